@@ -1,0 +1,34 @@
+name: pointveil
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Tool chain
+  - clangxx=22
+  - clang-tools=22
+  - compiler-rt=22
+  - cxx-compiler
+  - cmake>=3.28
+  - ninja
+  - ccache
+  - mold
+  # Libraries
+  - libtorch=2.14=cpu*
+  - libhwy
+  - onednn
+  - libsvm
+  - yaml-cpp
+  - nlohmann_json
+  - cli11
+  - indicators
+  - fmt
+  # Tests, the PyTorch yardstick and linters
+  - gtest
+  - python=3.13
+  - pytorch-cpu=2.14
+  - numpy
+  - safetensors
+  - scikit-learn
+  - pytest
+  - ruff
+  - mypy

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace pointveil {
+
+/// A job that failed. The message names the file or key, the cause and what to do.
+class Error : public std::runtime_error {
+ public:
+  template <typename... Args>
+  explicit Error(fmt::format_string<Args...> format, Args&&... args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+/// A wrong call: the job was refused before it began.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A job that stopped because its caller asked it to.
+class Interrupted : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace pointveil

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+
+#include "pointveil/core/tensor.h"
+
+namespace pointveil {
+
+using Vec3 = std::array<double, 3>;
+
+/// Points as float32 offsets from a float64 origin, so that map coordinates keep their precision.
+struct PointCloud {
+  Vec3 origin{};
+  Tensor xyz;           ///< float32 [N, 3], in the source's unit
+  NamedTensors fields;  ///< each [N, ...]
+
+  int64_t size() const { return xyz.size(0); }
+
+  /// The points that `rows` (int64 [M]) names, with their fields.
+  PointCloud select(const Tensor& rows) const;
+
+  /// Puts the origin at the centre of the bounding box of finite `coordinates`, float64 [N, 3].
+  static PointCloud from_coordinates(const Tensor& coordinates);
+};
+
+struct Bounds {
+  Vec3 min{};
+  Vec3 max{};
+
+  /// Of float64 [N, 3]. All zero when there are no points.
+  static Bounds of(const Tensor& coordinates);
+};
+
+}  // namespace pointveil

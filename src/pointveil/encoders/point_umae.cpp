@@ -1,0 +1,135 @@
+#include "pointveil/encoders/point_umae.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "pointveil/ops/neighbours.h"
+#include "pointveil/ops/sampling.h"
+
+namespace pointveil {
+namespace {
+
+/// The name in a sample of one scale's tensor.
+std::string at_scale(std::string_view name, size_t scale) { return fmt::format("{}{}", name, scale); }
+
+}  // namespace
+
+void PointUmaeOptions::declare(Settings& settings) {
+  settings.read("patches", patches, 1, 4096);
+  settings.read("neighbours", neighbours, 1, 1024);
+  settings.read("widths", widths, 1, 4096);
+  settings.read("embedding", embedding, 1, 4096);
+  settings.read("heads", heads, 1, 64);
+  settings.read("depth", depth, 1, 24);
+  settings.read("drop_path", drop_path, 0, 0.9);
+
+  const auto per_scale = fmt::format("have {} values, as patches has", patches.size());
+  const auto splits_into_heads = [&](int64_t width) { return width % heads == 0; };
+  settings.require(std::ranges::is_sorted(patches, std::greater()), "patches", "never rise");
+  settings.require(neighbours.size() == patches.size(), "neighbours", per_scale);
+  settings.require(widths.size() == patches.size(), "widths", per_scale);
+  settings.require(embedding.size() == 3, "embedding", "have 3 values");
+  settings.require(std::ranges::all_of(widths, splits_into_heads), "widths",
+                   fmt::format("be multiples of the {} heads", heads));
+}
+
+int64_t visible_count(int64_t count, double mask_ratio) {
+  constexpr double kRounding = 1e-9;  // 0.7 * 90 is just below 63
+  return count - static_cast<int64_t>(mask_ratio * static_cast<double>(count) + kRounding);
+}
+
+PointUmae::PointUmae(PointUmaeOptions options)
+    : options_(std::move(options)),
+      embed_(add<nn::MiniPointNet>("embed", std::span(options_.embedding).first<3>(),
+                                   options_.widths[0])),
+      first_(add_stage("down.0", 0, 0)),
+      norm_(add<nn::LayerNorm>("norm", options_.widths[0])) {
+  const auto& widths = options_.widths;
+  const size_t last_stage = 2 * (widths.size() - 1);
+  for (size_t i = 0; i + 1 < widths.size(); ++i) {
+    levels_.push_back({add<nn::Merge>(fmt::format("merge.{}", i), widths[i], widths[i + 1]),
+                       add_stage(fmt::format("down.{}", i + 1), i + 1, i + 1),
+                       add<nn::Fuse>(fmt::format("fuse.{}", i), widths[i], widths[i + 1]),
+                       add_stage(fmt::format("up.{}", i), i, last_stage - i)});
+  }
+}
+
+/// `place` counts the stages in the order in which they run.
+nn::Stage& PointUmae::add_stage(const std::string& path, size_t scale, size_t place) {
+  const int64_t stages = 2 * std::ssize(options_.widths) - 1;
+  const auto ramp = nn::drop_path_ramp(stages * options_.depth, options_.drop_path);
+  const auto rates = std::span(ramp).subspan(place * options_.depth, options_.depth);
+  return add<nn::Stage>(path, nn::StageOptions{.width = options_.widths[scale],
+                                               .heads = options_.heads,
+                                               .drop_rates = {rates.begin(), rates.end()}});
+}
+
+Patches PointUmae::patchify(const Tensor& xyz) const {
+  return Patches::cut(xyz, options_.patches[0], options_.neighbours[0]);
+}
+
+void PointUmae::prepare(Sample& sample, Random& /*random*/) const {
+  prepare_visible(sample, patchify(sample.cloud.xyz), 0);
+}
+
+void PointUmae::prepare_visible(Sample& sample, const Patches& visible, double mask_ratio) const {
+  sample.add("patches", visible.offsets);
+  sample.add(at_scale("centres", 0), visible.centres);
+  Tensor fine = visible.centres;
+  for (size_t scale = 1; scale < options_.patches.size(); ++scale) {
+    const int64_t count = visible_count(options_.patches[scale], mask_ratio);
+    const int64_t k = std::min(options_.neighbours[scale], fine.size(0));
+    const Tensor coarse = gather_rows(fine, ops::farthest_points(fine, count));
+    const Tensor groups = ops::nearest_neighbours(coarse, fine, k).rows;
+    const auto upsampling = ops::Interpolation::between(coarse, fine);
+
+    sample.add(at_scale("centres", scale), coarse);
+    sample.add_indices(at_scale("groups", scale), groups, at_scale("centres", scale - 1));
+    sample.add_indices(at_scale("sources", scale), upsampling.rows, at_scale("centres", scale));
+    sample.add(at_scale("weights", scale), upsampling.weights);
+    fine = coarse;
+  }
+}
+
+Encoding PointUmae::encode(const Batch& batch) const {
+  const auto packed = [&](std::string_view name, size_t scale) -> const Tensor& {
+    return batch.packed(at_scale(name, scale));
+  };
+  const auto run = [&](const nn::Stage& stage, const Tensor& tokens, size_t scale) {
+    const Tensor centres = batch.stacked(at_scale("centres", scale));
+    return stage(tokens.unflatten(0, {batch.size(), -1}), centres).flatten(0, 1);
+  };
+
+  Tensor tokens = run(first_, embed_(batch.packed("patches")), 0);
+  std::vector<Tensor> skips;
+  for (size_t scale = 1; scale <= levels_.size(); ++scale) {
+    const Level& level = levels_[scale - 1];
+    skips.push_back(tokens);
+    tokens = run(level.down, level.merge(tokens, packed("groups", scale)), scale);
+  }
+  for (size_t scale = levels_.size(); scale > 0; --scale) {
+    const Level& level = levels_[scale - 1];
+    const ops::Interpolation upsampling{packed("sources", scale), packed("weights", scale)};
+    tokens = run(level.up, level.fuse(skips[scale - 1], upsampling.apply(tokens)), scale - 1);
+  }
+  return {norm_(tokens), packed("centres", 0), batch.offsets(at_scale("centres", 0))};
+}
+
+int64_t PointUmae::multiply_adds() const {
+  const auto& tokens = options_.patches;
+  const auto& k = options_.neighbours;
+  int64_t total =
+      tokens[0] * (k[0] * embed_.multiply_adds_per_row() + first_.multiply_adds_per_row());
+  for (size_t scale = 1; scale <= levels_.size(); ++scale) {
+    const Level& level = levels_[scale - 1];
+    total += tokens[scale] *
+             (k[scale] * level.merge.multiply_adds_per_row() + level.down.multiply_adds_per_row());
+    total += tokens[scale - 1] *
+             (level.fuse.multiply_adds_per_row() + level.up.multiply_adds_per_row());
+  }
+  return total;
+}
+
+}  // namespace pointveil

@@ -1,0 +1,213 @@
+#include <torch/autograd.h>
+
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "pointveil/nn/cpu/kernels.h"
+#include "pointveil/nn/cpu/matrix.h"
+#include "pointveil/nn/cpu/rows.h"
+#include "pointveil/nn/saved.h"
+#include "pointveil/ops/cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "pointveil/nn/cpu/attention.cpp"
+#include <hwy/foreach_target.h>
+
+#include "pointveil/nn/cpu/activations-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pointveil::nn::cpu::HWY_NAMESPACE {
+
+using namespace simd::HWY_NAMESPACE;
+
+/// `Vectors` vectors of columns of out = a b, from `column` on, each `count` floats long.
+template <int64_t Vectors>
+HWY_INLINE void multiply_columns(Matrix a, Matrix b, Matrix out, int64_t column, int64_t count) {
+  constexpr int64_t kRows = 4;
+  for (int64_t first = 0; first < a.rows; first += kRows) {
+    // Past the last row, the last row is computed again.
+    const auto row = [&](int64_t r) { return std::min(first + r, a.rows - 1); };
+    Floats sums[kRows][Vectors];  // NOLINT(*-c-arrays): std::array would drop their attributes
+    for (auto& line : sums) {
+      for (Floats& sum : line) sum = splat(0);
+    }
+    for (int64_t i = 0; i < a.columns; ++i) {
+      for (int64_t r = 0; r < kRows; ++r) {
+        const Floats factor = splat(a.row(row(r))[i * a.column_stride]);
+        for (int64_t v = 0; v < Vectors; ++v) {
+          sums[r][v] = hn::MulAdd(factor, load(b.row(i) + column + v * kLanes, count), sums[r][v]);
+        }
+      }
+    }
+    for (int64_t r = 0; r < kRows; ++r) {
+      for (int64_t v = 0; v < Vectors; ++v) {
+        store(sums[r][v], out.row(row(r)) + column + v * kLanes, count);
+      }
+    }
+  }
+}
+
+/// out = a b, for matrices so small that a library would spend its time packing them.
+void multiply_small(Matrix a, Matrix b, Matrix out) {
+  int64_t c = 0;
+  const auto left = [&] { return (b.columns - c) / kLanes; };
+  for (; left() >= 3 && left() != 4; c += 3 * kLanes) multiply_columns<3>(a, b, out, c, kLanes);
+  for (; left() >= 2; c += 2 * kLanes) multiply_columns<2>(a, b, out, c, kLanes);
+  for (; left() >= 1; c += kLanes) multiply_columns<1>(a, b, out, c, kLanes);
+  if (c < b.columns) multiply_columns<1>(a, b, out, c, b.columns - c);
+}
+
+/// A copy of `source` in `scratch`, with adjacent columns.
+Matrix packed(Matrix source, float* scratch) {
+  const Matrix copy{scratch, source.rows, source.columns, source.columns};
+  if (source.column_stride == 1) {
+    for (int64_t r = 0; r < source.rows; ++r) {
+      for_each_vector(source.columns, [&](int64_t c, int64_t n) {
+        store(load(source.row(r) + c, n), copy.row(r) + c, n);
+      });
+    }
+    return copy;
+  }
+  for (int64_t c = 0; c < source.columns; ++c) {
+    for (int64_t r = 0; r < source.rows; ++r) copy.row(r)[c] = source.row(r)[c * source.column_stride];
+  }
+  return copy;
+}
+
+HWY_INLINE void softmax(float* row, int64_t size, float scale) {
+  const Floats lowest = splat(-std::numeric_limits<float>::infinity());
+  Floats top = lowest;
+  for_each_vector(size, [&](int64_t c, int64_t n) {
+    top = hn::Max(top, hn::IfThenElse(hn::FirstN(kF, n), load(row + c, n), lowest));
+  });
+  top = hn::MaxOfLanes(kF, top);
+  Floats total = splat(0);
+  for_each_vector(size, [&](int64_t c, int64_t n) {
+    const Floats weight = exp_of_negative((load(row + c, n) - top) * splat(scale));
+    store(weight, row + c, n);
+    total += hn::IfThenElseZero(hn::FirstN(kF, n), weight);
+  });
+  const Floats share = splat(1) / hn::SumOfLanes(kF, total);
+  for_each_vector(size, [&](int64_t c, int64_t n) { store(load(row + c, n) * share, row + c, n); });
+}
+
+/// Turns the gradient of a softmax's `weights` into that of its logits, in place.
+HWY_INLINE void softmax_backward(const float* weights, float* gradient, int64_t size, float scale) {
+  Floats mean = splat(0);
+  for_each_vector(size, [&](int64_t c, int64_t n) {
+    mean = hn::MulAdd(load(weights + c, n), load(gradient + c, n), mean);
+  });
+  mean = hn::SumOfLanes(kF, mean);
+  for_each_vector(size, [&](int64_t c, int64_t n) {
+    store((load(gradient + c, n) - mean) * load(weights + c, n) * splat(scale), gradient + c, n);
+  });
+}
+
+HWY_INLINE float logit_scale(const Head& head) {
+  return 1 / std::sqrt(static_cast<float>(head.keys.columns));
+}
+
+/// `scratch` holds as many floats as the keys.
+void attend(const Head& head, Matrix weights, Matrix out, float* scratch) {
+  multiply_small(head.queries, packed(head.keys.transposed(), scratch), weights);
+  for (int64_t r = 0; r < weights.rows; ++r) softmax(weights.row(r), weights.columns, logit_scale(head));
+  multiply_small(weights, packed(head.values, scratch), out);
+}
+
+/// `scratch` holds as many floats as the keys and the weights together.
+void attend_backward(const Head& head, Matrix weights, Matrix of_out, const Head& of_head,
+                     float* scratch) {
+  const Matrix of_logits{scratch + head.keys.rows * head.keys.columns, weights.rows,
+                         weights.columns, weights.columns};
+  multiply_small(weights.transposed(), packed(of_out, scratch), of_head.values);
+  multiply_small(of_out, packed(head.values.transposed(), scratch), of_logits);
+  for (int64_t r = 0; r < weights.rows; ++r) {
+    softmax_backward(weights.row(r), of_logits.row(r), weights.columns, logit_scale(head));
+  }
+  multiply_small(of_logits, packed(head.keys, scratch), of_head.queries);
+  multiply_small(of_logits.transposed(), packed(head.queries, scratch), of_head.keys);
+}
+
+}  // namespace pointveil::nn::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pointveil::nn::cpu {
+
+HWY_EXPORT(attend);
+HWY_EXPORT(attend_backward);
+
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+/// Finds one head's matrices in the tensors of a batch. Job j is head j % heads of sample j / heads.
+struct Shape {
+  int64_t samples, tokens, heads, depth, first_query;
+
+  int64_t jobs() const { return samples * heads; }
+  int64_t queries() const { return tokens - first_query; }
+  int64_t width() const { return heads * depth; }
+
+  Head head(const Tensor& qkv, int64_t job) const {
+    const int64_t stride = 3 * width();
+    float* start = floats(qkv) + job / heads * tokens * stride + job % heads * depth;
+    return {{start + first_query * stride, queries(), depth, stride},
+            {start + width(), tokens, depth, stride},
+            {start + 2 * width(), tokens, depth, stride}};
+  }
+  Matrix weights(const Tensor& all, int64_t job) const {
+    return {floats(all) + job * queries() * tokens, queries(), tokens, tokens};
+  }
+  Matrix output(const Tensor& all, int64_t job) const {
+    float* start = floats(all) + job / heads * queries() * width() + job % heads * depth;
+    return {start, queries(), depth, width()};
+  }
+};
+
+struct Attention : torch::autograd::Function<Attention> {
+  static Tensor forward(AutogradContext* ctx, const Tensor& qkv, Shape shape) {
+    const Tensor weights = at::empty({shape.jobs(), shape.queries(), shape.tokens}, at::kFloat);
+    Tensor out = at::empty({shape.samples, shape.queries(), shape.width()}, at::kFloat);
+    at::parallel_for(0, shape.jobs(), 1, [&](int64_t begin, int64_t end) {
+      std::vector<float> scratch(shape.tokens * shape.depth);
+      for (int64_t job = begin; job < end; ++job) {
+        HWY_DYNAMIC_DISPATCH(attend)(shape.head(qkv, job), shape.weights(weights, job),
+                                     shape.output(out, job), scratch.data());
+      }
+    });
+    ctx->save_for_backward({qkv, weights});
+    save(ctx, shape);
+    return out;
+  }
+
+  static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
+    const auto kept = ctx->get_saved_variables();
+    const Tensor& qkv = kept[0];
+    const auto shape = saved<Shape>(ctx);
+    const Tensor gradient = gradients[0].contiguous();
+    const Tensor of_qkv = at::empty_like(qkv);
+    of_qkv.slice(1, 0, shape.first_query).slice(2, 0, shape.width()).zero_();
+    at::parallel_for(0, shape.jobs(), 1, [&](int64_t begin, int64_t end) {
+      std::vector<float> scratch(shape.tokens * (shape.depth + shape.queries()));
+      for (int64_t job = begin; job < end; ++job) {
+        HWY_DYNAMIC_DISPATCH(attend_backward)(shape.head(qkv, job), shape.weights(kept[1], job),
+                                              shape.output(gradient, job), shape.head(of_qkv, job),
+                                              scratch.data());
+      }
+    });
+    return {of_qkv, {}};
+  }
+};
+
+}  // namespace
+
+Tensor attention(const Tensor& qkv, int64_t heads, int64_t first_query) {
+  return Attention::apply(
+      qkv, Shape{qkv.size(0), qkv.size(1), heads, qkv.size(2) / (3 * heads), first_query});
+}
+
+}  // namespace pointveil::nn::cpu
+#endif

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "pointveil/nn/functional.h"
+
+// The tuned back ends of functional.h, which has checked the arguments. Inputs are contiguous
+// float32 on the CPU; x is [R, C] unless a comment says otherwise.
+
+namespace pointveil::nn::cpu {
+
+Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias);
+Tensor linear_gelu(const Tensor& x, const Tensor& weight, const Tensor& bias);
+/// x is [G, k, I].
+Tensor linear_max(const Tensor& x, const Tensor& weight);
+Tensor group_max(const Tensor& x, const Tensor& groups);
+Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activation activation,
+                  const Tensor& multiplicity);
+
+/// The kernel keeps the n x n attention weights. Longer sequences go to ATen, which does not.
+inline constexpr int64_t kMostAttentionTokens = 256;
+Tensor attention(const Tensor& qkv, int64_t heads, int64_t first_query);
+
+}  // namespace pointveil::nn::cpu

@@ -1,0 +1,145 @@
+#include "pointveil/nn/functional.h"
+
+#include "pointveil/core/context.h"
+#include "pointveil/core/error.h"
+#include "pointveil/nn/cpu/kernels.h"
+#include "pointveil/nn/norm_statistics.h"
+#include "pointveil/nn/precision.h"
+
+namespace pointveil::nn {
+namespace {
+
+void check_linear(std::string_view op, const Tensor& x, const Tensor& weight, const Tensor& bias) {
+  if (x.dim() < 1 || weight.dim() != 2 || x.size(-1) != weight.size(1) || x.numel() == 0) {
+    throw Error("{}: cannot multiply x {} by weight {}", op, x.sizes(), weight.sizes());
+  }
+  const int64_t rows = x.numel() / x.size(-1);
+  const bool fits = !bias.defined() || (bias.dim() > 0 && bias.size(-1) == weight.size(0) &&
+                                        rows % (bias.numel() / weight.size(0)) == 0);
+  if (!fits) {
+    throw Error("{}: bias {} does not fit x {} and weight {}", op, bias.sizes(), x.sizes(),
+                weight.sizes());
+  }
+}
+
+Tensor as_rows(const Tensor& x) { return x.reshape({-1, x.size(-1)}).contiguous(); }
+
+/// Gives `rows` [R, O] the leading dimensions of `x`.
+Tensor shaped_like(const Tensor& x, const Tensor& rows) {
+  return x.dim() == 2 ? rows : rows.unflatten(0, x.sizes().slice(0, x.dim() - 1));
+}
+
+Tensor reference_linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
+  const auto rounded = [&](const Tensor& values) {
+    return precision_for(weight) == Precision::kBf16 ? values.to(at::kBFloat16).type_as(values)
+                                                     : values;
+  };
+  Tensor product = at::linear(rounded(x), rounded(weight));
+  if (!bias.defined()) return product;
+  const Tensor runs = bias.reshape({-1, 1, weight.size(0)});
+  return (product.reshape({runs.size(0), -1, weight.size(0)}) + runs).view_as(product);
+}
+
+Tensor activate(const Tensor& x, Activation activation) {
+  if (activation == Activation::kNone) return x;
+  return activation == Activation::kRelu ? at::relu(x) : at::gelu(x);
+}
+
+Tensor reference_batch_norm(const Tensor& rows, const NormState& state, bool training,
+                            const Tensor& multiplicity) {
+  Statistics statistics{state.running_mean, state.running_var};
+  if (training) {
+    const Tensor x = rows.to(at::kDouble);
+    const Tensor copies = multiplicity.defined() ? multiplicity.to(at::kDouble).unsqueeze(1)
+                                                 : at::ones({x.size(0), 1}, x.options());
+    const Tensor moments = at::stack({copies.expand_as(x), copies * x, copies * x * x}).sum(1);
+    statistics = Statistics::of_batch(moments, state);
+  }
+  const Tensor scale = state.weight * at::rsqrt(statistics.variance + kNormEpsilon).type_as(rows);
+  return (rows - statistics.mean.type_as(rows)) * scale + state.bias;
+}
+
+}  // namespace
+
+Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
+  check_linear("linear", x, weight, bias);
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(x)) return shaped_like(x, cpu::linear(as_rows(x), weight, bias));
+  }
+  return reference_linear(x, weight, bias);
+}
+
+Tensor linear_gelu(const Tensor& x, const Tensor& weight, const Tensor& bias) {
+  check_linear("linear_gelu", x, weight, bias);
+  if (bias.dim() != 1) throw Error("linear_gelu: bias must be [O], but is {}", bias.sizes());
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(x)) return shaped_like(x, cpu::linear_gelu(as_rows(x), weight, bias));
+  }
+  return at::gelu(reference_linear(x, weight, bias));
+}
+
+Tensor linear_max(const Tensor& x, const Tensor& weight, const Tensor& bias) {
+  check_linear("linear_max", x, weight, bias);
+  if (x.dim() != 3) throw Error("linear_max: x must be [G, k, I], but is {}", x.sizes());
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(x)) return cpu::linear_max(x.contiguous(), weight) + bias;
+  }
+  return std::get<0>(reference_linear(x, weight, bias).max(1));
+}
+
+Tensor group_max(const Tensor& x, const Tensor& groups) {
+  if (x.dim() != 2 || groups.dim() != 2 || groups.numel() == 0 ||
+      groups.scalar_type() != at::kLong) {
+    throw Error("group_max: needs x [R, C] and int64 groups [G, k], but got {} and {}", x.sizes(),
+                groups.sizes());
+  }
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(x)) return cpu::group_max(x.contiguous(), groups.contiguous());
+  }
+  return std::get<0>(gather_rows(x, groups).max(1));
+}
+
+Tensor attention(const Tensor& qkv, int64_t heads, int64_t first_query) {
+  if (qkv.dim() != 3 || heads < 1 || qkv.size(2) % (3 * heads) != 0 || first_query < 0 ||
+      first_query >= qkv.size(1)) {
+    throw Error("attention: qkv {} does not fit {} heads and queries from token {}", qkv.sizes(),
+                heads, first_query);
+  }
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(qkv) && qkv.size(1) <= cpu::kMostAttentionTokens) {
+      return cpu::attention(qkv.contiguous(), heads, first_query);
+    }
+  }
+  const auto parts = qkv.unflatten(2, {3, heads, -1}).permute({2, 0, 3, 1, 4}).unbind();
+  return at::scaled_dot_product_attention(parts[0].slice(2, first_query), parts[1], parts[2])
+      .transpose(1, 2)
+      .flatten(2);
+}
+
+Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activation activation,
+                  const Tensor& multiplicity) {
+  if (x.dim() < 2 || x.size(-1) != state.weight.numel() || x.numel() == 0 ||
+      (multiplicity.defined() && multiplicity.numel() * x.size(-1) != x.numel())) {
+    throw Error("batch_norm: x {} does not fit {} channels, or its rows their multiplicity",
+                x.sizes(), state.weight.numel());
+  }
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(x)) {
+      return shaped_like(x, cpu::batch_norm(as_rows(x), state, training, activation, multiplicity));
+    }
+  }
+  const Tensor normalised = reference_batch_norm(as_rows(x), state, training, multiplicity);
+  return shaped_like(x, activate(normalised, activation));
+}
+
+Tensor drop_path(const Tensor& branch, double rate) {
+  Random* const random = context().dropout;
+  if (rate == 0 || random == nullptr) return branch;
+  std::vector<int64_t> shape(branch.dim(), 1);
+  shape[0] = branch.size(0);
+  const Tensor scale = at::empty(shape, at::kDouble);
+  for (double& value : elements<double>(scale)) value = random->uniform() < rate ? 0 : 1 / (1 - rate);
+  return branch * scale.to(branch.options());
+}
+
+}  // namespace pointveil::nn

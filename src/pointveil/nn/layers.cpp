@@ -1,0 +1,73 @@
+#include "pointveil/nn/layers.h"
+
+#include <torch/utils.h>
+
+#include <cmath>
+
+namespace pointveil::nn {
+
+Linear::Linear(int64_t inputs, int64_t outputs, Init init, bool with_bias)
+    : weight(register_parameter("weight", at::zeros({outputs, inputs}))),
+      bias(with_bias ? register_parameter("bias", at::zeros({outputs})) : Tensor()),
+      init_(init) {}
+
+void Linear::draw(Random& random) {
+  const at::Generator generator = random.generator();
+  const auto outputs = static_cast<double>(weight.size(0));
+  const auto inputs = static_cast<double>(weight.size(1));
+  const double bound = std::sqrt(init_ == Init::kXavier ? 6 / (inputs + outputs) : 1 / inputs);
+  if (init_ == Init::kNormal) {
+    weight.normal_(0, 0.02, generator);
+  } else {
+    weight.uniform_(-bound, bound, generator);
+  }
+  if (bias.defined() && init_ == Init::kFanIn) bias.uniform_(-bound, bound, generator);
+}
+
+LayerNorm::LayerNorm(int64_t width)
+    : weight_(register_parameter("weight", at::ones({width}))),
+      bias_(register_parameter("bias", at::zeros({width}))) {}
+
+Tensor LayerNorm::operator()(const Tensor& x) const {
+  return at::layer_norm(x, weight_.sizes(), weight_, bias_, kNormEpsilon);
+}
+
+BatchNorm::BatchNorm(int64_t width, Activation activation)
+    : state_{.weight = register_parameter("weight", at::ones({width})),
+             .bias = register_parameter("bias", at::zeros({width})),
+             .running_mean = register_buffer("running_mean", at::zeros({width})),
+             .running_var = register_buffer("running_var", at::ones({width}))},
+      activation_(activation) {}
+
+Tensor BatchNorm::operator()(const Tensor& x, const Tensor& multiplicity) const {
+  return batch_norm(x, state_, is_training(), activation_, multiplicity);
+}
+
+void BatchNorm::calibrate(Module& model, int64_t passes,
+                          const std::function<void(int64_t)>& run_pass) {
+  const auto set_momentum = [&](double momentum) {
+    for (const auto& module : model.modules(/*include_self=*/false)) {
+      if (auto* norm = module->as<BatchNorm>()) norm->state_.momentum = momentum;
+    }
+  };
+  const torch::NoGradGuard no_grad;
+  model.train();
+  for (int64_t pass = 0; pass < passes; ++pass) {
+    set_momentum(1 / static_cast<double>(pass + 1));
+    run_pass(pass);
+  }
+  set_momentum(NormState().momentum);
+  model.eval();
+}
+
+Mlp::Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init)
+    : in_(add<Linear>("0", inputs, hidden, init)), out_(add<Linear>("2", hidden, outputs, init)) {}
+
+Tensor Mlp::operator()(const Tensor& x) const { return out_(linear_gelu(x, in_.weight, in_.bias)); }
+
+PointMlp::PointMlp(int64_t inputs, int64_t hidden, int64_t outputs)
+    : in(add<Linear>("0", inputs, hidden)),
+      norm_relu(add<BatchNorm>("1", hidden, Activation::kRelu)),
+      out(add<Linear>("3", hidden, outputs)) {}
+
+}  // namespace pointveil::nn

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+
+#include "pointveil/nn/functional.h"
+#include "pointveil/nn/module.h"
+
+// Children are named as in PyTorch's Sequential, by their place ("0", "1", "3"), so that a saved
+// model loads into its PyTorch twin unchanged.
+
+namespace pointveil::nn {
+
+enum class Init : uint8_t {
+  kNormal,  ///< weights N(0, 0.02²), biases 0
+  kXavier,  ///< weights Xavier uniform, biases 0
+  kFanIn,   ///< both U(±1/√inputs), as PyTorch's default
+};
+
+class Linear : public Module {
+ public:
+  Linear(int64_t inputs, int64_t outputs, Init init = Init::kNormal, bool with_bias = true);
+  Tensor operator()(const Tensor& x) const { return linear(x, weight, bias); }
+
+  Tensor weight;  ///< [outputs, inputs]
+  Tensor bias;    ///< [outputs], or undefined
+
+ private:
+  void draw(Random& random) override;
+  Init init_;
+};
+
+class LayerNorm : public Module {
+ public:
+  explicit LayerNorm(int64_t width);
+  Tensor operator()(const Tensor& x) const;
+
+ private:
+  Tensor weight_, bias_;
+};
+
+/// Batch norm and the activation after it. See `batch_norm`.
+class BatchNorm : public Module {
+ public:
+  BatchNorm(int64_t width, Activation activation);
+  Tensor operator()(const Tensor& x, const Tensor& multiplicity = {}) const;
+
+  /// Sets the running statistics of every batch norm in `model` to their average over `passes`
+  /// calls of `run_pass(i)`, each of which runs the model once. Leaves the model in evaluation mode.
+  static void calibrate(Module& model, int64_t passes, const std::function<void(int64_t)>& run_pass);
+
+ private:
+  NormState state_;
+  Activation activation_;
+};
+
+/// Linear, GELU, linear.
+class Mlp : public Module {
+ public:
+  Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init);
+  Tensor operator()(const Tensor& x) const;
+
+ private:
+  Linear& in_;
+  Linear& out_;
+};
+
+/// Linear, batch norm, ReLU, linear. The parts are public because its users pool the result, and
+/// save most of the work by rearranging them.
+class PointMlp : public Module {
+ public:
+  PointMlp(int64_t inputs, int64_t hidden, int64_t outputs);
+
+  Linear& in;
+  BatchNorm& norm_relu;
+  Linear& out;
+};
+
+}  // namespace pointveil::nn

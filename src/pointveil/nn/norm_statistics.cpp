@@ -1,0 +1,48 @@
+#include "pointveil/nn/norm_statistics.h"
+
+#include <torch/autograd.h>
+#include <torch/utils.h>
+
+#include "pointveil/core/context.h"
+#include "pointveil/nn/saved.h"
+
+namespace pointveil::nn {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+/// Every rank's loss depends on the sum, so its gradient is a sum over the ranks too.
+struct SumOverRanks : torch::autograd::Function<SumOverRanks> {
+  static Tensor summed(Collective* collective, const Tensor& values) {
+    Tensor total = values.clone(at::MemoryFormat::Contiguous);
+    collective->sum(total);
+    return total;
+  }
+
+  static Tensor forward(AutogradContext* ctx, const Tensor& values) {
+    save(ctx, context().collective);
+    return summed(context().collective, values);
+  }
+
+  static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
+    return {summed(saved<Collective*>(ctx), gradients[0])};
+  }
+};
+
+}  // namespace
+
+Statistics Statistics::of_batch(const Tensor& moments, const NormState& state) {
+  const auto totals = SumOverRanks::apply(moments).unbind();
+  const Tensor count = totals[0].clamp_min(1);
+  const Tensor mean = totals[1] / count;
+  const Tensor variance = (totals[2] / count - mean.square()).clamp_min(0);
+
+  const torch::NoGradGuard no_grad;
+  const Tensor unbiased = variance * count / (count - 1).clamp_min(1);
+  state.running_mean.lerp_(mean.type_as(state.running_mean), state.momentum);
+  state.running_var.lerp_(unbiased.type_as(state.running_var), state.momentum);
+  return {mean, variance, count};
+}
+
+}  // namespace pointveil::nn

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <torch/autograd.h>
+
+#include <type_traits>
+
+// A plain value that an autograd function's forward pass leaves for its backward pass, which may
+// run on another thread and so cannot read `context()`. Tensors go through `save_for_backward`.
+
+namespace pointveil::nn {
+
+template <typename T>
+struct SavedValue : torch::CustomClassHolder {
+  static_assert(std::is_trivially_copyable_v<T>);
+  explicit SavedValue(T given) : value(given) {}
+  T value;
+};
+
+template <typename T>
+void save(torch::autograd::AutogradContext* ctx, T value) {
+  ctx->saved_data["value"] = c10::IValue::make_capsule(c10::make_intrusive<SavedValue<T>>(value));
+}
+
+template <typename T>
+T saved(torch::autograd::AutogradContext* ctx) {
+  return dynamic_cast<SavedValue<T>&>(*ctx->saved_data.at("value").toCapsule()).value;
+}
+
+}  // namespace pointveil::nn

@@ -1,0 +1,56 @@
+#include "pointveil/nn/transformer.h"
+
+#include <fmt/format.h>
+
+namespace pointveil::nn {
+namespace {
+
+constexpr int64_t kMlpRatio = 4;
+constexpr int64_t kPositionHiddenWidth = 128;
+
+}  // namespace
+
+Block::Block(int64_t width, int64_t heads, double drop_rate, Init init)
+    : heads_(heads),
+      drop_rate_(drop_rate),
+      norm1_(add<LayerNorm>("norm1", width)),
+      qkv_(add<Linear>("qkv", width, 3 * width, init, /*with_bias=*/false)),
+      project_(add<Linear>("proj", width, width, init)),
+      norm2_(add<LayerNorm>("norm2", width)),
+      mlp_(add<Mlp>("mlp", width, kMlpRatio * width, width, init)) {}
+
+Tensor Block::operator()(const Tensor& tokens, int64_t first) const {
+  const Tensor attended = project_(attention(qkv_(norm1_(tokens)), heads_, first));
+  const Tensor x = (first == 0 ? tokens : tokens.slice(1, first)) + drop(attended);
+  return x + drop(mlp_(norm2_(x)));
+}
+
+Tensor Block::drop(const Tensor& branch) const {
+  return is_training() ? drop_path(branch, drop_rate_) : branch;
+}
+
+Stage::Stage(const StageOptions& options)
+    : position_(add<Mlp>("position", 3, kPositionHiddenWidth, options.width, options.position_init)) {
+  for (const double rate : options.drop_rates) {
+    blocks_.push_back(&add<Block>(fmt::format("blocks.{}", blocks_.size()), options.width,
+                                  options.heads, rate, options.block_init));
+  }
+}
+
+Tensor Stage::operator()(Tensor tokens, const Tensor& centres, int64_t first) const {
+  const Tensor position = position_(centres);
+  for (const Block* block : blocks_) {
+    tokens = (*block)(tokens + position, block == blocks_.back() ? first : 0);
+  }
+  return tokens;
+}
+
+std::vector<double> drop_path_ramp(int64_t count, double highest) {
+  std::vector<double> rates(count);
+  for (int64_t i = 1; i < count; ++i) {
+    rates[i] = highest * static_cast<double>(i) / static_cast<double>(count - 1);
+  }
+  return rates;
+}
+
+}  // namespace pointveil::nn

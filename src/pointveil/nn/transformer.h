@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "pointveil/nn/layers.h"
+
+namespace pointveil::nn {
+
+/// A pre-norm transformer block.
+class Block : public Module {
+ public:
+  Block(int64_t width, int64_t heads, double drop_rate, Init init);
+  /// [B, n, C] to [B, n - first, C]: the tokens before `first` are attended to, but not computed.
+  Tensor operator()(const Tensor& tokens, int64_t first = 0) const;
+
+ private:
+  Tensor drop(const Tensor& branch) const;
+
+  int64_t heads_;
+  double drop_rate_;
+  LayerNorm& norm1_;
+  Linear& qkv_;
+  Linear& project_;
+  LayerNorm& norm2_;
+  Mlp& mlp_;
+};
+
+struct StageOptions {
+  int64_t width = 0;
+  int64_t heads = 0;
+  std::vector<double> drop_rates;  ///< one block for each
+  Init block_init = Init::kNormal;
+  Init position_init = Init::kNormal;
+};
+
+/// Blocks that share one position embedding, which is added again before each of them.
+class Stage : public Module {
+ public:
+  explicit Stage(const StageOptions& options);
+  /// tokens [B, n, C] at centres [B, n, 3] give the tokens from `first` on: [B, n - first, C].
+  Tensor operator()(Tensor tokens, const Tensor& centres, int64_t first = 0) const;
+
+ private:
+  Mlp& position_;
+  std::vector<Block*> blocks_;
+};
+
+/// `count` drop-path rates that rise evenly from 0 to `highest`.
+std::vector<double> drop_path_ramp(int64_t count, double highest);
+
+}  // namespace pointveil::nn

@@ -1,0 +1,95 @@
+#include <ATen/Parallel.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <vector>
+
+#include "pointveil/ops/cpu/axes.h"
+#include "pointveil/ops/cpu/kernels.h"
+#include "pointveil/ops/cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "pointveil/ops/cpu/neighbours.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include "pointveil/ops/cpu/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pointveil::ops::cpu::HWY_NAMESPACE {
+
+using namespace simd::HWY_NAMESPACE;
+
+/// Deals the points into about 2k groups and takes each group's least distance. The k-th of
+/// those minima bounds the k-th distance, and few more than k points lie within it, so only they
+/// are sorted.
+void search(const Axes& cloud, const float* queries, int64_t count, int64_t k, int64_t* rows,
+            float* distances) {
+  const int64_t size = cloud.padded_size;
+  const int64_t groups = std::min(round_up(2 * k, kLanes), size);
+  std::vector<float> scratch(size + groups);
+  std::vector<uint64_t> candidates(size);
+  float* all = scratch.data();
+  float* minima = all + size;
+  const float* x = cloud.x.data();
+  const float* y = cloud.y.data();
+  const float* z = cloud.z.data();
+
+  for (int64_t q = 0; q < count; ++q) {
+    const std::array query{queries[3 * q], queries[3 * q + 1], queries[3 * q + 2]};
+    for (int64_t group = 0; group < groups; group += kLanes) {
+      Floats least = splat(std::numeric_limits<float>::infinity());
+      for (int64_t i = group; i < size; i += groups) {
+        const Floats distance =
+            squared_distance(query.data(), load(x + i), load(y + i), load(z + i));
+        store(distance, all + i);
+        least = hn::Min(least, distance);
+      }
+      store(least, minima + group);
+    }
+    hwy::VQSort(minima, groups, hwy::SortAscending());
+    const Floats bound = splat(minima[k - 1]);
+
+    // Distances are not negative, so their bits sort as they do. The row breaks ties.
+    size_t found = 0;
+    for (int64_t i = 0; i < size; i += kLanes) {
+      for (uint64_t within = hn::BitsFromMask(kF, load(all + i) <= bound); within != 0;
+           within &= within - 1) {
+        const int64_t row = i + std::countr_zero(within);
+        candidates[found++] = uint64_t{std::bit_cast<uint32_t>(all[row])} << 32 | row;
+      }
+    }
+    hwy::VQSort(candidates.data(), found, hwy::SortAscending());
+    for (int64_t j = 0; j < k; ++j) {
+      rows[q * k + j] = static_cast<uint32_t>(candidates[j]);
+      distances[q * k + j] = all[rows[q * k + j]];
+    }
+  }
+}
+
+}  // namespace pointveil::ops::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pointveil::ops::cpu {
+
+HWY_EXPORT(search);
+
+Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k) {
+  Axes cloud;
+  cloud.assign(xyz.data_ptr<float>(), xyz.size(0), std::numeric_limits<float>::infinity());
+  const int64_t count = queries.size(0);
+  Neighbours found{at::empty({count, k}, at::kLong), at::empty({count, k}, at::kFloat)};
+  const int64_t grain = 1 + at::internal::GRAIN_SIZE / cloud.size;
+  at::parallel_for(0, count, grain, [&](int64_t begin, int64_t end) {
+    HWY_DYNAMIC_DISPATCH(search)(cloud, queries.data_ptr<float>() + 3 * begin, end - begin, k,
+                                 found.rows.data_ptr<int64_t>() + begin * k,
+                                 found.squared_distances.data_ptr<float>() + begin * k);
+  });
+  return found;
+}
+
+}  // namespace pointveil::ops::cpu
+#endif

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/tensor.h"
+
+namespace pointveil::ops {
+
+/// The CPU kernels index points with int32.
+inline constexpr int64_t kMostPoints = int64_t{1} << 30;
+
+/// Refuses anything but float32 [N, 3] with finite values and N of at least 1.
+inline void check_cloud(std::string_view op, std::string_view name, const Tensor& xyz) {
+  if (xyz.dim() != 2 || xyz.size(1) != 3 || xyz.scalar_type() != at::kFloat) {
+    throw Error("{}: {} must be float32 [N, 3], but is {} {}", op, name,
+                c10::toString(xyz.scalar_type()), xyz.sizes());
+  }
+  if (xyz.size(0) < 1 || xyz.size(0) > kMostPoints) {
+    throw Error("{}: {} must hold 1 to {} points, but holds {}", op, name, kMostPoints,
+                xyz.size(0));
+  }
+  if (!std::isfinite(xyz.abs().max().item<float>())) {
+    throw Error("{}: {} holds coordinates that are not finite", op, name);
+  }
+}
+
+/// [Q, N] from [Q, 3] and [N, 3]. The kernels add in the same order, so they agree to the bit.
+inline Tensor squared_distances(const Tensor& queries, const Tensor& xyz) {
+  const auto along = [&](int64_t axis) {
+    return (queries.select(-1, axis).unsqueeze(-1) - xyz.select(-1, axis).unsqueeze(-2)).square();
+  };
+  return along(0) + along(1) + along(2);
+}
+
+}  // namespace pointveil::ops

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "pointveil/core/batch.h"
+#include "pointveil/core/picture.h"
+#include "pointveil/core/random.h"
+#include "pointveil/encoders/encoder.h"
+
+namespace pointveil {
+
+/// A loss is kept as a sum and a count, so that parts of a batch add up to the whole batch's mean
+/// however unevenly they divide it.
+struct Loss {
+  Tensor sum;         ///< a scalar
+  double count = 0;   ///< of the terms in the sum; may be 0
+  double weight = 1;  ///< of the mean, in the total that is minimised
+};
+
+using Losses = std::map<std::string, Loss>;
+using LossCounts = std::map<std::string, double>;
+
+/// An encoder with something to learn: a pre-training objective or a head.
+///
+/// All that a task needs in order to resume must be its parameters and buffers. Parameters that do
+/// not require gradients, such as a teacher's, are saved but not optimised.
+class Task : public nn::Module {
+ public:
+  explicit Task(const std::shared_ptr<Encoder>& encoder) : encoder_(*encoder) {
+    adopt("encoder", encoder);
+  }
+  Encoder& encoder() const { return encoder_; }
+
+  /// Adds masks, the encoder's input and the targets to a training sample. It reads no weights,
+  /// and the loader calls it on several threads at once.
+  virtual void prepare(Sample& sample, Random& random) const = 0;
+
+  /// The same names for every batch.
+  virtual Losses losses(const Batch& batch) = 0;
+
+  /// The counts that `losses` would give. Gradient accumulation needs them before the first
+  /// backward pass; a task that can tell them without running the model saves that pass.
+  virtual LossCounts counts(const Batch& batch);
+
+  /// Called after each update of the weights, as the place to move a teacher. `progress` is the
+  /// share of the run that is done.
+  virtual void after_update(double /*progress*/) {}
+
+  /// What the model makes of each sample, for the report.
+  virtual std::vector<Picture> illustrate(const Batch& /*batch*/) { return {}; }
+
+ private:
+  Encoder& encoder_;
+};
+
+}  // namespace pointveil

@@ -1,0 +1,65 @@
+#include "pointveil/train/adamw.h"
+
+#include <torch/utils.h>
+
+namespace pointveil {
+namespace {
+
+Tensor gradient_of(const Tensor& parameter) {
+  if (!parameter.grad().defined()) parameter.mutable_grad() = at::zeros_like(parameter);
+  return parameter.grad();
+}
+
+}  // namespace
+
+AdamW::AdamW(const nn::Module& model, double weight_decay) : groups_{{{weight_decay}, {0}}} {
+  for (const auto& parameter : model.named_parameters()) {
+    if (!parameter->requires_grad()) continue;
+    Group& group = groups_[parameter->dim() > 1 ? 0 : 1];
+    group.names.push_back(parameter.key());
+    group.parameters.push_back(*parameter);
+    group.first_moments.push_back(at::zeros_like(*parameter));
+    group.second_moments.push_back(at::zeros_like(*parameter));
+  }
+}
+
+std::vector<Tensor> AdamW::gradients() const {
+  std::vector<Tensor> all;
+  for (const Group& group : groups_) {
+    std::ranges::transform(group.parameters, std::back_inserter(all), gradient_of);
+  }
+  return all;
+}
+
+void AdamW::clear_gradients() const {
+  // Dropped, not zeroed: autograd then keeps the next gradient instead of adding it to this one.
+  for (const Group& group : groups_) {
+    for (const Tensor& parameter : group.parameters) parameter.mutable_grad().reset();
+  }
+}
+
+void AdamW::update(double rate) {
+  const torch::NoGradGuard no_grad;
+  const Tensor count = updates_.add_(1).to(at::kFloat);
+  for (const Group& group : groups_) {
+    if (group.parameters.empty()) continue;
+    std::vector<Tensor> gradients;
+    std::ranges::transform(group.parameters, std::back_inserter(gradients), gradient_of);
+    at::_fused_adamw_(group.parameters, gradients, group.first_moments, group.second_moments, {},
+                      std::vector(gradients.size(), count), rate, /*beta1=*/0.9, /*beta2=*/0.999,
+                      group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
+  }
+}
+
+NamedTensors AdamW::state() const {
+  NamedTensors all{{"updates", updates_}};
+  for (const Group& group : groups_) {
+    for (size_t i = 0; i < group.names.size(); ++i) {
+      all["first_moment." + group.names[i]] = group.first_moments[i];
+      all["second_moment." + group.names[i]] = group.second_moments[i];
+    }
+  }
+  return all;
+}
+
+}  // namespace pointveil

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "pointveil/nn/module.h"
+
+namespace pointveil {
+
+/// AdamW (β 0.9 and 0.999, ε 1e-8) over a module's trainable parameters. Only matrices decay:
+/// biases, norm weights and learned tokens do not.
+class AdamW {
+ public:
+  AdamW(const nn::Module& model, double weight_decay);
+
+  /// One for each trainable parameter: zeros where the last backward passes did not reach it.
+  std::vector<Tensor> gradients() const;
+  void clear_gradients() const;
+  void update(double rate);
+
+  /// The moments and the count of updates. They share memory with the optimiser.
+  NamedTensors state() const;
+
+ private:
+  struct Group {
+    double weight_decay;
+    std::vector<std::string> names;
+    std::vector<Tensor> parameters, first_moments, second_moments;
+  };
+
+  std::array<Group, 2> groups_;
+  Tensor updates_ = at::zeros({}, at::kLong);
+};
+
+}  // namespace pointveil

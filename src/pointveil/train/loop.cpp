@@ -1,0 +1,56 @@
+#include "pointveil/train/loop.h"
+
+#include <chrono>
+
+namespace pointveil {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+}  // namespace
+
+void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& monitor) {
+  const int64_t steps = trainer.schedule().steps();
+  // A run too short to reach the limit must not end as a success with most steps skipped.
+  const int64_t patience = std::min(kMostSkipsInARow, (steps + 1) / 2);
+  int64_t skips_in_a_row = 0;
+  int64_t saved_step = trainer.steps_done();
+  auto saved_at = Clock::now();
+  monitor.show({"training", saved_step, steps});
+
+  while (trainer.steps_done() < steps) {
+    const auto start = Clock::now();
+    const StepResult result = trainer.step(batches);
+    const int64_t done = trainer.steps_done();
+    recorder.log(trainer, result, seconds_since(start));
+    monitor.show({"training", done, steps, fmt::format("loss {:.4g}", result.loss)});
+
+    skips_in_a_row = result.skipped ? skips_in_a_row + 1 : 0;
+    if (skips_in_a_row == 1) monitor.note(fmt::format("Step {} was not finite: skipped.", done));
+    if (skips_in_a_row >= patience) {
+      throw Error(
+          "the loss or its gradient was not finite for {} steps in a row, up to step {}. The "
+          "checkpoint of step {} is intact. Start again with a lower train.rate, or with "
+          "--precision fp32",
+          skips_in_a_row, done, saved_step);
+    }
+
+    // While steps fail, the weights may be the cause: keep the checkpoint from before.
+    const bool stop = monitor.stop_requested();
+    const bool due = stop || seconds_since(saved_at) >= trainer.options().checkpoint_seconds;
+    if (done == steps || (due && !result.skipped)) {
+      recorder.checkpoint(trainer);
+      saved_step = done;
+      saved_at = Clock::now();
+    }
+    if (stop && done < steps) {
+      throw Interrupted("stopped, with step {} of {} saved", saved_step, steps);
+    }
+  }
+}
+
+}  // namespace pointveil

@@ -1,0 +1,22 @@
+#include "pointveil/train/options.h"
+
+#include <limits>
+
+namespace pointveil {
+
+void TrainOptions::declare(Settings& settings) {
+  settings.read("seed", seed, 0, std::numeric_limits<int64_t>::max());
+  settings.read("length", length, 0, 100'000'000);
+  settings.read("unit", unit);
+  settings.read("batch", batch, 1, 1 << 16);
+  settings.read("accumulate", accumulate, 1, batch);
+  settings.read("rate", rate, 0, 1e30);
+  settings.read("lowest_rate", lowest_rate, 0, rate);
+  settings.read("warmup", warmup, 0, 1);
+  settings.read("stop_at", stop_at, 0.01, 1);
+  settings.read("weight_decay", weight_decay, 0, 10);
+  settings.read("checkpoint_seconds", checkpoint_seconds, 0, 86'400);
+  settings.require(unit == "epochs" || unit == "steps", "unit", "be epochs or steps");
+}
+
+}  // namespace pointveil

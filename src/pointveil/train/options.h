@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "pointveil/core/settings.h"
+
+namespace pointveil {
+
+/// The `train` section of a recipe. The defaults are Point-UMAE's.
+struct TrainOptions {
+  int64_t seed = 0;
+  int64_t length = 300;
+  std::string unit = "epochs";  ///< of the length: "epochs" or "steps"
+  int64_t batch = 256;          ///< samples in a step, over all ranks and parts
+  int64_t accumulate = 1;       ///< parts that a step's batch is run in, to save memory
+  double rate = 1e-3;           ///< the peak learning rate
+  double lowest_rate = 1e-6;
+  double warmup = 0.025;  ///< as a share of the cosine's length
+  double stop_at = 0.75;  ///< the share of the cosine that the run covers
+  double weight_decay = 0.05;
+  double checkpoint_seconds = 120;
+
+  void declare(Settings& settings);
+};
+
+}  // namespace pointveil

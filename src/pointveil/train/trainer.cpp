@@ -1,0 +1,129 @@
+#include "pointveil/train/trainer.h"
+
+#include <torch/utils.h>
+
+#include <cmath>
+
+namespace pointveil {
+namespace {
+
+/// A copy of a module's buffers, which a forward pass changes before we know if it was sound.
+class BufferSnapshot {
+ public:
+  explicit BufferSnapshot(const nn::Module& model) : buffers_(model.buffers()) {
+    for (const Tensor& buffer : buffers_) copies_.push_back(buffer.clone());
+  }
+  void restore() const {
+    for (size_t i = 0; i < buffers_.size(); ++i) buffers_[i].copy_(copies_[i]);
+  }
+  const std::vector<Tensor>& current() const { return buffers_; }
+
+ private:
+  std::vector<Tensor> buffers_;
+  std::vector<Tensor> copies_;
+};
+
+/// Not finite if any element is not.
+double norm_of(const std::vector<Tensor>& tensors) {
+  double squares = 0;
+  for (const Tensor& tensor : tensors) {
+    const Tensor flat = tensor.flatten().to(at::kFloat);
+    squares += flat.dot(flat).item<double>();
+  }
+  return std::sqrt(squares);
+}
+
+}  // namespace
+
+Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
+    : task_(task),
+      options_(options),
+      schedule_(options, samples),
+      optimiser_(task, options.weight_decay) {}
+
+/// Runs one part of the current step. Its dropout is keyed by (seed, step, rank, part).
+template <typename Work>
+auto Trainer::in_context(int64_t part, const Work& work) const {
+  Random dropout("dropout", {options_.seed, steps_done(), context_.collective->rank(), part});
+  Context stepping = context_;
+  stepping.dropout = &dropout;
+  const ContextScope scope(stepping);
+  return work();
+}
+
+StepResult Trainer::step(BatchSource& batches) {
+  std::vector<Batch> parts;
+  parts.reserve(options_.accumulate);
+  for (int64_t i = 0; i < options_.accumulate; ++i) parts.push_back(batches.next());
+
+  task_.train();
+  const BufferSnapshot buffers(task_);
+  StepResult result = differentiate(parts);
+  result.rate = schedule_.rate(steps_done());
+  result.gradient_norm = norm_of(optimiser_.gradients());
+  result.skipped = !std::isfinite(result.loss + result.gradient_norm + norm_of(buffers.current()));
+
+  steps_done_.add_(1);
+  if (result.skipped) {
+    buffers.restore();
+    steps_skipped_.add_(1);
+  } else {
+    optimiser_.update(result.rate);
+    const torch::NoGradGuard no_grad;
+    task_.after_update(static_cast<double>(steps_done()) / static_cast<double>(schedule_.steps()));
+  }
+  return result;
+}
+
+StepResult Trainer::differentiate(const std::vector<Batch>& parts) {
+  optimiser_.clear_gradients();
+  const bool in_one_part = parts.size() == 1;
+  LossCounts counts = in_one_part ? LossCounts() : count_terms(parts);
+  StepResult result;
+  std::map<std::string, double> weights;
+  for (int64_t part = 0; part < std::ssize(parts); ++part) {
+    const Losses losses = in_context(part, [&] { return task_.losses(parts[part]); });
+    if (in_one_part) {
+      for (const auto& [name, loss] : losses) counts[name] = loss.count;
+      sum_over_ranks(counts);
+    }
+    Tensor total = at::zeros({});
+    for (const auto& [name, loss] : losses) {
+      const Tensor share = loss.sum / std::max(1.0, counts.at(name));
+      total = total + loss.weight * share;
+      result.means[name] += share.item<double>();
+      weights[name] = loss.weight;
+    }
+    total.backward();
+  }
+  for (const Tensor& gradient : optimiser_.gradients()) context_.collective->sum(gradient);
+  sum_over_ranks(result.means);
+  for (const auto& [name, mean] : result.means) result.loss += weights[name] * mean;
+  return result;
+}
+
+LossCounts Trainer::count_terms(const std::vector<Batch>& parts) {
+  const BufferSnapshot buffers(task_);
+  LossCounts counts;
+  for (int64_t part = 0; part < std::ssize(parts); ++part) {
+    for (const auto& [name, count] : in_context(part, [&] { return task_.counts(parts[part]); })) {
+      counts[name] += count;
+    }
+  }
+  buffers.restore();
+  sum_over_ranks(counts);
+  return counts;
+}
+
+void Trainer::sum_over_ranks(std::map<std::string, double>& values) const {
+  for (auto& entry : values) context_.collective->sum(at::from_blob(&entry.second, {1}, at::kDouble));
+}
+
+NamedTensors Trainer::state() const {
+  NamedTensors all{{"steps_done", steps_done_}, {"steps_skipped", steps_skipped_}};
+  for (const auto& [name, tensor] : task_.weights()) all["model." + name] = tensor;
+  for (const auto& [name, tensor] : optimiser_.state()) all["optimiser." + name] = tensor;
+  return all;
+}
+
+}  // namespace pointveil
