@@ -4,9 +4,23 @@
 #include <filesystem>
 #include <string_view>
 
+#include "pointveil/core/error.h"
+
 namespace pointveil {
 
 using Path = std::filesystem::path;
+
+/// Returns `work()`. If that fails, the error begins with the name of the file that it was about.
+template <typename Work>
+auto about(const Path& path, const Work& work) {
+  try {
+    return work();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Error& cause) {
+    throw Error("{}: {}", path.string(), cause.what());
+  }
+}
 
 /// An open file whose errors name it.
 class File {

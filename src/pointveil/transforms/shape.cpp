@@ -51,7 +51,7 @@ PointCloud to_unit_sphere(PointCloud cloud) {
 }
 
 void ShapeInput::declare(Settings& settings) {
-  settings.read("points", points, 1, 1 << 16);
+  settings.read("points", points, 1, kMostShapePoints);
   settings.read("stretch", stretch, 1, 10);
   settings.read("shift", shift, 0, 10);
 }

@@ -1,0 +1,86 @@
+#include "pointveil/data/class_names.h"
+
+#include <algorithm>
+#include <optional>
+#include <regex>
+#include <set>
+#include <vector>
+
+#include "pointveil/core/text.h"
+#include "pointveil/data/listing.h"
+#include "pointveil/io/text_scanner.h"
+
+namespace pointveil::data {
+namespace {
+
+struct Line {
+  std::string text;
+  std::optional<int64_t> code;
+  std::string name;  ///< what follows the code
+};
+
+/// Without the quotes and empty cells that a spreadsheet adds.
+std::string bare(std::string_view cell) {
+  cell = cell.substr(0, cell.find_last_not_of(",; \t") + 1);
+  if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"' &&
+      std::ranges::count(cell, '"') == 2) {
+    cell = cell.substr(1, cell.size() - 2);
+  }
+  return std::string(cell);
+}
+
+std::vector<Line> lines_of(std::string_view text) {
+  constexpr size_t kLongestLine = 500;
+  static const std::regex coded(R"("?(\d{1,9})"?(?:[ \t]*[,;:=][ \t]*|[ \t]+)(.+))");
+  std::vector<Line> lines;
+  for (io::TextScanner scanner(text); scanner.next_line();) {
+    if (scanner.rest_of_line().size() > kLongestLine) scanner.fail("it is too long for a name");
+    Line line{bare(scanner.rest_of_line())};
+    if (std::smatch parts; std::regex_match(line.text, parts, coded)) {
+      line.code = std::stoll(parts[1]);
+      line.name = bare(parts.str(2));
+    }
+    if (!line.text.empty()) lines.push_back(line);
+  }
+  return lines;
+}
+
+}  // namespace
+
+ClassNames parse_class_names(std::string_view text) {
+  const std::vector<Line> lines = lines_of(text);
+  const auto has_code = [](const Line& line) { return line.code.has_value(); };
+  const auto first_coded = std::ranges::find_if(lines, has_code);
+  const auto stray = std::find_if_not(first_coded, lines.end(), has_code);
+  const auto coded = lines.end() - first_coded;
+  // Above the codes there may be a title and a header, but not a list of names.
+  if (stray != lines.end() || (coded > 0 && coded <= first_coded - lines.begin())) {
+    throw Error("{} starts with a code and {} does not: give every class a code, as in \"2 ground\"",
+                excerpt(first_coded->text), excerpt((stray != lines.end() ? *stray : lines[0]).text));
+  }
+
+  ClassNames names;
+  std::set<std::string> seen;
+  for (const Line& line : std::span(coded > 0 ? first_coded : lines.begin(), lines.end())) {
+    const std::string& name = line.code ? line.name : line.text;
+    if (!names.emplace(line.code.value_or(std::ssize(names)), name).second ||
+        !seen.insert(lower_case(name)).second) {
+      throw Error("{} repeats a code or a name: each class needs its own", excerpt(line.text));
+    }
+  }
+  return names;
+}
+
+ClassNames class_names_in(const Path& folder) {
+  const std::optional<Path> path = find_in(folder, "classes.txt");
+  if (!path) return {};
+  const MappedFile file(*path);
+  return about(*path, [&] { return parse_class_names(file.bytes()); });
+}
+
+std::string name_of(const ClassNames& names, int64_t code) {
+  const auto found = names.find(code);
+  return found == names.end() ? std::to_string(code) : found->second;
+}
+
+}  // namespace pointveil::data

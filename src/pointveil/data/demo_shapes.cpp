@@ -1,0 +1,54 @@
+#include "pointveil/data/demo_shapes.h"
+
+#include <cmath>
+#include <numbers>
+
+#include "pointveil/data/furniture.h"
+#include "pointveil/data/surface.h"
+
+namespace pointveil::data {
+namespace {
+
+constexpr int64_t kPoints = 2048;
+constexpr double kNoise = 0.01;  // metres
+
+/// Turned about z, as a scan of it would be.
+PointCloud scan(const Furniture& kind, Random& random) {
+  Solids solids;
+  kind.build(solids, random);
+  PointCloud cloud = sample_surface(std::move(solids).finish(), kPoints, random);
+  const double yaw = random.uniform(0, 2 * std::numbers::pi);
+  auto xyz = cloud.xyz.accessor<float, 2>();
+  for (int64_t i = 0; i < kPoints; ++i) {
+    const Vec3 turned{xyz[i][0] * std::cos(yaw) - xyz[i][1] * std::sin(yaw),
+                      xyz[i][0] * std::sin(yaw) + xyz[i][1] * std::cos(yaw), xyz[i][2]};
+    for (int axis = 0; axis < 3; ++axis) {
+      xyz[i][axis] = static_cast<float>(turned[axis] + random.uniform(-kNoise, kNoise));
+    }
+  }
+  return cloud;
+}
+
+}  // namespace
+
+ClassNames demo_shape_classes() {
+  ClassNames names;
+  for (const Furniture& kind : all_furniture()) names.emplace(names.size(), kind.name);
+  return names;
+}
+
+std::vector<Shape> demo_shapes(Split split) {
+  const auto kinds = all_furniture();
+  const int64_t count = std::ssize(kinds) * (split == Split::kTrain ? 64 : 40);
+  std::vector<Shape> shapes;
+  for (int64_t i = 0; i < count; ++i) {
+    const Furniture& kind = kinds[i % kinds.size()];
+    Random random(kDemoShapes, {static_cast<int64_t>(split), i});
+    const auto name = fmt::format("{}/{}[{}]", kDemoShapes, name_of(split), i);
+    shapes.push_back(Shape::of(name, scan(kind, random)));
+    shapes.back().label = kind.name;
+  }
+  return shapes;
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,36 @@
+#include "pointveil/data/shape_set.h"
+
+#include "pointveil/data/demo_shapes.h"
+
+namespace pointveil::data {
+
+ShapeSet::ShapeSet(const std::string& source) {
+  if (source == kDemoShapes) return;
+  if (source.starts_with("demo:") && !std::filesystem::exists(source)) {
+    throw UsageError("there is no generated set of shapes named '{}': use {}", source, kDemoShapes);
+  }
+  listing_ = Listing::of(source);
+}
+
+ClassNames ShapeSet::class_names() const {
+  return listing_ ? class_names_in(listing_->root) : demo_shape_classes();
+}
+
+std::vector<Split> ShapeSet::splits() const {
+  return listing_ ? listing_->splits() : std::vector{Split::kTrain, Split::kTest};
+}
+
+Split ShapeSet::training_split(Monitor& monitor) const {
+  return listing_ ? listing_->training_split(monitor) : Split::kTrain;
+}
+
+std::vector<Shape> ShapeSet::read(Split split, Monitor& monitor) const {
+  return listing_ ? read_shapes(listing_->in(split), monitor) : demo_shapes(split);
+}
+
+std::vector<Shape> ShapeSet::read_labelled(Split split, Monitor& monitor) const {
+  if (!listing_) return demo_shapes(split);
+  return read_labelled_shapes(listing_->in(split), class_names(), monitor);
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,61 @@
+#include "pointveil/data/surface.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pointveil/core/error.h"
+
+namespace pointveil::data {
+namespace {
+
+/// A triangle as a corner and the two edges from it.
+struct Triangle {
+  Vec3 corner, first, second;
+
+  double area() const {
+    const auto cross = [&](size_t a, size_t b) { return first[a] * second[b] - first[b] * second[a]; };
+    return std::hypot(cross(1, 2), cross(2, 0), cross(0, 1)) / 2;
+  }
+};
+
+}  // namespace
+
+PointCloud sample_surface(const io::Geometry& mesh, int64_t count, Random& random) {
+  const auto xyz = mesh.cloud.xyz.accessor<float, 2>();
+  const auto corners = mesh.triangles.accessor<int64_t, 2>();
+  const auto triangle = [&](int64_t face) {
+    Triangle found{};
+    for (int axis = 0; axis < 3; ++axis) {
+      found.corner[axis] = xyz[corners[face][0]][axis];
+      found.first[axis] = xyz[corners[face][1]][axis] - found.corner[axis];
+      found.second[axis] = xyz[corners[face][2]][axis] - found.corner[axis];
+    }
+    return found;
+  };
+
+  std::vector<double> area_so_far(corners.size(0));
+  double total = 0;
+  for (int64_t face = 0; face < corners.size(0); ++face) {
+    area_so_far[face] = total += triangle(face).area();
+  }
+  if (total == 0) throw Error("its faces have no area");
+
+  PointCloud sample{.origin = mesh.cloud.origin, .xyz = at::empty({count, 3}, at::kFloat)};
+  auto out = sample.xyz.accessor<float, 2>();
+  for (int64_t i = 0; i < count; ++i) {
+    const auto face = std::ranges::lower_bound(area_so_far, total * (1 - random.uniform()));
+    const auto [corner, first, second] = triangle(face - area_so_far.begin());
+    double u = random.uniform();
+    double v = random.uniform();
+    if (u + v > 1) {  // fold the far half of the parallelogram back
+      u = 1 - u;
+      v = 1 - v;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      out[i][axis] = static_cast<float>(corner[axis] + u * first[axis] + v * second[axis]);
+    }
+  }
+  return sample;
+}
+
+}  // namespace pointveil::data

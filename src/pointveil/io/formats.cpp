@@ -1,0 +1,47 @@
+#include "pointveil/io/formats.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/text.h"
+
+namespace pointveil::io {
+namespace {
+
+struct Format {
+  std::string_view extension;
+  Geometry (*parse)(std::string_view bytes);
+};
+
+constexpr auto kFormats = std::to_array<Format>({{".ply", parse_ply},
+                                                 {".off", parse_off},
+                                                 {".obj", parse_obj},
+                                                 {".stl", parse_stl},
+                                                 {".npy", parse_npy}});
+
+const Format* format_of(const Path& path) {
+  return std::ranges::find(kFormats, extension_of(path), &Format::extension);
+}
+
+}  // namespace
+
+std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
+
+bool is_supported(const Path& path) { return format_of(path) != kFormats.end(); }
+
+std::string supported_formats() {
+  return fmt::to_string(fmt::join(kFormats | std::views::transform(&Format::extension), ", "));
+}
+
+Geometry read_geometry(const Path& path) {
+  const MappedFile file(path);
+  return about(path, [&] {
+    if (!is_supported(path)) throw Error("its format is not one of {}", supported_formats());
+    if (file.bytes().empty()) throw Error("it is empty");
+    return format_of(path)->parse(file.bytes());
+  });
+}
+
+}  // namespace pointveil::io

@@ -1,0 +1,52 @@
+#include "pointveil/io/geometry.h"
+
+#include "pointveil/core/error.h"
+#include "pointveil/io/polygon.h"
+
+namespace pointveil::io {
+
+Geometry Geometry::of(Tensor coordinates, NamedTensors fields, Tensor triangles) {
+  const Tensor finite = coordinates.isfinite().all(1);
+  const int64_t not_finite = coordinates.size(0) - finite.sum().item<int64_t>();
+  if (not_finite > 0) {
+    coordinates = coordinates.index({finite});
+    for (auto& field : fields) field.second = field.second.index({finite});
+    if (triangles.defined()) {
+      const Tensor whole = triangles.index({gather_rows(finite, triangles).all(1)});
+      triangles = gather_rows(finite.cumsum(0) - 1, whole);
+    }
+  }
+  coordinates = coordinates.contiguous();
+  PointCloud cloud = PointCloud::from_coordinates(coordinates);
+  cloud.fields = std::move(fields);
+  return {cloud, Bounds::of(coordinates), triangles, not_finite};
+}
+
+void GeometryBuilder::add_face(std::span<const int64_t> corners) {
+  if (corners.size() < 3) return;
+  corners_.insert(corners_.end(), corners.begin(), corners.end());
+  face_sizes_.push_back(corners.size());
+}
+
+Geometry GeometryBuilder::finish() && {
+  for (const int64_t corner : corners_) {
+    if (corner < 0 || corner >= points()) {
+      throw Error("a face names vertex {} (counting from 0), but there are {} vertices", corner,
+                  points());
+    }
+  }
+  std::vector<int64_t> triangles;
+  std::span<const int64_t> rest = corners_;
+  for (const size_t size : face_sizes_) {
+    triangulate(points_, rest.first(size), triangles);
+    rest = rest.subspan(size);
+  }
+  NamedTensors fields;
+  for (const auto& [name, values] : fields_) {
+    if (std::ssize(values) == points()) fields[name] = at::tensor(values, at::kDouble);
+  }
+  return Geometry::of(at::from_blob(points_.data(), {points(), 3}, at::kDouble), fields,
+                      triangles.empty() ? Tensor() : at::tensor(triangles).view({-1, 3}));
+}
+
+}  // namespace pointveil::io

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pointveil/core/point_cloud.h"
+
+namespace pointveil::io {
+
+/// What a file holds: points, and for a mesh the triangles between them.
+struct Geometry {
+  PointCloud cloud;
+  Bounds bounds;           ///< exact, in the file's own coordinates
+  Tensor triangles;        ///< int64 [F, 3], rows of the cloud; undefined unless it is a mesh
+  int64_t not_finite = 0;  ///< points left out, with their triangles, for a NaN or infinity
+
+  bool is_mesh() const { return triangles.defined(); }
+
+  /// From float64 [N, 3] and what belongs to those rows.
+  static Geometry of(Tensor coordinates, NamedTensors fields = {}, Tensor triangles = {});
+};
+
+/// Collects a file's points and faces in whichever order they come.
+class GeometryBuilder {
+ public:
+  int64_t points() const { return std::ssize(points_); }
+  void add_point(const Vec3& point) { points_.push_back(point); }
+  /// Corners count from 0. A face of fewer than three has no surface, and is left out.
+  void add_face(std::span<const int64_t> corners);
+  /// One value for each point. A field that some point lacks is left out.
+  std::vector<double>& field(const std::string& name) { return fields_[name]; }
+
+  Geometry finish() &&;
+
+ private:
+  std::vector<Vec3> points_;
+  std::map<std::string, std::vector<double>> fields_;
+  std::vector<int64_t> corners_;
+  std::vector<size_t> face_sizes_;
+};
+
+}  // namespace pointveil::io

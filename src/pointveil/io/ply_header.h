@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pointveil/io/scalar_type.h"
+#include "pointveil/io/text_scanner.h"
+
+namespace pointveil::io {
+
+struct PlyProperty {
+  std::string name;  ///< in lower case
+  ScalarType type;
+  std::optional<ScalarType> length_type;  ///< set for a list
+};
+
+struct PlyElement {
+  std::string name;  ///< in lower case
+  int64_t count = 0;
+  std::vector<PlyProperty> properties;
+};
+
+struct PlyHeader {
+  bool binary = false;
+  std::vector<PlyElement> elements;
+
+  /// Leaves `text` on the "end_header" line.
+  static PlyHeader read(TextScanner& text);
+};
+
+}  // namespace pointveil::io

@@ -1,0 +1,22 @@
+const page = JSON.parse(document.getElementById("data").textContent);
+const main = document.querySelector("main");
+const section = (title, ...content) => main.append(html("h2", {}, title), ...content);
+
+document.title = `${page.title} · pointveil`;
+main.append(html("h1", {}, page.title), facts(page.facts));
+
+if (page.scores) {
+  const { per_class: classes, confusion: counts, warnings } = page.scores;
+  section("Scores",
+    ...warnings.map((text) => html("p", { class: "warning" }, text)),
+    facts(page.scores),
+    html("div", { class: "row" },
+      html("div", {}, table(classes)),
+      html("div", {}, confusion(classes.map((row) => row.class), counts))));
+}
+const curves = Object.entries(page.curves ?? {});
+if (curves.length > 0) {
+  section("Training", html("div", { class: "row" }, ...curves.map(([name, points]) => chart(name, points))));
+}
+if (page.pictures?.length > 0) section("On training samples", viewer(page.pictures));
+section("Settings", html("pre", {}, page.settings));

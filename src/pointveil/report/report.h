@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "pointveil/core/json.h"
+#include "pointveil/core/picture.h"
+
+namespace pointveil::report {
+
+/// What a run's page shows. Any part may be null.
+struct Page {
+  std::string title;
+  Json facts;     ///< names with plain values
+  Json curves;    ///< from `Curves::to_json`
+  Json scores;    ///< what a scoring command returned
+  Json pictures;  ///< from `pictures_json`
+  std::string settings;
+
+  /// One HTML file that needs no network. Text from users stays text in it.
+  std::string html() const;
+};
+
+/// Coordinates are rounded to what a screen can show.
+Json pictures_json(std::span<const Picture> pictures);
+
+}  // namespace pointveil::report
