@@ -20,7 +20,6 @@ dependencies:
   - yaml-cpp
   - nlohmann_json
   - cli11
-  - indicators
   - fmt
   # Tests, the PyTorch yardstick and linters
   - gtest

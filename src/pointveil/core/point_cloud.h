@@ -29,6 +29,9 @@ struct Bounds {
 
   /// Of float64 [N, 3]. All zero when there are no points.
   static Bounds of(const Tensor& coordinates);
+
+  /// Grows to hold `other` too.
+  void include(const Bounds& other);
 };
 
 }  // namespace pointveil

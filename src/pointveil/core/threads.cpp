@@ -21,19 +21,20 @@ void for_each_with_progress(int64_t count, const std::string& stage, Monitor& mo
                             const std::function<void(int64_t)>& work) {
   std::atomic<int64_t> next = 0;
   std::atomic<int64_t> done = 0;
-  at::parallel_for(0, std::min<int64_t>(count, at::get_num_threads()), 1, [&](int64_t thread, auto) {
-    try {
-      for (int64_t i = next++; i < count; i = next++) {
-        // The first share of a parallel region runs on the calling thread.
-        if (thread == 0) monitor.show_or_stop({stage, done, count});
-        work(i);
-        ++done;
-      }
-    } catch (...) {
-      next = count;
-      throw;
-    }
-  });
+  at::parallel_for(0, std::min<int64_t>(count, at::get_num_threads()), 1,
+                   [&](int64_t thread, auto) {
+                     try {
+                       for (int64_t i = next++; i < count; i = next++) {
+                         // The first share of a parallel region runs on the calling thread.
+                         if (thread == 0) monitor.show_or_stop({stage, done, count});
+                         work(i);
+                         ++done;
+                       }
+                     } catch (...) {
+                       next = count;
+                       throw;
+                     }
+                   });
   monitor.show({stage, count, count});
 }
 

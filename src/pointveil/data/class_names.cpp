@@ -55,8 +55,9 @@ ClassNames parse_class_names(std::string_view text) {
   const auto coded = lines.end() - first_coded;
   // Above the codes there may be a title and a header, but not a list of names.
   if (stray != lines.end() || (coded > 0 && coded <= first_coded - lines.begin())) {
-    throw Error("{} starts with a code and {} does not: give every class a code, as in \"2 ground\"",
-                excerpt(first_coded->text), excerpt((stray != lines.end() ? *stray : lines[0]).text));
+    throw Error(
+        "{} starts with a code and {} does not: give every class a code, as in \"2 ground\"",
+        excerpt(first_coded->text), excerpt((stray != lines.end() ? *stray : lines[0]).text));
   }
 
   ClassNames names;

@@ -68,7 +68,8 @@ void shelf(Solids& solids, Random& random) {
     const double level = static_cast<double>(i) / static_cast<double>(boards);
     solids.box({0, 0, level * size[2]}, {size[0], size[1], 0.02});
   }
-  for (const double x : {-size[0] / 2, size[0] / 2}) solids.box({x, 0, 0}, {0.02, size[1], size[2]});
+  for (const double x : {-size[0] / 2, size[0] / 2})
+    solids.box({x, 0, 0}, {0.02, size[1], size[2]});
   if (random.below(2) == 0) solids.box({0, size[1] / 2, 0}, {size[0], 0.01, size[2]});
 }
 

@@ -16,8 +16,8 @@ constexpr std::string_view kPointsEnding = "points.npy";
 
 Split split_named(const std::string& name) {
   static const std::map<std::string, Split> splits{
-      {"train", Split::kTrain},    {"training", Split::kTrain}, {"val", Split::kVal},
-      {"valid", Split::kVal},      {"validation", Split::kVal}, {"test", Split::kTest},
+      {"train", Split::kTrain}, {"training", Split::kTrain}, {"val", Split::kVal},
+      {"valid", Split::kVal},   {"validation", Split::kVal}, {"test", Split::kTest},
       {"testing", Split::kTest}};
   const auto found = splits.find(lower_case(name));
   return found == splits.end() ? Split::kNone : found->second;
@@ -108,14 +108,19 @@ std::vector<Split> Listing::splits() const {
   return {found.begin(), found.end()};
 }
 
-Split Listing::training_split(Monitor& monitor) const {
+void Listing::note_unread(Monitor& monitor) const {
   std::map<std::string, int64_t> unread;
   for (const Path& path : others) {
     if (!is_description(path)) ++unread[io::extension_of(path)];
   }
   for (const auto& [extension, count] : unread) {
-    monitor.note(fmt::format("Passing over {} files of the unknown format '{}'.", count, extension));
+    monitor.note(
+        fmt::format("Passing over {} files of the unknown format '{}'.", count, extension));
   }
+}
+
+Split Listing::training_split(Monitor& monitor) const {
+  note_unread(monitor);
   const std::vector<Entry> loose = in(Split::kNone);
   if (in(Split::kTrain).empty()) {
     if (!loose.empty()) return Split::kNone;

@@ -24,7 +24,7 @@ struct Entry {
 
 /// The files of a data set. Listing opens none of them.
 struct Listing {
-  Path root;                  ///< the folder itself, or the one that a single file is in
+  Path root;                   ///< the folder itself, or the one that a single file is in
   std::vector<Entry> entries;  ///< by path
   std::vector<Path> others;    ///< files of no format that can be read
 
@@ -36,6 +36,9 @@ struct Listing {
   std::vector<Entry> in(Split split) const;
   /// The splits that have files.
   std::vector<Split> splits() const;
+  /// Tells of the files that may hold points, in a format that cannot be read.
+  void note_unread(Monitor& monitor) const;
+
   /// `kTrain` if there is such a split, and otherwise the files that are in none. It notes the
   /// files that nothing will read.
   Split training_split(Monitor& monitor) const;

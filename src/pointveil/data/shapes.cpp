@@ -46,9 +46,10 @@ Outcome read_array(const Path& path) {
         break;
       }
       if (geometry.cloud.size() == 0) throw Error("its shape {} has no finite point", row);
-      outcome.shapes.push_back({.name = fmt::format("{}[{}]", path.string(), row),
-                                .hash = hash_of(points_of(geometry)),
-                                .points = [file, array, row] { return points_of(array->cloud(row)); }});
+      outcome.shapes.push_back(
+          {.name = fmt::format("{}[{}]", path.string(), row),
+           .hash = hash_of(points_of(geometry)),
+           .points = [file, array, row] { return points_of(array->cloud(row)); }});
     }
     return outcome;
   });
@@ -74,8 +75,10 @@ void label_from_array(std::span<Shape> shapes, const Path& path, const ClassName
       if (code != std::floor(code) || code > 1e15) throw Error("{} is not a class code", code);
       shape.label = name_of(names, static_cast<int64_t>(code));
       if (!names.empty() && !names.contains(static_cast<int64_t>(code))) {
-        throw Error("classes.txt does not name its class {}. A plain list of names counts from 0: "
-                    "to count otherwise, write \"code name\" on each line", code);
+        throw Error(
+            "classes.txt does not name its class {}. A plain list of names counts from 0: "
+            "to count otherwise, write \"code name\" on each line",
+            code);
       }
     }
   });

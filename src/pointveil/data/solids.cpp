@@ -25,7 +25,8 @@ void Solids::tube(const Vec3& foot, double lower_radius, double upper_radius, do
   constexpr int kSides = 20;
   const auto rim = [&](int side, double radius, double z) {
     const double angle = 2 * std::numbers::pi * side / kSides;
-    return Vec3{foot[0] + radius * std::cos(angle), foot[1] + radius * std::sin(angle), foot[2] + z};
+    return Vec3{foot[0] + radius * std::cos(angle), foot[1] + radius * std::sin(angle),
+                foot[2] + z};
   };
   for (int side = 0; side < kSides; ++side) {
     quad({rim(side, lower_radius, 0), rim(side + 1, lower_radius, 0),

@@ -13,7 +13,9 @@ struct Triangle {
   Vec3 corner, first, second;
 
   double area() const {
-    const auto cross = [&](size_t a, size_t b) { return first[a] * second[b] - first[b] * second[a]; };
+    const auto cross = [&](size_t a, size_t b) {
+      return first[a] * second[b] - first[b] * second[a];
+    };
     return std::hypot(cross(1, 2), cross(2, 0), cross(0, 1)) / 2;
   }
 };

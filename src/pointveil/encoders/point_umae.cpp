@@ -12,7 +12,9 @@ namespace pointveil {
 namespace {
 
 /// The name in a sample of one scale's tensor.
-std::string at_scale(std::string_view name, size_t scale) { return fmt::format("{}{}", name, scale); }
+std::string at_scale(std::string_view name, size_t scale) {
+  return fmt::format("{}{}", name, scale);
+}
 
 }  // namespace
 
@@ -126,8 +128,8 @@ int64_t PointUmae::multiply_adds() const {
     const Level& level = levels_[scale - 1];
     total += tokens[scale] *
              (k[scale] * level.merge.multiply_adds_per_row() + level.down.multiply_adds_per_row());
-    total += tokens[scale - 1] *
-             (level.fuse.multiply_adds_per_row() + level.up.multiply_adds_per_row());
+    total +=
+        tokens[scale - 1] * (level.fuse.multiply_adds_per_row() + level.up.multiply_adds_per_row());
   }
   return total;
 }

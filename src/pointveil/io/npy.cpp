@@ -52,7 +52,8 @@ ScalarType type_in(const std::string& header) {
 }
 
 std::vector<int64_t> shape_in(const std::string& header) {
-  static const std::regex pattern(R"(['"]shape['"] *: *\(((?: *\d{1,18}L? *,){0,8} *\d{0,18})L? *\))");
+  static const std::regex pattern(
+      R"(['"]shape['"] *: *\(((?: *\d{1,18}L? *,){0,8} *\d{0,18})L? *\))");
   static const std::regex digits(R"(\d+)");
   const std::string extents = entry(header, pattern);
   std::vector<int64_t> shape;

@@ -47,7 +47,8 @@ PlyHeader PlyHeader::read(TextScanner& text) {
       header.elements.push_back({lower_case(text.word()), text.count(), {}});
     } else if (keyword == "property") {
       if (header.elements.empty()) text.fail("a property comes before any element");
-      header.elements.back().properties.push_back(read_property(text, format == "binary_big_endian"));
+      header.elements.back().properties.push_back(
+          read_property(text, format == "binary_big_endian"));
     }
   }
   header.binary = format == "binary_little_endian" || format == "binary_big_endian";

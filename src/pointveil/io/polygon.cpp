@@ -27,8 +27,8 @@ std::vector<Corner> flattened(std::span<const Vec3> points, std::span<const int6
   Vec3 normal{};
   for (size_t axis = 0; axis < 3; ++axis) {
     for (size_t i = 0; i < corners.size(); ++i) {
-      normal[axis] += along(i, axis + 1) * along(i + 1, axis + 2) -
-                      along(i, axis + 2) * along(i + 1, axis + 1);
+      normal[axis] +=
+          along(i, axis + 1) * along(i + 1, axis + 2) - along(i, axis + 2) * along(i + 1, axis + 1);
     }
   }
   const size_t up =

@@ -18,17 +18,28 @@ struct ScalarType {
   /// The number at `bytes`, which need not be aligned.
   double read(const char* bytes) const {
     switch (type) {
-      case at::kChar: return as<int8_t>(bytes);
-      case at::kByte: return as<uint8_t>(bytes);
-      case at::kShort: return as<int16_t>(bytes);
-      case at::kUInt16: return as<uint16_t>(bytes);
-      case at::kInt: return as<int32_t>(bytes);
-      case at::kUInt32: return as<uint32_t>(bytes);
-      case at::kLong: return as<int64_t>(bytes);
-      case at::kUInt64: return as<uint64_t>(bytes);
-      case at::kHalf: return as<at::Half>(bytes);
-      case at::kFloat: return as<float>(bytes);
-      default: return as<double>(bytes);
+      case at::kChar:
+        return as<int8_t>(bytes);
+      case at::kByte:
+        return as<uint8_t>(bytes);
+      case at::kShort:
+        return as<int16_t>(bytes);
+      case at::kUInt16:
+        return as<uint16_t>(bytes);
+      case at::kInt:
+        return as<int32_t>(bytes);
+      case at::kUInt32:
+        return as<uint32_t>(bytes);
+      case at::kLong:
+        return as<int64_t>(bytes);
+      case at::kUInt64:
+        return as<uint64_t>(bytes);
+      case at::kHalf:
+        return as<at::Half>(bytes);
+      case at::kFloat:
+        return as<float>(bytes);
+      default:
+        return as<double>(bytes);
     }
   }
 

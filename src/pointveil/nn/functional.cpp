@@ -138,7 +138,8 @@ Tensor drop_path(const Tensor& branch, double rate) {
   std::vector<int64_t> shape(branch.dim(), 1);
   shape[0] = branch.size(0);
   const Tensor scale = at::empty(shape, at::kDouble);
-  for (double& value : elements<double>(scale)) value = random->uniform() < rate ? 0 : 1 / (1 - rate);
+  for (double& value : elements<double>(scale))
+    value = random->uniform() < rate ? 0 : 1 / (1 - rate);
   return branch * scale.to(branch.options());
 }
 

@@ -45,8 +45,10 @@ class BatchNorm : public Module {
   Tensor operator()(const Tensor& x, const Tensor& multiplicity = {}) const;
 
   /// Sets the running statistics of every batch norm in `model` to their average over `passes`
-  /// calls of `run_pass(i)`, each of which runs the model once. Leaves the model in evaluation mode.
-  static void calibrate(Module& model, int64_t passes, const std::function<void(int64_t)>& run_pass);
+  /// calls of `run_pass(i)`, each of which runs the model once. Leaves the model in evaluation
+  /// mode.
+  static void calibrate(Module& model, int64_t passes,
+                        const std::function<void(int64_t)>& run_pass);
 
  private:
   NormState state_;

@@ -45,7 +45,8 @@ int64_t Module::parameter_count() const {
 
 int64_t Module::multiply_adds_per_row() const {
   int64_t count = 0;
-  for (const Tensor& parameter : parameters()) count += parameter.dim() == 2 ? parameter.numel() : 0;
+  for (const Tensor& parameter : parameters())
+    count += parameter.dim() == 2 ? parameter.numel() : 0;
   return count;
 }
 

@@ -30,7 +30,8 @@ Tensor Block::drop(const Tensor& branch) const {
 }
 
 Stage::Stage(const StageOptions& options)
-    : position_(add<Mlp>("position", 3, kPositionHiddenWidth, options.width, options.position_init)) {
+    : position_(
+          add<Mlp>("position", 3, kPositionHiddenWidth, options.width, options.position_init)) {
   for (const double rate : options.drop_rates) {
     blocks_.push_back(&add<Block>(fmt::format("blocks.{}", blocks_.size()), options.width,
                                   options.heads, rate, options.block_init));

@@ -49,13 +49,15 @@ Json pictures_json(std::span<const Picture> pictures) {
   Json all = Json::array();
   for (const Picture& picture : pictures) {
     std::vector<Tensor> clouds;
-    for (const Picture::Layer& layer : picture.layers) clouds.push_back(layer.xyz.nan_to_num(0, 0, 0));
+    for (const Picture::Layer& layer : picture.layers)
+      clouds.push_back(layer.xyz.nan_to_num(0, 0, 0));
     const Tensor whole = at::cat(clouds).to(at::kDouble);
     const Tensor centre = (whole.amin(0) + whole.amax(0)) / 2;
     const Tensor radius = (whole - centre).norm(2, 1).max().clamp_min(1e-30);
     Json layers = Json::array();
     for (size_t i = 0; i < clouds.size(); ++i) {
-      const Tensor steps = ((clouds[i] - centre) * kSteps / radius).round().to(at::kInt).contiguous();
+      const Tensor steps =
+          ((clouds[i] - centre) * kSteps / radius).round().to(at::kInt).contiguous();
       layers.push_back({{"name", picture.layers[i].name}, {"xyz", elements<int32_t>(steps)}});
     }
     all.push_back(layers);

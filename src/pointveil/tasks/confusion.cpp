@@ -15,7 +15,8 @@ double percent(int64_t part, int64_t whole) {
 
 Confusion& Confusion::operator+=(const Confusion& other) {
   if (other.counts_.size() != counts_.size()) {
-    throw Error("cannot merge counts of {} and of {} classes", counts_.size(), other.counts_.size());
+    throw Error("cannot merge counts of {} and of {} classes", counts_.size(),
+                other.counts_.size());
   }
   for (size_t truth = 0; truth < counts_.size(); ++truth) {
     for (size_t guess = 0; guess < counts_.size(); ++guess) {

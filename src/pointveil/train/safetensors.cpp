@@ -44,7 +44,8 @@ Tensor read_tensor(const std::string& name, const Index& entry, std::string_view
   const bool impossible = std::ranges::any_of(shape, [&](int64_t extent) {
     return extent < 0 || c10::mul_overflows(size, static_cast<Length>(extent), &size);
   });
-  if (impossible || size != end - begin) throw Error("the shape of {} does not fit its bytes", name);
+  if (impossible || size != end - begin)
+    throw Error("the shape of {} does not fit its bytes", name);
   Tensor tensor = at::empty(shape, type->scalar);
   if (size > 0) std::memcpy(tensor.data_ptr(), &data[begin], size);
   return tensor;

@@ -24,8 +24,8 @@ double Schedule::rate(int64_t step) const {
   // Otherwise the rate is that of the step's middle, so that even a run of one step moves.
   const double middle = (static_cast<double>(step) + 0.5) * (counts_epochs() ? epochs(1) : 1);
   const double time = by_epoch ? std::floor(epochs(step)) : std::min(middle, cosine);
-  const double level = time < warmup ? time / warmup
-                                     : (1 + std::cos(std::numbers::pi * time / cosine)) / 2;
+  const double level =
+      time < warmup ? time / warmup : (1 + std::cos(std::numbers::pi * time / cosine)) / 2;
   return std::lerp(options_.lowest_rate, options_.rate, level);
 }
 

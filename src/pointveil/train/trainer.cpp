@@ -116,7 +116,8 @@ LossCounts Trainer::count_terms(const std::vector<Batch>& parts) {
 }
 
 void Trainer::sum_over_ranks(std::map<std::string, double>& values) const {
-  for (auto& entry : values) context_.collective->sum(at::from_blob(&entry.second, {1}, at::kDouble));
+  for (auto& entry : values)
+    context_.collective->sum(at::from_blob(&entry.second, {1}, at::kDouble));
 }
 
 NamedTensors Trainer::state() const {

@@ -33,8 +33,8 @@ HWY_INLINE Floats exp_of_negative(Floats x) {
   const Floats rest =
       hn::MulAdd(twos, splat(2.12194440e-4F), hn::NegMulAdd(twos, splat(0.693359375F), x));
   const Floats power = hn::BitCast(kF, hn::ShiftLeft<23>(exponent + splat_index(127)));
-  return power * polynomial(rest, 1.F, 1.F, 1.F / 2, 1.F / 6, 1.F / 24, 1.F / 120, 1.F / 720,
-                            1.F / 5040);
+  return power *
+         polynomial(rest, 1.F, 1.F, 1.F / 2, 1.F / 6, 1.F / 24, 1.F / 120, 1.F / 720, 1.F / 5040);
 }
 
 struct ValueAndSlope {

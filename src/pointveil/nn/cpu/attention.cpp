@@ -70,7 +70,8 @@ Matrix packed(Matrix source, float* scratch) {
     return copy;
   }
   for (int64_t c = 0; c < source.columns; ++c) {
-    for (int64_t r = 0; r < source.rows; ++r) copy.row(r)[c] = source.row(r)[c * source.column_stride];
+    for (int64_t r = 0; r < source.rows; ++r)
+      copy.row(r)[c] = source.row(r)[c * source.column_stride];
   }
   return copy;
 }
@@ -111,7 +112,8 @@ HWY_INLINE float logit_scale(const Head& head) {
 /// `scratch` holds as many floats as the keys.
 void attend(const Head& head, Matrix weights, Matrix out, float* scratch) {
   multiply_small(head.queries, packed(head.keys.transposed(), scratch), weights);
-  for (int64_t r = 0; r < weights.rows; ++r) softmax(weights.row(r), weights.columns, logit_scale(head));
+  for (int64_t r = 0; r < weights.rows; ++r)
+    softmax(weights.row(r), weights.columns, logit_scale(head));
   multiply_small(weights, packed(head.values, scratch), out);
 }
 
@@ -143,7 +145,8 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// Finds one head's matrices in the tensors of a batch. Job j is head j % heads of sample j / heads.
+/// Finds one head's matrices in the tensors of a batch. Job j is head j % heads of sample j /
+/// heads.
 struct Shape {
   int64_t samples, tokens, heads, depth, first_query;
 

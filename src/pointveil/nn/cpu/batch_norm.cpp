@@ -89,7 +89,8 @@ void input_gradient(NormRows rows, int64_t begin, int64_t end, const float* grad
       return load(values + cell.channel, cell.count);
     };
     const Floats before = load(gradient + cell.at, cell.count) * activated(rows, cell).slope;
-    const Floats shared = hn::MulAdd(cell.centred, channels(through + rows.width), channels(through));
+    const Floats shared =
+        hn::MulAdd(cell.centred, channels(through + rows.width), channels(through));
     store(channels(rows.scale) * hn::NegMulAdd(cell.multiplicity, shared, before), of_x + cell.at,
           cell.count);
   });
@@ -115,9 +116,10 @@ using torch::autograd::variable_list;
 Tensor moments_of(const Tensor& x, const Tensor& multiplicity) {
   // Summed about the first row, so that a large mean does not swamp the variance in float32.
   const NormRows rows{floats(x), floats(multiplicity), x.size(1), {}, /*mean=*/floats(x)};
-  const Tensor sums = sum_over_rows(x.size(0), 2, rows.width, [&](auto begin, auto end, float* out) {
-    HWY_DYNAMIC_DISPATCH(input_moments)(rows, begin, end, out);
-  });
+  const Tensor sums =
+      sum_over_rows(x.size(0), 2, rows.width, [&](auto begin, auto end, float* out) {
+        HWY_DYNAMIC_DISPATCH(input_moments)(rows, begin, end, out);
+      });
   const double count = multiplicity.defined() ? multiplicity.sum(at::kDouble).item<double>()
                                               : static_cast<double>(x.size(0));
   const Tensor pivot = x[0].to(at::kDouble);
@@ -134,9 +136,9 @@ struct BatchNorm : torch::autograd::Function<BatchNorm> {
   static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& weight,
                         const Tensor& bias, const NormState* state, const Tensor* multiplicity,
                         Setup setup) {
-    const Statistics statistics =
-        setup.collective != nullptr ? Statistics::of_batch(moments_of(x, *multiplicity), *state)
-                                    : Statistics{state->running_mean, state->running_var};
+    const Statistics statistics = setup.collective != nullptr
+                                      ? Statistics::of_batch(moments_of(x, *multiplicity), *state)
+                                      : Statistics{state->running_mean, state->running_var};
     const Tensor mean = statistics.mean.to(at::kFloat);
     const Tensor inverse_deviation = at::rsqrt(statistics.variance + kNormEpsilon);
     const Tensor scale = (weight * inverse_deviation).to(at::kFloat);
@@ -162,9 +164,10 @@ struct BatchNorm : torch::autograd::Function<BatchNorm> {
                         floats(kept[2]), floats(kept[3]), floats(kept[4])};
     const Tensor gradient = gradients[0].contiguous();
 
-    const Tensor sums = sum_over_rows(x.size(0), 2, rows.width, [&](auto begin, auto end, float* out) {
-      HWY_DYNAMIC_DISPATCH(gradient_moments)(rows, begin, end, floats(gradient), out);
-    });
+    const Tensor sums =
+        sum_over_rows(x.size(0), 2, rows.width, [&](auto begin, auto end, float* out) {
+          HWY_DYNAMIC_DISPATCH(gradient_moments)(rows, begin, end, floats(gradient), out);
+        });
     const Tensor of_bias = sums[0].to(at::kFloat);
     const Tensor of_weight = (sums[1] * inverse_deviation).to(at::kFloat);
 
@@ -187,7 +190,8 @@ struct BatchNorm : torch::autograd::Function<BatchNorm> {
 
 Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activation activation,
                   const Tensor& multiplicity) {
-  const Tensor copies = multiplicity.defined() ? multiplicity.to(at::kFloat).contiguous() : Tensor();
+  const Tensor copies =
+      multiplicity.defined() ? multiplicity.to(at::kFloat).contiguous() : Tensor();
   return BatchNorm::apply(x, state.weight, state.bias, &state, &copies,
                           BatchNorm::Setup{activation, training ? context().collective : nullptr});
 }

@@ -87,11 +87,12 @@ Tensor spread(const Tensor& bias, int64_t rows) {
   const int64_t width = bias.size(-1);
   const int64_t run = rows / (bias.numel() / width);
   Tensor out = at::empty({rows, width}, at::kFloat);
-  parallel_rows(rows, width, [=, from = floats(bias), to = floats(out)](int64_t begin, int64_t end) {
-    for (int64_t row = begin; row < end; ++row) {
-      std::copy_n(from + row / run * width, width, to + row * width);
-    }
-  });
+  parallel_rows(rows, width,
+                [=, from = floats(bias), to = floats(out)](int64_t begin, int64_t end) {
+                  for (int64_t row = begin; row < end; ++row) {
+                    std::copy_n(from + row / run * width, width, to + row * width);
+                  }
+                });
   return out;
 }
 
@@ -101,9 +102,12 @@ Tensor sum_runs(const Tensor& gradient, int64_t runs) {
   const int64_t run = gradient.size(0) / runs;
   const float* from = floats(gradient);
   if (runs == 1) {
-    return sum_over_rows(run, 1, width, [&](int64_t begin, int64_t end, float* sum) {
-             HWY_DYNAMIC_DISPATCH(add_rows)(from + begin * width, sum, end - begin, width);
-           }).to(at::kFloat);
+    return sum_over_rows(run, 1, width,
+                         [&](int64_t begin, int64_t end, float* sum) {
+                           HWY_DYNAMIC_DISPATCH(add_rows)(from + begin * width, sum, end - begin,
+                                                          width);
+                         })
+        .to(at::kFloat);
   }
   Tensor sums = at::zeros({runs, width}, at::kFloat);
   parallel_rows(runs, run * width, [&, to = floats(sums)](int64_t begin, int64_t end) {
@@ -143,9 +147,9 @@ struct LinearGelu : torch::autograd::Function<LinearGelu> {
     const Tensor slope = for_backward ? at::empty_like(out) : Tensor();
     const int64_t width = out.size(1);
     parallel_rows(out.size(0), width, [&](int64_t begin, int64_t end) {
-      HWY_DYNAMIC_DISPATCH(add_bias_and_gelu)(floats(out) + begin * width, floats(bias),
-                                              for_backward ? floats(slope) + begin * width : nullptr,
-                                              end - begin, width);
+      HWY_DYNAMIC_DISPATCH(add_bias_and_gelu)(
+          floats(out) + begin * width, floats(bias),
+          for_backward ? floats(slope) + begin * width : nullptr, end - begin, width);
     });
     ctx->save_for_backward({factors.x, factors.weight, slope});
     return out;

@@ -44,7 +44,8 @@ void combine_rows(const float* matrix, const int64_t* starts, const float* scale
   int64_t c = 0;
   for (; c + kAtOnce * kLanes <= width; c += kAtOnce * kLanes) {
     Floats sums[kAtOnce];  // NOLINT(*-c-arrays): std::array would drop the vector's attributes
-    for (int64_t v = 0; v < kAtOnce; ++v) sums[v] = accumulate ? load(out + c + v * kLanes) : splat(0);
+    for (int64_t v = 0; v < kAtOnce; ++v)
+      sums[v] = accumulate ? load(out + c + v * kLanes) : splat(0);
     for (int64_t i = 0; i < count; ++i) {
       for (int64_t v = 0; v < kAtOnce; ++v) {
         sums[v] = hn::MulAdd(splat(scales[i]), load(matrix + starts[i] + c + v * kLanes), sums[v]);

@@ -27,20 +27,20 @@ Reconstruction::Reconstruction(const std::shared_ptr<Encoder>& encoder,
       options_(options),
       umae_(as_umae(*encoder)),
       mask_token_(register_parameter("mask_token", at::zeros({umae_.width()}))),
-      decoder_(add<nn::Stage>(
-          "decoder",
-          nn::StageOptions{.width = umae_.width(),
-                           .heads = umae_.options().heads,
-                           .drop_rates = nn::drop_path_ramp(options.decoder_depth, options.drop_path),
-                           .block_init = nn::Init::kXavier,
-                           .position_init = nn::Init::kFanIn})),
+      decoder_(
+          add<nn::Stage>("decoder", nn::StageOptions{.width = umae_.width(),
+                                                     .heads = umae_.options().heads,
+                                                     .drop_rates = nn::drop_path_ramp(
+                                                         options.decoder_depth, options.drop_path),
+                                                     .block_init = nn::Init::kXavier,
+                                                     .position_init = nn::Init::kFanIn})),
       head_norm_(add<nn::LayerNorm>("head.0", umae_.width())),
       head_(add<nn::Linear>("head.1", umae_.width(), 3 * umae_.options().neighbours[0],
                             nn::Init::kFanIn)) {
   const int64_t patches = umae_.options().patches[0];
   if (visible_count(patches, options.mask_ratio) == patches) {
-    throw UsageError("task.mask_ratio {} hides none of the {} patches: raise it", options.mask_ratio,
-                     patches);
+    throw UsageError("task.mask_ratio {} hides none of the {} patches: raise it",
+                     options.mask_ratio, patches);
   }
 }
 
@@ -67,7 +67,8 @@ Tensor Reconstruction::predict(const Batch& batch) const {
 }
 
 Losses Reconstruction::losses(const Batch& batch) {
-  const Tensor distances = ops::chamfer_distance({predict(batch)}, {batch.packed("hidden_patches")});
+  const Tensor distances =
+      ops::chamfer_distance({predict(batch)}, {batch.packed("hidden_patches")});
   return {{"chamfer", {distances.sum(), static_cast<double>(distances.size(0))}}};
 }
 

@@ -1,0 +1,177 @@
+#include "command_line.h"
+
+#include <CLI/CLI.hpp>
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/text.h"
+#include "pointveil/workflows/commands.h"
+#include "pointveil/workflows/yaml.h"
+#include "table.h"
+
+namespace pointveil::app {
+namespace {
+
+using Job = std::function<Json(Monitor&)>;
+
+constexpr const char* kDataHelp = "A folder, a file, or demo:shapes (synthetic)";
+constexpr const char* kRunHelp = "A run's folder, or its model.safetensors";
+
+/// Describes a command, and returns the request that its options will fill.
+template <typename Request>
+std::shared_ptr<Request> describe(CLI::App& command, const std::string& purpose,
+                                  std::initializer_list<std::string_view> examples) {
+  command.description(purpose);
+  command.footer(fmt::format("Examples:\n  pointveil {}", fmt::join(examples, "\n  pointveil ")));
+  return std::make_shared<Request>();
+}
+
+void add_compute(CLI::App& command, Compute& compute) {
+  command.add_option("--threads", compute.threads, "Default: all cores")->type_name("N");
+  command.add_option("--device", compute.device)->type_name("auto|cpu|cuda");
+  command.add_option("--precision", compute.precision, "auto: bf16 where the processor has it")
+      ->type_name("auto|fp32|bf16");
+}
+
+void add_changes(CLI::App& command, RecipeChoice& recipe) {
+  command.add_option("--set", recipe.overrides, "Change a setting; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("--epochs", recipe.epochs, "Train for so many passes over the data");
+  command.add_option("--steps", recipe.steps, "... or steps; 0 saves the untrained model");
+  command.add_option("--batch", recipe.batch, "Samples in a step");
+  command.add_option("--seed", recipe.seed, "Of the weights and of every random draw");
+}
+
+Job add_pretrain(CLI::App& command) {
+  const auto request = describe<PretrainRequest>(
+      command, "Train an encoder on unlabelled data; repeat the command to resume",
+      {"pretrain demo:shapes --out runs/demo --steps 500",
+       "pretrain parts/ --recipe umae --set task.mask_ratio=0.6 --out runs/parts"});
+  command.add_option("DATA", request->data, kDataHelp)->required();
+  command.add_option("--out", request->out, "The run's folder")->type_name("RUN")->required();
+  command.add_option("--recipe", request->recipe.name, "See 'pointveil recipes'")
+      ->type_name("NAME|FILE");
+  add_changes(command, request->recipe);
+  command.add_flag("--overwrite", request->overwrite, "Move a run that is at --out aside");
+  add_compute(command, request->compute);
+  return [request](Monitor& monitor) { return pretrain(*request, monitor); };
+}
+
+Job add_resume(CLI::App& command) {
+  const auto request =
+      describe<ResumeRequest>(command, "Go on from a run's last checkpoint",
+                              {"resume runs/parts", "resume runs/parts --data /new/place/parts"});
+  command.add_option("RUN", request->run, "A run's folder")->required();
+  command.add_option("--data", request->data, "Where the data is now, if it has moved");
+  add_compute(command, request->compute);
+  return [request](Monitor& monitor) { return resume(*request, monitor); };
+}
+
+Job add_probe(CLI::App& command) {
+  const auto request = describe<ProbeRequest>(
+      command, "Score a linear classifier on the frozen encoder, beside the same one untrained",
+      {"probe runs/demo demo:shapes", "probe runs/parts labelled/ --classes bolt,nut --json",
+       "probe runs/shapenet modelnet40/ --protocol paper"});
+  command.add_option("RUN", request->run, kRunHelp)->required();
+  command.add_option("DATA", request->data, kDataHelp)->required();
+  command.add_option("--classes", request->classes, "Use these codes or names alone")
+      ->type_name("A,B,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command
+      .add_option_function<std::string>(
+          "--protocol", [request](const auto& name) { request->paper_protocol = name == "paper"; },
+          "paper: 1024 points, raw features, C = 0.012")
+      ->check(CLI::IsMember({"standardised", "paper"}));
+  command.add_option("--c", request->c, "The SVM's C. Default: picked on the training split");
+  command.add_option("--seed", request->seed, "Of the folds, and of any held-out share");
+  add_compute(command, request->compute);
+  return [request](Monitor& monitor) { return probe(*request, monitor); };
+}
+
+Job add_embed(CLI::App& command) {
+  const auto request = describe<EmbedRequest>(
+      command, "Write a row of features for each shape, and a CSV that names the rows",
+      {"embed runs/parts bolt.stl nut.obj --out features.npy",
+       "embed runs/parts parts/ --out features.npy"});
+  command.add_option("RUN", request->run, kRunHelp)->required();
+  command.add_option("FILE", request->inputs, "Files or folders")->required();
+  command.add_option("--out", request->out)->type_name("X.npy")->required();
+  command.add_flag("--overwrite", request->overwrite, "Replace files that embed did not write");
+  add_compute(command, request->compute);
+  return [request](Monitor& monitor) { return embed(*request, monitor); };
+}
+
+Job add_info(CLI::App& command) {
+  const auto path = describe<std::string>(command, "Describe a file, a data folder or a run",
+                                          {"info bolt.stl", "info parts/", "info runs/parts"});
+  command.add_option("PATH", *path)->required();
+  return [path](Monitor& monitor) { return info(*path, monitor); };
+}
+
+Job add_recipes(CLI::App& command) {
+  const auto choice = describe<RecipeChoice>(command, "List the recipes, or print one in full",
+                                             {"recipes", "recipes umae-small > mine.yaml"});
+  command.add_option("NAME", choice->name, "A built-in recipe, or a YAML file");
+  add_changes(command, *choice);
+  return [choice](Monitor&) { return recipes(*choice); };
+}
+
+/// Names the first word that nothing took, with the nearest that would have been understood.
+[[noreturn]] void refuse_extra(const CLI::App& command, const std::string& word) {
+  std::vector<std::string> known;
+  for (const CLI::App* child : command.get_subcommands({})) known.push_back(child->get_name());
+  if (!known.empty() && !word.starts_with('-')) {
+    throw UsageError("unknown command '{}': {}", word, suggest(word, known));
+  }
+  if (!word.starts_with('-')) throw UsageError("'{}' is one argument too many", word);
+  known.clear();
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->nonpositional()) known.push_back(option->get_name());
+  }
+  throw UsageError("unknown option '{}': {}", word, suggest(word.substr(0, word.find('=')), known));
+}
+
+}  // namespace
+
+std::optional<Invocation> parse_command_line(int argc, char** argv) {
+  CLI::App app("Pre-trains on unlabelled point clouds, so that few labels go far.", "pointveil");
+  app.set_version_flag("--version", "pointveil " POINTVEIL_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.footer("'pointveil COMMAND --help' has each command's options, with examples.");
+
+  bool json = false;
+  std::map<const CLI::App*, Job> jobs;
+  for (const auto& [name, add] : std::initializer_list<std::pair<const char*, Job (*)(CLI::App&)>>{
+           {"info", add_info},
+           {"pretrain", add_pretrain},
+           {"resume", add_resume},
+           {"probe", add_probe},
+           {"embed", add_embed},
+           {"recipes", add_recipes}}) {
+    CLI::App& command = *app.add_subcommand(name);
+    jobs[&command] = add(command);
+    command.add_flag("--json", json, "Print the result as one JSON object");
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& mistake) {
+    if (argc < 2) throw UsageError("give a command.\n\n{}", app.help());
+    const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+    if (!command.remaining().empty()) refuse_extra(command, command.remaining().front());
+    throw UsageError("{}. See 'pointveil {} --help'", mistake.what(), command.get_name());
+  }
+
+  const CLI::App* command = app.get_subcommands().front();
+  Invocation invocation{jobs.at(command), as_text};
+  if (command->get_name() == "recipes" && command->count("NAME") > 0) invocation.format = to_yaml;
+  if (json) invocation.format = [](const Json& result) { return to_text(result) + '\n'; };
+  return invocation;
+}
+
+}  // namespace pointveil::app

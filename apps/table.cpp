@@ -1,0 +1,86 @@
+#include "table.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "terminal.h"
+
+namespace pointveil::app {
+namespace {
+
+using Row = std::vector<std::string>;
+
+std::string heading(std::string key) {
+  std::ranges::replace(key, '_', ' ');
+  return key;
+}
+
+/// Numbers in a list are coordinates, and keep their digits.
+std::string cell(const Json& value, bool in_list = false) {
+  if (value.is_null() || (value.is_structured() && value.empty())) return "-";
+  if (value.is_boolean()) return value ? "yes" : "no";
+  if (value.is_string()) return value;
+  if (value.is_number_integer()) return value.dump();
+  if (value.is_number()) {
+    const double number = value;
+    if (in_list) return fmt::format("{:.10g}", number);
+    return std::abs(number) >= 1 ? fmt::format("{:.1f}", number) : fmt::format("{:.4g}", number);
+  }
+  Row parts;
+  for (const auto& entry : value.items()) {
+    parts.push_back((value.is_object() ? entry.key() + " " : "") + cell(entry.value(), true));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string aligned(const std::vector<Row>& rows) {
+  std::vector<size_t> widths;
+  for (const Row& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (size_t i = 0; i + 1 < row.size(); ++i) text += fmt::format("{:<{}}  ", row[i], widths[i]);
+    text += row.back() + '\n';
+  }
+  return text;
+}
+
+std::string table(const Json& objects) {
+  std::vector<Row> rows(1);
+  for (const auto& entry : objects[0].items()) rows[0].push_back(heading(entry.key()));
+  for (const Json& object : objects) {
+    rows.emplace_back();
+    for (const Json& value : object) rows.back().push_back(cell(value));
+  }
+  return aligned(rows);
+}
+
+}  // namespace
+
+std::string as_text(const Json& result) {
+  std::vector<Row> facts;
+  Row parts;
+  for (const auto& entry : result.items()) {
+    const Json& value = entry.value();
+    if (entry.key() == "warnings") continue;
+    if (!value.is_array() || value.empty() || value[0].is_primitive()) {
+      facts.push_back({heading(entry.key()), cell(value)});
+    } else if (value[0].is_object()) {
+      parts.push_back(table(value));
+    }
+  }
+  if (!facts.empty()) parts.push_back(aligned(facts));
+  std::string text = fmt::to_string(fmt::join(parts, "\n"));
+  for (const Json& warning : result.value("warnings", Json::array())) {
+    text += fmt::format("Warning: {}\n", cell(warning));
+  }
+  return printable(text);
+}
+
+}  // namespace pointveil::app

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "pointveil/core/json.h"
+
+namespace pointveil::app {
+
+/// A command's result for people: its plain values as a list, its rows of objects as tables, and
+/// its warnings last. Matrices are left to `--json` and the report.
+std::string as_text(const Json& result);
+
+}  // namespace pointveil::app

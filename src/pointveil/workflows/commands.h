@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pointveil/core/files.h"
+#include "pointveil/core/json.h"
+#include "pointveil/core/monitor.h"
+#include "pointveil/workflows/compute.h"
+#include "pointveil/workflows/recipes.h"
+
+// One function for each command of the program. Each returns what `--json` prints, and throws
+// `UsageError` for a wrong call, `Interrupted` if the monitor stopped it, or `Error`.
+//
+// `data` is a folder, a file, or a generated set such as "demo:shapes". Where a run is only read,
+// its model.safetensors serves as well as its folder.
+
+namespace pointveil {
+
+struct PretrainRequest {
+  std::string data;
+  Path out;
+  RecipeChoice recipe;
+  Compute compute;
+  bool overwrite = false;  ///< move a run that is at `out` aside, rather than resume it
+};
+Json pretrain(const PretrainRequest& request, Monitor& monitor);
+
+struct ResumeRequest {
+  Path run;
+  std::string data;  ///< where the data is now, if it has moved
+  Compute compute;
+};
+Json resume(const ResumeRequest& request, Monitor& monitor);
+
+struct ProbeRequest {
+  Path run;
+  std::string data;
+  std::vector<std::string> classes;  ///< codes or names; all, if empty
+  bool paper_protocol = false;
+  std::optional<double> c;  ///< the SVM's penalty, in place of the protocol's
+  int64_t seed = 0;
+  Compute compute;
+};
+Json probe(const ProbeRequest& request, Monitor& monitor);
+
+struct EmbedRequest {
+  Path run;
+  std::vector<std::string> inputs;
+  Path out;  ///< a .npy file; the .csv that names its rows goes beside it
+  bool overwrite = false;
+  Compute compute;
+};
+Json embed(const EmbedRequest& request, Monitor& monitor);
+
+/// Describes a file, a data folder or a run.
+Json info(const std::string& path, Monitor& monitor);
+
+/// Lists the built-in recipes or, given a name or a file, resolves that recipe.
+Json recipes(const RecipeChoice& choice);
+
+}  // namespace pointveil

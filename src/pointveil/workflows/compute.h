@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "pointveil/core/context.h"
+#include "pointveil/core/json.h"
+#include "pointveil/core/monitor.h"
+
+namespace pointveil {
+
+/// What a job may use. None of it changes a result by more than rounding.
+struct Compute {
+  int64_t threads = 0;             ///< 0 for all the cores that the process may use
+  std::string device = "auto";     ///< "auto", "cpu" or "cuda"
+  std::string precision = "auto";  ///< "auto", "fp32" or "bf16"
+
+  /// With every "auto" decided for this machine.
+  Compute resolved() const;
+
+  /// Decides every "auto" as a run's earlier part did, whose `to_json` is `recorded`, so that
+  /// rounding stays the same. It notes where that is not possible, or not what was asked for.
+  Compute continuing(const Json& recorded, Monitor& monitor) const;
+
+  Json to_json() const { return {{"threads", threads}, {"precision", precision}}; }
+};
+
+/// Runs the calling thread's ops as `compute` says, until the end of the scope.
+class ComputeScope {
+ public:
+  explicit ComputeScope(const Compute& compute);
+  ~ComputeScope();
+  ComputeScope(const ComputeScope&) = delete;
+  ComputeScope& operator=(const ComputeScope&) = delete;
+
+ private:
+  int outer_threads_;
+  ContextScope context_;
+};
+
+}  // namespace pointveil

@@ -1,0 +1,76 @@
+#include "pointveil/workflows/config.h"
+
+#include "pointveil/core/error.h"
+#include "pointveil/train/schedule.h"
+#include "pointveil/workflows/recipes.h"
+#include "pointveil/workflows/yaml.h"
+
+namespace pointveil {
+namespace {
+
+const Json& required(const Json& written, const std::string& pointer, Json::value_t type) {
+  const Json::json_pointer place(pointer);
+  if (written.contains(place) && written.at(place).type() == type) return written.at(place);
+  throw Error("its {} is missing or damaged", pointer.substr(1));
+}
+
+}  // namespace
+
+Config Config::parse(std::string_view yaml) {
+  using Type = Json::value_t;
+  const Json written = parse_yaml(yaml);
+  const int64_t format = required(written, "/format", Type::number_integer);
+  if (format != kRunFormat) {
+    throw Error("it has format {}, and this pointveil reads format {}: use a newer one", format,
+                kRunFormat);
+  }
+  for (const char* key : {"/data/hash", "/compute/precision"}) required(written, key, Type::string);
+  for (const char* key : {"/data/samples", "/compute/threads"}) {
+    if (required(written, key, Type::number_integer) < 1) throw Error("its {} is below 1", key + 1);
+  }
+  Config config{.command = required(written, "/command", Type::string),
+                .recipe = required(written, "/recipe", Type::string),
+                .data = written.at("data"),
+                .compute = written.at("compute"),
+                .program = required(written, "/program", Type::string)};
+  for (const std::string section : kRecipeSections) {
+    config.settings[section] = required(written, "/" + section, Type::object);
+  }
+  Method::parse(config.settings);
+  return config;
+}
+
+Json Config::to_json() const {
+  Json all{{"format", kRunFormat}, {"program", program}, {"command", command},
+           {"recipe", recipe},     {"data", data},       {"compute", compute}};
+  all.update(settings);
+  return all;
+}
+
+Method Config::method() const {
+  Json resolved = settings;
+  return Method::parse(resolved);
+}
+
+int64_t Config::steps() const { return Schedule(method().train, data.at("samples")).steps(); }
+
+std::vector<std::string> Config::differences_from(const Config& wanted) const {
+  std::vector<std::string> lines;
+  const auto compare = [&](const std::string& key, const Json& ours, const Json& theirs) {
+    if (ours == theirs || key == "train.checkpoint_seconds") return;
+    lines.push_back(fmt::format("{}: {}, not {}", key, to_text(ours), to_text(theirs)));
+  };
+  compare("command", command, wanted.command);
+  for (const std::string key : {"samples", "hash"}) {
+    compare("data." + key, data.at(key), wanted.data.at(key));
+  }
+  for (const char* section : kRecipeSections) {
+    for (const auto& entry : settings.at(section).items()) {
+      compare(fmt::format("{}.{}", section, entry.key()), entry.value(),
+              wanted.settings.at(section).value(entry.key(), Json()));
+    }
+  }
+  return lines;
+}
+
+}  // namespace pointveil

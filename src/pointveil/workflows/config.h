@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pointveil/core/json.h"
+#include "pointveil/workflows/registry.h"
+
+namespace pointveil {
+
+/// The version of all that a run stores. It rises when an older program would misread a run.
+inline constexpr int64_t kRunFormat = 1;
+
+/// All that defines a run: the content of its config.yaml.
+struct Config {
+  std::string command;  ///< that began it
+  std::string recipe;
+  Json data;      ///< path, synthetic, samples, hash and classes
+  Json compute;   ///< threads and precision
+  Json settings;  ///< the recipe's sections, resolved
+  std::string program = POINTVEIL_VERSION;
+
+  /// Errors give the cause alone.
+  static Config parse(std::string_view yaml);
+  Json to_json() const;
+
+  Method method() const;
+  int64_t steps() const;
+
+  /// How `wanted` would train differently, as lines of "key: ours, not theirs".
+  std::vector<std::string> differences_from(const Config& wanted) const;
+};
+
+}  // namespace pointveil

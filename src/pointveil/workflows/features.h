@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "pointveil/core/monitor.h"
+#include "pointveil/data/shapes.h"
+#include "pointveil/encoders/encoder.h"
+#include "pointveil/transforms/shape.h"
+
+namespace pointveil {
+
+/// A frozen encoder, and how it takes its shapes.
+struct FeatureExtractor {
+  Encoder& encoder;
+  transforms::ShapeInput input;
+
+  /// A row of `Encoding::pooled` for each shape: [shapes, 2 * width]. No row depends on another.
+  Tensor features(std::span<const data::Shape> shapes, const std::string& stage,
+                  Monitor& monitor) const;
+
+  /// Sets the encoder's batch norms to the statistics of `shapes`, or of a random part of them.
+  void calibrate(std::span<const data::Shape> shapes, Monitor& monitor) const;
+};
+
+}  // namespace pointveil

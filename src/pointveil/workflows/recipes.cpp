@@ -1,0 +1,102 @@
+#include "pointveil/workflows/recipes.h"
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/text.h"
+#include "pointveil/workflows/commands.h"
+#include "pointveil/workflows/registry.h"
+#include "pointveil/workflows/yaml.h"
+
+namespace pointveil {
+
+/// The files of recipes/, embedded by the build.
+const std::map<std::string, std::string>& recipe_files();
+
+namespace {
+
+std::vector<std::string> recipe_names() {
+  std::vector<std::string> names;
+  for (const auto& file : recipe_files()) names.push_back(Path(file.first).stem().string());
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string text_of(const std::string& name) {
+  const auto found = recipe_files().find(name + ".yaml");
+  if (found != recipe_files().end()) return found->second;
+  if (std::filesystem::exists(name)) return std::string(MappedFile(name).bytes());
+  throw UsageError("'{}' is neither a recipe nor a file: {}", name, suggest(name, recipe_names()));
+}
+
+/// The recipe's sections, with the defaults that it leaves out.
+Json read_recipe(const std::string& name) {
+  const std::string text = text_of(name);
+  try {
+    Json written = parse_yaml(text);
+    if (!written.is_object()) throw Error("it needs the sections {}", kRecipeSections);
+    const bool is_config_of_run = written.contains("format");
+    Json settings;
+    for (const char* section : kRecipeSections) settings[section] = written[section];
+    for (const auto& entry : written.items()) {
+      if (settings.contains(entry.key()) || is_config_of_run) continue;
+      throw Error("unknown section {}: {}", excerpt(entry.key()),
+                  suggest(entry.key(), {kRecipeSections.begin(), kRecipeSections.end()}));
+    }
+    Method::parse(settings);
+    return settings;
+  } catch (const Error& cause) {
+    throw UsageError("{}: {}", name, cause.what());
+  }
+}
+
+Json& setting_named(const std::string& key, Json& settings) {
+  std::vector<std::string> keys;
+  for (const char* section : kRecipeSections) {
+    for (const auto& entry : settings[section].items()) {
+      keys.push_back(fmt::format("{}.{}", section, entry.key()));
+      if (keys.back() == key) return entry.value();
+    }
+  }
+  throw UsageError("unknown setting '{}': {}", key, suggest(key, keys));
+}
+
+void apply(const std::string& assignment, Json& settings) {
+  const size_t equals = assignment.find('=');
+  if (equals == std::string::npos) {
+    throw UsageError("--set needs key=value, as in task.mask_ratio=0.6, but got '{}'", assignment);
+  }
+  Json& setting = setting_named(assignment.substr(0, equals), settings);
+  const std::string value = assignment.substr(equals + 1);
+  try {
+    setting = parse_yaml(setting.is_array() && !value.starts_with('[') ? '[' + value + ']' : value);
+  } catch (const Error& cause) {
+    throw UsageError("--set {}: {}", assignment, cause.what());
+  }
+}
+
+}  // namespace
+
+Json RecipeChoice::resolve() const {
+  if (epochs && steps) throw UsageError("give --epochs or --steps, not both");
+  Json settings = read_recipe(name);
+  for (const std::string& assignment : overrides) apply(assignment, settings);
+
+  Json& train = settings["train"];
+  if (epochs) train.update({{"length", *epochs}, {"unit", "epochs"}});
+  if (steps) train.update({{"length", *steps}, {"unit", "steps"}});
+  if (batch) train["batch"] = *batch;
+  if (seed) train["seed"] = *seed;
+  Method::parse(settings);
+  return settings;
+}
+
+Json recipes(const RecipeChoice& choice) {
+  if (!choice.name.empty()) return choice.resolve();
+  Json rows = Json::array();
+  for (const std::string& name : recipe_names()) {
+    const std::string text = text_of(name);  // its first line is "# what it is for"
+    rows.push_back({{"name", name}, {"purpose", text.substr(2, text.find('\n') - 2)}});
+  }
+  return {{"recipes", rows}};
+}
+
+}  // namespace pointveil

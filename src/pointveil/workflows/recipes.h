@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pointveil/core/json.h"
+
+namespace pointveil {
+
+inline constexpr auto kRecipeSections =
+    std::to_array<const char*>({"input", "encoder", "task", "train"});
+
+/// A recipe, and what the caller changes in it.
+struct RecipeChoice {
+  std::string name;                    ///< of a built-in recipe or a YAML file; empty to be chosen
+  std::vector<std::string> overrides;  ///< each "section.key=value"
+  std::optional<int64_t> epochs, steps, batch, seed;
+
+  /// Every setting of every section, checked. Anything wrong with them is a `UsageError`.
+  Json resolve() const;
+};
+
+}  // namespace pointveil

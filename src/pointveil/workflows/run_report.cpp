@@ -1,0 +1,89 @@
+#include "pointveil/workflows/run_report.h"
+
+#include <fstream>
+
+#include "pointveil/core/error.h"
+#include "pointveil/report/curves.h"
+#include "pointveil/report/report.h"
+#include "pointveil/workflows/metrics_log.h"
+#include "pointveil/workflows/yaml.h"
+
+namespace pointveil {
+namespace {
+
+/// Null if the file is missing or damaged: the report then lacks that part.
+Json optional_part(const Path& path) {
+  const Json part = Json::parse(std::ifstream(path), nullptr, /*allow_exceptions=*/false);
+  return part.is_discarded() ? Json() : part;
+}
+
+Json curves_of(const RunFolder& folder, int64_t steps_done) {
+  report::Curves curves(steps_done);
+  MetricsLog::read(folder.metrics_file(), steps_done, [&](const Json& row) {
+    const auto add = [&](const std::string& name, const Json& value) {
+      if (value.is_number()) curves.add(name, row["step"], value);
+    };
+    for (const char* name : {"loss", "rate", "gradient_norm"}) add(name, row.value(name, Json()));
+    const Json losses = row.value("losses", Json());
+    if (losses.size() < 2) return;  // it would repeat the total
+    for (const auto& loss : losses.items()) add("loss: " + loss.key(), loss.value());
+  });
+  return curves.to_json();
+}
+
+}  // namespace
+
+Json progress_of(const RunFolder& folder, int64_t steps_done) {
+  Json loss;
+  int64_t skipped = 0;
+  double seconds = 0;
+  MetricsLog::read(folder.metrics_file(), steps_done, [&](const Json& row) {
+    seconds += row.value("seconds", 0.0);
+    if (row.value("skipped", false)) {
+      ++skipped;
+    } else {
+      loss = row.value("loss", Json());
+    }
+  });
+  return {{"steps", steps_done}, {"loss", loss}, {"skipped", skipped}, {"seconds", seconds}};
+}
+
+void write_report(const RunFolder& folder, const SavedModel& model) {
+  Config shown = model.config;
+  const Path data = shown.data.value("path", "");
+  shown.data["path"] = data.filename().string();  // reports are passed around too
+
+  Json facts{{"command", shown.command},
+             {"recipe", shown.recipe},
+             {"data", data.filename().string() +
+                          (shown.data.value("synthetic", false) ? " (synthetic)" : "")},
+             {"samples", shown.data.at("samples")},
+             {"encoder_parameters", model.task->encoder().parameter_count()},
+             {"finished", model.caveat().empty()}};
+  facts.update(progress_of(folder, model.steps_done));
+
+  Json scores = optional_part(folder.scores_file());
+  if (!scores.contains("steps") || scores["steps"] != model.steps_done) scores = nullptr;
+  const report::Page page{.title = std::filesystem::canonical(folder.path).filename().string(),
+                          .facts = facts,
+                          .curves = curves_of(folder, model.steps_done),
+                          .scores = scores,
+                          .pictures = optional_part(folder.pictures_file()),
+                          .settings = to_yaml(shown.to_json())};
+  write_atomically(folder.report_file(), page.html());
+}
+
+void add_to_report(const Path& run, const SavedModel& model, Json& scores, Monitor& monitor) {
+  if (!std::filesystem::is_directory(run)) return;
+  const RunFolder folder{run};
+  scores["steps"] = model.steps_done;
+  try {
+    write_atomically(folder.scores_file(), to_text(scores, 2) + '\n');
+    write_report(folder, model);
+    scores["report"] = folder.report_file().string();
+  } catch (const Error& cause) {
+    monitor.note(fmt::format("The scores are not in the report: {}.", cause.what()));
+  }
+}
+
+}  // namespace pointveil

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "pointveil/core/files.h"
+#include "pointveil/workflows/config.h"
+
+namespace pointveil {
+
+/// A model with what it came from: the content of a model.safetensors, which suffices to use it.
+struct SavedModel {
+  Config config;
+  std::shared_ptr<Task> task;
+  int64_t steps_done = 0;
+  std::set<uint64_t> trained_on;  ///< hashes of the training data
+
+  /// From a run's folder or its model file, whole or not at all. The task is in evaluation mode.
+  static SavedModel load(const Path& run);
+
+  /// Atomic. It leaves out the path of the data.
+  void save(const Path& file) const;
+
+  /// For those who use the model: empty, or that its training was cut short.
+  std::string caveat() const;
+};
+
+}  // namespace pointveil

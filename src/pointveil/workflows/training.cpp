@@ -1,0 +1,199 @@
+#include "pointveil/workflows/training.h"
+
+#include <torch/utils.h>
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/text.h"
+#include "pointveil/data/loader.h"
+#include "pointveil/data/sample_stream.h"
+#include "pointveil/report/report.h"
+#include "pointveil/train/loop.h"
+#include "pointveil/train/safetensors.h"
+#include "pointveil/workflows/commands.h"
+#include "pointveil/workflows/metrics_log.h"
+#include "pointveil/workflows/run_report.h"
+#include "pointveil/workflows/yaml.h"
+
+namespace pointveil {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int64_t kPictures = 3;
+
+/// Keeps a run's folder up to date.
+class FolderRecorder final : public Recorder {
+ public:
+  /// `shown` is the batch that the report draws.
+  FolderRecorder(RunFolder folder, SavedModel model, Batch shown)
+      : folder_(std::move(folder)),
+        model_(std::move(model)),
+        shown_(std::move(shown)),
+        log_(folder_.metrics_file(), model_.steps_done) {}
+
+  void log(const Trainer& trainer, const StepResult& result, double seconds) override {
+    log_.add({{"step", trainer.steps_done()},
+              {"epoch", trainer.schedule().epochs(trainer.steps_done())},
+              {"loss", result.loss},
+              {"losses", result.means},
+              {"rate", result.rate},
+              {"gradient_norm", result.gradient_norm},
+              {"skipped", result.skipped},
+              {"seconds", seconds}});
+  }
+
+  /// The state alone decides how the run goes on. The model comes last, so that a finished model
+  /// means a finished folder.
+  void checkpoint(const Trainer& trainer) override {
+    const TensorFile state{trainer.state()};
+    for (const auto& [name, tensor] : state.tensors) {
+      if (tensor.isfinite().all().item<bool>()) continue;
+      throw Error("{} is not finite after step {}, so it is not saved. Lower train.rate", name,
+                  trainer.steps_done());
+    }
+    log_.sync();
+    state.write(folder_.state_file());
+
+    const torch::NoGradGuard no_grad;
+    model_.task->eval();
+    model_.steps_done = trainer.steps_done();
+    write_atomically(folder_.pictures_file(),
+                     to_text(report::pictures_json(model_.task->illustrate(shown_))));
+    write_report(folder_, model_);
+    model_.save(folder_.model_file());
+  }
+
+ private:
+  RunFolder folder_;
+  SavedModel model_;
+  Batch shown_;
+  MetricsLog log_;
+};
+
+void restore(const RunFolder& folder, const Trainer& trainer, Monitor& monitor) {
+  if (!fs::exists(folder.state_file())) {
+    if (!fs::exists(folder.model_file())) return;
+    throw Error("{} is missing, so the run cannot go on. --overwrite starts it again",
+                folder.state_file().string());
+  }
+  const TensorFile state = TensorFile::read(folder.state_file());
+  about(folder.state_file(), [&] { trainer.load_state(state.tensors); });
+  monitor.note(
+      fmt::format("Resuming at step {} of {}.", trainer.steps_done(), trainer.schedule().steps()));
+}
+
+void train_in(const RunFolder& folder, const Config& config, const TrainingSet& data,
+              Monitor& monitor) {
+  const Method method = config.method();
+  const TrainOptions& options = method.train;
+  const std::shared_ptr<Task> task = method.build();
+  task->initialise(options.seed);
+  Trainer trainer(*task, options, data.size());
+  restore(folder, trainer, monitor);
+
+  const auto prepare = [&](int64_t item, Random& random) {
+    Sample sample(data.draw(item, random));
+    task->prepare(sample, random);
+    return sample;
+  };
+  const data::SampleStream stream{options.seed, data.size(), options.batch, options.accumulate};
+  const data::SampleStream shown{options.seed, data.size(), kPictures};
+  FolderRecorder recorder(folder, {config, task, trainer.steps_done(), data.hashes},
+                          shown.make(0, prepare));
+  if (trainer.steps_done() >= config.steps()) {
+    recorder.checkpoint(trainer);
+    return;
+  }
+  data::Loader loader([&](int64_t index) { return stream.make(index, prepare); },
+                      trainer.steps_done() * stream.parts, config.steps() * stream.parts);
+  try {
+    train(trainer, loader, recorder, monitor);
+  } catch (const Interrupted& stop) {
+    throw Interrupted("{}. To go on: pointveil resume {}", stop.what(),
+                      shell_word(folder.path.string()));
+  }
+}
+
+/// A damaged model does not count: the state makes it again.
+bool is_finished(const RunFolder& folder) {
+  if (!fs::exists(folder.model_file())) return false;
+  try {
+    return SavedModel::load(folder.path).caveat().empty();
+  } catch (const Error&) {
+    if (fs::exists(folder.state_file())) return false;
+    throw;
+  }
+}
+
+Json summary_of(const RunFolder& folder, const Config& config) {
+  Json summary{{"run", folder.path.string()},
+               {"recipe", config.recipe},
+               {"samples", config.data.at("samples")},
+               {"synthetic", config.data.value("synthetic", false)}};
+  summary.update(progress_of(folder, config.steps()));
+  summary["report"] = folder.report_file().string();
+  return summary;
+}
+
+void refuse_differences(const RunFolder& folder, const Config& stored, const Config& wanted,
+                        std::string_view remedy) {
+  const std::vector<std::string> differences = stored.differences_from(wanted);
+  if (differences.empty()) return;
+  throw UsageError("{} holds a run with other settings or data. It has\n  {}\n{}",
+                   folder.path.string(), fmt::join(differences, "\n  "), remedy);
+}
+
+Json finish(const RunFolder& folder, const Config& config, const TrainingSet& data,
+            const Compute& compute, Monitor& monitor) {
+  const ComputeScope scope(compute.continuing(config.compute, monitor));
+  write_atomically(folder.config_file(), to_yaml(config.to_json()));
+  train_in(folder, config, data, monitor);
+  return summary_of(folder, config);
+}
+
+Json already_finished(const RunFolder& folder, const Config& config, Monitor& monitor) {
+  monitor.note("The run is already finished.");
+  return summary_of(folder, config);
+}
+
+}  // namespace
+
+Json start_or_resume(const RunFolder& folder, Config wanted, const TrainingSet& data,
+                     const Compute& compute, bool overwrite, Monitor& monitor) {
+  wanted.data = data.description;
+  wanted.compute = compute.resolved().to_json();
+  wanted.method().build();  // what cannot be built must not leave a run behind
+  folder.check_free_or_run();
+
+  RunLock lock(folder);
+  if (folder.holds_run() && overwrite) {
+    lock.move_run_aside(monitor);
+  } else if (folder.holds_run()) {
+    const Config stored = folder.read_config();
+    refuse_differences(folder, stored, wanted,
+                       "Choose another --out, or add --overwrite to move that run aside.");
+    if (is_finished(folder)) return already_finished(folder, stored, monitor);
+    wanted.compute = stored.compute;
+  }
+  return finish(folder, wanted, data, compute, monitor);
+}
+
+Json resume(const ResumeRequest& request, Monitor& monitor) {
+  const ComputeScope scope(request.compute);
+  const RunFolder folder{request.run};
+  const Config stored = folder.read_config();
+  const RunLock lock(folder);
+  if (is_finished(folder)) return already_finished(folder, stored, monitor);
+
+  const std::string source = request.data.empty() ? stored.data.value("path", "") : request.data;
+  if (request.data.empty() && !stored.data.value("synthetic", false) && !fs::exists(source)) {
+    throw Error("the run's data is no longer at {}: say where it is with --data", source);
+  }
+  const TrainingSet data = TrainingSet::read(source, stored.method(), monitor);
+  Config wanted = stored;
+  wanted.data = data.description;
+  refuse_differences(folder, stored, wanted, "Name the data that it began on with --data.");
+  return finish(folder, wanted, data, request.compute, monitor);
+}
+
+}  // namespace pointveil
