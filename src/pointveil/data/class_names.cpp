@@ -31,7 +31,7 @@ std::string bare(std::string_view cell) {
 
 std::vector<Line> lines_of(std::string_view text) {
   constexpr size_t kLongestLine = 500;
-  static const std::regex coded(R"("?(\d{1,9})"?(?:[ \t]*[,;:=][ \t]*|[ \t]+)(.+))");
+  static const std::regex coded(R"re("?(\d{1,9})"?(?:[ \t]*[,;:=][ \t]*|[ \t]+)(.+))re");
   std::vector<Line> lines;
   for (io::TextScanner scanner(text); scanner.next_line();) {
     if (scanner.rest_of_line().size() > kLongestLine) scanner.fail("it is too long for a name");
