@@ -2,6 +2,7 @@
 
 #include <ATen/ATen.h>
 
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -17,6 +18,15 @@ template <typename T>
 std::span<T> elements(const Tensor& tensor) {
   TORCH_INTERNAL_ASSERT(tensor.is_contiguous() && tensor.is_cpu());
   return {tensor.data_ptr<T>(), static_cast<size_t>(tensor.numel())};
+}
+
+/// Whether float32 `values` hold no NaN or infinity. Small CPU tensors are the common case, and
+/// there a loop costs a fraction of ATen's dispatch.
+inline bool all_finite(const Tensor& values) {
+  if (!values.is_cpu() || !values.is_contiguous()) return values.isfinite().all().item<bool>();
+  int broken = 0;
+  for (const float value : elements<float>(values)) broken |= std::isfinite(value) ? 0 : 1;
+  return broken == 0;
 }
 
 /// The rows of `values` [R, ...] that `index` names, shaped [*index.sizes(), ...].

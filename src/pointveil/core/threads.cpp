@@ -13,7 +13,9 @@ int64_t default_threads() {
 }
 
 void run_ops_serially() {
-  at::internal::lazy_init_num_threads();  // or the first op would undo the next line
+  // LibTorch and our copy of its headers each set a new thread's count on its first op.
+  at::get_num_threads();
+  at::internal::lazy_init_num_threads();
   omp_set_num_threads(1);
 }
 

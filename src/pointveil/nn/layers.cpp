@@ -60,6 +60,15 @@ void BatchNorm::calibrate(Module& model, int64_t passes,
   model.eval();
 }
 
+void BatchNorm::relax(Module& model, double share) {
+  for (const auto& module : model.modules(/*include_self=*/false)) {
+    if (auto* norm = module->as<BatchNorm>()) {
+      norm->state_.running_mean.mul_(1 - share);
+      norm->state_.running_var.mul_(1 - share).add_(share);
+    }
+  }
+}
+
 Mlp::Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init)
     : in_(add<Linear>("0", inputs, hidden, init)), out_(add<Linear>("2", hidden, outputs, init)) {}
 

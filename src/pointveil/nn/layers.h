@@ -44,6 +44,10 @@ class BatchNorm : public Module {
   BatchNorm(int64_t width, Activation activation);
   Tensor operator()(const Tensor& x, const Tensor& multiplicity = {}) const;
 
+  /// Moves the running statistics of every batch norm in `model` back towards their initial values,
+  /// by `share` of the way.
+  static void relax(Module& model, double share);
+
   /// Sets the running statistics of every batch norm in `model` to their average over `passes`
   /// calls of `run_pass(i)`, each of which runs the model once. Leaves the model in evaluation
   /// mode.

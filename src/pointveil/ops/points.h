@@ -20,7 +20,7 @@ inline void check_cloud(std::string_view op, std::string_view name, const Tensor
     throw Error("{}: {} must hold 1 to {} points, but holds {}", op, name, kMostPoints,
                 xyz.size(0));
   }
-  if (!std::isfinite(xyz.abs().max().item<float>())) {
+  if (!all_finite(xyz)) {
     throw Error("{}: {} holds coordinates that are not finite", op, name);
   }
 }

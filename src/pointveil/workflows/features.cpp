@@ -13,7 +13,6 @@ namespace pointveil {
 namespace {
 
 constexpr int64_t kBatch = 16;
-constexpr int64_t kMostCalibrationBatches = 64;
 
 Sample prepared(const FeatureExtractor& extractor, const data::Shape& shape) {
   Sample sample(extractor.input.for_inference(shape.points()));
@@ -57,7 +56,7 @@ Tensor FeatureExtractor::features(std::span<const data::Shape> shapes, const std
 void FeatureExtractor::calibrate(std::span<const data::Shape> shapes, Monitor& monitor) const {
   const data::SampleStream stream{.items = std::ssize(shapes), .batch = kBatch};
   const auto prepare = [&](int64_t item, Random&) { return prepared(*this, shapes[item]); };
-  const int64_t passes = std::min(kMostCalibrationBatches, batches_of(shapes));
+  const int64_t passes = batches_of(shapes);
   data::Loader loader([&](int64_t index) { return stream.make(index, prepare); }, 0, passes);
   nn::BatchNorm::calibrate(encoder, passes, [&](int64_t pass) {
     monitor.show_or_stop({"calibrating", pass, passes});

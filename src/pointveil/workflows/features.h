@@ -19,7 +19,7 @@ struct FeatureExtractor {
   Tensor features(std::span<const data::Shape> shapes, const std::string& stage,
                   Monitor& monitor) const;
 
-  /// Sets the encoder's batch norms to the statistics of `shapes`, or of a random part of them.
+  /// Sets the encoder's batch norms to the statistics of `shapes`.
   void calibrate(std::span<const data::Shape> shapes, Monitor& monitor) const;
 };
 

@@ -69,24 +69,29 @@ Tensor LinearSvm::classify(const Examples& train, const Tensor& queries) const {
   return predicted;
 }
 
-double LinearSvm::best_c(const Examples& train, int64_t seed, Monitor& monitor) {
+int64_t LinearSvm::cross_validate(const Examples& train, int64_t seed) const {
   const int64_t count = std::min(train.classes.size(0), kMostValidationRows);
   const Examples shuffled =
       train.select(Random("folds", {seed}).choose(count, train.classes.size(0)));
   // Dealt out class by class, so that each fold has its share of each.
   const Examples dealt = shuffled.select(shuffled.classes.argsort(/*stable=*/true, 0, false));
-  const int64_t folds = std::min(kFolds, count);
-  const Tensor fold_of_row = at::arange(count) % folds;
 
-  const Tensor right = at::zeros({std::ssize(kChoicesOfC), folds}, at::kLong);
-  for_each_with_progress(right.numel(), "choosing C", monitor, [&](int64_t job) {
-    const Tensor held_out = fold_of_row == job % folds;
+  int64_t right = 0;
+  for (int64_t fold = 0; fold < std::min(kFolds, count); ++fold) {
+    const Tensor held_out = at::arange(count) % kFolds == fold;
     const Examples check = dealt.select(held_out.nonzero().flatten());
     const Examples fit = dealt.select(held_out.logical_not().nonzero().flatten());
-    const Tensor predicted = LinearSvm{kChoicesOfC[job / folds]}.classify(fit, check.features);
-    elements<int64_t>(right)[job] = predicted.eq(check.classes).sum().item<int64_t>();
+    right += classify(fit, check.features).eq(check.classes).sum().item<int64_t>();
+  }
+  return right;
+}
+
+double LinearSvm::best_c(const Examples& train, int64_t seed, Monitor& monitor) {
+  std::array<int64_t, kChoicesOfC.size()> right{};
+  for_each_with_progress(std::ssize(right), "choosing C", monitor, [&](int64_t i) {
+    right.at(i) = LinearSvm{kChoicesOfC.at(i)}.cross_validate(train, seed);
   });
-  return kChoicesOfC.at(right.sum(1).argmax().item<int64_t>());
+  return kChoicesOfC.at(std::ranges::max_element(right) - right.begin());
 }
 
 }  // namespace pointveil

@@ -25,7 +25,10 @@ struct LinearSvm {
   /// Fits `train`, and gives the class of each row of `queries`: int64 [Q].
   Tensor classify(const Examples& train, const Tensor& queries) const;
 
-  /// The `c` that does best in a stratified five-fold cross-validation within `train`.
+  /// The rows of `train` that a stratified five-fold cross-validation gets right.
+  int64_t cross_validate(const Examples& train, int64_t seed) const;
+
+  /// The `c` that does best in that cross-validation.
   static double best_c(const Examples& train, int64_t seed, Monitor& monitor);
 };
 

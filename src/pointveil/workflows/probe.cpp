@@ -2,6 +2,7 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/data/labelled_shapes.h"
+#include "pointveil/nn/layers.h"
 #include "pointveil/tasks/confusion.h"
 #include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/features.h"
@@ -33,12 +34,45 @@ struct Score {
   double c;
 };
 
+Tensor as_protocol_takes(const Tensor& pooled, const ProbeRequest& request) {
+  return request.paper_protocol ? pooled.unflatten(1, {2, -1}).sum(1) : pooled;  // maximum + mean
+}
+
+/// Gives an untrained encoder its best chance, as a fair control needs. Its batch norms must have
+/// seen the data. But exact statistics amplify its random patch features until they drown the
+/// positions, which costs 20 points on ModelNet10. So they keep a share of their initial values,
+/// as early in training, and the training split picks that share.
+void make_fair(const FeatureExtractor& untrained, const data::LabelledShapes& shapes,
+               const ProbeRequest& request, Monitor& monitor) {
+  constexpr size_t kMostShapes = 400;  // they are in the order of their hashes, which is random
+  const std::vector<data::Shape> some(
+      shapes.train.begin(),
+      shapes.train.begin() + static_cast<ptrdiff_t>(std::min(kMostShapes, shapes.train.size())));
+  untrained.calibrate(some, monitor);
+
+  Encoder& encoder = untrained.encoder;
+  NamedTensors calibrated = encoder.weights();
+  for (auto& entry : calibrated) entry.second = entry.second.detach().clone();
+  const auto relax = [&](double share) {
+    encoder.load_weights(calibrated);
+    nn::BatchNorm::relax(encoder, share);
+  };
+  const LinearSvm svm{kPaperC, /*standardise=*/!request.paper_protocol};
+  std::pair<int64_t, double> best{-1, 0};
+  for (const double share : {0.0, 0.01, 0.1}) {
+    relax(share);
+    const Tensor features = as_protocol_takes(untrained.features(some, "tuning", monitor), request);
+    best = std::max(best,
+                    {svm.cross_validate({features, shapes.classes_of(some)}, request.seed), share});
+  }
+  relax(best.second);
+}
+
 Score score(const FeatureExtractor& extractor, const data::LabelledShapes& shapes,
             const ProbeRequest& request, const std::string& stage, Monitor& monitor) {
   std::vector<data::Shape> all = shapes.train;
   all.insert(all.end(), shapes.held_out.begin(), shapes.held_out.end());
-  Tensor features = extractor.features(all, stage, monitor);
-  if (request.paper_protocol) features = features.unflatten(1, {2, -1}).sum(1);  // maximum + mean
+  const Tensor features = as_protocol_takes(extractor.features(all, stage, monitor), request);
 
   const int64_t fitted = std::ssize(shapes.train);
   const Examples train{features.slice(0, 0, fitted), shapes.classes_of(shapes.train)};
@@ -111,14 +145,13 @@ Json probe(const ProbeRequest& request, Monitor& monitor) {
   const std::shared_ptr<Task> task = method.build();
   task->load_weights(model.task->weights());
   const FeatureExtractor extractor{task->encoder(), method.input};
-  // An untrained encoder whose batch norms have not seen the data would flatter pre-training.
-  if (model.steps_done == 0) extractor.calibrate(shapes.train, monitor);
+  if (model.steps_done == 0) make_fair(extractor, shapes, request, monitor);
   const Score trained = score(extractor, shapes, request, "embedding", monitor);
 
   const std::shared_ptr<Task> fresh = method.build();
   fresh->initialise(method.train.seed);
   const FeatureExtractor untrained{fresh->encoder(), method.input};
-  untrained.calibrate(shapes.train, monitor);
+  make_fair(untrained, shapes, request, monitor);
   const Score control = score(untrained, shapes, request, "embedding, untrained", monitor);
 
   Json result{{"accuracy", trained.confusion.accuracy()},
