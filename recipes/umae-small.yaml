@@ -14,6 +14,7 @@ task:
   name: reconstruction
   mask_ratio: 0.75
   decoder_depth: 2
+  paper_init: false
   drop_path: 0
 train:
   length: 5000

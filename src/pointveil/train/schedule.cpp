@@ -22,8 +22,9 @@ double Schedule::rate(int64_t step) const {
   const double warmup = options_.warmup * cosine;
   const bool by_epoch = counts_epochs() && warmup >= 2;
   // Otherwise the rate is that of the step's middle, so that even a run of one step moves.
-  const double middle = (static_cast<double>(step) + 0.5) * (counts_epochs() ? epochs(1) : 1);
-  const double time = by_epoch ? std::floor(epochs(step)) : std::min(middle, cosine);
+  const double middle = (static_cast<double>(step) + 0.5) / static_cast<double>(steps());
+  const double time =
+      by_epoch ? std::floor(epochs(step)) : middle * static_cast<double>(options_.length);
   const double level =
       time < warmup ? time / warmup : (1 + std::cos(std::numbers::pi * time / cosine)) / 2;
   return std::lerp(options_.lowest_rate, options_.rate, level);

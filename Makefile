@@ -1,0 +1,34 @@
+# Short names for the CMake presets and the scripts in tools/. Each target does its own set-up.
+PRESET ?= default
+BIN := .env/bin
+
+.PHONY: all test demo bench lint format configure environment
+
+all: configure
+	$(BIN)/cmake --build --preset $(PRESET) --target pointveil
+
+test: configure
+	$(BIN)/cmake --build --preset $(PRESET)
+	$(BIN)/ctest --preset $(PRESET)
+
+# DATA reaches the script through the environment, as typed, so that any folder name is safe.
+unexport DATA
+demo: export DEMO_DATA := $(value DATA)
+demo: all
+	@tools/demo.sh
+
+bench: all
+	$(BIN)/python bench/pretraining.py
+
+lint: configure
+	$(BIN)/cmake --build --preset default --target pointveil_precompiled
+	tools/lint.sh
+
+format: environment
+	tools/lint.sh --format
+
+configure: environment
+	@$(BIN)/cmake --preset $(PRESET) --log-level=ERROR -Wno-dev >/dev/null
+
+environment:
+	@tools/environment.sh

@@ -1,0 +1,59 @@
+"""What the benchmarks share: running contenders in turns, and printing medians."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = ROOT / "build" / "pointveil"
+
+
+@dataclass(frozen=True)
+class Measurement:
+    rate: float  # items a second
+    peak_mib: float
+
+
+def run(*command: object) -> tuple[str, float]:
+    """A command's standard output, and its peak resident memory in MiB."""
+    # torch.compile needs the environment's C++ compiler.
+    tools = Path(sys.executable).parent
+    environment = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+    words = [str(word) for word in command]
+    with subprocess.Popen(
+        words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment
+    ) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{' '.join(words)} failed:\n{output}")
+    return output, usage.ru_maxrss / 1024
+
+
+def in_turns(
+    contenders: Mapping[str, Callable[[], Measurement]], rounds: int
+) -> dict[str, list[Measurement]]:
+    """Each round runs every contender once, so that a machine's moods fall on all alike."""
+    results: dict[str, list[Measurement]] = {name: [] for name in contenders}
+    for turn in range(1, rounds + 1):
+        for name, measure in contenders.items():
+            results[name].append(measure())
+            print(f"round {turn}, {name}: {results[name][-1].rate:.1f}/s", file=sys.stderr)
+    return results
+
+
+def print_table(title: str, unit: str, results: Mapping[str, Sequence[Measurement]]) -> None:
+    """The first contender is ours."""
+    print(f"\n| {title} | {unit}: median (range) | ours is | peak MiB |\n|---|---|---|---|")
+    ours = median(m.rate for m in next(iter(results.values())))
+    for name, measurements in results.items():
+        rates = [m.rate for m in measurements]
+        print(
+            f"| {name} | {median(rates):.1f} ({min(rates):.1f}-{max(rates):.1f}) "
+            f"| {ours / median(rates):.2f}x | {median(m.peak_mib for m in measurements):.0f} |"
+        )

@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+
+# The folders mirror the layers, so that those up to train are tested without the rest.
+set(layers core ops transforms nn encoders tasks train)
+set(top_layer pointveil::train)
+if(POINTVEIL_PROGRAM)
+  list(APPEND layers io data report workflows)
+  set(top_layer pointveil::workflows)
+endif()
+list(TRANSFORM layers APPEND "/*_test.cpp")
+file(GLOB sources CONFIGURE_DEPENDS ${layers})
+
+add_executable(pointveil_tests ${sources} support/support.cpp)
+pointveil_configure(pointveil_tests ${top_layer} GTest::gmock GTest::gtest_main)
+target_include_directories(pointveil_tests PRIVATE .)
+if(POINTVEIL_CPU_KERNELS)
+  find_package(hwy REQUIRED)
+  target_link_libraries(pointveil_tests PRIVATE hwy::hwy)
+endif()
+add_test(NAME unit COMMAND pointveil_tests --gtest_brief=1)
+
+if(POINTVEIL_PROGRAM)
+  add_executable(pointveil_dump_step support/dump_step.cpp)
+  pointveil_configure(pointveil_dump_step pointveil::workflows)
+
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(NAME program COMMAND Python::Interpreter -m pytest -q -rs
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(program PROPERTIES ENVIRONMENT "POINTVEIL_BUILD=${PROJECT_BINARY_DIR}")
+endif()

@@ -1,0 +1,52 @@
+#include "pointveil/data/loader.h"
+
+#include "pointveil/data/sample_stream.h"
+#include "support/support.h"
+
+namespace pointveil::test {
+namespace {
+
+Sample item_and_draw(int64_t item, Random& random) {
+  Sample sample{PointCloud()};
+  sample.add("item", at::full({1}, item));
+  sample.add("draw", at::full({1}, random.below(1'000'000)));
+  return sample;
+}
+
+Tensor column(const data::SampleStream& stream, const std::string& name, int64_t batches) {
+  Tensors parts;
+  for (int64_t i = 0; i < batches; ++i) parts.push_back(stream.make(i, item_and_draw).packed(name));
+  return at::cat(parts);
+}
+
+TEST(SampleStream, FillsEveryBatchAndVisitsEachItemOnceAnEpoch) {
+  const Tensor epochs = column({.items = 5, .batch = 2}, "item", 10).view({4, 5});
+  EXPECT_TRUE(std::get<0>(epochs.sort(1)).eq(at::arange(5)).all().item<bool>());
+  EXPECT_FALSE(epochs.eq(epochs[0]).all().item<bool>());
+  EXPECT_EQ(column({.items = 1, .batch = 32}, "item", 1).size(0), 32);
+}
+
+TEST(SampleStream, DrawsTheSameHoweverTheBatchIsDivided) {
+  for (const char* name : {"item", "draw"}) {
+    const Tensor whole = column({.items = 5, .batch = 7}, name, 1);
+    const auto of_rank = [&](int64_t rank) {
+      return column({.items = 5, .batch = 7, .parts = 2, .rank = rank, .ranks = 2}, name, 2);
+    };
+    EXPECT_TRUE(at::cat({of_rank(0), of_rank(1)}).equal(whole));
+  }
+}
+
+TEST(Loader, GivesBatchesAndTheirErrorsInOrder) {
+  data::Loader loader(
+      [](int64_t index) {
+        if (index == 30) throw Error("batch 30 is bad");
+        Random random("unused");
+        return Batch(std::array{item_and_draw(index, random)});
+      },
+      3, 100);
+  for (int64_t i = 3; i < 30; ++i) EXPECT_EQ(loader.next().packed("item").item<int64_t>(), i);
+  EXPECT_THAT([&] { loader.next(); }, fails_with("batch 30"));
+}
+
+}  // namespace
+}  // namespace pointveil::test

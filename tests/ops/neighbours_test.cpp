@@ -1,0 +1,42 @@
+#include "pointveil/ops/neighbours.h"
+
+#include "support/support.h"
+
+namespace pointveil::test {
+namespace {
+
+TEST(NearestNeighbours, EqualsBruteForceTiesIncluded) {
+  Random random("neighbours");
+  for (int trial = 0; trial < 30; ++trial) {
+    const int64_t size = 1 + random.below(400);
+    const int64_t k = 1 + random.below(std::min<int64_t>(size, 48));
+    const Tensor xyz = (4 * normal({size, 3}, random)).round();
+    const Tensor queries = (8 * normal({9, 3}, random)).round();
+    const Tensor distances = (queries.unsqueeze(1) - xyz).square().sum(2).to(at::kLong);
+    const Tensor order = (distances * size + at::arange(size)).argsort(int64_t{1}).narrow(1, 0, k);
+    for_each_back_end([&] {
+      const auto found = ops::nearest_neighbours(queries, xyz, k);
+      EXPECT_EQ(as_vector(found.rows), as_vector(order));
+      EXPECT_EQ(as_vector(found.squared_distances), as_vector(distances.gather(1, order)));
+    });
+  }
+}
+
+TEST(NearestNeighbours, RepeatsTheNeighboursOfASmallCloud) {
+  const Tensor xyz = at::tensor({5.F, 0.F, 0.F, 1.F, 0.F, 0.F}).view({2, 3});
+  for_each_back_end([&] {
+    EXPECT_THAT(as_vector(ops::nearest_neighbours(at::zeros({1, 3}), xyz, 5).rows),
+                testing::ElementsAre(1, 0, 1, 0, 1));
+  });
+}
+
+TEST(Interpolation, WeighsThreeSourcesByInverseSquaredDistance) {
+  const Tensor sources = at::tensor({1.F, -2.F, 2.F, 50.F}).unsqueeze(1) * at::eye(3)[0];
+  const Tensor features = at::tensor({6.F, 12.F, 24.F, 1000.F}).unsqueeze(1);
+  // Weights 1, 1/4 and 1/4, over their sum of 3/2.
+  EXPECT_TRUE(near(ops::Interpolation::between(sources, at::zeros({1, 3})).apply(features),
+                   at::full({1, 1}, 10.0)));
+}
+
+}  // namespace
+}  // namespace pointveil::test

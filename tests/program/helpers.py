@@ -1,0 +1,62 @@
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).parents[2]
+BUILD = Path(os.environ.get("POINTVEIL_BUILD", ROOT / "build"))
+SHARED = Path(os.environ["POINTVEIL_TEST_DATA"]) if os.environ.get("POINTVEIL_TEST_DATA") else None
+TINY = ("--recipe", Path(__file__).with_name("tiny.yaml"))
+
+
+def start(*args, **options):
+    """The program runs with an empty environment, as it must work without an activated one."""
+    command = [BUILD / "pointveil", *map(str, args)]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env={}, **options
+    )
+
+
+def call(*args, **options):
+    process = start(*args, **options)
+    stdout, stderr = process.communicate(timeout=900)
+    return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
+
+
+def ok(*args):
+    result = call(*args, "--json")
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def refused(status, *args, **options):
+    result = call(*args, **options)
+    assert (result.returncode, result.stdout) == (status, ""), result.stderr
+    return result.stderr
+
+
+def wait_until(condition, process):
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.002)
+
+
+def model_bytes(run):
+    return (run / "model.safetensors").read_bytes()
+
+
+def write_shapes(folder, seed=0):
+    """Balls, discs and rods: 30 to train on and 15 to test."""
+    rng = np.random.default_rng(seed)
+    folder.mkdir(exist_ok=True)
+    proportions = np.array([[1, 1, 1], [1, 1, 0.05], [0.1, 0.1, 1]])
+    for split, count in (("train", 30), ("test", 15)):
+        labels = np.arange(count) % 3
+        points = rng.normal(size=(count, 200, 3)) * proportions[labels, None]
+        np.save(folder / f"{split}_points.npy", points.astype(np.float32))
+        np.save(folder / f"{split}_labels.npy", labels)
+    (folder / "classes.txt").write_text("ball\ndisc\nrod\n")
+    return folder

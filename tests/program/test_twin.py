@@ -1,0 +1,72 @@
+"""The C++ model against the PyTorch yardstick."""
+
+import subprocess
+
+import point_umae as twin
+import pytest
+import torch
+from helpers import BUILD, ok
+from safetensors.torch import load_file, save_file
+
+
+def shared_state(model):
+    return {k: v for k, v in model.state_dict().items() if "num_batches_tracked" not in k}
+
+
+def relative_error(actual, expected):
+    return ((actual - expected).norm() / expected.norm()).item()
+
+
+@pytest.mark.parametrize(("recipe", "size"), [("umae-small", "small"), ("umae", "paper")])
+def test_loss_gradients_and_features_agree(recipe, size, tmp_path):
+    torch.manual_seed(0)
+    preset = twin.PRESETS[size]
+    model = twin.PointUMAE(preset)
+    with torch.no_grad():  # so that no bias or norm weight hides behind its initial 0 or 1
+        for vector in (p for p in model.parameters() if p.dim() == 1):
+            vector += 0.02 * torch.randn_like(vector)
+    clouds = torch.rand(4, preset.points, 3) * 2 - 1
+    given, dumped = tmp_path / "in.safetensors", tmp_path / "out.safetensors"
+    save_file({"clouds": clouds, **shared_state(model)}, given)
+    subprocess.run([BUILD / "pointveil_dump_step", recipe, given, dumped], check=True)
+    ours = load_file(dumped)
+
+    # Only the order of the centres, which is the mask, is taken from the C++ side.
+    centres = ours["centres"]
+    sampled = twin.gather(clouds, twin.farthest_points(clouds, preset.patches[0]))
+    assert torch.equal(centres.sort(1).values, sampled.sort(1).values)
+    near = twin.knn(centres.double(), clouds.double(), preset.neighbours[0])[1]
+    patches = twin.gather(clouds, near) - centres.unsqueeze(2)
+    scales = twin.plan_scales(centres[:, : preset.patches[0] // 4], preset, 0.25)
+    loss = model(patches, centres, scales)
+    loss.backward()
+
+    assert relative_error(ours["loss"], loss) < 1e-4
+    gradients = {name: p.grad for name, p in model.named_parameters()}
+    whole = torch.cat([g.flatten() for g in gradients.values()])
+    assert relative_error(torch.cat([ours[name].flatten() for name in gradients]), whole) < 1e-4
+    for name, expected in gradients.items():
+        # A bias just before a batch norm has no gradient but rounding, hence the floor.
+        assert (ours[name] - expected).norm() < 1e-4 * expected.norm() + 1e-6 * whole.norm(), name
+
+    # In evaluation mode, with the running statistics that the step above left.
+    patches, _, scales = twin.patchify(clouds, preset, 0)
+    tokens = model.eval().encoder(patches, scales)
+    assert relative_error(ours["features"], torch.cat([tokens.amax(1), tokens.mean(1)], 1)) < 1e-4
+
+
+def test_a_saved_model_loads_into_the_twin(shapes, tmp_path):
+    ok("pretrain", shapes, "--steps", 1, "--batch", 2, "--out", tmp_path)
+    model = twin.PointUMAE(twin.PRESETS["small"])
+    weights = load_file(tmp_path / "model.safetensors")
+    assert weights.keys() == shared_state(model).keys()
+    model.load_state_dict(weights)
+
+    facts = ok("info", tmp_path)
+    assert facts["parameters"] == sum(p.numel() for p in model.parameters())
+    products = []
+    for layer in (m for m in model.modules() if isinstance(m, torch.nn.Linear)):
+        layer.register_forward_hook(lambda m, _, out: products.append(out.numel() * m.in_features))
+    patches, _, scales = twin.patchify(torch.rand(1, 1024, 3), twin.PRESETS["small"], 0)
+    model.encoder(patches, scales)
+    assert facts["multiply_adds"] == sum(products)
