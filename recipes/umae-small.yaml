@@ -10,14 +10,14 @@ encoder:
   heads: 4
   depth: 1
   drop_path: 0
+  paper_init: false
 task:
   name: reconstruction
   mask_ratio: 0.75
   decoder_depth: 2
-  paper_init: false
   drop_path: 0
 train:
-  length: 5000
+  length: 4000
   unit: steps
   batch: 32
   rate: 0.001

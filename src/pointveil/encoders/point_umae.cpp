@@ -26,6 +26,7 @@ void PointUmaeOptions::declare(Settings& settings) {
   settings.read("heads", heads, 1, 64);
   settings.read("depth", depth, 1, 24);
   settings.read("drop_path", drop_path, 0, 0.9);
+  settings.read("paper_init", paper_init);
 
   const auto per_scale = fmt::format("have {} values, as patches has", patches.size());
   const auto splits_into_heads = [&](int64_t width) { return width % heads == 0; };
@@ -63,9 +64,12 @@ nn::Stage& PointUmae::add_stage(const std::string& path, size_t scale, size_t pl
   const int64_t stages = 2 * std::ssize(options_.widths) - 1;
   const auto ramp = nn::drop_path_ramp(stages * options_.depth, options_.drop_path);
   const auto rates = std::span(ramp).subspan(place * options_.depth, options_.depth);
-  return add<nn::Stage>(path, nn::StageOptions{.width = options_.widths[scale],
-                                               .heads = options_.heads,
-                                               .drop_rates = {rates.begin(), rates.end()}});
+  return add<nn::Stage>(
+      path,
+      nn::StageOptions{.width = options_.widths[scale],
+                       .heads = options_.heads,
+                       .drop_rates = {rates.begin(), rates.end()},
+                       .position_init = options_.paper_init ? nn::Init::kNormal : nn::Init::kWide});
 }
 
 Patches PointUmae::patchify(const Tensor& xyz) const {

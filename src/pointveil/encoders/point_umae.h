@@ -20,6 +20,10 @@ struct PointUmaeOptions {
   int64_t depth = 2;       ///< blocks in each stage
   double drop_path = 0.1;  ///< the last block's rate
 
+  /// The paper's position embeddings start a thousandth the size of the patch features, and a
+  /// short schedule ends before they have grown. Otherwise they start at a similar size.
+  bool paper_init = true;
+
   void declare(Settings& settings);
 };
 

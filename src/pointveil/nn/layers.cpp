@@ -15,13 +15,25 @@ void Linear::draw(Random& random) {
   const at::Generator generator = random.generator();
   const auto outputs = static_cast<double>(weight.size(0));
   const auto inputs = static_cast<double>(weight.size(1));
-  const double bound = std::sqrt(init_ == Init::kXavier ? 6 / (inputs + outputs) : 1 / inputs);
-  if (init_ == Init::kNormal) {
-    weight.normal_(0, 0.02, generator);
-  } else {
-    weight.uniform_(-bound, bound, generator);
+  const auto uniform = [&](Tensor& values, double bound) {
+    if (values.defined()) values.uniform_(-bound, bound, generator);
+  };
+  switch (init_) {
+    case Init::kNormal:
+      weight.normal_(0, 0.02, generator);
+      break;
+    case Init::kXavier:
+      uniform(weight, std::sqrt(6 / (inputs + outputs)));
+      break;
+    case Init::kFanIn:
+      uniform(weight, 1 / std::sqrt(inputs));
+      uniform(bias, 1 / std::sqrt(inputs));
+      break;
+    case Init::kWide:
+      weight.normal_(0, 3 / std::sqrt(inputs), generator);
+      uniform(bias, 1.5);
+      break;
   }
-  if (bias.defined() && init_ == Init::kFanIn) bias.uniform_(-bound, bound, generator);
 }
 
 LayerNorm::LayerNorm(int64_t width)
@@ -70,7 +82,8 @@ void BatchNorm::relax(Module& model, double share) {
 }
 
 Mlp::Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init)
-    : in_(add<Linear>("0", inputs, hidden, init)), out_(add<Linear>("2", hidden, outputs, init)) {}
+    : in_(add<Linear>("0", inputs, hidden, init)),
+      out_(add<Linear>("2", hidden, outputs, init == Init::kWide ? Init::kNormal : init)) {}
 
 Tensor Mlp::operator()(const Tensor& x) const { return out_(linear_gelu(x, in_.weight, in_.bias)); }
 

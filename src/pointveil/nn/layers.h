@@ -14,6 +14,7 @@ enum class Init : uint8_t {
   kNormal,  ///< weights N(0, 0.02²), biases 0
   kXavier,  ///< weights Xavier uniform, biases 0
   kFanIn,   ///< both U(±1/√inputs), as PyTorch's default
+  kWide,    ///< for coordinates in a unit sphere: weights N(0, 3² / inputs), biases U(±1.5)
 };
 
 class Linear : public Module {
@@ -59,7 +60,7 @@ class BatchNorm : public Module {
   Activation activation_;
 };
 
-/// Linear, GELU, linear.
+/// Linear, GELU, linear. `Init::kWide` is for the first layer alone.
 class Mlp : public Module {
  public:
   Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init);

@@ -40,7 +40,7 @@ Tensor as_protocol_takes(const Tensor& pooled, const ProbeRequest& request) {
 
 /// Gives an untrained encoder its best chance, as a fair control needs. Its batch norms must have
 /// seen the data. But exact statistics amplify its random patch features until they drown the
-/// positions, which costs 20 points on ModelNet10. So they keep a share of their initial values,
+/// positions, which can cost 20 points. So they keep a share of their initial values,
 /// as early in training, and the training split picks that share.
 void make_fair(const FeatureExtractor& untrained, const data::LabelledShapes& shapes,
                const ProbeRequest& request, Monitor& monitor) {

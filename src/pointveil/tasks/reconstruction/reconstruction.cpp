@@ -13,8 +13,13 @@ const PointUmae& as_umae(const Encoder& encoder) {
   return *umae;
 }
 
-nn::Init init(nn::Init papers, const ReconstructionOptions& options) {
-  return options.paper_init ? papers : nn::Init::kNormal;
+nn::StageOptions decoder_options(const PointUmae& umae, const ReconstructionOptions& options) {
+  const bool paper = umae.options().paper_init;
+  return {.width = umae.width(),
+          .heads = umae.options().heads,
+          .drop_rates = nn::drop_path_ramp(options.decoder_depth, options.drop_path),
+          .block_init = paper ? nn::Init::kXavier : nn::Init::kNormal,
+          .position_init = paper ? nn::Init::kFanIn : nn::Init::kWide};
 }
 
 }  // namespace
@@ -23,7 +28,6 @@ void ReconstructionOptions::declare(Settings& settings) {
   settings.read("mask_ratio", mask_ratio, 0.01, 0.99);
   settings.read("decoder_depth", decoder_depth, 1, 24);
   settings.read("drop_path", drop_path, 0, 0.9);
-  settings.read("paper_init", paper_init);
 }
 
 Reconstruction::Reconstruction(const std::shared_ptr<Encoder>& encoder,
@@ -32,16 +36,10 @@ Reconstruction::Reconstruction(const std::shared_ptr<Encoder>& encoder,
       options_(options),
       umae_(as_umae(*encoder)),
       mask_token_(register_parameter("mask_token", at::zeros({umae_.width()}))),
-      decoder_(add<nn::Stage>(
-          "decoder", nn::StageOptions{.width = umae_.width(),
-                                      .heads = umae_.options().heads,
-                                      .drop_rates = nn::drop_path_ramp(options.decoder_depth,
-                                                                       options.drop_path),
-                                      .block_init = init(nn::Init::kXavier, options),
-                                      .position_init = init(nn::Init::kFanIn, options)})),
+      decoder_(add<nn::Stage>("decoder", decoder_options(umae_, options))),
       head_norm_(add<nn::LayerNorm>("head.0", umae_.width())),
       head_(add<nn::Linear>("head.1", umae_.width(), 3 * umae_.options().neighbours[0],
-                            init(nn::Init::kFanIn, options))) {
+                            umae_.options().paper_init ? nn::Init::kFanIn : nn::Init::kNormal)) {
   const int64_t patches = umae_.options().patches[0];
   if (visible_count(patches, options.mask_ratio) == patches) {
     throw UsageError("task.mask_ratio {} hides none of the {} patches: raise it",

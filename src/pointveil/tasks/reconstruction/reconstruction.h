@@ -12,10 +12,6 @@ struct ReconstructionOptions {
   int64_t decoder_depth = 2;
   double drop_path = 0.1;  ///< the last decoder block's rate
 
-  /// The paper's decoder starts from Xavier weights and the framework's defaults. Otherwise it
-  /// starts small, as the encoder does, which short schedules need.
-  bool paper_init = true;
-
   void declare(Settings& settings);
 };
 
