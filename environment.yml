@@ -17,6 +17,9 @@ dependencies:
   - libhwy
   - onednn
   - libsvm
+  - laz-perf
+  - proj
+  - nanoflann
   - yaml-cpp
   - nlohmann_json
   - cli11
@@ -27,6 +30,8 @@ dependencies:
   - pytorch-cpu=2.14
   - numpy
   - safetensors
+  - laspy
+  - lazrs-python
   - scikit-learn
   - pytest
   - ruff

@@ -13,7 +13,7 @@ namespace {
 
 using Job = std::function<Json(Monitor&)>;
 
-constexpr const char* kDataHelp = "A folder, a file, or demo:shapes (synthetic)";
+constexpr const char* kDataHelp = "A folder, a file, or demo:shapes or demo:rooms (synthetic)";
 constexpr const char* kRunHelp = "A run's folder, or its model.safetensors";
 
 /// Describes a command, and returns the request that its options will fill.
@@ -42,19 +42,93 @@ void add_changes(CLI::App& command, RecipeChoice& recipe) {
   command.add_option("--seed", recipe.seed, "Of the weights and of every random draw");
 }
 
+void add_training(CLI::App& command, TrainRequest& request) {
+  command.add_option("DATA", request.data, kDataHelp)->required();
+  command.add_option("--out", request.out, "The run's folder")->type_name("RUN")->required();
+  command.add_option("--recipe", request.recipe.name, "See 'pointveil recipes'")
+      ->type_name("NAME|FILE");
+  add_changes(command, request.recipe);
+  command.add_flag("--overwrite", request.overwrite, "Move a run that is at --out aside");
+  add_compute(command, request.compute);
+}
+
+void add_codes(CLI::App& command, const std::string& flag, std::vector<std::string>& codes,
+               const std::string& help) {
+  command.add_option(flag, codes, help)
+      ->type_name("A,B,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void add_reading(CLI::App& command, data::ScanReading& reading) {
+  command.add_option("--unit", reading.unit, "Default: the CRS's, or else metres")
+      ->check(CLI::IsMember({"m", "cm", "mm", "ft", "us-ft"}));
+  command.add_option("--label-field", reading.label_field, "Of PLY files")->type_name("NAME");
+  command
+      .add_option("--colour-bits", reading.colour_bits, "Default: by each file's brightest value")
+      ->check(CLI::IsMember({8, 16}));
+}
+
+void add_tiling(CLI::App& command, inference::Tiling& tiling) {
+  command.add_option("--views", tiling.views, "Average so many flipped and turned passes")
+      ->capture_default_str();
+  command.add_option("--tile-points", tiling.points, "Fewer take less memory and more time")
+      ->capture_default_str();
+}
+
 Job add_pretrain(CLI::App& command) {
-  const auto request = describe<PretrainRequest>(
+  const auto request = describe<TrainRequest>(
       command, "Train an encoder on unlabelled data; repeat the command to resume",
       {"pretrain demo:shapes --out runs/demo --steps 500",
        "pretrain parts/ --recipe umae --set task.mask_ratio=0.6 --out runs/parts"});
-  command.add_option("DATA", request->data, kDataHelp)->required();
-  command.add_option("--out", request->out, "The run's folder")->type_name("RUN")->required();
-  command.add_option("--recipe", request->recipe.name, "See 'pointveil recipes'")
-      ->type_name("NAME|FILE");
-  add_changes(command, request->recipe);
-  command.add_flag("--overwrite", request->overwrite, "Move a run that is at --out aside");
-  add_compute(command, request->compute);
+  add_training(command, *request);
   return [request](Monitor& monitor) { return pretrain(*request, monitor); };
+}
+
+Job add_finetune(CLI::App& command) {
+  const auto request = describe<FinetuneRequest>(
+      command, "Train a model on labelled data; repeat the command to resume",
+      {"finetune labelled/ --task segment --classes 2,3,4,5,6 --out seg",
+       "finetune demo:rooms --task segment --steps 300 --out runs/rooms"});
+  command.add_option("--task", request->task)->type_name("segment")->required();
+  add_training(command, *request);
+  add_codes(command, "--classes", request->classes, "Train these codes or names alone");
+  command.add_flag("--hold-out,!--no-hold-out", request->hold_out,
+                   "Where the data has no splits, keep blocks for evaluate (the default)");
+  add_reading(command, request->reading);
+  return [request](Monitor& monitor) { return finetune(*request, monitor); };
+}
+
+Job add_evaluate(CLI::App& command) {
+  const auto request = describe<EvaluateRequest>(
+      command, "Score a model on held-out labels, by class too",
+      {"evaluate seg labelled/", "evaluate seg held-out.laz --views 6 --json"});
+  command.add_option("RUN", request->run, kRunHelp)->required();
+  command.add_option("DATA", request->data, kDataHelp)->required();
+  add_codes(command, "--classes", request->classes, "Score these codes or names alone");
+  add_tiling(command, request->tiling);
+  add_reading(command, request->reading);
+  add_compute(command, request->compute);
+  return [request](Monitor& monitor) { return evaluate(*request, monitor); };
+}
+
+Job add_predict(CLI::App& command) {
+  const auto request =
+      describe<PredictRequest>(command, "Write labelled copies of LAS, LAZ, COPC or PLY files",
+                               {"predict seg tile.laz --out tile-labelled.laz",
+                                "predict seg survey/ --out labelled/ --keep 2"});
+  command.add_option("RUN", request->run, kRunHelp)->required();
+  command.add_option("PATH", request->inputs, "Files or folders")->required();
+  command.add_option("--out", request->out, "A file for one file, or else a folder")
+      ->type_name("PATH")
+      ->required();
+  add_codes(command, "--keep", request->keep, "Points with these codes or names keep them");
+  command.add_flag("--overwrite", request->overwrite,
+                   "Replace outputs that exist, finished or not");
+  add_tiling(command, request->tiling);
+  add_reading(command, request->reading);
+  add_compute(command, request->compute);
+  return [request](Monitor& monitor) { return predict(*request, monitor); };
 }
 
 Job add_resume(CLI::App& command) {
@@ -74,10 +148,7 @@ Job add_probe(CLI::App& command) {
        "probe runs/shapenet modelnet40/ --protocol paper"});
   command.add_option("RUN", request->run, kRunHelp)->required();
   command.add_option("DATA", request->data, kDataHelp)->required();
-  command.add_option("--classes", request->classes, "Use these codes or names alone")
-      ->type_name("A,B,...")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  add_codes(command, "--classes", request->classes, "Use these codes or names alone");
   command
       .add_option_function<std::string>(
           "--protocol", [request](const auto& name) { request->paper_protocol = name == "paper"; },
@@ -146,7 +217,10 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
   for (const auto& [name, add] : std::initializer_list<std::pair<const char*, Job (*)(CLI::App&)>>{
            {"info", add_info},
            {"pretrain", add_pretrain},
+           {"finetune", add_finetune},
            {"resume", add_resume},
+           {"evaluate", add_evaluate},
+           {"predict", add_predict},
            {"probe", add_probe},
            {"embed", add_embed},
            {"recipes", add_recipes}}) {

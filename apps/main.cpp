@@ -15,7 +15,8 @@ namespace {
 constexpr int kFailedJob = 1;
 constexpr int kWrongCall = 2;
 constexpr const char* kOutOfMemory =
-    "out of memory: lower --batch, or run each batch in parts with --set train.accumulate=4";
+    "out of memory: lower --tile-points or --batch, or train in parts with --set "
+    "train.accumulate=4";
 
 int fail(int status, std::string_view message) {
   std::cerr << "pointveil: " << printable(message) << '\n';
@@ -27,8 +28,12 @@ void run(int argc, char** argv) {
   if (!invocation) return;
   keep_freed_memory();
   Terminal terminal;
-  std::cout << invocation->format(invocation->run(terminal)) << std::flush;
+  const Json result = invocation->run(terminal);
+  std::cout << invocation->format(result) << std::flush;
   if (!std::cout && errno != EPIPE) throw Error("cannot write the result to standard output");
+  const auto failures = result.value("failures", std::vector<std::string>());
+  if (!failures.empty())
+    throw Error("{} of the files failed:\n  {}", failures.size(), fmt::join(failures, "\n  "));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ namespace {
 TEST(PointUmae, HasThePapersSize) {
   const auto encoder = std::make_shared<PointUmae>(PointUmaeOptions());
   EXPECT_EQ(encoder->parameter_count(), 41'757'632);
-  EXPECT_NEAR(static_cast<double>(encoder->multiply_adds()), 5.01e9, 0.005e9);
+  EXPECT_NEAR(static_cast<double>(encoder->multiply_adds().value_or(0)), 5.01e9, 0.005e9);
   EXPECT_EQ(Reconstruction(encoder, {}).parameter_count(), 41'757'632 + 3'634'784);
 }
 

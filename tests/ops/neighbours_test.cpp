@@ -8,7 +8,7 @@ namespace {
 TEST(NearestNeighbours, EqualsBruteForceTiesIncluded) {
   Random random("neighbours");
   for (int trial = 0; trial < 30; ++trial) {
-    const int64_t size = 1 + random.below(400);
+    const int64_t size = 1 + random.below(400) + (trial % 5 == 0 ? 5000 : 0);  // a tree, if large
     const int64_t k = 1 + random.below(std::min<int64_t>(size, 48));
     const Tensor xyz = (4 * normal({size, 3}, random)).round();
     const Tensor queries = (8 * normal({9, 3}, random)).round();
@@ -27,6 +27,26 @@ TEST(NearestNeighbours, RepeatsTheNeighboursOfASmallCloud) {
   for_each_back_end([&] {
     EXPECT_THAT(as_vector(ops::nearest_neighbours(at::zeros({1, 3}), xyz, 5).rows),
                 testing::ElementsAre(1, 0, 1, 0, 1));
+  });
+}
+
+TEST(Scenes, AreSearchedEachAlone) {
+  Random random("scenes");
+  const Tensor xyz = (3 * normal({700, 3}, random)).round();
+  const ops::Scenes points{xyz, at::tensor({0, 2, 300, 700}, at::kLong)};
+  const ops::Scenes queries{xyz.slice(0, 0, 400), at::tensor({0, 5, 5, 400}, at::kLong)};
+  const Tensor same_scene = (at::arange(400).lt(5).unsqueeze(1) & at::arange(700).lt(2)) |
+                            (at::arange(400).ge(5).unsqueeze(1) & at::arange(700).ge(300));
+  const Tensor distances =
+      (queries.xyz.unsqueeze(1) - xyz).square().sum(2).masked_fill(~same_scene, INFINITY);
+  const auto [sorted, order] = distances.sort(/*stable=*/true, 1, false);
+
+  for_each_back_end([&] {
+    EXPECT_EQ(as_vector(ops::nearest_in_scenes(queries, points, 4).rows),
+              as_vector(order.masked_fill(sorted.isinf(), -1).slice(1, 0, 4)));
+    const ops::Lists lists = ops::within_radius(queries, points, 3);
+    EXPECT_EQ(as_vector(lists.rows), as_vector(distances.lt(9).nonzero().select(1, 1)));
+    EXPECT_EQ(as_vector(lists.offsets.diff()), as_vector(distances.lt(9).sum(1)));
   });
 }
 

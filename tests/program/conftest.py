@@ -1,5 +1,6 @@
 import pytest
 from helpers import SHARED, TINY, ok, write_shapes
+from scans import SEGMENT, write_survey
 
 
 @pytest.fixture(scope="session")
@@ -19,4 +20,17 @@ def run(shapes, tmp_path_factory):
     """A finished run. Tests that change it take a copy."""
     folder = tmp_path_factory.mktemp("runs") / "tiny"
     ok("pretrain", shapes, *TINY, "--steps", 20, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def survey(tmp_path_factory):
+    return write_survey(tmp_path_factory.mktemp("survey"))
+
+
+@pytest.fixture(scope="session")
+def segmenter(survey, tmp_path_factory):
+    """A model of ground (2), trees (5) and buildings (6)."""
+    folder = tmp_path_factory.mktemp("runs") / "segmenter"
+    ok("finetune", survey, *SEGMENT, "--steps", 150, "--out", folder)
     return folder

@@ -2,18 +2,21 @@ import csv
 
 import pytest
 from helpers import ok
+from scans import assert_exact_copy
+
+FORMATS = ("ply", "off", "obj", "stl", "las", "laz")
 
 
 def test_files_from_other_programs_match_their_manifest(shared):
     with (shared / "formats" / "manifest.csv").open() as manifest:
-        rows = [
-            r for r in csv.DictReader(manifest) if r["file"][-3:] in ("ply", "off", "obj", "stl")
-        ]
-    assert len(rows) >= 18
+        rows = [r for r in csv.DictReader(manifest) if r["file"][-3:] in FORMATS]
+    assert len(rows) >= 38
     for row in rows:
         facts = ok("info", shared / "formats" / row["file"])
         assert facts["points"] == int(row["points"]), row["file"]
         assert facts.get("faces", 0) == int(row["triangles"] or 0), row["file"]
+        if facts["points"] == 0:
+            continue
         expected = [float(row["min_x"]), float(row["max_x"])]
         assert [facts["min"][0], facts["max"][0]] == pytest.approx(expected, abs=1e-6), row["file"]
 
@@ -29,3 +32,19 @@ def test_a_minute_of_pretraining_beats_the_control_on_modelnet10(shared, tmp_pat
     scores = ok("probe", tmp_path, data)
     assert scores["untrained"] > 75
     assert scores["accuracy"] > scores["untrained"] + 2
+
+
+def test_files_from_other_programs_are_copied_exactly(shared, segmenter, tmp_path):
+    for source in sorted((shared / "formats").glob("*.la[sz]")):
+        unit = ("--unit", "m") if "4326" in source.name else ()
+        for suffix in {source.suffix, ".las"}:
+            copy = tmp_path / f"{source.stem}-{source.suffix[1:]}{suffix}"
+            ok("predict", segmenter, source, "--out", copy, *unit)
+            assert_exact_copy(source, copy)
+
+
+def test_a_minute_of_training_labels_an_airborne_survey(shared, tmp_path):
+    data = shared / "data" / "aerial"
+    options = ("--task", "segment", "--classes", "2,3,4,5,6", "--steps", 150)
+    ok("finetune", data, *options, "--out", tmp_path)
+    assert ok("evaluate", tmp_path, data)["miou"] > 65

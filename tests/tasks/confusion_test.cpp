@@ -15,6 +15,9 @@ TEST(Confusion, MergesAndScores) {
   first += second;
   EXPECT_EQ(first.accuracy(), 75);
   EXPECT_EQ(first.accuracy_of(0), 50);
+  EXPECT_EQ(first.iou_of(0), 50);
+  EXPECT_EQ(first.iou_of(1), 200.0 / 3);
+  EXPECT_EQ(first.iou_of(2), std::nullopt);
   EXPECT_EQ(first.accuracy_of(2), std::nullopt);
 }
 

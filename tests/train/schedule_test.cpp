@@ -14,6 +14,24 @@ TEST(Schedule, IsThePapersByDefault) {
   EXPECT_EQ(schedule.rate(2009), schedule.rate(2000));
 }
 
+TEST(Schedule, RunsOneCycle) {
+  const Schedule schedule({.length = 100'000,
+                           .unit = "steps",
+                           .lowest_rate = 1e-9,
+                           .warmup = 0.3,
+                           .stop_at = 1,
+                           .one_cycle = true},
+                          1);
+  for (const auto& [step, rate, momentum] : {std::tuple{0, 1e-5, 0.95},
+                                             {15'000, 5.05e-4, 0.9},
+                                             {30'000, 1e-3, 0.85},
+                                             {65'000, 5e-4, 0.9},
+                                             {99'999, 1e-9, 0.95}}) {
+    EXPECT_NEAR(schedule.rate(step), rate, 1e-3 * rate);
+    EXPECT_NEAR(schedule.momentum(step), momentum, 1e-5);
+  }
+}
+
 TEST(Schedule, TakesAStepThatMovesOnLessThanABatch) {
   const Schedule schedule({.length = 1, .batch = 32}, /*samples=*/1);
   EXPECT_EQ(schedule.steps(), 1);

@@ -26,13 +26,15 @@ Batch::Batch(std::span<const Sample> samples) : size_(std::ssize(samples)) {
       parts.push_back(sample.tensors_.at(entry.first));
       starts.push_back(starts.back() + parts.back().size(0));
     }
-    columns_[entry.first] = {at::cat(parts), at::tensor(starts)};
+    columns_[entry.first] = {size_ == 1 ? parts[0].contiguous() : at::cat(parts),
+                             at::tensor(starts)};
   }
   for (const auto& [name, target] : samples.front().targets_) {
     const auto starts = elements<int64_t>(offsets(name));
     const auto shifts = elements<int64_t>(offsets(target));
     for (int64_t i = 1; i < size_; ++i) {
-      packed(name).slice(0, starts[i], starts[i + 1]).add_(shifts[i]);
+      const Tensor rows = packed(name).slice(0, starts[i], starts[i + 1]);
+      rows.add_(rows.ge(0).type_as(rows), shifts[i]);
     }
   }
 }

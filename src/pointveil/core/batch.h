@@ -16,8 +16,8 @@ class Sample {
 
   /// `values` is [rows, ...]. Only the number of rows may differ between the samples of a batch.
   void add(const std::string& name, Tensor values);
-  /// Like `add`, for int64 values that name rows of the tensor `target`. They name the same rows
-  /// once the sample is in a batch.
+  /// Like `add`, for integers that name rows of the tensor `target`, or are -1. They name the
+  /// same rows once the sample is in a batch.
   void add_indices(const std::string& name, Tensor values, const std::string& target);
 
   PointCloud cloud;

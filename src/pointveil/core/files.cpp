@@ -56,12 +56,24 @@ AtomicFile::AtomicFile(Path path)
 
 AtomicFile::~AtomicFile() { ::unlink(draft_path_.c_str()); }
 
+void AtomicFile::overwrite(size_t at, std::string_view bytes) const {
+  ::lseek(draft_.descriptor(), static_cast<off_t>(at), SEEK_SET);
+  draft_.write(bytes);
+  ::lseek(draft_.descriptor(), 0, SEEK_END);
+}
+
 void AtomicFile::commit() {
   draft_.sync();
   if (::rename(draft_path_.c_str(), path_.c_str()) != 0) {
     throw Error("cannot write {}: {}", path_.string(), last_error());
   }
   File(std::filesystem::absolute(path_).parent_path(), O_RDONLY | O_DIRECTORY).sync();
+}
+
+void AtomicFile::remove_drafts_of(const Path& path) {
+  for (const auto& entry : std::filesystem::directory_iterator(absolute(path).parent_path())) {
+    if (is_draft(entry) && entry.path().stem().stem() == path.filename()) remove(entry.path());
+  }
 }
 
 void write_atomically(const Path& path, std::string_view bytes) {

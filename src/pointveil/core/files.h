@@ -18,6 +18,7 @@ auto about(const Path& path, const Work& work) {
   } catch (const Interrupted&) {
     throw;
   } catch (const Error& cause) {
+    if (std::string_view(cause.what()).starts_with("cannot open " + path.string())) throw;
     throw Error("{}: {}", path.string(), cause.what());
   }
 }
@@ -55,7 +56,12 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
 
   void write(std::string_view bytes) const { draft_.write(bytes); }
+  /// Replaces bytes that were written before.
+  void overwrite(size_t at, std::string_view bytes) const;
   void commit();
+
+  /// Removes what killed processes left of their attempts to write `path`.
+  static void remove_drafts_of(const Path& path);
 
   /// Whether `path` is a draft, as a killed process leaves behind.
   static bool is_draft(const Path& path) { return path.extension() == kDraftExtension; }

@@ -45,11 +45,4 @@ Bounds Bounds::of(const Tensor& coordinates) {
   return bounds;
 }
 
-void Bounds::include(const Bounds& other) {
-  for (size_t axis = 0; axis < 3; ++axis) {
-    min[axis] = std::min(min[axis], other.min[axis]);
-    max[axis] = std::max(max[axis], other.max[axis]);
-  }
-}
-
 }  // namespace pointveil

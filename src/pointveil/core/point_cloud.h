@@ -31,7 +31,12 @@ struct Bounds {
   static Bounds of(const Tensor& coordinates);
 
   /// Grows to hold `other` too.
-  void include(const Bounds& other);
+  void include(const Bounds& other) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      min[axis] = std::min(min[axis], other.min[axis]);
+      max[axis] = std::max(max[axis], other.max[axis]);
+    }
+  }
 };
 
 }  // namespace pointveil

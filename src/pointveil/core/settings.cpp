@@ -40,9 +40,11 @@ void Settings::read(const std::string& key, std::vector<int64_t>& values, int64_
                     int64_t high) {
   const Json& given = resolve(key, values);
   const auto fits = [&](const Json& value) { return whole_number_within(value, low, high); };
-  require(given.is_array() && !given.empty() && std::all_of(given.begin(), given.end(), fits), key,
+  require(given.is_array() && (values.empty() || !given.empty()) &&
+              std::all_of(given.begin(), given.end(), fits),
+          key,
           fmt::format("be a list of whole numbers from {} to {}, such as [{}]", low, high,
-                      fmt::join(values, ",")));
+                      fmt::join(values.empty() ? std::vector{low} : values, ",")));
   given.get_to(values);
 }
 

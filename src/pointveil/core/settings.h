@@ -16,7 +16,8 @@ class Settings {
   /// `section` names `values` in messages.
   Settings(Json& values, std::string section);
 
-  // Bounds are inclusive, and apply to each element of a list.
+  // Bounds are inclusive, and apply to each element of a list, which may be empty only if its
+  // default is.
   void read(const std::string& key, int64_t& value, int64_t low, int64_t high);
   void read(const std::string& key, double& value, double low, double high);
   void read(const std::string& key, std::vector<int64_t>& values, int64_t low, int64_t high);

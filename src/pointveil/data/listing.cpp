@@ -49,11 +49,8 @@ void add_file(Entry entry, Listing& listing) {
   if (name.ends_with(kPointsEnding) && entry.split == Split::kNone) {
     entry.split = split_named(name.substr(0, name.find('_')));
   }
-  if (io::is_supported(entry.path)) {
-    if (!is_annotation(name)) listing.entries.push_back(std::move(entry));
-  } else {
-    listing.others.push_back(entry.path);
-  }
+  if (!is_annotation(name) && !AtomicFile::is_draft(entry.path))
+    listing.entries.push_back(std::move(entry));
 }
 
 /// `place` holds the folder, and what is known of its files. `above` guards against link loops.
@@ -84,13 +81,20 @@ std::string_view name_of(Split split) {
 }
 
 Listing Listing::of(const Path& path) {
+  return of(path, io::is_supported, io::supported_formats());
+}
+
+Listing Listing::of(const Path& path, bool (*reads)(const Path&), const std::string& formats) {
   if (!fs::exists(path)) throw UsageError("{}: there is no such file or folder", path.string());
   if (!fs::is_directory(path)) return {fs::absolute(path).parent_path(), {{path}}, {}};
   Listing listing{.root = path};
   add_folder({path}, {}, listing);
+  std::erase_if(listing.entries, [&](const Entry& entry) {
+    if (!reads(entry.path)) listing.others.push_back(entry.path);
+    return !reads(entry.path);
+  });
   if (listing.entries.empty()) {
-    throw Error("{} holds no file of a format that can be read: {}", path.string(),
-                io::supported_formats());
+    throw Error("{} holds no file of a format that can be read: {}", path.string(), formats);
   }
   return listing;
 }
@@ -114,8 +118,7 @@ void Listing::note_unread(Monitor& monitor) const {
     if (!is_description(path)) ++unread[io::extension_of(path)];
   }
   for (const auto& [extension, count] : unread) {
-    monitor.note(
-        fmt::format("Passing over {} files of the unknown format '{}'.", count, extension));
+    monitor.note(fmt::format("Passing over {} files of the format '{}'.", count, extension));
   }
 }
 

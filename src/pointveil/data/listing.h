@@ -32,6 +32,9 @@ struct Listing {
   /// files and `*_labels.npy` are passed over. An error if no file can be read.
   static Listing of(const Path& path);
 
+  /// Like `of`, for the files that `reads` accepts, whose `formats` messages name.
+  static Listing of(const Path& path, bool (*reads)(const Path&), const std::string& formats);
+
   /// The entries of one split.
   std::vector<Entry> in(Split split) const;
   /// The splits that have files.

@@ -7,7 +7,7 @@ namespace pointveil::data {
 ShapeSet::ShapeSet(const std::string& source) {
   if (source == kDemoShapes) return;
   if (source.starts_with("demo:") && !std::filesystem::exists(source)) {
-    throw UsageError("there is no generated set of shapes named '{}': use {}", source, kDemoShapes);
+    throw UsageError("'{}' is not a generated set of shapes: use {}", source, kDemoShapes);
   }
   listing_ = Listing::of(source);
 }

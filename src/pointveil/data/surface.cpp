@@ -20,33 +20,44 @@ struct Triangle {
   }
 };
 
-}  // namespace
-
-PointCloud sample_surface(const io::Geometry& mesh, int64_t count, Random& random) {
+Triangle triangle_of(const io::Geometry& mesh, int64_t face) {
   const auto xyz = mesh.cloud.xyz.accessor<float, 2>();
   const auto corners = mesh.triangles.accessor<int64_t, 2>();
-  const auto triangle = [&](int64_t face) {
-    Triangle found{};
-    for (int axis = 0; axis < 3; ++axis) {
-      found.corner[axis] = xyz[corners[face][0]][axis];
-      found.first[axis] = xyz[corners[face][1]][axis] - found.corner[axis];
-      found.second[axis] = xyz[corners[face][2]][axis] - found.corner[axis];
-    }
-    return found;
-  };
-
-  std::vector<double> area_so_far(corners.size(0));
-  double total = 0;
-  for (int64_t face = 0; face < corners.size(0); ++face) {
-    area_so_far[face] = total += triangle(face).area();
+  Triangle found{};
+  for (int axis = 0; axis < 3; ++axis) {
+    found.corner[axis] = xyz[corners[face][0]][axis];
+    found.first[axis] = xyz[corners[face][1]][axis] - found.corner[axis];
+    found.second[axis] = xyz[corners[face][2]][axis] - found.corner[axis];
   }
+  return found;
+}
+
+/// The area of the faces up to each.
+std::vector<double> running_areas(const io::Geometry& mesh) {
+  std::vector<double> so_far(mesh.triangles.size(0));
+  double total = 0;
+  for (int64_t face = 0; face < std::ssize(so_far); ++face) {
+    so_far[face] = total += triangle_of(mesh, face).area();
+  }
+  return so_far;
+}
+
+}  // namespace
+
+double surface_area(const io::Geometry& mesh) {
+  return mesh.triangles.size(0) == 0 ? 0 : running_areas(mesh).back();
+}
+
+PointCloud sample_surface(const io::Geometry& mesh, int64_t count, Random& random) {
+  const std::vector<double> area_so_far = running_areas(mesh);
+  const double total = area_so_far.empty() ? 0 : area_so_far.back();
   if (total == 0) throw Error("its faces have no area");
 
   PointCloud sample{.origin = mesh.cloud.origin, .xyz = at::empty({count, 3}, at::kFloat)};
   auto out = sample.xyz.accessor<float, 2>();
   for (int64_t i = 0; i < count; ++i) {
     const auto face = std::ranges::lower_bound(area_so_far, total * (1 - random.uniform()));
-    const auto [corner, first, second] = triangle(face - area_so_far.begin());
+    const auto [corner, first, second] = triangle_of(mesh, face - area_so_far.begin());
     double u = random.uniform();
     double v = random.uniform();
     if (u + v > 1) {  // fold the far half of the parallelogram back

@@ -1,16 +1,30 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <vector>
+
 #include "pointveil/core/batch.h"
 #include "pointveil/core/random.h"
 #include "pointveil/nn/module.h"
+#include "pointveil/ops/neighbours.h"
 
 namespace pointveil {
+
+/// An encoder's features at positions that a head chose.
+struct Answer {
+  Tensor features;           ///< [Q, query_width]
+  std::vector<Tensor> taps;  ///< earlier forms of them, for deep supervision
+};
 
 /// The tokens of a batch, packed sample after sample.
 struct Encoding {
   Tensor features;   ///< [T, width]
   Tensor positions;  ///< [T, 3]
   Tensor offsets;    ///< int64 [B + 1], as in `Batch::offsets`
+
+  /// Of encoders of scenes, and valid while the encoder lives. No query affects another.
+  std::function<Answer(const ops::Scenes& positions)> query;
 
   /// Each sample's token maximum and token mean, side by side: [B, 2 * width].
   Tensor pooled() const;
@@ -25,8 +39,11 @@ class Encoder : public nn::Module {
   virtual Encoding encode(const Batch& batch) const = 0;
 
   virtual int64_t width() const = 0;
-  /// The cost of one whole sample in the linear layers, as the method describes them.
-  virtual int64_t multiply_adds() const = 0;
+  virtual int64_t query_width() const { return width(); }
+  virtual std::vector<int64_t> tap_widths() const { return {}; }
+  /// The cost of one whole sample in the linear layers, as the method describes them. Nothing
+  /// where it depends on the sample.
+  virtual std::optional<int64_t> multiply_adds() const { return std::nullopt; }
 };
 
 }  // namespace pointveil

@@ -123,7 +123,7 @@ Encoding PointUmae::encode(const Batch& batch) const {
   return {norm_(tokens), packed("centres", 0), batch.offsets(at_scale("centres", 0))};
 }
 
-int64_t PointUmae::multiply_adds() const {
+std::optional<int64_t> PointUmae::multiply_adds() const {
   const auto& tokens = options_.patches;
   const auto& k = options_.neighbours;
   int64_t total =

@@ -46,7 +46,7 @@ class PointUmae : public Encoder {
   void prepare(Sample& sample, Random& random) const override;
   Encoding encode(const Batch& batch) const override;
   int64_t width() const override { return options_.widths.front(); }
-  int64_t multiply_adds() const override;
+  std::optional<int64_t> multiply_adds() const override;
 
  private:
   /// What lies between a scale and the next coarser one.

@@ -29,16 +29,23 @@ const Format* format_of(const Path& path) {
 
 std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
 
-bool is_supported(const Path& path) { return format_of(path) != kFormats.end(); }
+bool is_las(const Path& path) {
+  return extension_of(path) == ".las" || extension_of(path) == ".laz";
+}
+
+bool is_supported(const Path& path) { return is_las(path) || format_of(path) != kFormats.end(); }
 
 std::string supported_formats() {
-  return fmt::to_string(fmt::join(kFormats | std::views::transform(&Format::extension), ", "));
+  return fmt::format(".las, .laz, {}",
+                     fmt::join(kFormats | std::views::transform(&Format::extension), ", "));
 }
 
 Geometry read_geometry(const Path& path) {
   const MappedFile file(path);
   return about(path, [&] {
     if (!is_supported(path)) throw Error("its format is not one of {}", supported_formats());
+    if (is_las(path))
+      throw Error("it is a scan, not a shape: scans are for 'finetune --task segment'");
     if (file.bytes().empty()) throw Error("it is empty");
     return format_of(path)->parse(file.bytes());
   });

@@ -11,7 +11,9 @@ namespace pointveil::io {
 /// In lower case, with its dot.
 std::string extension_of(const Path& path);
 
-/// Whether `read_geometry` knows the extension.
+bool is_las(const Path& path);
+
+/// Whether `read_geometry` or `ScanFile` knows the extension.
 bool is_supported(const Path& path);
 /// "PLY, OFF, ...", for messages.
 std::string supported_formats();

@@ -42,13 +42,18 @@ PlyHeader PlyHeader::read(TextScanner& text) {
     const std::string keyword = lower_case(text.word());
     if (keyword == "end_header") break;
     if (keyword == "format") {
+      if (!header.elements.empty()) text.fail("the format comes after an element");
       format = lower_case(text.word());
+      header.format_end = text.rest_of_text().begin();
+    } else if (keyword == "comment") {
+      header.comments.emplace_back(text.rest_of_line());
     } else if (keyword == "element") {
       header.elements.push_back({lower_case(text.word()), text.count(), {}});
     } else if (keyword == "property") {
       if (header.elements.empty()) text.fail("a property comes before any element");
       header.elements.back().properties.push_back(
           read_property(text, format == "binary_big_endian"));
+      header.elements.back().end = text.rest_of_text().begin();
     }
   }
   header.binary = format == "binary_little_endian" || format == "binary_big_endian";

@@ -19,11 +19,14 @@ struct PlyElement {
   std::string name;  ///< in lower case
   int64_t count = 0;
   std::vector<PlyProperty> properties;
+  const char* end = nullptr;  ///< of the line of its last property
 };
 
 struct PlyHeader {
   bool binary = false;
   std::vector<PlyElement> elements;
+  std::vector<std::string> comments;
+  const char* format_end = nullptr;  ///< of the "format" line
 
   /// Leaves `text` on the "end_header" line.
   static PlyHeader read(TextScanner& text);

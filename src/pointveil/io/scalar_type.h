@@ -43,6 +43,18 @@ struct ScalarType {
     }
   }
 
+  /// `value` as the file stores it. One that the type cannot hold reads back as another.
+  std::string bytes_of(double value) const {
+    const auto whole = static_cast<int64_t>(value);
+    const auto single = static_cast<float>(value);
+    const void* from = &whole;  // whose low bytes come first
+    if (type == at::kFloat) from = &single;
+    if (type == at::kDouble) from = &value;
+    std::string bytes(static_cast<const char*>(from), size());
+    if (big_endian) std::ranges::reverse(bytes);
+    return bytes;
+  }
+
  private:
   template <typename T>
   double as(const char* bytes) const {

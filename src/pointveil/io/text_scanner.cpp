@@ -67,8 +67,7 @@ std::string_view TextScanner::word() {
   return taken;
 }
 
-double TextScanner::number() {
-  const std::string_view text = word();
+double TextScanner::number_in(std::string_view text) const {
   if (text.empty()) fail("it has too few numbers");
   if (const auto value = parse_number(text)) return *value;
   const bool has_separator = text.find_first_of(",;") != std::string_view::npos;

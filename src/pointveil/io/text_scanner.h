@@ -29,7 +29,9 @@ class TextScanner {
   bool has_word() const { return !line_.empty() && line_.front() != '#'; }
   /// Empty at the end of the line.
   std::string_view word();
-  double number();
+  double number() { return number_in(word()); }
+  /// Of a word of this line.
+  double number_in(std::string_view text) const;
   /// A whole number of at least 0.
   int64_t count();
   Vec3 point();

@@ -55,7 +55,8 @@ Tensor reference_batch_norm(const Tensor& rows, const NormState& state, bool tra
     const Tensor moments = at::stack({copies.expand_as(x), copies * x, copies * x * x}).sum(1);
     statistics = Statistics::of_batch(moments, state);
   }
-  const Tensor scale = state.weight * at::rsqrt(statistics.variance + kNormEpsilon).type_as(rows);
+  const Tensor scale =
+      state.weight * at::rsqrt(statistics.variance + state.rates.epsilon).type_as(rows);
   return (rows - statistics.mean.type_as(rows)) * scale + state.bias;
 }
 
@@ -130,6 +131,13 @@ Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activa
   }
   const Tensor normalised = reference_batch_norm(as_rows(x), state, training, multiplicity);
   return shaped_like(x, activate(normalised, activation));
+}
+
+Tensor dropout_scale(at::IntArrayRef shape, double rate, const at::TensorOptions& options) {
+  Random* const random = context().dropout;
+  if (rate == 0 || random == nullptr) return {};
+  const Tensor kept = at::empty(shape, at::kFloat).bernoulli_(1 - rate, random->generator());
+  return kept.div_(1 - rate).to(options);
 }
 
 Tensor drop_path(const Tensor& branch, double rate) {

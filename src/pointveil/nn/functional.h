@@ -32,13 +32,18 @@ Tensor attention(const Tensor& qkv, int64_t heads, int64_t first_query = 0);
 
 enum class Activation : uint8_t { kNone, kRelu, kGelu };
 
-/// What a batch norm learns and remembers, each [C].
-struct NormState {
-  Tensor weight, bias, running_mean, running_var;
+inline constexpr double kNormEpsilon = 1e-5;
+
+struct NormRates {
+  double epsilon = kNormEpsilon;
   double momentum = 0.1;
 };
 
-inline constexpr double kNormEpsilon = 1e-5;
+/// What a batch norm learns and remembers, each [C].
+struct NormState {
+  Tensor weight, bias, running_mean, running_var;
+  NormRates rates;
+};
 
 /// Batch norm over the rows of x [..., C], then the activation.
 ///
@@ -50,5 +55,9 @@ Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activa
 /// Zeroes each sample of `branch` [B, ...] with probability `rate`, and scales the others up to
 /// keep the mean. It draws from `context().dropout`.
 Tensor drop_path(const Tensor& branch, double rate);
+
+/// What dropout multiplies a tensor of this shape by: 0 with probability `rate`, and otherwise
+/// 1 / (1 - rate). Undefined if nothing is dropped. It draws from `context().dropout`.
+Tensor dropout_scale(at::IntArrayRef shape, double rate, const at::TensorOptions& options);
 
 }  // namespace pointveil::nn

@@ -44,12 +44,14 @@ Tensor LayerNorm::operator()(const Tensor& x) const {
   return at::layer_norm(x, weight_.sizes(), weight_, bias_, kNormEpsilon);
 }
 
-BatchNorm::BatchNorm(int64_t width, Activation activation)
+BatchNorm::BatchNorm(int64_t width, Activation activation, NormRates rates)
     : state_{.weight = register_parameter("weight", at::ones({width})),
              .bias = register_parameter("bias", at::zeros({width})),
              .running_mean = register_buffer("running_mean", at::zeros({width})),
-             .running_var = register_buffer("running_var", at::ones({width}))},
-      activation_(activation) {}
+             .running_var = register_buffer("running_var", at::ones({width})),
+             .rates = rates},
+      activation_(activation),
+      usual_momentum_(rates.momentum) {}
 
 Tensor BatchNorm::operator()(const Tensor& x, const Tensor& multiplicity) const {
   return batch_norm(x, state_, is_training(), activation_, multiplicity);
@@ -57,9 +59,11 @@ Tensor BatchNorm::operator()(const Tensor& x, const Tensor& multiplicity) const 
 
 void BatchNorm::calibrate(Module& model, int64_t passes,
                           const std::function<void(int64_t)>& run_pass) {
-  const auto set_momentum = [&](double momentum) {
+  const auto set_momentum = [&](std::optional<double> momentum) {
     for (const auto& module : model.modules(/*include_self=*/false)) {
-      if (auto* norm = module->as<BatchNorm>()) norm->state_.momentum = momentum;
+      if (auto* norm = module->as<BatchNorm>()) {
+        norm->state_.rates.momentum = momentum.value_or(norm->usual_momentum_);
+      }
     }
   };
   const torch::NoGradGuard no_grad;
@@ -68,7 +72,7 @@ void BatchNorm::calibrate(Module& model, int64_t passes,
     set_momentum(1 / static_cast<double>(pass + 1));
     run_pass(pass);
   }
-  set_momentum(NormState().momentum);
+  set_momentum(std::nullopt);
   model.eval();
 }
 
@@ -86,6 +90,22 @@ Mlp::Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init)
       out_(add<Linear>("2", hidden, outputs, init == Init::kWide ? Init::kNormal : init)) {}
 
 Tensor Mlp::operator()(const Tensor& x) const { return out_(linear_gelu(x, in_.weight, in_.bias)); }
+
+NormedMlp::NormedMlp(int64_t inputs, const std::vector<int64_t>& widths) {
+  for (const int64_t width : widths) {
+    const size_t place = 3 * layers_.size();
+    auto& linear =
+        add<Linear>(std::to_string(place), inputs, width, Init::kFanIn, /*with_bias=*/false);
+    layers_.emplace_back(&linear,
+                         &add<BatchNorm>(std::to_string(place + 1), width, Activation::kRelu));
+    inputs = width;
+  }
+}
+
+Tensor NormedMlp::operator()(Tensor x) const {
+  for (const auto& [linear, norm_relu] : layers_) x = (*norm_relu)((*linear)(x));
+  return x;
+}
 
 PointMlp::PointMlp(int64_t inputs, int64_t hidden, int64_t outputs)
     : in(add<Linear>("0", inputs, hidden)),

@@ -42,7 +42,7 @@ class LayerNorm : public Module {
 /// Batch norm and the activation after it. See `batch_norm`.
 class BatchNorm : public Module {
  public:
-  BatchNorm(int64_t width, Activation activation);
+  BatchNorm(int64_t width, Activation activation, NormRates rates = {});
   Tensor operator()(const Tensor& x, const Tensor& multiplicity = {}) const;
 
   /// Moves the running statistics of every batch norm in `model` back towards their initial values,
@@ -58,6 +58,7 @@ class BatchNorm : public Module {
  private:
   NormState state_;
   Activation activation_;
+  double usual_momentum_;
 };
 
 /// Linear, GELU, linear. `Init::kWide` is for the first layer alone.
@@ -69,6 +70,16 @@ class Mlp : public Module {
  private:
   Linear& in_;
   Linear& out_;
+};
+
+/// For each of `widths`: linear without a bias, batch norm, ReLU.
+class NormedMlp : public Module {
+ public:
+  NormedMlp(int64_t inputs, const std::vector<int64_t>& widths);
+  Tensor operator()(Tensor x) const;
+
+ private:
+  std::vector<std::pair<Linear*, BatchNorm*>> layers_;
 };
 
 /// Linear, batch norm, ReLU, linear. The parts are public because its users pool the result, and

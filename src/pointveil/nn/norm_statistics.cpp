@@ -40,8 +40,8 @@ Statistics Statistics::of_batch(const Tensor& moments, const NormState& state) {
 
   const torch::NoGradGuard no_grad;
   const Tensor unbiased = variance * count / (count - 1).clamp_min(1);
-  state.running_mean.lerp_(mean.type_as(state.running_mean), state.momentum);
-  state.running_var.lerp_(unbiased.type_as(state.running_var), state.momentum);
+  state.running_mean.lerp_(mean.type_as(state.running_mean), state.rates.momentum);
+  state.running_var.lerp_(unbiased.type_as(state.running_var), state.rates.momentum);
   return {mean, variance, count};
 }
 

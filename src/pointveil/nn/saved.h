@@ -2,23 +2,23 @@
 
 #include <torch/autograd.h>
 
-#include <type_traits>
+#include <utility>
 
-// A plain value that an autograd function's forward pass leaves for its backward pass, which may
+// A value that an autograd function's forward pass leaves for its backward pass, which may
 // run on another thread and so cannot read `context()`. Tensors go through `save_for_backward`.
 
 namespace pointveil::nn {
 
 template <typename T>
 struct SavedValue : torch::CustomClassHolder {
-  static_assert(std::is_trivially_copyable_v<T>);
-  explicit SavedValue(T given) : value(given) {}
+  explicit SavedValue(T given) : value(std::move(given)) {}
   T value;
 };
 
 template <typename T>
 void save(torch::autograd::AutogradContext* ctx, T value) {
-  ctx->saved_data["value"] = c10::IValue::make_capsule(c10::make_intrusive<SavedValue<T>>(value));
+  ctx->saved_data["value"] =
+      c10::IValue::make_capsule(c10::make_intrusive<SavedValue<T>>(std::move(value)));
 }
 
 template <typename T>

@@ -9,11 +9,15 @@
 namespace pointveil::ops {
 namespace {
 
-Neighbours reference(const Tensor& queries, const Tensor& xyz, int64_t k) {
+std::vector<Tensor> in_parts(const Tensor& queries, const Tensor& xyz) {
   constexpr int64_t kPairsAtOnce = 1 << 22;
+  return queries.split(std::max<int64_t>(1, kPairsAtOnce / xyz.size(0)));
+}
+
+Neighbours reference(const Tensor& queries, const Tensor& xyz, int64_t k) {
   std::vector<Tensor> rows;
   std::vector<Tensor> distances;
-  for (const Tensor& some : queries.split(std::max<int64_t>(1, kPairsAtOnce / xyz.size(0)))) {
+  for (const Tensor& some : in_parts(queries, xyz)) {
     const auto [sorted, order] = squared_distances(some, xyz).sort(/*stable=*/true, 1, false);
     rows.push_back(order.narrow(1, 0, k).clone());
     distances.push_back(sorted.narrow(1, 0, k).clone());
@@ -24,10 +28,44 @@ Neighbours reference(const Tensor& queries, const Tensor& xyz, int64_t k) {
 Neighbours distinct_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k) {
   if constexpr (kHasCpuKernels) {
     if (suits_cpu_kernels(xyz)) {
-      return cpu::nearest_neighbours(queries.contiguous(), xyz.contiguous(), k);
+      constexpr int64_t kMostPointsSearchedWhole = 4096;
+      const auto search =
+          xyz.size(0) <= kMostPointsSearchedWhole ? cpu::nearest_neighbours : cpu::nearest_in_tree;
+      return search(queries.contiguous(), xyz.contiguous(), k);
     }
   }
   return reference(queries, xyz, k);
+}
+
+Lists within_one_scene(const Tensor& queries, const Tensor& xyz, float squared_radius) {
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(xyz)) {
+      return cpu::points_within(queries.contiguous(), xyz.contiguous(), squared_radius);
+    }
+  }
+  std::vector<Tensor> rows;
+  std::vector sizes{at::zeros({1}, xyz.options().dtype(at::kLong))};
+  for (const Tensor& some : in_parts(queries, xyz)) {
+    const Tensor near = squared_distances(some, xyz) < squared_radius;
+    rows.push_back(near.nonzero().select(1, 1));
+    sizes.push_back(near.sum(1));
+  }
+  return {at::cat(rows), at::cat(sizes).cumsum(0)};
+}
+
+/// Calls `search(queries, points, start of the points)` for each scene that has a query.
+template <typename Search>
+void for_each_scene(std::string_view op, const Scenes& queries, const Scenes& points,
+                    const Search& search) {
+  check_cloud(op, "queries", queries.xyz);
+  if (queries.count() != points.count()) {
+    throw Error("{}: {} scenes of queries for {} of points", op, queries.count(), points.count());
+  }
+  for (int64_t scene = 0; scene < queries.count(); ++scene) {
+    if (queries.of(scene).size(0) == 0) continue;
+    check_cloud(op, "each scene", points.of(scene));
+    search(queries.of(scene).detach(), points.of(scene).detach(), points.start(scene));
+  }
 }
 
 }  // namespace
@@ -38,6 +76,35 @@ Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t 
   if (k < 1) throw Error("nearest_neighbours: k must be at least 1, but is {}", k);
   const auto found = distinct_neighbours(queries.detach(), xyz.detach(), std::min(k, xyz.size(0)));
   return {repeat_to(found.rows, k), repeat_to(found.squared_distances, k)};
+}
+
+Neighbours nearest_in_scenes(const Scenes& queries, const Scenes& points, int64_t k) {
+  if (k < 1) throw Error("nearest_in_scenes: k must be at least 1, but is {}", k);
+  std::vector<Tensor> rows;
+  std::vector<Tensor> distances;
+  for_each_scene(
+      "nearest_in_scenes", queries, points,
+      [&](const Tensor& some, const Tensor& xyz, int64_t start) {
+        const int64_t lacking = std::max<int64_t>(0, k - xyz.size(0));
+        const Neighbours found = distinct_neighbours(some, xyz, k - lacking);
+        rows.push_back(at::constant_pad_nd(found.rows + start, {0, lacking}, -1));
+        distances.push_back(at::constant_pad_nd(found.squared_distances, {0, lacking}, INFINITY));
+      });
+  return {at::cat(rows), at::cat(distances)};
+}
+
+Lists within_radius(const Scenes& queries, const Scenes& points, double radius) {
+  if (!(radius >= 0))
+    throw Error("within_radius: the radius must be at least 0, but is {}", radius);
+  std::vector<Tensor> rows;
+  std::vector sizes{at::zeros({1}, points.xyz.options().dtype(at::kLong))};
+  for_each_scene(
+      "within_radius", queries, points, [&](const Tensor& some, const Tensor& xyz, int64_t start) {
+        const Lists found = within_one_scene(some, xyz, static_cast<float>(radius * radius));
+        rows.push_back(found.rows + start);
+        sizes.push_back(found.offsets.diff());
+      });
+  return {at::cat(rows), at::cat(sizes).cumsum(0)};
 }
 
 Interpolation Interpolation::between(const Tensor& sources, const Tensor& queries) {

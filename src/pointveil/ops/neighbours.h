@@ -12,8 +12,33 @@ struct Neighbours {
 /// The k points of `xyz` (float32 [N, 3]) nearest to each of `queries` (float32 [Q, 3]).
 ///
 /// Nearest first; ties go to the lowest row. With k > N, the N neighbours repeat in order.
-/// The search is exhaustive, so it takes time in proportion to Q x N. No gradient flows through.
+/// No gradient flows through. The CPU kernel searches a small cloud whole, and a large one by tree.
 Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k);
+
+/// The clouds of a batch, packed one after the other.
+struct Scenes {
+  Tensor xyz;      ///< float32 [N, 3]
+  Tensor offsets;  ///< int64 [scenes + 1], as in `Batch::offsets`
+
+  static Scenes one(const Tensor& xyz) { return {xyz, at::tensor({int64_t{0}, xyz.size(0)})}; }
+
+  int64_t count() const { return offsets.size(0) - 1; }
+  int64_t start(int64_t scene) const { return elements<int64_t>(offsets)[scene]; }
+  Tensor of(int64_t scene) const { return xyz.slice(0, start(scene), start(scene + 1)); }
+};
+
+/// `nearest_neighbours` within each scene, as rows of all `points`. Where a scene has fewer than k,
+/// the rest are -1, at an infinite distance.
+Neighbours nearest_in_scenes(const Scenes& queries, const Scenes& points, int64_t k);
+
+/// A list of rows for each query: that of query i runs from offsets[i] to offsets[i + 1].
+struct Lists {
+  Tensor rows;     ///< int64
+  Tensor offsets;  ///< int64 [Q + 1]
+};
+
+/// For each query, all the points of its scene that are nearer than `radius`, in rising order.
+Lists within_radius(const Scenes& queries, const Scenes& points, double radius);
 
 /// How to carry features from one set of positions to another.
 struct Interpolation {

@@ -40,6 +40,13 @@ double Confusion::accuracy() const {
   return all == 0 ? 0 : percent(right, all);
 }
 
+std::optional<double> Confusion::iou_of(int64_t row) const {
+  int64_t either = support(row) - counts_[row][row];
+  for (const auto& of_truth : counts_) either += of_truth[row];
+  if (either == 0) return std::nullopt;
+  return percent(counts_[row][row], either);
+}
+
 std::optional<double> Confusion::accuracy_of(int64_t truth) const {
   if (support(truth) == 0) return std::nullopt;
   return percent(counts_[truth][truth], support(truth));

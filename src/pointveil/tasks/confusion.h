@@ -23,6 +23,9 @@ class Confusion {
   /// Nothing for a class that never occurred.
   std::optional<double> accuracy_of(int64_t truth) const;
 
+  /// Intersection over union. Nothing for a class that neither occurred nor was predicted.
+  std::optional<double> iou_of(int64_t row) const;
+
  private:
   std::vector<std::vector<int64_t>> counts_;
 };

@@ -2,7 +2,13 @@
 
 #include <torch/utils.h>
 
+#include "pointveil/core/error.h"
+
 namespace pointveil {
+
+Tensor Task::score_points(const PointCloud& /*cloud*/, const Tensor& /*rows*/) const {
+  throw UsageError("this model does not label points");
+}
 
 LossCounts Task::counts(const Batch& batch) {
   const torch::NoGradGuard no_grad;

@@ -48,6 +48,10 @@ class Task : public nn::Module {
   /// share of the run that is done.
   virtual void after_update(double /*progress*/) {}
 
+  /// For a task that labels points: the logits of the points `rows` (int64 [Q]) of `cloud`, which
+  /// is a model's input, as [Q, classes].
+  virtual Tensor score_points(const PointCloud& cloud, const Tensor& rows) const;
+
   /// What the model makes of each sample, for the report.
   virtual std::vector<Picture> illustrate(const Batch& /*batch*/) { return {}; }
 

@@ -12,10 +12,11 @@ Tensor gradient_of(const Tensor& parameter) {
 
 }  // namespace
 
-AdamW::AdamW(const nn::Module& model, double weight_decay) : groups_{{{weight_decay}, {0}}} {
+AdamW::AdamW(const nn::Module& model, double weight_decay, bool decay_all)
+    : groups_{{{weight_decay}, {0}}} {
   for (const auto& parameter : model.named_parameters()) {
     if (!parameter->requires_grad()) continue;
-    Group& group = groups_[parameter->dim() > 1 ? 0 : 1];
+    Group& group = groups_[decay_all || parameter->dim() > 1 ? 0 : 1];
     group.names.push_back(parameter.key());
     group.parameters.push_back(*parameter);
     group.first_moments.push_back(at::zeros_like(*parameter));
@@ -38,7 +39,7 @@ void AdamW::clear_gradients() const {
   }
 }
 
-void AdamW::update(double rate) {
+void AdamW::update(double rate, double beta1) {
   const torch::NoGradGuard no_grad;
   const Tensor count = updates_.add_(1).to(at::kFloat);
   for (const Group& group : groups_) {
@@ -46,7 +47,7 @@ void AdamW::update(double rate) {
     std::vector<Tensor> gradients;
     std::ranges::transform(group.parameters, std::back_inserter(gradients), gradient_of);
     at::_fused_adamw_(group.parameters, gradients, group.first_moments, group.second_moments, {},
-                      std::vector(gradients.size(), count), rate, /*beta1=*/0.9, /*beta2=*/0.999,
+                      std::vector(gradients.size(), count), rate, beta1, /*beta2=*/0.999,
                       group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
   }
 }

@@ -6,16 +6,16 @@
 
 namespace pointveil {
 
-/// AdamW (β 0.9 and 0.999, ε 1e-8) over a module's trainable parameters. Only matrices decay:
-/// biases, norm weights and learned tokens do not.
+/// AdamW (β₂ 0.999, ε 1e-8) over a module's trainable parameters. Unless `decay_all`, biases, norm
+/// weights and learned tokens do not decay.
 class AdamW {
  public:
-  AdamW(const nn::Module& model, double weight_decay);
+  AdamW(const nn::Module& model, double weight_decay, bool decay_all = false);
 
   /// One for each trainable parameter: zeros where the last backward passes did not reach it.
   std::vector<Tensor> gradients() const;
   void clear_gradients() const;
-  void update(double rate);
+  void update(double rate, double beta1 = 0.9);
 
   /// The moments and the count of updates. They share memory with the optimiser.
   NamedTensors state() const;

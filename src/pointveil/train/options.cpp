@@ -14,7 +14,9 @@ void TrainOptions::declare(Settings& settings) {
   settings.read("lowest_rate", lowest_rate, 0, rate);
   settings.read("warmup", warmup, 0, 1);
   settings.read("stop_at", stop_at, 0.01, 1);
+  settings.read("one_cycle", one_cycle);
   settings.read("weight_decay", weight_decay, 0, 10);
+  settings.read("decay_all", decay_all);
   settings.read("checkpoint_seconds", checkpoint_seconds, 0, 86'400);
   settings.require(unit == "epochs" || unit == "steps", "unit", "be epochs or steps");
 }

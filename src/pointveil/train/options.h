@@ -17,7 +17,11 @@ struct TrainOptions {
   double lowest_rate = 1e-6;
   double warmup = 0.025;  ///< as a share of the cosine's length
   double stop_at = 0.75;  ///< the share of the cosine that the run covers
+  /// In place of warm-up and cosine: half a cosine up from a hundredth of the rate over the
+  /// warm-up, and half a cosine down, while Adam's β₁ goes from 0.95 to 0.85 and back.
+  bool one_cycle = false;
   double weight_decay = 0.05;
+  bool decay_all = false;  ///< biases and norm weights too
   double checkpoint_seconds = 120;
 
   void declare(Settings& settings);

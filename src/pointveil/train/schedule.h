@@ -21,7 +21,13 @@ class Schedule {
   /// warm-up is under two epochs: it would then spend its first epoch at the lowest rate.
   double rate(int64_t step) const;
 
+  /// Adam's β₁ for that step.
+  double momentum(int64_t step) const;
+
  private:
+  /// Of a one-cycle schedule: from 0 at its ends to 1 at its peak.
+  double cycle_level(int64_t step) const;
+  double share_done(int64_t step) const;
   bool counts_epochs() const { return options_.unit == "epochs"; }
 
   TrainOptions options_;

@@ -39,7 +39,7 @@ Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
     : task_(task),
       options_(options),
       schedule_(options, samples),
-      optimiser_(task, options.weight_decay) {}
+      optimiser_(task, options.weight_decay, options.decay_all) {}
 
 /// Runs one part of the current step. Its dropout is keyed by (seed, step, rank, part).
 template <typename Work>
@@ -68,7 +68,7 @@ StepResult Trainer::step(BatchSource& batches) {
     buffers.restore();
     steps_skipped_.add_(1);
   } else {
-    optimiser_.update(result.rate);
+    optimiser_.update(result.rate, schedule_.momentum(steps_done() - 1));
     const torch::NoGradGuard no_grad;
     task_.after_update(static_cast<double>(steps_done()) / static_cast<double>(schedule_.steps()));
   }
@@ -89,7 +89,7 @@ StepResult Trainer::differentiate(const std::vector<Batch>& parts) {
     }
     Tensor total = at::zeros({});
     for (const auto& [name, loss] : losses) {
-      const Tensor share = loss.sum / std::max(1.0, counts.at(name));
+      const Tensor share = loss.sum / (counts.at(name) > 0 ? counts.at(name) : 1);
       total = total + loss.weight * share;
       result.means[name] += share.item<double>();
       weights[name] = loss.weight;

@@ -7,6 +7,7 @@
 #include "pointveil/core/files.h"
 #include "pointveil/core/json.h"
 #include "pointveil/core/monitor.h"
+#include "pointveil/inference/labeller.h"
 #include "pointveil/workflows/compute.h"
 #include "pointveil/workflows/recipes.h"
 
@@ -18,14 +19,45 @@
 
 namespace pointveil {
 
-struct PretrainRequest {
+struct TrainRequest {
   std::string data;
   Path out;
   RecipeChoice recipe;
   Compute compute;
   bool overwrite = false;  ///< move a run that is at `out` aside, rather than resume it
 };
-Json pretrain(const PretrainRequest& request, Monitor& monitor);
+Json pretrain(const TrainRequest& request, Monitor& monitor);
+
+struct FinetuneRequest : TrainRequest {
+  std::string task;
+  std::vector<std::string> classes;  ///< codes or names; all that are labelled, if empty
+  data::ScanReading reading;
+  bool hold_out = true;  ///< blocks for `evaluate`, where the data has no splits
+};
+Json finetune(const FinetuneRequest& request, Monitor& monitor);
+
+struct EvaluateRequest {
+  Path run;
+  std::string data;
+  std::vector<std::string> classes;  ///< to score; all the model's, if empty
+  data::ScanReading reading;
+  inference::Tiling tiling;
+  Compute compute;
+};
+Json evaluate(const EvaluateRequest& request, Monitor& monitor);
+
+struct PredictRequest {
+  Path run;
+  std::vector<std::string> inputs;
+  Path out;
+  std::vector<std::string> keep;  ///< codes or names that points keep, though the model has them
+  bool overwrite = false;
+  data::ScanReading reading;
+  inference::Tiling tiling;
+  Compute compute;
+};
+/// Of several files, those that fail do not stop the rest: they are listed in "failures".
+Json predict(const PredictRequest& request, Monitor& monitor);
 
 struct ResumeRequest {
   Path run;

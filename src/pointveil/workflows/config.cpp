@@ -47,6 +47,29 @@ Json Config::to_json() const {
   return all;
 }
 
+data::ClassNames Config::class_names() const {
+  data::ClassNames names;
+  const Json listed = data.value("classes", Json::object());
+  for (const auto& entry : listed.items()) names[std::stoll(entry.key())] = entry.value();
+  return names;
+}
+
+void Config::set_class_names(const data::ClassNames& names) {
+  Json& listed = data["classes"] = Json::object();
+  for (const auto& [code, name] : names) listed[std::to_string(code)] = name;
+}
+
+data::ScanReading Config::reading() const {
+  const Json& given = data.at("reading");
+  return {given.at("unit"), given.at("label_field"), given.at("colour_bits")};
+}
+
+void Config::set_reading(const data::ScanReading& reading) {
+  data["reading"] = {{"unit", reading.unit},
+                     {"label_field", reading.label_field},
+                     {"colour_bits", reading.colour_bits}};
+}
+
 Method Config::method() const {
   Json resolved = settings;
   return Method::parse(resolved);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pointveil/core/json.h"
+#include "pointveil/data/scan.h"
 #include "pointveil/workflows/registry.h"
 
 namespace pointveil {
@@ -16,7 +17,7 @@ inline constexpr int64_t kRunFormat = 1;
 struct Config {
   std::string command;  ///< that began it
   std::string recipe;
-  Json data;      ///< path, synthetic, samples, hash and classes
+  Json data;      ///< path, synthetic, samples, hash and classes; more for scenes
   Json compute;   ///< threads and precision
   Json settings;  ///< the recipe's sections, resolved
   std::string program = POINTVEIL_VERSION;
@@ -24,6 +25,13 @@ struct Config {
   /// Errors give the cause alone.
   static Config parse(std::string_view yaml);
   Json to_json() const;
+
+  data::ClassNames class_names() const;
+  void set_class_names(const data::ClassNames& names);
+
+  /// How the training scans were read.
+  data::ScanReading reading() const;
+  void set_reading(const data::ScanReading& reading);
 
   Method method() const;
   int64_t steps() const;

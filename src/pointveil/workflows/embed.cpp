@@ -71,6 +71,7 @@ Json embed(const EmbedRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
   const Outputs outputs = checked_outputs(request);
   const SavedModel model = SavedModel::load(request.run);
+  const FeatureExtractor extractor{model.task->encoder(), model.config.method().shapes()};
   if (!model.caveat().empty()) monitor.note(model.caveat());
   const std::vector<data::Shape> shapes = read_inputs(request, outputs, monitor);
   if (shapes.empty()) throw UsageError("there is no shape to embed");
@@ -80,7 +81,6 @@ Json embed(const EmbedRequest& request, Monitor& monitor) {
   AtomicFile array(outputs.features);
   AtomicFile names(outputs.names);
 
-  const FeatureExtractor extractor{model.task->encoder(), model.config.method().input};
   const Tensor features = extractor.features(shapes, "embedding", monitor);
   array.write(io::npy_header(features.size(0), features.size(1)));
   array.write({static_cast<const char*>(features.data_ptr()), features.nbytes()});

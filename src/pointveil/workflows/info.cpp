@@ -1,4 +1,5 @@
 #include "pointveil/core/error.h"
+#include "pointveil/data/scan_set.h"
 #include "pointveil/data/shape_set.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/npy.h"
@@ -46,7 +47,33 @@ Json describe(const io::NpyArray& array) {
   return facts;
 }
 
+/// In the file's own coordinates, whatever their unit, and with every point.
+Json describe(const io::ScanFile& file) {
+  std::optional<Bounds> bounds;
+  std::map<int32_t, int64_t> counts;
+  file.read([&](std::span<io::ScanPoint> points) {
+    for (const io::ScanPoint& point : points) {
+      if (!bounds) bounds = {point.xyz, point.xyz};
+      bounds->include({point.xyz, point.xyz});
+      ++counts[point.code];
+    }
+  });
+  const io::ScanFile::Facts& facts = file.facts();
+  Json classes = Json::array();
+  for (const auto& [code, count] : counts) classes.push_back({{"code", code}, {"points", count}});
+  return {{"kind", "cloud"},
+          {"points", facts.points},
+          {"min", bounds ? Json(bounds->min) : Json()},
+          {"max", bounds ? Json(bounds->max) : Json()},
+          {"fields", facts.fields},
+          {"crs", facts.crs ? Json(facts.crs->name) : Json()},
+          {"metres_per_unit",
+           facts.crs && facts.crs->unfit.empty() ? Json(facts.crs->horizontal) : Json()},
+          {"classes", classes}};
+}
+
 Json describe_file(const Path& path) {
+  if (io::is_las(path)) return about(path, [&] { return describe(*io::ScanFile::open(path)); });
   if (io::extension_of(path) != ".npy") return describe(io::read_geometry(path));
   const MappedFile file(path);
   return about(path, [&] { return describe(io::NpyArray(file.bytes())); });
@@ -71,6 +98,27 @@ Json describe_data(const data::ShapeSet& set, Monitor& monitor) {
       {"kind", "shapes"}, {"synthetic", set.synthetic()}, {"splits", splits}, {"classes", classes}};
 }
 
+Json describe_data(const data::ScanSet& set, Monitor& monitor) {
+  const data::CodeBook book{set.class_names()};
+  Json splits = Json::object();
+  std::map<int64_t, std::map<data::Split, int64_t>> counts;
+  for (const data::Split split : set.splits()) {
+    const auto scans = set.read(split, book, data::Scan::Keep::kSummary, monitor);
+    splits[data::name_of(split)] = scans.size();
+    for (const data::Scan& scan : scans) {
+      for (const auto& [code, count] : scan.summary.codes) counts[code][split] += count;
+    }
+  }
+  Json classes = Json::array();
+  for (auto& [code, of_split] : counts) {
+    classes.push_back(
+        {{"code", code}, {"class", code < 0 ? "none" : data::name_of(book.names, code)}});
+    for (const auto split : set.splits()) classes.back()[data::name_of(split)] = of_split[split];
+  }
+  return {
+      {"kind", "scenes"}, {"synthetic", set.synthetic()}, {"splits", splits}, {"classes", classes}};
+}
+
 Json describe_run(const Path& path) {
   const RunFolder folder{path};
   SavedModel model;
@@ -82,6 +130,7 @@ Json describe_run(const Path& path) {
   }
   const Config& config = model.config;
   const Encoder& encoder = model.task->encoder();
+  const std::optional<int64_t> multiply_adds = encoder.multiply_adds();
   return {{"kind", "run"},
           {"command", config.command},
           {"recipe", config.recipe},
@@ -89,7 +138,8 @@ Json describe_run(const Path& path) {
           {"task", config.settings["task"]["name"]},
           {"parameters", model.task->parameter_count()},
           {"encoder_parameters", encoder.parameter_count()},
-          {"multiply_adds", encoder.multiply_adds()},
+          {"multiply_adds", multiply_adds ? Json(*multiply_adds) : Json()},
+          {"classes", config.settings["task"].value("classes", Json())},
           {"steps", model.steps_done},
           {"planned_steps", config.steps()},
           {"loss", progress_of(folder, model.steps_done)["loss"]},
@@ -106,6 +156,7 @@ Json info(const std::string& path, Monitor& monitor) {
     return describe_run(path);
   }
   if (fs::is_regular_file(path)) return describe_file(path);
+  if (data::ScanSet::holds_scenes(path)) return describe_data(data::ScanSet(path, {}), monitor);
   return describe_data(data::ShapeSet(path), monitor);
 }
 

@@ -46,8 +46,10 @@ Tensor LinearSvm::classify(const Examples& train, const Tensor& queries) const {
   const auto scaled = [&](const Tensor& features) {
     return standardise ? (features - mean) / at::where(deviation > 1e-6, deviation, 1) : features;
   };
-  Rows rows(scaled(train.features));
-  const Tensor classes = train.classes.to(at::kDouble).contiguous();
+  // libsvm gives a tied vote to the class that it met first.
+  const Examples sorted = train.select(train.classes.argsort(/*stable=*/true, 0, false));
+  Rows rows(scaled(sorted.features));
+  const Tensor classes = sorted.classes.to(at::kDouble).contiguous();
   const svm_problem problem{static_cast<int>(classes.size(0)), classes.data_ptr<double>(),
                             rows.starts.data()};
   const svm_parameter parameters{.svm_type = C_SVC,

@@ -90,7 +90,6 @@ Score score(const FeatureExtractor& extractor, const data::LabelledShapes& shape
 }
 
 Json per_class(const data::LabelledShapes& shapes, const Score& trained, const Score& control) {
-  const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   Json rows = Json::array();
   for (int64_t i = 0; i < std::ssize(shapes.classes); ++i) {
     rows.push_back({{"class", shapes.classes[i]},
@@ -137,6 +136,7 @@ Json probe(const ProbeRequest& request, Monitor& monitor) {
   }
   const ComputeScope scope(request.compute);
   const SavedModel model = SavedModel::load(request.run);
+  model.config.method().shapes();  // refuses a model of scenes
   const data::ShapeSet set(request.data);
   const auto shapes = data::LabelledShapes::read(set, request.classes, request.seed, monitor);
 
@@ -144,13 +144,13 @@ Json probe(const ProbeRequest& request, Monitor& monitor) {
       request.paper_protocol ? at_paper_size(model.config) : model.config.method();
   const std::shared_ptr<Task> task = method.build();
   task->load_weights(model.task->weights());
-  const FeatureExtractor extractor{task->encoder(), method.input};
+  const FeatureExtractor extractor{task->encoder(), method.shapes()};
   if (model.steps_done == 0) make_fair(extractor, shapes, request, monitor);
   const Score trained = score(extractor, shapes, request, "embedding", monitor);
 
   const std::shared_ptr<Task> fresh = method.build();
   fresh->initialise(method.train.seed);
-  const FeatureExtractor untrained{fresh->encoder(), method.input};
+  const FeatureExtractor untrained{fresh->encoder(), method.shapes()};
   make_fair(untrained, shapes, request, monitor);
   const Score control = score(untrained, shapes, request, "embedding, untrained", monitor);
 

@@ -66,6 +66,11 @@ void apply(const std::string& assignment, Json& settings) {
   }
   Json& setting = setting_named(assignment.substr(0, equals), settings);
   const std::string value = assignment.substr(equals + 1);
+  if (assignment.starts_with("encoder.name=") && setting != value) {
+    settings["encoder"] = {{"name", value}};  // another encoder has other settings
+    Method::parse(settings);
+    return;
+  }
   try {
     setting = parse_yaml(setting.is_array() && !value.starts_with('[') ? '[' + value + ']' : value);
   } catch (const Error& cause) {

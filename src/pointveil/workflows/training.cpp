@@ -57,13 +57,23 @@ class FolderRecorder final : public Recorder {
     const torch::NoGradGuard no_grad;
     model_.task->eval();
     model_.steps_done = trainer.steps_done();
-    write_atomically(folder_.pictures_file(),
-                     to_text(report::pictures_json(model_.task->illustrate(shown_))));
+    write_atomically(folder_.pictures_file(), to_text(report::pictures_json(pictures())));
     write_report(folder_, model_);
     model_.save(folder_.model_file());
   }
 
  private:
+  /// A layer that is named by a class's code gets the class's name.
+  std::vector<Picture> pictures() const {
+    std::vector<Picture> drawn = model_.task->illustrate(shown_);
+    for (Picture& picture : drawn) {
+      for (Picture::Layer& layer : picture.layers) {
+        layer.name = model_.config.data["classes"].value(layer.name, layer.name);
+      }
+    }
+    return drawn;
+  }
+
   RunFolder folder_;
   SavedModel model_;
   Batch shown_;
@@ -88,7 +98,7 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
   const TrainOptions& options = method.train;
   const std::shared_ptr<Task> task = method.build();
   task->initialise(options.seed);
-  Trainer trainer(*task, options, data.size());
+  Trainer trainer(*task, options, data.size);
   restore(folder, trainer, monitor);
 
   const auto prepare = [&](int64_t item, Random& random) {
@@ -96,8 +106,8 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
     task->prepare(sample, random);
     return sample;
   };
-  const data::SampleStream stream{options.seed, data.size(), options.batch, options.accumulate};
-  const data::SampleStream shown{options.seed, data.size(), kPictures};
+  const data::SampleStream stream{options.seed, data.size, options.batch, options.accumulate};
+  const data::SampleStream shown{options.seed, data.size, kPictures};
   FolderRecorder recorder(folder, {config, task, trainer.steps_done(), data.hashes},
                           shown.make(0, prepare));
   if (trainer.steps_done() >= config.steps()) {
@@ -160,7 +170,6 @@ Json already_finished(const RunFolder& folder, const Config& config, Monitor& mo
 
 Json start_or_resume(const RunFolder& folder, Config wanted, const TrainingSet& data,
                      const Compute& compute, bool overwrite, Monitor& monitor) {
-  wanted.data = data.description;
   wanted.compute = compute.resolved().to_json();
   wanted.method().build();  // what cannot be built must not leave a run behind
   folder.check_free_or_run();
@@ -189,9 +198,8 @@ Json resume(const ResumeRequest& request, Monitor& monitor) {
   if (request.data.empty() && !stored.data.value("synthetic", false) && !fs::exists(source)) {
     throw Error("the run's data is no longer at {}: say where it is with --data", source);
   }
-  const TrainingSet data = TrainingSet::read(source, stored.method(), monitor);
   Config wanted = stored;
-  wanted.data = data.description;
+  const TrainingSet data = TrainingSet::read(source, wanted, monitor);
   refuse_differences(folder, stored, wanted, "Name the data that it began on with --data.");
   return finish(folder, wanted, data, request.compute, monitor);
 }

@@ -15,47 +15,22 @@
 #include <hwy/foreach_target.h>
 
 #include "pointveil/nn/cpu/activations-inl.h"
+#include "pointveil/nn/cpu/small_product-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pointveil::nn::cpu::HWY_NAMESPACE {
 
 using namespace simd::HWY_NAMESPACE;
 
-/// `Vectors` vectors of columns of out = a b, from `column` on, each `count` floats long.
-template <int64_t Vectors>
-HWY_INLINE void multiply_columns(Matrix a, Matrix b, Matrix out, int64_t column, int64_t count) {
-  constexpr int64_t kRows = 4;
-  for (int64_t first = 0; first < a.rows; first += kRows) {
-    // Past the last row, the last row is computed again.
-    const auto row = [&](int64_t r) { return std::min(first + r, a.rows - 1); };
-    Floats sums[kRows][Vectors];  // NOLINT(*-c-arrays): std::array would drop their attributes
-    for (auto& line : sums) {
-      for (Floats& sum : line) sum = splat(0);
-    }
-    for (int64_t i = 0; i < a.columns; ++i) {
-      for (int64_t r = 0; r < kRows; ++r) {
-        const Floats factor = splat(a.row(row(r))[i * a.column_stride]);
-        for (int64_t v = 0; v < Vectors; ++v) {
-          sums[r][v] = hn::MulAdd(factor, load(b.row(i) + column + v * kLanes, count), sums[r][v]);
-        }
-      }
-    }
-    for (int64_t r = 0; r < kRows; ++r) {
-      for (int64_t v = 0; v < Vectors; ++v) {
-        store(sums[r][v], out.row(row(r)) + column + v * kLanes, count);
-      }
-    }
-  }
-}
-
-/// out = a b, for matrices so small that a library would spend its time packing them.
+/// out = a b
 void multiply_small(Matrix a, Matrix b, Matrix out) {
-  int64_t c = 0;
-  const auto left = [&] { return (b.columns - c) / kLanes; };
-  for (; left() >= 3 && left() != 4; c += 3 * kLanes) multiply_columns<3>(a, b, out, c, kLanes);
-  for (; left() >= 2; c += 2 * kLanes) multiply_columns<2>(a, b, out, c, kLanes);
-  for (; left() >= 1; c += kLanes) multiply_columns<1>(a, b, out, c, kLanes);
-  if (c < b.columns) multiply_columns<1>(a, b, out, c, b.columns - c);
+  SmallProduct{a.rows,
+               a.columns,
+               b.columns,
+               [=](int64_t r, int64_t i) { return a.row(r)[i * a.column_stride]; },
+               [=](int64_t i) { return b.row(i); },
+               [=](int64_t r) { return out.row(r); }}
+      .run</*Accumulate=*/false>();
 }
 
 /// A copy of `source` in `scratch`, with adjacent columns.

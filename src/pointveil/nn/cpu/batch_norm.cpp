@@ -140,7 +140,7 @@ struct BatchNorm : torch::autograd::Function<BatchNorm> {
                                       ? Statistics::of_batch(moments_of(x, *multiplicity), *state)
                                       : Statistics{state->running_mean, state->running_var};
     const Tensor mean = statistics.mean.to(at::kFloat);
-    const Tensor inverse_deviation = at::rsqrt(statistics.variance + kNormEpsilon);
+    const Tensor inverse_deviation = at::rsqrt(statistics.variance + state->rates.epsilon);
     const Tensor scale = (weight * inverse_deviation).to(at::kFloat);
     const NormRows rows{floats(x),    nullptr,       x.size(1),   setup.activation,
                         floats(mean), floats(scale), floats(bias)};

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "pointveil/nn/functional.h"
+#include "pointveil/nn/kernel_map.h"
+#include "pointveil/nn/local_attention.h"
 
-// The tuned back ends of functional.h, which has checked the arguments. Inputs are contiguous
+// The tuned back ends of the nn functions, which have checked the arguments. Inputs are contiguous
 // float32 on the CPU; x is [R, C] unless a comment says otherwise.
 
 namespace pointveil::nn::cpu {
@@ -14,6 +16,10 @@ Tensor linear_max(const Tensor& x, const Tensor& weight);
 Tensor group_max(const Tensor& x, const Tensor& groups);
 Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activation activation,
                   const Tensor& multiplicity);
+
+Tensor sparse_conv(const Tensor& x, const Tensor& weight, const KernelMap& map);
+Tensor local_attention(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& tables,
+                       const Neighbourhood& around, int64_t heads, const Tensor& kept);
 
 /// The kernel keeps the n x n attention weights. Longer sequences go to ATen, which does not.
 inline constexpr int64_t kMostAttentionTokens = 256;

@@ -2,6 +2,7 @@
 
 #include "pointveil/ops/chamfer.h"
 #include "pointveil/ops/neighbours.h"
+#include "pointveil/ops/voxels.h"
 
 // The tuned back ends of the ops. The public functions have checked the arguments: tensors are
 // float32 on the CPU, clouds are contiguous, and no more points are asked for than there are.
@@ -10,6 +11,12 @@ namespace pointveil::ops::cpu {
 
 Tensor farthest_points(const Tensor& xyz, int64_t count);
 Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k);
+Neighbours nearest_in_tree(const Tensor& queries, const Tensor& xyz, int64_t k);
+Lists points_within(const Tensor& queries, const Tensor& xyz, float squared_radius);
 Tensor chamfer_distance(const PointSets& a, const PointSets& b);
+
+// These take int64 keys.
+Voxelisation distinct_keys(const Tensor& keys);
+Tensor window_rows(const Tensor& inputs, const Tensor& outputs, const Window& window);
 
 }  // namespace pointveil::ops::cpu

@@ -1,0 +1,21 @@
+# The MSP paper's segmentation of S3DIS: EQ-Net, 29.0 M parameters, 600 epochs.
+input:
+  voxel: 0.02
+  features: paper
+  thin: true
+  points: 500000 # before thinning
+encoder:
+  name: eq-net # or sparse-unet, the paper's baseline
+task:
+  name: segment
+train:
+  length: 600
+  unit: epochs
+  batch: 8
+  rate: 0.001
+  lowest_rate: 1.0e-9
+  one_cycle: true
+  warmup: 0.3
+  stop_at: 1
+  weight_decay: 0.1
+  decay_all: true

@@ -1,0 +1,20 @@
+# The MSP paper's segmentation of ScanNet: EQ-Net, 29.0 M parameters, 200 epochs.
+input:
+  voxel: 0.02
+  features: paper
+encoder:
+  name: eq-net # or sparse-unet, the paper's baseline
+task:
+  name: segment
+  classes: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 24, 28, 33, 34, 36, 39] # NYU40 ids
+train:
+  length: 200
+  unit: epochs
+  batch: 8
+  rate: 0.001
+  lowest_rate: 1.0e-9
+  one_cycle: true
+  warmup: 0.3
+  stop_at: 1
+  weight_decay: 0.1
+  decay_all: true

@@ -1,0 +1,28 @@
+# Segmentation of any scans by a small sparse U-Net: minutes on two cores.
+input:
+  voxel: 0 # follows the point spacing
+  features: local
+  margin: 64
+  points: 16000
+  balance: 0.4
+  jitter: 0.03 # heights define classes such as low and medium vegetation, so they are hardly bent
+  elastic: 0
+  colour_shift: 0.1
+  field_dropout: 0.2
+encoder:
+  name: sparse-unet
+  widths: [16, 32, 48, 64, 64]
+  blocks: 1
+task:
+  name: segment
+  queries: 8000
+  merge: [32]
+  point_features: true
+train:
+  length: 1500
+  unit: steps
+  batch: 3
+  rate: 0.008
+  stop_at: 1
+  warmup: 0.05
+  weight_decay: 0.05

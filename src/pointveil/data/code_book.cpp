@@ -1,0 +1,95 @@
+#include "pointveil/data/code_book.h"
+
+#include <charconv>
+#include <set>
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/text.h"
+
+namespace pointveil::data {
+namespace {
+
+Meaning meaning_of_name(const std::string& name) {
+  static const std::set<std::string> unlabelled{"created",
+                                                "createdneverclassified",
+                                                "default",
+                                                "ignore",
+                                                "ignored",
+                                                "neverclassified",
+                                                "none",
+                                                "notclassified",
+                                                "processedbutunclassified",
+                                                "unannotated",
+                                                "unassigned",
+                                                "unclassified",
+                                                "undefined",
+                                                "unknown",
+                                                "unlabeled",
+                                                "unlabelled",
+                                                "void"};
+  static const std::set<std::string> noise{
+      "noise",         "lownoise",         "highnoise", "lowpoint", "lowpoints",
+      "lowpointnoise", "lowpointlownoise", "outlier",   "outliers"};
+  std::string letters = lower_case(name);
+  std::erase_if(letters,
+                [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; });
+  if (noise.contains(letters)) return Meaning::kNoise;
+  return unlabelled.contains(letters) ? Meaning::kUnlabelled : Meaning::kClass;
+}
+
+}  // namespace
+
+Meaning CodeBook::meaning_of(int64_t code, bool asprs) const {
+  if (code < 0) return Meaning::kUnlabelled;
+  if (row_of(code) >= 0) return Meaning::kClass;
+  if (const auto named = names.find(code); named != names.end())
+    return meaning_of_name(named->second);
+  if (asprs && code <= 1) return Meaning::kUnlabelled;
+  return asprs && (code == 7 || code == 18) ? Meaning::kNoise : Meaning::kClass;
+}
+
+int64_t CodeBook::row_of(int64_t code) const {
+  const auto found = std::ranges::find(classes, code);
+  return found == classes.end() ? -1 : found - classes.begin();
+}
+
+std::vector<int64_t> CodeBook::codes_of(const std::vector<std::string>& words,
+                                        std::string_view flag) const {
+  std::map<std::string, int64_t> by_name;
+  std::vector<std::string> known;
+  for (const auto& [code, name] : names) by_name[known.emplace_back(lower_case(name))] = code;
+
+  std::set<int64_t> codes;
+  for (const std::string_view word : words) {
+    int32_t code = 0;
+    const auto [end, status] = std::from_chars(word.begin(), word.end(), code);
+    if (status == std::errc() && end == word.end() && code >= 0) {
+      codes.insert(code);
+    } else if (const auto found = by_name.find(lower_case(word)); found != by_name.end()) {
+      codes.insert(found->second);
+    } else {
+      throw UsageError("{}: '{}' is not a class code or name: {}", flag, word,
+                       known.empty() ? "give codes, such as 2,5,6" : suggest(word, known));
+    }
+  }
+  return {codes.begin(), codes.end()};
+}
+
+std::string asprs_name(int64_t code) {
+  static const ClassNames standard{{2, "ground"},
+                                   {3, "low vegetation"},
+                                   {4, "medium vegetation"},
+                                   {5, "high vegetation"},
+                                   {6, "building"},
+                                   {9, "water"},
+                                   {10, "rail"},
+                                   {11, "road surface"},
+                                   {13, "wire guard"},
+                                   {14, "wire conductor"},
+                                   {15, "transmission tower"},
+                                   {16, "wire connector"},
+                                   {17, "bridge deck"}};
+  return name_of(standard, code);
+}
+
+}  // namespace pointveil::data

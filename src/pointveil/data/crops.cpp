@@ -1,0 +1,131 @@
+#include "pointveil/data/crops.h"
+
+#include "pointveil/data/scene_builder.h"
+
+namespace pointveil::data {
+namespace {
+
+constexpr int64_t kMostCentres = 4096;  // of each class in each scan
+
+/// Up to `count` points that are nearest to `centre` in the plane, within `reach` along each axis.
+std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const Vec3& centre,
+                                                 int64_t count, double reach) {
+  std::vector<std::pair<double, const io::ScanPoint*>> found;
+  for (int step = 24; step >= 0 && std::ssize(found) < count; --step) {
+    const double radius = reach * std::exp2(-step / 3.0);
+    const Area area = Area::around(centre, radius);
+    if (step > 0 && store.count_near(area) < count * 3 / 2) continue;
+    found.clear();
+    store.for_each_leaf(area, [&](PointStore::Points leaf) {
+      for (const io::ScanPoint& point : leaf) {
+        const Vec3 gap{point.xyz[0] - centre[0], point.xyz[1] - centre[1],
+                       point.xyz[2] - centre[2]};
+        const double squared = gap[0] * gap[0] + gap[1] * gap[1];
+        if (squared <= radius * radius && std::abs(gap[2]) <= reach)
+          found.emplace_back(squared, &point);
+      }
+    });
+  }
+  double limit = INFINITY;
+  if (std::ssize(found) > count) {
+    auto by_distance = found;
+    std::ranges::nth_element(by_distance, by_distance.begin() + (count - 1));
+    limit = by_distance[count - 1].first;
+  }
+  std::vector<const io::ScanPoint*>
+      points;  // in the store's order, which keeps close ones together
+  for (const auto& [squared, point] : found) {
+    if (squared <= limit && std::ssize(points) < count) points.push_back(point);
+  }
+  return points;
+}
+
+}  // namespace
+
+Crops::Crops(std::vector<Scan> scans, CodeBook book, transforms::SceneInput input,
+             std::optional<int64_t> hold_out_seed)
+    : book_(std::move(book)), input_(std::move(input)) {
+  std::vector<double> totals(book_.classes.size());
+  for (Scan& scan : scans) {
+    Labelled source{
+        scan, IntensityRanks(scan.summary.intensities),
+        hold_out_seed ? HeldOutBlocks(scan, book_, input_.voxel, *hold_out_seed) : HeldOutBlocks(),
+        std::vector<Centres>(totals.size())};
+    find_centres(source);
+    int64_t labelled = 0;
+    for (size_t row = 0; row < totals.size(); ++row) {
+      labelled += source.classes[row].count;
+      totals[row] += static_cast<double>(source.classes[row].count);
+    }
+    scan_of_item_.insert(scan_of_item_.end(), (labelled + input_.points - 1) / input_.points,
+                         sources_.size());
+    sources_.push_back(std::move(source));
+  }
+
+  double points = 0;
+  double weighted = 0;
+  for (size_t row = 0; row < totals.size(); ++row) {
+    if (totals[row] == 0) {
+      throw UsageError("no training point has the class {}: leave it out of --classes",
+                       book_.classes[row]);
+    }
+    points += totals[row];
+    weighted += std::pow(totals[row], 1 - input_.balance);
+  }
+  for (const double total : totals) {
+    weights_.push_back(static_cast<float>(std::pow(total, -input_.balance) * points / weighted));
+  }
+}
+
+int64_t Crops::label_of(const Labelled& source, const io::ScanPoint& point) const {
+  const int64_t row = book_.row_of(point.code);
+  return row >= 0 && !source.held_out.holds(point.xyz) ? row : -1;
+}
+
+void Crops::find_centres(Labelled& source) const {
+  Random random("centres");
+  for (uint32_t place = 0; const io::ScanPoint& point : source.scan.store->points()) {
+    if (const int64_t row = label_of(source, point); row >= 0) {
+      Centres& centres = source.classes[row];
+      if (++centres.count <= kMostCentres) {
+        centres.some.push_back(place);
+      } else if (const int64_t slot = random.below(centres.count); slot < kMostCentres) {
+        centres.some[slot] = place;
+      }
+    }
+    ++place;
+  }
+}
+
+const io::ScanPoint& Crops::draw_centre(const Labelled& source, Random& random) const {
+  std::vector<double> so_far;
+  double total = 0;
+  for (const Centres& centres : source.classes) {
+    so_far.push_back(total += static_cast<double>(centres.count) * weights_[so_far.size()]);
+  }
+  const auto drawn = std::ranges::lower_bound(so_far, total * (1 - random.uniform()));
+  const std::vector<uint32_t>& some = source.classes[drawn - so_far.begin()].some;
+  return source.scan.store->points()[some[random.below(std::ssize(some))]];
+}
+
+PointCloud Crops::draw(int64_t item, Random& random) const {
+  const Labelled& source = sources_[scan_of_item_.at(item)];
+  const Vec3& centre = draw_centre(source, random).xyz;
+  const double reach = static_cast<double>(input_.window) * input_.voxel / 2;
+
+  SceneBuilder builder(centre);
+  std::vector<int64_t> labels;
+  std::vector<float> weights;
+  for (const io::ScanPoint* point :
+       nearest_points(*source.scan.store, centre, input_.points, reach)) {
+    builder.add(source.scan, *point, source.ranks);
+    labels.push_back(label_of(source, *point));
+    weights.push_back(labels.back() < 0 ? 0 : weights_[labels.back()]);
+  }
+  PointCloud crop = builder.finish(centre);
+  crop.fields["label"] = at::tensor(labels);
+  crop.fields["weight"] = at::tensor(weights);
+  return crop;
+}
+
+}  // namespace pointveil::data

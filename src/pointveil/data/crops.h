@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "pointveil/core/random.h"
+#include "pointveil/data/held_out.h"
+#include "pointveil/transforms/scene.h"
+
+namespace pointveil::data {
+
+/// Training crops of labelled scans. Each is centred on a labelled point, so a few patches in a
+/// large tile are enough.
+class Crops {
+ public:
+  /// With a seed, each scan has blocks held out. An error if a class has no point to train on.
+  Crops(std::vector<Scan> scans, CodeBook book, transforms::SceneInput input,
+        std::optional<int64_t> hold_out_seed);
+
+  /// As many as it takes to cover the labelled points once, and at least one for each scan.
+  int64_t size() const { return std::ssize(scan_of_item_); }
+
+  /// In metres, with the fields "attributes", "label" and "weight". Safe on any thread.
+  PointCloud draw(int64_t item, Random& random) const;
+
+ private:
+  /// A class's labelled points in one scan.
+  struct Centres {
+    int64_t count = 0;
+    std::vector<uint32_t> some;  ///< places in the store, drawn evenly
+  };
+
+  struct Labelled {
+    Scan scan;
+    IntensityRanks ranks;
+    HeldOutBlocks held_out;
+    std::vector<Centres> classes;
+  };
+
+  int64_t label_of(const Labelled& source, const io::ScanPoint& point) const;
+  void find_centres(Labelled& source) const;
+  const io::ScanPoint& draw_centre(const Labelled& source, Random& random) const;
+
+  CodeBook book_;
+  transforms::SceneInput input_;
+  std::vector<Labelled> sources_;
+  std::vector<size_t> scan_of_item_;
+  std::vector<float> weights_;  ///< of each class; their mean over the labelled points is 1
+};
+
+}  // namespace pointveil::data

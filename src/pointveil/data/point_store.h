@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "pointveil/core/files.h"
+#include "pointveil/io/scan_file.h"
+
+namespace pointveil::data {
+
+/// A rectangle in the plane, with its lower edges and without its upper ones.
+struct Area {
+  std::array<double, 2> low{}, high{};
+
+  /// Holds all of `bounds`.
+  static Area of(const Bounds& bounds);
+  static Area around(const Vec3& centre, double radius);
+
+  Area grown(double margin) const;
+  double side(size_t axis) const { return high.at(axis) - low.at(axis); }
+  bool holds(const Vec3& point) const {
+    return point[0] >= low[0] && point[0] < high[0] && point[1] >= low[1] && point[1] < high[1];
+  }
+  bool meets(const Bounds& bounds) const {
+    return bounds.max[0] >= low[0] && bounds.min[0] < high[0] && bounds.max[1] >= low[1] &&
+           bounds.min[1] < high[1];
+  }
+};
+
+/// A scan's points on the disk, as a k-d tree, so that a part of it is read without the rest.
+///
+/// The file has no name, so nothing is left behind however the process ends. It is in the folder
+/// that POINTVEIL_CACHE or TMPDIR names, or else in /var/tmp, as /tmp is often memory.
+class PointStore {
+ public:
+  using Points = std::span<const io::ScanPoint>;
+
+  PointStore();
+  ~PointStore();
+  PointStore(const PointStore&) = delete;
+  PointStore& operator=(const PointStore&) = delete;
+
+  void add(Points points);
+
+  /// Orders the points. Call it once, between `add` and the rest.
+  void finish();
+
+  Points points() const { return points_; }
+
+  /// Visits the leaves, of about a thousand close points each, that may have a point in `area`.
+  void for_each_leaf(const Area& area, const std::function<void(Points)>& visit) const;
+
+  /// The points of those leaves, without reading them: no fewer than `area` holds.
+  int64_t count_near(const Area& area) const;
+
+ private:
+  void order(size_t node, std::span<io::ScanPoint> points, int depth_left);
+  void visit_node(size_t node, Points points, const Area& area,
+                  const std::function<void(Points)>& visit) const;
+
+  std::unique_ptr<File> file_;
+  size_t size_ = 0;
+  std::span<io::ScanPoint> points_;
+  std::vector<Bounds> nodes_;  ///< node i has the children 2i and 2i + 1, each with half its points
+};
+
+}  // namespace pointveil::data

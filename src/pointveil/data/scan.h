@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "pointveil/core/monitor.h"
+#include "pointveil/data/code_book.h"
+#include "pointveil/data/intensity.h"
+#include "pointveil/data/point_store.h"
+
+namespace pointveil::data {
+
+/// What the user says of their scans, where the files do not.
+struct ScanReading {
+  std::string unit;         ///< "m", "cm", "mm", "ft" or "us-ft"; empty for the CRS's, or metres
+  std::string label_field;  ///< of PLY files
+  int64_t colour_bits = 0;  ///< 8 or 16; 0 to tell from each file's brightest value
+};
+
+/// A scan that is not yet open.
+struct ScanSource {
+  Path path;  ///< or the name of a generated one
+  std::function<std::unique_ptr<io::ScanFile>()> open;
+};
+
+/// What one pass through a scan finds. Its usable points are those that are finite, and neither
+/// withheld nor noise. Lengths are metres.
+struct ScanSummary {
+  io::ScanFile::Facts facts;
+  int64_t usable = 0;
+  int64_t withheld = 0;
+  int64_t not_finite = 0;
+  std::map<int64_t, int64_t> codes;  ///< points of each, noise included
+  Bounds bounds;                     ///< these four are of the usable points
+  IntensityCounts intensities;
+  float white = 0;  ///< the value of full colour; 0 if there is no colour, or it is all zero
+  bool has_returns = false;
+  uint64_t geometry_hash = 0;
+  uint64_t content_hash = 0;  ///< also of labels and attributes
+};
+
+/// A scan's summary and, if they are kept, its usable points in metres.
+struct Scan {
+  Path path;
+  ScanSummary summary;
+  std::shared_ptr<PointStore> store;
+
+  enum class Keep : uint8_t { kSummary, kPoints };
+
+  /// An error names the file. `monitor` is only asked whether to stop, on any thread.
+  static Scan read(const ScanSource& source, const ScanReading& reading, const CodeBook& book,
+                   Keep keep, const Monitor& monitor);
+
+  /// The median distance from a point to its eighth nearest; 0 if there are too few to tell.
+  double spacing() const;
+
+  /// Writes a point's `transforms::kAttributes` attributes.
+  void describe(const io::ScanPoint& point, const IntensityRanks& ranks, float* attributes) const;
+};
+
+}  // namespace pointveil::data

@@ -1,0 +1,127 @@
+#include "pointveil/encoders/sparse_unet.h"
+
+#include <fmt/format.h>
+
+namespace pointveil {
+namespace {
+
+constexpr ops::Window kHalving{.size = 2, .stride = 2, .padding = 0};
+constexpr nn::NormRates kNormRates{.epsilon = 1e-4, .momentum = 0.1};
+
+/// The row of the voxel that each query lies in, or else of the nearest in its scene.
+Tensor voxel_rows(const ops::Scenes& queries, const Tensor& keys, const ops::Scenes& centres) {
+  std::vector<Tensor> parts;
+  for (int64_t scene = 0; scene < queries.count(); ++scene) {
+    const Tensor xyz = queries.of(scene);
+    if (xyz.size(0) == 0) continue;
+    const Tensor own = keys.narrow(0, centres.start(scene), centres.of(scene).size(0));
+    const Tensor wanted = ops::voxel_keys(xyz.clamp(0, ops::kMostVoxels - 1));
+    const Tensor rows = at::searchsorted(own, wanted).clamp_max(own.size(0) - 1);
+    const Tensor strays = own.index_select(0, rows).ne(wanted).nonzero().flatten();
+    if (strays.size(0) > 0) {
+      const auto nearest = ops::nearest_neighbours(gather_rows(xyz, strays), centres.of(scene), 1);
+      rows.index_copy_(0, strays, nearest.rows.flatten());
+    }
+    parts.push_back(rows + centres.start(scene));
+  }
+  return at::cat(parts);
+}
+
+}  // namespace
+
+/// Batch norm, ReLU, convolution.
+class SparseUnet::Unit : public nn::Module {
+ public:
+  Unit(int64_t places, int64_t inputs, int64_t outputs)
+      : norm_relu_(add<nn::BatchNorm>("norm", inputs, nn::Activation::kRelu, kNormRates)),
+        conv_(add<nn::SparseConv>("conv", places, inputs, outputs)) {}
+
+  Tensor operator()(const Tensor& x, const nn::KernelMap& map) const {
+    return conv_(norm_relu_(x), map);
+  }
+
+ private:
+  nn::BatchNorm& norm_relu_;
+  nn::SparseConv& conv_;
+};
+
+/// Two submanifold units, plus the input, which is projected if the widths differ.
+class SparseUnet::Block : public nn::Module {
+ public:
+  Block(int64_t inputs, int64_t outputs)
+      : first_(add<Unit>("first", kSubmanifoldPlaces, inputs, outputs)),
+        second_(add<Unit>("second", kSubmanifoldPlaces, outputs, outputs)),
+        project_(inputs == outputs ? nullptr
+                                   : &add<nn::Linear>("project", inputs, outputs, nn::Init::kFanIn,
+                                                      /*with_bias=*/false)) {}
+
+  Tensor operator()(const Tensor& x, const nn::KernelMap& within) const {
+    return second_(first_(x, within), within) + (project_ == nullptr ? x : (*project_)(x));
+  }
+
+ private:
+  Unit& first_;
+  Unit& second_;
+  nn::Linear* project_;
+};
+
+void SparseUnetOptions::declare(Settings& settings) {
+  settings.read("widths", widths, 1, 2048);
+  settings.read("blocks", blocks, 1, 16);
+  settings.require(widths.size() <= kMostLevels, "widths",
+                   fmt::format("have at most {} values", kMostLevels));
+}
+
+SparseUnet::SparseUnet(SparseUnetOptions options, int64_t inputs)
+    : options_(std::move(options)),
+      stem_(add<nn::SparseConv>("stem", kSubmanifoldPlaces, inputs, width())),
+      levels_(options_.widths.size()),
+      norm_relu_(add<nn::BatchNorm>("norm", width(), nn::Activation::kRelu, kNormRates)) {
+  for (size_t i = 0; i < levels_.size(); ++i) {
+    Level& level = levels_[i];
+    const int64_t own = options_.widths[i];
+    for (int64_t block = 0; block < options_.blocks; ++block) {
+      level.before.push_back(&add<Block>(fmt::format("levels.{}.before.{}", i, block), own, own));
+    }
+    if (i + 1 == levels_.size()) break;
+    const int64_t coarser = options_.widths[i + 1];
+    level.down = &add<Unit>(fmt::format("levels.{}.down", i), kHalving.volume(), own, coarser);
+    level.up = &add<Unit>(fmt::format("levels.{}.up", i), kHalving.volume(), coarser, own);
+    for (int64_t block = 0; block < options_.blocks; ++block) {
+      level.after.push_back(&add<Block>(fmt::format("levels.{}.after.{}", i, block),
+                                        block == 0 ? 2 * own : own, own));
+    }
+  }
+}
+
+void SparseUnet::prepare(Sample& sample, Random& /*random*/) const {
+  VoxelPyramid::prepare(sample, std::vector(levels_.size() - 1, kHalving));
+}
+
+Tensor SparseUnet::run_level(size_t level, Tensor x, const VoxelPyramid& pyramid,
+                             const nn::KernelMap& within) const {
+  const Level& parts = levels_[level];
+  for (const Block* block : parts.before) x = (*block)(x, within);
+  if (parts.down == nullptr) return x;
+
+  const nn::KernelMap down = pyramid.into(level + 1);
+  const Tensor coarse =
+      run_level(level + 1, (*parts.down)(x, down), pyramid, pyramid.within(level + 1));
+  x = at::cat({x, (*parts.up)(coarse, down.transposed())}, 1);
+  for (const Block* block : parts.after) x = (*block)(x, within);
+  return x;
+}
+
+Encoding SparseUnet::encode(const Batch& batch) const {
+  const VoxelPyramid pyramid(batch);
+  const nn::KernelMap within = pyramid.within(0);
+  const Tensor features =
+      norm_relu_(run_level(0, stem_(pyramid.features(), within), pyramid, within));
+  const ops::Scenes centres = pyramid.centres(0);
+  return {features, centres.xyz, centres.offsets,
+          [features, centres, keys = pyramid.keys(0)](const ops::Scenes& queries) {
+            return Answer{gather_rows(features, voxel_rows(queries, keys, centres)), {}};
+          }};
+}
+
+}  // namespace pointveil

@@ -1,0 +1,47 @@
+#include "pointveil/encoders/voxel_pyramid.h"
+
+#include <fmt/format.h>
+
+namespace pointveil {
+namespace {
+
+std::string at_level(std::string_view name, size_t level) {
+  return fmt::format("{}{}", name, level);
+}
+
+}  // namespace
+
+void VoxelPyramid::prepare(Sample& sample, std::span<const ops::Window> entries) {
+  const ops::Voxelisation voxels = ops::voxelise(sample.cloud.xyz);
+  sample.add("voxel_features", voxels.mean(sample.cloud.fields.at("features")));
+  Tensor keys = voxels.keys;
+  for (size_t level = 0; level <= entries.size(); ++level) {
+    if (level > 0) {
+      const Tensor finer = std::exchange(keys, ops::strided_voxels(keys, entries[level - 1]));
+      sample.add_indices(at_level("into", level), ops::window_rows(finer, keys, entries[level - 1]),
+                         at_level("voxels", level - 1));
+    }
+    sample.add(at_level("voxels", level), keys);
+    sample.add_indices(at_level("within", level), ops::window_rows(keys, keys, {}),
+                       at_level("voxels", level));
+  }
+}
+
+const Tensor& VoxelPyramid::keys(size_t level) const {
+  return batch_.packed(at_level("voxels", level));
+}
+
+ops::Scenes VoxelPyramid::centres(size_t level) const {
+  return {(ops::voxel_coordinates(keys(level)).to(at::kFloat) + 0.5) * (1 << level),
+          batch_.offsets(at_level("voxels", level))};
+}
+
+nn::KernelMap VoxelPyramid::within(size_t level) const {
+  return {batch_.packed(at_level("within", level)), keys(level).size(0)};
+}
+
+nn::KernelMap VoxelPyramid::into(size_t level) const {
+  return {batch_.packed(at_level("into", level)), keys(level - 1).size(0)};
+}
+
+}  // namespace pointveil

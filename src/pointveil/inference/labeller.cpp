@@ -1,0 +1,145 @@
+#include "pointveil/inference/labeller.h"
+
+#include <torch/utils.h>
+
+#include "pointveil/core/hash.h"
+#include "pointveil/data/scene_builder.h"
+
+namespace pointveil::inference {
+namespace {
+
+using data::Area;
+
+// In voxels. Beyond the widest, float32 would place a point no better than to 1/1000 of one.
+constexpr double kWidestTile = 8192;
+constexpr double kNarrowestTile = 32;
+
+/// The points of `core` are labelled. Where even the narrowest tile has too many points, they are
+/// dealt into `passes` thinner clouds.
+struct Tile {
+  Area core;
+  int64_t passes;
+};
+
+class Planner {
+ public:
+  Planner(const Labeller& labeller, const Surroundings& scene)
+      : labeller_(labeller), scene_(scene) {
+    split(Area::of(scene.own.summary.bounds));
+  }
+
+  std::vector<Tile> tiles;
+
+ private:
+  void split(const Area& core) {
+    if (!has_point(core)) return;
+    const Area context = core.grown(labeller_.margin());
+    int64_t count = scene_.own.store->count_near(context);
+    for (const data::Scan& other : scene_.neighbours) count += other.store->count_near(context);
+
+    const size_t axis = core.side(0) >= core.side(1) ? 0 : 1;
+    const double voxels = core.side(axis) / labeller_.input.voxel;
+    const int64_t passes = (count + labeller_.tiling.points - 1) / labeller_.tiling.points;
+    const double narrowest = std::max(kNarrowestTile, static_cast<double>(labeller_.input.margin));
+    const double middle = std::midpoint(core.low.at(axis), core.high.at(axis));
+    const bool can_split =
+        voxels > narrowest && middle > core.low.at(axis) && middle < core.high.at(axis);
+    if (!can_split || (passes == 1 && voxels <= kWidestTile)) {
+      tiles.push_back({core, count > kMostPointsUnthinned ? passes : 1});
+      return;
+    }
+    Area first = core;
+    Area second = core;
+    first.high.at(axis) = second.low.at(axis) = middle;
+    split(first);
+    split(second);
+  }
+
+  /// Exact, because one stray point gives its leaf the bounds of a continent.
+  bool has_point(const Area& area) const {
+    bool found = false;
+    scene_.own.store->for_each_leaf(area, [&](data::PointStore::Points leaf) {
+      found = found || std::ranges::any_of(leaf, [&](const auto& p) { return area.holds(p.xyz); });
+    });
+    return found;
+  }
+
+  /// Thinning changes labels, so a small budget makes tiles smaller but not thinner.
+  static constexpr int64_t kMostPointsUnthinned = Tiling().points;
+
+  const Labeller& labeller_;
+  const Surroundings& scene_;
+};
+
+struct Piece {
+  PointCloud cloud;
+  std::vector<int64_t> rows;  ///< of the cloud, that are to be labelled
+  std::vector<const io::ScanPoint*> points;
+  int64_t core_points = 0;
+};
+
+Piece cut(const Surroundings& scene, const Tile& tile, int64_t pass, double margin,
+          const Labeller::Wanted& wanted) {
+  const Area context = tile.core.grown(margin);
+  const Area own_area = Area::of(scene.own.summary.bounds);
+  data::SceneBuilder builder({tile.core.low[0], tile.core.low[1], scene.own.summary.bounds.min[2]});
+  const data::IntensityRanks none({});
+  const auto gather = [&](const data::Scan& scan, const auto& take) {
+    const auto& ranks = scan.summary.intensities.size() > 1 ? *scene.ranks : none;
+    scan.store->for_each_leaf(context, [&](data::PointStore::Points leaf) {
+      for (const io::ScanPoint& point : leaf) {
+        if (!context.holds(point.xyz)) continue;
+        if (tile.passes > 1 && std::cmp_not_equal(scramble(point.row) % tile.passes, pass))
+          continue;
+        if (take(point)) builder.add(scan, point, ranks);
+      }
+    });
+  };
+
+  Piece piece;
+  gather(scene.own, [&](const io::ScanPoint& point) {
+    if (!tile.core.holds(point.xyz)) return true;
+    ++piece.core_points;
+    if (wanted(point)) {
+      piece.rows.push_back(builder.size());
+      piece.points.push_back(&point);
+    }
+    return true;
+  });
+  if (piece.rows.empty()) return piece;
+  for (const data::Scan& other : scene.neighbours) {
+    // Tiles with buffers repeat each other's points.
+    gather(other, [&](const io::ScanPoint& point) { return !own_area.holds(point.xyz); });
+  }
+  piece.cloud = builder.finish(scene.anchor);
+  return piece;
+}
+
+}  // namespace
+
+void Labeller::label(const Surroundings& scene, const Wanted& wanted, const Sink& sink,
+                     const std::function<void(int64_t)>& advance) const {
+  const torch::NoGradGuard no_grad;
+  const Planner plan(*this, scene);
+  for (const Tile& tile : plan.tiles) {
+    for (int64_t pass = 0; pass < tile.passes; ++pass) {
+      const Piece piece = cut(scene, tile, pass, margin(), wanted);
+      if (!piece.rows.empty()) {
+        const Tensor rows = at::tensor(piece.rows);
+        Tensor logits = task.score_points(input.for_inference(piece.cloud), rows);
+        for (int64_t view = 1; view < tiling.views; ++view) {
+          logits += task.score_points(input.for_inference(piece.cloud, view), rows);
+        }
+        if (!all_finite(logits))
+          throw Error("the model's scores are not finite: its training diverged");
+        const auto [confidence, classes] = (logits / tiling.views).softmax(1).max(1);
+        const auto chosen = elements<int64_t>(classes);
+        const auto sure = elements<float>(confidence);
+        for (size_t i = 0; i < piece.points.size(); ++i) sink(*piece.points[i], chosen[i], sure[i]);
+      }
+      advance(piece.core_points);
+    }
+  }
+}
+
+}  // namespace pointveil::inference

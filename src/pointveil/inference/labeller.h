@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "pointveil/inference/mosaic.h"
+#include "pointveil/tasks/task.h"
+#include "pointveil/transforms/scene.h"
+
+namespace pointveil::inference {
+
+struct Tiling {
+  int64_t points = 600'000;  ///< in a tile with its margins, at most: it decides the memory
+  int64_t views = 1;         ///< flipped and turned passes, whose logits are averaged
+};
+
+/// Labels the points of a scan of any size, tile by tile. Tiles overlap by the input's margin and
+/// lie on one voxel lattice, so no seam shows.
+struct Labeller {
+  using Wanted = std::function<bool(const io::ScanPoint&)>;
+  /// Takes a point, the row of its class, and that class's probability.
+  using Sink = std::function<void(const io::ScanPoint&, int64_t, float)>;
+
+  const Task& task;
+  transforms::SceneInput input;
+  Tiling tiling;
+
+  /// In metres.
+  double margin() const { return static_cast<double>(input.margin) * input.voxel; }
+
+  /// Gives `sink` each point of `scene.own` that is `wanted`, once. `advance` is told how many of
+  /// the scan's points each tile has dealt with.
+  void label(const Surroundings& scene, const Wanted& wanted, const Sink& sink,
+             const std::function<void(int64_t)>& advance) const;
+};
+
+}  // namespace pointveil::inference

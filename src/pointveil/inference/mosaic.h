@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "pointveil/data/scan.h"
+
+namespace pointveil::inference {
+
+/// A scan with the adjacent ones that give its edges their context.
+struct Surroundings {
+  data::Scan own;
+  std::vector<data::Scan> neighbours;
+  Vec3 anchor{};  ///< of the voxel lattice
+  std::shared_ptr<const data::IntensityRanks> ranks;
+};
+
+/// Finds which scans are tiles of one survey. Those share a voxel lattice and a scale of
+/// intensities, so that a file gives the same labels whole or cut into pieces.
+///
+/// Tiles have the same CRS, and lie within `reach` of each other. A scan that overlaps another by
+/// more than a quarter is no tile: frames of a moving sensor, and rooms, each have their own
+/// origin.
+class Mosaic {
+ public:
+  using Load = std::function<data::Scan(size_t index)>;
+
+  /// Of `scans`, only the summaries are needed. `load` reads one again with its points.
+  Mosaic(std::vector<data::Scan> scans, double reach, Load load);
+
+  /// Loads what it needs, and lets go of the points of every other scan.
+  Surroundings around(size_t index);
+
+ private:
+  struct Survey {
+    Vec3 anchor;
+    std::shared_ptr<const data::IntensityRanks> ranks;
+  };
+
+  void find_neighbours(double reach);
+  void find_surveys();
+
+  std::vector<data::Scan> scans_;
+  Load load_;
+  std::vector<std::vector<size_t>> neighbours_;
+  std::vector<Survey> survey_of_scan_;
+};
+
+}  // namespace pointveil::inference

@@ -1,0 +1,152 @@
+#include "pointveil/io/las/copy.h"
+
+#include <limits>
+
+#include "pointveil/io/bytes.h"
+#include "pointveil/io/las/points.h"
+
+namespace pointveil::io::las {
+namespace {
+
+constexpr size_t kMostBytes = std::numeric_limits<uint16_t>::max();  // of a point, and of a record
+
+std::string new_record(std::string_view user, uint16_t id, std::string_view data) {
+  if (data.size() > kMostBytes) throw Error("it has too many extra fields to take more");
+  std::string record(Record::kHeader, '\0');
+  record.replace(2, user.size(), user);
+  put<uint16_t>(record, 18, id);
+  put<uint16_t>(record, 20, data.size());
+  return record.append(data);
+}
+
+std::string descriptor_of(const NewField& field) {
+  std::string descriptor(ExtraField::kDescriptorSize, '\0');
+  put<uint8_t>(descriptor, 2, field.type);
+  put<uint8_t>(descriptor, 3, field.type == ExtraField::kUndocumented ? field.size : 0);
+  descriptor.replace(4, field.name.size(), field.name);
+  return descriptor.replace(160, field.description.size(), field.description);
+}
+
+/// Fields are found by adding up sizes, so extra bytes that had no descriptor get one.
+std::string extra_bytes_record(const Layout& las, std::span<const NewField> fields) {
+  const Record* old = las.find(std::mem_fn(&Record::is_extra_bytes));
+  std::string data(old == nullptr ? "" : old->data);
+  data.resize(las.extra_fields.size() * ExtraField::kDescriptorSize);
+
+  size_t described = las.standard_size();
+  for (const ExtraField& field : las.extra_fields) described += field.size;
+  if (described > las.point_size) throw Error("its extra fields are larger than its points");
+  while (described < las.point_size) {
+    // Some readers take bits 3 and 4 of this size for flags.
+    const size_t size = std::min<size_t>(7, las.point_size - described);
+    data +=
+        descriptor_of({fmt::format("bytes_at_{}", described), "", ExtraField::kUndocumented, size});
+    described += size;
+  }
+  for (const NewField& field : fields) data += descriptor_of(field);
+
+  std::string record = new_record("LASF_Spec", 4, data);
+  if (old != nullptr)
+    record.replace(22, 32, old->whole.substr(old->whole.size() - old->data.size() - 32, 32));
+  return record;
+}
+
+size_t point_size_with(const Layout& las, std::span<const NewField> fields) {
+  size_t size = las.point_size;
+  for (const NewField& field : fields) size += field.size;
+  return size;
+}
+
+/// All that comes before the points.
+std::string front_of(const Layout& las, bool compress, std::span<const NewField> fields) {
+  const size_t point_size = point_size_with(las, fields);
+  if (point_size > kMostBytes) throw Error("its points are too large to take more fields");
+  if (compress && !is_compressible(las.format)) {
+    throw Error("points with waveforms cannot be written as LAZ: give --out a .las name");
+  }
+
+  std::vector<std::string> records;
+  bool has_extra_bytes = false;
+  for (const Record& record : las.records) {
+    if (record.is_laszip() || record.is_copc()) continue;
+    const bool describes_fields = record.is_extra_bytes() && !std::exchange(has_extra_bytes, true);
+    records.push_back(describes_fields ? extra_bytes_record(las, fields)
+                                       : std::string(record.whole));
+  }
+  if (!has_extra_bytes) records.push_back(extra_bytes_record(las, fields));
+  if (compress) {
+    records.push_back(
+        new_record("laszip encoded", 22204,
+                   Compressor::description(las.format, point_size - las.standard_size())));
+  }
+
+  std::string front(las.header);
+  for (const std::string& record : records) front += record;
+  front += las.padding;
+  put<uint32_t>(front, kPointsAt, front.size());
+  put<uint32_t>(front, kRecordCount, records.size());
+  put<uint8_t>(front, kPointFormat, las.format | (compress ? 0x80 : 0));
+  put<uint16_t>(front, kPointSize, point_size);
+  return front;
+}
+
+/// Copies what follows the points to `start`, and corrects the places that `front` gives in it.
+void write_tail(const Layout& las, const AtomicFile& file, size_t start, std::string& front) {
+  const auto place_of = [&](std::string_view bytes) -> size_t {
+    return bytes.begin() - las.bytes.begin();
+  };
+  std::vector<std::string_view> dropped;
+  for (const Record& record : las.extended_records) {
+    if (record.is_copc() || record.is_extra_bytes()) dropped.push_back(record.whole);
+  }
+  size_t at = place_of(las.tail);
+  for (const std::string_view gap : dropped) {
+    file.write(las.bytes.substr(at, place_of(gap) - at));
+    at = place_of(gap) + gap.size();
+  }
+  file.write(las.bytes.substr(at));
+
+  for (const HeaderField field : {kWaveformsAt, kExtendedRecordsAt}) {
+    const uint64_t old = las.later_field(field);
+    if (old < place_of(las.tail)) continue;
+    uint64_t moved = old - place_of(las.tail) + start;
+    for (const std::string_view gap : dropped) moved -= place_of(gap) < old ? gap.size() : 0;
+    put<uint64_t>(front, field, moved);
+  }
+  if (!dropped.empty()) {
+    put<uint32_t>(front, kExtendedRecordCount, las.extended_records.size() - dropped.size());
+  }
+}
+
+}  // namespace
+
+void check_copy(const Layout& las, bool compress, std::span<const NewField> fields) {
+  front_of(las, compress, fields);
+}
+
+void write_copy(const Layout& las, const Path& out, bool compress, std::span<const NewField> fields,
+                const PointEditor& edit) {
+  const size_t size = point_size_with(las, fields);
+  std::string front = front_of(las, compress, fields);
+  AtomicFile file(out);
+  file.write(front);
+
+  std::optional<Compressor> compressor;
+  if (compress)
+    compressor.emplace(file, front.size(), las.format, size, size - las.standard_size());
+  uint64_t row = 0;
+  for_each_block(las, [&](std::string_view block) {
+    std::string edited(block.size() / las.point_size * size, '\0');
+    for (size_t i = 0; i * size < edited.size(); ++i) {
+      block.copy(&edited[i * size], las.point_size, i * las.point_size);
+      edit(row++, {&edited[i * size], size});
+    }
+    compressor ? compressor->add(edited) : file.write(edited);
+  });
+
+  write_tail(las, file, compressor ? compressor->finish() : front.size() + row * size, front);
+  file.overwrite(0, front);
+  file.commit();
+}
+
+}  // namespace pointveil::io::las

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "pointveil/core/files.h"
+#include "pointveil/io/las/layout.h"
+
+namespace pointveil::io::las {
+
+struct NewField {
+  std::string name;
+  std::string description;
+  ExtraField::Type type;
+  size_t size;
+};
+
+/// Changes point number `row`. Its bytes are the original's, followed by room for the new fields.
+using PointEditor = std::function<void(uint64_t row, std::span<char> point)>;
+
+/// Refuses what `write_copy` could not write.
+void check_copy(const Layout& las, bool compress, std::span<const NewField> fields);
+
+/// Copies a file's own bytes, with more extra fields and edited points, as LAS or LAZ. Only the
+/// header's sizes and places, and the records that describe extra bytes and compression, change.
+/// COPC's index would be wrong for the new chunks, and is dropped.
+void write_copy(const Layout& las, const Path& out, bool compress, std::span<const NewField> fields,
+                const PointEditor& edit);
+
+}  // namespace pointveil::io::las

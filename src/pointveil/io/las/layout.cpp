@@ -1,0 +1,105 @@
+#include "pointveil/io/las/layout.h"
+
+#include <array>
+#include <cmath>
+
+#include "pointveil/io/bytes.h"
+
+namespace pointveil::io::las {
+namespace {
+
+constexpr auto kStandardSizes = std::to_array<size_t>({20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67});
+constexpr uint8_t kCompressionBits = 0xC0;
+
+std::vector<Record> read_records(std::string_view bytes, uint64_t count, bool extended) {
+  const size_t header = extended ? Record::kExtendedHeader : Record::kHeader;
+  std::vector<Record> records;
+  for (; count > 0; --count) {
+    const uint64_t size = extended ? get<uint64_t>(bytes, 20) : get<uint16_t>(bytes, 20);
+    records.push_back({get_text(bytes, 2, 16), get<uint16_t>(bytes, 18), part(bytes, header, size),
+                       part(bytes, 0, header + size)});
+    bytes.remove_prefix(header + size);
+  }
+  return records;
+}
+
+std::vector<ExtraField> read_extra_fields(std::string_view descriptors) {
+  // Types 11 to 20 are pairs of these, and 21 to 30 triples.
+  constexpr auto kSizes = std::to_array<size_t>({1, 1, 2, 2, 4, 4, 8, 8, 4, 8});
+  std::vector<ExtraField> fields;
+  for (; descriptors.size() >= ExtraField::kDescriptorSize;
+       descriptors.remove_prefix(ExtraField::kDescriptorSize)) {
+    const size_t type = get<uint8_t>(descriptors, 2);
+    if (type > 3 * kSizes.size()) throw Error("an extra field has the unknown type {}", type);
+    const size_t size = type == ExtraField::kUndocumented
+                            ? get<uint8_t>(descriptors, 3)
+                            : kSizes[(type - 1) % kSizes.size()] * ((type - 1) / kSizes.size() + 1);
+    fields.push_back({get_text(descriptors, 4, 32), get_text(descriptors, 160, 32), size});
+  }
+  return fields;
+}
+
+void read_header(Layout& las) {
+  if (!las.bytes.starts_with("LASF")) throw Error("it is not LAS or LAZ: it lacks their signature");
+  las.header = part(las.bytes, 0, get<uint16_t>(las.bytes, kHeaderSize));
+  las.points_at = get<uint32_t>(las.header, kPointsAt);
+  las.compressed = (get<uint8_t>(las.header, kPointFormat) & kCompressionBits) != 0;
+  las.format = get<uint8_t>(las.header, kPointFormat) & ~kCompressionBits;
+  las.point_size = get<uint16_t>(las.header, kPointSize);
+  las.points = las.later_field(kPointCount);
+  if (las.points == 0) las.points = get<uint32_t>(las.header, kLegacyPointCount);
+  las.scales = get<Vec3>(las.header, kScales);
+  las.offsets = get<Vec3>(las.header, kOffsets);
+
+  if (las.format >= std::ssize(kStandardSizes))
+    throw Error("point format {} is unknown", las.format);
+  const auto is_sound = [](double scale) { return std::isnormal(scale); };
+  if (las.point_size < las.standard_size() || las.points_at < las.header.size() ||
+      !std::ranges::all_of(las.scales, is_sound)) {
+    throw Error("its header is damaged");
+  }
+  if (las.points > std::numeric_limits<uint32_t>::max()) {
+    throw Error("it has {} points, and the limit is 4.29 billion: cut it into tiles", las.points);
+  }
+}
+
+}  // namespace
+
+Layout::Layout(std::string_view file) : bytes(file) {
+  read_header(*this);
+  padding = part(bytes, header.size(), points_at - header.size());
+  records = read_records(padding, get<uint32_t>(header, kRecordCount), /*extended=*/false);
+  for (const Record& record : records) padding.remove_prefix(record.whole.size());
+
+  size_t tail_at = bytes.size();
+  if (const auto count = static_cast<uint32_t>(later_field(kExtendedRecordCount)); count > 0) {
+    tail_at = later_field(kExtendedRecordsAt);
+    extended_records =
+        read_records(part(bytes, tail_at, bytes.size() - tail_at), count, /*extended=*/true);
+  }
+  const size_t points_end = points_at + (compressed ? 0 : points * point_size);
+  if (points_end > tail_at)
+    throw Error("it has room for fewer than its {} points: is it cut short?", points);
+  tail = bytes.substr(compressed ? tail_at : points_end);
+
+  if (const Record* record = find(std::mem_fn(&Record::is_extra_bytes))) {
+    extra_fields = read_extra_fields(record->data);
+  }
+}
+
+std::optional<size_t> Layout::colour_at() const {
+  if (format == 2) return 20;
+  if (format == 3 || format == 5) return 28;
+  if (format == 7 || format == 8 || format == 10) return 30;
+  return std::nullopt;
+}
+
+size_t Layout::standard_size() const { return kStandardSizes.at(format); }
+
+uint64_t Layout::later_field(HeaderField field) const {
+  const int since = field == kWaveformsAt ? 3 : 4;
+  const bool is_there = get<uint8_t>(header, kMinorVersion) >= since && header.size() >= field + 8U;
+  return is_there ? get<uint64_t>(header, field) : 0;
+}
+
+}  // namespace pointveil::io::las

@@ -1,0 +1,264 @@
+#include "pointveil/nn/cpu/local_attention.h"
+
+#include <torch/autograd.h>
+
+#include <cmath>
+#include <limits>
+
+#include "pointveil/nn/cpu/kernels.h"
+#include "pointveil/nn/cpu/rows.h"
+#include "pointveil/ops/cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "pointveil/nn/cpu/local_attention.cpp"
+#include <hwy/foreach_target.h>
+
+#include "pointveil/nn/cpu/activations-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pointveil::nn::cpu::HWY_NAMESPACE {
+
+using namespace simd::HWY_NAMESPACE;
+
+// Heads are the fastest dimension, so a vector holds one channel of `Heads` heads, and no sum or
+// softmax ever crosses its lanes.
+template <int Heads>
+struct Attender {
+  static constexpr hn::CappedTag<float, Heads> kD{};
+  using Lanes = hn::Vec<hn::CappedTag<float, Heads>>;
+
+  LocalProblem p;
+
+  static HWY_INLINE Lanes at(const float* from) { return hn::LoadU(kD, from); }
+  static HWY_INLINE void put(Lanes value, float* to) { hn::StoreU(value, kD, to); }
+  static HWY_INLINE void add(Lanes a, Lanes b, float* to) { put(hn::MulAdd(a, b, at(to)), to); }
+
+  HWY_INLINE Lanes scale() const {
+    return hn::Set(kD, std::sqrt(static_cast<float>(p.heads) / static_cast<float>(p.width)));
+  }
+  HWY_INLINE Lanes kept(int64_t slot) const {
+    return p.kept == nullptr ? hn::Set(kD, 1) : at(p.kept + slot);
+  }
+
+  /// Calls `body(pair, slot, head)` for each support of a query and each vector of heads. `slot`
+  /// indexes [queries, neighbours, heads].
+  template <typename Body>
+  HWY_INLINE void for_each_pair(int64_t query, const Body& body) const {
+    for (int64_t pair = query * p.neighbours; pair < (query + 1) * p.neighbours; ++pair) {
+      if (p.rows[pair] < 0) continue;
+      for (int64_t head = 0; head < p.heads; head += Heads) {
+        [[clang::always_inline]] body(pair, pair * p.heads + head, head);
+      }
+    }
+  }
+
+  /// Calls `body(channel, support, rq, rk, rv)` with the places of a channel's operands, for the
+  /// channels of `head`.
+  template <typename Body>
+  HWY_INLINE void for_each_channel(int64_t pair, int64_t head, const Body& body) const {
+    const int64_t support = p.rows[pair] * p.width;
+    for (int64_t axis = 0; axis < 3; ++axis) {
+      const int64_t rq = p.table_start(0, pair, axis);
+      const int64_t rk = p.table_start(1, pair, axis);
+      const int64_t rv = p.table_start(2, pair, axis);
+      for (int64_t c = axis * p.third() + head; c < (axis + 1) * p.third(); c += p.heads) {
+        [[clang::always_inline]] body(c, support + c, rq + c, rk + c, rv + c);
+      }
+    }
+  }
+
+  HWY_INLINE void softmax(int64_t query, float* scratch) const {
+    float* const top = scratch;
+    float* const total = scratch + p.heads;
+    std::fill_n(top, p.heads, -std::numeric_limits<float>::infinity());
+    std::fill_n(total, p.heads, 0.F);
+    for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
+      put(hn::Max(at(top + head), at(p.weights + slot)), top + head);
+    });
+    for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
+      put(at(p.weights + slot) - at(top + head), p.weights + slot);
+    });
+    float* const all = p.weights + query * p.neighbours * p.heads;
+    for_each_vector(p.neighbours * p.heads, [&](int64_t c, int64_t n) {
+      store(exp_of_negative(load(all + c, n)), all + c, n);
+    });
+    for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
+      put(at(total + head) + at(p.weights + slot), total + head);
+    });
+    for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
+      put(at(p.weights + slot) / at(total + head), p.weights + slot);
+    });
+  }
+
+  HWY_INLINE void attend(int64_t query, float* out, float* scratch) const {
+    const float* const q = p.in.q + query * p.width;
+    const float* const tables = p.in.tables;
+    std::fill_n(p.weights + query * p.neighbours * p.heads, p.neighbours * p.heads, 0.F);
+    for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
+      Lanes with_query = hn::Zero(kD);
+      Lanes with_key = hn::Zero(kD);
+      for_each_channel(pair, head, [&](auto c, auto support, auto rq, auto rk, auto) {
+        with_query = hn::MulAdd(at(q + c), at(p.in.k + support) + at(tables + rq), with_query);
+        with_key = hn::MulAdd(at(p.in.k + support), at(tables + rk), with_key);
+      });
+      put((with_query + with_key) * scale(), p.weights + slot);
+    });
+    softmax(query, scratch);
+    std::fill_n(out, p.width, 0.F);
+    for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
+      const Lanes weight = at(p.weights + slot) * kept(slot);
+      for_each_channel(pair, head, [&](auto c, auto support, auto, auto, auto rv) {
+        add(weight, at(p.in.v + support) + at(tables + rv), out + c);
+      });
+    });
+  }
+
+  /// The gradient of one query's logits, before their scaling.
+  HWY_INLINE void differentiate_logits(int64_t query, const float* of_out, float* of_logits,
+                                       float* mean) const {
+    std::fill_n(mean, p.heads, 0.F);
+    for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
+      Lanes sum = hn::Zero(kD);
+      for_each_channel(pair, head, [&](auto c, auto support, auto, auto, auto rv) {
+        sum = hn::MulAdd(at(of_out + c), at(p.in.v + support) + at(p.in.tables + rv), sum);
+      });
+      put(sum * kept(slot), of_logits + slot);
+      add(sum * kept(slot), at(p.weights + slot), mean + head);
+    });
+    for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
+      put((at(of_logits + slot) - at(mean + head)) * at(p.weights + slot) * scale(),
+          of_logits + slot);
+    });
+  }
+
+  /// Adds one query's part to the gradients.
+  HWY_INLINE void scatter(int64_t query, const float* of_out, const float* of_logits,
+                          const LocalOperands& of) const {
+    const int64_t row = query * p.width;
+    for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
+      const Lanes logit = at(of_logits + slot);
+      const Lanes weight = at(p.weights + slot) * kept(slot);
+      for_each_channel(pair, head, [&](auto c, auto support, auto rq, auto rk, auto rv) {
+        const Lanes q = at(p.in.q + row + c);
+        const Lanes k = at(p.in.k + support);
+        add(logit, k + at(p.in.tables + rq), of.q + row + c);
+        add(logit, q + at(p.in.tables + rk), of.k + support);
+        add(logit, q, of.tables + rq);
+        add(logit, k, of.tables + rk);
+        add(weight, at(of_out + c), of.v + support);
+        add(weight, at(of_out + c), of.tables + rv);
+      });
+    });
+  }
+};
+
+template <typename Body>
+HWY_INLINE void with_attender(const LocalProblem& problem, const Body& body) {
+  problem.heads % 4 == 0 ? body(Attender<4>{problem}) : body(Attender<1>{problem});
+}
+
+void attend_locally(const LocalProblem& problem, int64_t begin, int64_t end, float* out) {
+  std::vector<float> scratch(2 * problem.heads);
+  with_attender(problem, [&](auto attender) {
+    for (int64_t query = begin; query < end; ++query) {
+      attender.attend(query, out + query * problem.width, scratch.data());
+    }
+  });
+}
+
+void attend_locally_backward(const LocalProblem& problem, int64_t begin, int64_t end,
+                             const float* of_out, float* of_logits, LocalOperands of) {
+  std::vector<float> scratch(problem.heads);
+  with_attender(problem, [&](auto attender) {
+    for (int64_t query = begin; query < end; ++query) {
+      const float* const gradient = of_out + query * problem.width;
+      attender.differentiate_logits(query, gradient, of_logits, scratch.data());
+      attender.scatter(query, gradient, of_logits, of);
+    }
+  });
+}
+
+}  // namespace pointveil::nn::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pointveil::nn::cpu {
+
+HWY_EXPORT(attend_locally);
+HWY_EXPORT(attend_locally_backward);
+
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+/// From q, k, v, tables, rows, bins, kept and weights.
+LocalProblem problem_of(const variable_list& t) {
+  return {.in = {floats(t[0]), floats(t[1]), floats(t[2]), floats(t[3])},
+          .rows = t[4].data_ptr<int64_t>(),
+          .bins = t[5].data_ptr<int16_t>(),
+          .kept = floats(t[6]),
+          .weights = floats(t[7]),
+          .queries = t[7].size(0),
+          .neighbours = t[7].size(1),
+          .heads = t[7].size(2),
+          .width = t[0].size(1),
+          .table_rows = t[3].size(2)};
+}
+
+struct LocalAttention : torch::autograd::Function<LocalAttention> {
+  static Tensor forward(AutogradContext* ctx, const Tensor& q, const Tensor& k, const Tensor& v,
+                        const Tensor& tables, const Neighbourhood* around, int64_t heads,
+                        const Tensor* kept) {
+    const variable_list all{q,
+                            k,
+                            v,
+                            tables,
+                            around->rows.contiguous(),
+                            around->bins.contiguous(),
+                            kept->defined() ? kept->contiguous() : Tensor(),
+                            at::empty({q.size(0), around->rows.size(1), heads}, at::kFloat)};
+    const LocalProblem problem = problem_of(all);
+    Tensor out = at::empty_like(q);
+    parallel_rows(problem.queries, problem.neighbours * problem.width, [&](auto begin, auto end) {
+      HWY_DYNAMIC_DISPATCH(attend_locally)(problem, begin, end, floats(out));
+    });
+    ctx->save_for_backward(all);
+    return out;
+  }
+
+  /// Queries share supports and table rows, so each thread sums those gradients for itself.
+  static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
+    constexpr int64_t kMostShares = 8;  // each has a copy of the supports' gradients
+    const variable_list all = ctx->get_saved_variables();
+    const LocalProblem problem = problem_of(all);
+    const int64_t shares = std::min<int64_t>(kMostShares, at::get_num_threads());
+    const auto for_each_share = [&](const Tensor& like) {
+      return at::zeros({shares, like.numel()}, at::kFloat).unflatten(1, like.sizes());
+    };
+    const Tensor of_out = gradients[0].contiguous();
+    const Tensor of_logits = at::empty_like(all[7]);
+    const Tensor of_q = at::zeros_like(all[0]);
+    const Tensor of_k = for_each_share(all[1]);
+    const Tensor of_v = for_each_share(all[2]);
+    const Tensor of_tables = for_each_share(all[3]);
+    at::parallel_for(0, shares, 1, [&](int64_t first, int64_t last) {
+      HWY_DYNAMIC_DISPATCH(attend_locally_backward)(
+          problem, problem.queries * first / shares, problem.queries * last / shares,
+          floats(of_out), floats(of_logits),
+          {floats(of_q), floats(of_k[first]), floats(of_v[first]), floats(of_tables[first])});
+    });
+    return {of_q, of_k.sum(0), of_v.sum(0), of_tables.sum(0), {}, {}, {}};
+  }
+};
+
+}  // namespace
+
+Tensor local_attention(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& tables,
+                       const Neighbourhood& around, int64_t heads, const Tensor& kept) {
+  return LocalAttention::apply(q.contiguous(), k.contiguous(), v.contiguous(), tables.contiguous(),
+                               &around, heads, &kept);
+}
+
+}  // namespace pointveil::nn::cpu
+#endif

@@ -1,0 +1,106 @@
+#include "pointveil/nn/local_attention.h"
+
+#include <cmath>
+#include <limits>
+
+#include "pointveil/core/context.h"
+#include "pointveil/core/error.h"
+#include "pointveil/nn/cpu/kernels.h"
+
+namespace pointveil::nn {
+namespace {
+
+Tensor reference(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& tables,
+                 const Neighbourhood& around, int64_t heads, const Tensor& kept) {
+  const auto by_head = [&](const Tensor& x) { return x.unflatten(-1, {-1, heads}); };
+  const Tensor axis_starts = at::arange(3, around.rows.options()) * tables.size(2);
+  const auto relative = [&](int64_t table) {  // [Q, k, C]
+    return gather_rows(tables[table].flatten(0, 1), around.bins + axis_starts).flatten(2);
+  };
+  const Tensor rows = around.rows.clamp_min(0);
+  const Tensor keys = gather_rows(k, rows);
+  const Tensor logits = by_head(q.unsqueeze(1) * (keys + relative(0)) + keys * relative(1)).sum(2) /
+                        std::sqrt(static_cast<double>(q.size(1)) / static_cast<double>(heads));
+  Tensor weights =
+      logits.masked_fill(around.rows.lt(0).unsqueeze(2), -std::numeric_limits<double>::infinity())
+          .softmax(1);
+  if (kept.defined()) weights = weights * kept;
+  return (by_head(gather_rows(v, rows) + relative(2)) * weights.unsqueeze(2)).sum(1).flatten(1);
+}
+
+bool lies_within(const Tensor& values, int64_t least, int64_t end) {
+  const auto [low, high] = values.aminmax();
+  return low.item<int64_t>() >= least && high.item<int64_t>() < end;
+}
+
+}  // namespace
+
+int64_t PositionBins::count() const {
+  return static_cast<int64_t>(std::ceil(2 * range / step)) + 1;
+}
+
+Neighbourhood Neighbourhood::find(const ops::Scenes& queries, const ops::Scenes& supports,
+                                  int64_t k, const PositionBins& bins) {
+  const Tensor rows = ops::nearest_in_scenes(queries, supports, k).rows;
+  const Tensor offsets = gather_rows(supports.xyz, rows.clamp_min(0)) - queries.xyz.unsqueeze(1);
+  offsets.add_(bins.range).div_(bins.step).clamp_(0, bins.count() - 1);
+  return {rows, offsets.to(at::kShort)};
+}
+
+Tensor local_attention(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& tables,
+                       const Neighbourhood& around, int64_t heads, const Tensor& kept) {
+  const Tensor& rows = around.rows;
+  if (q.dim() != 2 || k.dim() != 2 || tables.dim() != 4 || rows.dim() != 2 || heads < 1 ||
+      q.size(1) % (3 * heads) != 0 || k.size(1) != q.size(1) || v.sizes() != k.sizes() ||
+      tables.sizes() != at::IntArrayRef{3, 3, tables.size(2), q.size(1) / 3} ||
+      around.bins.sizes() != at::IntArrayRef{q.size(0), rows.size(1), 3} ||
+      rows.size(0) != q.size(0) || (kept.defined() && kept.numel() != rows.numel() * heads)) {
+    throw Error("local_attention: q {}, k {}, v {}, tables {} and rows {} do not fit {} heads",
+                q.sizes(), k.sizes(), v.sizes(), tables.sizes(), rows.sizes(), heads);
+  }
+  if (!lies_within(rows, -1, k.size(0)) || !lies_within(around.bins, 0, tables.size(2))) {
+    throw Error("local_attention: the neighbourhood names a support or a bin that is not there");
+  }
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(q)) return cpu::local_attention(q, k, v, tables, around, heads, kept);
+  }
+  return reference(q, k, v, tables, around, heads, kept);
+}
+
+LocalLayer::LocalLayer(const LocalLayerOptions& options)
+    : options_(options),
+      tables_(
+          register_parameter("tables", at::zeros({3, 3, options.bins.count(), options.width / 3}))),
+      qkv_(add<Linear>("qkv", options.width, 3 * options.width, Init::kXavier)),
+      out_(add<Linear>("out", options.width, options.width, Init::kXavier)),
+      norm1_(add<LayerNorm>("norm1", options.width)),
+      widen_(add<Linear>("widen", options.width, options.feed_forward, Init::kFanIn)),
+      narrow_(add<Linear>("narrow", options.feed_forward, options.width, Init::kFanIn)),
+      norm2_(add<LayerNorm>("norm2", options.width)) {}
+
+void LocalLayer::draw(Random& random) { tables_.normal_(0, 0.02, random.generator()); }
+
+Tensor LocalLayer::project(const Tensor& x, int64_t part) const {
+  return linear(x, qkv_.weight.chunk(3)[part], qkv_.bias.chunk(3)[part]);
+}
+
+Tensor LocalLayer::drop(const Tensor& x) const {
+  const Tensor kept = dropout_scale(x.sizes(), is_training() ? options_.dropout : 0, x.options());
+  return kept.defined() ? x * kept : x;
+}
+
+LocalLayer::Memory LocalLayer::remember(const Tensor& supports) const {
+  return {project(supports, 1), project(supports, 2)};
+}
+
+Tensor LocalLayer::operator()(const Tensor& queries, const Memory& memory,
+                              const Neighbourhood& around) const {
+  const Tensor kept = dropout_scale({queries.size(0), around.rows.size(1), options_.heads},
+                                    is_training() ? options_.dropout : 0, queries.options());
+  const Tensor attended = local_attention(project(queries, 0), memory.keys, memory.values, tables_,
+                                          around, options_.heads, kept);
+  const Tensor x = norm1_(queries + drop(out_(attended)));
+  return norm2_(x + drop(narrow_(drop(at::relu(widen_(x))))));
+}
+
+}  // namespace pointveil::nn

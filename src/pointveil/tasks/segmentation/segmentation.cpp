@@ -1,0 +1,154 @@
+#include "pointveil/tasks/segmentation/segmentation.h"
+
+#include <limits>
+
+#include "pointveil/core/error.h"
+
+namespace pointveil {
+namespace {
+
+constexpr int64_t kUnlabelled = -1;
+
+ops::Scenes queries_of(const Batch& batch) {
+  return {batch.packed("queries"), batch.offsets("queries")};
+}
+
+double total_weight(const Batch& batch) {
+  return batch.packed("query_weights").sum(at::kDouble).item<double>();
+}
+
+Tensor summed_cross_entropy(const Tensor& logits, const Batch& batch) {
+  const Tensor labels = batch.packed("query_labels").clamp_min(0).unsqueeze(1);
+  const Tensor surprise = logits.logsumexp(1) - logits.gather(1, labels).squeeze(1);
+  return (surprise * batch.packed("query_weights")).sum();
+}
+
+}  // namespace
+
+/// Deep supervision: each tap has a projection of its own, and they share a classifier.
+class Segmentation::TapHeads : public nn::Module {
+ public:
+  TapHeads(const std::vector<int64_t>& widths, int64_t classes)
+      : hidden_(add<nn::NormedMlp>("hidden", kWidth, std::vector{kWidth / 2})),
+        classify_(add<nn::Linear>("classify", kWidth / 2, classes, nn::Init::kFanIn)) {
+    for (const int64_t width : widths) {
+      const size_t i = projections_.size();
+      projections_.emplace_back(
+          &add<nn::Linear>(fmt::format("project.{}", i), width, kWidth, nn::Init::kFanIn),
+          &add<nn::LayerNorm>(fmt::format("norm.{}", i), kWidth));
+    }
+  }
+
+  /// The mean over the taps of their summed cross-entropy.
+  Tensor loss(const std::vector<Tensor>& taps, const Batch& batch) const {
+    std::vector<Tensor> losses;
+    for (const auto& [project, norm] : projections_) {
+      const Tensor logits = classify_(hidden_((*norm)((*project)(taps[losses.size()]))));
+      losses.push_back(summed_cross_entropy(logits, batch));
+    }
+    return at::stack(losses).mean();
+  }
+
+ private:
+  static constexpr int64_t kWidth = 64;
+
+  std::vector<std::pair<nn::Linear*, nn::LayerNorm*>> projections_;
+  nn::NormedMlp& hidden_;
+  nn::Linear& classify_;
+};
+
+void SegmentationOptions::declare(Settings& settings) {
+  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max());
+  settings.read("queries", queries, 1, 10'000'000);
+  settings.read("merge", merge, 1, 4096);
+  settings.read("auxiliary", auxiliary, 0, 100);
+  settings.read("point_features", point_features);
+}
+
+Segmentation::Segmentation(const std::shared_ptr<Encoder>& encoder, SegmentationOptions options,
+                           int64_t inputs)
+    : Task(encoder),
+      options_(std::move(options)),
+      merge_(add<nn::NormedMlp>("merge",
+                                encoder->query_width() + (options_.point_features ? inputs : 0),
+                                options_.merge)),
+      classify_(add<nn::Linear>("classify", options_.merge.back(), std::ssize(options_.classes),
+                                nn::Init::kFanIn)) {
+  if (options_.classes.size() < 2) throw UsageError("task.classes must have at least two codes");
+  if (options_.auxiliary > 0 && !encoder->tap_widths().empty()) {
+    tap_heads_ = &add<TapHeads>("taps", encoder->tap_widths(), std::ssize(options_.classes));
+  }
+}
+
+void Segmentation::prepare(Sample& sample, Random& random) const {
+  encoder().prepare(sample, random);
+
+  // Labelled points come first, as a random choice would miss most of a few. The others fill up
+  // the queries, so that the head's batch norms see the whole scene.
+  const PointCloud& cloud = sample.cloud;
+  const Tensor order = random.permutation(cloud.size());
+  const Tensor labelled = gather_rows(cloud.fields.at("label"), order) != kUnlabelled;
+  const Tensor chosen = at::cat({order.masked_select(labelled), order.masked_select(~labelled)})
+                            .slice(0, 0, options_.queries);
+  const PointCloud queries = cloud.select(chosen);
+  const Tensor& labels = queries.fields.at("label");
+  sample.add("queries", queries.xyz);
+  sample.add("query_features", queries.fields.at("features"));
+  sample.add("query_labels", labels);
+  sample.add("query_weights", queries.fields.at("weight") * (labels != kUnlabelled));
+}
+
+Tensor Segmentation::logits(const Tensor& answers, const Tensor& point_features) const {
+  return classify_(
+      merge_(options_.point_features ? at::cat({answers, point_features}, 1) : answers));
+}
+
+Losses Segmentation::losses(const Batch& batch) {
+  const Answer answer = encoder().encode(batch).query(queries_of(batch));
+  const Tensor scores = logits(answer.features, batch.packed("query_features"));
+  Losses all{{"cross_entropy", {summed_cross_entropy(scores, batch), total_weight(batch)}}};
+  if (tap_heads_ != nullptr) {
+    all["auxiliary"] = {tap_heads_->loss(answer.taps, batch), total_weight(batch),
+                        options_.auxiliary};
+  }
+  return all;
+}
+
+LossCounts Segmentation::counts(const Batch& batch) {
+  return {{"cross_entropy", total_weight(batch)}, {"auxiliary", total_weight(batch)}};
+}
+
+Tensor Segmentation::score_points(const PointCloud& cloud, const Tensor& rows) const {
+  constexpr int64_t kQueriesAtOnce = 1 << 16;
+  Random fixed("inference");
+  std::array samples{Sample(cloud)};
+  encoder().prepare(samples[0], fixed);
+  const Encoding encoding = encoder().encode(Batch(samples));
+
+  std::vector<Tensor> parts;
+  for (const Tensor& some : rows.split(kQueriesAtOnce)) {
+    const Answer answer = encoding.query(ops::Scenes::one(gather_rows(cloud.xyz, some)));
+    parts.push_back(logits(answer.features, gather_rows(cloud.fields.at("features"), some)));
+  }
+  return at::cat(parts);
+}
+
+std::vector<Picture> Segmentation::illustrate(const Batch& batch) {
+  constexpr int64_t kMostPoints = 12'000;
+  const ops::Scenes queries = queries_of(batch);
+  const Tensor answers = encoder().encode(batch).query(queries).features;
+  const Tensor predicted = logits(answers, batch.packed("query_features")).argmax(1);
+
+  std::vector<Picture> pictures(batch.size());
+  for (int64_t scene = 0; scene < batch.size(); ++scene) {
+    const Tensor xyz = queries.of(scene).slice(0, 0, kMostPoints);
+    const Tensor classes = predicted.narrow(0, queries.start(scene), xyz.size(0));
+    for (int64_t row = 0; row < std::ssize(options_.classes); ++row) {
+      pictures[scene].layers.push_back(
+          {std::to_string(options_.classes[row]), xyz.index({classes == row})});
+    }
+  }
+  return pictures;
+}
+
+}  // namespace pointveil

@@ -1,0 +1,115 @@
+#include "pointveil/transforms/scene.h"
+
+#include <cmath>
+#include <numbers>
+
+#include "pointveil/ops/voxels.h"
+#include "pointveil/transforms/elastic.h"
+#include "pointveil/transforms/scene_features.h"
+
+namespace pointveil::transforms {
+namespace {
+
+/// A multiple of every encoder's total stride, and of the cells that heights are measured in.
+constexpr double kLatticePeriod = 256;
+
+/// Files store whole centimetres or millimetres. This shift, in voxels, keeps them off the voxels'
+/// faces, where rounding would decide their side.
+constexpr double kLatticePhase = 0.37191;
+
+/// For row vectors: x is flipped or not, and then the points turn about z.
+Tensor turned(const Tensor& matrix, bool flip, double angle) {
+  if (flip) matrix[0][0].neg_();
+  const double c = std::cos(angle);
+  const double s = std::sin(angle);
+  return matrix.mm(
+      at::tensor({c, s, 0.0, -s, c, 0.0, 0.0, 0.0, 1.0}, matrix.options()).view({3, 3}));
+}
+
+/// Hides the attributes that `keep` refuses, which it is asked once for each of the three fields.
+template <typename Keep>
+Tensor with_fields(const Tensor& attributes, const SceneInput& input, const Keep& keep) {
+  Tensor result = attributes.clone();
+  for (const auto& [first, end, used] : {std::tuple{kRed, kIntensity, input.colour},
+                                         {kIntensity, kReturnNumber, input.intensity},
+                                         {kReturnNumber, kAttributes, input.returns}}) {
+    if (!keep() || !used) result.slice(1, first, end).fill_(NAN);
+  }
+  return result;
+}
+
+PointCloud described(PointCloud cloud, const Tensor& attributes, const SceneInput& input) {
+  cloud.origin = {};
+  cloud.fields.erase("attributes");
+  cloud.fields["features"] = input.features == "paper"
+                                 ? paper_features(cloud.xyz * input.voxel, attributes)
+                                 : local_features(cloud.xyz, attributes);
+  return cloud;
+}
+
+PointCloud one_point_of_each_voxel(const PointCloud& cloud, double voxel) {
+  const auto voxels = ops::voxelise((cloud.xyz - cloud.xyz.amin(0)) / voxel);
+  return cloud.select(
+      at::zeros_like(voxels.keys).scatter_reduce(0, voxels.rows, at::arange(cloud.size()), "amax"));
+}
+
+}  // namespace
+
+void SceneInput::declare(Settings& settings) {
+  settings.read("voxel", voxel, 0, 1e6);
+  settings.read("features", features);
+  settings.read("colour", colour);
+  settings.read("intensity", intensity);
+  settings.read("returns", returns);
+  settings.read("margin", margin, 0, 4096);
+  settings.read("points", points, 1, 10'000'000);
+  settings.read("window", window, 1, 2048);
+  settings.read("thin", thin);
+  settings.read("balance", balance, 0, 1);
+  settings.read("jitter", jitter, 0, 0.3);
+  settings.read("elastic", elastic, 0, 10);
+  settings.read("colour_shift", colour_shift, 0, 1);
+  settings.read("field_dropout", field_dropout, 0, 1);
+  settings.require(features == "paper" || features == "local", "features", "be paper or local");
+}
+
+int64_t SceneInput::feature_count() const {
+  return features == "paper" ? kPaperFeatures : kLocalFeatures;
+}
+
+PointCloud SceneInput::for_training(PointCloud crop, Random& random) const {
+  if (thin) crop = one_point_of_each_voxel(crop, voxel);
+
+  const Tensor matrix = at::eye(3) + jitter * at::randn({3, 3}, random.generator());
+  const bool flip = random.below(2) == 0;
+  Tensor xyz = (crop.xyz - crop.xyz.mean(0))
+                   .mm(turned(matrix, flip, random.uniform(0, 2 * std::numbers::pi)) / voxel);
+  if (elastic > 0) {
+    xyz = distort_elastically(xyz, 6, 40 * elastic, random);
+    xyz = distort_elastically(xyz, 20, 160 * elastic, random);
+  }
+  // At inference a tile's lowest point may lie anywhere on the lattice.
+  const Tensor phase =
+      at::rand({3}, random.generator()) * (features == "paper" ? 0 : kLatticePeriod);
+  crop.xyz = xyz - xyz.amin(0) + phase;
+
+  const Tensor attributes = with_fields(crop.fields.at("attributes"), *this,
+                                        [&] { return random.uniform() >= field_dropout; });
+  attributes.slice(1, kRed, kReturnNumber)
+      .add_(colour_shift * at::randn({kReturnNumber}, random.generator()));
+  return described(std::move(crop), attributes, *this);
+}
+
+PointCloud SceneInput::for_inference(PointCloud tile, int64_t view) const {
+  Tensor xyz = (tile.xyz.to(at::kDouble) + at::tensor(tile.origin, at::kDouble)) / voxel;
+  if (view > 0) {
+    const double angle = 2 * std::numbers::pi * std::numbers::phi * static_cast<double>(view);
+    xyz = xyz.mm(turned(at::eye(3, at::kDouble), view % 2 == 1, angle));
+  }
+  xyz += kLatticePhase;
+  tile.xyz = (xyz - (xyz.amin(0) / kLatticePeriod).floor() * kLatticePeriod).to(at::kFloat);
+  const Tensor attributes = with_fields(tile.fields.at("attributes"), *this, [] { return true; });
+  return described(std::move(tile), attributes, *this);
+}
+
+}  // namespace pointveil::transforms

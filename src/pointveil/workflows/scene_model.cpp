@@ -1,0 +1,40 @@
+#include "pointveil/workflows/scene_model.h"
+
+namespace pointveil {
+
+SceneModel::SceneModel(const Path& run, const inference::Tiling& tiling)
+    : saved(SavedModel::load(run)),
+      labeller{*saved.task, saved.config.method().scenes(), tiling},
+      book{saved.config.class_names(), saved.config.settings["task"]["classes"]} {
+  if (tiling.points < 1000) throw UsageError("--tile-points must be at least 1000");
+  if (tiling.views < 1 || tiling.views > 100) throw UsageError("--views must be from 1 to 100");
+  if (labeller.input.voxel <= 0) throw Error("{}: its input.voxel is not above 0", run.string());
+}
+
+std::vector<std::string> SceneModel::doubts_about(const data::Scan& scan) const {
+  constexpr double kTolerableFactor = 3;
+  const data::ScanSummary& summary = scan.summary;
+  const transforms::SceneInput& input = labeller.input;
+  std::vector<std::string> lacking;
+  if (input.colour && summary.white == 0) lacking.emplace_back("colour");
+  if (input.intensity && summary.intensities.size() < 2) lacking.emplace_back("intensity");
+  if (input.returns && !summary.has_returns) lacking.emplace_back("returns");
+
+  std::vector<std::string> doubts;
+  if (!lacking.empty() && summary.usable > 0) {
+    doubts.push_back(fmt::format("{} has no {}, which the training data had.", scan.path.string(),
+                                 fmt::join(lacking, " or ")));
+  }
+  const double trained = saved.config.data.value("spacing", 0.0);
+  const double spacing = scan.spacing();
+  if (std::min(spacing, trained) > 0 &&
+      std::max(spacing / trained, trained / spacing) > kTolerableFactor) {
+    doubts.push_back(
+        fmt::format("{} has points {:.2g} m apart, and the training data {} m. If its unit is "
+                    "wrong, give --unit.",
+                    scan.path.string(), spacing, trained));
+  }
+  return doubts;
+}
+
+}  // namespace pointveil

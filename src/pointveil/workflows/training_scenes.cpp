@@ -1,0 +1,139 @@
+#include "pointveil/core/hash.h"
+#include "pointveil/data/crops.h"
+#include "pointveil/data/scan_set.h"
+#include "pointveil/workflows/training_set.h"
+
+namespace pointveil {
+namespace {
+
+using data::Scan;
+
+constexpr size_t kMostClasses = 1000;
+
+/// A voxel then holds one or two points of a surface: 0.3 m for an airborne survey of 25 points a
+/// square metre.
+constexpr double kVoxelsPerSpacing = 0.8;
+
+double two_digits(double value) { return std::stod(fmt::format("{:.1e}", value)); }
+
+std::set<int64_t> labelled_codes(const Scan& scan, const data::CodeBook& book) {
+  std::set<int64_t> codes;
+  for (const auto& entry : scan.summary.codes) {
+    const auto meaning = book.meaning_of(entry.first, scan.summary.facts.asprs_codes);
+    if (meaning == data::Meaning::kClass) codes.insert(entry.first);
+  }
+  return codes;
+}
+
+/// Takes the classes from the data unless they are chosen, and names the files that teach little.
+void settle_classes(const std::vector<Scan>& scans, data::CodeBook& book, Monitor& monitor) {
+  constexpr int64_t kGround = 2;
+  std::set<int64_t> found;
+  for (const Scan& scan : scans) {
+    const std::set<int64_t> codes = labelled_codes(scan, book);
+    found.insert(codes.begin(), codes.end());
+    if (codes.empty()) monitor.note(fmt::format("{} has no labelled point.", scan.path.string()));
+    if (scan.summary.facts.asprs_codes && codes == std::set{kGround}) {
+      monitor.note(fmt::format("{} has only ground labelled.", scan.path.string()));
+    }
+  }
+  if (book.classes.empty()) book.classes.assign(found.begin(), found.end());
+  if (book.classes.size() < 2 || book.classes.size() > kMostClasses) {
+    throw UsageError(
+        "training needs 2 to {} classes, and there are {}. In LAS, 0 and 1 mean unlabelled unless "
+        "--classes has them; in PLY, --label-field names the labels",
+        kMostClasses, book.classes.size());
+  }
+  if (std::ranges::all_of(scans, [](const Scan& scan) { return scan.summary.facts.asprs_codes; })) {
+    for (const int64_t code : book.classes) {
+      if (data::asprs_name(code) != std::to_string(code))
+        book.names.emplace(code, data::asprs_name(code));
+    }
+  }
+}
+
+/// The median over the scans, in metres; 0 if none has enough points to tell.
+double spacing_of(const std::vector<Scan>& scans, Monitor& monitor) {
+  constexpr size_t kMostScans = 64;
+  std::vector<std::pair<double, Path>> measured;
+  for (const Scan& scan : std::span(scans).first(std::min(kMostScans, scans.size()))) {
+    if (const double spacing = scan.spacing(); spacing > 0)
+      measured.emplace_back(spacing, scan.path);
+  }
+  if (measured.empty()) return 0;
+  std::ranges::sort(measured);
+  if (measured.back().first > 10 * measured.front().first) {
+    monitor.note(
+        fmt::format("Points are {:.2g} m apart in {} and {:.2g} m in {}: do the units differ?",
+                    measured.front().first, measured.front().second.string(), measured.back().first,
+                    measured.back().second.string()));
+  }
+  return two_digits(measured[measured.size() / 2].first);
+}
+
+/// A field that no training point has is switched off, or it would meet untrained weights later.
+void settle_input(const std::vector<Scan>& scans, double spacing, Json& input, Monitor& monitor) {
+  if (input["voxel"] == 0) {
+    if (spacing == 0)
+      throw Error("there are too few points to measure their spacing: set input.voxel");
+    input["voxel"] = two_digits(kVoxelsPerSpacing * spacing);
+  }
+  std::vector<std::string> used{"geometry"};
+  const auto settle = [&](const std::string& field, bool usable, const auto& has) {
+    input[field] =
+        input[field] == true && usable && std::ranges::any_of(scans, has, &Scan::summary);
+    if (input[field] == true) used.push_back(field);
+  };
+  const bool local = input["features"] == "local";
+  settle("colour", true, [](const auto& summary) { return summary.white > 0; });
+  settle("intensity", local, [](const auto& summary) { return summary.intensities.size() > 1; });
+  settle("returns", local, [](const auto& summary) { return summary.has_returns; });
+  monitor.note(fmt::format("Points are {} m apart. Using voxels of {} m, and {}.", spacing,
+                           input["voxel"].get<double>(), fmt::join(used, ", ")));
+}
+
+}  // namespace
+
+TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Monitor& monitor) {
+  const data::ScanSet set(source, config.reading());
+  data::CodeBook book{set.class_names(), config.settings["task"]["classes"]};
+  const data::Split split = set.training_split(monitor);
+  std::vector<Scan> scans = set.read(split, book, Scan::Keep::kPoints, monitor);
+  std::ranges::sort(scans, {}, [](const Scan& scan) { return scan.summary.content_hash; });
+
+  settle_classes(scans, book, monitor);
+  config.settings["task"]["classes"] = book.classes;
+  config.set_class_names(book.names);
+  const double spacing = spacing_of(scans, monitor);
+  settle_input(scans, spacing, config.settings["input"], monitor);
+
+  const bool hold_out =
+      config.data.value("held_out", true) && set.splits() == std::vector{data::Split::kNone};
+  if (hold_out) {
+    monitor.note(
+        "The data has no splits, so blocks with a fifth of its labels are held out for evaluate.");
+  }
+  TrainingSet result;
+  uint64_t hash = hash_text(to_text(config.data["reading"]) + (hold_out ? "held out" : ""));
+  for (const Scan& scan : scans) {
+    result.hashes.insert({scan.summary.geometry_hash, scan.summary.content_hash});
+    hash = hash_combine(hash_combine(hash, scan.summary.content_hash), scan.summary.usable);
+  }
+  config.data.update({{"synthetic", set.synthetic()},
+                      {"hash", fmt::format("{:016x}", hash)},
+                      {"files", scans.size()},
+                      {"spacing", spacing},
+                      {"held_out", hold_out}});
+
+  const Method method = config.method();
+  const auto crops = std::make_shared<const data::Crops>(
+      std::move(scans), book, method.scenes(),
+      hold_out ? std::optional(method.train.seed) : std::nullopt);
+  result.size = crops->size();
+  result.draw = [crops, input = method.scenes()](int64_t item, Random& random) {
+    return input.for_training(crops->draw(item, random), random);
+  };
+  return result;
+}
+
+}  // namespace pointveil

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "pointveil/data/scan.h"
+#include "support/support.h"
+
+namespace pointveil::test {
+
+/// Points a metre apart on a square of `side`, from `corner` on, with `code(x, y)` within it.
+inline data::Scan grid_scan(
+    const Vec3& corner, int side,
+    const std::function<int32_t(int, int)>& code = [](int, int) { return 2; }) {
+  std::string text = fmt::format(
+      "ply\nformat ascii 1.0\nelement vertex {}\nproperty double x\nproperty double y\n"
+      "property double z\nproperty int label\nend_header\n",
+      side * side);
+  for (int i = 0; i < side * side; ++i) {
+    const int x = i / side;
+    const int y = i % side;
+    text += fmt::format("{} {} {} {}\n", corner[0] + x, corner[1] + y, corner[2], code(x, y));
+  }
+  const Scratch scratch;
+  const Path path = scratch.write("grid.ply", text);
+  return data::Scan::read({path, [&] { return io::ScanFile::open(path); }}, {}, {},
+                          data::Scan::Keep::kPoints, Monitor());
+}
+
+}  // namespace pointveil::test
