@@ -188,6 +188,12 @@ Job add_recipes(CLI::App& command) {
   return [choice](Monitor&) { return recipes(*choice); };
 }
 
+/// CLI11 would read "010", as `seq -w` writes it, as octal.
+std::string in_base_ten(std::string number) {
+  while (number.size() > 1 && number.front() == '0') number.erase(0, 1);
+  return number;
+}
+
 /// Names the first word that nothing took, with the nearest that would have been understood.
 [[noreturn]] void refuse_extra(const CLI::App& command, const std::string& word) {
   std::vector<std::string> known;
@@ -226,6 +232,10 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
            {"recipes", add_recipes}}) {
     CLI::App& command = *app.add_subcommand(name);
     jobs[&command] = add(command);
+    for (CLI::Option* option : command.get_options()) {
+      if (option->get_type_name() == "INT" || option->get_type_name() == "N")
+        option->transform(in_base_ten);
+    }
     command.add_flag("--json", json, "Print the result as one JSON object");
   }
 

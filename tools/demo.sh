@@ -9,10 +9,10 @@ run=runs/demo
 
 build/pointveil pretrain --recipe umae-small --steps 1200 --out "$run" --overwrite -- "$data"
 echo
-if [[ $(build/pointveil info --json -- "$data") == *'"classes":[]'* ]]; then
-  echo "These shapes have no classes, so there is nothing to probe. Put each class in a folder."
-else
-  build/pointveil probe -- "$run" "$data"
+if [[ -z ${DEMO_DATA:-} ]]; then
+  build/pointveil probe "$run" "$data"
+else # the user's shapes need not have classes
+  build/pointveil probe -- "$run" "$data" || echo "The encoder is trained, but not probed."
 fi
 echo
 echo "Open $run/report.html"

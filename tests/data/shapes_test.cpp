@@ -64,6 +64,35 @@ TEST(LabelledShapes, HoldOutAFifthOfEachClassWithoutSplittingCopies) {
   }
 }
 
+std::vector<std::string> places_in(const std::vector<std::string>& files) {
+  const Scratch scratch;
+  for (const std::string& file : files) scratch.write(file, "");
+  const auto listing = data::Listing::of(scratch.path);
+  Monitor silent;
+  listing.training_split(silent);
+  std::vector<std::string> places;
+  for (const data::Entry& entry : listing.entries) {
+    places.push_back(
+        fmt::format("{}:{}{}", name_of(entry.split), entry.folder, entry.labels ? "+" : ""));
+  }
+  return places;
+}
+
+TEST(Listing, TellsAClassNamedTrainFromTheSplit) {
+  EXPECT_THAT(places_in({"car/train/a.obj", "train/test/a.obj", "train/train/a.obj"}),
+              testing::ElementsAre("train:car", "test:train", "train:train"));
+  EXPECT_THAT(places_in({"test/train/a.obj", "train/train/a.obj"}),
+              testing::ElementsAre("test:train", "train:train"));
+  EXPECT_THAT([] { places_in({"car/a.obj", "plane/a.obj", "train/a.obj"}); },
+              fails_with("If it is a class"));
+}
+
+TEST(Listing, FindsTheSplitsAndLabelsOfArrays) {
+  EXPECT_THAT(places_in({"m_val_points.npy", "m_val_labels.npy", "points_test.npy",
+                         "spare_parts.npy", "train.npy", "train_labels.npy"}),
+              testing::ElementsAre("val:+", "test:", "all:", "train:+"));
+}
+
 TEST(ClassNames, ReadAsPeopleSaveThem) {
   const ClassNames expected{{2, "bare ground"}, {6, "roof"}};
   for (const char* text :
@@ -76,6 +105,8 @@ TEST(ClassNames, ReadAsPeopleSaveThem) {
   EXPECT_EQ(data::parse_class_names("bed\n\nchair\n"), (ClassNames{{0, "bed"}, {1, "chair"}}));
   EXPECT_THAT([] { data::parse_class_names("2 ground\nroof\n"); }, fails_with("\"roof\" does not"));
   EXPECT_THAT([] { data::parse_class_names("2 a\n2 b\n"); }, fails_with("repeats"));
+  EXPECT_THAT([] { data::parse_class_names("bed\nT\xFCr\n"); },
+              fails_with("line 2: it is not UTF-8"));
 }
 
 }  // namespace

@@ -47,6 +47,10 @@ def test_a_wrong_call_gets_a_hint_and_writes_nothing(words, hint, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_numbers_are_decimal():
+    assert ok("recipes", "umae", "--seed", "010")["train"]["seed"] == 10
+
+
 def test_a_printed_recipe_is_a_recipe(tmp_path):
     names = [row["name"] for row in ok("recipes")["recipes"]]
     assert names == sorted(path.stem for path in (ROOT / "recipes").iterdir())

@@ -124,10 +124,29 @@ def test_data_may_move_and_a_finished_run_needs_none(unbroken, tmp_path):
     assert model_bytes(folder) == model_bytes(unbroken)
 
 
-def test_a_diverging_run_stops_with_a_sound_checkpoint(shapes, tmp_path):
-    wild = ("--set", "train.rate=1e12", "--set", "train.checkpoint_seconds=0")
-    assert "not finite for 10 steps in a row" in refused(1, *command(shapes, tmp_path, *wild))
-    assert all(np.isfinite(t).all() for t in load_file(tmp_path / "model.safetensors").values())
+@pytest.mark.parametrize(
+    ("seconds", "cause"), [(0, "diverged by step 1"), (120, "10 steps in a row")]
+)
+def test_a_diverging_run_stops_and_saves_no_ruined_model(seconds, cause, shapes, tmp_path):
+    wild = ("--set", "train.rate=1e12", "--set", f"train.checkpoint_seconds={seconds}")
+    assert cause in refused(1, *command(shapes, tmp_path, *wild))
+    assert not list(tmp_path.glob("*.safetensors"))
+
+
+def test_an_edited_config_is_refused(run, shapes, tmp_path):
+    config = shutil.copytree(run, tmp_path / "run") / "config.yaml"
+    config.write_text(config.read_text().replace("length: 20", "length: 40"))
+    for words in (("resume", config.parent), ("probe", config.parent, shapes)):
+        assert "train.length: 20, not 40" in refused(1, *words)
+
+
+def test_an_array_that_changes_during_training_stops_it(tmp_path):
+    data, folder = write_shapes(tmp_path / "data"), tmp_path / "run"
+    process = start("pretrain", data, *TINY, "--steps", 10**6, "--out", folder)
+    wait_until(lambda: logged(folder) > 0, process)
+    with (data / "train_points.npy").open("ab") as array:
+        array.write(b"more")
+    assert "train_points.npy was changed" in process.communicate()[1]
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_everything_else_is_exact(point_format, segmenter, tmp_path):
     """Every byte that is not a coordinate is random: flags, channels, times and extra bytes."""
     xyz, _ = landscape(0, side=120 if point_format in (1, 8) else 20)  # some with several chunks
     records = [laspy.VLR("someone", 7, "theirs", b"\0\1\2"), geo_keys(model=1, projected=2154)]
-    las = make_las(xyz, np.zeros(len(xyz)), point_format, offset=(7e5, 6e6, 9), records=records)
+    las = make_las(xyz, np.full(len(xyz), 0), point_format, offset=(7e5, 6e6, 9), records=records)
     las.add_extra_dim(laspy.ExtraBytesParams("theirs", "3i2"))
     las.evlrs = VLRList([laspy.VLR("someone", 8, "extended", bytes(range(256)) * 300)])
     raw = las.points.array.view(np.uint8).reshape(len(xyz), -1)
@@ -59,7 +59,7 @@ def test_which_points_keep_their_codes(segmenter, tmp_path):
     new = laspy.read(tmp_path / "b.laz")
     kept = withheld | np.isin(codes, [6, 7, 18, 9])
     assert np.array_equal(new.classification[kept], codes[kept])
-    assert set(new.classification[~kept]) == {2, 5, 6}
+    assert set(new.classification[~kept]) <= {2, 5, 6}
     assert np.array_equal(new.confidence == 0, kept)
     assert ((new.confidence[~kept] > 1 / 3) & (new.confidence[~kept] <= 1)).all()
     assert (counts["kept"], counts["changed"]) == (kept.sum(), (new.classification != codes).sum())

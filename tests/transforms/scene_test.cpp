@@ -28,12 +28,22 @@ TEST(LocalFeatures, MeasureHeightsAsBruteForceDoes) {
     const Tensor cells = (xyz.slice(1, 0, 2) / side).floor();
     return at::where((cells.unsqueeze(1) - cells).abs().amax(2) <= 1, z, filler);
   };
-  const Tensor expected =
-      at::stack({z - heights_around(2, 99).amin(1), z - heights_around(8, 99).amin(1),
-                 z - heights_around(32, 99).amin(1), heights_around(2, -1).amax(1) - z},
-                1);
-  EXPECT_TRUE(near(features.slice(1, 12), expected.log1p()));
+  const auto check = [&](int64_t column, const Tensor& height) {
+    EXPECT_TRUE(near(features.select(1, column), (4 * height).log1p() / 2)) << column;
+  };
+  for (int64_t column = 12; const double side : {1, 2, 8, 32}) {
+    check(std::exchange(column, column + 2), z - heights_around(side, 99).amin(1));
+  }
+  check(19, heights_around(1, -1).amax(1) - z);
   EXPECT_EQ(features.slice(1, 0, 9).abs().sum().item<float>(), 0);
+}
+
+TEST(LocalFeatures, GiveTheGroundOfASlopeNoHeightAboveItsFloor) {
+  const Tensor xy = at::cartesian_prod({at::arange(3.0), at::arange(3.0)}) + 0.5;
+  const Tensor xyz = at::cat({xy, xy.slice(1, 0, 1) * 0.7}, 1);
+  const Tensor middle = transforms::local_features(xyz, at::full({9, kAttributes}, NAN))[4];
+  EXPECT_GT(middle[12].item<float>(), 0.5);
+  EXPECT_EQ(middle[13].item<float>(), 0);
 }
 
 TEST(SceneInput, TurnsAndFlipsWithoutBendingUnlessAsked) {

@@ -82,16 +82,25 @@ void write_atomically(const Path& path, std::string_view bytes) {
   file.commit();
 }
 
-MappedFile::MappedFile(const Path& path) {
+MappedFile::MappedFile(const Path& path) : path_(path) {
   const File file(path, O_RDONLY | O_NONBLOCK);  // a named pipe must not block
-  struct stat status{};
-  if (::fstat(file.descriptor(), &status) != 0 || !S_ISREG(status.st_mode)) {
+  if (::fstat(file.descriptor(), &status_) != 0 || !S_ISREG(status_.st_mode)) {
     throw Error("cannot open {}: it is not a regular file", path.string());
   }
-  if (status.st_size == 0) return;
-  start_ = ::mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (status_.st_size == 0) return;
+  start_ = ::mmap(nullptr, status_.st_size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (start_ == MAP_FAILED) throw Error("cannot read {}: {}", path.string(), last_error());
-  size_ = status.st_size;
+  size_ = status_.st_size;
+}
+
+void MappedFile::check_unchanged() const {
+  struct stat now{};
+  if (::stat(path_.c_str(), &now) != 0 || now.st_ino != status_.st_ino) return;  // ours lives on
+  const auto version = [](const struct stat& of) {
+    return std::tuple(of.st_size, of.st_mtim.tv_sec, of.st_mtim.tv_nsec);
+  };
+  if (version(now) != version(status_))
+    throw Error("{} was changed while it was in use", path_.string());
 }
 
 MappedFile::~MappedFile() {

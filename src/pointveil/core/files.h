@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
@@ -86,7 +88,12 @@ class MappedFile {
 
   std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }
 
+  /// An error if the file was written to since it was opened: its bytes are then others, or gone.
+  void check_unchanged() const;
+
  private:
+  Path path_;
+  struct stat status_{};
   void* start_ = nullptr;
   size_t size_ = 0;
 };

@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "pointveil/core/json.h"
 #include "pointveil/core/text.h"
 #include "pointveil/data/listing.h"
 #include "pointveil/io/text_scanner.h"
@@ -36,6 +37,7 @@ std::vector<Line> lines_of(std::string_view text) {
   for (io::TextScanner scanner(text); scanner.next_line();) {
     if (scanner.rest_of_line().size() > kLongestLine) scanner.fail("it is too long for a name");
     Line line{bare(scanner.rest_of_line())};
+    if (Json::parse(to_text(line.text)) != line.text) scanner.fail("it is not UTF-8: save it so");
     if (std::smatch parts; std::regex_match(line.text, parts, coded)) {
       line.code = std::stoll(parts[1]);
       line.name = bare(parts.str(2));

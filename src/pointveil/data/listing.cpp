@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <regex>
 #include <set>
 
 #include "pointveil/core/text.h"
@@ -12,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kPointsEnding = "points.npy";
+/// A folder's entries by their names in lower case.
+using Children = std::multimap<std::string, Path>;
 
 Split split_named(const std::string& name) {
   static const std::map<std::string, Split> splits{
@@ -23,9 +25,26 @@ Split split_named(const std::string& name) {
   return found == splits.end() ? Split::kNone : found->second;
 }
 
-/// Arrays that describe the points of another.
-bool is_annotation(const std::string& name) {
-  return name == "labels.npy" || name.ends_with("_labels.npy") || name.ends_with("_parts.npy");
+/// "train" for "train.npy", "points_train.npy" and "modelnet_train_points.npy".
+Split split_of_array(const std::string& name) {
+  static const std::regex pattern(
+      R"((?:.*points.*[_-])?([a-z]+)\.npy|(?:.*[_-])?([a-z]+)[_-]points.*\.npy)");
+  std::smatch parts;
+  if (!name.ends_with(".npy") || !std::regex_match(name, parts, pattern)) return Split::kNone;
+  return split_named(parts.str(1) + parts.str(2));
+}
+
+/// The array of `kind` that goes with an array of points: "x_labels.npy" for "x_points.npy", and
+/// for "x.npy".
+std::optional<Path> companion(std::string name, const std::string& kind, const Children& beside) {
+  if (!name.ends_with(".npy")) return std::nullopt;
+  if (const size_t at = name.rfind("points"); at != std::string::npos) {
+    name.replace(at, 6, kind);
+  } else {
+    name.insert(name.size() - 4, "_" + kind);
+  }
+  const auto found = beside.find(name);
+  return found == beside.end() ? std::nullopt : std::optional(found->second);
 }
 
 /// Files that come with data and hold no points, so that nobody need be told of them.
@@ -36,39 +55,54 @@ bool is_description(const Path& path) {
          name == "parts.txt" || name == "readme.txt" || name.ends_with("_ids.txt");
 }
 
-std::vector<Path> sorted_children(const Path& folder) {
+Children children_of(const Path& folder) {
   std::error_code failure;
-  std::vector<Path> children(fs::directory_iterator(folder, failure), {});
+  std::vector<Path> paths(fs::directory_iterator(folder.empty() ? "." : folder, failure), {});
   if (failure) throw Error("cannot list {}: {}", folder.string(), failure.message());
-  std::ranges::sort(children);
+  std::ranges::sort(paths);
+  Children children;
+  for (const Path& path : paths) {
+    const std::string name = lower_case(path.filename().string());
+    if (!name.starts_with('.') && name != "__macosx" && !AtomicFile::is_draft(path))
+      children.emplace(name, path);
+  }
   return children;
 }
 
-void add_file(Entry entry, Listing& listing) {
-  const std::string name = lower_case(entry.path.filename().string());
-  if (name.ends_with(kPointsEnding) && entry.split == Split::kNone) {
-    entry.split = split_named(name.substr(0, name.find('_')));
+bool is_folder(const Path& path) {
+  std::error_code unknown;
+  return fs::is_directory(path, unknown);
+}
+
+/// A folder that is named like a split, but has splits in it, is a class: there are trains.
+Split split_of_folder(const std::string& name, const Path& folder) {
+  if (split_named(name) == Split::kNone) return Split::kNone;
+  for (const auto& [inner, path] : children_of(folder)) {
+    const Split split = split_named(inner);
+    if ((split == Split::kVal || split == Split::kTest) && is_folder(path)) return Split::kNone;
   }
-  if (!is_annotation(name) && !AtomicFile::is_draft(entry.path))
-    listing.entries.push_back(std::move(entry));
+  return split_named(name);
 }
 
 /// `place` holds the folder, and what is known of its files. `above` guards against link loops.
 void add_folder(const Entry& place, std::set<Path> above, Listing& listing) {
   if (!above.insert(fs::canonical(place.path)).second) return;
-  for (const Path& child : sorted_children(place.path)) {
-    const std::string name = child.filename().string();
-    if (name.starts_with('.') || name == "__MACOSX") continue;
-    Entry entry{child, place.split, place.folder};
-    if (std::error_code unknown; !fs::is_directory(child, unknown)) {
-      add_file(entry, listing);
+  const Children children = children_of(place.path);
+  std::set<std::optional<Path>> annotations;
+  for (const auto& child : children) {
+    annotations.insert(
+        {companion(child.first, "labels", children), companion(child.first, "parts", children)});
+  }
+  for (const auto& [name, path] : children) {
+    Entry entry{path, place.split, place.folder};
+    if (!is_folder(path)) {
+      if (entry.split == Split::kNone) entry.split = split_of_array(name);
+      entry.labels = companion(name, "labels", children);
+      if (!annotations.contains(path)) listing.entries.push_back(entry);
       continue;
     }
-    if (entry.split == Split::kNone && split_named(name) != Split::kNone) {
-      entry.split = split_named(name);
-    } else if (entry.folder.empty()) {
-      entry.folder = name;
-    }
+    if (entry.split == Split::kNone) entry.split = split_of_folder(name, path);
+    if (entry.split == place.split && entry.folder.empty()) entry.folder = path.filename().string();
     add_folder(entry, above, listing);
   }
 }
@@ -86,7 +120,16 @@ Listing Listing::of(const Path& path) {
 
 Listing Listing::of(const Path& path, bool (*reads)(const Path&), const std::string& formats) {
   if (!fs::exists(path)) throw UsageError("{}: there is no such file or folder", path.string());
-  if (!fs::is_directory(path)) return {fs::absolute(path).parent_path(), {{path}}, {}};
+  if (!fs::is_directory(path)) {
+    const Path folder = fs::absolute(path).parent_path();
+    const std::string name = lower_case(path.filename().string());
+    const bool has_labels = name.ends_with("points.npy");
+    return {
+        folder,
+        {{.path = path,
+          .labels = has_labels ? companion(name, "labels", children_of(folder)) : std::nullopt}},
+        {}};
+  }
   Listing listing{.root = path};
   add_folder({path}, {}, listing);
   std::erase_if(listing.entries, [&](const Entry& entry) {
@@ -130,6 +173,14 @@ Split Listing::training_split(Monitor& monitor) const {
     throw Error("{} has no training split: add a train folder, or name the one to train on",
                 root.string());
   }
+  std::set<std::string> folders;
+  for (const Entry& entry : loose) folders.insert(entry.folder);
+  if (folders.size() > 1 && splits().back() == Split::kTrain) {
+    throw Error(
+        "{} has a train folder beside others, such as {}. If it is a class, rename it; if it "
+        "is the training split, name it as the data",
+        root.string(), *folders.rbegin());
+  }
   if (!loose.empty()) {
     monitor.note(fmt::format("Passing over {} files that are in no split, such as {}.",
                              loose.size(), loose.front().path.string()));
@@ -144,18 +195,10 @@ void refuse_failures(const std::vector<std::string>& failures, size_t files) {
               failures.size(), files, fmt::join(failures, "\n  "));
 }
 
-std::optional<Path> find_in(const Path& folder, std::string_view name) {
-  for (const Path& child : sorted_children(folder.empty() ? "." : folder)) {
-    if (lower_case(child.filename().string()) == name) return child;
-  }
-  return std::nullopt;
-}
-
-std::optional<Path> labels_beside(const Path& points) {
-  std::string name = lower_case(points.filename().string());
-  if (!name.ends_with(kPointsEnding)) return std::nullopt;
-  name.resize(name.size() - kPointsEnding.size());
-  return find_in(points.parent_path(), name + "labels.npy");
+std::optional<Path> find_in(const Path& folder, const std::string& name) {
+  const Children children = children_of(folder);
+  const auto found = children.find(name);
+  return found == children.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace pointveil::data

@@ -19,7 +19,8 @@ std::string_view name_of(Split split);
 struct Entry {
   Path path;
   Split split = Split::kNone;
-  std::string folder;  ///< the first folder above it that is not a split's; may be empty
+  std::string folder;          ///< the first folder above it that is not a split's; may be empty
+  std::optional<Path> labels;  ///< for "x_points.npy", the "x_labels.npy" beside it
 };
 
 /// The files of a data set. Listing opens none of them.
@@ -29,7 +30,7 @@ struct Listing {
   std::vector<Path> others;    ///< files of no format that can be read
 
   /// `path` is a file, or a folder that is searched at any depth, through links too. Hidden
-  /// files and `*_labels.npy` are passed over. An error if no file can be read.
+  /// files and arrays of labels are passed over. An error if no file can be read.
   static Listing of(const Path& path);
 
   /// Like `of`, for the files that `reads` accepts, whose `formats` messages name.
@@ -51,9 +52,6 @@ struct Listing {
 void refuse_failures(const std::vector<std::string>& failures, size_t files);
 
 /// The entry of `folder` that has this lower-case name in any letter case.
-std::optional<Path> find_in(const Path& folder, std::string_view name);
-
-/// For "x_points.npy", the "x_labels.npy" beside it, if there is one.
-std::optional<Path> labels_beside(const Path& points);
+std::optional<Path> find_in(const Path& folder, const std::string& name);
 
 }  // namespace pointveil::data

@@ -17,6 +17,7 @@ Vec3 scales_of(const io::ScanFile::Facts& facts, const std::string& unit) {
     return {found->second, found->second, found->second};
   }
   if (!unit.empty()) throw UsageError("the unit must be m, cm, mm, ft or us-ft, but is '{}'", unit);
+  if (facts.points == 0) return {1, 1, 1};
   if (facts.unreadable_crs) throw Error("its CRS cannot be read: say what its unit is with --unit");
   const io::Crs crs = facts.crs.value_or(io::Crs());
   if (!crs.unfit.empty()) {

@@ -46,10 +46,12 @@ Outcome read_array(const Path& path) {
         break;
       }
       if (geometry.cloud.size() == 0) throw Error("its shape {} has no finite point", row);
-      outcome.shapes.push_back(
-          {.name = fmt::format("{}[{}]", path.string(), row),
-           .hash = hash_of(points_of(geometry)),
-           .points = [file, array, row] { return points_of(array->cloud(row)); }});
+      outcome.shapes.push_back({.name = fmt::format("{}[{}]", path.string(), row),
+                                .hash = hash_of(points_of(geometry)),
+                                .points = [file, array, row] {
+                                  file->check_unchanged();
+                                  return points_of(array->cloud(row));
+                                }});
     }
     return outcome;
   });
@@ -84,6 +86,13 @@ void label_from_array(std::span<Shape> shapes, const Path& path, const ClassName
   });
 }
 
+/// A folder may be named by its class's code.
+std::string class_of_folder(const std::string& folder, const ClassNames& names) {
+  const auto named = std::ranges::find(
+      names, folder, [](const auto& entry) { return std::to_string(entry.first); });
+  return named == names.end() ? folder : named->second;
+}
+
 std::vector<Shape> read_all(std::span<const Entry> entries, const ClassNames* names,
                             Monitor& monitor) {
   std::vector<Outcome> outcomes(entries.size());
@@ -91,10 +100,11 @@ std::vector<Shape> read_all(std::span<const Entry> entries, const ClassNames* na
     try {
       outcomes[i] = read_file(entries[i].path);
       if (names == nullptr) return;
-      if (const auto labels = labels_beside(entries[i].path)) {
+      if (const std::optional<Path>& labels = entries[i].labels) {
         label_from_array(outcomes[i].shapes, *labels, *names);
       } else {
-        for (Shape& shape : outcomes[i].shapes) shape.label = entries[i].folder;
+        for (Shape& shape : outcomes[i].shapes)
+          shape.label = class_of_folder(entries[i].folder, *names);
       }
     } catch (const Error& cause) {
       outcomes[i].failure = cause.what();

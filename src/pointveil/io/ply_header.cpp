@@ -56,6 +56,10 @@ PlyHeader PlyHeader::read(TextScanner& text) {
       header.elements.back().end = text.rest_of_text().begin();
     }
   }
+  for (const PlyElement& element : header.elements) {
+    if (element.count > 0 && element.properties.empty())
+      throw Error("its header gives the element {} no property", excerpt(element.name));
+  }
   header.binary = format == "binary_little_endian" || format == "binary_big_endian";
   if (!header.binary && format != "ascii") {
     throw Error("its format is {}, not ascii, binary_little_endian or binary_big_endian",

@@ -33,10 +33,11 @@ void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& 
     if (skips_in_a_row == 1) monitor.note(fmt::format("Step {} was not finite: skipped.", done));
     if (skips_in_a_row >= patience) {
       throw Error(
-          "the loss or its gradient was not finite for {} steps in a row, up to step {}. The "
-          "checkpoint of step {} is intact. Start again with a lower train.rate, or with "
-          "--precision fp32",
-          skips_in_a_row, done, saved_step);
+          "the loss or its gradient was not finite for {} steps in a row, up to step {}. {}. Start "
+          "again with --overwrite and a lower train.rate, or --precision fp32",
+          skips_in_a_row, done,
+          saved_step == 0 ? "Nothing was saved"
+                          : fmt::format("The checkpoint of step {} is intact", saved_step));
     }
 
     // While steps fail, the weights may be the cause: keep the checkpoint from before.

@@ -104,7 +104,7 @@ void TensorFile::write(const Path& path) const {
                    {"data_offsets", {offset, offset + tensor.nbytes()}}};
     offset += tensor.nbytes();
   }
-  std::string text = index.dump();
+  std::string text = index.dump(-1, ' ', false, Index::error_handler_t::replace);
   text.append((sizeof(Length) - text.size() % sizeof(Length)) % sizeof(Length), ' ');
   const auto length = std::bit_cast<std::array<char, sizeof(Length)>>(Length{text.size()});
 

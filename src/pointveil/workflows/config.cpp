@@ -96,4 +96,13 @@ std::vector<std::string> Config::differences_from(const Config& wanted) const {
   return lines;
 }
 
+void Config::refuse_edits_since(const Config& original) const {
+  const std::vector<std::string> edits = original.differences_from(*this);
+  if (edits.empty()) return;
+  throw Error(
+      "it was trained with other settings than config.yaml has now. Restore these, or "
+      "start a new run:\n  {}",
+      fmt::join(edits, "\n  "));
+}
+
 }  // namespace pointveil

@@ -38,6 +38,9 @@ struct Config {
 
   /// How `wanted` would train differently, as lines of "key: ours, not theirs".
   std::vector<std::string> differences_from(const Config& wanted) const;
+
+  /// Refuses a config.yaml that is no longer the `original` that its weights were trained under.
+  void refuse_edits_since(const Config& original) const;
 };
 
 }  // namespace pointveil

@@ -163,7 +163,7 @@ Json evaluate(const EvaluateRequest& request, Monitor& monitor) {
     Json result = evaluation.result(split);
     result["synthetic"] = set.synthetic();
     if (!model.saved.caveat().empty()) result["warnings"].push_back(model.saved.caveat());
-    add_to_report(request.run, model.saved, result, monitor);
+    add_to_report(request.run, model.saved, request.data, result, monitor);
     return result;
   }
   throw Error("{} has no point with one of the model's classes, {}", request.data,

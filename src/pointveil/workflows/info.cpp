@@ -156,6 +156,7 @@ Json info(const std::string& path, Monitor& monitor) {
     return describe_run(path);
   }
   if (fs::is_regular_file(path)) return describe_file(path);
+  if (fs::is_directory(path)) data::Listing::of(path).note_unread(monitor);
   if (data::ScanSet::holds_scenes(path)) return describe_data(data::ScanSet(path, {}), monitor);
   return describe_data(data::ShapeSet(path), monitor);
 }

@@ -166,7 +166,7 @@ Json probe(const ProbeRequest& request, Monitor& monitor) {
   add_caveats(model, shapes, result);
   result["per_class"] = per_class(shapes, trained, control);
   result["confusion"] = trained.confusion.counts();
-  add_to_report(request.run, model, result, monitor);
+  add_to_report(request.run, model, request.data, result, monitor);
   return result;
 }
 

@@ -96,6 +96,9 @@ Json RecipeChoice::resolve() const {
 
 Json recipes(const RecipeChoice& choice) {
   if (!choice.name.empty()) return choice.resolve();
+  if (!choice.overrides.empty() || choice.epochs || choice.steps || choice.batch || choice.seed) {
+    throw UsageError("name the recipe to change");
+  }
   Json rows = Json::array();
   for (const std::string& name : recipe_names()) {
     const std::string text = text_of(name);  // its first line is "# what it is for"

@@ -73,7 +73,9 @@ void write_report(const RunFolder& folder, const SavedModel& model) {
   write_atomically(folder.report_file(), page.html());
 }
 
-void add_to_report(const Path& run, const SavedModel& model, Json& scores, Monitor& monitor) {
+void add_to_report(const Path& run, const SavedModel& model, const Path& data, Json& scores,
+                   Monitor& monitor) {
+  scores["data"] = std::filesystem::weakly_canonical(data).filename().string();
   if (!std::filesystem::is_directory(run)) return;
   const RunFolder folder{run};
   scores["steps"] = model.steps_done;

@@ -31,6 +31,7 @@ SavedModel model_in(const TensorFile& file, const std::optional<Config>& config_
   SavedModel model{config_of_run ? *config_of_run : Config::parse(metadata("config"))};
   model.task = model.config.method().build();
   model.task->load_weights(file.tensors);
+  model.config.refuse_edits_since(Config::parse(metadata("config")));
   model.task->eval();
   model.steps_done = number_in<int64_t>(metadata("steps"), 10);
   const std::string_view hashes = metadata("trained_on");

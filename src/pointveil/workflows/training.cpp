@@ -45,17 +45,18 @@ class FolderRecorder final : public Recorder {
   /// The state alone decides how the run goes on. The model comes last, so that a finished model
   /// means a finished folder.
   void checkpoint(const Trainer& trainer) override {
-    const TensorFile state{trainer.state()};
-    for (const auto& [name, tensor] : state.tensors) {
-      if (tensor.isfinite().all().item<bool>()) continue;
-      throw Error("{} is not finite after step {}, so it is not saved. Lower train.rate", name,
-                  trainer.steps_done());
+    const TensorFile state{trainer.state(), {{"config", to_yaml(model_.config.to_json())}}};
+    const torch::NoGradGuard no_grad;
+    model_.task->eval();
+    if (!is_sound(state.tensors)) {
+      throw Error(
+          "training diverged by step {}, so that step is not saved. Start again with "
+          "--overwrite and a lower train.rate",
+          trainer.steps_done());
     }
     log_.sync();
     state.write(folder_.state_file());
 
-    const torch::NoGradGuard no_grad;
-    model_.task->eval();
     model_.steps_done = trainer.steps_done();
     write_atomically(folder_.pictures_file(), to_text(report::pictures_json(pictures())));
     write_report(folder_, model_);
@@ -63,6 +64,14 @@ class FolderRecorder final : public Recorder {
   }
 
  private:
+  /// Weights may be finite and yet so large that nothing computed from them is.
+  bool is_sound(NamedTensors tensors) const {
+    for (const auto& [name, loss] : model_.task->losses(shown_)) tensors[name] = loss.sum;
+    return std::ranges::all_of(tensors, [](const auto& entry) {
+      return !entry.second.is_floating_point() || all_finite(entry.second);
+    });
+  }
+
   /// A layer that is named by a class's code gets the class's name.
   std::vector<Picture> pictures() const {
     std::vector<Picture> drawn = model_.task->illustrate(shown_);
@@ -80,14 +89,18 @@ class FolderRecorder final : public Recorder {
   MetricsLog log_;
 };
 
-void restore(const RunFolder& folder, const Trainer& trainer, Monitor& monitor) {
+void restore(const RunFolder& folder, const Config& config, const Trainer& trainer,
+             Monitor& monitor) {
   if (!fs::exists(folder.state_file())) {
     if (!fs::exists(folder.model_file())) return;
     throw Error("{} is missing, so the run cannot go on. --overwrite starts it again",
                 folder.state_file().string());
   }
-  const TensorFile state = TensorFile::read(folder.state_file());
-  about(folder.state_file(), [&] { trainer.load_state(state.tensors); });
+  TensorFile state = TensorFile::read(folder.state_file());
+  about(folder.state_file(), [&] {
+    config.refuse_edits_since(Config::parse(state.metadata["config"]));
+    trainer.load_state(state.tensors);
+  });
   monitor.note(
       fmt::format("Resuming at step {} of {}.", trainer.steps_done(), trainer.schedule().steps()));
 }
@@ -99,7 +112,7 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
   const std::shared_ptr<Task> task = method.build();
   task->initialise(options.seed);
   Trainer trainer(*task, options, data.size);
-  restore(folder, trainer, monitor);
+  restore(folder, config, trainer, monitor);
 
   const auto prepare = [&](int64_t item, Random& random) {
     Sample sample(data.draw(item, random));

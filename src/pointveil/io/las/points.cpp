@@ -6,13 +6,14 @@
 #include <lazperf/vlr.hpp>
 
 #include "pointveil/io/bytes.h"
+#include "pointveil/io/child_process.h"
 
 namespace pointveil::io::las {
 namespace {
 
 constexpr uint32_t kChunkPoints = 50'000;
 constexpr uint32_t kVariableChunks = ~0U;
-constexpr uint64_t kMostChunkBytes = uint64_t{1} << 31;
+constexpr uint64_t kBlockPoints = 10'000;
 
 struct Chunk {
   std::string_view bytes;
@@ -61,8 +62,6 @@ std::vector<Chunk> chunks_of(const Layout& las) {
        lazperf::decompress_chunk_table(reader_of(table), count, chunk_size == kVariableChunks)) {
     const uint64_t points =
         std::min<uint64_t>(left, chunk_size == kVariableChunks ? entry.count : chunk_size);
-    if (points * las.point_size > kMostChunkBytes)
-      throw Error("a chunk of it is larger than 2 GiB");
     chunks.push_back({part(las.bytes, at, entry.offset), points});
     at += entry.offset;
     left -= points;
@@ -71,17 +70,16 @@ std::vector<Chunk> chunks_of(const Layout& las) {
   return chunks;
 }
 
-std::string unpacked(const Layout& las, Chunk chunk) {
-  std::string records(chunk.points * las.point_size, '\0');
+void unpack(const Layout& las, Chunk chunk, const ChildProcess::Send& send) {
+  constexpr uint64_t kPointsAtOnce = 1000;
   const auto decoder = lazperf::build_las_decompressor(reader_of(chunk.bytes), las.format,
                                                        las.point_size - las.standard_size());
-  try {
+  for (uint64_t done = 0; done < chunk.points; done += kPointsAtOnce) {
+    std::string records(std::min(kPointsAtOnce, chunk.points - done) * las.point_size, '\0');
     for (size_t at = 0; at < records.size(); at += las.point_size)
       decoder->decompress(&records[at]);
-  } catch (const std::logic_error&) {
-    throw Error("its compressed points are damaged");
+    send(records);
   }
-  return records;
 }
 
 }  // namespace
@@ -90,18 +88,19 @@ void for_each_block(const Layout& las, const std::function<void(std::string_view
   if (las.points == 0) return;
   if (!las.compressed) {
     const std::string_view all = las.bytes.substr(las.points_at, las.points * las.point_size);
-    const size_t size = kChunkPoints * las.point_size;
+    const size_t size = kBlockPoints * las.point_size;
     for (size_t at = 0; at < all.size(); at += size) visit(all.substr(at, size));
     return;
   }
   const std::vector<Chunk> chunks = chunks_of(las);
-  const size_t at_once = at::get_num_threads();
-  for (size_t first = 0; first < chunks.size(); first += at_once) {
-    std::vector<std::string> blocks(std::min(at_once, chunks.size() - first));
-    at::parallel_for(0, std::ssize(blocks), 1, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) blocks[i] = unpacked(las, chunks[first + i]);
-    });
-    for (const std::string& block : blocks) visit(block);
+  const ChildProcess decoder([&](const ChildProcess::Send& send) {
+    for (const Chunk& chunk : chunks) unpack(las, chunk, send);
+  });
+  std::string block;
+  for (uint64_t done = 0; done < las.points; done += kBlockPoints) {
+    block.resize(std::min(kBlockPoints, las.points - done) * las.point_size);
+    if (!decoder.receive(block)) throw Error("its compressed points are damaged");
+    visit(block);
   }
 }
 

@@ -7,7 +7,8 @@
 #include "pointveil/core/files.h"
 #include "pointveil/io/las/layout.h"
 
-// Point records as raw bytes, in and out of LAZ. Chunks are packed and unpacked on all threads.
+// Point records as raw bytes, in and out of LAZ. Chunks are packed on all threads. They are
+// unpacked in a child process, because laz-perf crashes on some damaged files.
 
 namespace pointveil::io::las {
 
