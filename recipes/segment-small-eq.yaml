@@ -3,8 +3,8 @@ input:
   voxel: 0
   features: local
   margin: 64
-  points: 16000
-  balance: 0.4
+  points: 11000
+  balance: 0.3
   jitter: 0.03
   elastic: 0
   colour_shift: 0.1
@@ -23,14 +23,14 @@ encoder:
   position_range: 32
 task:
   name: segment
-  queries: 4000
+  queries: 2500
   merge: [32]
   auxiliary: 0.3
   point_features: true
 train:
-  length: 1500
+  length: 2000
   unit: steps
-  batch: 3
+  batch: 5
   rate: 0.005
   stop_at: 1
   warmup: 0.05

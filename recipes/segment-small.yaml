@@ -3,8 +3,8 @@ input:
   voxel: 0 # follows the point spacing
   features: local
   margin: 64
-  points: 16000
-  balance: 0.4
+  points: 11000
+  balance: 0.3
   jitter: 0.03 # heights define classes such as low and medium vegetation, so they are hardly bent
   elastic: 0
   colour_shift: 0.1
@@ -15,13 +15,13 @@ encoder:
   blocks: 1
 task:
   name: segment
-  queries: 8000
+  queries: 5000
   merge: [32]
   point_features: true
 train:
-  length: 1500
+  length: 2000
   unit: steps
-  batch: 3
+  batch: 5
   rate: 0.008
   stop_at: 1
   warmup: 0.05

@@ -172,7 +172,9 @@ double Scan::spacing() const {
         ops::nearest_neighbours(xyz.slice(0, 0, xyz.size(0), 4), xyz, kNeighbour + 1)
             .squared_distances.select(1, kNeighbour));
   }
-  return distances.size() == 1 ? 0 : at::cat(distances).median().sqrt().item<double>();
+  if (distances.size() == 1) return 0;
+  const Tensor all = at::cat(distances).sqrt();
+  return std::max(all.median().item<double>(), 0.6 * all.quantile(0.9).item<double>());
 }
 
 void Scan::describe(const io::ScanPoint& point, const IntensityRanks& ranks,

@@ -53,7 +53,8 @@ struct Scan {
   static Scan read(const ScanSource& source, const ScanReading& reading, const CodeBook& book,
                    Keep keep, const Monitor& monitor);
 
-  /// The median distance from a point to its eighth nearest; 0 if there are too few to tell.
+  /// The median distance from a point to its eighth nearest; 0 if there are too few to tell. Where
+  /// density varies as it does around a scanner, it is 0.6 of the ninth decile, if that is more.
   double spacing() const;
 
   /// Writes a point's `transforms::kAttributes` attributes.
