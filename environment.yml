@@ -19,6 +19,7 @@ dependencies:
   - libsvm
   - laz-perf
   - proj
+  - sqlite>=3.45 # for proj; older builds overwrite the library that Python needs
   - nanoflann
   - yaml-cpp
   - nlohmann_json

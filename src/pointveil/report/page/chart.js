@@ -1,3 +1,5 @@
+const tick = (value) => (value > 0 && value < 1e-4 ? value.toExponential(0) : value.toPrecision(2));
+
 /** A line through [step, value] pairs. Values that span a wide range get a logarithmic axis. */
 function chart(name, points) {
   const [left, right, top, bottom] = [52, 320, 10, 175];
@@ -13,7 +15,7 @@ function chart(name, points) {
   const grid = [0, 0.25, 0.5, 0.75, 1].flatMap((share) => [
     svg("line", { x1: left, x2: right, y1: y(share), y2: y(share) }),
     svg("text", { x: left - 5, y: y(share) + 4, "text-anchor": "end" },
-      unwarp(warp(least) + share * range).toPrecision(2)),
+      tick(unwarp(warp(least) + share * range))),
   ]);
   const line = points.map(([step, value]) => `${x(step)},${y((warp(value) - warp(least)) / range)}`);
   return html("figure", {},
