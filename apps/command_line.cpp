@@ -123,6 +123,7 @@ Job add_predict(CLI::App& command) {
       ->type_name("PATH")
       ->required();
   add_codes(command, "--keep", request->keep, "Points with these codes or names keep them");
+  add_codes(command, "--unlabelled", request->unlabelled, "More codes that mean no label");
   command.add_flag("--overwrite", request->overwrite,
                    "Replace outputs that exist, finished or not");
   add_tiling(command, request->tiling);

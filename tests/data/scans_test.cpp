@@ -47,7 +47,7 @@ TEST(Scan, FindsEveryPointOfAnAreaWithoutReadingTheRest) {
 TEST(Crops, CentreOnAFewLabelsInALargeScan) {
   const auto code = [](int x, int y) { return x == 7 && y == 9 ? 6 : x == 150 && y < 3 ? 65 : -1; };
   const data::Crops crops({grid_scan({}, 200, code)}, {{}, {6, 65}},
-                          {.voxel = 1, .points = 300, .balance = 1}, std::nullopt);
+                          {.voxel = 1, .points = 300, .balance = 1});
   Random random("crops");
   int of_rare_class = 0;
   for (int i = 0; i < 100; ++i) {
@@ -63,15 +63,16 @@ TEST(Crops, CentreOnAFewLabelsInALargeScan) {
 
 TEST(Crops, NeverShowALabelOfAHeldOutBlock) {
   const data::Scan scan = grid_scan({}, 50, [](int x, int y) { return x + y == 0 ? 6 : 2; });
+  const data::Scan part = grid_scan({3, 0, 0}, 45);
   const data::CodeBook book{{}, {2, 6}};
   for (int64_t seed = 0; seed < 10; ++seed) {
-    const data::HeldOutBlocks blocks(scan, book, 1, seed);
+    const auto blocks = data::HeldOutBlocks::choose(std::array{scan, part}, book, 1, seed);
     EXPECT_FALSE(blocks.holds({0, 0, 0}));  // the only point of its class
     const auto held = std::ranges::count_if(scan.store->points(),
                                             [&](const auto& p) { return blocks.holds(p.xyz); });
-    EXPECT_NEAR(held, 550, 50);
+    EXPECT_NEAR(held, 550, 150);
     Random random("held out");
-    const PointCloud all = data::Crops({scan}, book, {.voxel = 1}, seed).draw(0, random);
+    const PointCloud all = data::Crops({scan, part}, book, {.voxel = 1}, blocks).draw(0, random);
     EXPECT_EQ(all.fields.at("label").lt(0).sum().item<int64_t>(), held);
   }
 }

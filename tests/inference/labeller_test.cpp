@@ -37,7 +37,8 @@ TEST(Labeller, LabelsEachPointOnceWithContextFromOtherTilesAndFiles) {
   // The second tile has a buffer, which repeats three columns of the first.
   auto mosaic = mosaic_of({grid_scan({0, 0, 0}, 150), grid_scan({147, 0, 0}, 150)});
   const Interior task;
-  const inference::Labeller labeller{task, {.voxel = 1, .margin = 2}, {.points = 3000, .views = 3}};
+  const inference::Labeller labeller{
+      task, {.voxel = 1, .features = "local", .margin = 2}, {.points = 3000, .views = 3}};
   std::vector<int> visits(150 * 150);
   int tiles = 0;
   labeller.label(

@@ -113,13 +113,21 @@ def test_tilings_and_quarters_agree(segmenter, tmp_path):
     whole = predicted(segmenter, source)
     assert_same(predicted(segmenter, source, "--tile-points", 1000), whole)
 
-    quarter = 2 * (xyz[:, 0] > 71.3) + (xyz[:, 1] > 80.9)
+    quarter = 2 * (xyz[:, 0] > 71.3) + (xyz[:, 1] > xyz[:, 0])  # one cut is diagonal
     for q in range(4):
         write_las(tmp_path / f"cut/{q % 2}/{q}.laz", xyz[quarter == q], codes[quarter == q])
     write_las(tmp_path / "cut/unrelated.laz", XYZ, CODES, offset=(-9000, 0, 0))
     assert ok("predict", segmenter, tmp_path / "cut", "--out", tmp_path / "out")["files"] == 5
     for q in range(4):
         assert_same(laspy.read(tmp_path / f"out/{q % 2}/{q}.laz"), whole[quarter == q])
+
+
+def test_a_neighbour_from_another_sensor_keeps_its_own_scale(segmenter, plain, tmp_path):
+    write_las(tmp_path / "in/a.laz", XYZ, CODES)
+    write_las(tmp_path / "in/b.laz", XYZ, CODES, offset=(60, 0, 0), intensity=plain.intensity * 200)
+    ok("predict", segmenter, tmp_path / "in", "--out", tmp_path / "out")
+    far = XYZ[:, 0] < 10
+    assert_same(laspy.read(tmp_path / "out/a.laz")[far], plain[far])
 
 
 def test_a_stray_point_far_away_costs_nothing(segmenter, tmp_path):

@@ -89,8 +89,39 @@ def test_data_without_splits_is_scored_on_held_out_blocks(tmp_path):
     scores = ok("evaluate", run, data)
     assert (scores["split"], scores["scored_on_trained_data"]) == ("held-out blocks", False)
     assert 70 < scores["not_scored_percent"] < 85
-    codes[0] = 0
-    assert ok("evaluate", run, write_las(data, xyz, codes))["scored_on_trained_data"]
+    assert ok("evaluate", run, data, "--unit", "ft")["scored_on_trained_data"]
+
+
+def test_a_score_from_too_few_patches_says_so(tmp_path):
+    xyz, codes = landscape(0)
+    codes[np.flatnonzero(codes == 6)[20:]] = 1
+    data, run = write_las(tmp_path / "a.laz", xyz, codes), tmp_path / "run"
+    assert "too few to score" in call("finetune", data, *SEGMENT, "--steps", 1, "--out", run).stderr
+    assert "points of building are scored" in ok("evaluate", run, data)["warnings"][0]
+
+
+def test_a_run_remembers_its_unit_and_label_field(tmp_path):
+    xyz, codes = landscape(0)
+    fields = "".join(f"property float {name}\n" for name in ("x", "y", "z", "label", "truth"))
+    header = f"ply\nformat ascii 1.0\nelement vertex {len(xyz)}\n{fields}end_header"
+    data, run = tmp_path / "a.ply", tmp_path / "run"
+    np.savetxt(data, np.c_[xyz * 1000, 0 * codes, codes], header=header, comments="")
+    told = ("--unit", "mm", "--label-field", "truth")
+    ok("finetune", data, *SEGMENT, "--steps", 2, *told, "--out", run)
+    assert ok("evaluate", run, data) == ok("evaluate", run, data, *told)
+
+    placeholders = (
+        "predict",
+        run,
+        data,
+        "--label-field",
+        "label",
+        "--overwrite",
+        "--out",
+        tmp_path / "b.ply",
+    )
+    assert "--unlabelled" in ok(*placeholders)["warnings"][0]
+    assert ok(*placeholders, "--unlabelled", 0)["changed"] == len(xyz)
 
 
 def test_resuming_is_exact_and_the_test_split_is_never_read(segmenter, survey, tmp_path):

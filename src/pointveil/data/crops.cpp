@@ -42,50 +42,50 @@ std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const 
 
 }  // namespace
 
-Crops::Crops(std::vector<Scan> scans, CodeBook book, transforms::SceneInput input,
-             std::optional<int64_t> hold_out_seed)
-    : book_(std::move(book)), input_(std::move(input)) {
-  std::vector<double> totals(book_.classes.size());
-  for (Scan& scan : scans) {
-    Labelled source{
-        scan, IntensityRanks(scan.summary.intensities),
-        hold_out_seed ? HeldOutBlocks(scan, book_, input_.voxel, *hold_out_seed) : HeldOutBlocks(),
-        std::vector<Centres>(totals.size())};
+Crops::Crops(const std::vector<Scan>& scans, CodeBook book, transforms::SceneInput input,
+             HeldOutBlocks held_out)
+    : book_(std::move(book)),
+      input_(std::move(input)),
+      held_out_(std::move(held_out)),
+      labelled_(book_.classes.size()) {
+  for (const Scan& scan : scans) {
+    Labelled source{scan, std::vector<Centres>(labelled_.size())};
+    source.scan.ranks = std::make_shared<IntensityRanks>(scan.summary.intensities);
     find_centres(source);
-    int64_t labelled = 0;
-    for (size_t row = 0; row < totals.size(); ++row) {
-      labelled += source.classes[row].count;
-      totals[row] += static_cast<double>(source.classes[row].count);
+    int64_t in_scan = 0;
+    for (size_t row = 0; row < labelled_.size(); ++row) {
+      in_scan += source.classes[row].count;
+      labelled_[row] += source.classes[row].count;
     }
-    scan_of_item_.insert(scan_of_item_.end(), (labelled + input_.points - 1) / input_.points,
+    scan_of_item_.insert(scan_of_item_.end(), (in_scan + input_.points - 1) / input_.points,
                          sources_.size());
     sources_.push_back(std::move(source));
   }
 
   double points = 0;
   double weighted = 0;
-  for (size_t row = 0; row < totals.size(); ++row) {
-    if (totals[row] == 0) {
+  for (size_t row = 0; row < labelled_.size(); ++row) {
+    if (labelled_[row] == 0) {
       throw UsageError("no training point has the class {}: leave it out of --classes",
                        book_.classes[row]);
     }
-    points += totals[row];
-    weighted += std::pow(totals[row], 1 - input_.balance);
+    points += static_cast<double>(labelled_[row]);
+    weighted += std::pow(labelled_[row], 1 - input_.balance);
   }
-  for (const double total : totals) {
-    weights_.push_back(static_cast<float>(std::pow(total, -input_.balance) * points / weighted));
+  for (const int64_t count : labelled_) {
+    weights_.push_back(static_cast<float>(std::pow(count, -input_.balance) * points / weighted));
   }
 }
 
-int64_t Crops::label_of(const Labelled& source, const io::ScanPoint& point) const {
+int64_t Crops::label_of(const io::ScanPoint& point) const {
   const int64_t row = book_.row_of(point.code);
-  return row >= 0 && !source.held_out.holds(point.xyz) ? row : -1;
+  return row >= 0 && !held_out_.holds(point.xyz) ? row : -1;
 }
 
 void Crops::find_centres(Labelled& source) const {
   Random random("centres");
   for (uint32_t place = 0; const io::ScanPoint& point : source.scan.store->points()) {
-    if (const int64_t row = label_of(source, point); row >= 0) {
+    if (const int64_t row = label_of(point); row >= 0) {
       Centres& centres = source.classes[row];
       if (++centres.count <= kMostCentres) {
         centres.some.push_back(place);
@@ -118,8 +118,8 @@ PointCloud Crops::draw(int64_t item, Random& random) const {
   std::vector<float> weights;
   for (const io::ScanPoint* point :
        nearest_points(*source.scan.store, centre, input_.points, reach)) {
-    builder.add(source.scan, *point, source.ranks);
-    labels.push_back(label_of(source, *point));
+    builder.add(source.scan, *point);
+    labels.push_back(label_of(*point));
     weights.push_back(labels.back() < 0 ? 0 : weights_[labels.back()]);
   }
   PointCloud crop = builder.finish(centre);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "pointveil/core/random.h"
@@ -13,9 +12,12 @@ namespace pointveil::data {
 /// large tile are enough.
 class Crops {
  public:
-  /// With a seed, each scan has blocks held out. An error if a class has no point to train on.
-  Crops(std::vector<Scan> scans, CodeBook book, transforms::SceneInput input,
-        std::optional<int64_t> hold_out_seed);
+  /// An error if a class has no point to train on.
+  Crops(const std::vector<Scan>& scans, CodeBook book, transforms::SceneInput input,
+        HeldOutBlocks held_out = {});
+
+  /// The points of each class that training sees.
+  const std::vector<int64_t>& labelled() const { return labelled_; }
 
   /// As many as it takes to cover the labelled points once, and at least one for each scan.
   int64_t size() const { return std::ssize(scan_of_item_); }
@@ -32,18 +34,18 @@ class Crops {
 
   struct Labelled {
     Scan scan;
-    IntensityRanks ranks;
-    HeldOutBlocks held_out;
     std::vector<Centres> classes;
   };
 
-  int64_t label_of(const Labelled& source, const io::ScanPoint& point) const;
+  int64_t label_of(const io::ScanPoint& point) const;
   void find_centres(Labelled& source) const;
   const io::ScanPoint& draw_centre(const Labelled& source, Random& random) const;
 
   CodeBook book_;
   transforms::SceneInput input_;
+  HeldOutBlocks held_out_;
   std::vector<Labelled> sources_;
+  std::vector<int64_t> labelled_;
   std::vector<size_t> scan_of_item_;
   std::vector<float> weights_;  ///< of each class; their mean over the labelled points is 1
 };

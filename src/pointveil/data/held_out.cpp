@@ -1,50 +1,54 @@
 #include "pointveil/data/held_out.h"
 
+#include <bit>
 #include <numeric>
 
 #include "pointveil/core/hash.h"
 
 namespace pointveil::data {
 
-HeldOutBlocks::HeldOutBlocks(const Scan& scan, const CodeBook& book, double voxel, int64_t seed)
-    : corner_(scan.summary.bounds.min) {
-  const Area area = Area::of(scan.summary.bounds);
-  side_ = std::clamp(std::max(area.side(0), area.side(1)) / 4.99, voxel, 128 * voxel);
+HeldOutBlocks HeldOutBlocks::choose(std::span<const Scan> scans, const CodeBook& book, double voxel,
+                                    int64_t seed) {
+  double widest = 0;
+  for (const Scan& scan : scans) {
+    const Area area = Area::of(scan.summary.bounds);
+    widest = std::max({widest, area.side(0), area.side(1)});
+  }
+  HeldOutBlocks result{std::clamp(widest / 5, voxel, 128 * voxel)};
 
   using Counts = std::vector<int64_t>;
-  std::map<Block, Counts> blocks;
+  std::map<uint64_t, Counts> counts;
   Counts totals(book.classes.size());
-  for (const io::ScanPoint& point : scan.store->points()) {
-    const int64_t row = book.row_of(point.code);
-    if (row < 0) continue;
-    ++blocks.try_emplace(block_of(point.xyz), totals.size()).first->second[row];
-    ++totals[row];
+  for (const Scan& scan : scans) {
+    for (const io::ScanPoint& point : scan.store->points()) {
+      const int64_t row = book.row_of(point.code);
+      if (row < 0) continue;
+      ++counts.try_emplace(result.block_of(point.xyz), totals.size()).first->second[row];
+      ++totals[row];
+    }
   }
 
-  std::map<uint64_t, Block> shuffled;
-  const uint64_t key = hash_combine(scan.summary.geometry_hash, seed);
-  for (const auto& entry : blocks) {
-    shuffled[hash_combine(hash_combine(key, entry.first.first), entry.first.second)] = entry.first;
-  }
-  const auto sum = [](const Counts& counts) { return std::reduce(counts.begin(), counts.end()); };
+  std::map<uint64_t, uint64_t> shuffled;
+  for (const auto& entry : counts) shuffled[hash_combine(entry.first, seed)] = entry.first;
+  const auto sum = [](const Counts& values) { return std::reduce(values.begin(), values.end()); };
+  const auto is_affordable = [](int64_t lost, int64_t all) { return 3 * lost <= all; };
   Counts held(totals.size());
   for (const auto& [draw, block] : shuffled) {
     if (5 * sum(held) >= sum(totals)) break;
-    Counts with = blocks[block];
+    Counts with = counts[block];
     std::ranges::transform(with, held, with.begin(), std::plus());
-    if (!std::ranges::equal(with, totals,
-                            [](int64_t lost, int64_t all) { return 3 * lost <= all; }))
-      continue;
+    if (!std::ranges::equal(with, totals, is_affordable)) continue;
     held = with;
-    blocks_.insert(block);
+    result.blocks.insert(block);
   }
+  return result;
 }
 
-HeldOutBlocks::Block HeldOutBlocks::block_of(const Vec3& point) const {
+uint64_t HeldOutBlocks::block_of(const Vec3& point) const {
   const auto along = [&](size_t axis) {
-    return static_cast<int64_t>(std::min((point[axis] - corner_[axis]) / side_, 1e18));
+    return std::bit_cast<uint64_t>(std::floor(point[axis] / side) + 0.0);
   };
-  return {along(0), along(1)};
+  return hash_combine(scramble(along(0)), along(1));
 }
 
 }  // namespace pointveil::data

@@ -1,33 +1,27 @@
 #pragma once
 
 #include <set>
+#include <span>
 
 #include "pointveil/data/scan.h"
 
 namespace pointveil::data {
 
-/// Square blocks of a scan whose labels training does not see, for data that has no splits.
-class HeldOutBlocks {
- public:
-  /// None.
-  HeldOutBlocks() = default;
+/// Squares of the map whose labels training does not see, for data that has no splits. They are
+/// the same for all scans, so a point that two files share is held out of both.
+struct HeldOutBlocks {
+  double side = 1;            ///< in metres
+  std::set<uint64_t> blocks;  ///< each as a hash of its place
 
-  /// About a fifth of the points of the book's classes, chosen by the seed and the scan's content.
-  /// No class loses more than a third, so that one of a few labelled patches is still learnt.
-  HeldOutBlocks(const Scan& scan, const CodeBook& book, double voxel, int64_t seed);
+  /// About a fifth of the points of the book's classes, chosen by the seed. No class loses more
+  /// than a third, so that one of a few labelled patches is still learnt.
+  static HeldOutBlocks choose(std::span<const Scan> scans, const CodeBook& book, double voxel,
+                              int64_t seed);
 
   bool holds(const Vec3& point) const {
-    return !blocks_.empty() && blocks_.contains(block_of(point));
+    return !blocks.empty() && blocks.contains(block_of(point));
   }
-
- private:
-  using Block = std::pair<int64_t, int64_t>;
-
-  Block block_of(const Vec3& point) const;
-
-  Vec3 corner_{};
-  double side_ = 1;
-  std::set<Block> blocks_;
+  uint64_t block_of(const Vec3& point) const;
 };
 
 }  // namespace pointveil::data

@@ -9,8 +9,11 @@
 namespace pointveil::data {
 namespace {
 
+constexpr int64_t kSampled = 2000;
+
 /// Metres in a unit, along each axis.
-Vec3 scales_of(const io::ScanFile::Facts& facts, const std::string& unit) {
+Vec3 scales_of(const io::ScanFile::Facts& facts, const ScanReading& reading) {
+  const std::string& unit = reading.unit.empty() && !facts.crs ? reading.usual_unit : reading.unit;
   static const std::map<std::string, double> units{
       {"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"ft", 0.3048}, {"us-ft", 1200.0 / 3937}};
   if (const auto found = units.find(unit); found != units.end()) {
@@ -40,7 +43,7 @@ void refuse_degrees(const ScanSummary& summary) {
 class Surveyor {
  public:
   Surveyor(const io::ScanFile::Facts& facts, const ScanReading& reading, const CodeBook& book)
-      : summary_{facts}, reading_(reading), book_(book), scales_(scales_of(facts, reading.unit)) {}
+      : summary_{facts}, reading_(reading), book_(book), scales_(scales_of(facts, reading)) {}
 
   /// Numbers and scales the points, and returns the usable ones, moved to the front.
   std::span<io::ScanPoint> add(std::span<io::ScanPoint> points) {
@@ -67,7 +70,9 @@ class Surveyor {
     if (brightest_ > 0 && reading_.colour_bits > 0)
       summary_.white = reading_.colour_bits == 8 ? 255 : 65535;
     summary_.content_hash = hash_combine(summary_.content_hash, summary_.geometry_hash);
-    if (reading_.unit.empty()) refuse_degrees(summary_);
+    summary_.placed_hash =
+        hash_combine(summary_.geometry_hash, hash_bytes(std::as_bytes(std::span(scales_))));
+    if (reading_.unit.empty() && reading_.usual_unit.empty()) refuse_degrees(summary_);
     return summary_;
   }
 
@@ -113,6 +118,8 @@ class Surveyor {
   void measure(const io::ScanPoint& point) {
     if (summary_.usable++ == 0) summary_.bounds = {point.xyz, point.xyz};
     summary_.bounds.include({point.xyz, point.xyz});
+    if (std::cmp_less(scramble(point.row) % std::max<int64_t>(1, summary_.facts.points), kSampled))
+      summary_.sample.push_back(point.xyz);
     if (!std::isnan(point.intensity)) ++intensities_[intensity_bin(point.intensity)];
     for (const float value : point.colour) {
       brightest_ = std::max(brightest_, value);
@@ -177,14 +184,13 @@ double Scan::spacing() const {
   return std::max(all.median().item<double>(), 0.6 * all.quantile(0.9).item<double>());
 }
 
-void Scan::describe(const io::ScanPoint& point, const IntensityRanks& ranks,
-                    float* attributes) const {
+void Scan::describe(const io::ScanPoint& point, float* attributes) const {
   using namespace transforms;
   for (size_t i = 0; i < 3; ++i) {
     attributes[kRed + i] =
         summary.white > 0 ? std::clamp(2 * (point.colour[i] / summary.white) - 1, -1.F, 1.F) : NAN;
   }
-  attributes[kIntensity] = ranks(point.intensity);
+  attributes[kIntensity] = ranks == nullptr ? NAN : (*ranks)(point.intensity);
   const bool has_returns = summary.has_returns && point.returns > 0;
   attributes[kReturnNumber] = has_returns ? static_cast<float>(point.return_number) : NAN;
   attributes[kReturns] = has_returns ? static_cast<float>(point.returns) : NAN;

@@ -17,6 +17,9 @@ struct ScanReading {
   std::string unit;         ///< "m", "cm", "mm", "ft" or "us-ft"; empty for the CRS's, or metres
   std::string label_field;  ///< of PLY files
   int64_t colour_bits = 0;  ///< 8 or 16; 0 to tell from each file's brightest value
+
+  // What a model's training was told, for files without a CRS, and for those with such a field.
+  std::string usual_unit, usual_label_field;
 };
 
 /// A scan that is not yet open.
@@ -37,8 +40,10 @@ struct ScanSummary {
   IntensityCounts intensities;
   float white = 0;  ///< the value of full colour; 0 if there is no colour, or it is all zero
   bool has_returns = false;
-  uint64_t geometry_hash = 0;
-  uint64_t content_hash = 0;  ///< also of labels and attributes
+  std::vector<Vec3> sample;    ///< some two thousand of the usable points
+  uint64_t geometry_hash = 0;  ///< of the coordinates as the file has them
+  uint64_t placed_hash = 0;    ///< also of their unit
+  uint64_t content_hash = 0;   ///< also of labels and attributes
 };
 
 /// A scan's summary and, if they are kept, its usable points in metres.
@@ -46,6 +51,7 @@ struct Scan {
   Path path;
   ScanSummary summary;
   std::shared_ptr<PointStore> store;
+  std::shared_ptr<const IntensityRanks> ranks;  ///< without them, it has no intensity
 
   enum class Keep : uint8_t { kSummary, kPoints };
 
@@ -58,7 +64,7 @@ struct Scan {
   double spacing() const;
 
   /// Writes a point's `transforms::kAttributes` attributes.
-  void describe(const io::ScanPoint& point, const IntensityRanks& ranks, float* attributes) const;
+  void describe(const io::ScanPoint& point, float* attributes) const;
 };
 
 }  // namespace pointveil::data

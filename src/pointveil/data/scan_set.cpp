@@ -57,7 +57,9 @@ std::vector<Scan> ScanSet::read(Split split, const CodeBook& book, Scan::Keep ke
 }
 
 ScanSource source_of(const Path& path, const ScanReading& reading) {
-  return {path, [path, field = reading.label_field] { return io::ScanFile::open(path, field); }};
+  return {path, [path, reading] {
+            return io::ScanFile::open(path, reading.label_field, reading.usual_label_field);
+          }};
 }
 
 std::vector<std::optional<Scan>> read_each(std::span<const ScanSource> sources,

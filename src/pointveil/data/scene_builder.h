@@ -15,12 +15,12 @@ class SceneBuilder {
 
   int64_t size() const { return std::ssize(xyz_) / 3; }
 
-  void add(const Scan& scan, const io::ScanPoint& point, const IntensityRanks& ranks) {
+  void add(const Scan& scan, const io::ScanPoint& point) {
     for (size_t axis = 0; axis < 3; ++axis) {
       xyz_.push_back(static_cast<float>(point.xyz[axis] - near_[axis]));
     }
     attributes_.resize(attributes_.size() + transforms::kAttributes);
-    scan.describe(point, ranks, &*(attributes_.end() - transforms::kAttributes));
+    scan.describe(point, &*(attributes_.end() - transforms::kAttributes));
   }
 
   /// The cloud's coordinates count from `anchor`.

@@ -2,6 +2,9 @@
 
 #include <torch/utils.h>
 
+#include <numeric>
+#include <unordered_set>
+
 #include "pointveil/core/hash.h"
 #include "pointveil/data/scene_builder.h"
 
@@ -13,6 +16,7 @@ using data::Area;
 // In voxels. Beyond the widest, float32 would place a point no better than to 1/1000 of one.
 constexpr double kWidestTile = 8192;
 constexpr double kNarrowestTile = 32;
+constexpr int64_t kMostPointsWhole = 10'000'000;
 
 /// The points of `core` are labelled. Where even the narrowest tile has too many points, they are
 /// dealt into `passes` thinner clouds.
@@ -39,13 +43,15 @@ class Planner {
 
     const size_t axis = core.side(0) >= core.side(1) ? 0 : 1;
     const double voxels = core.side(axis) / labeller_.input.voxel;
-    const int64_t passes = (count + labeller_.tiling.points - 1) / labeller_.tiling.points;
+    const int64_t budget =
+        labeller_.takes_scenes_whole() ? kMostPointsWhole : labeller_.tiling.points;
     const double narrowest = std::max(kNarrowestTile, static_cast<double>(labeller_.input.margin));
     const double middle = std::midpoint(core.low.at(axis), core.high.at(axis));
     const bool can_split =
         voxels > narrowest && middle > core.low.at(axis) && middle < core.high.at(axis);
-    if (!can_split || (passes == 1 && voxels <= kWidestTile)) {
-      tiles.push_back({core, count > kMostPointsUnthinned ? passes : 1});
+    if (!can_split || (count <= budget && voxels <= kWidestTile)) {
+      const int64_t unthinned = std::max(budget, kMostPointsUnthinned);
+      tiles.push_back({core, (count + unthinned - 1) / unthinned});
       return;
     }
     Area first = core;
@@ -78,26 +84,50 @@ struct Piece {
   int64_t core_points = 0;
 };
 
-Piece cut(const Surroundings& scene, const Tile& tile, int64_t pass, double margin,
+/// Finds the points that tiles with buffers repeat.
+class Repeats {
+ public:
+  Repeats(const Surroundings& scene, double voxel) : anchor_(scene.anchor), step_(voxel / 64) {
+    areas_.push_back(Area::of(scene.own.summary.bounds));
+    for (const data::Scan& other : scene.neighbours)
+      areas_.push_back(Area::of(other.summary.bounds));
+  }
+
+  bool is_new(const Vec3& point) {
+    if (std::ranges::count_if(areas_, [&](const Area& area) { return area.holds(point); }) < 2)
+      return true;
+    uint64_t place = 0;
+    for (size_t axis = 0; axis < 3; ++axis) {
+      place = hash_combine(place, std::llround((point[axis] - anchor_[axis]) / step_));
+    }
+    return seen_.insert(place).second;
+  }
+
+ private:
+  Vec3 anchor_;
+  double step_;
+  std::vector<Area> areas_;
+  std::unordered_set<uint64_t> seen_;
+};
+
+Piece cut(const Labeller& labeller, const Surroundings& scene, const Tile& tile, int64_t pass,
           const Labeller::Wanted& wanted) {
-  const Area context = tile.core.grown(margin);
-  const Area own_area = Area::of(scene.own.summary.bounds);
+  const Area context = tile.core.grown(labeller.margin());
   data::SceneBuilder builder({tile.core.low[0], tile.core.low[1], scene.own.summary.bounds.min[2]});
-  const data::IntensityRanks none({});
+  Repeats repeats(scene, labeller.input.voxel);
   const auto gather = [&](const data::Scan& scan, const auto& take) {
-    const auto& ranks = scan.summary.intensities.size() > 1 ? *scene.ranks : none;
     scan.store->for_each_leaf(context, [&](data::PointStore::Points leaf) {
       for (const io::ScanPoint& point : leaf) {
-        if (!context.holds(point.xyz)) continue;
-        if (tile.passes > 1 && std::cmp_not_equal(scramble(point.row) % tile.passes, pass))
-          continue;
-        if (take(point)) builder.add(scan, point, ranks);
+        const bool in_pass =
+            tile.passes == 1 || std::cmp_equal(scramble(point.row) % tile.passes, pass);
+        if (in_pass && context.holds(point.xyz) && take(point)) builder.add(scan, point);
       }
     });
   };
 
   Piece piece;
   gather(scene.own, [&](const io::ScanPoint& point) {
+    repeats.is_new(point.xyz);
     if (!tile.core.holds(point.xyz)) return true;
     ++piece.core_points;
     if (wanted(point)) {
@@ -108,8 +138,7 @@ Piece cut(const Surroundings& scene, const Tile& tile, int64_t pass, double marg
   });
   if (piece.rows.empty()) return piece;
   for (const data::Scan& other : scene.neighbours) {
-    // Tiles with buffers repeat each other's points.
-    gather(other, [&](const io::ScanPoint& point) { return !own_area.holds(point.xyz); });
+    gather(other, [&](const io::ScanPoint& point) { return repeats.is_new(point.xyz); });
   }
   piece.cloud = builder.finish(scene.anchor);
   return piece;
@@ -123,7 +152,7 @@ void Labeller::label(const Surroundings& scene, const Wanted& wanted, const Sink
   const Planner plan(*this, scene);
   for (const Tile& tile : plan.tiles) {
     for (int64_t pass = 0; pass < tile.passes; ++pass) {
-      const Piece piece = cut(scene, tile, pass, margin(), wanted);
+      const Piece piece = cut(*this, scene, tile, pass, wanted);
       if (!piece.rows.empty()) {
         const Tensor rows = at::tensor(piece.rows);
         Tensor logits = task.score_points(input.for_inference(piece.cloud), rows);

@@ -27,6 +27,12 @@ struct Labeller {
   /// In metres.
   double margin() const { return static_cast<double>(input.margin) * input.voxel; }
 
+  /// The paper's features count from a scene's corner, so it is neither cut nor joined to others.
+  bool takes_scenes_whole() const { return input.features == "paper"; }
+
+  /// How far apart two files may be and still be tiles of one survey.
+  double reach() const { return takes_scenes_whole() ? -INFINITY : margin(); }
+
   /// Gives `sink` each point of `scene.own` that is `wanted`, once. `advance` is told how many of
   /// the scan's points each tile has dealt with.
   void label(const Surroundings& scene, const Wanted& wanted, const Sink& sink,

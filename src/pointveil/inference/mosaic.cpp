@@ -1,5 +1,7 @@
 #include "pointveil/inference/mosaic.h"
 
+#include <bitset>
+
 namespace pointveil::inference {
 namespace {
 
@@ -8,11 +10,42 @@ double shared_length(const Bounds& a, const Bounds& b, size_t axis) {
   return std::min(a.max[axis], b.max[axis]) - std::max(a.min[axis], b.min[axis]);
 }
 
-bool overlap_much(const Bounds& a, const Bounds& b) {
-  const auto shared_area = [](const Bounds& p, const Bounds& q) {
-    return std::max(0.0, shared_length(p, q, 0)) * std::max(0.0, shared_length(p, q, 1));
+/// Judged by the cells that their samples fall in, as tiles may be cut along any line.
+bool overlap_much(const data::ScanSummary& a, const data::ScanSummary& b) {
+  constexpr int kCells = 24;
+  const auto extent = [](const Bounds& box) {
+    return std::max(box.max[0] - box.min[0], box.max[1] - box.min[1]);
   };
-  return shared_area(a, b) > std::min(shared_area(a, a), shared_area(b, b)) / 4;
+  const Bounds& smaller = extent(a.bounds) < extent(b.bounds) ? a.bounds : b.bounds;
+  const auto cells_of = [&](const data::ScanSummary& scan) {
+    std::bitset<size_t{kCells} * kCells> cells;
+    for (const Vec3& point : scan.sample) {
+      const auto along = [&](size_t axis) {
+        return (point[axis] - smaller.min[axis]) / (smaller.max[axis] - smaller.min[axis]) * kCells;
+      };
+      if (along(0) >= 0 && along(0) < kCells && along(1) >= 0 && along(1) < kCells) {
+        cells.set(static_cast<size_t>(along(0)) * kCells + static_cast<size_t>(along(1)));
+      }
+    }
+    return cells;
+  };
+  const auto first = cells_of(a);
+  const auto second = cells_of(b);
+
+  const auto shared = static_cast<double>((first & second).count());
+  return shared > static_cast<double>((&smaller == &a.bounds ? first : second).count()) / 4;
+}
+
+/// The bin of the 99th percentile.
+int brightest_bin(const data::IntensityCounts& counts) {
+  int64_t left = 0;
+  for (const auto& entry : counts) left += entry.second;
+  const int64_t above = left / 100;
+  for (const auto& [bin, count] : counts) {
+    left -= count;
+    if (left <= above) return bin;
+  }
+  return 0;
 }
 
 std::string crs_of(const data::Scan& scan) {
@@ -44,7 +77,7 @@ void Mosaic::find_neighbours(double reach) {
           crs_of(scans_[*a]) != crs_of(scans_[*b])) {
         continue;
       }
-      if (overlap_much(bounds(*a), bounds(*b))) alone[*a] = alone[*b] = true;
+      if (overlap_much(scans_[*a].summary, scans_[*b].summary)) alone[*a] = alone[*b] = true;
       neighbours_[*a].push_back(*b);
       neighbours_[*b].push_back(*a);
     }
@@ -55,27 +88,41 @@ void Mosaic::find_neighbours(double reach) {
 }
 
 void Mosaic::find_surveys() {
-  survey_of_scan_.resize(scans_.size());
+  anchors_.resize(scans_.size());
   std::vector<bool> seen(scans_.size());
   for (size_t first = 0; first < scans_.size(); ++first) {
     if (seen[first]) continue;
     seen[first] = true;
     std::vector members{first};
     Bounds whole = scans_[first].summary.bounds;
-    data::IntensityCounts intensities;
     for (size_t next = 0; next < members.size(); ++next) {
-      const data::ScanSummary& summary = scans_[members[next]].summary;
-      whole.include(summary.bounds);
-      if (summary.intensities.size() > 1) {
-        for (const auto& [bin, count] : summary.intensities) intensities[bin] += count;
-      }
+      whole.include(scans_[members[next]].summary.bounds);
       for (const size_t other : neighbours_[members[next]]) {
         if (!seen[other]) members.push_back(other);
         seen[other] = true;
       }
     }
-    const Survey survey{whole.min, std::make_shared<data::IntensityRanks>(intensities)};
-    for (const size_t member : members) survey_of_scan_[member] = survey;
+    for (const size_t member : members) anchors_[member] = whole.min;
+    share_ranks(members);
+  }
+}
+
+/// Tiles whose ranges are more than four times apart come from different sensors.
+void Mosaic::share_ranks(const std::vector<size_t>& members) {
+  constexpr int kBinsInFactorOfFour = 256;
+  std::multimap<int, data::Scan*> by_range;
+  for (const size_t member : members) {
+    const data::IntensityCounts& counts = scans_[member].summary.intensities;
+    if (counts.size() > 1) by_range.emplace(brightest_bin(counts), &scans_[member]);
+  }
+  for (auto first = by_range.begin(); first != by_range.end();) {
+    data::IntensityCounts pooled;
+    auto end = first;
+    do {
+      for (const auto& [bin, count] : end->second->summary.intensities) pooled[bin] += count;
+    } while (++end != by_range.end() && end->first - std::prev(end)->first <= kBinsInFactorOfFour);
+    const auto ranks = std::make_shared<data::IntensityRanks>(pooled);
+    for (; first != end; ++first) first->second->ranks = ranks;
   }
 }
 
@@ -85,11 +132,10 @@ Surroundings Mosaic::around(size_t index) {
     if (i != index && std::ranges::count(neighbours, i) == 0) scans_[i].store.reset();
   }
   const auto loaded = [&](size_t i) {
-    if (scans_[i].store == nullptr) scans_[i] = load_(i);
+    if (scans_[i].store == nullptr) scans_[i].store = load_(i).store;
     return scans_[i];
   };
-  Surroundings result{
-      loaded(index), {}, survey_of_scan_[index].anchor, survey_of_scan_[index].ranks};
+  Surroundings result{loaded(index), {}, anchors_[index]};
   std::ranges::transform(neighbours, std::back_inserter(result.neighbours), loaded);
   return result;
 }

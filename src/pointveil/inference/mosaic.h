@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "pointveil/data/scan.h"
@@ -12,7 +11,6 @@ struct Surroundings {
   data::Scan own;
   std::vector<data::Scan> neighbours;
   Vec3 anchor{};  ///< of the voxel lattice
-  std::shared_ptr<const data::IntensityRanks> ranks;
 };
 
 /// Finds which scans are tiles of one survey. Those share a voxel lattice and a scale of
@@ -32,18 +30,14 @@ class Mosaic {
   Surroundings around(size_t index);
 
  private:
-  struct Survey {
-    Vec3 anchor;
-    std::shared_ptr<const data::IntensityRanks> ranks;
-  };
-
   void find_neighbours(double reach);
   void find_surveys();
+  void share_ranks(const std::vector<size_t>& members);
 
   std::vector<data::Scan> scans_;
   Load load_;
   std::vector<std::vector<size_t>> neighbours_;
-  std::vector<Survey> survey_of_scan_;
+  std::vector<Vec3> anchors_;
 };
 
 }  // namespace pointveil::inference

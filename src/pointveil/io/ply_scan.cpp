@@ -27,14 +27,16 @@ int32_t as_code(double value) {
 
 class PlyScan final : public ScanFile {
  public:
-  PlyScan(const Path& path, const std::string& label_field) : file_(path), ply_(file_.bytes()) {
+  PlyScan(const Path& path, const std::string& label_field, const std::string& usual_field)
+      : file_(path), ply_(file_.bytes()) {
     for (const PlyProperty& property : ply_.vertex().properties)
       facts_.fields.push_back(property.name);
     facts_.points = ply_.vertex().count;
     if (facts_.points > std::numeric_limits<uint32_t>::max()) {
       throw Error("it has {} points, and the limit is 4.29 billion", facts_.points);
     }
-    find_labels(label_field);
+    const bool has_usual = !places_of({plain_name(usual_field)}).empty();
+    find_labels(label_field.empty() && has_usual ? usual_field : label_field);
     for (const std::string& comment : ply_.header().comments) {
       if (!comment.starts_with(kStampPrefix)) continue;
       facts_.stamp = comment.substr(kStampPrefix.size());
@@ -166,8 +168,9 @@ class PlyScan final : public ScanFile {
 
 }  // namespace
 
-std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const std::string& label_field) {
-  return std::make_unique<PlyScan>(path, label_field);
+std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const std::string& label_field,
+                                        const std::string& usual_field) {
+  return std::make_unique<PlyScan>(path, label_field, usual_field);
 }
 
 }  // namespace pointveil::io

@@ -7,9 +7,10 @@ namespace pointveil::io {
 
 bool ScanFile::supports(const Path& path) { return is_las(path) || extension_of(path) == ".ply"; }
 
-std::unique_ptr<ScanFile> ScanFile::open(const Path& path, const std::string& label_field) {
+std::unique_ptr<ScanFile> ScanFile::open(const Path& path, const std::string& label_field,
+                                         const std::string& usual_field) {
   if (!supports(path)) throw Error("a scan must be LAS, LAZ, COPC or PLY");
-  if (!is_las(path)) return open_ply_scan(path, lower_case(label_field));
+  if (!is_las(path)) return open_ply_scan(path, lower_case(label_field), lower_case(usual_field));
   if (!label_field.empty() && lower_case(label_field) != "classification") {
     throw Error("the labels of a LAS file are its classification: leave out --label-field");
   }

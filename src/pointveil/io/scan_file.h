@@ -53,8 +53,10 @@ class ScanFile {
   virtual ~ScanFile() = default;
 
   /// LAS, LAZ, COPC or PLY. `label_field` names a PLY file's labels, where it has several
-  /// candidates. These errors, and those of the members, give the cause alone.
-  static std::unique_ptr<ScanFile> open(const Path& path, const std::string& label_field = {});
+  /// candidates; without it, they are `usual_field` if the file has that. These errors, and those
+  /// of the members, give the cause alone.
+  static std::unique_ptr<ScanFile> open(const Path& path, const std::string& label_field = {},
+                                        const std::string& usual_field = {});
   static bool supports(const Path& path);
 
   const Facts& facts() const { return facts_; }
@@ -79,6 +81,7 @@ class ScanFile {
 inline constexpr std::string_view kStampPrefix = "pointveil ";
 
 std::unique_ptr<ScanFile> open_las_scan(const Path& path);
-std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const std::string& label_field);
+std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const std::string& label_field,
+                                        const std::string& usual_field);
 
 }  // namespace pointveil::io

@@ -6,6 +6,9 @@
 
 namespace pointveil {
 
+/// The score of a class with fewer points than this says little.
+inline constexpr int64_t kFewestPointsToScore = 100;
+
 /// Counts of (true class, predicted class). Those of parts of a data set add up to the whole's.
 /// Scores are percentages.
 class Confusion {

@@ -51,6 +51,7 @@ struct PredictRequest {
   std::vector<std::string> inputs;
   Path out;
   std::vector<std::string> keep;  ///< codes or names that points keep, though the model has them
+  std::vector<std::string> unlabelled;  ///< more codes that mean no label
   bool overwrite = false;
   data::ScanReading reading;
   inference::Tiling tiling;

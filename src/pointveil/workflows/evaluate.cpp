@@ -18,7 +18,10 @@ class Evaluation {
  public:
   /// `scored` are the codes to score, among the model's.
   Evaluation(const SceneModel& model, std::vector<int64_t> scored)
-      : model_(model), scored_{{}, std::move(scored)}, confusion_(std::ssize(model.book.classes)) {}
+      : model_(model),
+        scored_{{}, std::move(scored)},
+        blocks_{model.saved.config.data.value("block_side", 1.0), model.saved.held_out},
+        confusion_(std::ssize(model.book.classes)) {}
 
   bool has_labels(const Scan& scan) const {
     return std::ranges::any_of(scored_.classes,
@@ -30,14 +33,9 @@ class Evaluation {
     account_for(scan.summary);
     std::ranges::copy(model_.doubts_about(scan), std::back_inserter(warnings_));
 
-    // The blocks depend on the labels, so they hold only for a file that is just as it was.
     const SavedModel& saved = model_.saved;
     const bool only_blocks = saved.config.data.value("held_out", false) &&
-                             saved.trained_on.contains(scan.summary.content_hash);
-    const data::HeldOutBlocks blocks =
-        only_blocks ? data::HeldOutBlocks(scan, model_.book, model_.labeller.input.voxel,
-                                          saved.config.method().train.seed)
-                    : data::HeldOutBlocks();
+                             saved.trained_on.contains(scan.summary.placed_hash);
     used_blocks_ = used_blocks_ || only_blocks;
     if (!only_blocks && saved.steps_done > 0 &&
         saved.trained_on.contains(scan.summary.geometry_hash)) {
@@ -47,7 +45,7 @@ class Evaluation {
     model_.labeller.label(
         scene,
         [&](const io::ScanPoint& point) {
-          return scored_.row_of(point.code) >= 0 && (!only_blocks || blocks.holds(point.xyz));
+          return scored_.row_of(point.code) >= 0 && (!only_blocks || blocks_.holds(point.xyz));
         },
         [&](const io::ScanPoint& point, int64_t predicted, float /*confidence*/) {
           confusion_.add(model_.book.row_of(point.code), predicted);
@@ -58,10 +56,16 @@ class Evaluation {
   Json result(Split split) const {
     Json rows = Json::array();
     std::vector<double> ious;
+    std::vector<std::string> warnings = warnings_;
     int64_t scored = 0;
     for (int64_t row = 0; const int64_t code : model_.book.classes) {
       const auto iou = scored_.row_of(code) >= 0 ? confusion_.iou_of(row) : std::nullopt;
       if (iou) ious.push_back(*iou);
+      if (scored_.row_of(code) >= 0 && confusion_.support(row) < kFewestPointsToScore) {
+        warnings.push_back(
+            fmt::format("Only {} points of {} are scored, so miou says little of it.",
+                        confusion_.support(row), data::name_of(model_.book.names, code)));
+      }
       rows.push_back({{"class", data::name_of(model_.book.names, code)},
                       {"code", code},
                       {"points", confusion_.support(row)},
@@ -80,7 +84,7 @@ class Evaluation {
             {"not_scored", not_scored(scored)},
             {"views", model_.labeller.tiling.views},
             {"scored_on_trained_data", trained_},
-            {"warnings", warnings_},
+            {"warnings", warnings},
             {"per_class", rows},
             {"confusion", confusion_.counts()}};
   }
@@ -112,6 +116,7 @@ class Evaluation {
 
   const SceneModel& model_;
   data::CodeBook scored_;
+  data::HeldOutBlocks blocks_;
   Confusion confusion_;
   int64_t points_ = 0;
   std::map<std::string, int64_t> left_out_;
@@ -136,9 +141,9 @@ std::vector<int64_t> codes_to_score(const EvaluateRequest& request, const data::
 Json evaluate(const EvaluateRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
   SceneModel model(request.run, request.tiling);
-  const data::ScanReading& reading = request.reading;
+  const data::ScanReading reading = model.reading_for(request.reading);
   const data::ScanSet set(request.data, reading);
-  model.book.names.merge(set.class_names());
+  model.adopt(set.class_names());
   Evaluation evaluation(model, codes_to_score(request, model.book));
 
   for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {
@@ -151,7 +156,7 @@ Json evaluate(const EvaluateRequest& request, Monitor& monitor) {
     Progress progress{"labelling"};
     for (const Scan& scan : scans) progress.total += scan.summary.usable;
     monitor.show(progress);
-    inference::Mosaic mosaic(scans, model.labeller.margin(), [&](size_t i) {
+    inference::Mosaic mosaic(scans, model.labeller.reach(), [&](size_t i) {
       return Scan::read(sources[i], reading, model.book, Scan::Keep::kPoints, monitor);
     });
     for (size_t i = 0; i < scans.size(); ++i) {

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
 #include "pointveil/data/scan_set.h"
@@ -28,9 +30,9 @@ uint64_t hash_of(const NamedTensors& weights) {
 }
 
 /// The stamp of the labelling that wrote `path`; empty if none did.
-std::string stamp_of(const Path& path, const std::string& label_field) {
+std::string stamp_of(const Path& path, const data::ScanReading& reading) {
   try {
-    return io::ScanFile::open(path, label_field)->facts().stamp;
+    return data::source_of(path, reading).open()->facts().stamp;
   } catch (const Error&) {
     return {};
   }
@@ -42,12 +44,20 @@ class Prediction {
       : request_(request),
         monitor_(monitor),
         model_(request.run, request.tiling),
-        reading_(request.reading),
-        kept_{{}, model_.book.codes_of(request.keep, "--keep")},
-        settings_hash_(hash_combine(
-            hash_of(model_.saved.task->weights()),
-            hash_text(fmt::format("{} {} {} {} {}", kept_.classes, request.tiling.views,
-                                  reading_.unit, reading_.label_field, reading_.colour_bits)))) {
+        reading_(model_.reading_for(request.reading)) {
+    for (const Path input : request.inputs) {
+      if (fs::exists(input))
+        model_.adopt(data::class_names_in(fs::is_directory(input) ? input : input.parent_path()));
+    }
+    kept_.classes = model_.book.codes_of(request.keep, "--keep");
+    for (const int64_t code : model_.book.codes_of(request.unlabelled, "--unlabelled")) {
+      model_.adopt({{code, "unlabelled"}});
+    }
+    settings_hash_ =
+        hash_combine(hash_of(model_.saved.task->weights()),
+                     hash_text(fmt::format("{} {} {} {} {} {}", kept_.classes, model_.book.names,
+                                           request.tiling.views, reading_.unit,
+                                           reading_.label_field, reading_.colour_bits)));
     if (!model_.saved.caveat().empty()) warnings_.push_back(model_.saved.caveat());
   }
 
@@ -96,7 +106,7 @@ class Prediction {
     about(input, [&] { job.source.open()->check_writable(output, model_.book.classes); });
     job.stamp = fmt::format("{:016x}", hash_combine(settings_hash_, content));
     if (fs::exists(output) && !request_.overwrite) {
-      if (stamp_of(output, reading_.label_field) != job.stamp) {
+      if (stamp_of(output, reading_) != job.stamp) {
         throw UsageError(
             "{} exists, and is not from this model, input and options: add --overwrite",
             output.string());
@@ -128,7 +138,7 @@ class Prediction {
     }
 
     monitor_.show(progress_);
-    inference::Mosaic mosaic(scans, model_.labeller.margin(), [&](size_t i) {
+    inference::Mosaic mosaic(scans, model_.labeller.reach(), [&](size_t i) {
       return Scan::read(job_of_scan[i]->source, reading_, model_.book, Scan::Keep::kPoints,
                         monitor_);
     });
@@ -166,6 +176,11 @@ class Prediction {
         progress_.done += points;
         monitor_.show_or_stop(progress_);
       });
+      if (changed + confirmed == 0 && scene.own.summary.usable > 0) {
+        warnings_.push_back(fmt::format(
+            "{}: every point kept its code ({}). --unlabelled names codes that mean no label.",
+            input.string(), fmt::join(std::views::keys(scene.own.summary.codes), ",")));
+      }
       job.source.open()->write(output, labelling);
     });
     AtomicFile::remove_drafts_of(output);
@@ -181,7 +196,7 @@ class Prediction {
   SceneModel model_;
   data::ScanReading reading_;
   data::CodeBook kept_;
-  uint64_t settings_hash_;
+  uint64_t settings_hash_ = 0;
   std::vector<Job> jobs_;
   Progress progress_{"labelling"};
   int64_t skipped_ = 0;

@@ -21,6 +21,17 @@ Number number_in(std::string_view text, int base) {
   return value;
 }
 
+std::set<uint64_t> hashes_in(std::string_view text) {
+  std::set<uint64_t> hashes;
+  for (size_t at = 0; at < text.size(); at += kHashDigits)
+    hashes.insert(number_in<uint64_t>(text.substr(at, kHashDigits), 16));
+  return hashes;
+}
+
+std::string as_text(const std::set<uint64_t>& hashes) {
+  return fmt::format("{:016x}", fmt::join(hashes, ""));
+}
+
 SavedModel model_in(const TensorFile& file, const std::optional<Config>& config_of_run) {
   const auto metadata = [&](const std::string& key) -> std::string_view {
     if (const auto found = file.metadata.find(key); found != file.metadata.end()) {
@@ -34,10 +45,8 @@ SavedModel model_in(const TensorFile& file, const std::optional<Config>& config_
   model.config.refuse_edits_since(Config::parse(metadata("config")));
   model.task->eval();
   model.steps_done = number_in<int64_t>(metadata("steps"), 10);
-  const std::string_view hashes = metadata("trained_on");
-  for (size_t at = 0; at < hashes.size(); at += kHashDigits) {
-    model.trained_on.insert(number_in<uint64_t>(hashes.substr(at, kHashDigits), 16));
-  }
+  model.trained_on = hashes_in(metadata("trained_on"));
+  model.held_out = hashes_in(metadata("held_out"));
   return model;
 }
 
@@ -65,7 +74,8 @@ void SavedModel::save(const Path& file) const {
   const TensorFile content{task->weights(),
                            {{"config", to_yaml(shared.to_json())},
                             {"steps", std::to_string(steps_done)},
-                            {"trained_on", fmt::format("{:016x}", fmt::join(trained_on, ""))}}};
+                            {"trained_on", as_text(trained_on)},
+                            {"held_out", as_text(held_out)}}};
   content.write(file);
 }
 

@@ -14,6 +14,7 @@ struct SavedModel {
   std::shared_ptr<Task> task;
   int64_t steps_done = 0;
   std::set<uint64_t> trained_on;  ///< hashes of the training data
+  std::set<uint64_t> held_out;    ///< and of the blocks in it whose labels were not used
 
   /// From a run's folder or its model file, whole or not at all. The task is in evaluation mode.
   static SavedModel load(const Path& run);

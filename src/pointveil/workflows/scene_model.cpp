@@ -11,6 +11,18 @@ SceneModel::SceneModel(const Path& run, const inference::Tiling& tiling)
   if (labeller.input.voxel <= 0) throw Error("{}: its input.voxel is not above 0", run.string());
 }
 
+data::ScanReading SceneModel::reading_for(data::ScanReading given) const {
+  given.usual_unit = saved.config.reading().unit;
+  given.usual_label_field = saved.config.reading().label_field;
+  return given;
+}
+
+void SceneModel::adopt(const data::ClassNames& names) {
+  for (const auto& [code, name] : names) {
+    if (book.row_of(code) < 0 || !book.names.contains(code)) book.names[code] = name;
+  }
+}
+
 std::vector<std::string> SceneModel::doubts_about(const data::Scan& scan) const {
   constexpr double kTolerableFactor = 3;
   const data::ScanSummary& summary = scan.summary;

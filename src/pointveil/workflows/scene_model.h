@@ -12,6 +12,12 @@ namespace pointveil {
 struct SceneModel {
   SceneModel(const Path& run, const inference::Tiling& tiling);
 
+  /// `given`, falling back on what the training was told.
+  data::ScanReading reading_for(data::ScanReading given) const;
+
+  /// Takes the names that some data gives to codes, except for the model's own classes.
+  void adopt(const data::ClassNames& names);
+
   /// How `scan` differs from the training data in ways that may spoil its labels.
   std::vector<std::string> doubts_about(const data::Scan& scan) const;
 

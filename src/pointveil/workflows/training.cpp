@@ -121,7 +121,7 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
   };
   const data::SampleStream stream{options.seed, data.size, options.batch, options.accumulate};
   const data::SampleStream shown{options.seed, data.size, kPictures};
-  FolderRecorder recorder(folder, {config, task, trainer.steps_done(), data.hashes},
+  FolderRecorder recorder(folder, {config, task, trainer.steps_done(), data.hashes, data.held_out},
                           shown.make(0, prepare));
   if (trainer.steps_done() >= config.steps()) {
     recorder.checkpoint(trainer);

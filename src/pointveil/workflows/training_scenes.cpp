@@ -1,6 +1,7 @@
 #include "pointveil/core/hash.h"
 #include "pointveil/data/crops.h"
 #include "pointveil/data/scan_set.h"
+#include "pointveil/tasks/confusion.h"
 #include "pointveil/workflows/training_set.h"
 
 namespace pointveil {
@@ -92,6 +93,26 @@ void settle_input(const std::vector<Scan>& scans, double spacing, Json& input, M
                            input["voxel"].get<double>(), fmt::join(used, ", ")));
 }
 
+void note_held_out(const std::vector<Scan>& scans, const data::CodeBook& book,
+                   const data::Crops& crops, Monitor& monitor) {
+  std::vector<std::string> shares;
+  bool too_few = false;
+  for (size_t row = 0; const int64_t code : book.classes) {
+    int64_t all = 0;
+    for (const Scan& scan : scans)
+      all += scan.summary.codes.contains(code) ? scan.summary.codes.at(code) : 0;
+    const int64_t held = all - crops.labelled()[row++];
+    too_few = too_few || held < kFewestPointsToScore;
+    shares.push_back(fmt::format("{} of {} {}", held, all, data::name_of(book.names, code)));
+  }
+  monitor.note(fmt::format("The data has no splits, so blocks are held out for evaluate: {}.",
+                           fmt::join(shares, ", ")));
+  if (too_few)
+    monitor.note(
+        "That is too few to score every class. Label more patches, or train on all with "
+        "--no-hold-out.");
+}
+
 }  // namespace
 
 TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Monitor& monitor) {
@@ -109,14 +130,10 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
 
   const bool hold_out =
       config.data.value("held_out", true) && set.splits() == std::vector{data::Split::kNone};
-  if (hold_out) {
-    monitor.note(
-        "The data has no splits, so blocks with a fifth of its labels are held out for evaluate.");
-  }
   TrainingSet result;
   uint64_t hash = hash_text(to_text(config.data["reading"]) + (hold_out ? "held out" : ""));
   for (const Scan& scan : scans) {
-    result.hashes.insert({scan.summary.geometry_hash, scan.summary.content_hash});
+    result.hashes.insert({scan.summary.geometry_hash, scan.summary.placed_hash});
     hash = hash_combine(hash_combine(hash, scan.summary.content_hash), scan.summary.usable);
   }
   config.data.update({{"synthetic", set.synthetic()},
@@ -126,9 +143,14 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
                       {"held_out", hold_out}});
 
   const Method method = config.method();
-  const auto crops = std::make_shared<const data::Crops>(
-      std::move(scans), book, method.scenes(),
-      hold_out ? std::optional(method.train.seed) : std::nullopt);
+  data::HeldOutBlocks blocks;
+  if (hold_out) {
+    blocks = data::HeldOutBlocks::choose(scans, book, method.scenes().voxel, method.train.seed);
+    config.data["block_side"] = blocks.side;
+  }
+  const auto crops = std::make_shared<const data::Crops>(scans, book, method.scenes(), blocks);
+  if (hold_out) note_held_out(scans, book, *crops, monitor);
+  result.held_out = blocks.blocks;
   result.size = crops->size();
   result.draw = [crops, input = method.scenes()](int64_t item, Random& random) {
     return input.for_training(crops->draw(item, random), random);
