@@ -118,9 +118,11 @@ void Mosaic::share_ranks(const std::vector<size_t>& members) {
   for (auto first = by_range.begin(); first != by_range.end();) {
     data::IntensityCounts pooled;
     auto end = first;
-    do {
+    for (int last = first->first; end != by_range.end() && end->first - last <= kBinsInFactorOfFour;
+         ++end) {
       for (const auto& [bin, count] : end->second->summary.intensities) pooled[bin] += count;
-    } while (++end != by_range.end() && end->first - std::prev(end)->first <= kBinsInFactorOfFour);
+      last = end->first;
+    }
     const auto ranks = std::make_shared<data::IntensityRanks>(pooled);
     for (; first != end; ++first) first->second->ranks = ranks;
   }
