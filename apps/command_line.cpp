@@ -42,16 +42,6 @@ void add_changes(CLI::App& command, RecipeChoice& recipe) {
   command.add_option("--seed", recipe.seed, "Of the weights and of every random draw");
 }
 
-void add_training(CLI::App& command, TrainRequest& request) {
-  command.add_option("DATA", request.data, kDataHelp)->required();
-  command.add_option("--out", request.out, "The run's folder")->type_name("RUN")->required();
-  command.add_option("--recipe", request.recipe.name, "See 'pointveil recipes'")
-      ->type_name("NAME|FILE");
-  add_changes(command, request.recipe);
-  command.add_flag("--overwrite", request.overwrite, "Move a run that is at --out aside");
-  add_compute(command, request.compute);
-}
-
 void add_codes(CLI::App& command, const std::string& flag, std::vector<std::string>& codes,
                const std::string& help) {
   command.add_option(flag, codes, help)
@@ -69,6 +59,31 @@ void add_reading(CLI::App& command, data::ScanReading& reading) {
       ->check(CLI::IsMember({8, 16}));
 }
 
+void add_training(CLI::App& command, TrainRequest& request,
+                  const std::string& out_help = "The run's folder") {
+  command.add_option("DATA", request.data, kDataHelp)->required();
+  command.add_option("--out", request.out, out_help)
+      ->type_name("FOLDER")
+      ->required(request.out.empty());
+  command.add_option("--recipe", request.recipe.name, "See 'pointveil recipes'")
+      ->type_name("NAME|FILE");
+  add_changes(command, request.recipe);
+  command.add_flag("--overwrite", request.overwrite, "Move a run that is at --out aside");
+  add_reading(command, request.reading);
+  add_compute(command, request.compute);
+}
+
+void add_finetuning(CLI::App& command, FinetuneRequest& request) {
+  command.add_option("--task", request.task)->type_name("segment")->required();
+  command.add_option("--from", request.from, "Begin with this run's encoder")->type_name("RUN");
+  add_codes(command, "--classes", request.classes, "Train these codes or names alone");
+}
+
+void add_labels(CLI::App& command, std::string& labels) {
+  command.add_option("--labels", labels, "Use only a seeded choice of the labels")
+      ->type_name("10%|10/class|100/scene");
+}
+
 void add_tiling(CLI::App& command, inference::Tiling& tiling) {
   command.add_option("--views", tiling.views, "Average so many flipped and turned passes")
       ->capture_default_str();
@@ -79,7 +94,7 @@ void add_tiling(CLI::App& command, inference::Tiling& tiling) {
 Job add_pretrain(CLI::App& command) {
   const auto request = describe<TrainRequest>(
       command, "Train an encoder on unlabelled data; repeat the command to resume",
-      {"pretrain demo:shapes --out runs/demo --steps 500",
+      {"pretrain survey/ --out pre", "pretrain demo:shapes --out runs/demo --steps 500",
        "pretrain parts/ --recipe umae --set task.mask_ratio=0.6 --out runs/parts"});
   add_training(command, *request);
   return [request](Monitor& monitor) { return pretrain(*request, monitor); };
@@ -89,14 +104,31 @@ Job add_finetune(CLI::App& command) {
   const auto request = describe<FinetuneRequest>(
       command, "Train a model on labelled data; repeat the command to resume",
       {"finetune labelled/ --task segment --classes 2,3,4,5,6 --out seg",
+       "finetune labelled/ --task segment --from pre --labels 100/scene --out seg",
        "finetune demo:rooms --task segment --steps 300 --out runs/rooms"});
-  command.add_option("--task", request->task)->type_name("segment")->required();
+  add_finetuning(command, *request);
+  add_labels(command, request->labels);
   add_training(command, *request);
-  add_codes(command, "--classes", request->classes, "Train these codes or names alone");
   command.add_flag("--hold-out,!--no-hold-out", request->hold_out,
                    "Where the data has no splits, keep blocks for evaluate (the default)");
-  add_reading(command, request->reading);
   return [request](Monitor& monitor) { return finetune(*request, monitor); };
+}
+
+Job add_compare(CLI::App& command) {
+  const auto request = describe<CompareRequest>(
+      command, "Did pre-training help? Fine-tune with and without it; repeat the command to resume",
+      {"compare labelled/ --task segment --from pre --labels 100/scene --out cmp",
+       "compare labelled/ --task segment --from pre --labels 20/scene,10%,all --seeds 5 --longer"});
+  add_finetuning(command, *request);
+  command.get_option("--from")->required();
+  add_codes(command, "--labels", request->label_counts,
+            "A row for each of 10%, 10/class, 100/scene or all");
+  command.add_option("--seeds", request->seeds, "Runs of each arm")->capture_default_str();
+  command.add_flag("--longer", request->longer,
+                   "Also train from scratch for pre-training's time as well");
+  request->out = "comparison";
+  add_training(command, *request, "For the runs and the report. Default: comparison");
+  return [request](Monitor& monitor) { return compare(*request, monitor); };
 }
 
 Job add_evaluate(CLI::App& command) {
@@ -146,6 +178,7 @@ Job add_probe(CLI::App& command) {
   const auto request = describe<ProbeRequest>(
       command, "Score a linear classifier on the frozen encoder, beside the same one untrained",
       {"probe runs/demo demo:shapes", "probe runs/parts labelled/ --classes bolt,nut --json",
+       "probe pre labelled-scans/ --classes 2,5,6",
        "probe runs/shapenet modelnet40/ --protocol paper"});
   command.add_option("RUN", request->run, kRunHelp)->required();
   command.add_option("DATA", request->data, kDataHelp)->required();
@@ -155,7 +188,11 @@ Job add_probe(CLI::App& command) {
           "--protocol", [request](const auto& name) { request->paper_protocol = name == "paper"; },
           "paper: 1024 points, raw features, C = 0.012")
       ->check(CLI::IsMember({"standardised", "paper"}));
-  command.add_option("--c", request->c, "The SVM's C. Default: picked on the training split");
+  command.add_option(
+      "--c", request->c,
+      "The classifier's C. Default: picked on the training split for shapes, 1 for points");
+  add_labels(command, request->labels);
+  add_reading(command, request->reading);
   command.add_option("--seed", request->seed, "Of the folds, and of any held-out share");
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return probe(*request, monitor); };
@@ -163,13 +200,18 @@ Job add_probe(CLI::App& command) {
 
 Job add_embed(CLI::App& command) {
   const auto request = describe<EmbedRequest>(
-      command, "Write a row of features for each shape, and a CSV that names the rows",
+      command, "Write a row of features for each shape or point, and a CSV that names the rows",
       {"embed runs/parts bolt.stl nut.obj --out features.npy",
-       "embed runs/parts parts/ --out features.npy"});
+       "embed runs/parts parts/ --out features.npy",
+       "embed pre tile.laz --per-point --out features.npy"});
   command.add_option("RUN", request->run, kRunHelp)->required();
   command.add_option("FILE", request->inputs, "Files or folders")->required();
   command.add_option("--out", request->out)->type_name("X.npy")->required();
   command.add_flag("--overwrite", request->overwrite, "Replace files that embed did not write");
+  command.add_flag("--per-point", request->per_point, "A row for each point of a scan");
+  command.add_option("--tile-points", request->tiling.points,
+                     "Fewer take less memory and more time");
+  add_reading(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return embed(*request, monitor); };
 }
@@ -225,6 +267,7 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
            {"info", add_info},
            {"pretrain", add_pretrain},
            {"finetune", add_finetune},
+           {"compare", add_compare},
            {"resume", add_resume},
            {"evaluate", add_evaluate},
            {"predict", add_predict},

@@ -10,6 +10,7 @@ task:
 train:
   length: 200
   unit: epochs
+  least_steps: 5000 # for a share of the scenes
   batch: 8
   rate: 0.001
   lowest_rate: 1.0e-9

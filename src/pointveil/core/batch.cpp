@@ -17,6 +17,12 @@ void Sample::add_indices(const std::string& name, Tensor values, const std::stri
   targets_[name] = target;
 }
 
+void Sample::nest(const std::string& name, const Sample& inner) {
+  const std::string prefix = name + "/";
+  for (const auto& [key, values] : inner.tensors_) add(prefix + key, values);
+  for (const auto& [key, target] : inner.targets_) targets_[prefix + key] = prefix + target;
+}
+
 Batch::Batch(std::span<const Sample> samples) : size_(std::ssize(samples)) {
   if (samples.empty()) throw Error("a batch needs at least one sample");
   for (const auto& entry : samples.front().tensors_) {
@@ -51,6 +57,14 @@ Tensor Batch::stacked(const std::string& name) const {
     }
   }
   return packed(name).unflatten(0, {size_, starts[1]});
+}
+
+Batch Batch::nested(const std::string& name) const {
+  Batch inner(size_);
+  for (const auto& [key, values] : columns_) {
+    if (key.starts_with(name + "/")) inner.columns_[key.substr(name.size() + 1)] = values;
+  }
+  return inner;
 }
 
 const Batch::Column& Batch::column(const std::string& name) const {

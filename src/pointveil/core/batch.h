@@ -20,6 +20,9 @@ class Sample {
   /// same rows once the sample is in a batch.
   void add_indices(const std::string& name, Tensor values, const std::string& target);
 
+  /// Adds the tensors of another cloud, such as a second view, apart from this one's.
+  void nest(const std::string& name, const Sample& inner);
+
   PointCloud cloud;
 
  private:
@@ -40,12 +43,15 @@ class Batch {
   const Tensor& offsets(const std::string& name) const;
   /// A [size, rows, ...] view. An error if the samples' row counts differ.
   Tensor stacked(const std::string& name) const;
+  /// The batch of the samples that were nested under this name.
+  Batch nested(const std::string& name) const;
 
  private:
   struct Column {
     Tensor values;
     Tensor offsets;
   };
+  explicit Batch(int64_t size) : size_(size) {}
   const Column& column(const std::string& name) const;
 
   int64_t size_;

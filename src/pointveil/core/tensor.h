@@ -34,6 +34,11 @@ inline Tensor gather_rows(const Tensor& values, const Tensor& index) {
   return values.index_select(0, index.flatten()).unflatten(0, index.sizes());
 }
 
+/// Each row of `values` [R, C] over its length. A row of zeros stays so.
+inline Tensor unit_rows(const Tensor& values) {
+  return values / values.norm(2, 1, /*keepdim=*/true).clamp_min(1e-12);
+}
+
 /// Lengthens the last dimension of `values` to `count` by repeating it from its start.
 inline Tensor repeat_to(const Tensor& values, int64_t count) {
   const int64_t length = values.size(-1);

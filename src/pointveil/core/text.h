@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +10,14 @@ namespace pointveil {
 
 /// Changes ASCII letters only.
 std::string lower_case(std::string_view text);
+
+/// The number that the whole of `text` spells, if it does. `base` is for whole numbers.
+template <typename Number>
+std::optional<Number> number_in(std::string_view text, auto... base) {
+  Number value{};
+  const auto [end, status] = std::from_chars(text.begin(), text.end(), value, base...);
+  return status == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
 
 /// Help for someone who typed `unknown`: "did you mean 'x'?", or else the list of choices.
 std::string suggest(std::string_view unknown, const std::vector<std::string>& choices);

@@ -1,6 +1,5 @@
 #include "pointveil/data/code_book.h"
 
-#include <charconv>
 #include <set>
 
 #include "pointveil/core/error.h"
@@ -61,9 +60,7 @@ std::vector<int64_t> CodeBook::codes_of(const std::vector<std::string>& words,
 
   std::set<int64_t> codes;
   for (const std::string_view word : words) {
-    int32_t code = 0;
-    const auto [end, status] = std::from_chars(word.begin(), word.end(), code);
-    if (status == std::errc() && end == word.end() && code >= 0) {
+    if (const int32_t code = number_in<int32_t>(word).value_or(-1); code >= 0) {
       codes.insert(code);
     } else if (const auto found = by_name.find(lower_case(word)); found != by_name.end()) {
       codes.insert(found->second);

@@ -32,8 +32,8 @@ std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const 
     std::ranges::nth_element(by_distance, by_distance.begin() + (count - 1));
     limit = by_distance[count - 1].first;
   }
-  std::vector<const io::ScanPoint*>
-      points;  // in the store's order, which keeps close ones together
+  // In the store's order, which keeps close ones together.
+  std::vector<const io::ScanPoint*> points;
   for (const auto& [squared, point] : found) {
     if (squared <= limit && std::ssize(points) < count) points.push_back(point);
   }
@@ -42,14 +42,10 @@ std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const 
 
 }  // namespace
 
-Crops::Crops(const std::vector<Scan>& scans, CodeBook book, transforms::SceneInput input,
-             HeldOutBlocks held_out)
-    : book_(std::move(book)),
-      input_(std::move(input)),
-      held_out_(std::move(held_out)),
-      labelled_(book_.classes.size()) {
+Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::SceneInput input)
+    : labels_(std::move(labels)), input_(std::move(input)), labelled_(labels_.classes().size()) {
   for (const Scan& scan : scans) {
-    Labelled source{scan, std::vector<Centres>(labelled_.size())};
+    Labelled source{sources_.size(), scan, std::vector<Centres>(labelled_.size())};
     source.scan.ranks = std::make_shared<IntensityRanks>(scan.summary.intensities);
     find_centres(source);
     int64_t in_scan = 0;
@@ -64,28 +60,21 @@ Crops::Crops(const std::vector<Scan>& scans, CodeBook book, transforms::SceneInp
 
   double points = 0;
   double weighted = 0;
-  for (size_t row = 0; row < labelled_.size(); ++row) {
-    if (labelled_[row] == 0) {
-      throw UsageError("no training point has the class {}: leave it out of --classes",
-                       book_.classes[row]);
-    }
-    points += static_cast<double>(labelled_[row]);
-    weighted += std::pow(labelled_[row], 1 - input_.balance);
-  }
+  const auto favour = [&](int64_t count) {
+    return count == 0 ? 0 : std::pow(count, -input_.balance);
+  };
   for (const int64_t count : labelled_) {
-    weights_.push_back(static_cast<float>(std::pow(count, -input_.balance) * points / weighted));
+    points += static_cast<double>(count);
+    weighted += static_cast<double>(count) * favour(count);
   }
-}
-
-int64_t Crops::label_of(const io::ScanPoint& point) const {
-  const int64_t row = book_.row_of(point.code);
-  return row >= 0 && !held_out_.holds(point.xyz) ? row : -1;
+  for (const int64_t count : labelled_)
+    weights_.push_back(static_cast<float>(favour(count) * points / weighted));
 }
 
 void Crops::find_centres(Labelled& source) const {
   Random random("centres");
   for (uint32_t place = 0; const io::ScanPoint& point : source.scan.store->points()) {
-    if (const int64_t row = label_of(point); row >= 0) {
+    if (const int64_t row = labels_.of(source.number, point); row >= 0) {
       Centres& centres = source.classes[row];
       if (++centres.count <= kMostCentres) {
         centres.some.push_back(place);
@@ -119,7 +108,7 @@ PointCloud Crops::draw(int64_t item, Random& random) const {
   for (const io::ScanPoint* point :
        nearest_points(*source.scan.store, centre, input_.points, reach)) {
     builder.add(source.scan, *point);
-    labels.push_back(label_of(*point));
+    labels.push_back(labels_.of(source.number, *point));
     weights.push_back(labels.back() < 0 ? 0 : weights_[labels.back()]);
   }
   PointCloud crop = builder.finish(centre);

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "pointveil/core/random.h"
-#include "pointveil/data/held_out.h"
+#include "pointveil/data/training_labels.h"
 #include "pointveil/transforms/scene.h"
 
 namespace pointveil::data {
@@ -12,14 +12,13 @@ namespace pointveil::data {
 /// large tile are enough.
 class Crops {
  public:
-  /// An error if a class has no point to train on.
-  Crops(const std::vector<Scan>& scans, CodeBook book, transforms::SceneInput input,
-        HeldOutBlocks held_out = {});
+  Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::SceneInput input);
 
   /// The points of each class that training sees.
   const std::vector<int64_t>& labelled() const { return labelled_; }
 
-  /// As many as it takes to cover the labelled points once, and at least one for each scan.
+  /// As many as it takes to cover the labelled points once, and at least one for each scan that has
+  /// any.
   int64_t size() const { return std::ssize(scan_of_item_); }
 
   /// In metres, with the fields "attributes", "label" and "weight". Safe on any thread.
@@ -33,17 +32,16 @@ class Crops {
   };
 
   struct Labelled {
+    size_t number;
     Scan scan;
     std::vector<Centres> classes;
   };
 
-  int64_t label_of(const io::ScanPoint& point) const;
   void find_centres(Labelled& source) const;
   const io::ScanPoint& draw_centre(const Labelled& source, Random& random) const;
 
-  CodeBook book_;
+  TrainingLabels labels_;
   transforms::SceneInput input_;
-  HeldOutBlocks held_out_;
   std::vector<Labelled> sources_;
   std::vector<int64_t> labelled_;
   std::vector<size_t> scan_of_item_;

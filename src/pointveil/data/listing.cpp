@@ -123,7 +123,7 @@ Listing Listing::of(const Path& path, bool (*reads)(const Path&), const std::str
   if (!fs::is_directory(path)) {
     const Path folder = fs::absolute(path).parent_path();
     const std::string name = lower_case(path.filename().string());
-    const bool has_labels = name.ends_with("points.npy");
+    const bool has_labels = name.ends_with(".npy");
     return {
         folder,
         {{.path = path,

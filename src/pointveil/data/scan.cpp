@@ -50,6 +50,7 @@ class Surveyor {
     size_t usable = 0;
     for (io::ScanPoint& point : points) {
       point.row = rows_++;
+      if (reading_.ignore_labels) point.code = io::kNoCode;
       hash(point);
       if (!is_usable(point)) continue;
       for (size_t axis = 0; axis < 3; ++axis) point.xyz[axis] *= scales_[axis];

@@ -20,6 +20,8 @@ struct ScanReading {
 
   // What a model's training was told, for files without a CRS, and for those with such a field.
   std::string usual_unit, usual_label_field;
+
+  bool ignore_labels = false;  ///< every point is then unlabelled, and so none is noise
 };
 
 /// A scan that is not yet open.

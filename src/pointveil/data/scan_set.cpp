@@ -11,7 +11,7 @@ ScanSet::ScanSet(const std::string& source, ScanReading reading) : reading_(std:
   if (source.starts_with("demo:") && !std::filesystem::exists(source)) {
     throw UsageError("there is no generated set of scenes named '{}': use {}", source, kDemoRooms);
   }
-  listing_ = Listing::of(source, io::ScanFile::supports, "LAS, LAZ, COPC or PLY");
+  listing_ = list_scans(source);
 }
 
 bool ScanSet::holds_scenes(const std::string& source) {
@@ -19,7 +19,10 @@ bool ScanSet::holds_scenes(const std::string& source) {
   const std::vector<Entry> entries = Listing::of(source).entries;
   if (std::ranges::any_of(entries, io::is_las, &Entry::path)) return true;
   try {
-    return io::ScanFile::open(entries.front().path)->facts().has_codes;
+    constexpr int64_t kFewestPointsOfScene = 50'000;
+    const io::ScanFile::Facts facts = io::ScanFile::open_unlabelled(entries.front().path)->facts();
+    return (facts.points >= kFewestPointsOfScene && !facts.is_mesh) ||
+           io::ScanFile::open(entries.front().path)->facts().has_codes;
   } catch (const Error&) {
     return false;  // reading it as a shape will name the cause
   }
@@ -44,40 +47,41 @@ std::vector<ScanSource> ScanSet::sources(Split split) const {
   return found;
 }
 
-std::vector<Scan> ScanSet::read(Split split, const CodeBook& book, Scan::Keep keep,
-                                Monitor& monitor) const {
-  std::vector<std::string> failures;
-  std::vector<Scan> scans;
-  for (std::optional<Scan>& scan :
-       read_each(sources(split), reading_, book, keep, failures, monitor)) {
-    if (scan) scans.push_back(std::move(*scan));
-  }
-  refuse_failures(failures, scans.size() + failures.size());
-  return scans;
-}
-
 ScanSource source_of(const Path& path, const ScanReading& reading) {
   return {path, [path, reading] {
-            return io::ScanFile::open(path, reading.label_field, reading.usual_label_field);
+            return reading.ignore_labels
+                       ? io::ScanFile::open_unlabelled(path)
+                       : io::ScanFile::open(path, reading.label_field, reading.usual_label_field);
           }};
 }
 
-std::vector<std::optional<Scan>> read_each(std::span<const ScanSource> sources,
-                                           const ScanReading& reading, const CodeBook& book,
-                                           Scan::Keep keep, std::vector<std::string>& failures,
-                                           Monitor& monitor) {
-  std::vector<std::optional<Scan>> scans(sources.size());
-  std::vector<std::string> causes(sources.size());
+Listing list_scans(const Path& path) {
+  return Listing::of(path, io::ScanFile::supports, "LAS, LAZ, COPC or PLY");
+}
+
+std::vector<Attempt> read_each(std::span<const ScanSource> sources, const ScanReading& reading,
+                               const CodeBook& book, Scan::Keep keep, Monitor& monitor) {
+  std::vector<Attempt> attempts(sources.size());
   for_each_with_progress(std::ssize(sources), "reading", monitor, [&](int64_t i) {
     try {
-      scans[i] = Scan::read(sources[i], reading, book, keep, monitor);
+      attempts[i].scan = Scan::read(sources[i], reading, book, keep, monitor);
     } catch (const Interrupted&) {
       throw;
     } catch (const Error& cause) {
-      causes[i] = cause.what();
+      attempts[i].failure = cause.what();
     }
   });
-  std::ranges::copy_if(causes, std::back_inserter(failures), std::not_fn(&std::string::empty));
+  return attempts;
+}
+
+std::vector<Scan> read_all(std::span<const ScanSource> sources, const ScanReading& reading,
+                           const CodeBook& book, Scan::Keep keep, Monitor& monitor) {
+  std::vector<std::string> failures;
+  std::vector<Scan> scans;
+  for (auto& [scan, failure] : read_each(sources, reading, book, keep, monitor)) {
+    scan ? scans.push_back(std::move(*scan)) : failures.push_back(failure);
+  }
+  refuse_failures(failures, sources.size());
   return scans;
 }
 

@@ -38,6 +38,15 @@ class Encoder : public nn::Module {
   virtual void prepare(Sample& sample, Random& random) const = 0;
   virtual Encoding encode(const Batch& batch) const = 0;
 
+  /// Makes these columns of the points' features count for nothing until training gives them
+  /// weight. Only encoders of scenes have such columns.
+  virtual void mute_inputs(const std::vector<int64_t>& /*columns*/) {}
+
+  /// The features at the points `rows` (int64 [Q]) of one scene, which is a model's input, after
+  /// `head(features, rows)`. They go through it some at a time, to bound the memory.
+  Tensor describe_points(const PointCloud& scene, const Tensor& rows,
+                         const std::function<Tensor(const Tensor&, const Tensor&)>& head) const;
+
   virtual int64_t width() const = 0;
   virtual int64_t query_width() const { return width(); }
   virtual std::vector<int64_t> tap_widths() const { return {}; }
@@ -45,5 +54,8 @@ class Encoder : public nn::Module {
   /// where it depends on the sample.
   virtual std::optional<int64_t> multiply_adds() const { return std::nullopt; }
 };
+
+/// Builds an encoder, with weights that are neither drawn nor loaded.
+using EncoderMaker = std::function<std::shared_ptr<Encoder>()>;
 
 }  // namespace pointveil

@@ -21,6 +21,8 @@ class Unit : public nn::Module {
     return norm_(conv_(x, map));
   }
 
+  const nn::SparseConv& conv() const { return conv_; }
+
  private:
   nn::SparseConv& conv_;
   nn::BatchNorm& norm_;
@@ -52,28 +54,22 @@ class EqNet::Level : public nn::Module {
     return x;
   }
 
+  const Unit& entry() const { return entry_; }
+
  private:
   Unit& entry_;
   std::vector<std::array<Unit*, 2>> blocks_;
 };
 
 void EqNetOptions::declare(Settings& settings) {
-  nn::LocalLayerOptions& layer = q_net.layer;
   settings.read("widths", widths, 1, 2048);
   settings.read("blocks", blocks, 1, 16);
   settings.read("norm_momentum", norm_momentum, 1e-4, 1);
-  settings.read("query_width", layer.width, 3, 2048);
-  settings.read("heads", layer.heads, 1, 64);
-  settings.read("feed_forward", layer.feed_forward, 1, 8192);
-  settings.read("dropout", layer.dropout, 0, 0.9);
+  q_net.layer.declare(settings, "query_width");
   settings.read("neighbours", q_net.neighbours, 1, 256);
   settings.read("rounds", q_net.rounds, 1, 16);
-  settings.read("position_range", layer.bins.range, 1, 1000);
-  settings.read("position_step", layer.bins.step, 0.1, 100);
   settings.require(widths.size() >= 2 && widths.size() <= kMostLevels, "widths",
                    fmt::format("have 2 to {} values", kMostLevels));
-  settings.require(layer.width % (3 * layer.heads) == 0, "query_width",
-                   "be a multiple of three times the heads");
 }
 
 EqNet::EqNet(EqNetOptions options, int64_t inputs) : options_(std::move(options)) {
@@ -89,6 +85,10 @@ EqNet::EqNet(EqNetOptions options, int64_t inputs) : options_(std::move(options)
 
 void EqNet::prepare(Sample& sample, Random& /*random*/) const {
   VoxelPyramid::prepare(sample, entries_);
+}
+
+void EqNet::mute_inputs(const std::vector<int64_t>& columns) {
+  levels_[0]->entry().conv().mute(columns);
 }
 
 std::vector<int64_t> EqNet::tap_widths() const {

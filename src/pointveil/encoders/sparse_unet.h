@@ -27,6 +27,7 @@ class SparseUnet : public Encoder {
 
   void prepare(Sample& sample, Random& random) const override;
   Encoding encode(const Batch& batch) const override;
+  void mute_inputs(const std::vector<int64_t>& columns) override { stem_.mute(columns); }
   int64_t width() const override { return options_.widths.front(); }
 
  private:

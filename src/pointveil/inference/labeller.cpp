@@ -77,13 +77,6 @@ class Planner {
   const Surroundings& scene_;
 };
 
-struct Piece {
-  PointCloud cloud;
-  std::vector<int64_t> rows;  ///< of the cloud, that are to be labelled
-  std::vector<const io::ScanPoint*> points;
-  int64_t core_points = 0;
-};
-
 /// Finds the points that tiles with buffers repeat.
 class Repeats {
  public:
@@ -146,29 +139,36 @@ Piece cut(const Labeller& labeller, const Surroundings& scene, const Tile& tile,
 
 }  // namespace
 
-void Labeller::label(const Surroundings& scene, const Wanted& wanted, const Sink& sink,
-                     const std::function<void(int64_t)>& advance) const {
+void Labeller::for_each_tile(const Surroundings& scene, const Wanted& wanted,
+                             const std::function<void(const Piece&)>& visit,
+                             const std::function<void(int64_t)>& advance) const {
   const torch::NoGradGuard no_grad;
   const Planner plan(*this, scene);
   for (const Tile& tile : plan.tiles) {
     for (int64_t pass = 0; pass < tile.passes; ++pass) {
       const Piece piece = cut(*this, scene, tile, pass, wanted);
-      if (!piece.rows.empty()) {
-        const Tensor rows = at::tensor(piece.rows);
-        Tensor logits = task.score_points(input.for_inference(piece.cloud), rows);
-        for (int64_t view = 1; view < tiling.views; ++view) {
-          logits += task.score_points(input.for_inference(piece.cloud, view), rows);
-        }
-        if (!all_finite(logits))
-          throw Error("the model's scores are not finite: its training diverged");
-        const auto [confidence, classes] = (logits / tiling.views).softmax(1).max(1);
-        const auto chosen = elements<int64_t>(classes);
-        const auto sure = elements<float>(confidence);
-        for (size_t i = 0; i < piece.points.size(); ++i) sink(*piece.points[i], chosen[i], sure[i]);
-      }
+      if (!piece.rows.empty()) visit(piece);
       advance(piece.core_points);
     }
   }
+}
+
+void Labeller::label(const Surroundings& scene, const Wanted& wanted, const Sink& sink,
+                     const std::function<void(int64_t)>& advance) const {
+  const auto label_tile = [&](const Piece& piece) {
+    const Tensor rows = at::tensor(piece.rows);
+    Tensor logits = task.score_points(input.for_inference(piece.cloud), rows);
+    for (int64_t view = 1; view < tiling.views; ++view) {
+      logits += task.score_points(input.for_inference(piece.cloud, view), rows);
+    }
+    if (!all_finite(logits))
+      throw Error("the model's scores are not finite: its training diverged");
+    const auto [confidence, classes] = (logits / tiling.views).softmax(1).max(1);
+    const auto chosen = elements<int64_t>(classes);
+    const auto sure = elements<float>(confidence);
+    for (size_t i = 0; i < piece.points.size(); ++i) sink(*piece.points[i], chosen[i], sure[i]);
+  };
+  for_each_tile(scene, wanted, label_tile, advance);
 }
 
 }  // namespace pointveil::inference

@@ -13,6 +13,14 @@ struct Tiling {
   int64_t views = 1;         ///< flipped and turned passes, whose logits are averaged
 };
 
+/// A tile with its margins, in metres.
+struct Piece {
+  PointCloud cloud;
+  std::vector<int64_t> rows;                 ///< of the cloud, that are wanted ...
+  std::vector<const io::ScanPoint*> points;  ///< ... and the same in the scan
+  int64_t core_points = 0;
+};
+
 /// Labels the points of a scan of any size, tile by tile. Tiles overlap by the input's margin and
 /// lie on one voxel lattice, so no seam shows.
 struct Labeller {
@@ -37,6 +45,11 @@ struct Labeller {
   /// the scan's points each tile has dealt with.
   void label(const Surroundings& scene, const Wanted& wanted, const Sink& sink,
              const std::function<void(int64_t)>& advance) const;
+
+  /// The tiles that `label` works on. Each wanted point is among the `rows` of one.
+  void for_each_tile(const Surroundings& scene, const Wanted& wanted,
+                     const std::function<void(const Piece&)>& visit,
+                     const std::function<void(int64_t)>& advance) const;
 };
 
 }  // namespace pointveil::inference

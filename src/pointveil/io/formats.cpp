@@ -45,7 +45,7 @@ Geometry read_geometry(const Path& path) {
   return about(path, [&] {
     if (!is_supported(path)) throw Error("its format is not one of {}", supported_formats());
     if (is_las(path))
-      throw Error("it is a scan, not a shape: scans are for 'finetune --task segment'");
+      throw Error("it is a scan, not a shape: use a recipe or a run for scenes, such as msp-small");
     if (file.bytes().empty()) throw Error("it is empty");
     return format_of(path)->parse(file.bytes());
   });

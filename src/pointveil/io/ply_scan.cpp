@@ -27,7 +27,8 @@ int32_t as_code(double value) {
 
 class PlyScan final : public ScanFile {
  public:
-  PlyScan(const Path& path, const std::string& label_field, const std::string& usual_field)
+  PlyScan(const Path& path, const std::optional<std::string>& label_field,
+          const std::string& usual_field)
       : file_(path), ply_(file_.bytes()) {
     for (const PlyProperty& property : ply_.vertex().properties)
       facts_.fields.push_back(property.name);
@@ -36,7 +37,10 @@ class PlyScan final : public ScanFile {
       throw Error("it has {} points, and the limit is 4.29 billion", facts_.points);
     }
     const bool has_usual = !places_of({plain_name(usual_field)}).empty();
-    find_labels(label_field.empty() && has_usual ? usual_field : label_field);
+    if (label_field) find_labels(label_field->empty() && has_usual ? usual_field : *label_field);
+    facts_.is_mesh = std::ranges::any_of(ply_.header().elements, [](const PlyElement& element) {
+      return element.name == "face" && element.count > 0;
+    });
     for (const std::string& comment : ply_.header().comments) {
       if (!comment.starts_with(kStampPrefix)) continue;
       facts_.stamp = comment.substr(kStampPrefix.size());
@@ -168,7 +172,8 @@ class PlyScan final : public ScanFile {
 
 }  // namespace
 
-std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const std::string& label_field,
+std::unique_ptr<ScanFile> open_ply_scan(const Path& path,
+                                        const std::optional<std::string>& label_field,
                                         const std::string& usual_field) {
   return std::make_unique<PlyScan>(path, label_field, usual_field);
 }

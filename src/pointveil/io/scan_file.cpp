@@ -17,6 +17,10 @@ std::unique_ptr<ScanFile> ScanFile::open(const Path& path, const std::string& la
   return open_las_scan(path);
 }
 
+std::unique_ptr<ScanFile> ScanFile::open_unlabelled(const Path& path) {
+  return extension_of(path) == ".ply" ? open_ply_scan(path, std::nullopt, {}) : open(path);
+}
+
 std::string ScanFile::unused_name(const std::string& name) const {
   const auto is_taken = [&](const std::string& wanted) {
     return std::ranges::count(facts_.fields, wanted, lower_case) > 0;

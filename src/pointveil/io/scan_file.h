@@ -44,6 +44,7 @@ class ScanFile {
     std::vector<std::string> fields;
     std::optional<Crs> crs;
     bool unreadable_crs = false;
+    bool is_mesh = false;
     bool has_codes = false;
     bool asprs_codes = false;  ///< they follow the LAS standard, unless the user says otherwise
     std::string stamp;         ///< of the labelling that wrote it, if one did
@@ -57,6 +58,8 @@ class ScanFile {
   /// of the members, give the cause alone.
   static std::unique_ptr<ScanFile> open(const Path& path, const std::string& label_field = {},
                                         const std::string& usual_field = {});
+  /// Like `open`, for a reader that wants no labels, so that none can be ambiguous or broken.
+  static std::unique_ptr<ScanFile> open_unlabelled(const Path& path);
   static bool supports(const Path& path);
 
   const Facts& facts() const { return facts_; }
@@ -81,7 +84,8 @@ class ScanFile {
 inline constexpr std::string_view kStampPrefix = "pointveil ";
 
 std::unique_ptr<ScanFile> open_las_scan(const Path& path);
-std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const std::string& label_field,
+std::unique_ptr<ScanFile> open_ply_scan(const Path& path,
+                                        const std::optional<std::string>& label_field,
                                         const std::string& usual_field);
 
 }  // namespace pointveil::io

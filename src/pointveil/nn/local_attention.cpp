@@ -67,6 +67,16 @@ Tensor local_attention(const Tensor& q, const Tensor& k, const Tensor& v, const 
   return reference(q, k, v, tables, around, heads, kept);
 }
 
+void LocalLayerOptions::declare(Settings& settings, const std::string& width_key) {
+  settings.read(width_key, width, 3, 2048);
+  settings.read("heads", heads, 1, 64);
+  settings.read("feed_forward", feed_forward, 1, 8192);
+  settings.read("dropout", dropout, 0, 0.9);
+  settings.read("position_range", bins.range, 1, 1000);
+  settings.read("position_step", bins.step, 0.1, 100);
+  settings.require(width % (3 * heads) == 0, width_key, "be a multiple of three times the heads");
+}
+
 LocalLayer::LocalLayer(const LocalLayerOptions& options)
     : options_(options),
       tables_(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pointveil/core/settings.h"
 #include "pointveil/nn/layers.h"
 #include "pointveil/ops/neighbours.h"
 
@@ -39,6 +40,9 @@ struct LocalLayerOptions {
   int64_t feed_forward = 384;
   double dropout = 0.1;
   PositionBins bins;
+
+  /// Reads the width from `width_key`.
+  void declare(Settings& settings, const std::string& width_key);
 };
 
 /// A post-norm transformer layer of `local_attention`.

@@ -20,12 +20,12 @@ std::string listed(std::string_view label, const std::vector<std::string>& names
 
 void Module::initialise(int64_t seed) {
   const torch::NoGradGuard no_grad;
-  Random own("weights", {seed});
-  draw(own);
   for (const auto& child : named_modules("", /*include_self=*/false)) {
     Random random("weights of " + child.key(), {seed});
     dynamic_cast<Module&>(*child.value()).draw(random);
   }
+  Random own("weights", {seed});
+  draw(own);
 }
 
 NamedTensors Module::weights() const {

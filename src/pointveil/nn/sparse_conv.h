@@ -15,6 +15,11 @@ class SparseConv : public Module {
   SparseConv(int64_t places, int64_t inputs, int64_t outputs, bool with_bias = false);
   Tensor operator()(const Tensor& x, const KernelMap& map) const;
 
+  /// Zeroes the weights of these input channels.
+  void mute(const std::vector<int64_t>& inputs) const {
+    weight_.detach().index_fill_(1, at::tensor(inputs, at::kLong), 0);
+  }
+
  private:
   void draw(Random& random) override;
 

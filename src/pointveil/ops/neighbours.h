@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pointveil/core/tensor.h"
+#include "pointveil/core/batch.h"
 
 namespace pointveil::ops {
 
@@ -21,6 +21,10 @@ struct Scenes {
   Tensor offsets;  ///< int64 [scenes + 1], as in `Batch::offsets`
 
   static Scenes one(const Tensor& xyz) { return {xyz, at::tensor({int64_t{0}, xyz.size(0)})}; }
+
+  static Scenes in(const Batch& batch, const std::string& name) {
+    return {batch.packed(name), batch.offsets(name)};
+  }
 
   int64_t count() const { return offsets.size(0) - 1; }
   int64_t start(int64_t scene) const { return elements<int64_t>(offsets)[scene]; }

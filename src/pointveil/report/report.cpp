@@ -40,7 +40,8 @@ std::string Page::html() const {
                               {"curves", curves},
                               {"scores", scores},
                               {"pictures", pictures},
-                              {"settings", settings}});
+                              {"settings", settings},
+                              {"comparison", comparison}});
   return filled(parts.at("report.html"), parts);
 }
 

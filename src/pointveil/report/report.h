@@ -16,6 +16,7 @@ struct Page {
   Json scores;    ///< what a scoring command returned
   Json pictures;  ///< from `pictures_json`
   std::string settings;
+  Json comparison;  ///< what `compare` returned
 
   /// One HTML file that needs no network. Text from users stays text in it.
   std::string html() const;

@@ -16,7 +16,12 @@ namespace pointveil {
 struct Loss {
   Tensor sum;         ///< a scalar
   double count = 0;   ///< of the terms in the sum; may be 0
-  double weight = 1;  ///< of the mean, in the total that is minimised
+  double weight = 1;  ///< of the mean, in the total that is minimised; 0 for a measure
+
+  /// A value that is only logged, as the mean of so many terms.
+  static Loss measure(const Tensor& mean, int64_t count) {
+    return {mean.detach() * count, static_cast<double>(count), 0};
+  }
 };
 
 using Losses = std::map<std::string, Loss>;
@@ -34,7 +39,8 @@ class Task : public nn::Module {
   Encoder& encoder() const { return encoder_; }
 
   /// Adds masks, the encoder's input and the targets to a training sample. It reads no weights,
-  /// and the loader calls it on several threads at once.
+  /// and the loader calls it on several threads at once. A scene comes as a crop in metres, and the
+  /// task augments it, as it may need several views.
   virtual void prepare(Sample& sample, Random& random) const = 0;
 
   /// The same names for every batch.
@@ -44,9 +50,9 @@ class Task : public nn::Module {
   /// backward pass; a task that can tell them without running the model saves that pass.
   virtual LossCounts counts(const Batch& batch);
 
-  /// Called after each update of the weights, as the place to move a teacher. `progress` is the
-  /// share of the run that is done.
-  virtual void after_update(double /*progress*/) {}
+  /// Called after each update of the weights, as the place to move a teacher. `steps` is the
+  /// length of the whole run.
+  virtual void after_update(int64_t /*steps*/) {}
 
   /// For a task that labels points: the logits of the points `rows` (int64 [Q]) of `cloud`, which
   /// is a model's input, as [Q, classes].

@@ -12,11 +12,12 @@ Tensor gradient_of(const Tensor& parameter) {
 
 }  // namespace
 
-AdamW::AdamW(const nn::Module& model, double weight_decay, bool decay_all)
-    : groups_{{{weight_decay}, {0}}} {
+AdamW::AdamW(const nn::Module& model, double weight_decay, bool decay_all, double encoder_share)
+    : groups_{{{weight_decay, 1}, {0, 1}, {weight_decay, encoder_share}, {0, encoder_share}}} {
   for (const auto& parameter : model.named_parameters()) {
     if (!parameter->requires_grad()) continue;
-    Group& group = groups_[decay_all || parameter->dim() > 1 ? 0 : 1];
+    Group& group = groups_[(parameter.key().starts_with("encoder.") ? 2 : 0) +
+                           (decay_all || parameter->dim() > 1 ? 0 : 1)];
     group.names.push_back(parameter.key());
     group.parameters.push_back(*parameter);
     group.first_moments.push_back(at::zeros_like(*parameter));
@@ -47,8 +48,9 @@ void AdamW::update(double rate, double beta1) {
     std::vector<Tensor> gradients;
     std::ranges::transform(group.parameters, std::back_inserter(gradients), gradient_of);
     at::_fused_adamw_(group.parameters, gradients, group.first_moments, group.second_moments, {},
-                      std::vector(gradients.size(), count), rate, beta1, /*beta2=*/0.999,
-                      group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
+                      std::vector(gradients.size(), count), rate * group.rate_share, beta1,
+                      /*beta2=*/0.999, group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false,
+                      /*maximize=*/false);
   }
 }
 

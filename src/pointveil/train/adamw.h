@@ -10,7 +10,9 @@ namespace pointveil {
 /// weights and learned tokens do not decay.
 class AdamW {
  public:
-  AdamW(const nn::Module& model, double weight_decay, bool decay_all = false);
+  /// The model's child "encoder" moves at `encoder_share` of the rate.
+  AdamW(const nn::Module& model, double weight_decay, bool decay_all = false,
+        double encoder_share = 1);
 
   /// One for each trainable parameter: zeros where the last backward passes did not reach it.
   std::vector<Tensor> gradients() const;
@@ -23,11 +25,12 @@ class AdamW {
  private:
   struct Group {
     double weight_decay;
+    double rate_share;
     std::vector<std::string> names;
     std::vector<Tensor> parameters, first_moments, second_moments;
   };
 
-  std::array<Group, 2> groups_;
+  std::array<Group, 4> groups_;
   Tensor updates_ = at::zeros({}, at::kLong);
 };
 

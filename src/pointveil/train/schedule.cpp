@@ -6,7 +6,11 @@
 namespace pointveil {
 
 Schedule::Schedule(TrainOptions options, int64_t samples)
-    : options_(std::move(options)), samples_(samples) {}
+    : options_(std::move(options)), samples_(samples) {
+  if (!counts_epochs()) return;
+  options_.length =
+      std::max(options_.length, (options_.least_steps * options_.batch + samples - 1) / samples);
+}
 
 int64_t Schedule::steps() const {
   if (!counts_epochs()) return options_.length;

@@ -39,7 +39,7 @@ Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
     : task_(task),
       options_(options),
       schedule_(options, samples),
-      optimiser_(task, options.weight_decay, options.decay_all) {}
+      optimiser_(task, options.weight_decay, options.decay_all, options.pretrained_rate) {}
 
 /// Runs one part of the current step. Its dropout is keyed by (seed, step, rank, part).
 template <typename Work>
@@ -68,9 +68,12 @@ StepResult Trainer::step(BatchSource& batches) {
     buffers.restore();
     steps_skipped_.add_(1);
   } else {
+    if (options_.clip > 0 && result.gradient_norm > options_.clip) {
+      at::_foreach_mul_(optimiser_.gradients(), options_.clip / result.gradient_norm);
+    }
     optimiser_.update(result.rate, schedule_.momentum(steps_done() - 1));
     const torch::NoGradGuard no_grad;
-    task_.after_update(static_cast<double>(steps_done()) / static_cast<double>(schedule_.steps()));
+    task_.after_update(schedule_.steps());
   }
   return result;
 }
@@ -98,7 +101,11 @@ StepResult Trainer::differentiate(const std::vector<Batch>& parts) {
   }
   for (const Tensor& gradient : optimiser_.gradients()) context_.collective->sum(gradient);
   sum_over_ranks(result.means);
-  for (const auto& [name, mean] : result.means) result.loss += weights[name] * mean;
+  for (const auto& [name, mean] : result.means) {
+    result.loss += weights[name] * mean;
+    if (weights[name] == 0) result.measures[name] = mean;
+  }
+  std::erase_if(result.means, [&](const auto& entry) { return weights[entry.first] == 0; });
   return result;
 }
 

@@ -11,8 +11,9 @@
 namespace pointveil {
 
 struct StepResult {
-  double loss = 0;                      ///< the weighted sum of `means`
-  std::map<std::string, double> means;  ///< of each named loss, over the whole batch
+  double loss = 0;                         ///< the weighted sum of `means`
+  std::map<std::string, double> means;     ///< of each named loss, over the whole batch
+  std::map<std::string, double> measures;  ///< likewise, of those that are only logged
   double gradient_norm = 0;
   double rate = 0;
   bool skipped = false;  ///< something was not finite, and the model was left as it was

@@ -38,12 +38,14 @@ Tensor with_fields(const Tensor& attributes, const SceneInput& input, const Keep
   return result;
 }
 
-PointCloud described(PointCloud cloud, const Tensor& attributes, const SceneInput& input) {
+/// The paper's features count from `corner`, [3] in voxels.
+PointCloud with_features(PointCloud cloud, const SceneInput& input, const Tensor& corner) {
+  const Tensor& attributes = cloud.fields.at("attributes");
   cloud.origin = {};
-  cloud.fields.erase("attributes");
-  cloud.fields["features"] = input.features == "paper"
-                                 ? paper_features(cloud.xyz * input.voxel, attributes)
-                                 : local_features(cloud.xyz, attributes);
+  cloud.fields["features"] =
+      input.features == "paper"
+          ? paper_features(cloud.xyz * input.voxel - corner * input.voxel, attributes)
+          : local_features(cloud.xyz, attributes);
   return cloud;
 }
 
@@ -77,7 +79,18 @@ int64_t SceneInput::feature_count() const {
   return features == "paper" ? kPaperFeatures : kLocalFeatures;
 }
 
-PointCloud SceneInput::for_training(PointCloud crop, Random& random) const {
+std::vector<int64_t> SceneInput::columns_of(std::string_view field) const {
+  if (features == "paper")
+    return field == "colour" ? std::vector<int64_t>{0, 1, 2} : std::vector<int64_t>{};
+  if (field == "colour") return {0, 1, 2, 3};
+  return field == "intensity" ? std::vector<int64_t>{4, 5} : std::vector<int64_t>{6, 7, 8};
+}
+
+PointCloud SceneInput::described(PointCloud augmented) const {
+  return with_features(std::move(augmented), *this, at::zeros({3}));
+}
+
+PointCloud SceneInput::augmented(PointCloud crop, Random& random) const {
   if (thin) crop = one_point_of_each_voxel(crop, voxel);
 
   const Tensor matrix = at::eye(3) + jitter * at::randn({3, 3}, random.generator());
@@ -97,7 +110,8 @@ PointCloud SceneInput::for_training(PointCloud crop, Random& random) const {
                                         [&] { return random.uniform() >= field_dropout; });
   attributes.slice(1, kRed, kReturnNumber)
       .add_(colour_shift * at::randn({kReturnNumber}, random.generator()));
-  return described(std::move(crop), attributes, *this);
+  crop.fields["attributes"] = attributes;
+  return crop;
 }
 
 PointCloud SceneInput::for_inference(PointCloud tile, int64_t view) const {
@@ -108,8 +122,8 @@ PointCloud SceneInput::for_inference(PointCloud tile, int64_t view) const {
   }
   xyz += kLatticePhase;
   tile.xyz = (xyz - (xyz.amin(0) / kLatticePeriod).floor() * kLatticePeriod).to(at::kFloat);
-  const Tensor attributes = with_fields(tile.fields.at("attributes"), *this, [] { return true; });
-  return described(std::move(tile), attributes, *this);
+  tile.fields["attributes"] = with_fields(tile.fields.at("attributes"), *this, [] { return true; });
+  return with_features(tile, *this, tile.xyz.amin(0));
 }
 
 }  // namespace pointveil::transforms

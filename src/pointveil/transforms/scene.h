@@ -12,6 +12,9 @@ namespace pointveil::transforms {
 /// from -1 to 1. What a point lacks is NaN.
 enum Attribute : uint8_t { kRed, kGreen, kBlue, kIntensity, kReturnNumber, kReturns, kAttributes };
 
+/// What a scan may have beside its geometry, as `SceneInput`'s settings name it.
+inline constexpr auto kFields = std::to_array<const char*>({"colour", "intensity", "returns"});
+
 /// How a piece of a scan, in metres, becomes a model's input: points in voxels, none negative, with
 /// the field "features". The defaults are the paper's.
 struct SceneInput {
@@ -38,7 +41,17 @@ struct SceneInput {
   /// place within the voxel; and heights above and below the points nearby.
   int64_t feature_count() const;
 
-  PointCloud for_training(PointCloud crop, Random& random) const;
+  /// The columns of the features that one of `kFields` fills.
+  std::vector<int64_t> columns_of(std::string_view field) const;
+
+  /// In voxels, and with the attributes that the model may see. Which points stay, and their order,
+  /// does not depend on `random`.
+  PointCloud augmented(PointCloud crop, Random& random) const;
+  /// Adds the features to an augmented crop, or to a part of one. They tell of no other point.
+  PointCloud described(PointCloud augmented) const;
+  PointCloud for_training(PointCloud crop, Random& random) const {
+    return described(augmented(std::move(crop), random));
+  }
 
   /// The voxel lattice is fixed to the origin of the cloud's coordinates, so that tiles share it.
   /// Every `view` but 0 is a fixed flip and turn about the vertical.

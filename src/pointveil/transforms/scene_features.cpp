@@ -75,7 +75,7 @@ float presence(float value) { return std::isnan(value) ? 0 : 1; }
 }  // namespace
 
 Tensor paper_features(const Tensor& metres, const Tensor& attributes) {
-  return at::cat({attributes.slice(1, kRed, kIntensity).nan_to_num(), metres - metres.amin(0)}, 1);
+  return at::cat({attributes.slice(1, kRed, kIntensity).nan_to_num(), metres}, 1);
 }
 
 Tensor local_features(const Tensor& xyz, const Tensor& attributes) {

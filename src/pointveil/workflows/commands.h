@@ -25,16 +25,26 @@ struct TrainRequest {
   RecipeChoice recipe;
   Compute compute;
   bool overwrite = false;  ///< move a run that is at `out` aside, rather than resume it
+  data::ScanReading reading;
 };
 Json pretrain(const TrainRequest& request, Monitor& monitor);
 
 struct FinetuneRequest : TrainRequest {
   std::string task;
   std::vector<std::string> classes;  ///< codes or names; all that are labelled, if empty
-  data::ScanReading reading;
-  bool hold_out = true;  ///< blocks for `evaluate`, where the data has no splits
+  Path from;                   ///< the run whose encoder it begins with; from scratch, if empty
+  std::string labels = "all";  ///< or "10%", "10/class", "100/scene"
+  bool hold_out = true;        ///< blocks for `evaluate`, where the data has no splits
 };
 Json finetune(const FinetuneRequest& request, Monitor& monitor);
+
+/// Fine-tunes from `from` and from scratch, in sub-folders of `out`, and scores both.
+struct CompareRequest : FinetuneRequest {
+  std::vector<std::string> label_counts;  ///< a row for each, in place of `labels`
+  int64_t seeds = 3;                      ///< counted from the recipe choice's seed, or from 0
+  bool longer = false;  ///< a third arm: from scratch, for pre-training's time as well
+};
+Json compare(const CompareRequest& request, Monitor& monitor);
 
 struct EvaluateRequest {
   Path run;
@@ -72,8 +82,10 @@ struct ProbeRequest {
   std::string data;
   std::vector<std::string> classes;  ///< codes or names; all, if empty
   bool paper_protocol = false;
-  std::optional<double> c;  ///< the SVM's penalty, in place of the protocol's
+  std::optional<double> c;  ///< the classifier's penalty, in place of the protocol's
   int64_t seed = 0;
+  std::string labels = "all";
+  data::ScanReading reading;
   Compute compute;
 };
 Json probe(const ProbeRequest& request, Monitor& monitor);
@@ -83,6 +95,9 @@ struct EmbedRequest {
   std::vector<std::string> inputs;
   Path out;  ///< a .npy file; the .csv that names its rows goes beside it
   bool overwrite = false;
+  bool per_point = false;
+  data::ScanReading reading;
+  inference::Tiling tiling;
   Compute compute;
 };
 Json embed(const EmbedRequest& request, Monitor& monitor);

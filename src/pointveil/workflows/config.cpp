@@ -84,8 +84,9 @@ std::vector<std::string> Config::differences_from(const Config& wanted) const {
     lines.push_back(fmt::format("{}: {}, not {}", key, to_text(ours), to_text(theirs)));
   };
   compare("command", command, wanted.command);
-  for (const std::string key : {"samples", "hash"}) {
-    compare("data." + key, data.at(key), wanted.data.at(key));
+  for (const std::string key :
+       {"samples", "hash", "labels", "held_out", "block_side", "pretrained"}) {
+    compare("data." + key, data.value(key, Json()), wanted.data.value(key, Json()));
   }
   for (const char* section : kRecipeSections) {
     for (const auto& entry : settings.at(section).items()) {

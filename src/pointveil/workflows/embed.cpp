@@ -5,6 +5,7 @@
 #include "pointveil/io/formats.h"
 #include "pointveil/io/npy.h"
 #include "pointveil/workflows/commands.h"
+#include "pointveil/workflows/embed_points.h"
 #include "pointveil/workflows/features.h"
 #include "pointveil/workflows/saved_model.h"
 
@@ -13,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kNamesHeader = "row,shape\n";
+constexpr std::string_view kShapesHeader = "row,shape\n";
+constexpr std::string_view kPointsHeader = "first_row,rows,file\n";
 
 struct Outputs {
   Path features;
@@ -26,7 +28,9 @@ struct Outputs {
 
   /// Whether they are from an earlier `embed`, and so can be made again.
   bool are_earlier_outputs() const {
-    return fs::is_regular_file(names) && MappedFile(names).bytes().starts_with(kNamesHeader);
+    if (!fs::is_regular_file(names)) return false;
+    const MappedFile file(names);
+    return file.bytes().starts_with(kShapesHeader) || file.bytes().starts_with(kPointsHeader);
   }
 };
 
@@ -65,34 +69,47 @@ std::vector<data::Shape> read_inputs(const EmbedRequest& request, const Outputs&
   return data::read_shapes(entries, monitor);
 }
 
+Embedded embed_shapes(const SavedModel& model, const std::vector<data::Shape>& shapes,
+                      const AtomicFile& array, Monitor& monitor) {
+  if (shapes.empty()) throw UsageError("there is no shape to embed");
+  const FeatureExtractor extractor{model.task->encoder(), model.config.method().shapes()};
+  const Tensor features = extractor.features(shapes, "embedding", monitor);
+  array.write(io::npy_header(features.size(0), features.size(1)));
+  array.write({static_cast<const char*>(features.data_ptr()), features.nbytes()});
+  Embedded result{features.size(0), features.size(1)};
+  for (size_t row = 0; row < shapes.size(); ++row)
+    result.names += fmt::format("{},{}\n", row, io::csv_cell(shapes[row].name));
+  return result;
+}
+
 }  // namespace
 
 Json embed(const EmbedRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
   const Outputs outputs = checked_outputs(request);
   const SavedModel model = SavedModel::load(request.run);
-  const FeatureExtractor extractor{model.task->encoder(), model.config.method().shapes()};
+  if (model.config.method().takes_scenes() != request.per_point) {
+    throw UsageError(
+        "{}", request.per_point
+                  ? "--per-point needs a model of scenes"
+                  : "this model is for scenes, and gives a row for each point: add --per-point");
+  }
   if (!model.caveat().empty()) monitor.note(model.caveat());
-  const std::vector<data::Shape> shapes = read_inputs(request, outputs, monitor);
-  if (shapes.empty()) throw UsageError("there is no shape to embed");
+  const auto shapes =
+      request.per_point ? std::vector<data::Shape>() : read_inputs(request, outputs, monitor);
 
   // Opened first, so that a folder that cannot be written is found before the work is done.
   fs::create_directories(fs::absolute(outputs.features).parent_path());
   AtomicFile array(outputs.features);
   AtomicFile names(outputs.names);
-
-  const Tensor features = extractor.features(shapes, "embedding", monitor);
-  array.write(io::npy_header(features.size(0), features.size(1)));
-  array.write({static_cast<const char*>(features.data_ptr()), features.nbytes()});
-  std::string table(kNamesHeader);
-  for (size_t row = 0; row < shapes.size(); ++row) {
-    table += fmt::format("{},{}\n", row, io::csv_cell(shapes[row].name));
-  }
-  names.write(table);
+  const Embedded embedded = request.per_point ? embed_points(model, request, array, monitor)
+                                              : embed_shapes(model, shapes, array, monitor);
+  names.write(request.per_point ? kPointsHeader : kShapesHeader);
+  names.write(embedded.names);
   names.commit();
   array.commit();
-  return {{"rows", features.size(0)},
-          {"dim", features.size(1)},
+  return {{"rows", embedded.rows},
+          {"dim", embedded.dim},
           {"features", outputs.features.string()},
           {"names", outputs.names.string()}};
 }

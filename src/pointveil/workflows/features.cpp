@@ -47,7 +47,7 @@ Tensor FeatureExtractor::features(std::span<const data::Shape> shapes, const std
     rows.slice(0, first, first + kBatch).copy_(encoder.encode(loader.next()).pooled());
   }
   monitor.show({stage, rows.size(0), rows.size(0)});
-  if (!rows.isfinite().all().item<bool>()) {
+  if (!all_finite(rows)) {
     throw Error("the model's features are not finite: its training diverged");
   }
   return rows;

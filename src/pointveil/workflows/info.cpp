@@ -103,7 +103,8 @@ Json describe_data(const data::ScanSet& set, Monitor& monitor) {
   Json splits = Json::object();
   std::map<int64_t, std::map<data::Split, int64_t>> counts;
   for (const data::Split split : set.splits()) {
-    const auto scans = set.read(split, book, data::Scan::Keep::kSummary, monitor);
+    const auto scans =
+        data::read_all(set.sources(split), {}, book, data::Scan::Keep::kSummary, monitor);
     splits[data::name_of(split)] = scans.size();
     for (const data::Scan& scan : scans) {
       for (const auto& [code, count] : scan.summary.codes) counts[code][split] += count;

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "pointveil/data/listing.h"
+#include "pointveil/data/scan_set.h"
 #include "pointveil/io/scan_file.h"
 
 namespace pointveil {
@@ -46,7 +46,7 @@ std::vector<InputAndOutput> pair_with_outputs(const std::vector<std::string>& in
   const Path out_place = fs::weakly_canonical(fs::absolute(out));
   std::vector<InputAndOutput> pairs;
   for (const Path input : inputs) {
-    const auto listing = data::Listing::of(input, io::ScanFile::supports, "LAS, LAZ, COPC or PLY");
+    const auto listing = data::list_scans(input);
     if (!fs::is_directory(input)) {
       pairs.push_back({input, one_file ? out : out / input.filename()});
       continue;

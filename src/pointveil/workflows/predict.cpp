@@ -20,15 +20,6 @@ struct Job {
   bool pending = false;
 };
 
-uint64_t hash_of(const NamedTensors& weights) {
-  uint64_t hash = 0;
-  for (const auto& entry : weights) {
-    const Tensor values = entry.second.detach().cpu().contiguous();
-    hash = hash_combine(hash, hash_bytes(std::as_bytes(elements<float>(values))));
-  }
-  return hash;
-}
-
 /// The stamp of the labelling that wrote `path`; empty if none did.
 std::string stamp_of(const Path& path, const data::ScanReading& reading) {
   try {
@@ -43,11 +34,13 @@ class Prediction {
   Prediction(const PredictRequest& request, Monitor& monitor)
       : request_(request),
         monitor_(monitor),
-        model_(request.run, request.tiling),
+        model_(SavedModel::load_finetuned(request.run), request.tiling),
         reading_(model_.reading_for(request.reading)) {
+    std::set<Path> folders;
     for (const Path input : request.inputs) {
-      if (fs::exists(input))
-        model_.adopt(data::class_names_in(fs::is_directory(input) ? input : input.parent_path()));
+      const Path folder = fs::is_directory(input) ? input : input.parent_path();
+      if (fs::exists(input) && folders.insert(folder).second)
+        model_.adopt(data::class_names_in(folder));
     }
     kept_.classes = model_.book.codes_of(request.keep, "--keep");
     for (const int64_t code : model_.book.codes_of(request.unlabelled, "--unlabelled")) {
@@ -121,27 +114,24 @@ class Prediction {
   void label_pending() {
     std::vector<data::ScanSource> sources;
     for (const Job& job : jobs_) sources.push_back(job.source);
-    std::vector<std::string> causes;
-    const auto surveyed = data::read_each(
-        sources, reading_, model_.book,
-        jobs_.size() == 1 ? Scan::Keep::kPoints : Scan::Keep::kSummary, causes, monitor_);
+    const auto surveyed =
+        data::read_each(sources, reading_, model_.book, data::to_survey(sources), monitor_);
     std::vector<Scan> scans;
+    std::vector<data::ScanSource> readable;
     std::vector<const Job*> job_of_scan;
-    for (size_t i = 0, failed = 0; i < jobs_.size(); ++i) {
-      if (const std::optional<Scan>& scan = surveyed[i]) {
+    for (size_t i = 0; i < jobs_.size(); ++i) {
+      if (const std::optional<Scan>& scan = surveyed[i].scan) {
         scans.push_back(*scan);
+        readable.push_back(sources[i]);
         job_of_scan.push_back(&jobs_[i]);
         if (jobs_[i].pending) progress_.total += scan->summary.usable;
-      } else if (const std::string& cause = causes[failed++]; jobs_[i].pending) {
-        attempt([&] { throw Error("{}", cause); });
+      } else if (jobs_[i].pending) {
+        attempt([&] { throw Error("{}", surveyed[i].failure); });
       }
     }
 
     monitor_.show(progress_);
-    inference::Mosaic mosaic(scans, model_.labeller.reach(), [&](size_t i) {
-      return Scan::read(job_of_scan[i]->source, reading_, model_.book, Scan::Keep::kPoints,
-                        monitor_);
-    });
+    inference::Mosaic mosaic = model_.mosaic_of(scans, readable, reading_, monitor_);
     for (size_t i = 0; i < scans.size(); ++i) {
       if (job_of_scan[i]->pending) attempt([&] { label(*job_of_scan[i], mosaic.around(i)); });
     }

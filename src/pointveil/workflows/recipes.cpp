@@ -66,8 +66,9 @@ void apply(const std::string& assignment, Json& settings) {
   }
   Json& setting = setting_named(assignment.substr(0, equals), settings);
   const std::string value = assignment.substr(equals + 1);
-  if (assignment.starts_with("encoder.name=") && setting != value) {
-    settings["encoder"] = {{"name", value}};  // another encoder has other settings
+  for (const std::string section : {"encoder", "task"}) {
+    if (!assignment.starts_with(section + ".name=") || setting == value) continue;
+    settings[section] = {{"name", value}};  // another component has other settings
     Method::parse(settings);
     return;
   }
@@ -83,10 +84,14 @@ void apply(const std::string& assignment, Json& settings) {
 Json RecipeChoice::resolve() const {
   if (epochs && steps) throw UsageError("give --epochs or --steps, not both");
   Json settings = read_recipe(name);
+  if (!brought.is_null()) {
+    settings["encoder"] = brought.at("encoder");
+    settings["input"].update(brought.at("input"));
+  }
   for (const std::string& assignment : overrides) apply(assignment, settings);
 
   Json& train = settings["train"];
-  if (epochs) train.update({{"length", *epochs}, {"unit", "epochs"}});
+  if (epochs) train.update({{"length", *epochs}, {"unit", "epochs"}, {"least_steps", 0}});
   if (steps) train.update({{"length", *steps}, {"unit", "steps"}});
   if (batch) train["batch"] = *batch;
   if (seed) train["seed"] = *seed;

@@ -18,6 +18,9 @@ struct RecipeChoice {
   std::vector<std::string> overrides;  ///< each "section.key=value"
   std::optional<int64_t> epochs, steps, batch, seed;
 
+  /// Parts of sections that come with pre-trained weights. They go before the overrides.
+  Json brought;
+
   /// Every setting of every section, checked. Anything wrong with them is a `UsageError`.
   Json resolve() const;
 };

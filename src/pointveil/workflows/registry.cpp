@@ -8,23 +8,26 @@
 #include "pointveil/encoders/eq_net.h"
 #include "pointveil/encoders/point_umae.h"
 #include "pointveil/encoders/sparse_unet.h"
+#include "pointveil/tasks/contrast/scene_contexts.h"
 #include "pointveil/tasks/reconstruction/reconstruction.h"
 #include "pointveil/tasks/segmentation/segmentation.h"
+#include "pointveil/tasks/shape_prediction/shape_prediction.h"
 
 namespace pointveil {
 namespace {
 
 enum class Takes : uint8_t { kShapes, kScenes };
+enum class Learns : uint8_t { kAlone, kFromLabels };
 
-// `inputs` is the width of the points' features, which only components for scenes are told.
-using EncoderBuilder = std::function<std::shared_ptr<Encoder>(int64_t inputs)>;
-using TaskBuilder =
-    std::function<std::shared_ptr<Task>(const std::shared_ptr<Encoder>&, int64_t inputs)>;
+using Input = decltype(Method::input);
+using EncoderBuilder = std::function<std::shared_ptr<Encoder>(const Input&)>;
+using TaskBuilder = std::function<std::shared_ptr<Task>(const EncoderMaker&, const Input&)>;
 
 template <typename Builder>
 struct Component {
   Takes takes;
   Builder (*parse)(Settings&);
+  Learns learns = Learns::kAlone;
 };
 
 template <typename Builder>
@@ -33,49 +36,59 @@ using Registry = std::map<std::string, Component<Builder>>;
 template <typename Type, typename Options, Takes Kind>
 constexpr Component<EncoderBuilder> kEncoder{
     Kind, [](Settings& settings) -> EncoderBuilder {
-      return [options = settings.parse<Options>()]([[maybe_unused]] int64_t inputs) {
+      return [options = settings.parse<Options>()]([[maybe_unused]] const Input& input) {
         if constexpr (Kind == Takes::kScenes) {
-          return std::make_shared<Type>(options, inputs);
+          return std::make_shared<Type>(options,
+                                        std::get<transforms::SceneInput>(input).feature_count());
         } else {
           return std::make_shared<Type>(options);
         }
       };
     }};
 
-template <typename Type, typename Options, Takes Kind>
+template <typename Type, typename Options, Takes Kind, Learns How>
 constexpr Component<TaskBuilder> kTask{
-    Kind, [](Settings& settings) -> TaskBuilder {
-      return [options = settings.parse<Options>()](const auto& encoder,
-                                                   [[maybe_unused]] int64_t inputs) {
+    Kind,
+    [](Settings& settings) -> TaskBuilder {
+      return [options = settings.parse<Options>()](const EncoderMaker& make_encoder,
+                                                   [[maybe_unused]] const Input& input) {
         if constexpr (Kind == Takes::kScenes) {
-          return std::make_shared<Type>(encoder, options, inputs);
+          return std::make_shared<Type>(make_encoder, options,
+                                        std::get<transforms::SceneInput>(input));
         } else {
-          return std::make_shared<Type>(encoder, options);
+          return std::make_shared<Type>(make_encoder(), options);
         }
       };
-    }};
+    },
+    How};
 
 // A new encoder or task is one line here.
 
 Registry<EncoderBuilder> encoders() {
-  return {{"point-umae", kEncoder<PointUmae, PointUmaeOptions, Takes::kShapes>},
-          {"sparse-unet", kEncoder<SparseUnet, SparseUnetOptions, Takes::kScenes>},
-          {"eq-net", kEncoder<EqNet, EqNetOptions, Takes::kScenes>}};
+  using enum Takes;
+  return {{"point-umae", kEncoder<PointUmae, PointUmaeOptions, kShapes>},
+          {"sparse-unet", kEncoder<SparseUnet, SparseUnetOptions, kScenes>},
+          {"eq-net", kEncoder<EqNet, EqNetOptions, kScenes>}};
 }
 
 Registry<TaskBuilder> tasks() {
-  return {{"reconstruction", kTask<Reconstruction, ReconstructionOptions, Takes::kShapes>},
-          {"segment", kTask<Segmentation, SegmentationOptions, Takes::kScenes>}};
+  using enum Takes;
+  using enum Learns;
+  return {{"reconstruction", kTask<Reconstruction, ReconstructionOptions, kShapes, kAlone>},
+          {"shape-prediction", kTask<ShapePrediction, ShapePredictionOptions, kScenes, kAlone>},
+          {"point-contrast", kTask<PointContrast, ContrastOptions, kScenes, kAlone>},
+          {"scene-contexts", kTask<SceneContexts, SceneContextsOptions, kScenes, kAlone>},
+          {"segment", kTask<Segmentation, SegmentationOptions, kScenes, kFromLabels>}};
 }
 
 /// The component that a section names. Without a name, it is `name`'s.
 template <typename Builder>
-std::pair<Takes, Builder> look_up(const Registry<Builder>& registry, Json& settings,
-                                  const std::string& section, std::string name) {
+std::pair<Component<Builder>, Builder> look_up(const Registry<Builder>& registry, Json& settings,
+                                               const std::string& section, std::string name) {
   Settings values(settings[section], section);
   values.read("name", name);
   if (const auto found = registry.find(name); found != registry.end()) {
-    return {found->second.takes, found->second.parse(values)};
+    return {found->second, found->second.parse(values)};
   }
   const auto names = std::views::keys(registry);
   throw UsageError("unknown {} '{}': {}", section, name,
@@ -85,7 +98,7 @@ std::pair<Takes, Builder> look_up(const Registry<Builder>& registry, Json& setti
 }  // namespace
 
 const transforms::ShapeInput& Method::shapes() const {
-  if (takes_scenes()) throw UsageError("this model is for scenes: use evaluate or predict");
+  if (takes_scenes()) throw UsageError("this model is for scenes, not shapes");
   return std::get<transforms::ShapeInput>(input);
 }
 
@@ -95,11 +108,11 @@ const transforms::SceneInput& Method::scenes() const {
 }
 
 Method Method::parse(Json& settings) {
-  const auto [takes, build_task] = look_up(tasks(), settings, "task", "reconstruction");
-  const bool scenes = takes == Takes::kScenes;
-  const auto [encoder_takes, build_encoder] =
+  const auto [task, build_task] = look_up(tasks(), settings, "task", "reconstruction");
+  const bool scenes = task.takes == Takes::kScenes;
+  const auto [encoder, build_encoder] =
       look_up(encoders(), settings, "encoder", scenes ? "eq-net" : "point-umae");
-  if (encoder_takes != takes) {
+  if (encoder.takes != task.takes) {
     throw UsageError("the task {} needs an encoder of {}", to_text(settings["task"]["name"]),
                      scenes ? "scenes" : "shapes");
   }
@@ -110,8 +123,9 @@ Method Method::parse(Json& settings) {
   } else {
     method.input = input.parse<transforms::ShapeInput>();
   }
-  const int64_t inputs = scenes ? method.scenes().feature_count() : 0;
-  method.build = [=] { return build_task(build_encoder(inputs), inputs); };
+  method.needs_labels = task.learns == Learns::kFromLabels;
+  method.build_encoder = std::bind_front(build_encoder, method.input);
+  method.build = std::bind_front(build_task, method.build_encoder, method.input);
   return method;
 }
 

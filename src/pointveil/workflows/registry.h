@@ -18,6 +18,8 @@ struct Method {
   TrainOptions train;
   /// Builds the task around its encoder, with weights that are neither drawn nor loaded.
   std::function<std::shared_ptr<Task>()> build;
+  EncoderMaker build_encoder;
+  bool needs_labels = false;
 
   bool takes_scenes() const { return std::holds_alternative<transforms::SceneInput>(input); }
   // Each is a `UsageError` for a method of the other kind.

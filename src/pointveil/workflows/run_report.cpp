@@ -24,6 +24,8 @@ Json curves_of(const RunFolder& folder, int64_t steps_done) {
       if (value.is_number()) curves.add(name, row["step"], value);
     };
     for (const char* name : {"loss", "rate", "gradient_norm"}) add(name, row.value(name, Json()));
+    const Json measures = row.value("measures", Json());
+    for (const auto& measure : measures.items()) add(measure.key(), measure.value());
     const Json losses = row.value("losses", Json());
     if (losses.size() < 2) return;  // it would repeat the total
     for (const auto& loss : losses.items()) add("loss: " + loss.key(), loss.value());
@@ -52,6 +54,8 @@ void write_report(const RunFolder& folder, const SavedModel& model) {
   Config shown = model.config;
   const Path data = shown.data.value("path", "");
   shown.data["path"] = data.filename().string();  // reports are passed around too
+  if (shown.data.contains("from"))
+    shown.data["from"] = Path(shown.data.value("from", "")).filename().string();
 
   Json facts{{"command", shown.command},
              {"recipe", shown.recipe},

@@ -1,8 +1,7 @@
 #include "pointveil/workflows/saved_model.h"
 
-#include <charconv>
-
 #include "pointveil/core/error.h"
+#include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
 #include "pointveil/train/safetensors.h"
 #include "pointveil/workflows/run_folder.h"
@@ -14,22 +13,9 @@ namespace {
 constexpr size_t kHashDigits = 16;
 
 template <typename Number>
-Number number_in(std::string_view text, int base) {
-  Number value = 0;
-  const auto [end, status] = std::from_chars(text.begin(), text.end(), value, base);
-  if (status != std::errc() || end != text.end()) throw Error("its metadata is damaged");
-  return value;
-}
-
-std::set<uint64_t> hashes_in(std::string_view text) {
-  std::set<uint64_t> hashes;
-  for (size_t at = 0; at < text.size(); at += kHashDigits)
-    hashes.insert(number_in<uint64_t>(text.substr(at, kHashDigits), 16));
-  return hashes;
-}
-
-std::string as_text(const std::set<uint64_t>& hashes) {
-  return fmt::format("{:016x}", fmt::join(hashes, ""));
+Number stored_number(std::string_view text, int base) {
+  if (const auto number = number_in<Number>(text, base)) return *number;
+  throw Error("its metadata is damaged");
 }
 
 SavedModel model_in(const TensorFile& file, const std::optional<Config>& config_of_run) {
@@ -39,14 +25,16 @@ SavedModel model_in(const TensorFile& file, const std::optional<Config>& config_
     }
     throw Error("its metadata has no '{}': it is not a model as pointveil saves it", key);
   };
-  SavedModel model{config_of_run ? *config_of_run : Config::parse(metadata("config"))};
+  const Config own = Config::parse(metadata("config"));
+  SavedModel model{config_of_run.value_or(own)};
   model.task = model.config.method().build();
   model.task->load_weights(file.tensors);
-  model.config.refuse_edits_since(Config::parse(metadata("config")));
+  model.config.refuse_edits_since(own);
   model.task->eval();
-  model.steps_done = number_in<int64_t>(metadata("steps"), 10);
+  model.steps_done = stored_number<int64_t>(metadata("steps"), 10);
   model.trained_on = hashes_in(metadata("trained_on"));
   model.held_out = hashes_in(metadata("held_out"));
+  if (own.data.contains("pretrained")) model.pretrained_on = hashes_in(metadata("pretrained_on"));
   return model;
 }
 
@@ -68,14 +56,24 @@ SavedModel SavedModel::load(const Path& run) {
   return about(path, [&] { return model_in(file, config); });
 }
 
+SavedModel SavedModel::load_finetuned(const Path& run) {
+  SavedModel model = load(run);
+  if (model.config.method().needs_labels) return model;
+  throw UsageError(
+      "{} is only pre-trained, so it knows no classes: use probe or embed, or finetune --from it",
+      run.string());
+}
+
 void SavedModel::save(const Path& file) const {
   Config shared = config;
-  shared.data.erase("path");  // models are passed around, and a path may name a user or a client
+  // Models are passed around, and a path may name a user or a client.
+  for (const char* path : {"path", "from"}) shared.data.erase(path);
   const TensorFile content{task->weights(),
                            {{"config", to_yaml(shared.to_json())},
                             {"steps", std::to_string(steps_done)},
                             {"trained_on", as_text(trained_on)},
-                            {"held_out", as_text(held_out)}}};
+                            {"held_out", as_text(held_out)},
+                            {"pretrained_on", as_text(pretrained_on)}}};
   content.write(file);
 }
 
@@ -83,6 +81,27 @@ std::string SavedModel::caveat() const {
   if (steps_done >= config.steps()) return {};
   return fmt::format("The run is unfinished: this is its model at step {} of {}.", steps_done,
                      config.steps());
+}
+
+uint64_t hash_of(const NamedTensors& weights) {
+  uint64_t hash = 0;
+  for (const auto& entry : weights) {
+    const Tensor values = entry.second.detach().cpu().contiguous();
+    hash = hash_combine(hash, hash_bytes(std::as_bytes(elements<float>(values))));
+  }
+  return hash;
+}
+
+std::string as_text(const std::set<uint64_t>& hashes) {
+  return fmt::format("{:016x}", fmt::join(hashes, ""));
+}
+
+std::set<uint64_t> hashes_in(std::string_view text) {
+  std::set<uint64_t> hashes;
+  for (size_t at = 0; at < text.size(); at += kHashDigits) {
+    hashes.insert(stored_number<uint64_t>(text.substr(at, kHashDigits), 16));
+  }
+  return hashes;
 }
 
 }  // namespace pointveil

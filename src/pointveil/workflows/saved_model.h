@@ -13,17 +13,27 @@ struct SavedModel {
   Config config;
   std::shared_ptr<Task> task;
   int64_t steps_done = 0;
-  std::set<uint64_t> trained_on;  ///< hashes of the training data
-  std::set<uint64_t> held_out;    ///< and of the blocks in it whose labels were not used
+  std::set<uint64_t> trained_on;     ///< hashes of the training data
+  std::set<uint64_t> held_out;       ///< and of the blocks in it whose labels were not used
+  std::set<uint64_t> pretrained_on;  ///< and of what its encoder saw in earlier runs
 
   /// From a run's folder or its model file, whole or not at all. The task is in evaluation mode.
   static SavedModel load(const Path& run);
 
-  /// Atomic. It leaves out the path of the data.
+  /// Like `load`, but a run that was only pre-trained is a `UsageError`.
+  static SavedModel load_finetuned(const Path& run);
+
+  /// Atomic. It leaves out the paths of the data and of the pre-trained run.
   void save(const Path& file) const;
 
   /// For those who use the model: empty, or that its training was cut short.
   std::string caveat() const;
 };
+
+uint64_t hash_of(const NamedTensors& weights);
+
+/// Hashes as a file's metadata holds them.
+std::string as_text(const std::set<uint64_t>& hashes);
+std::set<uint64_t> hashes_in(std::string_view text);
 
 }  // namespace pointveil

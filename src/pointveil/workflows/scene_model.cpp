@@ -2,13 +2,14 @@
 
 namespace pointveil {
 
-SceneModel::SceneModel(const Path& run, const inference::Tiling& tiling)
-    : saved(SavedModel::load(run)),
+SceneModel::SceneModel(SavedModel model, const inference::Tiling& tiling)
+    : saved(std::move(model)),
       labeller{*saved.task, saved.config.method().scenes(), tiling},
-      book{saved.config.class_names(), saved.config.settings["task"]["classes"]} {
+      book{saved.config.class_names(),
+           saved.config.settings["task"].value("classes", std::vector<int64_t>())} {
   if (tiling.points < 1000) throw UsageError("--tile-points must be at least 1000");
   if (tiling.views < 1 || tiling.views > 100) throw UsageError("--views must be from 1 to 100");
-  if (labeller.input.voxel <= 0) throw Error("{}: its input.voxel is not above 0", run.string());
+  if (labeller.input.voxel <= 0) throw Error("the model's input.voxel is not above 0");
 }
 
 data::ScanReading SceneModel::reading_for(data::ScanReading given) const {
@@ -21,6 +22,16 @@ void SceneModel::adopt(const data::ClassNames& names) {
   for (const auto& [code, name] : names) {
     if (book.row_of(code) < 0 || !book.names.contains(code)) book.names[code] = name;
   }
+}
+
+inference::Mosaic SceneModel::mosaic_of(std::vector<data::Scan> scans,
+                                        std::vector<data::ScanSource> sources,
+                                        const data::ScanReading& reading,
+                                        const Monitor& monitor) const {
+  return {std::move(scans), labeller.reach(),
+          [this, sources = std::move(sources), reading, &monitor](size_t i) {
+            return data::Scan::read(sources[i], reading, book, data::Scan::Keep::kPoints, monitor);
+          }};
 }
 
 std::vector<std::string> SceneModel::doubts_about(const data::Scan& scan) const {

@@ -8,15 +8,20 @@
 
 namespace pointveil {
 
-/// A saved model that labels points, as evaluate and predict use it.
+/// A saved model of scenes, as it is run on scans of any size.
 struct SceneModel {
-  SceneModel(const Path& run, const inference::Tiling& tiling);
+  SceneModel(SavedModel model, const inference::Tiling& tiling);
 
   /// `given`, falling back on what the training was told.
   data::ScanReading reading_for(data::ScanReading given) const;
 
   /// Takes the names that some data gives to codes, except for the model's own classes.
   void adopt(const data::ClassNames& names);
+
+  /// `scans` were surveyed from `sources`, which are read again when their points are needed. The
+  /// model and `monitor` must outlive the mosaic.
+  inference::Mosaic mosaic_of(std::vector<data::Scan> scans, std::vector<data::ScanSource> sources,
+                              const data::ScanReading& reading, const Monitor& monitor) const;
 
   /// How `scan` differs from the training data in ways that may spoil its labels.
   std::vector<std::string> doubts_about(const data::Scan& scan) const;

@@ -1,25 +1,43 @@
 // The commands that begin a run.
 
+#include "pointveil/workflows/start.h"
+
 #include "pointveil/core/error.h"
+#include "pointveil/data/label_limit.h"
 #include "pointveil/data/scan_set.h"
-#include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/training.h"
 
 namespace pointveil {
 namespace {
 
-/// `fallback` is the recipe for a request that names none, and `purpose` says what it is for.
-Config config_for(const std::string& command, const TrainRequest& request,
-                  const std::string& fallback, std::string_view purpose, Monitor& monitor) {
-  RecipeChoice recipe = request.recipe;
+/// A recipe for a request that names none.
+struct Fallback {
+  std::string name;
+  std::string purpose;
+};
+
+Config config_for(const std::string& command, RecipeChoice recipe, const Fallback& fallback,
+                  Monitor& monitor) {
   if (recipe.name.empty()) {
-    recipe.name = fallback;
-    monitor.note(fmt::format("Using the recipe {}, for {} on a CPU.", fallback, purpose));
+    recipe.name = fallback.name;
+    monitor.note(fmt::format("Using the recipe {}, for {}.", fallback.name, fallback.purpose));
   }
   return {.command = command,
           .recipe = Path(recipe.name).filename().string(),
-          .data = {{"path", request.data}},
+          .data = Json::object(),
           .settings = recipe.resolve()};
+}
+
+Fallback segmentation_recipe(const data::LabelLimit& limit, const Pretrained* from) {
+  constexpr int64_t kMostParametersOfSmall = 10'000'000;
+  constexpr double kMostLabelsOfFew = 1000;
+  if (from != nullptr && from->model().task->encoder().parameter_count() > kMostParametersOfSmall) {
+    return {"segment", "an encoder of the paper's size"};
+  }
+  const bool counted = limit.kind == data::LabelLimit::Kind::kPerScene ||
+                       limit.kind == data::LabelLimit::Kind::kPerClass;
+  if (counted && limit.amount <= kMostLabelsOfFew) return {"segment-few", "few labelled points"};
+  return {"segment-small", "scenes on a CPU"};
 }
 
 Json start(const TrainRequest& request, Config config, Monitor& monitor) {
@@ -34,28 +52,57 @@ Json start(const TrainRequest& request, Config config, Monitor& monitor) {
 
 Json pretrain(const TrainRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
-  const Config config = config_for("pretrain", request, "umae-small", "shapes", monitor);
-  if (config.method().takes_scenes()) {
+  const bool scenes = request.recipe.name.empty() && data::ScanSet::holds_scenes(request.data);
+  Config config = config_for(
+      "pretrain", request.recipe,
+      scenes ? Fallback{"msp-small", "scenes on a CPU"} : Fallback{"umae-small", "shapes on a CPU"},
+      monitor);
+  const Method method = config.method();
+  if (method.needs_labels)
     throw UsageError("the recipe {} needs labels: use it with finetune", config.recipe);
-  }
+  if (method.takes_scenes()) config.set_reading(request.reading);
   return start(request, config, monitor);
 }
 
-Json finetune(const FinetuneRequest& request, Monitor& monitor) {
+Config finetuning_config(const FinetuneRequest& request, const Pretrained* from, Monitor& monitor) {
   if (request.task != "segment")
     throw UsageError("--task must be segment, but is '{}'", request.task);
-  const ComputeScope scope(request.compute);
-  Config config = config_for("finetune", request, "segment-small", "scenes", monitor);
+  const auto limit = data::LabelLimit::parse(request.labels);
+  RecipeChoice recipe = request.recipe;
+  if (from != nullptr) {
+    if (!from->model().config.method().takes_scenes()) {
+      throw UsageError("--from {} has an encoder of shapes, and the task {} needs one of scenes",
+                       request.from.string(), request.task);
+    }
+    recipe.brought = from->settings();
+  }
+  Config config = config_for("finetune", recipe, segmentation_recipe(limit, from), monitor);
   if (config.settings["task"]["name"] != request.task) {
     throw UsageError("the recipe {} is not for the task {}", config.recipe, request.task);
   }
+  if (from != nullptr) from->record_in(config);
   config.set_reading(request.reading);
   config.data["held_out"] = request.hold_out;
+  if (limit.kind != data::LabelLimit::Kind::kAll) config.data["labels"] = limit.text();
   if (!request.classes.empty()) {
     const data::CodeBook book{data::ScanSet(request.data, request.reading).class_names()};
     config.settings["task"]["classes"] = book.codes_of(request.classes, "--classes");
   }
-  return start(request, config, monitor);
+  return config;
+}
+
+Json finetune(const FinetuneRequest& request, Monitor& monitor) {
+  const ComputeScope scope(request.compute);
+  if (request.from.empty())
+    return start(request, finetuning_config(request, nullptr, monitor), monitor);
+
+  const Pretrained from(request.from);
+  const Path out = std::filesystem::weakly_canonical(std::filesystem::absolute(request.out)) / "";
+  if ((std::filesystem::canonical(request.from) / "").string().starts_with(out.string())) {
+    throw UsageError("--out holds the run of --from: choose another");
+  }
+  if (!from.model().caveat().empty()) monitor.note("--from: " + from.model().caveat());
+  return start(request, finetuning_config(request, &from, monitor), monitor);
 }
 
 }  // namespace pointveil

@@ -11,6 +11,7 @@
 #include "pointveil/train/safetensors.h"
 #include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/metrics_log.h"
+#include "pointveil/workflows/pretrained.h"
 #include "pointveil/workflows/run_report.h"
 #include "pointveil/workflows/yaml.h"
 
@@ -36,6 +37,7 @@ class FolderRecorder final : public Recorder {
               {"epoch", trainer.schedule().epochs(trainer.steps_done())},
               {"loss", result.loss},
               {"losses", result.means},
+              {"measures", result.measures},
               {"rate", result.rate},
               {"gradient_norm", result.gradient_norm},
               {"skipped", result.skipped},
@@ -45,7 +47,9 @@ class FolderRecorder final : public Recorder {
   /// The state alone decides how the run goes on. The model comes last, so that a finished model
   /// means a finished folder.
   void checkpoint(const Trainer& trainer) override {
-    const TensorFile state{trainer.state(), {{"config", to_yaml(model_.config.to_json())}}};
+    const TensorFile state{trainer.state(),
+                           {{"config", to_yaml(model_.config.to_json())},
+                            {"pretrained_on", as_text(model_.pretrained_on)}}};
     const torch::NoGradGuard no_grad;
     model_.task->eval();
     if (!is_sound(state.tensors)) {
@@ -89,18 +93,32 @@ class FolderRecorder final : public Recorder {
   MetricsLog log_;
 };
 
-void restore(const RunFolder& folder, const Config& config, const Trainer& trainer,
-             Monitor& monitor) {
+/// Gives a model that is not yet trained its first weights.
+void begin(SavedModel& model) {
+  model.task->initialise(model.config.method().train.seed);
+  if (!model.config.data.contains("pretrained")) return;
+  const Pretrained from = Pretrained::of(model.config);
+  from.copy_into(model.task->encoder(), model.config);
+  model.pretrained_on = from.trained_on();
+}
+
+void begin_or_restore(const RunFolder& folder, SavedModel& model, const Trainer& trainer,
+                      Monitor& monitor) {
   if (!fs::exists(folder.state_file())) {
-    if (!fs::exists(folder.model_file())) return;
-    throw Error("{} is missing, so the run cannot go on. --overwrite starts it again",
-                folder.state_file().string());
+    if (fs::exists(folder.model_file())) {
+      throw Error("{} is missing, so the run cannot go on. --overwrite starts it again",
+                  folder.state_file().string());
+    }
+    begin(model);
+    return;
   }
   TensorFile state = TensorFile::read(folder.state_file());
   about(folder.state_file(), [&] {
-    config.refuse_edits_since(Config::parse(state.metadata["config"]));
+    model.config.refuse_edits_since(Config::parse(state.metadata["config"]));
     trainer.load_state(state.tensors);
+    model.pretrained_on = hashes_in(state.metadata["pretrained_on"]);
   });
+  model.steps_done = trainer.steps_done();
   monitor.note(
       fmt::format("Resuming at step {} of {}.", trainer.steps_done(), trainer.schedule().steps()));
 }
@@ -108,11 +126,12 @@ void restore(const RunFolder& folder, const Config& config, const Trainer& train
 void train_in(const RunFolder& folder, const Config& config, const TrainingSet& data,
               Monitor& monitor) {
   const Method method = config.method();
-  const TrainOptions& options = method.train;
+  TrainOptions options = method.train;
+  if (!config.data.contains("pretrained")) options.pretrained_rate = 1;
   const std::shared_ptr<Task> task = method.build();
-  task->initialise(options.seed);
+  SavedModel model{config, task, 0, data.hashes, data.held_out};
   Trainer trainer(*task, options, data.size);
-  restore(folder, config, trainer, monitor);
+  begin_or_restore(folder, model, trainer, monitor);
 
   const auto prepare = [&](int64_t item, Random& random) {
     Sample sample(data.draw(item, random));
@@ -121,8 +140,7 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
   };
   const data::SampleStream stream{options.seed, data.size, options.batch, options.accumulate};
   const data::SampleStream shown{options.seed, data.size, kPictures};
-  FolderRecorder recorder(folder, {config, task, trainer.steps_done(), data.hashes, data.held_out},
-                          shown.make(0, prepare));
+  FolderRecorder recorder(folder, model, shown.make(0, prepare));
   if (trainer.steps_done() >= config.steps()) {
     recorder.checkpoint(trainer);
     return;
@@ -184,7 +202,8 @@ Json already_finished(const RunFolder& folder, const Config& config, Monitor& mo
 Json start_or_resume(const RunFolder& folder, Config wanted, const TrainingSet& data,
                      const Compute& compute, bool overwrite, Monitor& monitor) {
   wanted.compute = compute.resolved().to_json();
-  wanted.method().build();  // what cannot be built must not leave a run behind
+  SavedModel trial{wanted, wanted.method().build()};
+  begin(trial);  // what cannot begin must not leave a run behind
   folder.check_free_or_run();
 
   RunLock lock(folder);

@@ -2,6 +2,7 @@
 #include "pointveil/data/crops.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/tasks/confusion.h"
+#include "pointveil/workflows/pretrained.h"
 #include "pointveil/workflows/training_set.h"
 
 namespace pointveil {
@@ -14,8 +15,6 @@ constexpr size_t kMostClasses = 1000;
 /// A voxel then holds one or two points of a surface: 0.3 m for an airborne survey of 25 points a
 /// square metre.
 constexpr double kVoxelsPerSpacing = 0.8;
-
-double two_digits(double value) { return std::stod(fmt::format("{:.1e}", value)); }
 
 std::set<int64_t> labelled_codes(const Scan& scan, const data::CodeBook& book) {
   std::set<int64_t> codes;
@@ -73,12 +72,9 @@ double spacing_of(const std::vector<Scan>& scans, Monitor& monitor) {
 }
 
 /// A field that no training point has is switched off, or it would meet untrained weights later.
-void settle_input(const std::vector<Scan>& scans, double spacing, Json& input, Monitor& monitor) {
-  if (input["voxel"] == 0) {
-    if (spacing == 0)
-      throw Error("there are too few points to measure their spacing: set input.voxel");
-    input["voxel"] = two_digits(kVoxelsPerSpacing * spacing);
-  }
+void settle_input(const std::vector<Scan>& scans, double spacing, Config& config,
+                  Monitor& monitor) {
+  Json& input = config.settings["input"];
   std::vector<std::string> used{"geometry"};
   const auto settle = [&](const std::string& field, bool usable, const auto& has) {
     input[field] =
@@ -89,19 +85,27 @@ void settle_input(const std::vector<Scan>& scans, double spacing, Json& input, M
   settle("colour", true, [](const auto& summary) { return summary.white > 0; });
   settle("intensity", local, [](const auto& summary) { return summary.intensities.size() > 1; });
   settle("returns", local, [](const auto& summary) { return summary.has_returns; });
+
+  if (config.data.contains("pretrained"))
+    adapt_input(config.data["pretrained"], spacing, input, monitor);
+  if (input["voxel"] == 0) {
+    if (spacing == 0)
+      throw Error("there are too few points to measure their spacing: set input.voxel");
+    input["voxel"] = two_digits(kVoxelsPerSpacing * spacing);
+  }
   monitor.note(fmt::format("Points are {} m apart. Using voxels of {} m, and {}.", spacing,
                            input["voxel"].get<double>(), fmt::join(used, ", ")));
 }
 
 void note_held_out(const std::vector<Scan>& scans, const data::CodeBook& book,
-                   const data::Crops& crops, Monitor& monitor) {
+                   const std::vector<int64_t>& seen, Monitor& monitor) {
   std::vector<std::string> shares;
   bool too_few = false;
   for (size_t row = 0; const int64_t code : book.classes) {
     int64_t all = 0;
     for (const Scan& scan : scans)
       all += scan.summary.codes.contains(code) ? scan.summary.codes.at(code) : 0;
-    const int64_t held = all - crops.labelled()[row++];
+    const int64_t held = all - seen[row++];
     too_few = too_few || held < kFewestPointsToScore;
     shares.push_back(fmt::format("{} of {} {}", held, all, data::name_of(book.names, code)));
   }
@@ -113,23 +117,64 @@ void note_held_out(const std::vector<Scan>& scans, const data::CodeBook& book,
         "--no-hold-out.");
 }
 
+void note_limit(const data::LabelLimit& limit, const data::CodeBook& book,
+                const std::vector<int64_t>& seen, Monitor& monitor) {
+  std::vector<std::string> counts;
+  for (const int64_t code : book.classes)
+    counts.push_back(fmt::format("{} {}", seen[counts.size()], data::name_of(book.names, code)));
+  monitor.note(fmt::format("With --labels {}, the labelled points are {}.", limit.text(),
+                           fmt::join(counts, ", ")));
+}
+
+/// Holds blocks out if `config` says so, and then limits the labels.
+data::TrainingLabels choose_labels(const std::vector<Scan>& scans, const data::CodeBook& book,
+                                   Config& config, TrainingSet& set, Monitor& monitor) {
+  const Method method = config.method();
+  const bool hold_out = config.data["held_out"];
+  data::HeldOutBlocks blocks;
+  if (hold_out) {
+    blocks = data::HeldOutBlocks::choose(scans, book, method.scenes().voxel, method.train.seed);
+    config.data["block_side"] = blocks.side;
+    set.held_out = blocks.blocks;
+  }
+  data::TrainingLabels labels(book, blocks);
+  const std::vector<int64_t> counts = labels.counts(scans);
+  if (const auto none = std::ranges::find(counts, 0); none != counts.end()) {
+    throw UsageError("no training point has the class {}: leave it out of --classes",
+                     book.classes[none - counts.begin()]);
+  }
+  if (hold_out) note_held_out(scans, book, counts, monitor);
+  if (config.data.contains("labels")) {
+    const auto limit = data::LabelLimit::parse(config.data.value("labels", ""));
+    labels.limit_to(limit, scans, method.train.seed);
+    note_limit(limit, book, labels.counts(scans), monitor);
+  }
+  return labels;
+}
+
 }  // namespace
 
 TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Monitor& monitor) {
-  const data::ScanSet set(source, config.reading());
-  data::CodeBook book{set.class_names(), config.settings["task"]["classes"]};
-  const data::Split split = set.training_split(monitor);
-  std::vector<Scan> scans = set.read(split, book, Scan::Keep::kPoints, monitor);
+  const bool labelled = config.method().needs_labels;
+  data::ScanReading reading = config.reading();
+  reading.ignore_labels = !labelled;
+  const data::ScanSet set(source, reading);
+  data::CodeBook book;
+  if (labelled) book = {set.class_names(), config.settings["task"]["classes"]};
+  std::vector<Scan> scans = data::read_all(set.sources(set.training_split(monitor)), reading, book,
+                                           Scan::Keep::kPoints, monitor);
   std::ranges::sort(scans, {}, [](const Scan& scan) { return scan.summary.content_hash; });
 
-  settle_classes(scans, book, monitor);
-  config.settings["task"]["classes"] = book.classes;
+  if (labelled) {
+    settle_classes(scans, book, monitor);
+    config.settings["task"]["classes"] = book.classes;
+  }
   config.set_class_names(book.names);
   const double spacing = spacing_of(scans, monitor);
-  settle_input(scans, spacing, config.settings["input"], monitor);
+  settle_input(scans, spacing, config, monitor);
 
-  const bool hold_out =
-      config.data.value("held_out", true) && set.splits() == std::vector{data::Split::kNone};
+  const bool hold_out = labelled && config.data.value("held_out", true) &&
+                        set.splits() == std::vector{data::Split::kNone};
   TrainingSet result;
   uint64_t hash = hash_text(to_text(config.data["reading"]) + (hold_out ? "held out" : ""));
   for (const Scan& scan : scans) {
@@ -142,19 +187,13 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
                       {"spacing", spacing},
                       {"held_out", hold_out}});
 
-  const Method method = config.method();
-  data::HeldOutBlocks blocks;
-  if (hold_out) {
-    blocks = data::HeldOutBlocks::choose(scans, book, method.scenes().voxel, method.train.seed);
-    config.data["block_side"] = blocks.side;
-  }
-  const auto crops = std::make_shared<const data::Crops>(scans, book, method.scenes(), blocks);
-  if (hold_out) note_held_out(scans, book, *crops, monitor);
-  result.held_out = blocks.blocks;
+  const auto crops = std::make_shared<const data::Crops>(
+      scans,
+      labelled ? choose_labels(scans, book, config, result, monitor) : data::TrainingLabels::none(),
+      config.method().scenes());
+  if (crops->size() == 0) throw Error("{} has no point to train on", source);
   result.size = crops->size();
-  result.draw = [crops, input = method.scenes()](int64_t item, Random& random) {
-    return input.for_training(crops->draw(item, random), random);
-  };
+  result.draw = [crops](int64_t item, Random& random) { return crops->draw(item, random); };
   return result;
 }
 

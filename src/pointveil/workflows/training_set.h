@@ -15,7 +15,7 @@ struct TrainingSet {
   int64_t size = 0;
   std::set<uint64_t> hashes;    ///< by which a later score tells trained data from new
   std::set<uint64_t> held_out;  ///< blocks whose labels it does not see
-  /// One item, cropped and augmented. Safe on any thread.
+  /// One item: an augmented shape, or a crop of a scan. Safe on any thread.
   std::function<PointCloud(int64_t item, Random& random)> draw;
 
   /// The training split of `source`. It describes that in `config.data`, and fills in the settings

@@ -2,7 +2,6 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include <charconv>
 #include <cmath>
 #include <regex>
 
@@ -17,16 +16,11 @@ constexpr size_t kMostBytes = 1 << 20;
 constexpr int64_t kMostValues = 100'000;
 constexpr int64_t kDeepest = 16;
 
-template <typename Number>
-bool reads_as(std::string_view text, Number& value) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const auto [end, status] = std::from_chars(text.begin(), text.end(), value);
-  return status == std::errc() && end == text.end();
-}
-
 Json plain_scalar(const std::string& text) {
-  if (int64_t whole = 0; reads_as(text, whole)) return whole;
-  if (double number = 0; reads_as(text, number) && std::isfinite(number)) return number;
+  const std::string digits = text.substr(text.starts_with('+') ? 1 : 0);
+  if (const auto whole = number_in<int64_t>(digits)) return *whole;
+  if (const auto number = number_in<double>(digits); number && std::isfinite(*number))
+    return *number;
   const std::string lower = lower_case(text);
   return lower == "true" || lower == "false" ? Json(lower == "true") : Json(text);
 }

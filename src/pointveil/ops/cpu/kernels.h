@@ -2,6 +2,7 @@
 
 #include "pointveil/ops/chamfer.h"
 #include "pointveil/ops/neighbours.h"
+#include "pointveil/ops/shape_context.h"
 #include "pointveil/ops/voxels.h"
 
 // The tuned back ends of the ops. The public functions have checked the arguments: tensors are
@@ -13,6 +14,7 @@ Tensor farthest_points(const Tensor& xyz, int64_t count);
 Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k);
 Neighbours nearest_in_tree(const Tensor& queries, const Tensor& xyz, int64_t k);
 Lists points_within(const Tensor& queries, const Tensor& xyz, float squared_radius);
+Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins);
 Tensor chamfer_distance(const PointSets& a, const PointSets& b);
 
 // These take int64 keys.

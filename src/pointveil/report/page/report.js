@@ -5,6 +5,15 @@ const section = (title, ...content) => main.append(html("h2", {}, title), ...con
 document.title = `${page.title} · pointveil`;
 main.append(html("h1", {}, page.title), facts(page.facts));
 
+if (page.comparison) {
+  const { rows, runs, warnings } = page.comparison;
+  section("Did pre-training help?",
+    ...warnings.map((text) => html("p", { class: "warning" }, text)),
+    html("div", { class: "row" }, html("div", {}, table(rows))),
+    html("p", { class: "hint" }, "The gain is the mean difference between runs of one seed. The noise is half its 95% interval."),
+    comparisonPlot(page.comparison));
+  section("Runs", table(runs));
+}
 if (page.scores) {
   const { per_class: classes, confusion: counts, warnings } = page.scores;
   section("Scores",
@@ -19,4 +28,4 @@ if (curves.length > 0) {
   section("Training", html("div", { class: "row" }, ...curves.map(([name, points]) => chart(name, points))));
 }
 if (page.pictures?.length > 0) section("On training samples", viewer(page.pictures));
-section("Settings", html("pre", {}, page.settings));
+if (page.settings) section("Settings", html("pre", {}, page.settings));

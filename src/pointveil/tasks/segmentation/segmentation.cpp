@@ -9,10 +9,6 @@ namespace {
 
 constexpr int64_t kUnlabelled = -1;
 
-ops::Scenes queries_of(const Batch& batch) {
-  return {batch.packed("queries"), batch.offsets("queries")};
-}
-
 double total_weight(const Batch& batch) {
   return batch.packed("query_weights").sum(at::kDouble).item<double>();
 }
@@ -65,22 +61,24 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.read("point_features", point_features);
 }
 
-Segmentation::Segmentation(const std::shared_ptr<Encoder>& encoder, SegmentationOptions options,
-                           int64_t inputs)
-    : Task(encoder),
+Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
+                           transforms::SceneInput input)
+    : Task(make_encoder()),
       options_(std::move(options)),
-      merge_(add<nn::NormedMlp>("merge",
-                                encoder->query_width() + (options_.point_features ? inputs : 0),
-                                options_.merge)),
+      input_(std::move(input)),
+      merge_(add<nn::NormedMlp>(
+          "merge", encoder().query_width() + (options_.point_features ? input_.feature_count() : 0),
+          options_.merge)),
       classify_(add<nn::Linear>("classify", options_.merge.back(), std::ssize(options_.classes),
                                 nn::Init::kFanIn)) {
   if (options_.classes.size() < 2) throw UsageError("task.classes must have at least two codes");
-  if (options_.auxiliary > 0 && !encoder->tap_widths().empty()) {
-    tap_heads_ = &add<TapHeads>("taps", encoder->tap_widths(), std::ssize(options_.classes));
+  if (options_.auxiliary > 0 && !encoder().tap_widths().empty()) {
+    tap_heads_ = &add<TapHeads>("taps", encoder().tap_widths(), std::ssize(options_.classes));
   }
 }
 
 void Segmentation::prepare(Sample& sample, Random& random) const {
+  sample.cloud = input_.for_training(sample.cloud, random);
   encoder().prepare(sample, random);
 
   // Labelled points come first, as a random choice would miss most of a few. The others fill up
@@ -104,7 +102,7 @@ Tensor Segmentation::logits(const Tensor& answers, const Tensor& point_features)
 }
 
 Losses Segmentation::losses(const Batch& batch) {
-  const Answer answer = encoder().encode(batch).query(queries_of(batch));
+  const Answer answer = encoder().encode(batch).query(ops::Scenes::in(batch, "queries"));
   const Tensor scores = logits(answer.features, batch.packed("query_features"));
   Losses all{{"cross_entropy", {summed_cross_entropy(scores, batch), total_weight(batch)}}};
   if (tap_heads_ != nullptr) {
@@ -119,23 +117,14 @@ LossCounts Segmentation::counts(const Batch& batch) {
 }
 
 Tensor Segmentation::score_points(const PointCloud& cloud, const Tensor& rows) const {
-  constexpr int64_t kQueriesAtOnce = 1 << 16;
-  Random fixed("inference");
-  std::array samples{Sample(cloud)};
-  encoder().prepare(samples[0], fixed);
-  const Encoding encoding = encoder().encode(Batch(samples));
-
-  std::vector<Tensor> parts;
-  for (const Tensor& some : rows.split(kQueriesAtOnce)) {
-    const Answer answer = encoding.query(ops::Scenes::one(gather_rows(cloud.xyz, some)));
-    parts.push_back(logits(answer.features, gather_rows(cloud.fields.at("features"), some)));
-  }
-  return at::cat(parts);
+  return encoder().describe_points(cloud, rows, [&](const Tensor& features, const Tensor& some) {
+    return logits(features, gather_rows(cloud.fields.at("features"), some));
+  });
 }
 
 std::vector<Picture> Segmentation::illustrate(const Batch& batch) {
   constexpr int64_t kMostPoints = 12'000;
-  const ops::Scenes queries = queries_of(batch);
+  const ops::Scenes queries = ops::Scenes::in(batch, "queries");
   const Tensor answers = encoder().encode(batch).query(queries).features;
   const Tensor predicted = logits(answers, batch.packed("query_features")).argmax(1);
 

@@ -5,6 +5,7 @@
 #include "pointveil/core/settings.h"
 #include "pointveil/nn/layers.h"
 #include "pointveil/tasks/task.h"
+#include "pointveil/transforms/scene.h"
 
 namespace pointveil {
 
@@ -21,13 +22,12 @@ struct SegmentationOptions {
 
 /// Gives each point of a scene a class.
 ///
-/// A cloud has the field "features" and, in training, "label" (int64: a row of `classes`, or -1)
-/// and "weight" (float32: of the point in the loss).
+/// A training crop has the fields "label" (int64: a row of `classes`, or -1) and "weight" (float32:
+/// of the point in the loss).
 class Segmentation : public Task {
  public:
-  /// `inputs` is the width of the points' features.
-  Segmentation(const std::shared_ptr<Encoder>& encoder, SegmentationOptions options,
-               int64_t inputs);
+  Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
+               transforms::SceneInput input);
 
   void prepare(Sample& sample, Random& random) const override;
   Losses losses(const Batch& batch) override;
@@ -41,6 +41,7 @@ class Segmentation : public Task {
   Tensor logits(const Tensor& answers, const Tensor& point_features) const;
 
   SegmentationOptions options_;
+  transforms::SceneInput input_;
   nn::NormedMlp& merge_;
   nn::Linear& classify_;
   TapHeads* tap_heads_ = nullptr;

@@ -1,0 +1,60 @@
+#include "pointveil/data/training_labels.h"
+
+#include <queue>
+
+#include "pointveil/core/hash.h"
+
+namespace pointveil::data {
+
+using Kind = LabelLimit::Kind;
+
+uint64_t TrainingLabels::lot_of(size_t scan, const io::ScanPoint& point) const {
+  return limit_.kind == Kind::kShare ? scan_lots_[scan] : hash_combine(scan_lots_[scan], point.row);
+}
+
+size_t TrainingLabels::group_of(size_t scan, int64_t row) const {
+  return limit_.kind == Kind::kPerScene ? scan : limit_.kind == Kind::kPerClass ? row : 0;
+}
+
+void TrainingLabels::limit_to(const LabelLimit& limit, std::span<const Scan> scans, int64_t seed) {
+  if (limit.kind == Kind::kAll) return;
+  limit_ = limit;
+  for (const Scan& scan : scans)
+    scan_lots_.push_back(hash_combine(scramble(seed), scan.summary.geometry_hash));
+
+  const bool whole_scans = limit.kind == Kind::kShare;
+  std::vector<std::priority_queue<uint64_t>> lowest(std::max(scans.size(), book_.classes.size()));
+  for (size_t scan = 0; scan < scans.size(); ++scan) {
+    for (const io::ScanPoint& point : scans[scan].store->points()) {
+      const int64_t row = of(scan, point);
+      if (row < 0) continue;
+      auto& lots = lowest[group_of(scan, row)];
+      lots.push(lot_of(scan, point));
+      if (whole_scans) break;
+      if (static_cast<double>(lots.size()) > limit.amount) lots.pop();
+    }
+  }
+  if (whole_scans) {
+    for (const int64_t kept = limit.share_of(std::ssize(lowest[0])); std::ssize(lowest[0]) > kept;)
+      lowest[0].pop();
+  }
+  for (const auto& lots : lowest) cuts_.push_back(lots.empty() ? 0 : lots.top());
+}
+
+int64_t TrainingLabels::of(size_t scan, const io::ScanPoint& point) const {
+  const int64_t row = book_.row_of(point.code);
+  if (row < 0 || held_out_.holds(point.xyz)) return -1;
+  return cuts_.empty() || lot_of(scan, point) <= cuts_[group_of(scan, row)] ? row : -1;
+}
+
+std::vector<int64_t> TrainingLabels::counts(std::span<const Scan> scans) const {
+  std::vector<int64_t> found(book_.classes.size());
+  for (size_t scan = 0; scan < scans.size(); ++scan) {
+    for (const io::ScanPoint& point : scans[scan].store->points()) {
+      if (const int64_t row = of(scan, point); row >= 0) ++found[row];
+    }
+  }
+  return found;
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "pointveil/data/held_out.h"
+#include "pointveil/data/label_limit.h"
+
+namespace pointveil::data {
+
+/// The labels that a training sees: those of its classes, outside the held-out blocks, and within
+/// a limit.
+class TrainingLabels {
+ public:
+  explicit TrainingLabels(CodeBook book, HeldOutBlocks held_out = {})
+      : book_(std::move(book)), held_out_(std::move(held_out)) {}
+
+  /// For scans that were read without labels: all their points are of one class.
+  static TrainingLabels none() { return TrainingLabels({{}, {io::kNoCode}}); }
+
+  /// Hides all but a random choice, which the seed and the points decide. With the same seed, a
+  /// smaller limit keeps a part of what a larger one does.
+  void limit_to(const LabelLimit& limit, std::span<const Scan> scans, int64_t seed);
+
+  const std::vector<int64_t>& classes() const { return book_.classes; }
+
+  /// The row of `classes` for a point of scan number `scan`, or -1.
+  int64_t of(size_t scan, const io::ScanPoint& point) const;
+
+  /// The points of each class that it sees.
+  std::vector<int64_t> counts(std::span<const Scan> scans) const;
+
+ private:
+  /// Each label draws a lot, and is seen if that is no higher than its group's cut.
+  uint64_t lot_of(size_t scan, const io::ScanPoint& point) const;
+  size_t group_of(size_t scan, int64_t row) const;
+
+  CodeBook book_;
+  HeldOutBlocks held_out_;
+  LabelLimit limit_;
+  std::vector<uint64_t> scan_lots_;
+  std::vector<uint64_t> cuts_;  ///< empty without a limit
+};
+
+}  // namespace pointveil::data

@@ -1,0 +1,66 @@
+#include "pointveil/ops/shape_context.h"
+
+#include <numbers>
+
+#include "pointveil/core/context.h"
+#include "pointveil/ops/cpu/kernels.h"
+#include "pointveil/ops/points.h"
+
+namespace pointveil::ops {
+namespace {
+
+Tensor reference(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
+  using std::numbers::pi;
+  const Lists near = within_radius(Scenes::one(queries), Scenes::one(xyz), bins.radius);
+  const Tensor owners = at::repeat_interleave(near.offsets.diff());
+  const Tensor offsets = gather_rows(xyz, near.rows) - gather_rows(queries, owners);
+  const Tensor apart = offsets.ne(0).any(1);
+  const Tensor gaps = offsets.index({apart}).to(at::kDouble);
+  const Tensor distance = gaps.norm(2, 1);
+
+  // Each from 0 to 1.
+  const Tensor polar = (gaps.select(1, 2) / distance).acos() / pi;
+  const Tensor azimuth = (at::atan2(gaps.select(1, 1), gaps.select(1, 0)) / (2 * pi)).remainder(1);
+  const Tensor radial =
+      (distance / bins.softening).log1p() / std::log1p(bins.radius / bins.softening);
+  const auto bin = [](const Tensor& share, int64_t count) {
+    constexpr double kRounding = 1e-12;  // a point on an edge belongs to the bin after it
+    return (share * count + kRounding).to(at::kLong).clamp_max(count - 1);
+  };
+
+  Tensor occupied = at::zeros({queries.size(0), bins.count()}, queries.options().dtype(at::kBool));
+  int64_t first = 0;
+  for (const auto& [polars, azimuths, radials] : bins.partitions) {
+    const Tensor place =
+        (bin(polar, polars) * azimuths + bin(azimuth, azimuths)) * radials + bin(radial, radials);
+    occupied.index_put_({owners.index({apart}), first + place}, true);
+    first += polars * azimuths * radials;
+  }
+  return occupied;
+}
+
+}  // namespace
+
+int64_t ContextBins::count() const {
+  int64_t total = 0;
+  for (const Partition& partition : partitions) total += partition.count();
+  return total;
+}
+
+Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
+  check_cloud("shape_context", "queries", queries);
+  check_cloud("shape_context", "xyz", xyz);
+  const auto is_empty = [](const auto& part) {
+    return std::min({part.polar, part.azimuth, part.radial}) < 1;
+  };
+  if (!(bins.radius > 0 && bins.softening > 0) || std::ranges::any_of(bins.partitions, is_empty)) {
+    throw Error("shape_context: the radius, the softening and each count of bins must be above 0");
+  }
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(xyz))
+      return cpu::shape_context(queries.contiguous(), xyz.contiguous(), bins);
+  }
+  return reference(queries, xyz, bins);
+}
+
+}  // namespace pointveil::ops

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "pointveil/tasks/task.h"
+
+namespace pointveil {
+
+/// A linear classifier of points on a frozen encoder. It is fitted in one go, not trained.
+class PointProbe : public Task {
+ public:
+  using Task::Task;
+
+  /// Softmax regression on standardised `features` [N, query_width], with an L2 penalty of 1 / (2
+  /// c) beside the summed loss. `labels` are int64 [N], and `weights` [N] average 1.
+  void fit(const Tensor& features, const Tensor& labels, const Tensor& weights, int64_t classes,
+           double c);
+
+  Tensor logits(const Tensor& features) const;
+  Tensor score_points(const PointCloud& cloud, const Tensor& rows) const override;
+
+  void prepare(Sample& sample, Random& random) const override { encoder().prepare(sample, random); }
+  Losses losses(const Batch& /*batch*/) override { return {}; }
+
+ private:
+  Tensor mean_, deviation_, weight_, bias_;
+};
+
+}  // namespace pointveil

@@ -1,0 +1,143 @@
+#include "pointveil/tasks/shape_prediction/shape_prediction.h"
+
+#include "pointveil/core/error.h"
+#include "pointveil/tasks/shape_prediction/cube_mask.h"
+
+namespace pointveil {
+namespace {
+
+Tensor some_of(const Tensor& rows, int64_t count, Random& random) {
+  return gather_rows(
+      rows, std::get<0>(random.choose(std::min(count, rows.size(0)), rows.size(0)).sort()));
+}
+
+Loss summed(const Tensor& losses, const Tensor& counted, double weight) {
+  return {(losses * counted).sum(), counted.sum().item<double>(), weight};
+}
+
+}  // namespace
+
+void ShapePredictionOptions::declare(Settings& settings) {
+  settings.read("cube", cube, 1, 1000);
+  settings.read("mask_ratio", mask_ratio, 0.01, 0.99);
+  settings.read("keypoints", keypoints, 2, 10'000'000);
+  targets.declare(settings);
+  settings.read("teacher_decay", teacher_decay, 0, 1);
+  decoder.declare(settings);
+}
+
+ShapePrediction::ShapePrediction(const EncoderMaker& make_encoder, ShapePredictionOptions options,
+                                 transforms::SceneInput input)
+    : Task(make_encoder()),
+      options_(std::move(options)),
+      input_(std::move(input)),
+      targets_(fixed_targets(options_.targets, input_)),
+      teacher_(options_.targets.deep_feature > 0 ? &add<Teacher>("teacher", make_encoder())
+                                                 : nullptr),
+      decoder_(add<ShapeDecoder>("decoder", options_.decoder, encoder().query_width())),
+      predictor_(add<nn::Linear>("predictor", options_.decoder.layer.width, predicted_width(),
+                                 nn::Init::kFanIn)) {
+  if (predicted_width() == 0) {
+    throw UsageError(
+        "there is nothing to predict: each target has a weight of 0, or needs a field that the "
+        "data lacks");
+  }
+}
+
+int64_t ShapePrediction::predicted_width() const {
+  int64_t width = teacher_ == nullptr ? 0 : encoder().query_width();
+  for (const Target& target : targets_) width += target.width;
+  return width;
+}
+
+void ShapePrediction::draw(Random& /*random*/) {
+  if (teacher_ != nullptr) teacher_->copy(encoder());
+}
+
+std::pair<int64_t, int64_t> ShapePrediction::keypoint_counts(int64_t visible,
+                                                             int64_t hidden) const {
+  const int64_t count = options_.keypoints;
+  if (options_.decoder.attention != "self") return {2 * count, count};
+  const int64_t share = std::clamp<int64_t>(count * hidden / (visible + hidden), 1, count - 1);
+  return {count - share, share};
+}
+
+void ShapePrediction::prepare(Sample& sample, Random& random) const {
+  const PointCloud scene = input_.augmented(sample.cloud, random);
+  const Tensor is_hidden = mask_cubes(scene.xyz, options_.cube, options_.mask_ratio, random);
+  const Tensor visible = (~is_hidden).nonzero().flatten();
+  // A scene of one cube hides nothing. A point that does not count stands in, to keep its place.
+  const Tensor hidden =
+      is_hidden.any().item<bool>() ? is_hidden.nonzero().flatten() : visible.slice(0, 0, 1);
+
+  // Features are computed after masking, so no hidden point shows in a height or a voxel's mean.
+  sample.cloud = input_.described(scene.select(visible));
+  encoder().prepare(sample, random);
+
+  const auto [visible_count, hidden_count] = keypoint_counts(visible.size(0), hidden.size(0));
+  const Tensor asked = some_of(hidden, hidden_count, random);
+  sample.add("visible", gather_rows(scene.xyz, some_of(visible, visible_count, random)));
+  sample.add("hidden", gather_rows(scene.xyz, asked));
+  sample.add("counted", gather_rows(is_hidden, asked));
+
+  Sample whole(input_.described(scene));
+  for (const Target& target : targets_) target.prepare(sample, whole.cloud, asked);
+  if (teacher_ != nullptr) {
+    encoder().prepare(whole, random);
+    sample.nest("whole", whole);
+  }
+}
+
+NamedTensors ShapePrediction::predict(const Batch& batch) const {
+  const auto visible = ops::Scenes::in(batch, "visible");
+  const Tensor features = encoder().encode(batch).query(visible).features;
+  const Tensor all = predictor_(decoder_(features, visible, ops::Scenes::in(batch, "hidden")));
+
+  std::vector<int64_t> widths;
+  for (const Target& target : targets_) widths.push_back(target.width);
+  if (teacher_ != nullptr) widths.push_back(encoder().query_width());
+  const std::vector<Tensor> parts = all.split_with_sizes(widths, 1);
+
+  NamedTensors predictions;
+  for (size_t i = 0; i < targets_.size(); ++i) predictions[targets_[i].name] = parts[i];
+  if (teacher_ != nullptr) predictions["deep_feature"] = parts.back();
+  return predictions;
+}
+
+Losses ShapePrediction::losses(const Batch& batch) {
+  const Tensor& counted = batch.packed("counted");
+  const auto hidden = ops::Scenes::in(batch, "hidden");
+  // First, so that its activations are gone before the student's are kept.
+  const Tensor taught =
+      teacher_ == nullptr ? Tensor() : teacher_->features(batch.nested("whole"), hidden);
+  const NamedTensors predicted = predict(batch);
+
+  Losses all;
+  for (const Target& target : targets_) {
+    const auto [losses, known] = target.compare(predicted.at(target.name), batch);
+    all[target.name] = summed(losses, known.defined() ? counted & known : counted, target.weight);
+  }
+  if (teacher_ != nullptr) {
+    const Tensor cosines = (unit_rows(predicted.at("deep_feature")) * taught).sum(1);
+    all["deep_feature"] = summed(1 - cosines, counted, options_.targets.deep_feature);
+    all["teacher_spread"] = Loss::measure(Teacher::spread(taught, hidden.offsets), batch.size());
+  }
+  return all;
+}
+
+void ShapePrediction::after_update(int64_t steps) {
+  // The teacher must forget its initial weights early: within a twentieth of the run.
+  const double suited = std::max(0.0, 1 - 20 / static_cast<double>(steps));
+  if (teacher_ != nullptr) teacher_->follow(encoder(), std::min(options_.teacher_decay, suited));
+}
+
+std::vector<Picture> ShapePrediction::illustrate(const Batch& batch) {
+  const auto visible = ops::Scenes::in(batch, "visible");
+  const auto hidden = ops::Scenes::in(batch, "hidden");
+  std::vector<Picture> pictures(batch.size());
+  for (int64_t i = 0; i < batch.size(); ++i)
+    pictures[i].layers = {{"visible", visible.of(i)}, {"masked", hidden.of(i)}};
+  return pictures;
+}
+
+}  // namespace pointveil

@@ -1,0 +1,117 @@
+#include "pointveil/tasks/shape_prediction/targets.h"
+
+#include "pointveil/ops/chamfer.h"
+
+namespace pointveil {
+namespace {
+
+/// Which bins of the ball around the point are occupied, by binary cross-entropy.
+Target shape_context(const TargetOptions& options) {
+  return {"shape_context", options.shape_context, options.bins.count(),
+          [bins = options.bins](Sample& sample, const PointCloud& whole, const Tensor& rows) {
+            sample.add("shape_context",
+                       ops::shape_context(gather_rows(whole.xyz, rows), whole.xyz, bins));
+          },
+          [](const Tensor& logits, const Batch& batch) {
+            const Tensor truth = batch.packed("shape_context").type_as(logits);
+            return std::pair(
+                at::binary_cross_entropy_with_logits(logits, truth, {}, {}, at::Reduction::None)
+                    .mean(1),
+                Tensor());
+          }};
+}
+
+/// The offsets of the points in the ball, in radii, by Chamfer distance.
+Target point_set(const TargetOptions& options) {
+  const auto prepare = [radius = options.bins.radius](Sample& sample, const PointCloud& whole,
+                                                      const Tensor& rows) {
+    constexpr int64_t kMostPoints = 1024;
+    // Shuffled, so that the first of a list that is too long are a random choice.
+    const Tensor xyz = gather_rows(whole.xyz, Random("point set").permutation(whole.size()));
+    const Tensor centres = gather_rows(whole.xyz, rows);
+    const ops::Lists near =
+        ops::within_radius(ops::Scenes::one(centres), ops::Scenes::one(xyz), radius);
+    const Tensor owners = at::repeat_interleave(near.offsets.diff());
+    const Tensor kept =
+        at::arange(owners.size(0)) - gather_rows(near.offsets, owners) < kMostPoints;
+    sample.add("set_offsets",
+               (gather_rows(xyz, near.rows) - gather_rows(centres, owners)).index({kept}) / radius);
+    sample.add("set_sizes", near.offsets.diff().clamp_max(kMostPoints));
+  };
+  const auto compare = [](const Tensor& predicted, const Batch& batch) {
+    const Tensor& sizes = batch.packed("set_sizes");
+    const Tensor filled = at::arange(sizes.max().item<int64_t>()) < sizes.unsqueeze(1);
+    const Tensor truth = at::zeros({filled.size(0), filled.size(1), 3})
+                             .index_put_({filled}, batch.packed("set_offsets"));
+    return std::pair(ops::chamfer_distance({predicted.unflatten(1, {-1, 3})}, {truth, sizes}),
+                     Tensor());
+  };
+  return {"point_set", options.point_set, 3 * options.set_size, prepare, compare};
+}
+
+/// Values of the point itself, by mean squared error. Those that it lacks are NaN, and left out.
+Target own_values(const std::string& name, double weight, int64_t width,
+                  const std::function<Tensor(const PointCloud&)>& values_of) {
+  return {name, weight, width,
+          [=](Sample& sample, const PointCloud& whole, const Tensor& rows) {
+            sample.add(name, values_of(whole.select(rows)));
+          },
+          [=](const Tensor& predicted, const Batch& batch) {
+            const Tensor& truth = batch.packed(name);
+            const Tensor known = truth.isnan().logical_not();
+            const Tensor squares = ((predicted - truth.nan_to_num()) * known).square();
+            return std::pair(squares.sum(1) / known.sum(1).clamp_min(1), known.any(1));
+          }};
+}
+
+Tensor colour_of(const PointCloud& points) {
+  return points.fields.at("attributes").slice(1, transforms::kRed, transforms::kIntensity);
+}
+
+/// Each from -1 to 1: the intensity, how few returns the pulse had, and how late this one came.
+Tensor echo_of(const PointCloud& points) {
+  using namespace transforms;
+  const auto column = points.fields.at("attributes").unbind(1);
+  return at::stack({column[kIntensity], 2 / column[kReturns] - 1,
+                    2 * (column[kReturnNumber] / column[kReturns]).clamp_max(1) - 1},
+                   1);
+}
+
+}  // namespace
+
+void TargetOptions::declare(Settings& settings) {
+  settings.read("shape_context", shape_context, 0, 100);
+  settings.read("deep_feature", deep_feature, 0, 100);
+  settings.read("colour", colour, 0, 100);
+  settings.read("point_set", point_set, 0, 100);
+  settings.read("echo", echo, 0, 100);
+  settings.read("heights", heights, 0, 100);
+  settings.read("radius", bins.radius, 0.1, 100);
+  settings.read("softening", bins.softening, 0.01, 1e4);
+  settings.read("set_size", set_size, 1, 1024);
+
+  std::vector<int64_t> counts;
+  for (const auto& [polar, azimuth, radial] : bins.partitions)
+    counts.insert(counts.end(), {polar, azimuth, radial});
+  settings.read("partitions", counts, 1, 16);
+  settings.require(counts.size() % 3 == 0, "partitions",
+                   "have polar, azimuth and radial counts for each partition");
+  bins.partitions.clear();
+  for (size_t i = 0; i < counts.size(); i += 3)
+    bins.partitions.push_back({counts[i], counts[i + 1], counts[i + 2]});
+}
+
+std::vector<Target> fixed_targets(const TargetOptions& options,
+                                  const transforms::SceneInput& input) {
+  std::vector targets{
+      shape_context(options), point_set(options),
+      own_values("colour", input.colour ? options.colour : 0, 3, colour_of),
+      own_values(
+          "heights", options.heights, 8,
+          [](const PointCloud& points) { return points.fields.at("features").slice(1, 12); }),
+      own_values("echo", input.intensity || input.returns ? options.echo : 0, 3, echo_of)};
+  std::erase_if(targets, [](const Target& target) { return target.weight == 0; });
+  return targets;
+}
+
+}  // namespace pointveil

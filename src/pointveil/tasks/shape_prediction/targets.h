@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pointveil/core/settings.h"
+#include "pointveil/ops/shape_context.h"
+#include "pointveil/tasks/task.h"
+#include "pointveil/transforms/scene.h"
+
+namespace pointveil {
+
+/// The weight of each target's loss, where 0 leaves it out, and their sizes. The defaults are the
+/// paper's.
+struct TargetOptions {
+  double shape_context = 1;
+  double deep_feature = 1;
+  double colour = 1;
+  double point_set = 0;
+  double echo = 0;  ///< not in the paper: a laser's intensity and returns, as it has no colour
+  double heights = 0;
+
+  ops::ContextBins bins;
+  int64_t set_size = 200;  ///< points that are predicted for a point set
+
+  void declare(Settings& settings);
+};
+
+/// Something to predict at each hidden point.
+struct Target {
+  std::string name;
+  double weight;
+  int64_t width;  ///< of the prediction
+
+  /// Adds to the sample the truth at the points `rows` of the `whole` scene, which has the fields
+  /// "attributes" and "features".
+  std::function<void(Sample& sample, const PointCloud& whole, const Tensor& rows)> prepare;
+
+  /// Each point's loss, [H], and whether it counts, or nothing if all do.
+  std::function<std::pair<Tensor, Tensor>(const Tensor& predicted, const Batch& batch)> compare;
+};
+
+/// Those with a weight that the scene alone decides, and that `input` has the fields for.
+std::vector<Target> fixed_targets(const TargetOptions& options,
+                                  const transforms::SceneInput& input);
+
+}  // namespace pointveil

@@ -1,0 +1,204 @@
+#include <set>
+
+#include "pointveil/data/label_limit.h"
+#include "pointveil/report/report.h"
+#include "pointveil/workflows/commands.h"
+#include "pointveil/workflows/paired_scores.h"
+#include "pointveil/workflows/run_report.h"
+
+namespace pointveil {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int64_t kMostSeeds = 100;
+constexpr const char* kResultName = "comparison.json";
+
+/// Says which run the progress is of, and passes on each note only once.
+class RunMonitor final : public Monitor {
+ public:
+  explicit RunMonitor(Monitor& outer) : outer_(outer) {}
+
+  void note(const std::string& text) override {
+    if (said_.insert(text).second) outer_.note(text);
+  }
+  void show(const Progress& progress) override {
+    outer_.show({fmt::format("{}: {}", run, progress.stage), progress.done, progress.total,
+                 progress.detail});
+  }
+  bool stop_requested() const override { return outer_.stop_requested(); }
+
+  std::string run;
+
+ private:
+  Monitor& outer_;
+  std::set<std::string> said_;
+};
+
+/// "100-per-scene" for "100/scene", and "10-percent" for "10%".
+std::string folder_name(const std::string& labels) {
+  std::string name;
+  for (const char letter : labels)
+    name += letter == '/' ? "-per-" : letter == '%' ? "-percent" : std::string(1, letter);
+  return name;
+}
+
+class Comparison {
+ public:
+  Comparison(const CompareRequest& request, Monitor& monitor)
+      : request_(request), monitor_(monitor) {
+    if (request.seeds < 1 || request.seeds > kMostSeeds)
+      throw UsageError("--seeds must be from 1 to {}, but is {}", kMostSeeds, request.seeds);
+    for (const std::string& text : request.label_counts) {
+      const std::string limit = data::LabelLimit::parse(text).text();
+      if (std::ranges::count(limits_, limit) == 0) limits_.push_back(limit);
+    }
+    if (limits_.empty()) limits_ = {"all"};
+    const SavedModel from = SavedModel::load(request.from);
+    pretraining_seconds_ = progress_of({request.from}, from.steps_done)["seconds"];
+    if (request.longer && pretraining_seconds_ == 0) {
+      throw UsageError(
+          "--longer needs the time that pre-training took: give --from a trained run's folder, "
+          "with its metrics.jsonl");
+    }
+    claim_folder();
+  }
+
+  Json run() {
+    Json result;
+    for (const std::string& labels : limits_) {
+      rows_.push_back(compare_at(labels));
+      result = {{"rows", rows_}, {"runs", runs_}};
+      result.update(facts_);
+      result["warnings"] = warnings_;
+      write(result);
+    }
+    result["report"] = (request_.out / "report.html").string();
+    return result;
+  }
+
+ private:
+  void claim_folder() const {
+    const Path& out = request_.out;
+    if (out.empty()) throw UsageError("--out needs the name of a folder");
+    if (fs::exists(out / kResultName)) return;
+    const auto is_draft = [](const auto& entry) { return AtomicFile::is_draft(entry.path()); };
+    if (fs::exists(out) &&
+        !(fs::is_directory(out) && std::ranges::all_of(fs::directory_iterator(out), is_draft))) {
+      throw UsageError("{} exists and is not a comparison: give --out a new or empty folder",
+                       out.string());
+    }
+    fs::create_directories(out);
+    write_atomically(out / kResultName, "{}\n");
+  }
+
+  Json compare_at(const std::string& labels) {
+    const Path folder = request_.out / folder_name(labels);
+    std::map<std::string, std::vector<double>> scores;
+    int64_t longer_steps = 0;
+    const int64_t first_seed = request_.recipe.seed.value_or(0);
+    for (int64_t seed = first_seed; seed - first_seed < request_.seeds; ++seed) {
+      FinetuneRequest tuning = request_;
+      tuning.labels = labels;
+      tuning.recipe.seed = seed;
+      const auto train = [&](const std::string& arm) {
+        tuning.out = folder / fmt::format("{}-{}", arm, seed);
+        const Json done = train_and_score(tuning, arm, seed);
+        scores[arm].push_back(done["score"]);
+        return done;
+      };
+      train("pretrained");
+
+      // The other arms take that run's settings whole, so that only their first weights differ.
+      tuning.from.clear();
+      tuning.recipe = {.name = RunFolder{tuning.out}.config_file()};
+      const Json scratch = train("scratch");
+      if (!request_.longer) continue;
+      if (longer_steps == 0) {
+        const double seconds = std::max(scratch["seconds"].get<double>(), 1e-3);
+        longer_steps =
+            std::llround(scratch["steps"].get<double>() * (1 + pretraining_seconds_ / seconds));
+      }
+      tuning.recipe.steps = longer_steps;
+      train("scratch_longer");
+    }
+
+    Json row{{"labels", labels}};
+    const auto add_arm = [&](const std::string& arm) {
+      const Spread spread = Spread::of(scores[arm]);
+      row.update({{arm, spread.mean}, {arm + "_std", or_null(spread.deviation)}});
+    };
+    const auto add_gain = [&](const std::string& arm, const std::string& suffix) {
+      const Gain gain = Gain::of(scores["pretrained"], scores[arm]);
+      row.update({{"gain" + suffix, gain.mean},
+                  {"noise" + suffix, or_null(gain.noise)},
+                  {"verdict" + suffix, gain.verdict()}});
+    };
+    add_arm("scratch");
+    add_arm("pretrained");
+    add_gain("scratch", "");
+    if (request_.longer) {
+      add_arm("scratch_longer");
+      add_gain("scratch_longer", "_longer");
+    }
+    return row;
+  }
+
+  Json train_and_score(const FinetuneRequest& tuning, const std::string& arm, int64_t seed) {
+    monitor_.run = fmt::format("{}, seed {}, {}", tuning.labels, seed, arm);
+    const Json trained = finetune(tuning, monitor_);
+    const Json scored = evaluate({.run = tuning.out,
+                                  .data = tuning.data,
+                                  .reading = tuning.reading,
+                                  .compute = tuning.compute},
+                                 monitor_);
+    const std::string metric = scored["metric"];
+    monitor_.note(fmt::format("{}: {} {:.1f}", monitor_.run, metric, scored[metric].get<double>()));
+
+    for (const Json& warning : scored["warnings"]) warnings_.insert(warning.get<std::string>());
+    facts_.update(
+        {{"metric", metric},
+         {"seeds", request_.seeds},
+         {"split", scored["split"]},
+         {"pretraining_seconds", pretraining_seconds_ > 0 ? Json(pretraining_seconds_) : Json()},
+         {"synthetic", scored["synthetic"]},
+         {"scored_on_trained_data", facts_.value("scored_on_trained_data", false) ||
+                                        scored["scored_on_trained_data"] == true}});
+    runs_.push_back({{"labels", tuning.labels},
+                     {"arm", arm},
+                     {"seed", seed},
+                     {"score", scored[metric]},
+                     {"steps", trained["steps"]},
+                     {"seconds", trained["seconds"]}});
+    return runs_.back();
+  }
+
+  void write(const Json& result) const {
+    write_atomically(request_.out / kResultName, to_text(result, 2) + '\n');
+    const report::Page page{.title = fs::canonical(request_.out).filename().string(),
+                            .facts = facts_,
+                            .comparison = result};
+    write_atomically(request_.out / "report.html", page.html());
+  }
+
+  const CompareRequest& request_;
+  RunMonitor monitor_;
+  std::vector<std::string> limits_;
+  double pretraining_seconds_ = 0;
+  Json rows_, runs_;
+  Json facts_ = Json::object();
+  std::set<std::string> warnings_;
+};
+
+}  // namespace
+
+Json compare(const CompareRequest& request, Monitor& monitor) {
+  try {
+    return Comparison(request, monitor).run();
+  } catch (const Interrupted&) {
+    throw Interrupted("stopped, with the work so far saved. Repeat the command to go on{}",
+                      request.overwrite ? ", without --overwrite" : "");
+  }
+}
+
+}  // namespace pointveil

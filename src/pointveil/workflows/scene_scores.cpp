@@ -1,0 +1,177 @@
+#include "pointveil/workflows/scene_scores.h"
+
+#include <numeric>
+
+#include "pointveil/data/held_out.h"
+#include "pointveil/data/scan_set.h"
+#include "pointveil/tasks/confusion.h"
+
+namespace pointveil {
+namespace {
+
+using data::Scan;
+using data::Split;
+
+/// The score of a set of scans, and an account of the points that are not in it.
+class Evaluation {
+ public:
+  /// `scored` are the codes to score, among the model's.
+  Evaluation(const SceneModel& model, std::vector<int64_t> scored)
+      : model_(model),
+        scored_{{}, std::move(scored)},
+        blocks_{model.saved.config.data.value("block_side", 1.0), model.saved.held_out},
+        confusion_(std::ssize(model.book.classes)) {}
+
+  bool has_labels(const Scan& scan) const {
+    return std::ranges::any_of(scored_.classes,
+                               [&](int64_t code) { return scan.summary.codes.contains(code); });
+  }
+
+  void add(const inference::Surroundings& scene, const std::function<void(int64_t)>& advance) {
+    const Scan& scan = scene.own;
+    account_for(scan.summary);
+    std::ranges::copy(model_.doubts_about(scan), std::back_inserter(warnings_));
+
+    const SavedModel& saved = model_.saved;
+    const bool only_blocks = saved.config.data.value("held_out", false) &&
+                             saved.trained_on.contains(scan.summary.placed_hash);
+    used_blocks_ = used_blocks_ || only_blocks;
+    if (!only_blocks && saved.steps_done > 0 &&
+        saved.trained_on.contains(scan.summary.geometry_hash)) {
+      trained_ = true;
+      warnings_.push_back(fmt::format("The model was trained on {}.", scan.path.string()));
+    } else if (saved.pretrained_on.contains(scan.summary.geometry_hash)) {
+      trained_ = true;
+      warnings_.push_back(
+          fmt::format("The encoder was pre-trained on the points of {}.", scan.path.string()));
+    }
+    model_.labeller.label(
+        scene,
+        [&](const io::ScanPoint& point) {
+          return scored_.row_of(point.code) >= 0 && (!only_blocks || blocks_.holds(point.xyz));
+        },
+        [&](const io::ScanPoint& point, int64_t predicted, float /*confidence*/) {
+          confusion_.add(model_.book.row_of(point.code), predicted);
+        },
+        advance);
+  }
+
+  Json result(Split split) const {
+    Json rows = Json::array();
+    std::vector<double> ious;
+    std::vector<std::string> warnings = warnings_;
+    int64_t scored = 0;
+    for (int64_t row = 0; const int64_t code : model_.book.classes) {
+      const auto iou = scored_.row_of(code) >= 0 ? confusion_.iou_of(row) : std::nullopt;
+      if (iou) ious.push_back(*iou);
+      if (scored_.row_of(code) >= 0 && confusion_.support(row) < kFewestPointsToScore) {
+        warnings.push_back(
+            fmt::format("Only {} points of {} are scored, so miou says little of it.",
+                        confusion_.support(row), data::name_of(model_.book.names, code)));
+      }
+      rows.push_back({{"class", data::name_of(model_.book.names, code)},
+                      {"code", code},
+                      {"points", confusion_.support(row)},
+                      {"iou", or_null(iou)},
+                      {"accuracy", or_null(confusion_.accuracy_of(row))}});
+      scored += confusion_.support(row++);
+    }
+    if (scored == 0) throw Error("no labelled point is held out to score: add a test folder");
+    return {{"miou", std::reduce(ious.begin(), ious.end()) / static_cast<double>(ious.size())},
+            {"accuracy", confusion_.accuracy()},
+            {"metric", "miou"},
+            {"split", used_blocks_ ? "held-out blocks" : data::name_of(split)},
+            {"points", points_},
+            {"scored", scored},
+            {"not_scored_percent",
+             100 * static_cast<double>(points_ - scored) / static_cast<double>(points_)},
+            {"not_scored", not_scored(scored)},
+            {"views", model_.labeller.tiling.views},
+            {"scored_on_trained_data", trained_},
+            {"warnings", warnings},
+            {"per_class", rows},
+            {"confusion", confusion_.counts()}};
+  }
+
+ private:
+  void account_for(const data::ScanSummary& summary) {
+    points_ += summary.facts.points;
+    left_out_["withheld"] += summary.withheld;
+    left_out_["not finite"] += summary.not_finite;
+    for (const auto& [code, count] : summary.codes) {
+      if (scored_.row_of(code) >= 0) continue;
+      const data::Meaning meaning = model_.book.meaning_of(code, summary.facts.asprs_codes);
+      left_out_[meaning == data::Meaning::kClass   ? fmt::format("code {}", code)
+                : meaning == data::Meaning::kNoise ? "noise"
+                                                   : "unlabelled"] += count;
+    }
+  }
+
+  Json not_scored(int64_t scored) const {
+    Json reasons = Json::object();
+    int64_t rest = points_ - scored;
+    for (const auto& [reason, count] : left_out_) {
+      if (count > 0) reasons[reason] = count;
+      rest -= count;
+    }
+    if (rest > 0) reasons["trained on"] = rest;
+    return reasons;
+  }
+
+  const SceneModel& model_;
+  data::CodeBook scored_;
+  data::HeldOutBlocks blocks_;
+  Confusion confusion_;
+  int64_t points_ = 0;
+  std::map<std::string, int64_t> left_out_;
+  std::vector<std::string> warnings_;
+  bool trained_ = false;
+  bool used_blocks_ = false;
+};
+
+std::vector<int64_t> codes_to_score(const EvaluateRequest& request, const data::CodeBook& book) {
+  if (request.classes.empty()) return book.classes;
+  std::vector<int64_t> codes = book.codes_of(request.classes, "--classes");
+  for (const int64_t code : codes) {
+    if (book.row_of(code) >= 0) continue;
+    throw UsageError("--classes: the model has no class {}, only {}", code,
+                     fmt::join(book.classes, ","));
+  }
+  return codes;
+}
+
+}  // namespace
+
+Json score_scenes(SceneModel& model, const EvaluateRequest& request, Monitor& monitor) {
+  const data::ScanReading reading = model.reading_for(request.reading);
+  const data::ScanSet set(request.data, reading);
+  model.adopt(set.class_names());
+  Evaluation evaluation(model, codes_to_score(request, model.book));
+
+  for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {
+    if (std::ranges::count(set.splits(), split) == 0) continue;
+    const std::vector<data::ScanSource> sources = set.sources(split);
+    const std::vector<Scan> scans =
+        data::read_all(sources, reading, model.book, data::to_survey(sources), monitor);
+    if (std::ranges::none_of(scans, [&](const Scan& scan) { return evaluation.has_labels(scan); }))
+      continue;
+
+    Progress progress{"labelling"};
+    for (const Scan& scan : scans) progress.total += scan.summary.usable;
+    monitor.show(progress);
+    inference::Mosaic mosaic = model.mosaic_of(scans, sources, reading, monitor);
+    for (size_t i = 0; i < scans.size(); ++i) {
+      evaluation.add(mosaic.around(i), [&](int64_t points) {
+        progress.done += points;
+        monitor.show_or_stop(progress);
+      });
+    }
+    Json result = evaluation.result(split);
+    result["synthetic"] = set.synthetic();
+    return result;
+  }
+  throw Error("{} has no point with one of the model's classes, {}", request.data,
+              fmt::join(model.book.classes, ","));
+}
+
+}  // namespace pointveil
