@@ -46,7 +46,7 @@ TEST(Scan, FindsEveryPointOfAnAreaWithoutReadingTheRest) {
 
 TEST(Crops, CentreOnAFewLabelsInALargeScan) {
   const auto code = [](int x, int y) { return x == 7 && y == 9 ? 6 : x == 150 && y < 3 ? 65 : -1; };
-  const data::Crops crops({grid_scan({}, 200, code)}, {{}, {6, 65}},
+  const data::Crops crops({grid_scan({}, 200, code)}, data::TrainingLabels({{}, {6, 65}}),
                           {.voxel = 1, .points = 300, .balance = 1});
   Random random("crops");
   int of_rare_class = 0;
@@ -72,7 +72,8 @@ TEST(Crops, NeverShowALabelOfAHeldOutBlock) {
                                             [&](const auto& p) { return blocks.holds(p.xyz); });
     EXPECT_NEAR(held, 550, 150);
     Random random("held out");
-    const PointCloud all = data::Crops({scan, part}, book, {.voxel = 1}, blocks).draw(0, random);
+    const PointCloud all =
+        data::Crops({scan, part}, data::TrainingLabels(book, blocks), {.voxel = 1}).draw(0, random);
     EXPECT_EQ(all.fields.at("label").lt(0).sum().item<int64_t>(), held);
   }
 }

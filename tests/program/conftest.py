@@ -1,6 +1,6 @@
 import pytest
 from helpers import SHARED, TINY, ok, write_shapes
-from scans import SEGMENT, write_survey
+from scans import MSP, SEGMENT, write_survey
 
 
 @pytest.fixture(scope="session")
@@ -33,4 +33,12 @@ def segmenter(survey, tmp_path_factory):
     """A model of ground (2), trees (5) and buildings (6)."""
     folder = tmp_path_factory.mktemp("runs") / "segmenter"
     ok("finetune", survey, *SEGMENT, "--steps", 150, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def scene_run(survey, tmp_path_factory):
+    """Pre-trained on the survey."""
+    folder = tmp_path_factory.mktemp("runs") / "scenes"
+    ok("pretrain", survey, *MSP, "--steps", 60, "--out", folder)
     return folder

@@ -7,6 +7,7 @@ import numpy as np
 from laspy.vlrs.known import GeoKeyDirectoryVlr, GeoKeyEntryStruct
 
 SEGMENT = ("--task", "segment", "--recipe", Path(__file__).with_name("tiny-segment.yaml"))
+MSP = ("--recipe", Path(__file__).with_name("tiny-msp.yaml"))
 
 
 def landscape(seed, side=40):

@@ -45,7 +45,7 @@ class Distillation final : public Task {
          {(guess - hidden.mv(teacher[0])).square().sum(), static_cast<double>(xyz.size(0)), 0.5}}};
   }
 
-  void after_update(double /*progress*/) override { teacher.lerp_(student.out.weight, 0.1); }
+  void after_update(int64_t /*steps*/) override { teacher.lerp_(student.out.weight, 0.1); }
 
  private:
   bool normalises_;

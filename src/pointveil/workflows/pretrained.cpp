@@ -53,8 +53,9 @@ void Pretrained::copy_into(Encoder& encoder, const Config& config) const {
   const Method method = config.method();
   if (!method.takes_scenes()) return;
   for (const char* field : transforms::kFields) {
-    if (model_.config.settings.at("input").at(field) == false)
-      encoder.mute_inputs(method.scenes().columns_of(field));
+    const bool is_new =
+        config.settings["input"][field] == true && model_.config.settings["input"][field] == false;
+    if (is_new) encoder.mute_inputs(method.scenes().columns_of(field));
   }
 }
 
