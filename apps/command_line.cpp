@@ -32,10 +32,32 @@ void add_compute(CLI::App& command, Compute& compute) {
       ->type_name("auto|fp32|bf16");
 }
 
+/// A flag that is short for a setting: each of its values stands for one of the setting's.
+void add_shorthand(CLI::App& command, const std::string& flag, RecipeChoice& recipe,
+                   const std::string& key, const std::map<std::string, std::string>& values,
+                   const std::string& help) {
+  command
+      .add_option_function<std::string>(
+          flag,
+          [&recipe, key, values](const std::string& value) {
+            recipe.overrides.push_back(key + "=" + values.at(value));
+          },
+          help)
+      ->check(CLI::IsMember(values));
+}
+
+void add_size(CLI::App& command, RecipeChoice& recipe) {
+  add_shorthand(command, "--size", recipe, "task.size", {{"use", "true"}, {"ignore", "false"}},
+                "Whether a classifier is given each shape's size");
+}
+
 void add_changes(CLI::App& command, RecipeChoice& recipe) {
   command.add_option("--set", recipe.overrides, "Change a setting; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  add_shorthand(command, "--orientation", recipe, "input.orientation",
+                {{"aligned", "aligned"}, {"upright", "upright"}, {"any", "any"}},
+                "Whether shapes all face one way, share z as up, or lie anyhow");
   command.add_option("--epochs", recipe.epochs, "Train for so many passes over the data");
   command.add_option("--steps", recipe.steps, "... or steps; 0 saves the untrained model");
   command.add_option("--batch", recipe.batch, "Samples in a step");
@@ -74,7 +96,7 @@ void add_training(CLI::App& command, TrainRequest& request,
 }
 
 void add_finetuning(CLI::App& command, FinetuneRequest& request) {
-  command.add_option("--task", request.task)->type_name("segment")->required();
+  command.add_option("--task", request.task)->type_name("classify|parts|segment")->required();
   command.add_option("--from", request.from, "Begin with this run's encoder")->type_name("RUN");
   add_codes(command, "--classes", request.classes, "Train these codes or names alone");
 }
@@ -85,7 +107,7 @@ void add_labels(CLI::App& command, std::string& labels) {
 }
 
 void add_tiling(CLI::App& command, inference::Tiling& tiling) {
-  command.add_option("--views", tiling.views, "Average so many flipped and turned passes")
+  command.add_option("--views,--votes", tiling.views, "Average so many augmented passes")
       ->capture_default_str();
   command.add_option("--tile-points", tiling.points, "Fewer take less memory and more time")
       ->capture_default_str();
@@ -105,12 +127,14 @@ Job add_finetune(CLI::App& command) {
       command, "Train a model on labelled data; repeat the command to resume",
       {"finetune labelled/ --task segment --classes 2,3,4,5,6 --out seg",
        "finetune labelled/ --task segment --from pre --labels 100/scene --out seg",
+       "finetune parts/ --task classify --from pre --orientation upright --out sorter",
        "finetune demo:rooms --task segment --steps 300 --out runs/rooms"});
   add_finetuning(command, *request);
   add_labels(command, request->labels);
   add_training(command, *request);
+  add_size(command, request->recipe);
   command.add_flag("--hold-out,!--no-hold-out", request->hold_out,
-                   "Where the data has no splits, keep blocks for evaluate (the default)");
+                   "Where the data has no splits, keep a fifth for evaluate (the default)");
   return [request](Monitor& monitor) { return finetune(*request, monitor); };
 }
 
@@ -128,6 +152,7 @@ Job add_compare(CLI::App& command) {
                    "Also train from scratch for pre-training's time as well");
   request->out = "comparison";
   add_training(command, *request, "For the runs and the report. Default: comparison");
+  add_size(command, request->recipe);
   return [request](Monitor& monitor) { return compare(*request, monitor); };
 }
 
@@ -145,17 +170,22 @@ Job add_evaluate(CLI::App& command) {
 }
 
 Job add_predict(CLI::App& command) {
-  const auto request =
-      describe<PredictRequest>(command, "Write labelled copies of LAS, LAZ, COPC or PLY files",
-                               {"predict seg tile.laz --out tile-labelled.laz",
-                                "predict seg survey/ --out labelled/ --keep 2"});
+  const auto request = describe<PredictRequest>(
+      command, "Label files: copies of scans, a CSV of classes, or PLY files with parts",
+      {"predict seg tile.laz --out tile-labelled.laz",
+       "predict seg survey/ --out labelled/ --keep 2",
+       "predict sorter new-parts/ --out classes.csv"});
   command.add_option("RUN", request->run, kRunHelp)->required();
   command.add_option("PATH", request->inputs, "Files or folders")->required();
-  command.add_option("--out", request->out, "A file for one file, or else a folder")
+  command.add_option("--out", request->out, "A file for one file or for classes, or else a folder")
       ->type_name("PATH")
       ->required();
   add_codes(command, "--keep", request->keep, "Points with these codes or names keep them");
   add_codes(command, "--unlabelled", request->unlabelled, "More codes that mean no label");
+  command
+      .add_option("--category", request->category,
+                  "For parts: the shapes' class. Default: their folder's, or a guess")
+      ->type_name("NAME");
   command.add_flag("--overwrite", request->overwrite,
                    "Replace outputs that exist, finished or not");
   add_tiling(command, request->tiling);
@@ -216,6 +246,43 @@ Job add_embed(CLI::App& command) {
   return [request](Monitor& monitor) { return embed(*request, monitor); };
 }
 
+Job add_fewshot(CLI::App& command) {
+  const auto request = describe<FewshotRequest>(
+      command, "Fine-tune on K shapes of each of N classes, and score; over several episodes",
+      {"fewshot runs/parts labelled/ --ways 5 --shots 10",
+       "fewshot pre modelnet40/ --ways 10 --shots 20 --orientation aligned --best-epoch"});
+  command.add_option("RUN", request->run, kRunHelp)->required();
+  command.add_option("DATA", request->data, kDataHelp)->required();
+  command.add_option("--ways", request->ways, "Classes in an episode")->capture_default_str();
+  command.add_option("--shots", request->shots, "Training shapes of each")->capture_default_str();
+  command.add_option("--episodes", request->episodes)->capture_default_str();
+  add_codes(command, "--classes", request->classes, "Draw from these codes or names alone");
+  command.add_flag("--best-epoch", request->best_epoch,
+                   "Also give the papers' figure, which picks the epoch on the test shapes");
+  command.add_option("--recipe", request->recipe.name)->type_name("NAME|FILE");
+  add_changes(command, request->recipe);
+  add_size(command, request->recipe);
+  add_compute(command, request->compute);
+  return [request](Monitor& monitor) { return fewshot(*request, monitor); };
+}
+
+Job add_reconstruct(CLI::App& command) {
+  const auto request = describe<ReconstructRequest>(
+      command, "Show a shape or a scan, its mask and the prediction, on one offline page",
+      {"reconstruct runs/parts bolt.stl --out bolt.html",
+       "reconstruct pre tile.laz --seed 3 --out tile.html"});
+  command.add_option("RUN", request->run, kRunHelp)->required();
+  command.add_option("FILE", request->input, kDataHelp)->required();
+  command.add_option("--out", request->out)->type_name("X.html")->required();
+  command.add_option("--index", request->index, "Which shape or scan of several, from 0");
+  command.add_option("--seed", request->seed, "Of the mask, and of the place in a scan");
+  command.add_option("--mask-ratio", request->mask_ratio, "Default: the run's");
+  command.add_flag("--overwrite", request->overwrite, "Replace a page that exists");
+  add_reading(command, request->reading);
+  add_compute(command, request->compute);
+  return [request](Monitor& monitor) { return reconstruct(*request, monitor); };
+}
+
 Job add_info(CLI::App& command) {
   const auto path = describe<std::string>(command, "Describe a file, a data folder or a run",
                                           {"info bolt.stl", "info parts/", "info runs/parts"});
@@ -272,7 +339,9 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
            {"evaluate", add_evaluate},
            {"predict", add_predict},
            {"probe", add_probe},
+           {"fewshot", add_fewshot},
            {"embed", add_embed},
+           {"reconstruct", add_reconstruct},
            {"recipes", add_recipes}}) {
     CLI::App& command = *app.add_subcommand(name);
     jobs[&command] = add(command);

@@ -47,9 +47,16 @@ std::vector<Line> lines_of(std::string_view text) {
   return lines;
 }
 
+ClassNames names_in(const Path& folder, const std::string& name) {
+  const std::optional<Path> path = find_in(folder, name);
+  if (!path) return {};
+  const MappedFile file(*path);
+  return about(*path, [&] { return parse_class_names(file.bytes(), name == "parts.txt"); });
+}
+
 }  // namespace
 
-ClassNames parse_class_names(std::string_view text) {
+ClassNames parse_class_names(std::string_view text, bool of_parts) {
   const std::vector<Line> lines = lines_of(text);
   const auto has_code = [](const Line& line) { return line.code.has_value(); };
   const auto first_coded = std::ranges::find_if(lines, has_code);
@@ -67,19 +74,16 @@ ClassNames parse_class_names(std::string_view text) {
   for (const Line& line : std::span(coded > 0 ? first_coded : lines.begin(), lines.end())) {
     const std::string& name = line.code ? line.name : line.text;
     if (!names.emplace(line.code.value_or(std::ssize(names)), name).second ||
-        !seen.insert(lower_case(name)).second) {
+        (!of_parts && !seen.insert(lower_case(name)).second)) {
       throw Error("{} repeats a code or a name: each class needs its own", excerpt(line.text));
     }
   }
   return names;
 }
 
-ClassNames class_names_in(const Path& folder) {
-  const std::optional<Path> path = find_in(folder, "classes.txt");
-  if (!path) return {};
-  const MappedFile file(*path);
-  return about(*path, [&] { return parse_class_names(file.bytes()); });
-}
+ClassNames class_names_in(const Path& folder) { return names_in(folder, "classes.txt"); }
+
+ClassNames part_names_in(const Path& folder) { return names_in(folder, "parts.txt"); }
 
 std::string name_of(const ClassNames& names, int64_t code) {
   const auto found = names.find(code);

@@ -10,13 +10,18 @@ namespace pointveil::data {
 namespace {
 
 /// The labelled shapes of a split, in an order that depends on their content alone.
-std::vector<Shape> labelled(const ShapeSet& set, Split split, Monitor& monitor) {
+std::vector<Shape> labelled(const ShapeSet& set, Split split, const PartReading& parts,
+                            Monitor& monitor) {
   if (std::ranges::count(set.splits(), split) == 0) return {};
-  std::vector<Shape> shapes = set.read_labelled(split, monitor);
-  const size_t dropped = std::erase_if(shapes, [](const Shape& s) { return s.label.empty(); });
-  if (dropped > 0) {
-    monitor.note(
-        fmt::format("Passing over {} shapes of '{}' that have no class.", dropped, name_of(split)));
+  std::vector<Shape> shapes = set.read_labelled(split, monitor, parts);
+  if (parts.wanted && std::ranges::all_of(shapes, &std::string::empty, &Shape::label)) {
+    for (Shape& shape : shapes) shape.label = "shape";
+  }
+  const size_t dropped = std::erase_if(
+      shapes, [&](const Shape& s) { return s.label.empty() || (parts.wanted && !s.has_parts); });
+  if (dropped > 0 && !shapes.empty()) {
+    monitor.note(fmt::format("Passing over {} shapes of '{}' that have no class{}.", dropped,
+                             name_of(split), parts.wanted ? " or no parts" : ""));
   }
   std::ranges::stable_sort(shapes, {}, &Shape::hash);
   return shapes;
@@ -61,10 +66,10 @@ ClassNames classes_in(const LabelledShapes& shapes, const ClassNames& listed) {
   return classes;
 }
 
-std::vector<std::string> narrowed(const ClassNames& classes, const ClassNames& listed,
-                                  const std::vector<std::string>& wanted) {
+ClassNames narrowed(const ClassNames& classes, const ClassNames& listed,
+                    const std::vector<std::string>& wanted) {
   std::vector<std::string> all;
-  std::vector<std::string> kept;
+  ClassNames kept;
   std::set<std::string> found;
   for (const auto& [code, name] : classes) {
     all.push_back(name);
@@ -74,7 +79,7 @@ std::vector<std::string> narrowed(const ClassNames& classes, const ClassNames& l
       if (same) found.insert(word);
       return same;
     };
-    if (wanted.empty() || std::ranges::count_if(wanted, means_it) > 0) kept.push_back(name);
+    if (wanted.empty() || std::ranges::count_if(wanted, means_it) > 0) kept[code] = name;
   }
   for (const std::string& word : wanted) {
     if (found.contains(word)) continue;
@@ -89,6 +94,47 @@ std::map<std::string, int64_t> rows_by_name(const std::vector<std::string>& clas
   return rows;
 }
 
+std::vector<Shape> training_shapes(const ShapeSet& set, const PartReading& parts,
+                                   Monitor& monitor) {
+  std::vector<Shape> shapes = labelled(set, set.training_split(monitor), parts, monitor);
+  if (!shapes.empty()) return shapes;
+  if (parts.wanted)
+    throw Error(
+        "the shapes have no parts: give PLY files a field 'part', or put train_parts.npy beside "
+        "train_points.npy");
+  throw Error(
+      "the shapes have no classes: put each class in a folder of its own, or put train_labels.npy "
+      "beside train_points.npy");
+}
+
+/// Finds the classes, and keeps only the shapes of those that are wanted.
+void settle_classes(LabelledShapes& shapes, const ShapeSet& set,
+                    const std::vector<std::string>& wanted, bool one_will_do) {
+  const ClassNames listed = set.class_names();
+  for (const auto& [code, name] : narrowed(classes_in(shapes, listed), listed, wanted)) {
+    shapes.codes.push_back(code);
+    shapes.classes.push_back(name);
+  }
+  const auto rows = rows_by_name(shapes.classes);
+  for (auto* split : {&shapes.train, &shapes.held_out}) {
+    std::erase_if(*split, [&](const Shape& s) { return !rows.contains(lower_case(s.label)); });
+  }
+  const Tensor trained = shapes.classes_of(shapes.train);
+  if (shapes.train.empty() || (!one_will_do && trained.eq(trained[0]).all().item<bool>())) {
+    throw Error("a classifier needs training shapes of at least two classes");
+  }
+}
+
+/// The shapes of each class.
+std::vector<std::vector<Shape>> by_class(const LabelledShapes& all,
+                                         const std::vector<Shape>& shapes) {
+  std::vector<std::vector<Shape>> groups(all.classes.size());
+  const Tensor rows = all.classes_of(shapes);
+  for (size_t i = 0; const int64_t row : elements<int64_t>(rows))
+    groups[row].push_back(shapes[i++]);
+  return groups;
+}
+
 }  // namespace
 
 Tensor LabelledShapes::classes_of(const std::vector<Shape>& shapes) const {
@@ -96,20 +142,15 @@ Tensor LabelledShapes::classes_of(const std::vector<Shape>& shapes) const {
   std::vector<int64_t> found;
   found.reserve(shapes.size());
   for (const Shape& shape : shapes) found.push_back(rows.at(lower_case(shape.label)));
-  return at::tensor(found);
+  return at::tensor(found, at::kLong);
 }
 
 LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::string>& wanted,
                                     int64_t seed, Monitor& monitor) {
-  LabelledShapes shapes{.train = labelled(set, set.training_split(monitor), monitor)};
-  if (shapes.train.empty()) {
-    throw Error(
-        "the shapes have no classes: put each class in a folder of its own, or put "
-        "train_labels.npy beside train_points.npy");
-  }
+  LabelledShapes shapes{.train = training_shapes(set, {}, monitor)};
   for (const Split split : {Split::kTest, Split::kVal}) {
     if (!shapes.held_out.empty()) break;
-    shapes.held_out = labelled(set, split, monitor);
+    shapes.held_out = labelled(set, split, {}, monitor);
     shapes.held_out_name = name_of(split);
   }
   if (shapes.held_out.empty()) {
@@ -117,20 +158,67 @@ LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::
     shapes.held_out_name = "held-out 20%";
   }
 
-  const ClassNames listed = set.class_names();
-  shapes.classes = narrowed(classes_in(shapes, listed), listed, wanted);
-  const auto rows = rows_by_name(shapes.classes);
-  for (auto* split : {&shapes.train, &shapes.held_out}) {
-    std::erase_if(*split, [&](const Shape& s) { return !rows.contains(lower_case(s.label)); });
-  }
-  const Tensor trained = shapes.classes_of(shapes.train);
-  if (shapes.train.empty() || trained.eq(trained[0]).all().item<bool>()) {
-    throw Error("a classifier needs training shapes of at least two classes");
-  }
+  settle_classes(shapes, set, wanted, /*one_will_do=*/false);
   if (shapes.held_out.empty()) {
     throw Error("no labelled shape is left to score: add a test split, or more shapes of a class");
   }
   return shapes;
+}
+
+LabelledShapes LabelledShapes::for_training(const ShapeSet& set, const PartReading& parts,
+                                            const std::vector<std::string>& wanted, bool holds_out,
+                                            int64_t seed, Monitor& monitor) {
+  LabelledShapes shapes{.train = training_shapes(set, parts, monitor)};
+  if (holds_out) shapes.held_out = hold_out(shapes.train, seed);
+  settle_classes(shapes, set, wanted, /*one_will_do=*/parts.wanted);
+  return shapes;
+}
+
+void LabelledShapes::limit_to(const LabelLimit& limit, int64_t seed) {
+  using Kind = LabelLimit::Kind;
+  if (limit.kind == Kind::kAll) return;
+  if (limit.kind == Kind::kPerScene)
+    throw UsageError("--labels {} is for scenes: for shapes, write 10% or 10/class", limit.text());
+  std::vector<Shape> kept;
+  for (std::vector<Shape>& group : by_class(*this, train)) {
+    // Not the draw that holds shapes out, which took the lowest.
+    std::ranges::stable_sort(group, {},
+                             [&](const Shape& shape) { return hash_combine(shape.hash, seed); });
+    const int64_t count = limit.kind == Kind::kShare
+                              ? limit.share_of(std::ssize(group))
+                              : std::min<int64_t>(std::llround(limit.amount), std::ssize(group));
+    std::copy_n(group.begin(), count, std::back_inserter(kept));
+  }
+  train = std::move(kept);
+}
+
+LabelledShapes LabelledShapes::episode(int64_t ways, int64_t shots, int64_t queries,
+                                       Random& random) const {
+  const auto to_learn = by_class(*this, train);
+  const auto to_score = by_class(*this, held_out);
+  std::vector<size_t> able;
+  for (size_t row = 0; row < classes.size(); ++row) {
+    if (std::ssize(to_learn[row]) >= shots && !to_score[row].empty()) able.push_back(row);
+  }
+  if (std::ssize(able) < ways) {
+    throw UsageError(
+        "only {} classes have {} training shapes and one to score: lower --ways or --shots",
+        able.size(), shots);
+  }
+
+  const auto draw = [&](const std::vector<Shape>& from, int64_t count, std::vector<Shape>& to) {
+    const Tensor chosen = random.choose(std::min(count, std::ssize(from)), std::ssize(from));
+    for (const int64_t i : elements<int64_t>(chosen)) to.push_back(from[i]);
+  };
+  LabelledShapes drawn;
+  const Tensor picks = std::get<0>(random.choose(ways, std::ssize(able)).sort());
+  for (const int64_t pick : elements<int64_t>(picks)) {
+    drawn.classes.push_back(classes[able[pick]]);
+    drawn.codes.push_back(codes[able[pick]]);
+    draw(to_learn[able[pick]], shots, drawn.train);
+    draw(to_score[able[pick]], queries, drawn.held_out);
+  }
+  return drawn;
 }
 
 }  // namespace pointveil::data

@@ -98,6 +98,7 @@ void add_folder(const Entry& place, std::set<Path> above, Listing& listing) {
     if (!is_folder(path)) {
       if (entry.split == Split::kNone) entry.split = split_of_array(name);
       entry.labels = companion(name, "labels", children);
+      entry.parts = companion(name, "parts", children);
       if (!annotations.contains(path)) listing.entries.push_back(entry);
       continue;
     }
@@ -123,12 +124,12 @@ Listing Listing::of(const Path& path, bool (*reads)(const Path&), const std::str
   if (!fs::is_directory(path)) {
     const Path folder = fs::absolute(path).parent_path();
     const std::string name = lower_case(path.filename().string());
-    const bool has_labels = name.ends_with(".npy");
-    return {
-        folder,
-        {{.path = path,
-          .labels = has_labels ? companion(name, "labels", children_of(folder)) : std::nullopt}},
-        {}};
+    const Children beside = name.ends_with(".npy") ? children_of(folder) : Children();
+    return {folder,
+            {{.path = path,
+              .labels = companion(name, "labels", beside),
+              .parts = companion(name, "parts", beside)}},
+            {}};
   }
   Listing listing{.root = path};
   add_folder({path}, {}, listing);

@@ -21,6 +21,7 @@ struct Entry {
   Split split = Split::kNone;
   std::string folder;          ///< the first folder above it that is not a split's; may be empty
   std::optional<Path> labels;  ///< for "x_points.npy", the "x_labels.npy" beside it
+  std::optional<Path> parts;   ///< and the "x_parts.npy"
 };
 
 /// The files of a data set. Listing opens none of them.

@@ -47,6 +47,12 @@ std::vector<ScanSource> ScanSet::sources(Split split) const {
   return found;
 }
 
+std::vector<ScanSource> ScanSet::all_sources() const {
+  std::vector<ScanSource> all;
+  for (const Split split : splits()) std::ranges::move(sources(split), std::back_inserter(all));
+  return all;
+}
+
 ScanSource source_of(const Path& path, const ScanReading& reading) {
   return {path, [path, reading] {
             return reading.ignore_labels

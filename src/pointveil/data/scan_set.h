@@ -22,6 +22,7 @@ class ScanSet {
   std::vector<Split> splits() const;
   Split training_split(Monitor& monitor) const;
   std::vector<ScanSource> sources(Split split) const;
+  std::vector<ScanSource> all_sources() const;
 
  private:
   std::optional<Listing> listing_;

@@ -28,9 +28,24 @@ std::vector<Shape> ShapeSet::read(Split split, Monitor& monitor) const {
   return listing_ ? read_shapes(listing_->in(split), monitor) : demo_shapes(split);
 }
 
-std::vector<Shape> ShapeSet::read_labelled(Split split, Monitor& monitor) const {
+std::vector<Shape> ShapeSet::read_labelled(Split split, Monitor& monitor,
+                                           const PartReading& parts) const {
   if (!listing_) return demo_shapes(split);
-  return read_labelled_shapes(listing_->in(split), class_names(), monitor);
+  return read_labelled_shapes(listing_->in(split), class_names(), monitor, parts);
+}
+
+std::vector<Shape> ShapeSet::read_all(Monitor& monitor) const {
+  if (listing_) {
+    listing_->note_unread(monitor);
+    return read_shapes(listing_->entries, monitor);
+  }
+  std::vector<Shape> shapes = demo_shapes(Split::kTrain);
+  std::ranges::move(demo_shapes(Split::kTest), std::back_inserter(shapes));
+  return shapes;
+}
+
+ClassNames ShapeSet::part_names() const {
+  return listing_ ? part_names_in(listing_->root) : ClassNames();
 }
 
 }  // namespace pointveil::data

@@ -15,13 +15,19 @@ class ShapeSet {
   /// Those of classes.txt; none if there is no such file.
   ClassNames class_names() const;
 
+  /// Likewise of parts.txt.
+  ClassNames part_names() const;
+
   /// The splits that have files.
   std::vector<Split> splits() const;
   /// The split that training reads, with a note of the files that it passes over.
   Split training_split(Monitor& monitor) const;
 
   std::vector<Shape> read(Split split, Monitor& monitor) const;
-  std::vector<Shape> read_labelled(Split split, Monitor& monitor) const;
+  std::vector<Shape> read_labelled(Split split, Monitor& monitor,
+                                   const PartReading& parts = {}) const;
+  /// Of every split, without labels.
+  std::vector<Shape> read_all(Monitor& monitor) const;
 
  private:
   std::optional<Listing> listing_;

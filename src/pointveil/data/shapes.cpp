@@ -5,19 +5,30 @@
 
 #include "pointveil/core/hash.h"
 #include "pointveil/core/threads.h"
+#include "pointveil/data/part_labels.h"
 #include "pointveil/data/surface.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/npy.h"
+#include "pointveil/ops/neighbours.h"
 #include "pointveil/transforms/shape.h"
 
 namespace pointveil::data {
 namespace {
 
-PointCloud points_of(const io::Geometry& geometry) {
+/// `parts` is int64 [the geometry's points], or undefined. A mesh's samples take their nearest
+/// corner's.
+PointCloud points_of(const io::Geometry& geometry, const Tensor& parts) {
   Random fixed("shape");
-  if (geometry.is_mesh()) return sample_surface(geometry, transforms::kMostShapePoints, fixed);
+  if (geometry.is_mesh()) {
+    PointCloud sample = sample_surface(geometry, transforms::kMostShapePoints, fixed);
+    if (parts.defined())
+      sample.fields["part"] = gather_rows(
+          parts, ops::nearest_neighbours(sample.xyz, geometry.cloud.xyz, 1).rows.flatten());
+    return sample;
+  }
   if (geometry.cloud.size() == 0) throw Error("it has no finite point");
-  const PointCloud bare{.origin = geometry.cloud.origin, .xyz = geometry.cloud.xyz};
+  PointCloud bare{.origin = geometry.cloud.origin, .xyz = geometry.cloud.xyz};
+  if (parts.defined()) bare.fields["part"] = parts;
   return transforms::resample(bare, std::min(bare.size(), transforms::kMostShapePoints), fixed);
 }
 
@@ -33,34 +44,45 @@ struct Outcome {
 };
 
 /// The rows stay on the disk, so an array may be larger than memory.
-Outcome read_array(const Path& path) {
+Outcome read_array(const Entry& entry, const PartReading& reading) {
+  const Path& path = entry.path;
   const auto file = std::make_shared<const MappedFile>(path);
+  const auto array =
+      about(path, [&] { return std::make_shared<const io::NpyArray>(file->bytes()); });
+  const int64_t count = about(path, [&] { return array->clouds(); });
+  const auto parts = reading.wanted && entry.parts
+                         ? std::make_shared<const PartArray>(*entry.parts, *array)
+                         : nullptr;
+  const auto points = [parts](const io::Geometry& geometry, int64_t row) {
+    return points_of(geometry, parts ? parts->of(row, geometry) : Tensor());
+  };
   return about(path, [&] {
-    const auto array = std::make_shared<const io::NpyArray>(file->bytes());
     Outcome outcome;
-    for (int64_t row = 0; row < array->clouds(); ++row) {
+    for (int64_t row = 0; row < count; ++row) {
       const io::Geometry geometry = array->cloud(row);
       outcome.not_finite += geometry.not_finite;
-      if (array->shape().size() == 2) {
-        outcome.shapes.push_back(Shape::of(path.string(), points_of(geometry)));
-        break;
-      }
-      if (geometry.cloud.size() == 0) throw Error("its shape {} has no finite point", row);
-      outcome.shapes.push_back({.name = fmt::format("{}[{}]", path.string(), row),
-                                .hash = hash_of(points_of(geometry)),
-                                .points = [file, array, row] {
-                                  file->check_unchanged();
-                                  return points_of(array->cloud(row));
-                                }});
+      const bool lone = array->shape().size() == 2;
+      if (geometry.cloud.size() == 0 && !lone) throw Error("its shape {} has no finite point", row);
+      Shape& shape = outcome.shapes.emplace_back(Shape::of(path.string(), points(geometry, row)));
+      if (lone) break;
+      shape.name += fmt::format("[{}]", row);
+      shape.row = row;
+      shape.points = [file, array, points, row] {
+        file->check_unchanged();
+        return points(array->cloud(row), row);
+      };
     }
     return outcome;
   });
 }
 
-Outcome read_file(const Path& path) {
-  if (io::extension_of(path) == ".npy") return read_array(path);
+Outcome read_file(const Entry& entry, const PartReading& parts) {
+  const Path& path = entry.path;
+  if (io::extension_of(path) == ".npy") return read_array(entry, parts);
   const io::Geometry geometry = io::read_geometry(path);
-  const PointCloud points = about(path, [&] { return points_of(geometry); });
+  const PointCloud points = about(path, [&] {
+    return points_of(geometry, parts.wanted ? parts_among(geometry.cloud.fields, parts) : Tensor());
+  });
   return {{Shape::of(path.string(), points)}, geometry.not_finite, {}};
 }
 
@@ -94,11 +116,11 @@ std::string class_of_folder(const std::string& folder, const ClassNames& names) 
 }
 
 std::vector<Shape> read_all(std::span<const Entry> entries, const ClassNames* names,
-                            Monitor& monitor) {
+                            const PartReading& parts, Monitor& monitor) {
   std::vector<Outcome> outcomes(entries.size());
   for_each_with_progress(std::ssize(entries), "reading", monitor, [&](int64_t i) {
     try {
-      outcomes[i] = read_file(entries[i].path);
+      outcomes[i] = read_file(entries[i], parts);
       if (names == nullptr) return;
       if (const std::optional<Path>& labels = entries[i].labels) {
         label_from_array(outcomes[i].shapes, *labels, *names);
@@ -128,16 +150,22 @@ std::vector<Shape> read_all(std::span<const Entry> entries, const ClassNames* na
 }  // namespace
 
 Shape Shape::of(std::string name, const PointCloud& cloud) {
-  return {.name = std::move(name), .hash = hash_of(cloud), .points = [cloud] { return cloud; }};
+  const auto parts = cloud.fields.find("part");
+  return {.name = name,
+          .hash = hash_of(cloud),
+          .points = [cloud] { return cloud; },
+          .radius = transforms::Pose::of(cloud.xyz).radius,
+          .has_parts = parts != cloud.fields.end() && parts->second.ge(0).any().item<bool>(),
+          .path = name};
 }
 
 std::vector<Shape> read_shapes(std::span<const Entry> entries, Monitor& monitor) {
-  return read_all(entries, nullptr, monitor);
+  return read_all(entries, nullptr, {}, monitor);
 }
 
 std::vector<Shape> read_labelled_shapes(std::span<const Entry> entries, const ClassNames& names,
-                                        Monitor& monitor) {
-  return read_all(entries, &names, monitor);
+                                        Monitor& monitor, const PartReading& parts) {
+  return read_all(entries, &names, parts, monitor);
 }
 
 }  // namespace pointveil::data

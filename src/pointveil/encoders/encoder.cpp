@@ -2,6 +2,11 @@
 
 namespace pointveil {
 
+Tensor Encoding::at(const ops::Scenes& places) const {
+  if (query) return query(places).features;
+  return ops::Interpolation::between({positions, offsets}, places).apply(features);
+}
+
 Tensor Encoding::pooled() const {
   const auto reduced = [&](std::string_view how) {
     return at::segment_reduce(features, how, /*lengths=*/{}, /*indices=*/{}, offsets);

@@ -26,8 +26,24 @@ struct Encoding {
   /// Of encoders of scenes, and valid while the encoder lives. No query affects another.
   std::function<Answer(const ops::Scenes& positions)> query;
 
+  /// Earlier forms of the tokens, each [T, its width], where the encoder declares any.
+  std::function<std::vector<Tensor>()> token_taps;
+
+  /// The features at any positions: by `query`, or else interpolated between the nearest tokens.
+  Tensor at(const ops::Scenes& places) const;
+
   /// Each sample's token maximum and token mean, side by side: [B, 2 * width].
   Tensor pooled() const;
+};
+
+struct TokenTap {
+  int64_t width;
+  bool normalised;
+};
+
+/// A token that a classifier learns, for the encoder to gather a shape's class in. Each is [width].
+struct ClassToken {
+  Tensor value, position;
 };
 
 /// Turns points into tokens. Heads size themselves from `width`, so any encoder serves any head.
@@ -37,6 +53,12 @@ class Encoder : public nn::Module {
   /// loader calls it on several threads at once.
   virtual void prepare(Sample& sample, Random& random) const = 0;
   virtual Encoding encode(const Batch& batch) const = 0;
+
+  /// A vector for each sample, to classify it by: [B, 2 * width].
+  virtual Tensor summarise(const Batch& batch, const ClassToken& /*token*/) const {
+    return encode(batch).pooled();
+  }
+  virtual bool takes_class_token() const { return false; }
 
   /// Makes these columns of the points' features count for nothing until training gives them
   /// weight. Only encoders of scenes have such columns.
@@ -50,6 +72,7 @@ class Encoder : public nn::Module {
   virtual int64_t width() const = 0;
   virtual int64_t query_width() const { return width(); }
   virtual std::vector<int64_t> tap_widths() const { return {}; }
+  virtual std::vector<TokenTap> token_taps() const { return {}; }
   /// The cost of one whole sample in the linear layers, as the method describes them. Nothing
   /// where it depends on the sample.
   virtual std::optional<int64_t> multiply_adds() const { return std::nullopt; }

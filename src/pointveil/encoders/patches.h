@@ -14,6 +14,13 @@ struct Patches {
 
   int64_t size() const { return centres.size(0); }
   Patches select(const Tensor& rows) const;
+  /// Of all patches, where they lie: [m * k, 3].
+  Tensor points() const { return (offsets + centres.unsqueeze(1)).flatten(0, 1); }
+};
+
+struct MaskedPatches {
+  Patches visible;
+  Patches hidden;
 };
 
 }  // namespace pointveil

@@ -22,6 +22,8 @@ void PointUmaeOptions::declare(Settings& settings) {
   settings.read("patches", patches, 1, 4096);
   settings.read("neighbours", neighbours, 1, 1024);
   settings.read("widths", widths, 1, 4096);
+  int64_t scales = 0;
+  settings.read("scales", scales, 0, 6);
   settings.read("embedding", embedding, 1, 4096);
   settings.read("heads", heads, 1, 64);
   settings.read("depth", depth, 1, 24);
@@ -36,11 +38,28 @@ void PointUmaeOptions::declare(Settings& settings) {
   settings.require(embedding.size() == 3, "embedding", "have 3 values");
   settings.require(std::ranges::all_of(widths, splits_into_heads), "widths",
                    fmt::format("be multiples of the {} heads", heads));
+
+  while (std::ssize(patches) < scales) {
+    const int64_t growth = widths.size() > 1 ? widths.back() - widths[widths.size() - 2] : 0;
+    patches.push_back((patches.back() + 1) / 2);
+    neighbours.push_back(4);
+    widths.push_back(widths.back() + std::max<int64_t>(0, growth));
+  }
+  for (auto* list : {&patches, &neighbours, &widths})
+    list->resize(scales > 0 ? scales : list->size());
 }
 
-int64_t visible_count(int64_t count, double mask_ratio) {
-  constexpr double kRounding = 1e-9;  // 0.7 * 90 is just below 63
-  return count - static_cast<int64_t>(mask_ratio * static_cast<double>(count) + kRounding);
+std::vector<Scale> PointUmaeOptions::scales_over(const Tensor& visible, double mask_ratio) const {
+  std::vector<Scale> scales{{visible}};
+  for (size_t scale = 1; scale < patches.size(); ++scale) {
+    const Tensor fine = scales.back().centres;
+    const Tensor coarse =
+        gather_rows(fine, ops::farthest_points(fine, visible_count(patches[scale], mask_ratio)));
+    scales.push_back(
+        {coarse,
+         ops::nearest_neighbours(coarse, fine, std::min(neighbours[scale], fine.size(0))).rows});
+  }
+  return scales;
 }
 
 PointUmae::PointUmae(PointUmaeOptions options)
@@ -72,31 +91,24 @@ nn::Stage& PointUmae::add_stage(const std::string& path, size_t scale, size_t pl
                        .position_init = options_.paper_init ? nn::Init::kNormal : nn::Init::kWide});
 }
 
-Patches PointUmae::patchify(const Tensor& xyz) const {
-  return Patches::cut(xyz, options_.patches[0], options_.neighbours[0]);
-}
-
-void PointUmae::prepare(Sample& sample, Random& /*random*/) const {
-  prepare_visible(sample, patchify(sample.cloud.xyz), 0);
-}
-
-void PointUmae::prepare_visible(Sample& sample, const Patches& visible, double mask_ratio) const {
-  sample.add("patches", visible.offsets);
-  sample.add(at_scale("centres", 0), visible.centres);
-  Tensor fine = visible.centres;
-  for (size_t scale = 1; scale < options_.patches.size(); ++scale) {
-    const int64_t count = visible_count(options_.patches[scale], mask_ratio);
-    const int64_t k = std::min(options_.neighbours[scale], fine.size(0));
-    const Tensor coarse = gather_rows(fine, ops::farthest_points(fine, count));
-    const Tensor groups = ops::nearest_neighbours(coarse, fine, k).rows;
-    const auto upsampling = ops::Interpolation::between(coarse, fine);
-
-    sample.add(at_scale("centres", scale), coarse);
+void PointUmae::prepare_visible(Sample& sample, const MaskedPatches& patches,
+                                double mask_ratio) const {
+  const std::vector<Scale> scales = options_.scales_over(patches.visible.centres, mask_ratio);
+  sample.add("patches", patches.visible.offsets);
+  sample.add(at_scale("centres", 0), patches.visible.centres);
+  for (size_t scale = 1; scale < scales.size(); ++scale) {
+    const auto& [centres, groups] = scales[scale];
+    const auto upsampling = ops::Interpolation::between(centres, scales[scale - 1].centres);
+    sample.add(at_scale("centres", scale), centres);
     sample.add_indices(at_scale("groups", scale), groups, at_scale("centres", scale - 1));
     sample.add_indices(at_scale("sources", scale), upsampling.rows, at_scale("centres", scale));
     sample.add(at_scale("weights", scale), upsampling.weights);
-    fine = coarse;
   }
+}
+
+std::vector<TokenTap> PointUmae::token_taps() const {
+  if (levels_.empty()) return {};
+  return {{options_.widths[0], /*normalised=*/false}, {options_.widths[1], /*normalised=*/false}};
 }
 
 Encoding PointUmae::encode(const Batch& batch) const {
@@ -115,12 +127,17 @@ Encoding PointUmae::encode(const Batch& batch) const {
     skips.push_back(tokens);
     tokens = run(level.down, level.merge(tokens, packed("groups", scale)), scale);
   }
+  Tensor upsampled;
   for (size_t scale = levels_.size(); scale > 0; --scale) {
     const Level& level = levels_[scale - 1];
     const ops::Interpolation upsampling{packed("sources", scale), packed("weights", scale)};
-    tokens = run(level.up, level.fuse(skips[scale - 1], upsampling.apply(tokens)), scale - 1);
+    upsampled = upsampling.apply(tokens);
+    tokens = run(level.up, level.fuse(skips[scale - 1], upsampled), scale - 1);
   }
-  return {norm_(tokens), packed("centres", 0), batch.offsets(at_scale("centres", 0))};
+  return {.features = norm_(tokens),
+          .positions = packed("centres", 0),
+          .offsets = batch.offsets(at_scale("centres", 0)),
+          .token_taps = [skips, upsampled] { return std::vector{skips.at(0), upsampled}; }};
 }
 
 std::optional<int64_t> PointUmae::multiply_adds() const {

@@ -3,12 +3,18 @@
 #include <vector>
 
 #include "pointveil/core/settings.h"
-#include "pointveil/encoders/encoder.h"
-#include "pointveil/encoders/patches.h"
+#include "pointveil/encoders/patch_encoder.h"
 #include "pointveil/nn/point_layers.h"
 #include "pointveil/nn/transformer.h"
 
 namespace pointveil {
+
+/// The tokens of one scale.
+struct Scale {
+  Tensor centres;  ///< [m, 3]
+  Tensor
+      groups;  ///< int64 [m, k]: the rows of the finer scale that each merges; none at the finest
+};
 
 /// The defaults are the paper's. Lists of scales run from fine to coarse.
 struct PointUmaeOptions {
@@ -24,28 +30,30 @@ struct PointUmaeOptions {
   /// short schedule ends before they have grown. Otherwise they start at a similar size.
   bool paper_init = true;
 
+  /// Also reads "scales", which cuts or continues the three lists to that length, unless it is 0.
   void declare(Settings& settings);
+
+  /// Top-down: each coarser scale is built from the `visible` centres of the one before, and so
+  /// hides the same share as the finest.
+  std::vector<Scale> scales_over(const Tensor& visible, double mask_ratio) const;
 };
 
-/// How many of `count` patches stay visible: floor(mask_ratio * count) are hidden.
-int64_t visible_count(int64_t count, double mask_ratio);
-
 /// The U-shaped transformer of Point-UMAE: down through ever fewer and wider tokens, and up again
-/// with skip connections. It gives one token for each patch that it sees.
-class PointUmae : public Encoder {
+/// with skip connections. It gives one token for each patch that it sees. Its taps are the first
+/// stage's tokens, and those of the second scale on the way up.
+class PointUmae : public PatchEncoder {
  public:
   explicit PointUmae(PointUmaeOptions options);
 
   const PointUmaeOptions& options() const { return options_; }
-  Patches patchify(const Tensor& xyz) const;
-
-  /// Like `prepare`, for the patches that a mask left. This is top-down masking: each coarser
-  /// scale is built from visible centres alone, and so hides the same share as the finest.
-  void prepare_visible(Sample& sample, const Patches& visible, double mask_ratio) const;
-
-  void prepare(Sample& sample, Random& random) const override;
+  Layout layout() const override {
+    return {options_.patches[0], options_.neighbours[0], options_.heads, options_.paper_init};
+  }
+  void prepare_visible(Sample& sample, const MaskedPatches& patches,
+                       double mask_ratio) const override;
   Encoding encode(const Batch& batch) const override;
   int64_t width() const override { return options_.widths.front(); }
+  std::vector<TokenTap> token_taps() const override;
   std::optional<int64_t> multiply_adds() const override;
 
  private:

@@ -6,6 +6,7 @@
 namespace pointveil::io {
 
 Geometry Geometry::of(Tensor coordinates, NamedTensors fields, Tensor triangles) {
+  const Tensor all = coordinates;
   const Tensor finite = coordinates.isfinite().all(1);
   const int64_t not_finite = coordinates.size(0) - finite.sum().item<int64_t>();
   if (not_finite > 0) {
@@ -19,7 +20,7 @@ Geometry Geometry::of(Tensor coordinates, NamedTensors fields, Tensor triangles)
   coordinates = coordinates.contiguous();
   PointCloud cloud = PointCloud::from_coordinates(coordinates);
   cloud.fields = std::move(fields);
-  return {cloud, Bounds::of(coordinates), triangles, not_finite};
+  return {cloud, Bounds::of(coordinates), triangles, not_finite, all};
 }
 
 void GeometryBuilder::add_face(std::span<const int64_t> corners) {
@@ -45,7 +46,7 @@ Geometry GeometryBuilder::finish() && {
   for (const auto& [name, values] : fields_) {
     if (std::ssize(values) == points()) fields[name] = at::tensor(values, at::kDouble);
   }
-  return Geometry::of(at::from_blob(points_.data(), {points(), 3}, at::kDouble), fields,
+  return Geometry::of(at::from_blob(points_.data(), {points(), 3}, at::kDouble).clone(), fields,
                       triangles.empty() ? Tensor() : at::tensor(triangles).view({-1, 3}));
 }
 

@@ -15,6 +15,10 @@ struct Geometry {
   Tensor triangles;        ///< int64 [F, 3], rows of the cloud; undefined unless it is a mesh
   int64_t not_finite = 0;  ///< points left out, with their triangles, for a NaN or infinity
 
+  Tensor coordinates;  ///< float64 [rows, 3], as the file has them, finite or not
+
+  /// Where the cloud's points are among `coordinates`: int64 [N].
+  Tensor finite_rows() const { return coordinates.isfinite().all(1).nonzero().flatten(); }
   bool is_mesh() const { return triangles.defined(); }
 
   /// From float64 [N, 3] and what belongs to those rows.

@@ -19,6 +19,9 @@ class NpyArray {
   /// All of it, as float64.
   Tensor values() const { return read(0, 0); }
 
+  /// Those of one `row` along the first dimension, which must be there.
+  Tensor values_in(int64_t row) const { return read(1, row * strides_[0]); }
+
   /// How many clouds it holds: 1 for [points, columns], and S for [S, points, columns]. The
   /// first three columns are x, y and z. Any other shape is an error.
   int64_t clouds() const;

@@ -108,7 +108,7 @@ class PlyScan final : public ScanFile {
     copy_up_to(ply_.vertex().end);
     pending +=
         fmt::format("{0}property float {1}{0}property int {2}", ending, unused_name("confidence"),
-                    unused_name(label_ ? "original_class" : "label"));
+                    unused_name(label_ ? "original_class" : labelling.field));
 
     const bool big_endian = ply_.vertex().properties[0].type.big_endian;
     const auto spelt = [&](const ScalarType& type, auto value) {

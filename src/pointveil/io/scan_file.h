@@ -34,6 +34,7 @@ struct Labelling {
   std::vector<int32_t> codes;     ///< `kNoCode` where a point keeps its own
   std::vector<float> confidence;  ///< the probability of the new code; 0 where there is none
   std::string stamp;              ///< 16 letters, by which a later job knows this output
+  std::string field = "label";    ///< the name of the new codes, in a file that had none
 };
 
 /// A scan of any size, which is read as a stream.

@@ -60,4 +60,9 @@ Tensor drop_path(const Tensor& branch, double rate);
 /// 1 / (1 - rate). Undefined if nothing is dropped. It draws from `context().dropout`.
 Tensor dropout_scale(at::IntArrayRef shape, double rate, const at::TensorOptions& options);
 
+inline Tensor dropout(const Tensor& x, double rate) {
+  const Tensor kept = dropout_scale(x.sizes(), rate, x.options());
+  return kept.defined() ? x * kept : x;
+}
+
 }  // namespace pointveil::nn

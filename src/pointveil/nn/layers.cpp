@@ -107,6 +107,31 @@ Tensor NormedMlp::operator()(Tensor x) const {
   return x;
 }
 
+Head::Head(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, double dropout,
+           size_t dropped)
+    : dropout_(dropout), dropped_(dropped) {
+  for (const int64_t width : hidden) {
+    linears_.push_back(
+        &add<Linear>("linear." + std::to_string(norms_.size()), inputs, width, Init::kFanIn));
+    norms_.push_back(
+        &add<BatchNorm>("norm." + std::to_string(norms_.size()), width, Activation::kRelu));
+    inputs = width;
+  }
+  linears_.push_back(&add<Linear>("out", inputs, outputs, Init::kFanIn));
+}
+
+Tensor Head::operator()(Tensor x, const Tensor& shared) const {
+  const Linear& first = *linears_.front();
+  const int64_t own = x.size(1);
+  x = shared.defined() ? linear(x, first.weight.slice(1, 0, own),
+                                linear(shared, first.weight.slice(1, own), first.bias))
+                       : first(x);
+  for (size_t i = 0; i < norms_.size(); ++i) {
+    x = (*linears_[i + 1])(dropout((*norms_[i])(x), is_training() && i < dropped_ ? dropout_ : 0));
+  }
+  return x;
+}
+
 PointMlp::PointMlp(int64_t inputs, int64_t hidden, int64_t outputs)
     : in(add<Linear>("0", inputs, hidden)),
       norm_relu(add<BatchNorm>("1", hidden, Activation::kRelu)),

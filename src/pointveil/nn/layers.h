@@ -82,6 +82,24 @@ class NormedMlp : public Module {
   std::vector<std::pair<Linear*, BatchNorm*>> layers_;
 };
 
+/// A classifier: for each of `hidden`, linear, batch norm and ReLU, with dropout after the first
+/// `dropped` of them; then a linear layer.
+class Head : public Module {
+ public:
+  Head(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, double dropout,
+       size_t dropped);
+
+  /// With `shared` [G, S], the rows of x fall into G equal runs, and each has its row of `shared`
+  /// joined on. That part of the first product is then done once for a run.
+  Tensor operator()(Tensor x, const Tensor& shared = {}) const;
+
+ private:
+  std::vector<Linear*> linears_;
+  std::vector<BatchNorm*> norms_;
+  double dropout_;
+  size_t dropped_;
+};
+
 /// Linear, batch norm, ReLU, linear. The parts are public because its users pool the result, and
 /// save most of the work by rearranging them.
 class PointMlp : public Module {

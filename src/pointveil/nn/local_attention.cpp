@@ -95,8 +95,7 @@ Tensor LocalLayer::project(const Tensor& x, int64_t part) const {
 }
 
 Tensor LocalLayer::drop(const Tensor& x) const {
-  const Tensor kept = dropout_scale(x.sizes(), is_training() ? options_.dropout : 0, x.options());
-  return kept.defined() ? x * kept : x;
+  return dropout(x, is_training() ? options_.dropout : 0);
 }
 
 LocalLayer::Memory LocalLayer::remember(const Tensor& supports) const {

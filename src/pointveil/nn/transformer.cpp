@@ -46,6 +46,13 @@ Tensor Stage::operator()(Tensor tokens, const Tensor& centres, int64_t first) co
   return tokens;
 }
 
+std::vector<Tensor> Stage::after_each_block(Tensor tokens, const Tensor& position) const {
+  std::vector<Tensor> outputs;
+  outputs.reserve(blocks_.size());
+  for (const Block* block : blocks_) outputs.push_back(tokens = (*block)(tokens + position));
+  return outputs;
+}
+
 std::vector<double> drop_path_ramp(int64_t count, double highest) {
   std::vector<double> rates(count);
   for (int64_t i = 1; i < count; ++i) {

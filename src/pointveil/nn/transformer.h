@@ -40,6 +40,10 @@ class Stage : public Module {
   /// tokens [B, n, C] at centres [B, n, 3] give the tokens from `first` on: [B, n - first, C].
   Tensor operator()(Tensor tokens, const Tensor& centres, int64_t first = 0) const;
 
+  Tensor position_of(const Tensor& centres) const { return position_(centres); }
+  /// The same for embedded positions [B, n, C], with what every block gives.
+  std::vector<Tensor> after_each_block(Tensor tokens, const Tensor& position) const;
+
  private:
   Mlp& position_;
   std::vector<Block*> blocks_;

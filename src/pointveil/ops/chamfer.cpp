@@ -69,4 +69,16 @@ Tensor chamfer_distance(const PointSets& a, const PointSets& b) {
   return reference_one_way(first, second) + reference_one_way(second, first);
 }
 
+Tensor chamfer_l1_distance(const Tensor& a, const Tensor& b) {
+  const int64_t pairs = a.dim() > 0 ? a.size(0) : 0;
+  const auto one_way = [](const PointSets& from, const PointSets& to) {
+    const Tensor nearest =
+        to.xyz.gather(1, nearest_rows(from, to).unsqueeze(2).expand_as(from.xyz));
+    return (from.xyz - nearest).norm(2, 2).mean(1);  // whose gradient at 0 is 0
+  };
+  const PointSets first = checked("a", {a}, pairs);
+  const PointSets second = checked("b", {b}, pairs);
+  return (one_way(first, second) + one_way(second, first)) / 2;
+}
+
 }  // namespace pointveil::ops

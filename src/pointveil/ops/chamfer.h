@@ -16,4 +16,8 @@ struct PointSets {
 /// `b` to `a`. A pair with an empty set has distance 0 and no gradient.
 Tensor chamfer_distance(const PointSets& a, const PointSets& b);
 
+/// The L1 form, for full sets [P, n, 3] and [P, m, 3]: distances are not squared, and the two
+/// directions are averaged.
+Tensor chamfer_l1_distance(const Tensor& a, const Tensor& b);
+
 }  // namespace pointveil::ops

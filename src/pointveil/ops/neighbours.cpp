@@ -53,6 +53,11 @@ Lists within_one_scene(const Tensor& queries, const Tensor& xyz, float squared_r
   return {at::cat(rows), at::cat(sizes).cumsum(0)};
 }
 
+Interpolation weighed(const Neighbours& nearest) {
+  const Tensor closeness = (nearest.squared_distances + 1e-8).reciprocal();
+  return {nearest.rows, closeness / closeness.sum(1, /*keepdim=*/true)};
+}
+
 /// Calls `search(queries, points, start of the points)` for each scene that has a query.
 template <typename Search>
 void for_each_scene(std::string_view op, const Scenes& queries, const Scenes& points,
@@ -108,13 +113,20 @@ Lists within_radius(const Scenes& queries, const Scenes& points, double radius) 
 }
 
 Interpolation Interpolation::between(const Tensor& sources, const Tensor& queries) {
-  const auto nearest = nearest_neighbours(queries, sources, std::min<int64_t>(3, sources.size(0)));
-  const Tensor closeness = (nearest.squared_distances + 1e-8).reciprocal();
-  return {nearest.rows, closeness / closeness.sum(1, /*keepdim=*/true)};
+  return weighed(nearest_neighbours(queries, sources, std::min<int64_t>(3, sources.size(0))));
+}
+
+Interpolation Interpolation::between(const Scenes& sources, const Scenes& queries) {
+  const Neighbours nearest = nearest_in_scenes(queries, sources, 3);
+  return weighed({nearest.rows.clamp_min(0), nearest.squared_distances});
 }
 
 Tensor Interpolation::apply(const Tensor& features) const {
-  return (gather_rows(features, rows) * weights.unsqueeze(-1)).sum(1);
+  // A weighted sum of rows in one pass, which never holds [Q, k, C].
+  const Tensor starts = at::arange(0, rows.numel(), rows.size(1), rows.options());
+  return std::get<0>(at::embedding_bag(features, rows.flatten(), starts,
+                                       /*scale_grad_by_freq=*/false, /*mode=*/0, /*sparse=*/false,
+                                       weights.flatten().type_as(features)));
 }
 
 }  // namespace pointveil::ops

@@ -52,6 +52,8 @@ struct Interpolation {
   /// Weighs the 3 sources nearest to each query, or all if there are fewer, by inverse squared
   /// distance.
   static Interpolation between(const Tensor& sources, const Tensor& queries);
+  /// The same within each scene.
+  static Interpolation between(const Scenes& sources, const Scenes& queries);
 
   /// [sources, C] to [Q, C].
   Tensor apply(const Tensor& features) const;

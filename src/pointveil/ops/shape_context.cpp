@@ -47,6 +47,22 @@ int64_t ContextBins::count() const {
   return total;
 }
 
+Tensor ContextBins::finest_middles() const {
+  const auto middles = [](int64_t count, at::IntArrayRef shape) {
+    return ((at::arange(count, at::kFloat) + 0.5) / count).view(shape);
+  };
+  const Tensor polar = middles(partitions.back().polar, {-1, 1, 1}) * std::numbers::pi;
+  const Tensor azimuth = middles(partitions.back().azimuth, {-1, 1}) * 2 * std::numbers::pi;
+  const Tensor distance =
+      (middles(partitions.back().radial, {-1}) * std::log1p(radius / softening)).expm1() *
+      softening;
+  const Tensor across = distance * polar.sin();
+  return at::stack(at::broadcast_tensors(
+                       {across * azimuth.cos(), across * azimuth.sin(), distance * polar.cos()}),
+                   3)
+      .view({-1, 3});
+}
+
 Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
   check_cloud("shape_context", "queries", queries);
   check_cloud("shape_context", "xyz", xyz);

@@ -20,6 +20,8 @@ struct ContextBins {
   std::vector<Partition> partitions{{2, 4, 3}, {4, 8, 5}};
 
   int64_t count() const;
+  /// The middle of each bin of the last partition, from the ball's centre: [its count, 3].
+  Tensor finest_middles() const;
 };
 
 /// Which bins around each of `queries` [Q, 3] hold a point of `xyz` [N, 3]: bool [Q, bins.count()].

@@ -31,6 +31,42 @@ std::string filled(std::string_view frame, const std::map<std::string, std::stri
   return text += frame;
 }
 
+Json rounded(const Tensor& values) {
+  const Tensor whole = values.round().to(at::kInt).contiguous();
+  return elements<int32_t>(whole);
+}
+
+/// Adds pictures that share a frame. Every so many points of a large layer are drawn.
+void add_row(std::span<const Picture> row, Json& all) {
+  constexpr double kSteps = 1000;  // from the centre to the farthest point
+  const auto finite = [](const Tensor& values) {
+    return values.nan_to_num(0, 0, 0).to(at::kDouble);
+  };
+  std::vector<Tensor> clouds;
+  for (const Picture& picture : row) {
+    for (const Picture::Layer& layer : picture.layers) clouds.push_back(finite(layer.xyz));
+  }
+  const Tensor whole = at::cat(clouds);
+  const Tensor centre = (whole.amin(0) + whole.amax(0)) / 2;
+  const Tensor radius = (whole - centre).norm(2, 1).max().clamp_min(1e-30);
+  for (const Picture& picture : row) {
+    Json& layers = all.emplace_back();
+    for (const auto& [name, xyz, colours, lines] : picture.layers) {
+      const int64_t stride =
+          lines ? 1 : std::max<int64_t>(1, (xyz.size(0) + kMostPointsDrawn - 1) / kMostPointsDrawn);
+      const auto some = [&](const Tensor& values) {
+        return finite(values.slice(0, 0, values.size(0), stride));
+      };
+      layers.push_back({{"name", name},
+                        {"title", picture.title},
+                        {"row", picture.row},
+                        {"lines", lines},
+                        {"xyz", rounded((some(xyz) - centre) * kSteps / radius)}});
+      if (colours.defined()) layers.back()["rgb"] = rounded(255 * some(colours));
+    }
+  }
+}
+
 }  // namespace
 
 std::string Page::html() const {
@@ -46,22 +82,12 @@ std::string Page::html() const {
 }
 
 Json pictures_json(std::span<const Picture> pictures) {
-  constexpr double kSteps = 1000;  // from the centre to the farthest point
   Json all = Json::array();
-  for (const Picture& picture : pictures) {
-    std::vector<Tensor> clouds;
-    for (const Picture::Layer& layer : picture.layers)
-      clouds.push_back(layer.xyz.nan_to_num(0, 0, 0));
-    const Tensor whole = at::cat(clouds).to(at::kDouble);
-    const Tensor centre = (whole.amin(0) + whole.amax(0)) / 2;
-    const Tensor radius = (whole - centre).norm(2, 1).max().clamp_min(1e-30);
-    Json layers = Json::array();
-    for (size_t i = 0; i < clouds.size(); ++i) {
-      const Tensor steps =
-          ((clouds[i] - centre) * kSteps / radius).round().to(at::kInt).contiguous();
-      layers.push_back({{"name", picture.layers[i].name}, {"xyz", elements<int32_t>(steps)}});
-    }
-    all.push_back(layers);
+  for (auto first = pictures.begin(); first != pictures.end();) {
+    const auto end = std::find_if(
+        first, pictures.end(), [&](const Picture& picture) { return picture.row != first->row; });
+    add_row({first, end}, all);
+    first = end;
   }
   return all;
 }

@@ -10,6 +10,10 @@ Tensor Task::score_points(const PointCloud& /*cloud*/, const Tensor& /*rows*/) c
   throw UsageError("this model does not label points");
 }
 
+std::vector<Picture> Task::explain(const PointCloud& /*cloud*/, Random& /*random*/) {
+  throw UsageError("this model reconstructs nothing: give a run that was pre-trained by masking");
+}
+
 LossCounts Task::counts(const Batch& batch) {
   const torch::NoGradGuard no_grad;
   LossCounts found;

@@ -61,6 +61,10 @@ class Task : public nn::Module {
   /// What the model makes of each sample, for the report.
   virtual std::vector<Picture> illustrate(const Batch& /*batch*/) { return {}; }
 
+  /// For a task that hides a part of its input: what it hides of `cloud` and what it predicts. A
+  /// shape comes as a model's input, and a scene as a crop in metres.
+  virtual std::vector<Picture> explain(const PointCloud& cloud, Random& random);
+
  private:
   Encoder& encoder_;
 };

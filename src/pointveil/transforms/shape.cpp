@@ -1,24 +1,40 @@
 #include "pointveil/transforms/shape.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "pointveil/core/error.h"
+#include "pointveil/ops/sampling.h"
+#include "pointveil/transforms/scene.h"
 
 namespace pointveil::transforms {
 namespace {
 
-/// (xyz - centre) * scale + shift, axis by axis.
-Tensor moved(const Tensor& xyz, const Vec3& centre, const Vec3& scale, const Vec3& shift) {
-  Tensor result = xyz.clone(at::MemoryFormat::Contiguous);
-  const auto values = elements<float>(result);
-  for (size_t point = 0; point < values.size(); point += 3) {
-    for (size_t axis = 0; axis < 3; ++axis) {
-      float& value = values[point + axis];
-      value = static_cast<float>((value - centre[axis]) * scale[axis] + shift[axis]);
-    }
+/// xyz * scale + shift, axis by axis.
+struct Stretch {
+  Vec3 scale{1, 1, 1};
+  Vec3 shift{};
+
+  static Stretch draw(const ShapeInput& input, Random& random) {
+    Stretch drawn;
+    for (double& value : drawn.scale) value = random.uniform(1 / input.stretch, input.stretch);
+    for (double& value : drawn.shift) value = random.uniform(-input.shift, input.shift);
+    const double all = input.scale > 1 ? random.uniform(1 / input.scale, input.scale) : 1;
+    for (double& value : drawn.scale) value *= all;
+    return drawn;
   }
-  return result;
+
+  void apply_to(const Tensor& xyz) const {
+    const auto values = elements<float>(xyz);
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = static_cast<float>(values[i] * scale[i % 3] + shift[i % 3]);
+  }
+};
+
+PointCloud chosen_points(const PointCloud& cloud, const ShapeInput& input, Random* random) {
+  Random fixed("inference");
+  const int64_t pool =
+      random == nullptr ? input.points : input.points * 1200 / 1024;  // as Point-MAE
+  const bool thins = input.farthest && cloud.size() > pool;
+  return resample(thins ? cloud.select(ops::farthest_points(cloud.xyz, pool)) : cloud, input.points,
+                  random == nullptr ? fixed : *random);
 }
 
 }  // namespace
@@ -30,45 +46,42 @@ PointCloud resample(const PointCloud& cloud, int64_t count, Random& random) {
                                            : repeat_to(at::arange(cloud.size()), count));
 }
 
-PointCloud to_unit_sphere(PointCloud cloud) {
-  // In float64, so that the squares neither overflow nor vanish in any unit.
-  const auto xyz = cloud.xyz.accessor<float, 2>();
-  Vec3 mean{};
-  for (int64_t i = 0; i < cloud.size(); ++i) {
-    for (int axis = 0; axis < 3; ++axis) mean[axis] += xyz[i][axis];
-  }
-  for (double& sum : mean) sum /= static_cast<double>(cloud.size());
-
-  double squared_radius = 0;
-  for (int64_t i = 0; i < cloud.size(); ++i) {
-    const Vec3 gap{xyz[i][0] - mean[0], xyz[i][1] - mean[1], xyz[i][2] - mean[2]};
-    squared_radius = std::max(squared_radius, gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2]);
-  }
-  const double scale = squared_radius > 0 ? 1 / std::sqrt(squared_radius) : 1;
-  cloud.xyz = moved(cloud.xyz, mean, {scale, scale, scale}, {});
-  cloud.origin = {};
-  return cloud;
-}
-
 void ShapeInput::declare(Settings& settings) {
   settings.read("points", points, 1, kMostShapePoints);
+  settings.read("farthest", farthest);
+  settings.read("orientation", orientation);
   settings.read("stretch", stretch, 1, 10);
+  settings.read("scale", scale, 1, 10);
   settings.read("shift", shift, 0, 10);
+  settings.read("grid", grid, 1, 1000);
+  settings.read("features", features);
+  settings.require(orientation == "aligned" || orientation == "upright" || orientation == "any" ||
+                       orientation == "auto",
+                   "orientation", "be aligned, upright, any or auto");
+  settings.require(features == "paper" || features == "local", "features", "be paper or local");
 }
 
-PointCloud ShapeInput::for_training(const PointCloud& cloud, Random& random) const {
-  PointCloud shape = to_unit_sphere(resample(cloud, points, random));
-  Vec3 scales{};
-  Vec3 shifts{};
-  for (double& value : scales) value = random.uniform(1 / stretch, stretch);
-  for (double& value : shifts) value = random.uniform(-shift, shift);
-  shape.xyz = moved(shape.xyz, {}, scales, shifts);
-  return shape;
+int64_t ShapeInput::feature_count() const {
+  return SceneInput{.features = features}.feature_count();
 }
 
-PointCloud ShapeInput::for_inference(const PointCloud& cloud) const {
-  Random fixed("inference");
-  return to_unit_sphere(resample(cloud, points, fixed));
+ShapeInput::View ShapeInput::view(const PointCloud& cloud, const Tensor& others,
+                                  Random* random) const {
+  PointCloud shape = chosen_points(cloud, *this, random);
+  // Axes come from all the points, as a few would leave those of a round shape to chance.
+  const Pose pose = Pose::of(orientation == "aligned" ? shape.xyz : cloud.xyz, orientation, random);
+  const Tensor xyz = pose.normalise(others.defined() ? at::cat({shape.xyz, others}) : shape.xyz);
+  if (random != nullptr) Stretch::draw(*this, *random).apply_to(xyz);
+
+  shape.origin = {};
+  shape.xyz = xyz.slice(0, 0, points);
+  shape.fields["radius"] = at::scalar_tensor(pose.radius, at::kDouble).expand({points});
+  if (in_voxels) {
+    xyz.sub_(shape.xyz.amin(0)).mul_(grid);
+    shape.fields["attributes"] = at::full({points, kAttributes}, NAN, at::kFloat);
+    shape = SceneInput{.voxel = 1 / grid, .features = features}.described(shape);
+  }
+  return {shape, xyz.slice(0, points)};
 }
 
 }  // namespace pointveil::transforms

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "pointveil/core/point_cloud.h"
-#include "pointveil/core/random.h"
+#include <string>
+
 #include "pointveil/core/settings.h"
+#include "pointveil/transforms/pose.h"
 
 namespace pointveil::transforms {
 
@@ -13,21 +14,39 @@ inline constexpr int64_t kMostShapePoints = 8192;
 /// from its start; one of that size is returned as it is.
 PointCloud resample(const PointCloud& cloud, int64_t count, Random& random);
 
-/// Centres the cloud on its mean and divides by its radius, which removes position and unit.
-/// Points that all coincide end at the origin.
-PointCloud to_unit_sphere(PointCloud cloud);
-
-/// How a shape of any size becomes a model's input.
+/// How a shape of any size becomes a model's input: points in a unit sphere, each with the field
+/// "radius", which is the shape's size in its own unit.
 struct ShapeInput {
   int64_t points = 2048;
+  bool farthest = false;  ///< choose them by farthest point sampling, not at random
+  std::string orientation =
+      "aligned";         ///< or "upright" or "any", as for `Pose`; "auto" follows the data
   double stretch = 1.5;  ///< in training, each axis is multiplied by U[1 / stretch, stretch] ...
+  double scale = 1;      ///< ... and all by U[1 / scale, scale] ...
   double shift = 0.2;    ///< ... and then moved by U[-shift, shift]
 
-  void declare(Settings& settings);
+  /// An encoder of scenes gets the points in voxels, so many to a radius, with such features.
+  bool in_voxels = false;
+  double grid = 12;
+  std::string features = "local";
 
-  PointCloud for_training(const PointCloud& cloud, Random& random) const;
-  /// Depends on the cloud alone: not on its name, its neighbours in a batch or any seed.
-  PointCloud for_inference(const PointCloud& cloud) const;
+  void declare(Settings& settings);
+  int64_t feature_count() const;
+
+  /// A model's input, and other points in its frame.
+  struct View {
+    PointCloud input;
+    Tensor others;
+  };
+  /// `others` is [Q, 3] in the frame of `cloud`, or undefined. With `random` the view is augmented.
+  /// Without, it depends on the cloud alone: not on its name, its neighbours in a batch or any
+  /// seed.
+  View view(const PointCloud& cloud, const Tensor& others, Random* random) const;
+
+  PointCloud for_training(const PointCloud& cloud, Random& random) const {
+    return view(cloud, {}, &random).input;
+  }
+  PointCloud for_inference(const PointCloud& cloud) const { return view(cloud, {}, nullptr).input; }
 };
 
 }  // namespace pointveil::transforms

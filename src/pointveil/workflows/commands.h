@@ -34,7 +34,7 @@ struct FinetuneRequest : TrainRequest {
   std::vector<std::string> classes;  ///< codes or names; all that are labelled, if empty
   Path from;                   ///< the run whose encoder it begins with; from scratch, if empty
   std::string labels = "all";  ///< or "10%", "10/class", "100/scene"
-  bool hold_out = true;        ///< blocks for `evaluate`, where the data has no splits
+  bool hold_out = true;        ///< blocks or shapes for `evaluate`, where the data has no splits
 };
 Json finetune(const FinetuneRequest& request, Monitor& monitor);
 
@@ -62,12 +62,13 @@ struct PredictRequest {
   Path out;
   std::vector<std::string> keep;  ///< codes or names that points keep, though the model has them
   std::vector<std::string> unlabelled;  ///< more codes that mean no label
+  std::string category;                 ///< of all the shapes, for the task parts
   bool overwrite = false;
   data::ScanReading reading;
   inference::Tiling tiling;
   Compute compute;
 };
-/// Of several files, those that fail do not stop the rest: they are listed in "failures".
+/// Of several scans, those that fail do not stop the rest: they are listed in "failures".
 Json predict(const PredictRequest& request, Monitor& monitor);
 
 struct ResumeRequest {
@@ -101,6 +102,33 @@ struct EmbedRequest {
   Compute compute;
 };
 Json embed(const EmbedRequest& request, Monitor& monitor);
+
+struct FewshotRequest {
+  Path run;
+  std::string data;
+  int64_t ways = 5;
+  int64_t shots = 10;
+  int64_t episodes = 10;
+  std::vector<std::string> classes;  ///< to draw from; all, if empty
+  bool best_epoch =
+      false;  ///< also report each episode's best epoch on its queries, as the papers do
+  RecipeChoice recipe;
+  Compute compute;
+};
+Json fewshot(const FewshotRequest& request, Monitor& monitor);
+
+struct ReconstructRequest {
+  Path run;
+  std::string input;
+  Path out;           ///< an .html file
+  int64_t index = 0;  ///< of the shape or scan, where the input has several
+  int64_t seed = 0;
+  std::optional<double> mask_ratio;  ///< in place of the run's
+  bool overwrite = false;
+  data::ScanReading reading;
+  Compute compute;
+};
+Json reconstruct(const ReconstructRequest& request, Monitor& monitor);
 
 /// Describes a file, a data folder or a run.
 Json info(const std::string& path, Monitor& monitor);

@@ -4,6 +4,7 @@
 #include "pointveil/report/report.h"
 #include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/paired_scores.h"
+#include "pointveil/workflows/run_monitor.h"
 #include "pointveil/workflows/run_report.h"
 
 namespace pointveil {
@@ -13,27 +14,6 @@ namespace fs = std::filesystem;
 
 constexpr int64_t kMostSeeds = 100;
 constexpr const char* kResultName = "comparison.json";
-
-/// Says which run the progress is of, and passes on each note only once.
-class RunMonitor final : public Monitor {
- public:
-  explicit RunMonitor(Monitor& outer) : outer_(outer) {}
-
-  void note(const std::string& text) override {
-    if (said_.insert(text).second) outer_.note(text);
-  }
-  void show(const Progress& progress) override {
-    outer_.show({fmt::format("{}: {}", run, progress.stage), progress.done, progress.total,
-                 progress.detail});
-  }
-  bool stop_requested() const override { return outer_.stop_requested(); }
-
-  std::string run;
-
- private:
-  Monitor& outer_;
-  std::set<std::string> said_;
-};
 
 /// "100-per-scene" for "100/scene", and "10-percent" for "10%".
 std::string folder_name(const std::string& labels) {

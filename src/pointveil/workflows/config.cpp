@@ -54,9 +54,18 @@ data::ClassNames Config::class_names() const {
   return names;
 }
 
-void Config::set_class_names(const data::ClassNames& names) {
-  Json& listed = data["classes"] = Json::object();
+void Config::set_class_names(const data::ClassNames& names, const std::string& key) {
+  Json& listed = data[key] = Json::object();
   for (const auto& [code, name] : names) listed[std::to_string(code)] = name;
+}
+
+std::string Config::name_of_layer(const std::string& layer) const {
+  for (const auto& [prefix, key] :
+       {std::pair<std::string, std::string>("class ", "classes"), {"part ", "parts"}}) {
+    if (layer.starts_with(prefix) && data.contains(key))
+      return data[key].value(layer.substr(prefix.size()), layer);
+  }
+  return layer;
 }
 
 data::ScanReading Config::reading() const {

@@ -27,7 +27,10 @@ struct Config {
   Json to_json() const;
 
   data::ClassNames class_names() const;
-  void set_class_names(const data::ClassNames& names);
+  /// `key` is "classes" or "parts".
+  void set_class_names(const data::ClassNames& names, const std::string& key = "classes");
+  /// The user's own name for a picture's layer such as "class 2" or "part 2", if it has one.
+  std::string name_of_layer(const std::string& layer) const;
 
   /// How the training scans were read.
   data::ScanReading reading() const;

@@ -1,6 +1,6 @@
 #include "pointveil/core/error.h"
 #include "pointveil/data/demo_shapes.h"
-#include "pointveil/data/listing.h"
+#include "pointveil/data/shape_set.h"
 #include "pointveil/io/csv.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/npy.h"
@@ -50,9 +50,7 @@ Outputs checked_outputs(const EmbedRequest& request) {
 std::vector<data::Shape> read_inputs(const EmbedRequest& request, const Outputs& outputs,
                                      Monitor& monitor) {
   if (request.inputs == std::vector{std::string(data::kDemoShapes)}) {
-    std::vector<data::Shape> shapes = data::demo_shapes(data::Split::kTrain);
-    std::ranges::move(data::demo_shapes(data::Split::kTest), std::back_inserter(shapes));
-    return shapes;
+    return data::ShapeSet(request.inputs[0]).read_all(monitor);
   }
   std::vector<data::Entry> entries;
   for (const std::string& input : request.inputs) {

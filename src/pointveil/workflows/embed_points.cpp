@@ -46,9 +46,7 @@ std::vector<data::ScanSource> sources_of(const EmbedRequest& request,
                                          const data::ScanReading& reading) {
   std::vector<data::ScanSource> sources;
   for (const std::string& input : request.inputs) {
-    const data::ScanSet set(input, reading);
-    for (const data::Split split : set.splits())
-      std::ranges::move(set.sources(split), std::back_inserter(sources));
+    std::ranges::move(data::ScanSet(input, reading).all_sources(), std::back_inserter(sources));
   }
   return sources;
 }

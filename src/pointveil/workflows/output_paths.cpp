@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "pointveil/data/scan_set.h"
 #include "pointveil/io/scan_file.h"
 
 namespace pointveil {
@@ -34,7 +33,9 @@ void refuse_clashes(const std::vector<InputAndOutput>& pairs) {
 }  // namespace
 
 std::vector<InputAndOutput> pair_with_outputs(const std::vector<std::string>& inputs,
-                                              const Path& out, Monitor& monitor) {
+                                              const Path& out, Monitor& monitor,
+                                              data::Listing (*list)(const Path&),
+                                              const std::string& extension) {
   if (out.empty()) throw UsageError("--out needs a name");
   const bool is_folder = fs::is_directory(out) || !out.has_filename();
   const bool one_file = inputs.size() == 1 && !fs::is_directory(inputs[0]) && !is_folder;
@@ -44,21 +45,24 @@ std::vector<InputAndOutput> pair_with_outputs(const std::vector<std::string>& in
   }
 
   const Path out_place = fs::weakly_canonical(fs::absolute(out));
+  const auto under_out = [&](Path name) {
+    return out / (extension.empty() ? name : name.replace_extension(extension));
+  };
   std::vector<InputAndOutput> pairs;
   for (const Path input : inputs) {
-    const auto listing = data::list_scans(input);
+    const auto listing = list(input);
     if (!fs::is_directory(input)) {
-      pairs.push_back({input, one_file ? out : out / input.filename()});
+      pairs.push_back({input, one_file ? out : under_out(input.filename())});
       continue;
     }
     listing.note_unread(monitor);
     const bool holds_out = is_below(out_place, fs::canonical(input));
     for (const data::Entry& entry : listing.entries) {
       if (holds_out && is_below(fs::weakly_canonical(entry.path), out_place)) continue;
-      pairs.push_back({entry.path, out / entry.path.lexically_relative(input)});
+      pairs.push_back({entry.path, under_out(entry.path.lexically_relative(input))});
     }
   }
-  if (pairs.empty()) throw UsageError("every scan is within --out: choose another");
+  if (pairs.empty()) throw UsageError("every file is within --out: choose another");
   refuse_clashes(pairs);
   return pairs;
 }

@@ -22,8 +22,14 @@ std::string Pretrained::hash() const {
 
 Json Pretrained::settings() const {
   const Json& all = model_.config.settings;
-  const char* key = model_.config.method().takes_scenes() ? "features" : "points";
-  return {{"encoder", all.at("encoder")}, {"input", {{key, all.at("input").at(key)}}}};
+  const Json& input = all.at("input");
+  Json brought{{"encoder", all.at("encoder")}, {"input", {{"features", input.at("features")}}}};
+  if (model_.config.method().takes_scenes()) return brought;
+  brought["input"].update({{"points", input.at("points")}, {"grid", input.at("grid")}});
+  // "aligned" is only what pre-training does unless told, and says nothing of the shapes.
+  if (input.at("orientation") != "aligned")
+    brought["input"]["orientation"] = input.at("orientation");
+  return brought;
 }
 
 void Pretrained::record_in(Config& config) const {
@@ -36,10 +42,9 @@ void Pretrained::record_in(Config& config) const {
   for (const char* field : transforms::kFields) facts[field] = input.at(field);
 }
 
-std::set<uint64_t> Pretrained::trained_on() const {
-  std::set<uint64_t> all = model_.pretrained_on;
-  if (model_.steps_done > 0) all.insert(model_.trained_on.begin(), model_.trained_on.end());
-  return all;
+bool Pretrained::is_paper_size() const {
+  constexpr int64_t kMostParametersOfSmall = 10'000'000;
+  return model_.task->encoder().parameter_count() > kMostParametersOfSmall;
 }
 
 void Pretrained::copy_into(Encoder& encoder, const Config& config) const {

@@ -21,8 +21,8 @@ class Pretrained {
   /// Records in `config.data` where and what it is.
   void record_in(Config& config) const;
 
-  /// Hashes of all that its encoder has seen.
-  std::set<uint64_t> trained_on() const;
+  /// Whether it goes with the papers' recipes, not the small ones.
+  bool is_paper_size() const;
 
   /// Copies the whole encoder into that of a model with these settings, or names the tensors that
   /// do not fit. Fields that it never saw start with no weight.

@@ -3,8 +3,8 @@
 #include "pointveil/data/sample_stream.h"
 #include "pointveil/nn/layers.h"
 #include "pointveil/tasks/probe/point_probe.h"
+#include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/probe.h"
-#include "pointveil/workflows/scene_scores.h"
 #include "pointveil/workflows/start.h"
 #include "pointveil/workflows/training_set.h"
 
@@ -59,8 +59,9 @@ class Prober {
   /// `seen` are hashes of the data that the encoder was trained on.
   Json score(const std::shared_ptr<PointProbe>& probe, const std::set<uint64_t>& seen) const {
     fit(*probe);
-    SceneModel model({config_, probe, /*steps_done=*/1, data_.hashes, data_.held_out, seen}, {});
-    return score_scenes(model, {.data = request_.data, .reading = request_.reading}, monitor_);
+    const SavedModel model{config_, probe, /*steps_done=*/1, data_.hashes, data_.held_out, seen};
+    return evaluate_scenes(model, {.data = request_.data, .reading = request_.reading}, monitor_)
+        .scores;
   }
 
  private:
@@ -121,7 +122,7 @@ Json probe_points(const Pretrained& model, const ProbeRequest& request, Monitor&
   const std::shared_ptr<PointProbe> trained = prober.build();
   trained->encoder().load_weights(model.model().task->encoder().weights());
   prober.calibrate(*trained);
-  Json result = prober.score(trained, model.trained_on());
+  Json result = prober.score(trained, model.model().all_seen());
 
   const std::shared_ptr<PointProbe> fresh = prober.build();
   fresh->initialise(model.model().config.method().train.seed);

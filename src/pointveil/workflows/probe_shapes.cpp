@@ -18,13 +18,7 @@ constexpr double kPaperC = 0.012;
 
 /// The model's method, for at most the papers' number of points and with patches in proportion.
 Method at_paper_size(Config config) {
-  Json& points = config.settings["input"]["points"];
-  const int64_t trained = points;
-  if (trained <= kPaperPoints) return config.method();
-  points = kPaperPoints;
-  for (Json& count : config.settings["encoder"]["patches"]) {
-    count = std::max<int64_t>(2, count.get<int64_t>() * kPaperPoints / trained);
-  }
+  if (config.settings["input"]["points"] > kPaperPoints) set_points(config.settings, kPaperPoints);
   return config.method();
 }
 
@@ -107,7 +101,7 @@ void add_caveats(const SavedModel& model, const data::LabelledShapes& shapes, Js
     return std::ranges::count_if(shapes.held_out,
                                  [&](const data::Shape& s) { return hashes.contains(s.hash); });
   };
-  const int64_t pretrained = model.steps_done > 0 ? scored_among(model.trained_on) : 0;
+  const int64_t pretrained = scored_among(model.all_seen());
   const int64_t copies = scored_among(fitted);
   result["scored_on_trained_data"] = pretrained + copies > 0;
 
@@ -130,7 +124,9 @@ void add_caveats(const SavedModel& model, const data::LabelledShapes& shapes, Js
 
 Json probe_shapes(const SavedModel& model, const ProbeRequest& request, Monitor& monitor) {
   const data::ShapeSet set(request.data);
-  const auto shapes = data::LabelledShapes::read(set, request.classes, request.seed, monitor);
+  auto shapes = data::LabelledShapes::read(set, request.classes, request.seed, monitor);
+  shapes.limit_to(data::LabelLimit::parse(request.labels), request.seed);
+  std::ranges::stable_sort(shapes.train, {}, &data::Shape::hash);
 
   const Method method =
       request.paper_protocol ? at_paper_size(model.config) : model.config.method();

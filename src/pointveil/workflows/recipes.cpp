@@ -27,12 +27,31 @@ std::string text_of(const std::string& name) {
   throw UsageError("'{}' is neither a recipe nor a file: {}", name, suggest(name, recipe_names()));
 }
 
+/// A recipe that is `like` a built-in one holds only what differs. An empty value drops a key, and
+/// a component of another name replaces its section.
+Json with_its_base(Json written) {
+  if (!written.contains("like")) return written;
+  const std::string name = written["like"].is_string() ? written["like"].get<std::string>() : "";
+  if (!recipe_files().contains(name + ".yaml"))
+    throw Error("'like' must name a built-in recipe: {}", suggest(name, recipe_names()));
+  written.erase("like");
+  Json base = with_its_base(parse_yaml(text_of(name)));
+  for (const char* section : {"encoder", "task"}) {
+    if (written.contains(section) && written[section].contains("name") &&
+        written[section]["name"] != base[section]["name"])
+      base.erase(section);
+  }
+  base.merge_patch(written);
+  return base;
+}
+
 /// The recipe's sections, with the defaults that it leaves out.
 Json read_recipe(const std::string& name) {
   const std::string text = text_of(name);
   try {
     Json written = parse_yaml(text);
     if (!written.is_object()) throw Error("it needs the sections {}", kRecipeSections);
+    written = with_its_base(written);
     const bool is_config_of_run = written.contains("format");
     Json settings;
     for (const char* section : kRecipeSections) settings[section] = written[section];
@@ -85,8 +104,10 @@ Json RecipeChoice::resolve() const {
   if (epochs && steps) throw UsageError("give --epochs or --steps, not both");
   Json settings = read_recipe(name);
   if (!brought.is_null()) {
+    const int64_t points = settings["input"]["points"];
     settings["encoder"] = brought.at("encoder");
     settings["input"].update(brought.at("input"));
+    if (keeps_points && brought.at("input").contains("points")) set_points(settings, points);
   }
   for (const std::string& assignment : overrides) apply(assignment, settings);
 
@@ -97,6 +118,13 @@ Json RecipeChoice::resolve() const {
   if (seed) train["seed"] = *seed;
   Method::parse(settings);
   return settings;
+}
+
+void set_points(Json& settings, int64_t points) {
+  const int64_t before = std::exchange(settings["input"]["points"], points);
+  if (before == points || !settings["encoder"].contains("patches")) return;
+  for (Json& count : settings["encoder"]["patches"])
+    count = std::max<int64_t>(2, count.get<int64_t>() * points / before);
 }
 
 Json recipes(const RecipeChoice& choice) {

@@ -20,9 +20,16 @@ struct RecipeChoice {
 
   /// Parts of sections that come with pre-trained weights. They go before the overrides.
   Json brought;
+  /// Of shapes: whether the recipe's number of points stays, with the brought patches in
+  /// proportion.
+  bool keeps_points = true;
 
   /// Every setting of every section, checked. Anything wrong with them is a `UsageError`.
   Json resolve() const;
 };
+
+/// Changes the points of a shape, and an encoder's patches in proportion. No weight depends on
+/// them.
+void set_points(Json& settings, int64_t points);
 
 }  // namespace pointveil

@@ -6,9 +6,12 @@
 #include "pointveil/core/settings.h"
 #include "pointveil/core/text.h"
 #include "pointveil/encoders/eq_net.h"
+#include "pointveil/encoders/point_mae.h"
 #include "pointveil/encoders/point_umae.h"
 #include "pointveil/encoders/sparse_unet.h"
+#include "pointveil/tasks/classification/classification.h"
 #include "pointveil/tasks/contrast/scene_contexts.h"
+#include "pointveil/tasks/parts/part_segmentation.h"
 #include "pointveil/tasks/reconstruction/reconstruction.h"
 #include "pointveil/tasks/segmentation/segmentation.h"
 #include "pointveil/tasks/shape_prediction/shape_prediction.h"
@@ -38,8 +41,8 @@ constexpr Component<EncoderBuilder> kEncoder{
     Kind, [](Settings& settings) -> EncoderBuilder {
       return [options = settings.parse<Options>()]([[maybe_unused]] const Input& input) {
         if constexpr (Kind == Takes::kScenes) {
-          return std::make_shared<Type>(options,
-                                        std::get<transforms::SceneInput>(input).feature_count());
+          return std::make_shared<Type>(
+              options, std::visit([](const auto& kind) { return kind.feature_count(); }, input));
         } else {
           return std::make_shared<Type>(options);
         }
@@ -67,6 +70,7 @@ constexpr Component<TaskBuilder> kTask{
 Registry<EncoderBuilder> encoders() {
   using enum Takes;
   return {{"point-umae", kEncoder<PointUmae, PointUmaeOptions, kShapes>},
+          {"point-mae", kEncoder<PointMae, PointMaeOptions, kShapes>},
           {"sparse-unet", kEncoder<SparseUnet, SparseUnetOptions, kScenes>},
           {"eq-net", kEncoder<EqNet, EqNetOptions, kScenes>}};
 }
@@ -78,6 +82,8 @@ Registry<TaskBuilder> tasks() {
           {"shape-prediction", kTask<ShapePrediction, ShapePredictionOptions, kScenes, kAlone>},
           {"point-contrast", kTask<PointContrast, ContrastOptions, kScenes, kAlone>},
           {"scene-contexts", kTask<SceneContexts, SceneContextsOptions, kScenes, kAlone>},
+          {"classify", kTask<Classification, ClassificationOptions, kShapes, kFromLabels>},
+          {"parts", kTask<PartSegmentation, PartOptions, kShapes, kFromLabels>},
           {"segment", kTask<Segmentation, SegmentationOptions, kScenes, kFromLabels>}};
 }
 
@@ -103,7 +109,7 @@ const transforms::ShapeInput& Method::shapes() const {
 }
 
 const transforms::SceneInput& Method::scenes() const {
-  if (!takes_scenes()) throw UsageError("this model is for shapes: use probe or embed");
+  if (!takes_scenes()) throw UsageError("this model is for shapes, not scenes");
   return std::get<transforms::SceneInput>(input);
 }
 
@@ -112,16 +118,17 @@ Method Method::parse(Json& settings) {
   const bool scenes = task.takes == Takes::kScenes;
   const auto [encoder, build_encoder] =
       look_up(encoders(), settings, "encoder", scenes ? "eq-net" : "point-umae");
-  if (encoder.takes != task.takes) {
-    throw UsageError("the task {} needs an encoder of {}", to_text(settings["task"]["name"]),
-                     scenes ? "scenes" : "shapes");
+  if (scenes && encoder.takes == Takes::kShapes) {
+    throw UsageError("the task {} needs an encoder of scenes", to_text(settings["task"]["name"]));
   }
   Method method{.train = Settings(settings["train"], "train").parse<TrainOptions>()};
   Settings input(settings["input"], "input");
   if (scenes) {
     method.input = input.parse<transforms::SceneInput>();
   } else {
-    method.input = input.parse<transforms::ShapeInput>();
+    auto shapes = input.parse<transforms::ShapeInput>();
+    shapes.in_voxels = encoder.takes == Takes::kScenes;
+    method.input = shapes;
   }
   method.needs_labels = task.learns == Learns::kFromLabels;
   method.build_encoder = std::bind_front(build_encoder, method.input);

@@ -50,6 +50,13 @@ Json progress_of(const RunFolder& folder, int64_t steps_done) {
   return {{"steps", steps_done}, {"loss", loss}, {"skipped", skipped}, {"seconds", seconds}};
 }
 
+Json named_pictures(std::vector<Picture> pictures, const Config& config) {
+  for (Picture& picture : pictures) {
+    for (Picture::Layer& layer : picture.layers) layer.name = config.name_of_layer(layer.name);
+  }
+  return report::pictures_json(pictures);
+}
+
 void write_report(const RunFolder& folder, const SavedModel& model) {
   Config shown = model.config;
   const Path data = shown.data.value("path", "");
@@ -78,13 +85,15 @@ void write_report(const RunFolder& folder, const SavedModel& model) {
 }
 
 void add_to_report(const Path& run, const SavedModel& model, const Path& data, Json& scores,
-                   Monitor& monitor) {
+                   const std::vector<Picture>& pictures, Monitor& monitor) {
   scores["data"] = std::filesystem::weakly_canonical(data).filename().string();
   if (!std::filesystem::is_directory(run)) return;
   const RunFolder folder{run};
   scores["steps"] = model.steps_done;
   try {
-    write_atomically(folder.scores_file(), to_text(scores, 2) + '\n');
+    Json stored = scores;
+    stored["pictures"] = named_pictures(pictures, model.config);
+    write_atomically(folder.scores_file(), to_text(stored) + '\n');
     write_report(folder, model);
     scores["report"] = folder.report_file().string();
   } catch (const Error& cause) {

@@ -77,6 +77,12 @@ void SavedModel::save(const Path& file) const {
   content.write(file);
 }
 
+std::set<uint64_t> SavedModel::all_seen() const {
+  std::set<uint64_t> all = pretrained_on;
+  if (steps_done > 0) all.insert(trained_on.begin(), trained_on.end());
+  return all;
+}
+
 std::string SavedModel::caveat() const {
   if (steps_done >= config.steps()) return {};
   return fmt::format("The run is unfinished: this is its model at step {} of {}.", steps_done,

@@ -14,7 +14,7 @@ struct SavedModel {
   std::shared_ptr<Task> task;
   int64_t steps_done = 0;
   std::set<uint64_t> trained_on;     ///< hashes of the training data
-  std::set<uint64_t> held_out;       ///< and of the blocks in it whose labels were not used
+  std::set<uint64_t> held_out;       ///< and of the blocks or shapes whose labels were not used
   std::set<uint64_t> pretrained_on;  ///< and of what its encoder saw in earlier runs
 
   /// From a run's folder or its model file, whole or not at all. The task is in evaluation mode.
@@ -25,6 +25,9 @@ struct SavedModel {
 
   /// Atomic. It leaves out the paths of the data and of the pre-trained run.
   void save(const Path& file) const;
+
+  /// Hashes of all that its encoder has seen, in this run or earlier ones.
+  std::set<uint64_t> all_seen() const;
 
   /// For those who use the model: empty, or that its training was cut short.
   std::string caveat() const;

@@ -5,6 +5,7 @@
 #include "pointveil/core/error.h"
 #include "pointveil/data/label_limit.h"
 #include "pointveil/data/scan_set.h"
+#include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/training.h"
 
 namespace pointveil {
@@ -28,16 +29,16 @@ Config config_for(const std::string& command, RecipeChoice recipe, const Fallbac
           .settings = recipe.resolve()};
 }
 
-Fallback segmentation_recipe(const data::LabelLimit& limit, const Pretrained* from) {
-  constexpr int64_t kMostParametersOfSmall = 10'000'000;
-  constexpr double kMostLabelsOfFew = 1000;
-  if (from != nullptr && from->model().task->encoder().parameter_count() > kMostParametersOfSmall) {
-    return {"segment", "an encoder of the paper's size"};
+Fallback recipe_for(const Head& head, const data::LabelLimit& limit, const Pretrained* from) {
+  using Kind = data::LabelLimit::Kind;
+  const double most_of_few = head.name == "segment" ? 1000 : 30;  // points, or shapes
+  if (from != nullptr && from->is_paper_size())
+    return {head.recipes.paper_size, "an encoder of the paper's size"};
+  if ((limit.kind == Kind::kPerScene || limit.kind == Kind::kPerClass) &&
+      limit.amount <= most_of_few) {
+    return {head.recipes.few_labels, "few labels on a CPU"};
   }
-  const bool counted = limit.kind == data::LabelLimit::Kind::kPerScene ||
-                       limit.kind == data::LabelLimit::Kind::kPerClass;
-  if (counted && limit.amount <= kMostLabelsOfFew) return {"segment-few", "few labelled points"};
-  return {"segment-small", "scenes on a CPU"};
+  return {head.recipes.small, "a CPU"};
 }
 
 Json start(const TrainRequest& request, Config config, Monitor& monitor) {
@@ -65,26 +66,31 @@ Json pretrain(const TrainRequest& request, Monitor& monitor) {
 }
 
 Config finetuning_config(const FinetuneRequest& request, const Pretrained* from, Monitor& monitor) {
-  if (request.task != "segment")
-    throw UsageError("--task must be segment, but is '{}'", request.task);
+  const Head& head = Head::named(request.task);
   const auto limit = data::LabelLimit::parse(request.labels);
   RecipeChoice recipe = request.recipe;
   if (from != nullptr) {
-    if (!from->model().config.method().takes_scenes()) {
+    if (head.name == "segment" && !from->model().config.method().takes_scenes()) {
       throw UsageError("--from {} has an encoder of shapes, and the task {} needs one of scenes",
                        request.from.string(), request.task);
     }
     recipe.brought = from->settings();
+    if (recipe.name.empty()) recipe.keeps_points = false;
   }
-  Config config = config_for("finetune", recipe, segmentation_recipe(limit, from), monitor);
+  if (!recipe.name.empty() && RecipeChoice{recipe.name}.resolve()["task"]["name"] != request.task) {
+    throw UsageError("the recipe {} is not for the task {}", recipe.name, request.task);
+  }
+  Config config = config_for("finetune", recipe, recipe_for(head, limit, from), monitor);
   if (config.settings["task"]["name"] != request.task) {
-    throw UsageError("the recipe {} is not for the task {}", config.recipe, request.task);
+    throw UsageError("task.name must be the --task, {}", request.task);
   }
   if (from != nullptr) from->record_in(config);
   config.set_reading(request.reading);
   config.data["held_out"] = request.hold_out;
   if (limit.kind != data::LabelLimit::Kind::kAll) config.data["labels"] = limit.text();
-  if (!request.classes.empty()) {
+  if (!request.classes.empty() && !config.method().takes_scenes()) {
+    config.data["wanted"] = request.classes;  // shapes get their codes as they are read
+  } else if (!request.classes.empty()) {
     const data::CodeBook book{data::ScanSet(request.data, request.reading).class_names()};
     config.settings["task"]["classes"] = book.codes_of(request.classes, "--classes");
   }

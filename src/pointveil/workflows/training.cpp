@@ -4,9 +4,6 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
-#include "pointveil/data/loader.h"
-#include "pointveil/data/sample_stream.h"
-#include "pointveil/report/report.h"
 #include "pointveil/train/loop.h"
 #include "pointveil/train/safetensors.h"
 #include "pointveil/workflows/commands.h"
@@ -62,7 +59,8 @@ class FolderRecorder final : public Recorder {
     state.write(folder_.state_file());
 
     model_.steps_done = trainer.steps_done();
-    write_atomically(folder_.pictures_file(), to_text(report::pictures_json(pictures())));
+    write_atomically(folder_.pictures_file(),
+                     to_text(named_pictures(model_.task->illustrate(shown_), model_.config)));
     write_report(folder_, model_);
     model_.save(folder_.model_file());
   }
@@ -74,17 +72,6 @@ class FolderRecorder final : public Recorder {
     return std::ranges::all_of(tensors, [](const auto& entry) {
       return !entry.second.is_floating_point() || all_finite(entry.second);
     });
-  }
-
-  /// A layer that is named by a class's code gets the class's name.
-  std::vector<Picture> pictures() const {
-    std::vector<Picture> drawn = model_.task->illustrate(shown_);
-    for (Picture& picture : drawn) {
-      for (Picture::Layer& layer : picture.layers) {
-        layer.name = model_.config.data["classes"].value(layer.name, layer.name);
-      }
-    }
-    return drawn;
   }
 
   RunFolder folder_;
@@ -99,7 +86,7 @@ void begin(SavedModel& model) {
   if (!model.config.data.contains("pretrained")) return;
   const Pretrained from = Pretrained::of(model.config);
   from.copy_into(model.task->encoder(), model.config);
-  model.pretrained_on = from.trained_on();
+  model.pretrained_on = from.model().all_seen();
 }
 
 void begin_or_restore(const RunFolder& folder, SavedModel& model, const Trainer& trainer,
@@ -133,22 +120,14 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
   Trainer trainer(*task, options, data.size);
   begin_or_restore(folder, model, trainer, monitor);
 
-  const auto prepare = [&](int64_t item, Random& random) {
-    Sample sample(data.draw(item, random));
-    task->prepare(sample, random);
-    return sample;
-  };
-  const data::SampleStream stream{options.seed, data.size, options.batch, options.accumulate};
-  const data::SampleStream shown{options.seed, data.size, kPictures};
-  FolderRecorder recorder(folder, model, shown.make(0, prepare));
+  FolderRecorder recorder(folder, model, data.some(*task, kPictures, options.seed));
   if (trainer.steps_done() >= config.steps()) {
     recorder.checkpoint(trainer);
     return;
   }
-  data::Loader loader([&](int64_t index) { return stream.make(index, prepare); },
-                      trainer.steps_done() * stream.parts, config.steps() * stream.parts);
+  const std::unique_ptr<BatchSource> batches = data.batches(*task, trainer);
   try {
-    train(trainer, loader, recorder, monitor);
+    train(trainer, *batches, recorder, monitor);
   } catch (const Interrupted& stop) {
     throw Interrupted("{}. To go on: pointveil resume {}", stop.what(),
                       shell_word(folder.path.string()));

@@ -1,9 +1,20 @@
 #include "pointveil/workflows/training_set.h"
 
-#include "pointveil/core/hash.h"
-#include "pointveil/data/shape_set.h"
+#include "pointveil/data/loader.h"
+#include "pointveil/data/sample_stream.h"
 
 namespace pointveil {
+namespace {
+
+data::SampleStream::Prepare preparer(const TrainingSet& set, const Task& task) {
+  return [&](int64_t item, Random& random) {
+    Sample sample(set.draw(item, random));
+    task.prepare(sample, random);
+    return sample;
+  };
+}
+
+}  // namespace
 
 TrainingSet TrainingSet::read(const std::string& source, Config& config, Monitor& monitor) {
   const auto read_kind = config.method().takes_scenes() ? of_scenes : of_shapes;
@@ -14,24 +25,18 @@ TrainingSet TrainingSet::read(const std::string& source, Config& config, Monitor
   return set;
 }
 
-TrainingSet TrainingSet::of_shapes(const std::string& source, Config& config, Monitor& monitor) {
-  const data::ShapeSet set(source);
-  config.set_class_names(set.class_names());
-  const auto shapes =
-      std::make_shared<std::vector<data::Shape>>(set.read(set.training_split(monitor), monitor));
-  std::ranges::sort(*shapes, {}, &data::Shape::hash);
+std::unique_ptr<BatchSource> TrainingSet::batches(const Task& task, const Trainer& trainer) const {
+  const TrainOptions& options = trainer.options();
+  const data::SampleStream stream{options.seed, size, options.batch, options.accumulate};
+  return std::make_unique<data::Loader>(
+      [stream, prepare = preparer(*this, task)](int64_t index) {
+        return stream.make(index, prepare);
+      },
+      trainer.steps_done() * stream.parts, trainer.schedule().steps() * stream.parts);
+}
 
-  TrainingSet result{.size = std::ssize(*shapes)};
-  uint64_t hash = 0;
-  for (const data::Shape& shape : *shapes) {
-    result.hashes.insert(shape.hash);
-    hash = hash_combine(hash, shape.hash);
-  }
-  config.data.update({{"synthetic", set.synthetic()}, {"hash", fmt::format("{:016x}", hash)}});
-  result.draw = [shapes, input = config.method().shapes()](int64_t item, Random& random) {
-    return input.for_training((*shapes)[item].points(), random);
-  };
-  return result;
+Batch TrainingSet::some(const Task& task, int64_t count, int64_t seed) const {
+  return data::SampleStream{seed, size, count}.make(0, preparer(*this, task));
 }
 
 }  // namespace pointveil

@@ -15,17 +15,18 @@ if (page.comparison) {
   section("Runs", table(runs));
 }
 if (page.scores) {
-  const { per_class: classes, confusion: counts, warnings } = page.scores;
+  const { per_class: classes, confusion: counts, confusion_names: names, pictures, warnings } = page.scores;
   section("Scores",
     ...warnings.map((text) => html("p", { class: "warning" }, text)),
     facts(page.scores),
     html("div", { class: "row" },
       html("div", {}, table(classes)),
-      html("div", {}, confusion(classes.map((row) => row.class), counts))));
+      html("div", {}, confusion(names ?? classes.map((row) => row.class), counts))));
+  if (pictures?.length > 0) section("On the scored data", viewer(pictures));
 }
 const curves = Object.entries(page.curves ?? {});
 if (curves.length > 0) {
   section("Training", html("div", { class: "row" }, ...curves.map(([name, points]) => chart(name, points))));
 }
-if (page.pictures?.length > 0) section("On training samples", viewer(page.pictures));
+if (page.pictures?.length > 0) section(page.settings ? "On training samples" : "Reconstruction", viewer(page.pictures));
 if (page.settings) section("Settings", html("pre", {}, page.settings));

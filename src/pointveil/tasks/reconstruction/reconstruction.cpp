@@ -1,96 +1,142 @@
 #include "pointveil/tasks/reconstruction/reconstruction.h"
 
 #include "pointveil/core/error.h"
+#include "pointveil/ops/assignment.h"
 #include "pointveil/ops/chamfer.h"
+#include "pointveil/tasks/pictures.h"
 #include "pointveil/tasks/reconstruction/masking.h"
+#include "pointveil/tasks/reconstruction/scale_pictures.h"
 
 namespace pointveil {
 namespace {
 
-const PointUmae& as_umae(const Encoder& encoder) {
-  const auto* umae = dynamic_cast<const PointUmae*>(&encoder);
-  if (umae == nullptr) throw UsageError("the reconstruction task needs a point-umae encoder");
-  return *umae;
+const PatchEncoder& as_patch_encoder(const Encoder& encoder) {
+  const auto* found = dynamic_cast<const PatchEncoder*>(&encoder);
+  if (found == nullptr)
+    throw UsageError("the reconstruction task needs the encoder point-umae or point-mae");
+  return *found;
 }
 
-nn::StageOptions decoder_options(const PointUmae& umae, const ReconstructionOptions& options) {
-  const bool paper = umae.options().paper_init;
-  return {.width = umae.width(),
-          .heads = umae.options().heads,
+nn::StageOptions decoder_options(const PatchEncoder& encoder,
+                                 const ReconstructionOptions& options) {
+  const bool paper = encoder.layout().paper_init;
+  return {.width = encoder.width(),
+          .heads = encoder.layout().heads,
           .drop_rates = nn::drop_path_ramp(options.decoder_depth, options.drop_path),
           .block_init = paper ? nn::Init::kXavier : nn::Init::kNormal,
           .position_init = paper ? nn::Init::kFanIn : nn::Init::kWide};
+}
+
+Tensor squared_chamfer(const Tensor& a, const Tensor& b) { return ops::chamfer_distance({a}, {b}); }
+
+using Distances = std::map<std::string, Tensor (*)(const Tensor&, const Tensor&)>;
+
+/// The terms of each choice of loss.
+const std::map<std::string, Distances>& loss_terms() {
+  static const std::map<std::string, Distances> terms{
+      {"chamfer", {{"chamfer", squared_chamfer}}},
+      {"chamfer-l1", {{"chamfer_l1", ops::chamfer_l1_distance}}},
+      {"emd", {{"emd", ops::earth_movers_distance}}},
+      {"chamfer+emd", {{"chamfer", squared_chamfer}, {"emd", ops::earth_movers_distance}}}};
+  return terms;
 }
 
 }  // namespace
 
 void ReconstructionOptions::declare(Settings& settings) {
   settings.read("mask_ratio", mask_ratio, 0.01, 0.99);
+  settings.read("mask", mask);
+  settings.read("loss", loss);
   settings.read("decoder_depth", decoder_depth, 1, 24);
   settings.read("drop_path", drop_path, 0, 0.9);
+  settings.require(mask == "random" || mask == "block", "mask", "be random or block");
+  settings.require(loss_terms().contains(loss), "loss",
+                   "be chamfer, chamfer-l1, emd or chamfer+emd");
 }
 
 Reconstruction::Reconstruction(const std::shared_ptr<Encoder>& encoder,
-                               const ReconstructionOptions& options)
+                               ReconstructionOptions options)
     : Task(encoder),
-      options_(options),
-      umae_(as_umae(*encoder)),
-      mask_token_(register_parameter("mask_token", at::zeros({umae_.width()}))),
-      decoder_(add<nn::Stage>("decoder", decoder_options(umae_, options))),
-      head_norm_(add<nn::LayerNorm>("head.0", umae_.width())),
-      head_(add<nn::Linear>("head.1", umae_.width(), 3 * umae_.options().neighbours[0],
-                            umae_.options().paper_init ? nn::Init::kFanIn : nn::Init::kNormal)) {
-  const int64_t patches = umae_.options().patches[0];
-  if (visible_count(patches, options.mask_ratio) == patches) {
+      options_(std::move(options)),
+      patch_encoder_(as_patch_encoder(*encoder)),
+      mask_token_(register_parameter("mask_token", at::zeros({encoder->width()}))),
+      decoder_(add<nn::Stage>("decoder", decoder_options(patch_encoder_, options_))),
+      head_norm_(add<nn::LayerNorm>("head.0", encoder->width())),
+      head_(add<nn::Linear>(
+          "head.1", encoder->width(), 3 * patch_encoder_.layout().points,
+          patch_encoder_.layout().paper_init ? nn::Init::kFanIn : nn::Init::kNormal)) {
+  const int64_t patches = patch_encoder_.layout().patches;
+  if (visible_count(patches, options_.mask_ratio) == patches) {
     throw UsageError("task.mask_ratio {} hides none of the {} patches: raise it",
-                     options.mask_ratio, patches);
+                     options_.mask_ratio, patches);
   }
 }
 
 void Reconstruction::draw(Random& random) { mask_token_.normal_(0, 0.02, random.generator()); }
 
-void Reconstruction::prepare(Sample& sample, Random& random) const {
-  const auto [visible, hidden] =
-      mask_patches(umae_.patchify(sample.cloud.xyz), options_.mask_ratio, random);
-  umae_.prepare_visible(sample, visible, options_.mask_ratio);
-  sample.add("hidden_centres", hidden.centres);
-  sample.add("hidden_patches", hidden.offsets);
+MaskedPatches Reconstruction::mask(Sample& sample, Random& random) const {
+  MaskedPatches patches = mask_patches(patch_encoder_.patchify(sample.cloud.xyz), options_.mask,
+                                       options_.mask_ratio, random);
+  patch_encoder_.prepare_visible(sample, patches, options_.mask_ratio);
+  sample.add("visible_centres", patches.visible.centres);
+  sample.add("visible_patches", patches.visible.offsets);
+  sample.add("hidden_centres", patches.hidden.centres);
+  sample.add("hidden_patches", patches.hidden.offsets);
+  return patches;
 }
 
+void Reconstruction::prepare(Sample& sample, Random& random) const { mask(sample, random); }
+
 Tensor Reconstruction::predict(const Batch& batch) const {
-  const Encoding encoding = umae_.encode(batch);
-  const Tensor visible = encoding.features.unflatten(0, {batch.size(), -1});
-  const Tensor visible_centres = encoding.positions.unflatten(0, {batch.size(), -1});
+  const Tensor visible = encoder().encode(batch).features.unflatten(0, {batch.size(), -1});
   const Tensor hidden_centres = batch.stacked("hidden_centres");
 
   const Tensor masks = mask_token_.expand({batch.size(), hidden_centres.size(1), -1});
-  const Tensor decoded = decoder_(at::cat({visible, masks}, 1),
-                                  at::cat({visible_centres, hidden_centres}, 1), visible.size(1));
+  const Tensor decoded =
+      decoder_(at::cat({visible, masks}, 1),
+               at::cat({batch.stacked("visible_centres"), hidden_centres}, 1), visible.size(1));
   return head_(head_norm_(decoded)).flatten(0, 1).unflatten(1, {-1, 3});
 }
 
 Losses Reconstruction::losses(const Batch& batch) {
-  const Tensor distances =
-      ops::chamfer_distance({predict(batch)}, {batch.packed("hidden_patches")});
-  return {{"chamfer", {distances.sum(), static_cast<double>(distances.size(0))}}};
+  const Tensor predicted = predict(batch);
+  Losses all;
+  for (const auto& [name, distance] : loss_terms().at(options_.loss)) {
+    all[name] = {distance(predicted, batch.packed("hidden_patches")).sum(),
+                 static_cast<double>(predicted.size(0))};
+  }
+  return all;
 }
 
 LossCounts Reconstruction::counts(const Batch& batch) {
-  return {{"chamfer", static_cast<double>(batch.packed("hidden_patches").size(0))}};
+  LossCounts all;
+  for (const auto& term : loss_terms().at(options_.loss))
+    all[term.first] = static_cast<double>(batch.packed("hidden_patches").size(0));
+  return all;
 }
 
 std::vector<Picture> Reconstruction::illustrate(const Batch& batch) {
-  const auto placed = [&](const Tensor& offsets, const std::string& centres) {
-    return (offsets + batch.packed(centres).unsqueeze(1)).view({batch.size(), -1, 3});
-  };
-  const Tensor visible = placed(batch.packed("patches"), "centres0");
-  const Tensor hidden = placed(batch.packed("hidden_patches"), "hidden_centres");
-  const Tensor predicted = placed(predict(batch), "hidden_centres");
-  std::vector<Picture> pictures;
-  pictures.reserve(batch.size());
-  for (int64_t i = 0; i < batch.size(); ++i) {
-    pictures.push_back(
-        {{{"visible", visible[i]}, {"predicted", predicted[i]}, {"hidden", hidden[i]}}});
+  const Tensor predicted = predict(batch).unflatten(0, {batch.size(), -1});
+  const Encoding encoding = encoder().encode(batch);
+  const Tensor features = encoding.features.unflatten(0, {batch.size(), -1});
+  return in_rows(batch.size(), [&](int64_t i) -> std::vector<Picture> {
+    const Patches seen{batch.stacked("visible_centres")[i], batch.stacked("visible_patches")[i]};
+    const Tensor centres = batch.stacked("hidden_centres")[i];
+    const Picture::Layer visible{"visible", seen.points()};
+    return {{{visible, {"masked", Patches{centres, batch.stacked("hidden_patches")[i]}.points()}},
+             "Mask"},
+            {{visible, {"predicted", Patches{centres, predicted[i]}.points()}}, "Prediction"},
+            feature_picture(visible.xyz, features[i].repeat_interleave(seen.offsets.size(1), 0))};
+  });
+}
+
+std::vector<Picture> Reconstruction::explain(const PointCloud& cloud, Random& random) {
+  std::array samples{Sample(cloud)};
+  const MaskedPatches patches = mask(samples[0], random);
+  std::vector<Picture> pictures = input_mask_prediction(cloud.xyz, illustrate(Batch(samples)));
+  if (const auto* umae = dynamic_cast<const PointUmae*>(&encoder())) {
+    std::ranges::move(scale_pictures(umae->options(), patches, options_.mask_ratio, random),
+                      std::back_inserter(pictures));
   }
   return pictures;
 }

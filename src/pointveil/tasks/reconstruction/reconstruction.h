@@ -1,37 +1,44 @@
 #pragma once
 
 #include "pointveil/core/settings.h"
-#include "pointveil/encoders/point_umae.h"
+#include "pointveil/encoders/patch_encoder.h"
+#include "pointveil/nn/transformer.h"
 #include "pointveil/tasks/task.h"
 
 namespace pointveil {
 
-/// The defaults are the paper's.
+/// The defaults are Point-UMAE's.
 struct ReconstructionOptions {
   double mask_ratio = 0.75;
+  std::string mask = "random";   ///< or "block"
+  std::string loss = "chamfer";  ///< or "chamfer-l1", "emd" or "chamfer+emd"
   int64_t decoder_depth = 2;
   double drop_path = 0.1;  ///< the last decoder block's rate
 
   void declare(Settings& settings);
 };
 
-/// Point-UMAE's objective: hide most patches of a shape, and predict their points from the rest.
+/// The objective of Point-MAE and Point-UMAE: hide most patches of a shape, and predict their
+/// points from the rest.
 class Reconstruction : public Task {
  public:
-  Reconstruction(const std::shared_ptr<Encoder>& encoder, const ReconstructionOptions& options);
+  Reconstruction(const std::shared_ptr<Encoder>& encoder, ReconstructionOptions options);
 
   void prepare(Sample& sample, Random& random) const override;
   Losses losses(const Batch& batch) override;
   LossCounts counts(const Batch& batch) override;
   std::vector<Picture> illustrate(const Batch& batch) override;
+  std::vector<Picture> explain(const PointCloud& cloud, Random& random) override;
 
- private:
   /// The points of each hidden patch, less its centre: [hidden patches of all samples, k, 3].
   Tensor predict(const Batch& batch) const;
+
+ private:
+  MaskedPatches mask(Sample& sample, Random& random) const;
   void draw(Random& random) override;
 
   ReconstructionOptions options_;
-  const PointUmae& umae_;
+  const PatchEncoder& patch_encoder_;
   Tensor mask_token_;
   nn::Stage& decoder_;
   nn::LayerNorm& head_norm_;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "pointveil/core/error.h"
+#include "pointveil/tasks/pictures.h"
 
 namespace pointveil {
 namespace {
@@ -123,21 +124,16 @@ Tensor Segmentation::score_points(const PointCloud& cloud, const Tensor& rows) c
 }
 
 std::vector<Picture> Segmentation::illustrate(const Batch& batch) {
-  constexpr int64_t kMostPoints = 12'000;
-  const ops::Scenes queries = ops::Scenes::in(batch, "queries");
-  const Tensor answers = encoder().encode(batch).query(queries).features;
+  const auto queries = ops::Scenes::in(batch, "queries");
+  const Tensor answers = encoder().encode(batch).at(queries);
   const Tensor predicted = logits(answers, batch.packed("query_features")).argmax(1);
-
-  std::vector<Picture> pictures(batch.size());
-  for (int64_t scene = 0; scene < batch.size(); ++scene) {
-    const Tensor xyz = queries.of(scene).slice(0, 0, kMostPoints);
-    const Tensor classes = predicted.narrow(0, queries.start(scene), xyz.size(0));
-    for (int64_t row = 0; row < std::ssize(options_.classes); ++row) {
-      pictures[scene].layers.push_back(
-          {std::to_string(options_.classes[row]), xyz.index({classes == row})});
-    }
-  }
-  return pictures;
+  return in_rows(batch.size(), [&](int64_t i) {
+    const auto own = [&](const Tensor& all) {
+      return all.slice(0, queries.start(i), queries.start(i + 1));
+    };
+    return labelling_pictures(queries.of(i), own(batch.packed("query_labels")), own(predicted),
+                              own(answers), layer_names("class", options_.classes));
+  });
 }
 
 }  // namespace pointveil

@@ -12,4 +12,13 @@ Tensor mask_cubes(const Tensor& xyz, double side, double ratio, Random& random) 
   return gather_rows(random.permutation(count) < hidden, cubes.rows);
 }
 
+Tensor cube_edges(const Tensor& xyz, double side) {
+  const Tensor along_x =
+      at::tensor({0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 1, 0, 1, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1})
+          .view({8, 3});
+  const Tensor ends = at::cat({along_x, along_x.roll(1, 1), along_x.roll(2, 1)});
+  const Tensor corners = ops::voxel_coordinates(ops::voxelise(xyz / side).keys);
+  return (corners.unsqueeze(1) + ends).flatten(0, 1).to(at::kFloat) * side;
+}
+
 }  // namespace pointveil

@@ -1,6 +1,7 @@
 #include "pointveil/tasks/shape_prediction/shape_prediction.h"
 
 #include "pointveil/core/error.h"
+#include "pointveil/tasks/pictures.h"
 #include "pointveil/tasks/shape_prediction/cube_mask.h"
 
 namespace pointveil {
@@ -63,7 +64,10 @@ std::pair<int64_t, int64_t> ShapePrediction::keypoint_counts(int64_t visible,
 }
 
 void ShapePrediction::prepare(Sample& sample, Random& random) const {
-  const PointCloud scene = input_.augmented(sample.cloud, random);
+  mask(sample, input_.augmented(sample.cloud, random), random);
+}
+
+void ShapePrediction::mask(Sample& sample, const PointCloud& scene, Random& random) const {
   const Tensor is_hidden = mask_cubes(scene.xyz, options_.cube, options_.mask_ratio, random);
   const Tensor visible = (~is_hidden).nonzero().flatten();
   // A scene of one cube hides nothing. A point that does not count stands in, to keep its place.
@@ -80,9 +84,9 @@ void ShapePrediction::prepare(Sample& sample, Random& random) const {
   sample.add("hidden", gather_rows(scene.xyz, asked));
   sample.add("counted", gather_rows(is_hidden, asked));
 
-  Sample whole(input_.described(scene));
-  for (const Target& target : targets_) target.prepare(sample, whole.cloud, asked);
+  for (const Target& target : targets_) target.prepare(sample, scene, asked);
   if (teacher_ != nullptr) {
+    Sample whole(input_.described(scene));
     encoder().prepare(whole, random);
     sample.nest("whole", whole);
   }
@@ -134,10 +138,29 @@ void ShapePrediction::after_update(int64_t steps) {
 std::vector<Picture> ShapePrediction::illustrate(const Batch& batch) {
   const auto visible = ops::Scenes::in(batch, "visible");
   const auto hidden = ops::Scenes::in(batch, "hidden");
-  std::vector<Picture> pictures(batch.size());
-  for (int64_t i = 0; i < batch.size(); ++i)
-    pictures[i].layers = {{"visible", visible.of(i)}, {"masked", hidden.of(i)}};
-  return pictures;
+  const Tensor features = encoder().encode(batch).at(visible);
+  const NamedTensors predicted = predict(batch);
+  return in_rows(batch.size(), [&](int64_t i) -> std::vector<Picture> {
+    const Picture::Layer seen{"visible", visible.of(i)};
+    const Picture::Layer cubes{
+        .name = "masked cubes", .xyz = cube_edges(hidden.of(i), options_.cube), .lines = true};
+    Picture prediction{{seen}, "Prediction"};
+    for (const Target& target : targets_) {
+      if (!target.show) continue;
+      prediction.layers.push_back(target.show(
+          predicted.at(target.name).slice(0, hidden.start(i), hidden.start(i + 1)), hidden.of(i)));
+    }
+    return {{{seen, {"masked", hidden.of(i)}, cubes}, "Mask"},
+            prediction,
+            feature_picture(seen.xyz, features.slice(0, visible.start(i), visible.start(i + 1)))};
+  });
+}
+
+std::vector<Picture> ShapePrediction::explain(const PointCloud& cloud, Random& random) {
+  const PointCloud scene = input_.for_inference(cloud);
+  std::array samples{Sample(cloud)};
+  mask(samples[0], scene, random);
+  return input_mask_prediction(scene.xyz, illustrate(Batch(samples)));
 }
 
 }  // namespace pointveil

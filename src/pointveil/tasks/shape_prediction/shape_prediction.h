@@ -33,6 +33,8 @@ class ShapePrediction : public Task {
   void after_update(int64_t steps) override;
   std::vector<Picture> illustrate(const Batch& batch) override;
 
+  std::vector<Picture> explain(const PointCloud& cloud, Random& random) override;
+
   /// At the batch's "hidden" points: [H, width] for each target by name.
   NamedTensors predict(const Batch& batch) const;
 
@@ -40,6 +42,8 @@ class ShapePrediction : public Task {
   /// How many keypoints to draw of so many visible and hidden points.
   std::pair<int64_t, int64_t> keypoint_counts(int64_t visible, int64_t hidden) const;
   int64_t predicted_width() const;
+  /// `prepare`, for a scene that is in voxels already.
+  void mask(Sample& sample, const PointCloud& scene, Random& random) const;
   void draw(Random& random) override;
 
   ShapePredictionOptions options_;

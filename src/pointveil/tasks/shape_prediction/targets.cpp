@@ -7,18 +7,28 @@ namespace {
 
 /// Which bins of the ball around the point are occupied, by binary cross-entropy.
 Target shape_context(const TargetOptions& options) {
-  return {"shape_context", options.shape_context, options.bins.count(),
-          [bins = options.bins](Sample& sample, const PointCloud& whole, const Tensor& rows) {
-            sample.add("shape_context",
-                       ops::shape_context(gather_rows(whole.xyz, rows), whole.xyz, bins));
-          },
-          [](const Tensor& logits, const Batch& batch) {
-            const Tensor truth = batch.packed("shape_context").type_as(logits);
-            return std::pair(
-                at::binary_cross_entropy_with_logits(logits, truth, {}, {}, at::Reduction::None)
-                    .mean(1),
-                Tensor());
-          }};
+  return {
+      "shape_context",
+      options.shape_context,
+      options.bins.count(),
+      [bins = options.bins](Sample& sample, const PointCloud& whole, const Tensor& rows) {
+        sample.add("shape_context",
+                   ops::shape_context(gather_rows(whole.xyz, rows), whole.xyz, bins));
+      },
+      [](const Tensor& logits, const Batch& batch) {
+        const Tensor truth = batch.packed("shape_context").type_as(logits);
+        return std::pair(
+            at::binary_cross_entropy_with_logits(logits, truth, {}, {}, at::Reduction::None)
+                .mean(1),
+            Tensor());
+      },
+      [middles = options.bins.finest_middles()](const Tensor& logits, const Tensor& xyz) {
+        constexpr int64_t kBinsShown = 4;
+        const Tensor finest = logits.slice(1, -middles.size(0));
+        const Tensor likeliest = std::get<1>(finest.topk(std::min(kBinsShown, middles.size(0)), 1));
+        return Picture::Layer{"likeliest bins",
+                              (xyz.unsqueeze(1) + gather_rows(middles, likeliest)).flatten(0, 1)};
+      }};
 }
 
 /// The offsets of the points in the ball, in radii, by Chamfer distance.
@@ -46,7 +56,14 @@ Target point_set(const TargetOptions& options) {
     return std::pair(ops::chamfer_distance({predicted.unflatten(1, {-1, 3})}, {truth, sizes}),
                      Tensor());
   };
-  return {"point_set", options.point_set, 3 * options.set_size, prepare, compare};
+  const auto show = [radius = options.bins.radius](const Tensor& predicted, const Tensor& xyz) {
+    constexpr int64_t kPointsShown = 8;
+    return Picture::Layer{
+        "predicted",
+        (xyz.unsqueeze(1) + radius * predicted.unflatten(1, {-1, 3}).slice(1, 0, kPointsShown))
+            .flatten(0, 1)};
+  };
+  return {"point_set", options.point_set, 3 * options.set_size, prepare, compare, show};
 }
 
 /// Values of the point itself, by mean squared error. Those that it lacks are NaN, and left out.
@@ -64,8 +81,14 @@ Target own_values(const std::string& name, double weight, int64_t width,
           }};
 }
 
-Tensor colour_of(const PointCloud& points) {
-  return points.fields.at("attributes").slice(1, transforms::kRed, transforms::kIntensity);
+Target colour(double weight) {
+  Target target = own_values("colour", weight, 3, [](const PointCloud& points) {
+    return points.fields.at("attributes").slice(1, transforms::kRed, transforms::kIntensity);
+  });
+  target.show = [](const Tensor& predicted, const Tensor& xyz) {
+    return Picture::Layer{"predicted colour", xyz, ((predicted + 1) / 2).clamp(0, 1)};
+  };
+  return target;
 }
 
 /// Each from -1 to 1: the intensity, how few returns the pulse had, and how late this one came.
@@ -85,7 +108,7 @@ void TargetOptions::declare(Settings& settings) {
   settings.read("colour", colour, 0, 100);
   settings.read("point_set", point_set, 0, 100);
   settings.read("echo", echo, 0, 100);
-  settings.read("heights", heights, 0, 100);
+
   settings.read("radius", bins.radius, 0.1, 100);
   settings.read("softening", bins.softening, 0.01, 1e4);
   settings.read("set_size", set_size, 1, 1024);
@@ -104,11 +127,7 @@ void TargetOptions::declare(Settings& settings) {
 std::vector<Target> fixed_targets(const TargetOptions& options,
                                   const transforms::SceneInput& input) {
   std::vector targets{
-      shape_context(options), point_set(options),
-      own_values("colour", input.colour ? options.colour : 0, 3, colour_of),
-      own_values(
-          "heights", options.heights, 8,
-          [](const PointCloud& points) { return points.fields.at("features").slice(1, 12); }),
+      shape_context(options), point_set(options), colour(input.colour ? options.colour : 0),
       own_values("echo", input.intensity || input.returns ? options.echo : 0, 3, echo_of)};
   std::erase_if(targets, [](const Target& target) { return target.weight == 0; });
   return targets;

@@ -18,7 +18,6 @@ struct TargetOptions {
   double colour = 1;
   double point_set = 0;
   double echo = 0;  ///< not in the paper: a laser's intensity and returns, as it has no colour
-  double heights = 0;
 
   ops::ContextBins bins;
   int64_t set_size = 200;  ///< points that are predicted for a point set
@@ -32,12 +31,15 @@ struct Target {
   double weight;
   int64_t width;  ///< of the prediction
 
-  /// Adds to the sample the truth at the points `rows` of the `whole` scene, which has the fields
-  /// "attributes" and "features".
+  /// Adds to the sample the truth at the points `rows` of the `whole` scene, which has the field
+  /// "attributes".
   std::function<void(Sample& sample, const PointCloud& whole, const Tensor& rows)> prepare;
 
   /// Each point's loss, [H], and whether it counts, or nothing if all do.
   std::function<std::pair<Tensor, Tensor>(const Tensor& predicted, const Batch& batch)> compare;
+
+  /// Shows what was predicted at the points `xyz`, if it can be shown.
+  std::function<Picture::Layer(const Tensor& predicted, const Tensor& xyz)> show;
 };
 
 /// Those with a weight that the scene alone decides, and that `input` has the fields for.

@@ -1,10 +1,12 @@
-#include "pointveil/workflows/scene_scores.h"
-
 #include <numeric>
 
+#include "pointveil/core/hash.h"
 #include "pointveil/data/held_out.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/tasks/confusion.h"
+#include "pointveil/tasks/pictures.h"
+#include "pointveil/workflows/heads.h"
+#include "pointveil/workflows/scene_model.h"
 
 namespace pointveil {
 namespace {
@@ -45,6 +47,9 @@ class Evaluation {
       warnings_.push_back(
           fmt::format("The encoder was pre-trained on the points of {}.", scan.path.string()));
     }
+    const bool draws = drawn_.empty();
+    const uint64_t one_in = 1 + scan.summary.usable / kMostPointsDrawn;
+    if (draws) drawn_name_ = scan.path.filename().string();
     model_.labeller.label(
         scene,
         [&](const io::ScanPoint& point) {
@@ -52,8 +57,23 @@ class Evaluation {
         },
         [&](const io::ScanPoint& point, int64_t predicted, float /*confidence*/) {
           confusion_.add(model_.book.row_of(point.code), predicted);
+          if (!draws || scramble(point.row) % one_in != 0) return;
+          drawn_.insert(drawn_.end(), {point.xyz[0], point.xyz[1], point.xyz[2],
+                                       static_cast<double>(model_.book.row_of(point.code)),
+                                       static_cast<double>(predicted)});
         },
         advance);
+  }
+
+  /// Truth beside prediction, on some points of the first scan that was scored.
+  std::vector<Picture> pictures() const {
+    if (drawn_.empty()) return {};
+    const Tensor rows = at::tensor(drawn_).view({-1, 5});
+    const auto names = layer_names("class", model_.book.classes);
+    std::vector both{label_picture("Truth", rows.slice(1, 0, 3), rows.select(1, 3), names),
+                     label_picture("Prediction", rows.slice(1, 0, 3), rows.select(1, 4), names)};
+    for (Picture& picture : both) picture.row = drawn_name_;
+    return both;
   }
 
   Json result(Split split) const {
@@ -125,6 +145,8 @@ class Evaluation {
   int64_t points_ = 0;
   std::map<std::string, int64_t> left_out_;
   std::vector<std::string> warnings_;
+  std::vector<double> drawn_;  ///< rows of x, y, z, truth and prediction
+  std::string drawn_name_;
   bool trained_ = false;
   bool used_blocks_ = false;
 };
@@ -142,7 +164,9 @@ std::vector<int64_t> codes_to_score(const EvaluateRequest& request, const data::
 
 }  // namespace
 
-Json score_scenes(SceneModel& model, const EvaluateRequest& request, Monitor& monitor) {
+Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& request,
+                          Monitor& monitor) {
+  SceneModel model(saved, request.tiling);
   const data::ScanReading reading = model.reading_for(request.reading);
   const data::ScanSet set(request.data, reading);
   model.adopt(set.class_names());
@@ -168,7 +192,7 @@ Json score_scenes(SceneModel& model, const EvaluateRequest& request, Monitor& mo
     }
     Json result = evaluation.result(split);
     result["synthetic"] = set.synthetic();
-    return result;
+    return {result, evaluation.pictures()};
   }
   throw Error("{} has no point with one of the model's classes, {}", request.data,
               fmt::join(model.book.classes, ","));

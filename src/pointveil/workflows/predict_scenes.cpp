@@ -3,7 +3,7 @@
 #include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
 #include "pointveil/data/scan_set.h"
-#include "pointveil/workflows/commands.h"
+#include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/output_paths.h"
 #include "pointveil/workflows/scene_model.h"
 
@@ -31,10 +31,10 @@ std::string stamp_of(const Path& path, const data::ScanReading& reading) {
 
 class Prediction {
  public:
-  Prediction(const PredictRequest& request, Monitor& monitor)
+  Prediction(const SavedModel& saved, const PredictRequest& request, Monitor& monitor)
       : request_(request),
         monitor_(monitor),
-        model_(SavedModel::load_finetuned(request.run), request.tiling),
+        model_(saved, request.tiling),
         reading_(model_.reading_for(request.reading)) {
     std::set<Path> folders;
     for (const Path input : request.inputs) {
@@ -51,11 +51,11 @@ class Prediction {
                      hash_text(fmt::format("{} {} {} {} {} {}", kept_.classes, model_.book.names,
                                            request.tiling.views, reading_.unit,
                                            reading_.label_field, reading_.colour_bits)));
-    if (!model_.saved.caveat().empty()) warnings_.push_back(model_.saved.caveat());
   }
 
   Json run() {
-    for (const InputAndOutput& paths : pair_with_outputs(request_.inputs, request_.out, monitor_)) {
+    for (const InputAndOutput& paths :
+         pair_with_outputs(request_.inputs, request_.out, monitor_, data::list_scans)) {
       jobs_.push_back({paths, data::source_of(paths.input, reading_)});
     }
     for (int64_t done = 0; Job& job : jobs_) {
@@ -196,9 +196,8 @@ class Prediction {
 
 }  // namespace
 
-Json predict(const PredictRequest& request, Monitor& monitor) {
-  const ComputeScope scope(request.compute);
-  return Prediction(request, monitor).run();
+Json predict_scenes(const SavedModel& saved, const PredictRequest& request, Monitor& monitor) {
+  return Prediction(saved, request, monitor).run();
 }
 
 }  // namespace pointveil

@@ -1,0 +1,13 @@
+# Part segmentation of your own shapes by a small Point-UMAE: minutes on two cores.
+like: classify-small
+task:
+  name: parts
+  point_widths: [192, 128]
+  hidden: [128, 128]
+  dropout: 0.1
+  category_dropout: 0.3
+  queries: 256
+train:
+  length: 1400
+  batch: 16
+  rate: 0.002

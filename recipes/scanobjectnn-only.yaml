@@ -1,0 +1,2 @@
+# The same on ScanObjectNN without background (OBJ-ONLY).
+like: scanobjectnn-bg

@@ -1,0 +1,107 @@
+#include "pointveil/tasks/classification/classification.h"
+
+#include <limits>
+#include <numbers>
+
+#include "pointveil/core/context.h"
+#include "pointveil/core/error.h"
+#include "pointveil/tasks/pictures.h"
+
+namespace pointveil {
+namespace {
+
+constexpr int64_t kSizeFeatures = 7;
+constexpr int64_t kSizeWidth = 64;
+constexpr double kSizeJitter =
+    0.03;  // of the logarithm, so that no shape is known by its exact size
+
+}  // namespace
+
+void ClassificationOptions::declare(Settings& settings) {
+  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max());
+  settings.read("hidden", hidden, 1, 4096);
+  settings.read("dropout", dropout, 0, 0.9);
+  settings.read("smoothing", smoothing, 0, 0.9);
+  settings.read("size", size);
+  settings.read("least_size", least_size, 0, 1e300);
+  settings.read("most_size", most_size, least_size, 1e300);
+}
+
+Classification::Classification(const std::shared_ptr<Encoder>& encoder,
+                               ClassificationOptions options)
+    : Task(encoder),
+      options_(std::move(options)),
+      head_(add<nn::Head>("head", 2 * encoder->width() + (options_.size ? kSizeWidth : 0),
+                          options_.hidden, std::ssize(options_.classes), options_.dropout,
+                          options_.hidden.size())) {
+  if (options_.classes.size() < 2) throw UsageError("task.classes must have at least two codes");
+  if (options_.size)
+    size_ = &add<nn::Mlp>("size", kSizeFeatures, kSizeWidth, kSizeWidth, nn::Init::kXavier);
+  if (encoder->takes_class_token()) {
+    class_token_ = {register_parameter("class_token", at::zeros({encoder->width()})),
+                    register_parameter("class_position", at::zeros({encoder->width()}))};
+  }
+}
+
+void Classification::draw(Random& random) {
+  if (!class_token_.value.defined()) return;
+  class_token_.value.normal_(0, 0.02, random.generator());
+  class_token_.position.normal_(0, 0.02, random.generator());
+}
+
+void Classification::prepare(Sample& sample, Random& random) const {
+  encoder().prepare(sample, random);
+  const NamedTensors& fields = sample.cloud.fields;
+  const bool training = fields.contains("class");
+  sample.add("radius", fields.at("radius").slice(0, 0, 1) *
+                           std::exp(training ? kSizeJitter * random.normal() : 0));
+  sample.add("points", sample.cloud.xyz);
+  if (training) sample.add("class", fields.at("class").slice(0, 0, 1));
+}
+
+/// The logarithm's place in the trained range, and waves over it that tell close sizes apart
+/// however wide that range is. A size outside the range counts as its end.
+Tensor Classification::size_features(const Tensor& radii) const {
+  constexpr double kTiny = 1e-30;
+  const double low = std::log(options_.least_size + kTiny);
+  const double high = std::log(options_.most_size + kTiny);
+  const Tensor above =
+      ((radii + kTiny).log().clamp(low, high) - (low + high) / 2).to(at::kFloat).unsqueeze(1);
+  const Tensor phases = above * 2 * std::numbers::pi / at::tensor({1.F, 2.F, 4.F});
+  return 2 * at::cat({above / std::max((high - low) / 4, 0.1), phases.sin(), phases.cos()}, 1);
+}
+
+Tensor Classification::logits(const Tensor& summaries, const Batch& batch) const {
+  if (size_ == nullptr) return head_(summaries);
+  return head_(at::cat({summaries, (*size_)(size_features(batch.packed("radius")))}, 1));
+}
+
+Tensor smoothed_cross_entropy(const Tensor& logits, const Tensor& classes, double smoothing) {
+  const Tensor truth = at::full_like(logits, smoothing / static_cast<double>(logits.size(1) - 1))
+                           .scatter(1, classes.unsqueeze(1), 1 - smoothing);
+  return -(truth * logits.log_softmax(1)).sum(1);
+}
+
+Losses Classification::losses(const Batch& batch) {
+  const Tensor each = smoothed_cross_entropy(logits(summaries(batch), batch), batch.packed("class"),
+                                             options_.smoothing);
+  return {{"cross_entropy", {each.sum(), static_cast<double>(batch.size())}}};
+}
+
+LossCounts Classification::counts(const Batch& batch) {
+  return {{"cross_entropy", static_cast<double>(batch.size())}};
+}
+
+std::vector<Picture> Classification::illustrate(const Batch& batch) {
+  const Tensor predicted = logits(summaries(batch), batch).argmax(1);
+  const auto shapes = ops::Scenes::in(batch, "points");
+  const Tensor features = encoder().encode(batch).at(shapes);
+  return in_rows(batch.size(), [&](int64_t i) {
+    const int64_t count = shapes.of(i).size(0);
+    return labelling_pictures(
+        shapes.of(i), batch.packed("class")[i].expand({count}), predicted[i].expand({count}),
+        features.narrow(0, shapes.start(i), count), layer_names("class", options_.classes));
+  });
+}
+
+}  // namespace pointveil

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "pointveil/core/picture.h"
+#include "pointveil/workflows/commands.h"
+#include "pointveil/workflows/saved_model.h"
+
+namespace pointveil {
+
+/// What `evaluate` found.
+struct Evaluated {
+  Json scores;  ///< its "metric" names the one to compare by
+  std::vector<Picture> pictures;
+};
+
+/// How the commands serve a task that `--task` may name.
+struct Head {
+  std::string name;
+  struct {
+    std::string small, few_labels, paper_size;
+  } recipes;
+  Evaluated (*evaluate)(const SavedModel&, const EvaluateRequest&, Monitor&);
+  Json (*predict)(const SavedModel&, const PredictRequest&, Monitor&);
+
+  /// A `UsageError` if there is none.
+  static const Head& named(const std::string& name);
+  static const Head& of(const SavedModel& model) {
+    return named(model.config.settings["task"]["name"]);
+  }
+};
+
+Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& request,
+                          Monitor& monitor);
+Evaluated evaluate_classes(const SavedModel& saved, const EvaluateRequest& request,
+                           Monitor& monitor);
+Evaluated evaluate_parts(const SavedModel& saved, const EvaluateRequest& request, Monitor& monitor);
+
+Json predict_scenes(const SavedModel& saved, const PredictRequest& request, Monitor& monitor);
+Json predict_classes(const SavedModel& saved, const PredictRequest& request, Monitor& monitor);
+Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monitor& monitor);
+
+}  // namespace pointveil

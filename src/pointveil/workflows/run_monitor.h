@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+
+#include "pointveil/core/monitor.h"
+
+namespace pointveil {
+
+/// For a job of many runs: says which the progress is of, and passes on each note only once.
+class RunMonitor final : public Monitor {
+ public:
+  explicit RunMonitor(Monitor& outer) : outer_(outer) {}
+
+  void note(const std::string& text) override {
+    if (said_.insert(text).second) outer_.note(text);
+  }
+  void show(const Progress& progress) override {
+    outer_.show({fmt::format("{}: {}", run, progress.stage), progress.done, progress.total,
+                 progress.detail});
+  }
+  bool stop_requested() const override { return outer_.stop_requested(); }
+
+  std::string run;
+
+ private:
+  Monitor& outer_;
+  std::set<std::string> said_;
+};
+
+}  // namespace pointveil

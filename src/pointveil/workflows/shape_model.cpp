@@ -1,0 +1,120 @@
+#include "pointveil/workflows/shape_model.h"
+
+#include <torch/utils.h>
+
+#include <ranges>
+
+#include "pointveil/core/text.h"
+#include "pointveil/data/loader.h"
+#include "pointveil/tasks/classification/classification.h"
+#include "pointveil/tasks/parts/part_segmentation.h"
+
+namespace pointveil {
+namespace {
+
+const Tensor& checked(const Tensor& logits) {
+  if (!all_finite(logits)) throw Error("the model's scores are not finite: its training diverged");
+  return logits;
+}
+
+}  // namespace
+
+ShapeModel::ShapeModel(const SavedModel& saved, int64_t votes)
+    : saved_(saved), input_(saved.config.method().shapes()), votes_(votes) {
+  if (votes < 1 || votes > 100) throw UsageError("--votes must be from 1 to 100");
+  const data::ClassNames names = saved.config.class_names();
+  for (const int64_t code : saved.config.settings["task"]["classes"]) {
+    rows_[lower_case(data::name_of(names, code))] = std::ssize(classes_);
+    classes_.push_back(data::name_of(names, code));
+  }
+}
+
+int64_t ShapeModel::row_of(const std::string& label) const {
+  const auto found = rows_.find(lower_case(label));
+  return found == rows_.end() ? -1 : found->second;
+}
+
+transforms::ShapeInput::View ShapeModel::view(const PointCloud& shape, const Tensor& places,
+                                              int64_t vote) const {
+  Random random("vote", {vote});
+  return input_.view(shape, places, votes_ == 1 ? nullptr : &random);
+}
+
+ShapeModel::Classified ShapeModel::classify(std::span<const data::Shape> shapes,
+                                            Monitor& monitor) const {
+  constexpr int64_t kBatch = 16;
+  auto& task = dynamic_cast<Classification&>(*saved_.task);
+  const int64_t batches = (std::ssize(shapes) + kBatch - 1) / kBatch;
+  const auto make = [&](int64_t index) {
+    std::vector<Sample> samples;
+    for (const data::Shape& shape :
+         shapes | std::views::drop(index / votes_ * kBatch) | std::views::take(kBatch)) {
+      Random fixed("inference");
+      task.prepare(samples.emplace_back(view(shape.points(), {}, index % votes_).input), fixed);
+    }
+    return Batch(samples);
+  };
+  data::Loader loader(make, 0, batches * votes_);
+
+  const torch::NoGradGuard no_grad;
+  task.eval();
+  std::vector<Tensor> logits;
+  std::vector<Tensor> summaries;
+  for (int64_t index = 0; index < batches * votes_; ++index) {
+    monitor.show_or_stop({"classifying", index, batches * votes_});
+    const Batch batch = loader.next();
+    const Tensor summary = task.summaries(batch);
+    if (index % votes_ > 0) {
+      logits.back() += task.logits(summary, batch);
+      continue;
+    }
+    summaries.push_back(summary);
+    logits.push_back(task.logits(summary, batch));
+  }
+  monitor.show({"classifying", batches * votes_, batches * votes_});
+  return {(checked(at::cat(logits)) / votes_).softmax(1), at::cat(summaries)};
+}
+
+Tensor ShapeModel::label_parts(const PointCloud& shape, const Tensor& places,
+                               int64_t& category) const {
+  const torch::NoGradGuard no_grad;
+  const auto& task = dynamic_cast<const PartSegmentation&>(*saved_.task);
+  const auto logits_at = [&](const Tensor& some) {
+    Tensor sum = at::zeros({});
+    for (int64_t vote = 0; vote < votes_; ++vote) {
+      auto [input, placed] = view(shape, some, vote);
+      input.fields["class"] = at::full({1}, category, at::kLong);
+      sum = sum + task.score_places(input, placed);
+    }
+    return checked(sum) / votes_;
+  };
+  if (category < 0) category = task.likeliest_category(logits_at(shape.xyz));
+  return task.probabilities(logits_at(places), category);
+}
+
+bool ShapeModel::is_unusual(double radius) const {
+  const Json& task = saved_.config.settings["task"];
+  return task.value("size", false) &&
+         (radius < task.value("least_size", 0.0) / 2 || radius > task.value("most_size", 0.0) * 2);
+}
+
+std::vector<std::string> ShapeModel::doubts_about(std::span<const data::Shape> shapes) const {
+  constexpr size_t kMostNamed = 50;
+  const Json& task = saved_.config.settings["task"];
+  std::vector<std::string> doubts;
+  for (const data::Shape& shape : shapes) {
+    if (!is_unusual(shape.radius)) continue;
+    doubts.push_back(fmt::format(
+        "{} has a radius of {:.3g}, and the training shapes {:.3g} to {:.3g}: is it in another "
+        "unit?",
+        shape.name, shape.radius, task.value("least_size", 0.0), task.value("most_size", 0.0)));
+  }
+  if (const size_t all = doubts.size(); all > kMostNamed) {
+    doubts.resize(kMostNamed);
+    doubts.push_back(
+        fmt::format("So are {} more shapes far outside the sizes of training.", all - kMostNamed));
+  }
+  return doubts;
+}
+
+}  // namespace pointveil

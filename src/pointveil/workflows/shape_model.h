@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+
+#include "pointveil/data/shape_set.h"
+#include "pointveil/workflows/saved_model.h"
+
+namespace pointveil {
+
+/// A saved model that classifies shapes or their points.
+class ShapeModel {
+ public:
+  /// With more `votes` than one, the logits of so many augmented views are averaged.
+  ShapeModel(const SavedModel& saved, int64_t votes);
+
+  const std::vector<std::string>& classes() const { return classes_; }
+  /// The row of `classes` with this name, in any letter case, or -1.
+  int64_t row_of(const std::string& label) const;
+
+  struct Classified {
+    Tensor probabilities;  ///< [shapes, classes]
+    Tensor summaries;      ///< [shapes, features], of the first vote
+  };
+  /// For the task classify. No row depends on another.
+  Classified classify(std::span<const data::Shape> shapes, Monitor& monitor) const;
+
+  /// For the task parts: the probabilities [Q, parts] at `places` [Q, 3] in the frame of `shape`.
+  /// A `category` of -1 is replaced by a guess.
+  Tensor label_parts(const PointCloud& shape, const Tensor& places, int64_t& category) const;
+
+  /// Whether the model heeds sizes, and `radius` is under half the least or over twice the most
+  /// that it was trained on.
+  bool is_unusual(double radius) const;
+  /// Names the shapes of unusual size.
+  std::vector<std::string> doubts_about(std::span<const data::Shape> shapes) const;
+
+ private:
+  transforms::ShapeInput::View view(const PointCloud& shape, const Tensor& places,
+                                    int64_t vote) const;
+
+  const SavedModel& saved_;
+  transforms::ShapeInput input_;
+  int64_t votes_;
+  std::vector<std::string> classes_;
+  std::map<std::string, int64_t> rows_;
+};
+
+}  // namespace pointveil
