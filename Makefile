@@ -2,7 +2,7 @@
 PRESET ?= default
 BIN := .env/bin
 
-.PHONY: all test demo bench lint format configure environment
+.PHONY: all test demo demo-rooms bench lint format configure environment
 
 all: configure
 	$(BIN)/cmake --build --preset $(PRESET) --target pointveil
@@ -16,6 +16,9 @@ unexport DATA
 demo: export DEMO_DATA := $(value DATA)
 demo: all
 	@tools/demo.sh
+
+demo-rooms: all
+	@tools/demo_rooms.sh
 
 bench: all
 	$(BIN)/python bench/pretraining.py

@@ -28,7 +28,7 @@ task:
   dropout: 0
   position_range: 24
 train:
-  length: 2000
+  length: 2400
   unit: steps
   batch: 3
   rate: 0.005

@@ -8,3 +8,4 @@ task:
 train:
   length: 450
   batch: 4
+  pretrained_rate: 0.3

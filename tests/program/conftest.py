@@ -1,5 +1,5 @@
 import pytest
-from helpers import SHARED, TINY, ok, write_shapes
+from helpers import CLASSIFY, SHARED, TINY, ok, write_shapes
 from scans import MSP, SEGMENT, write_survey
 
 
@@ -41,4 +41,11 @@ def scene_run(survey, tmp_path_factory):
     """Pre-trained on the survey."""
     folder = tmp_path_factory.mktemp("runs") / "scenes"
     ok("pretrain", survey, *MSP, "--steps", 60, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def classifier(shapes, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "classifier"
+    ok("finetune", shapes, *CLASSIFY, "--out", folder)
     return folder

@@ -10,6 +10,8 @@ ROOT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("POINTVEIL_BUILD", ROOT / "build"))
 SHARED = Path(os.environ["POINTVEIL_TEST_DATA"]) if os.environ.get("POINTVEIL_TEST_DATA") else None
 TINY = ("--recipe", Path(__file__).with_name("tiny.yaml"))
+CLASSIFY = ("--task", "classify", "--recipe", Path(__file__).with_name("tiny-classify.yaml"))
+PARTS = ("--task", "parts", "--recipe", Path(__file__).with_name("tiny-parts.yaml"))
 
 
 def start(*args, **options):
@@ -60,3 +62,11 @@ def write_shapes(folder, seed=0):
         np.save(folder / f"{split}_labels.npy", labels)
     (folder / "classes.txt").write_text("ball\ndisc\nrod\n")
     return folder
+
+
+def write_ply(path, xyz, **fields):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    names = "".join(f"property double {name}\n" for name in ("x", "y", "z", *fields))
+    header = f"ply\nformat ascii 1.0\nelement vertex {len(xyz)}\n{names}end_header"
+    np.savetxt(path, np.column_stack([xyz, *fields.values()]), header=header, comments="")
+    return path

@@ -160,6 +160,6 @@ def test_every_recipe_takes_a_step(options, tmp_path):
 
 
 def test_a_model_of_the_wrong_kind_is_refused(run, segmenter, survey, shapes):
-    assert "is for shapes" in refused(2, "evaluate", run, survey)
-    assert "is for scenes" in refused(2, "probe", segmenter, shapes)
+    assert "only pre-trained" in refused(2, "evaluate", run, survey)
+    assert "LAS, LAZ" in refused(1, "probe", segmenter, shapes)
     assert "high vegetation" in call("evaluate", segmenter, survey).stdout

@@ -31,7 +31,7 @@ TEST(Reconstruction, PredictsWithoutSeeingTheHiddenPoints) {
   Random random("leak");
   const auto task = tiny_task();
   const Batch batch = batch_of(*task, {normal({200, 3}, random)});
-  const auto predicted = [&] { return task->illustrate(batch)[0].layers[1].xyz; };
+  const auto predicted = [&] { return task->predict(batch); };
   const Tensor before = predicted();
   batch.packed("hidden_patches").add_(1);
   EXPECT_TRUE(predicted().equal(before));
