@@ -106,8 +106,10 @@ void add_labels(CLI::App& command, std::string& labels) {
       ->type_name("10%|10/class|100/scene");
 }
 
-void add_tiling(CLI::App& command, inference::Tiling& tiling) {
-  command.add_option("--views,--votes", tiling.views, "Average so many augmented passes")
+void add_passes(CLI::App& command, inference::Tiling& tiling, int64_t& votes) {
+  command.add_option("--votes", votes,
+                     "Shapes: average so many augmented views. Default: input.votes");
+  command.add_option("--views", tiling.views, "Scans: average so many flipped and turned passes")
       ->capture_default_str();
   command.add_option("--tile-points", tiling.points, "Fewer take less memory and more time")
       ->capture_default_str();
@@ -163,7 +165,7 @@ Job add_evaluate(CLI::App& command) {
   command.add_option("RUN", request->run, kRunHelp)->required();
   command.add_option("DATA", request->data, kDataHelp)->required();
   add_codes(command, "--classes", request->classes, "Score these codes or names alone");
-  add_tiling(command, request->tiling);
+  add_passes(command, request->tiling, request->votes);
   add_reading(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return evaluate(*request, monitor); };
@@ -188,7 +190,7 @@ Job add_predict(CLI::App& command) {
       ->type_name("NAME");
   command.add_flag("--overwrite", request->overwrite,
                    "Replace outputs that exist, finished or not");
-  add_tiling(command, request->tiling);
+  add_passes(command, request->tiling, request->votes);
   add_reading(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return predict(*request, monitor); };

@@ -1,5 +1,7 @@
 # Part segmentation of your own shapes by a small Point-UMAE: minutes on two cores.
 like: classify-small
+input:
+  votes: 5
 task:
   name: parts
   point_widths: [192, 128]

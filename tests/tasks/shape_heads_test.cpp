@@ -16,7 +16,9 @@ TEST(PointMae, HasThePublishedSizes) {
   EXPECT_EQ(Reconstruction(encoder(), {.mask_ratio = 0.6, .decoder_depth = 4}).parameter_count(),
             29'006'432);
   EXPECT_EQ(Classification(encoder(), {.classes = codes(40)}).parameter_count(), 22'099'752);
-  EXPECT_NEAR(PointMae({.patches = 128}).multiply_adds().value_or(0), 4.75e9, 0.01e9);
+  // For each patch: 32 points through the Mini-PointNet, its position, and 12 blocks.
+  EXPECT_EQ(encoder()->multiply_adds(),
+            int64_t{64} * (32 * 491'904 + 49'536 + 12 * 12 * 384 * 384));
 }
 
 TEST(PartSegmentation, HasThePublishedWidths) {

@@ -10,15 +10,15 @@ constexpr double kCovarianceDoubt = 0.03;  // of the mean variance
 constexpr double kSkewDoubt = 0.1;
 
 /// Rows of a rotation, float64 [n, n], for centred `points` [N, n].
-Tensor principal_axes(const Tensor& points, Random* doubt) {
+Tensor principal_axes(const Tensor& points, Random* doubt, double wobble) {
   const int64_t n = points.size(1);
   const auto noise = [&](at::IntArrayRef shape) {
     return doubt == nullptr ? at::zeros(shape, at::kDouble)
-                            : at::randn(shape, doubt->generator(), at::kDouble);
+                            : wobble * at::randn(shape, doubt->generator(), at::kDouble);
   };
   Tensor covariance = points.t().mm(points) / points.size(0);
-  const Tensor wobble = noise({n, n});
-  covariance += (wobble + wobble.t()) * (kCovarianceDoubt * covariance.diagonal().mean());
+  const Tensor nudge = noise({n, n});
+  covariance += (nudge + nudge.t()) * (kCovarianceDoubt * covariance.diagonal().mean());
   const Tensor axes = std::get<1>(at::linalg_eigh(covariance)).t().flip(0);
 
   const Tensor along = points.mm(axes.t());
@@ -32,7 +32,7 @@ Tensor principal_axes(const Tensor& points, Random* doubt) {
 
 }  // namespace
 
-Pose Pose::of(const Tensor& xyz, std::string_view orientation, Random* doubt) {
+Pose Pose::of(const Tensor& xyz, std::string_view orientation, Random* doubt, double wobble) {
   // In float64, so that the squares neither overflow nor vanish in any unit.
   const auto points = xyz.accessor<float, 2>();
   Pose pose;
@@ -51,7 +51,10 @@ Pose Pose::of(const Tensor& xyz, std::string_view orientation, Random* doubt) {
   if (orientation == "aligned") return pose;
 
   const int free = orientation == "upright" ? 2 : 3;
-  const Tensor found = principal_axes(pose.normalise(xyz).slice(1, 0, free).to(at::kDouble), doubt);
+  const Tensor centred = pose.normalise(xyz).slice(1, 0, free).to(at::kDouble);
+  Tensor found = principal_axes(centred, nullptr, 0);
+  // From the sure axes, so that the same draw gives the same view however the shape lay.
+  if (doubt != nullptr) found = principal_axes(centred.mm(found.t()), doubt, wobble).mm(found);
   for (int row = 0; row < free; ++row) {
     for (int axis = 0; axis < free; ++axis)
       pose.axes[row][axis] = found.accessor<double, 2>()[row][axis];

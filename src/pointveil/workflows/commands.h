@@ -50,6 +50,7 @@ struct EvaluateRequest {
   Path run;
   std::string data;
   std::vector<std::string> classes;  ///< to score; all the model's, if empty
+  int64_t votes = 0;                 ///< for shapes; 0 as the model's input.votes says
   data::ScanReading reading;
   inference::Tiling tiling;
   Compute compute;
@@ -63,6 +64,7 @@ struct PredictRequest {
   std::vector<std::string> keep;  ///< codes or names that points keep, though the model has them
   std::vector<std::string> unlabelled;  ///< more codes that mean no label
   std::string category;                 ///< of all the shapes, for the task parts
+  int64_t votes = 0;                    ///< as for `evaluate`
   bool overwrite = false;
   data::ScanReading reading;
   inference::Tiling tiling;

@@ -83,7 +83,7 @@ Scored shapes_to_score(const SavedModel& saved, const ShapeModel& model,
     scored.facts = {{"split", held ? "held-out shapes" : data::name_of(split)},
                     {"scored", scored.shapes.size()},
                     {"not_scored", left_out},
-                    {"votes", request.tiling.views},
+                    {"votes", model.votes()},
                     {"synthetic", set.synthetic()}};
     add_caveats(saved, model, scored);
     return scored;
@@ -96,7 +96,7 @@ Scored shapes_to_score(const SavedModel& saved, const ShapeModel& model,
 
 Evaluated evaluate_classes(const SavedModel& saved, const EvaluateRequest& request,
                            Monitor& monitor) {
-  const ShapeModel model(saved, request.tiling.views);
+  const ShapeModel model(saved, request.votes);
   const auto [shapes, facts] = shapes_to_score(saved, model, request, {}, monitor);
   const auto [probabilities, summaries] = model.classify(shapes, monitor);
   const Tensor predicted = probabilities.argmax(1);
@@ -133,7 +133,7 @@ Evaluated evaluate_classes(const SavedModel& saved, const EvaluateRequest& reque
 Evaluated evaluate_parts(const SavedModel& saved, const EvaluateRequest& request,
                          Monitor& monitor) {
   constexpr size_t kShapesDrawn = 3;
-  const ShapeModel model(saved, request.tiling.views);
+  const ShapeModel model(saved, request.votes);
   const PartOptions& options = dynamic_cast<const PartSegmentation&>(*saved.task).options();
   const data::PartReading reading{true, request.reading.label_field,
                                   saved.config.reading().label_field};

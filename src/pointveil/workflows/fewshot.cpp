@@ -15,7 +15,7 @@ constexpr int64_t kMostEpisodes = 10'000;
 class Scorer final : public Recorder {
  public:
   Scorer(const SavedModel& model, const data::LabelledShapes& episode, bool each_epoch)
-      : model_(model, 1), episode_(episode), each_epoch_(each_epoch) {}
+      : model_(model, 0), episode_(episode), each_epoch_(each_epoch) {}
 
   void log(const Trainer& trainer, const StepResult& /*result*/, double /*seconds*/) override {
     const auto epochs = [&](int64_t steps) { return std::floor(trainer.schedule().epochs(steps)); };

@@ -4,6 +4,14 @@
 #include "pointveil/workflows/run_report.h"
 
 namespace pointveil {
+namespace {
+
+void check_passes(const SavedModel& model, const inference::Tiling& tiling, int64_t votes) {
+  if (model.config.method().takes_scenes() ? votes == 0 : tiling.views == 1) return;
+  throw UsageError("--views is for scans, and --votes for shapes");
+}
+
+}  // namespace
 
 const Head& Head::named(const std::string& name) {
   static const std::vector<Head> heads{
@@ -24,6 +32,7 @@ const Head& Head::named(const std::string& name) {
 Json evaluate(const EvaluateRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
   const SavedModel model = SavedModel::load_finetuned(request.run);
+  check_passes(model, request.tiling, request.votes);
   auto [scores, pictures] = Head::of(model).evaluate(model, request, monitor);
   if (!model.caveat().empty()) scores["warnings"].push_back(model.caveat());
   add_to_report(request.run, model, request.data, scores, pictures, monitor);
@@ -33,6 +42,7 @@ Json evaluate(const EvaluateRequest& request, Monitor& monitor) {
 Json predict(const PredictRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
   const SavedModel model = SavedModel::load_finetuned(request.run);
+  check_passes(model, request.tiling, request.votes);
   const Head& head = Head::of(model);
   if (head.name != "segment" && !(request.keep.empty() && request.unlabelled.empty())) {
     throw UsageError("--keep and --unlabelled are for the task segment");

@@ -80,7 +80,7 @@ void write_parts(const Shape& shape, const io::Geometry& geometry, const io::Lab
 }  // namespace
 
 Json predict_classes(const SavedModel& saved, const PredictRequest& request, Monitor& monitor) {
-  const ShapeModel model(saved, request.tiling.views);
+  const ShapeModel model(saved, request.votes);
   if (io::extension_of(request.out) != ".csv")
     throw UsageError("--out must end in .csv, but is '{}'", request.out.string());
   refuse_existing(request.out, request);
@@ -116,7 +116,7 @@ Json predict_classes(const SavedModel& saved, const PredictRequest& request, Mon
 }
 
 Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monitor& monitor) {
-  const ShapeModel model(saved, request.tiling.views);
+  const ShapeModel model(saved, request.votes);
   const PartOptions& options = dynamic_cast<const PartSegmentation&>(*saved.task).options();
   const auto jobs = shapes_with_outputs(request, monitor);
   std::vector<int64_t> categories;

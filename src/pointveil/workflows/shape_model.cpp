@@ -20,8 +20,10 @@ const Tensor& checked(const Tensor& logits) {
 }  // namespace
 
 ShapeModel::ShapeModel(const SavedModel& saved, int64_t votes)
-    : saved_(saved), input_(saved.config.method().shapes()), votes_(votes) {
-  if (votes < 1 || votes > 100) throw UsageError("--votes must be from 1 to 100");
+    : saved_(saved),
+      input_(saved.config.method().shapes()),
+      votes_(votes == 0 ? input_.votes : votes) {
+  if (votes < 0 || votes > 100) throw UsageError("--votes must be from 1 to 100");
   const data::ClassNames names = saved.config.class_names();
   for (const int64_t code : saved.config.settings["task"]["classes"]) {
     rows_[lower_case(data::name_of(names, code))] = std::ssize(classes_);

@@ -10,9 +10,11 @@ namespace pointveil {
 /// A saved model that classifies shapes or their points.
 class ShapeModel {
  public:
-  /// With more `votes` than one, the logits of so many augmented views are averaged.
+  /// The logits of so many augmented views are averaged: 1 for a plain one, 0 as the model's input
+  /// says.
   ShapeModel(const SavedModel& saved, int64_t votes);
 
+  int64_t votes() const { return votes_; }
   const std::vector<std::string>& classes() const { return classes_; }
   /// The row of `classes` with this name, in any letter case, or -1.
   int64_t row_of(const std::string& label) const;

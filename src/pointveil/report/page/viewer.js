@@ -1,5 +1,6 @@
 const COLOURS = ["#2f7ed8", "#e8743b", "#19a979", "#945ecf", "#d6b400", "#ed4a7b", "#13a4b4", "#8c613c", "#6c8893", "#9bc53d"];
-const BACKDROPS = new Map([["shape", "#bbbbbb55"], ["unlabelled", "#bbbbbb88"], ["masked cubes", "#88888866"], ["input", "#777777"]]);
+const FIXED = new Map([["visible", COLOURS[0]], ["masked", COLOURS[1]], ["predicted", COLOURS[2]], ["likeliest bins", COLOURS[2]],
+  ["visible centres", "#1b3a66"], ["shape", "#bbbbbb55"], ["unlabelled", "#bbbbbb88"], ["masked cubes", "#88888866"], ["input", "#777777"]]);
 const SIZE = 660;
 
 /** From a point within 1000 of the origin to [depth, x, y] on a canvas. */
@@ -75,8 +76,8 @@ function pictureRow(pictures, colourOf) {
 
 /** Each picture is a list of layers: {name, xyz, title, row}, perhaps with rgb or lines. */
 function viewer(pictures) {
-  const names = [...new Set(pictures.flat().filter((layer) => !layer.rgb && !BACKDROPS.has(layer.name)).map((layer) => layer.name))];
-  const colourOf = (name) => BACKDROPS.get(name) ?? COLOURS[Math.max(0, names.indexOf(name)) % COLOURS.length];
+  const names = [...new Set(pictures.flat().filter((layer) => !layer.rgb && !FIXED.has(layer.name)).map((layer) => layer.name))];
+  const colourOf = (name) => FIXED.get(name) ?? COLOURS[Math.max(0, names.indexOf(name)) % COLOURS.length];
   const rows = [];
   for (const picture of pictures) {
     if (rows.length === 0 || rows.at(-1)[0][0].row !== picture[0].row) rows.push([]);

@@ -123,7 +123,7 @@ std::vector<Picture> Reconstruction::illustrate(const Batch& batch) {
     const Patches seen{batch.stacked("visible_centres")[i], batch.stacked("visible_patches")[i]};
     const Tensor centres = batch.stacked("hidden_centres")[i];
     const Picture::Layer visible{"visible", seen.points()};
-    return {{{visible, {"masked", Patches{centres, batch.stacked("hidden_patches")[i]}.points()}},
+    return {{{{"masked", Patches{centres, batch.stacked("hidden_patches")[i]}.points()}, visible},
              "Mask"},
             {{visible, {"predicted", Patches{centres, predicted[i]}.points()}}, "Prediction"},
             feature_picture(visible.xyz, features[i].repeat_interleave(seen.offsets.size(1), 0))};
