@@ -9,5 +9,5 @@ task:
   size: true
   smoothing: 0.2
 train:
-  length: 1000
+  length: 800
   clip: 10

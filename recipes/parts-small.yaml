@@ -1,7 +1,7 @@
 # Part segmentation of your own shapes by a small Point-UMAE: minutes on two cores.
 like: classify-small
 input:
-  votes: 5
+  votes: 10
 task:
   name: parts
   point_widths: [192, 128]
@@ -10,6 +10,6 @@ task:
   category_dropout: 0.3
   queries: 256
 train:
-  length: 1400
+  length: 1100
   batch: 16
   rate: 0.002

@@ -8,4 +8,3 @@ task:
 train:
   length: 450
   batch: 4
-  pretrained_rate: 0.3

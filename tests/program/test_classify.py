@@ -154,3 +154,18 @@ def test_the_papers_recipes_resolve_and_a_run_lends_them_its_patches(run, shapes
     ok("finetune", shapes, "--task", "classify", *options, "--out", tmp_path)
     settings = ok("recipes", tmp_path / "config.yaml")
     assert (settings["input"]["points"], settings["encoder"]["patches"]) == (1024, [128, 64, 32])
+
+
+def test_class_folders_may_look_like_codes_but_not_like_splits(tmp_path):
+    rng = np.random.default_rng(0)
+    for i in range(9):
+        write_ply(
+            tmp_path / f"data/{1 + i % 3}/{i}.ply", rng.normal(size=(20, 3)) * (1 + 99 * (i == 8))
+        )
+    (tmp_path / "data/classes.txt").write_text("1\n2\n3\n")
+    command = ("finetune", tmp_path / "data", *CLASSIFY, "--steps", 0, "--no-hold-out")
+    assert "8.ply" in call(*command, "--out", tmp_path / "a").stderr  # it is in another unit
+    rows = ok("evaluate", tmp_path / "a", tmp_path / "data")["per_class"]
+    assert [(row["class"], row["shapes"]) for row in rows] == [("1", 3), ("2", 3), ("3", 3)]
+    (tmp_path / "data/3").rename(tmp_path / "data/valid")
+    assert "a class or a split" in refused(1, *command, "--out", tmp_path / "b")

@@ -4,7 +4,7 @@ import signal
 import numpy as np
 import pytest
 from helpers import call, model_bytes, ok, refused, start, wait_until
-from scans import SEGMENT, landscape, write_las
+from scans import MSP, SEGMENT, landscape, write_las
 from scipy import stats
 
 
@@ -69,3 +69,26 @@ def test_labels_beyond_the_limit_change_nothing(tmp_path):
         return model_bytes(tmp_path / f"{name}.run")[-2000:]
 
     assert model("a", lambda codes: codes) == model("b", lambda c: np.where(c > 2, 11 - c, c))
+
+
+def test_an_untrained_encoder_gains_nothing_and_a_finetuned_one_is_named(
+    segmenter, survey, tmp_path
+):
+    ok("pretrain", survey, *MSP, "--steps", 0, "--out", tmp_path / "pre")
+    command = (
+        "compare",
+        survey,
+        "--task",
+        "segment",
+        "--labels",
+        "50/scene",
+        "--seeds",
+        1,
+        "--steps",
+        5,
+    )
+    result = ok(*command, "--from", tmp_path / "pre", "--out", tmp_path / "a")
+    assert (result["rows"][0]["gain"], result["warnings"]) == (0, [])
+    assert (
+        "knows labels" in ok(*command, "--from", segmenter, "--out", tmp_path / "b")["warnings"][0]
+    )

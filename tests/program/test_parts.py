@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from helpers import PARTS, ok, refused, write_ply
@@ -119,3 +121,21 @@ def test_any_encoder_serves_either_head(task, settings, tools, tmp_path):
     small = ("--set", "input.points=128", "--batch", 4, "--steps", 2, "--out", tmp_path)
     assert ok("finetune", tools, "--task", task, *changes, *small)["skipped"] == 0
     assert ok("evaluate", tmp_path, tools)["scored"] == 4
+
+
+def test_parts_that_the_model_lacks_count_as_wrong(model, tools, tmp_path):
+    data = shutil.copytree(tools, tmp_path / "data")
+    np.save(data / "test_parts.npy", np.load(tools / "test_parts.npy") + 100)
+    scores = ok("evaluate", model, data)
+    assert (scores["miou_instance"], scores["accuracy"]) == (0, 0)
+
+
+def test_a_large_face_keeps_its_part_beside_a_small_one(tmp_path):
+    names = "".join(f"property float {name}\n" for name in ("x", "y", "z", "part"))
+    faces = "element face 2\nproperty list uchar int vertex_indices\n"
+    rows = "0 0 0 0\n9 0 0 0\n0 9 0 0\n3 3 1 1\n6 3 1 1\n3 6 1 1\n3 0 1 2\n3 3 4 5\n"
+    mesh = tmp_path / "a.ply"
+    mesh.write_text(f"ply\nformat ascii 1.0\nelement vertex 6\n{names}{faces}end_header\n{rows}")
+    ok("finetune", mesh, *PARTS, "--steps", 0, "--out", tmp_path / "run")
+    points = np.sum(ok("evaluate", tmp_path / "run", mesh)["confusion"], 1)
+    assert points[1] / points.sum() == pytest.approx(0.1, abs=0.015)  # its share of the area

@@ -96,6 +96,7 @@ std::map<std::string, int64_t> rows_by_name(const std::vector<std::string>& clas
 
 std::vector<Shape> training_shapes(const ShapeSet& set, const PartReading& parts,
                                    Monitor& monitor) {
+  set.refuse_class_named_as_split();
   std::vector<Shape> shapes = labelled(set, set.training_split(monitor), parts, monitor);
   if (!shapes.empty()) return shapes;
   if (parts.wanted)

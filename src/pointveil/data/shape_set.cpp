@@ -24,6 +24,18 @@ Split ShapeSet::training_split(Monitor& monitor) const {
   return listing_ ? listing_->training_split(monitor) : Split::kTrain;
 }
 
+void ShapeSet::refuse_class_named_as_split() const {
+  if (!listing_ || !listing_->in(Split::kTrain).empty() ||
+      std::ranges::all_of(listing_->in(Split::kNone), &std::string::empty, &Entry::folder))
+    return;
+  for (const Entry& entry : listing_->entries) {
+    if (entry.split == Split::kNone || !entry.folder.empty() || entry.labels) continue;
+    throw Error(
+        "{} could be a class or a split: rename it, or put all the classes in a train folder",
+        entry.path.parent_path().string());
+  }
+}
+
 std::vector<Shape> ShapeSet::read(Split split, Monitor& monitor) const {
   return listing_ ? read_shapes(listing_->in(split), monitor) : demo_shapes(split);
 }

@@ -23,6 +23,9 @@ class ShapeSet {
   /// The split that training reads, with a note of the files that it passes over.
   Split training_split(Monitor& monitor) const;
 
+  /// Refuses a folder such as "valid" that stands among class folders, and could be one.
+  void refuse_class_named_as_split() const;
+
   std::vector<Shape> read(Split split, Monitor& monitor) const;
   std::vector<Shape> read_labelled(Split split, Monitor& monitor,
                                    const PartReading& parts = {}) const;

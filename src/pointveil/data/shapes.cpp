@@ -9,7 +9,6 @@
 #include "pointveil/data/surface.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/npy.h"
-#include "pointveil/ops/neighbours.h"
 #include "pointveil/transforms/shape.h"
 
 namespace pointveil::data {
@@ -20,10 +19,9 @@ namespace {
 PointCloud points_of(const io::Geometry& geometry, const Tensor& parts) {
   Random fixed("shape");
   if (geometry.is_mesh()) {
-    PointCloud sample = sample_surface(geometry, transforms::kMostShapePoints, fixed);
-    if (parts.defined())
-      sample.fields["part"] = gather_rows(
-          parts, ops::nearest_neighbours(sample.xyz, geometry.cloud.xyz, 1).rows.flatten());
+    std::vector<int64_t> corners;
+    PointCloud sample = sample_surface(geometry, transforms::kMostShapePoints, fixed, &corners);
+    if (parts.defined()) sample.fields["part"] = gather_rows(parts, at::tensor(corners));
     return sample;
   }
   if (geometry.cloud.size() == 0) throw Error("it has no finite point");
@@ -108,8 +106,9 @@ void label_from_array(std::span<Shape> shapes, const Path& path, const ClassName
   });
 }
 
-/// A folder may be named by its class's code.
+/// A folder may be named by its class's code, unless that number is a class's name.
 std::string class_of_folder(const std::string& folder, const ClassNames& names) {
+  if (std::ranges::count(names, folder, &ClassNames::value_type::second) > 0) return folder;
   const auto named = std::ranges::find(
       names, folder, [](const auto& entry) { return std::to_string(entry.first); });
   return named == names.end() ? folder : named->second;

@@ -48,7 +48,8 @@ double surface_area(const io::Geometry& mesh) {
   return mesh.triangles.size(0) == 0 ? 0 : running_areas(mesh).back();
 }
 
-PointCloud sample_surface(const io::Geometry& mesh, int64_t count, Random& random) {
+PointCloud sample_surface(const io::Geometry& mesh, int64_t count, Random& random,
+                          std::vector<int64_t>* corners) {
   const std::vector<double> area_so_far = running_areas(mesh);
   const double total = area_so_far.empty() ? 0 : area_so_far.back();
   if (total == 0) throw Error("its faces have no area");
@@ -63,6 +64,13 @@ PointCloud sample_surface(const io::Geometry& mesh, int64_t count, Random& rando
     if (u + v > 1) {  // fold the far half of the parallelogram back
       u = 1 - u;
       v = 1 - v;
+    }
+    if (corners != nullptr) {
+      const std::array weights{1 - u - v, u, v};
+      corners->push_back(
+          mesh.triangles
+              .accessor<int64_t, 2>()[face - area_so_far.begin()]
+                                     [std::ranges::max_element(weights) - weights.begin()]);
     }
     for (int axis = 0; axis < 3; ++axis) {
       out[i][axis] = static_cast<float>(corner[axis] + u * first[axis] + v * second[axis]);

@@ -10,11 +10,11 @@ constexpr double kCovarianceDoubt = 0.03;  // of the mean variance
 constexpr double kSkewDoubt = 0.1;
 
 /// Rows of a rotation, float64 [n, n], for centred `points` [N, n].
-Tensor principal_axes(const Tensor& points, Random* doubt, double wobble) {
+Tensor principal_axes(const Tensor& points, Random* doubt) {
   const int64_t n = points.size(1);
   const auto noise = [&](at::IntArrayRef shape) {
     return doubt == nullptr ? at::zeros(shape, at::kDouble)
-                            : wobble * at::randn(shape, doubt->generator(), at::kDouble);
+                            : at::randn(shape, doubt->generator(), at::kDouble);
   };
   Tensor covariance = points.t().mm(points) / points.size(0);
   const Tensor nudge = noise({n, n});
@@ -32,7 +32,7 @@ Tensor principal_axes(const Tensor& points, Random* doubt, double wobble) {
 
 }  // namespace
 
-Pose Pose::of(const Tensor& xyz, std::string_view orientation, Random* doubt, double wobble) {
+Pose Pose::of(const Tensor& xyz, std::string_view orientation, Random* doubt) {
   // In float64, so that the squares neither overflow nor vanish in any unit.
   const auto points = xyz.accessor<float, 2>();
   Pose pose;
@@ -52,9 +52,9 @@ Pose Pose::of(const Tensor& xyz, std::string_view orientation, Random* doubt, do
 
   const int free = orientation == "upright" ? 2 : 3;
   const Tensor centred = pose.normalise(xyz).slice(1, 0, free).to(at::kDouble);
-  Tensor found = principal_axes(centred, nullptr, 0);
+  Tensor found = principal_axes(centred, nullptr);
   // From the sure axes, so that the same draw gives the same view however the shape lay.
-  if (doubt != nullptr) found = principal_axes(centred.mm(found.t()), doubt, wobble).mm(found);
+  if (doubt != nullptr) found = principal_axes(centred.mm(found.t()), doubt).mm(found);
   for (int row = 0; row < free; ++row) {
     for (int axis = 0; axis < free; ++axis)
       pose.axes[row][axis] = found.accessor<double, 2>()[row][axis];

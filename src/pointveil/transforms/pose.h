@@ -18,7 +18,7 @@ struct Pose {
   /// pointing to the side that it trails off to. With `doubt`, they wobble as they do between
   /// similar shapes.
   static Pose of(const Tensor& xyz, std::string_view orientation = "aligned",
-                 Random* doubt = nullptr, double wobble = 1);
+                 Random* doubt = nullptr);
 
   /// `xyz` along the axes, in radii from the centre. Points that all coincide end at the origin.
   Tensor normalise(const Tensor& xyz) const;

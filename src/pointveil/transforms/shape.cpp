@@ -50,7 +50,6 @@ void ShapeInput::declare(Settings& settings) {
   settings.read("points", points, 1, kMostShapePoints);
   settings.read("farthest", farthest);
   settings.read("orientation", orientation);
-  settings.read("wobble", wobble, 0, 100);
   settings.read("stretch", stretch, 1, 10);
   settings.read("scale", scale, 1, 10);
   settings.read("shift", shift, 0, 10);
@@ -71,8 +70,7 @@ ShapeInput::View ShapeInput::view(const PointCloud& cloud, const Tensor& others,
                                   Random* random) const {
   PointCloud shape = chosen_points(cloud, *this, random);
   // Axes come from all the points, as a few would leave those of a round shape to chance.
-  const Pose pose =
-      Pose::of(orientation == "aligned" ? shape.xyz : cloud.xyz, orientation, random, wobble);
+  const Pose pose = Pose::of(orientation == "aligned" ? shape.xyz : cloud.xyz, orientation, random);
   const Tensor xyz = pose.normalise(others.defined() ? at::cat({shape.xyz, others}) : shape.xyz);
   if (random != nullptr) Stretch::draw(*this, *random).apply_to(xyz);
 

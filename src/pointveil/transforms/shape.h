@@ -21,7 +21,6 @@ struct ShapeInput {
   bool farthest = false;  ///< choose them by farthest point sampling, not at random
   std::string orientation =
       "aligned";         ///< or "upright" or "any", as for `Pose`; "auto" follows the data
-  double wobble = 1;     ///< of the axes that are found, in training
   double stretch = 1.5;  ///< in training, each axis is multiplied by U[1 / stretch, stretch] ...
   double scale = 1;      ///< ... and all by U[1 / scale, scale] ...
   double shift = 0.2;    ///< ... and then moved by U[-shift, shift]

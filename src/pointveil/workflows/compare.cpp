@@ -4,6 +4,7 @@
 #include "pointveil/report/report.h"
 #include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/paired_scores.h"
+#include "pointveil/workflows/pretrained.h"
 #include "pointveil/workflows/run_monitor.h"
 #include "pointveil/workflows/run_report.h"
 
@@ -41,6 +42,7 @@ class Comparison {
           "--longer needs the time that pre-training took: give --from a trained run's folder, "
           "with its metrics.jsonl");
     }
+    if (from.config.method().needs_labels) warnings_.insert(std::string(kFromLabelsWarning));
     claim_folder();
   }
 
@@ -88,6 +90,12 @@ class Comparison {
         return done;
       };
       train("pretrained");
+
+      if (RunFolder{tuning.out}.read_config().method().train.pretrained_rate != 1) {
+        warnings_.insert(
+            "train.pretrained_rate is not 1, so the arms also differ in their encoder's learning "
+            "rate.");
+      }
 
       // The other arms take that run's settings whole, so that only their first weights differ.
       tuning.from.clear();

@@ -142,15 +142,26 @@ Evaluated evaluate_parts(const SavedModel& saved, const EvaluateRequest& request
   PartScores ious;
   Confusion confusion(std::ssize(options.parts));
   int64_t strange = 0;
+  double labelled = 0;
+  double right = 0;
   std::vector<Picture> pictures;
   for (size_t i = 0; i < shapes.size(); ++i) {
     monitor.show_or_stop({"labelling", static_cast<int64_t>(i), std::ssize(shapes)});
     const PointCloud cloud = shapes[i].points();
     int64_t category = model.row_of(shapes[i].label);
     const Tensor predicted = model.label_parts(cloud, cloud.xyz, category).argmax(1);
-    const Tensor truth = options.rows_of(cloud.fields.at("part"), category);
-    strange += (truth.lt(0) & cloud.fields.at("part").ge(0)).sum().item<int64_t>();
-    ious.add(category, options.rows_owned_by(category), truth, predicted);
+    const Tensor& codes = cloud.fields.at("part");
+    const Tensor truth = options.rows_of(codes, category);
+    // A part that the model lacks gets a number that it never predicts.
+    const Tensor lacking = truth.lt(0) & codes.ge(0);
+    const Tensor whole_truth = at::where(lacking, codes + std::ssize(options.parts), truth);
+    const Tensor lacked = std::get<0>(at::_unique(whole_truth.index({lacking})));
+    std::vector<int64_t> parts = options.rows_owned_by(category);
+    std::ranges::copy(elements<int64_t>(lacked), std::back_inserter(parts));
+    ious.add(category, parts, whole_truth, predicted);
+    strange += lacking.sum().item<int64_t>();
+    labelled += codes.ge(0).sum().item<double>();
+    right += truth.eq(predicted).sum().item<double>();
     for (int64_t point = 0; const int64_t row : elements<int64_t>(truth)) {
       if (const int64_t guess = elements<int64_t>(predicted)[point++]; row >= 0)
         confusion.add(row, guess);
@@ -166,12 +177,12 @@ Evaluated evaluate_parts(const SavedModel& saved, const EvaluateRequest& request
 
   Json scores{{"miou_instance", ious.instance_miou()},
               {"miou_class", ious.class_miou()},
-              {"accuracy", confusion.accuracy()},
+              {"accuracy", 100 * right / labelled},
               {"metric", "miou_instance"}};
   scores.update(facts);
   if (strange > 0)
     scores["warnings"].push_back(fmt::format(
-        "{} points are not scored, as no training shape of their class had their part.", strange));
+        "{} points count as wrong, as no training shape of their class had their part.", strange));
   for (int64_t row = 0; const std::string& name : model.classes()) {
     scores["per_class"].push_back(
         {{"class", name}, {"shapes", ious.shapes_of(row)}, {"miou", or_null(ious.iou_of(row))}});

@@ -113,6 +113,7 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
         "The best epoch is picked on the scored shapes, as the papers do, so its figure is too "
         "high.");
   }
+  if (from.model().config.method().needs_labels) warnings.push_back(kFromLabelsWarning);
   if (saw_queries)
     warnings.push_back("Some of the scored shapes were trained on, or pre-trained on.");
   if (!from.model().caveat().empty()) warnings.push_back(from.model().caveat());

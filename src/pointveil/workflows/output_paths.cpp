@@ -24,8 +24,9 @@ void refuse_clashes(const std::vector<InputAndOutput>& pairs) {
     if (inputs.contains(place))
       throw UsageError("{} is an input: choose another --out", output.string());
     if (const auto [other, is_new] = writers.emplace(place, input); !is_new) {
-      throw UsageError("{} and {} would both be written to {}: give the folder that holds them",
-                       other->second.string(), input.string(), output.string());
+      throw UsageError(
+          "{} and {} would both be written to {}: rename one, or give a folder above both",
+          other->second.string(), input.string(), output.string());
     }
   }
 }

@@ -5,6 +5,9 @@
 
 namespace pointveil {
 
+inline constexpr std::string_view kFromLabelsWarning =
+    "The encoder was fine-tuned, so it knows labels beyond those that are counted here.";
+
 /// The run that a fine-tuning takes its encoder from.
 class Pretrained {
  public:

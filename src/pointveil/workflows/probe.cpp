@@ -16,7 +16,11 @@ Json probe(const ProbeRequest& request, Monitor& monitor) {
   Json result = model.config.method().takes_scenes() ? probe_points(run, request, monitor)
                                                      : probe_shapes(model, request, monitor);
   if (!model.caveat().empty()) result["warnings"].push_back(model.caveat());
-  add_to_report(request.run, model, request.data, result, {}, monitor);
+  if (model.config.method().needs_labels) {
+    result["warnings"].push_back(kFromLabelsWarning);  // and its report keeps its own scores
+  } else {
+    add_to_report(request.run, model, request.data, result, {}, monitor);
+  }
   return result;
 }
 

@@ -41,7 +41,19 @@ Fallback recipe_for(const Head& head, const data::LabelLimit& limit, const Pretr
   return {head.recipes.small, "a CPU"};
 }
 
+void check_named_recipe(const RecipeChoice& recipe, const std::string& task, Monitor& monitor) {
+  const Json own = RecipeChoice{recipe.name}.resolve();
+  if (own["task"]["name"] != task)
+    throw UsageError("the recipe {} is not for the task {}", recipe.name, task);
+  if (recipe.brought.is_null() || recipe.brought["encoder"]["name"] == own["encoder"]["name"])
+    return;
+  monitor.note(fmt::format("The encoder is the {} of --from, not the {} of the recipe.",
+                           to_text(recipe.brought["encoder"]["name"]),
+                           to_text(own["encoder"]["name"])));
+}
+
 Json start(const TrainRequest& request, Config config, Monitor& monitor) {
+  if (!config.data.contains("pretrained")) config.settings["train"]["pretrained_rate"] = 1;
   const RunFolder folder{request.out};
   folder.check_free_or_run();
   const TrainingSet data = TrainingSet::read(request.data, config, monitor);
@@ -77,9 +89,10 @@ Config finetuning_config(const FinetuneRequest& request, const Pretrained* from,
     recipe.brought = from->settings();
     if (recipe.name.empty()) recipe.keeps_points = false;
   }
-  if (!recipe.name.empty() && RecipeChoice{recipe.name}.resolve()["task"]["name"] != request.task) {
-    throw UsageError("the recipe {} is not for the task {}", recipe.name, request.task);
-  }
+  if (!recipe.name.empty()) check_named_recipe(recipe, request.task, monitor);
+  const auto is_size = [](const std::string& change) { return change.starts_with("task.size="); };
+  if (head.name != "classify" && std::ranges::any_of(recipe.overrides, is_size))
+    throw UsageError("--size is for the task classify");
   Config config = config_for("finetune", recipe, recipe_for(head, limit, from), monitor);
   if (config.settings["task"]["name"] != request.task) {
     throw UsageError("task.name must be the --task, {}", request.task);

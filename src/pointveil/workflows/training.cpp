@@ -113,8 +113,7 @@ void begin_or_restore(const RunFolder& folder, SavedModel& model, const Trainer&
 void train_in(const RunFolder& folder, const Config& config, const TrainingSet& data,
               Monitor& monitor) {
   const Method method = config.method();
-  TrainOptions options = method.train;
-  if (!config.data.contains("pretrained")) options.pretrained_rate = 1;
+  const TrainOptions& options = method.train;
   const std::shared_ptr<Task> task = method.build();
   SavedModel model{config, task, 0, data.hashes, data.held_out};
   Trainer trainer(*task, options, data.size);

@@ -112,9 +112,7 @@ void note_held_out(const std::vector<Scan>& scans, const data::CodeBook& book,
   monitor.note(fmt::format("The data has no splits, so blocks are held out for evaluate: {}.",
                            fmt::join(shares, ", ")));
   if (too_few)
-    monitor.note(
-        "That is too few to score every class. Label more patches, or train on all with "
-        "--no-hold-out.");
+    monitor.note("That is too few to score every class. Label more patches, or add a test folder.");
 }
 
 void note_limit(const data::LabelLimit& limit, const data::CodeBook& book,

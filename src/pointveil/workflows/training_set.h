@@ -24,9 +24,9 @@ struct TrainingSet {
   /// that follow the data, unless they are set.
   static TrainingSet read(const std::string& source, Config& config, Monitor& monitor);
 
-  /// The training shapes of `shapes`, which are from `set`. It fills in the settings, but no
-  /// hashes.
-  static TrainingSet of_labelled(const data::ShapeSet& set, const data::LabelledShapes& shapes,
+  /// The training shapes of `shapes`, which are from `set`, within `config`'s limit on labels. It
+  /// fills in the settings, but no hashes.
+  static TrainingSet of_labelled(const data::ShapeSet& set, data::LabelledShapes shapes,
                                  Config& config, Monitor& monitor);
 
   /// The batches from where `trainer` stands to its end. This and `task` must outlive them.

@@ -19,6 +19,26 @@ void settle_orientation(const data::ShapeSet& set, Json& input, Monitor& monitor
       "and helps.");
 }
 
+void note_odd_sizes(const std::vector<Shape>& shapes, Monitor& monitor) {
+  constexpr double kOddFactor = 10;
+  constexpr size_t kMostNamed = 10;
+  std::map<std::string, std::vector<double>> radii;
+  for (const Shape& shape : shapes) radii[lower_case(shape.label)].push_back(shape.radius);
+  for (auto& entry : radii) std::ranges::sort(entry.second);
+  std::vector<std::string> odd;
+  for (const Shape& shape : shapes) {
+    const std::vector<double>& of_class = radii[lower_case(shape.label)];
+    const double median = of_class[of_class.size() / 2];
+    if (shape.radius > kOddFactor * median || kOddFactor * shape.radius < median)
+      odd.push_back(shape.name);
+  }
+  if (odd.empty()) return;
+  monitor.note(fmt::format(
+      "{} shapes are ten times the size of their class, or a tenth. If they are in another unit, "
+      "convert them or give --size ignore: {}",
+      odd.size(), fmt::join(std::span(odd).first(std::min(kMostNamed, odd.size())), ", ")));
+}
+
 /// An output for each part that a category's training shapes have.
 PartOptions settle_parts(const data::LabelledShapes& shapes, Json& task) {
   const Tensor rows = shapes.classes_of(shapes.train);
@@ -57,7 +77,7 @@ uint64_t add_hashes(const std::vector<Shape>& shapes, std::set<uint64_t>& hashes
 
 }  // namespace
 
-TrainingSet TrainingSet::of_labelled(const data::ShapeSet& set, const data::LabelledShapes& shapes,
+TrainingSet TrainingSet::of_labelled(const data::ShapeSet& set, data::LabelledShapes shapes,
                                      Config& config, Monitor& monitor) {
   settle_orientation(set, config.settings["input"], monitor);
   Json& task = config.settings["task"];
@@ -70,7 +90,12 @@ TrainingSet TrainingSet::of_labelled(const data::ShapeSet& set, const data::Labe
   if (task["name"] == "parts") {
     parts = settle_parts(shapes, task);
     config.set_class_names(set.part_names(), "parts");
-  } else {
+  }
+  // After the parts are known, so that scores at every limit are means over the same ones.
+  shapes.limit_to(data::LabelLimit::parse(config.data.value("labels", "all")),
+                  config.method().train.seed);
+  if (!parts) {
+    if (task["size"] == true) note_odd_sizes(shapes.train, monitor);
     const auto [least, most] = std::ranges::minmax(shapes.train, {}, &Shape::radius);
     task.update({{"least_size", least.radius}, {"most_size", most.radius}});
   }
@@ -105,8 +130,10 @@ TrainingSet TrainingSet::of_shapes(const std::string& source, Config& config, Mo
     if (hold_out)
       monitor.note(fmt::format("The data has no splits, so {} shapes are held out for evaluate.",
                                shapes.held_out.size()));
+    if (hold_out && shapes.held_out.empty())
+      monitor.note("No class has two shapes, so nothing can be scored: add more.");
     hash = add_hashes(shapes.train, hashes);
-    shapes.limit_to(data::LabelLimit::parse(config.data.value("labels", "all")), method.train.seed);
+
     result = of_labelled(set, shapes, config, monitor);
     add_hashes(shapes.held_out, result.held_out);
   } else {

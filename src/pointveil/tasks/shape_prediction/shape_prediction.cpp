@@ -82,6 +82,8 @@ void ShapePrediction::mask(Sample& sample, const PointCloud& scene, Random& rand
   const Tensor asked = some_of(hidden, hidden_count, random);
   sample.add("visible", gather_rows(scene.xyz, some_of(visible, visible_count, random)));
   sample.add("hidden", gather_rows(scene.xyz, asked));
+  sample.add("all_visible", sample.cloud.xyz);  // these two are for pictures
+  sample.add("all_hidden", gather_rows(scene.xyz, hidden));
   sample.add("counted", gather_rows(is_hidden, asked));
 
   for (const Target& target : targets_) target.prepare(sample, scene, asked);
@@ -136,28 +138,30 @@ void ShapePrediction::after_update(int64_t steps) {
 }
 
 std::vector<Picture> ShapePrediction::illustrate(const Batch& batch) {
-  const auto visible = ops::Scenes::in(batch, "visible");
+  const auto visible = ops::Scenes::in(batch, "all_visible");
+  const auto masked = ops::Scenes::in(batch, "all_hidden");
   const auto hidden = ops::Scenes::in(batch, "hidden");
   const Tensor features = encoder().encode(batch).at(visible);
   const NamedTensors predicted = predict(batch);
   return in_rows(batch.size(), [&](int64_t i) -> std::vector<Picture> {
     const Picture::Layer seen{"visible", visible.of(i)};
     const Picture::Layer cubes{
-        .name = "masked cubes", .xyz = cube_edges(hidden.of(i), options_.cube), .lines = true};
+        .name = "masked cubes", .xyz = cube_edges(masked.of(i), options_.cube), .lines = true};
     Picture prediction{{seen}, "Prediction"};
     for (const Target& target : targets_) {
       if (!target.show) continue;
       prediction.layers.push_back(target.show(
           predicted.at(target.name).slice(0, hidden.start(i), hidden.start(i + 1)), hidden.of(i)));
     }
-    return {{{seen, {"masked", hidden.of(i)}, cubes}, "Mask"},
+    return {{{seen, {"masked", masked.of(i)}, cubes}, "Mask"},
             prediction,
             feature_picture(seen.xyz, features.slice(0, visible.start(i), visible.start(i + 1)))};
   });
 }
 
 std::vector<Picture> ShapePrediction::explain(const PointCloud& cloud, Random& random) {
-  const PointCloud scene = input_.for_inference(cloud);
+  PointCloud scene = input_.for_inference(cloud);
+  scene.xyz = scene.xyz - scene.xyz.amin(0);  // where training puts the paper's features
   std::array samples{Sample(cloud)};
   mask(samples[0], scene, random);
   return input_mask_prediction(scene.xyz, illustrate(Batch(samples)));
