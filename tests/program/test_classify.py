@@ -109,14 +109,14 @@ def test_resuming_keeps_the_chosen_classes(shapes, tmp_path):
 
 
 def test_fewshot_draws_seeded_episodes_and_labels_the_papers_figure(run, shapes):
-    command = ("fewshot", run, shapes, "--ways", 2, "--shots", 3, "--episodes", 3, "--steps", 30)
+    command = ("fewshot", run, shapes, "--ways", 2, "--shots", 3, "--episodes", 3, "--steps", 90)
     command += ("--set", "train.rate=0.005")
     plain, best = ok(*command), ok(*command, "--best-epoch")
     accuracies = [episode["accuracy"] for episode in plain["episodes"]]
     assert (plain["mean"], plain["std"]) == pytest.approx(
         (np.mean(accuracies), np.std(accuracies, ddof=1))
     )
-    assert plain["mean"] > 65
+    assert plain["mean"] > 75
     assert {(len(episode["classes"]), episode["queries"]) for episode in plain["episodes"]} == {
         (2, 10)
     }

@@ -143,14 +143,15 @@ def test_embedded_points_keep_their_order_in_any_tiling(scene_run, tmp_path):
     first = write_las(tmp_path / "=a.laz", xyz, codes, withheld=withheld)
     second = write_las(tmp_path / "b.laz", xyz[order], codes[order], withheld=withheld[order])
     out = tmp_path / "x.npy"
-    result = ok("embed", scene_run, first, second, "--per-point", "--out", out)
+    options = ("--per-point", "--precision", "fp32", "--out", out)
+    result = ok("embed", scene_run, first, second, *options)
     both = np.load(out)
     assert both.shape == (result["rows"], result["dim"]) == (80000, 8)
     assert np.flatnonzero(np.isnan(both[:40000]).any(1)).tolist() == [3]
     np.testing.assert_allclose(both[40000:], both[:40000][order], atol=1e-3)
     assert out.with_suffix(".csv").read_text().splitlines()[2] == f"40000,40000,{second}"
 
-    ok("embed", scene_run, first, "--per-point", "--tile-points", 30000, "--out", out)
+    ok("embed", scene_run, first, "--tile-points", 30000, *options)
     assert np.isclose(np.load(out), both[:40000], atol=1e-3).mean() > 0.999
     assert "--per-point" in refused(2, "embed", scene_run, first, "--out", out)
 
