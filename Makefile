@@ -2,7 +2,7 @@
 PRESET ?= default
 BIN := .env/bin
 
-.PHONY: all test demo demo-rooms bench lint format configure environment
+.PHONY: all test demo demo-rooms bench fuzz lint format configure environment
 
 all: configure
 	$(BIN)/cmake --build --preset $(PRESET) --target pointveil
@@ -22,6 +22,11 @@ demo-rooms: all
 
 bench: all
 	$(BIN)/python bench/pretraining.py
+
+fuzz: environment
+	$(BIN)/cmake --preset fuzz --log-level=ERROR -Wno-dev >/dev/null
+	$(BIN)/cmake --build --preset fuzz
+	tools/fuzz.sh
 
 lint: configure
 	$(BIN)/cmake --build --preset default --target pointveil_precompiled

@@ -18,6 +18,11 @@ dependencies:
   - onednn
   - libsvm
   - laz-perf
+  - libpdal-e57 # for its libE57Format
+  - assimp
+  - highfive
+  - liblzf
+  - libzip
   - proj
   - sqlite>=3.45 # for proj; older builds overwrite the library that Python needs
   - nanoflann
@@ -33,6 +38,9 @@ dependencies:
   - safetensors
   - laspy
   - lazrs-python
+  - h5py
+  - plyfile
+  - trimesh
   - scikit-learn
   - pytest
   - ruff

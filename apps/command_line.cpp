@@ -72,10 +72,18 @@ void add_codes(CLI::App& command, const std::string& flag, std::vector<std::stri
       ->allow_extra_args(false);
 }
 
-void add_reading(CLI::App& command, data::ScanReading& reading) {
+void add_reading(CLI::App& command, data::Reading& reading) {
   command.add_option("--unit", reading.unit, "Default: the CRS's, or else metres")
       ->check(CLI::IsMember({"m", "cm", "mm", "ft", "us-ft"}));
-  command.add_option("--label-field", reading.label_field, "Of PLY files")->type_name("NAME");
+  command.add_option("--label-field", reading.label_field, "The field that has the labels")
+      ->type_name("NAME");
+  add_codes(
+      command, "--columns", reading.columns,
+      "Names for the columns of text and arrays, such as id,y,x,z,label; _ for one to pass over");
+  command
+      .add_option("--variant", reading.variant, "Of ScanObjectNN: obj-bg, obj-only, pb-t50-rs, ...")
+      ->type_name("NAME");
+  command.add_flag("--skip-bad", reading.skip_bad, "Go on without the files that cannot be read");
   command
       .add_option("--colour-bits", reading.colour_bits, "Default: by each file's brightest value")
       ->check(CLI::IsMember({8, 16}));
@@ -102,8 +110,10 @@ void add_finetuning(CLI::App& command, FinetuneRequest& request) {
 }
 
 void add_labels(CLI::App& command, std::string& labels) {
-  command.add_option("--labels", labels, "Use only a seeded choice of the labels")
-      ->type_name("10%|10/class|100/scene");
+  command
+      .add_option("--labels", labels,
+                  "Use only a seeded choice of the labels, or those that a file lists")
+      ->type_name("10%|10/class|100/scene|LIST");
 }
 
 void add_passes(CLI::App& command, inference::Tiling& tiling, int64_t& votes) {
@@ -182,6 +192,10 @@ Job add_predict(CLI::App& command) {
   command.add_option("--out", request->out, "A file for one file or for classes, or else a folder")
       ->type_name("PATH")
       ->required();
+  command
+      .add_option("--format", request->format,
+                  "Of the outputs in a folder. Default: each input's own, or else ply")
+      ->transform(CLI::IsMember({"las", "laz", "ply", "pcd", "csv", "npy"}, CLI::ignore_case));
   add_codes(command, "--keep", request->keep, "Points with these codes or names keep them");
   add_codes(command, "--unlabelled", request->unlabelled, "More codes that mean no label");
   command
@@ -264,6 +278,7 @@ Job add_fewshot(CLI::App& command) {
   command.add_option("--recipe", request->recipe.name)->type_name("NAME|FILE");
   add_changes(command, request->recipe);
   add_size(command, request->recipe);
+  add_reading(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return fewshot(*request, monitor); };
 }
@@ -286,10 +301,14 @@ Job add_reconstruct(CLI::App& command) {
 }
 
 Job add_info(CLI::App& command) {
-  const auto path = describe<std::string>(command, "Describe a file, a data folder or a run",
-                                          {"info bolt.stl", "info parts/", "info runs/parts"});
-  command.add_option("PATH", *path)->required();
-  return [path](Monitor& monitor) { return info(*path, monitor); };
+  const auto request =
+      describe<InfoRequest>(command, "Describe a file, a data folder or a run",
+                            {"info bolt.stl", "info parts/",
+                             "info points.txt --columns id,y,x,z,label", "info runs/parts"});
+  command.add_option("PATH", request->path)->required();
+  add_reading(command, request->reading);
+  command.add_option("--threads", request->compute.threads, "Default: all cores")->type_name("N");
+  return [request](Monitor& monitor) { return info(*request, monitor); };
 }
 
 Job add_recipes(CLI::App& command) {

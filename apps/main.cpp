@@ -28,7 +28,12 @@ void run(int argc, char** argv) {
   if (!invocation) return;
   keep_freed_memory();
   Terminal terminal;
-  const Json result = invocation->run(terminal);
+  Json result = invocation->run(terminal);
+  if (!terminal.skipped.empty()) {
+    result["bad_files"] = terminal.skipped;
+    result["warnings"].push_back(
+        fmt::format("{} files could not be read, and were skipped.", terminal.skipped.size()));
+  }
   std::cout << invocation->format(result) << std::flush;
   if (!std::cout && errno != EPIPE) throw Error("cannot write the result to standard output");
   const auto failures = result.value("failures", std::vector<std::string>());

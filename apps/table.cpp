@@ -68,7 +68,8 @@ std::string as_text(const Json& result) {
   Row parts;
   for (const auto& entry : result.items()) {
     const Json& value = entry.value();
-    if (entry.key() == "warnings" || entry.key() == "failures" || entry.key() == "confusion_names")
+    if (entry.key() == "warnings" || entry.key() == "failures" || entry.key() == "bad_files" ||
+        entry.key() == "confusion_names")
       continue;
     if (!value.is_array() || value.empty() || value[0].is_primitive()) {
       facts.push_back({heading(entry.key()), cell(value)});

@@ -56,6 +56,10 @@ Terminal::Terminal() : interactive_(::isatty(STDERR_FILENO) != 0) {
 
 bool Terminal::stop_requested() const { return stopping; }
 
+void Terminal::skip(const std::string& failure) {
+  if (skipped.insert(failure).second) Monitor::skip(failure);
+}
+
 void Terminal::note(const std::string& text) {
   end_line();
   std::cerr << printable(text) + '\n';

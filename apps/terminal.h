@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <set>
 #include "pointveil/core/monitor.h"
 
 namespace pointveil::app {
@@ -23,6 +24,10 @@ class Terminal final : public Monitor {
   void note(const std::string& text) override;
   void show(const Progress& progress) override;
   bool stop_requested() const override;
+  void skip(const std::string& failure) override;
+
+  /// The files that the job went on without, each with its cause.
+  std::set<std::string> skipped;
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -23,6 +23,13 @@ if(POINTVEIL_PROGRAM)
   add_executable(pointveil_dump_step support/dump_step.cpp)
   pointveil_configure(pointveil_dump_step pointveil::workflows)
 
+  # It takes the one parser of the data layer as source, so that its preset need not build the rest.
+  set(data "${PROJECT_SOURCE_DIR}/src/pointveil/data")
+  add_executable(pointveil_fuzz EXCLUDE_FROM_ALL
+    fuzz/parsers.cpp "${data}/class_names.cpp" "${data}/folders.cpp")
+  pointveil_configure(pointveil_fuzz pointveil::io)
+  target_link_options(pointveil_fuzz PRIVATE -fsanitize=fuzzer)
+
   find_package(Python REQUIRED COMPONENTS Interpreter)
   add_test(NAME program COMMAND Python::Interpreter -m pytest -q -rs
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

@@ -22,10 +22,18 @@ endif()
 
 find_package(LAZPERF REQUIRED)
 find_package(PROJ REQUIRED CONFIG)
+# libE57Format comes within PDAL's plugin. The archive beside it links with one version of GCC alone.
+find_library(E57_LIBRARY pdal_plugin_reader_e57 REQUIRED)
+find_package(assimp REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+find_package(HighFive REQUIRED)
+find_package(liblzf REQUIRED)
+find_package(libzip REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 
-pointveil_layer(io USES core BRINGS LAZPERF::lazperf PROJ::proj)
+pointveil_layer(io USES core BRINGS LAZPERF::lazperf PROJ::proj ${E57_LIBRARY} assimp::assimp
+  HighFive::HighFive hdf5::hdf5_hl liblzf::liblzf libzip::zip)
 pointveil_layer(data USES io transforms)
 pointveil_layer(inference USES data tasks)
 pointveil_layer(report USES core)

@@ -24,8 +24,8 @@ TEST(IntensityRanks, AreTheSameOnAnySensorsScale) {
   for (const auto& values : {std::array{-20.F, -3.F, 0.F, 4.F},
                              {0.01F, 0.2F, 0.3F, 1.F},
                              {5.F, 300.F, 9000.F, 65535.F}}) {
-    data::IntensityCounts counts;
-    for (const float value : values) ++counts[data::intensity_bin(value)];
+    std::vector<data::IntensityCount> counts;
+    for (const float value : values) counts.push_back({data::intensity_bin(value), 1});
     const data::IntensityRanks ranks(counts);
     for (size_t i = 0; i < 4; ++i) EXPECT_FLOAT_EQ(ranks(values[i]), -0.75F + 0.5F * i);
   }

@@ -1,6 +1,6 @@
 #include "pointveil/data/labelled_shapes.h"
 #include "pointveil/data/surface.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/io/readers.h"
 #include "support/support.h"
 
 namespace pointveil::test {
@@ -33,7 +33,7 @@ TEST(Shapes, DependOnTheirContentAlone) {
   scratch.write("b.obj", triangle(2));
   scratch.write("deep/er/Z é.OBJ", triangle(1));
   Monitor silent;
-  const auto shapes = data::read_shapes(data::Listing::of(scratch.path).entries, silent);
+  const auto shapes = data::read_shapes(data::Listing::of(scratch.path).entries, {}, {}, silent);
   ASSERT_EQ(shapes.size(), 3);
   EXPECT_TRUE(shapes[0].points().xyz.equal(shapes[2].points().xyz));
   EXPECT_EQ(shapes[0].hash, shapes[2].hash);

@@ -1,9 +1,9 @@
-#include "pointveil/io/formats.h"
+#include "pointveil/io/readers.h"
 
 #include <regex>
 
-#include "pointveil/io/csv.h"
-#include "pointveil/io/npy.h"
+#include "pointveil/io/arrays/npy.h"
+#include "pointveil/io/text/csv.h"
 #include "support/support.h"
 
 namespace pointveil::test {

@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -9,16 +10,18 @@ import numpy as np
 ROOT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("POINTVEIL_BUILD", ROOT / "build"))
 SHARED = Path(os.environ["POINTVEIL_TEST_DATA"]) if os.environ.get("POINTVEIL_TEST_DATA") else None
+CACHE = tempfile.TemporaryDirectory(prefix="pointveil-tests-")
 TINY = ("--recipe", Path(__file__).with_name("tiny.yaml"))
 CLASSIFY = ("--task", "classify", "--recipe", Path(__file__).with_name("tiny-classify.yaml"))
 PARTS = ("--task", "parts", "--recipe", Path(__file__).with_name("tiny-parts.yaml"))
 
 
-def start(*args, **options):
-    """The program runs with an empty environment, as it must work without an activated one."""
+def start(*args, env=None, **options):
+    """The program gets no environment but a cache, as it must work without an activated one."""
+    env = {"POINTVEIL_CACHE": CACHE.name} | (env or {})
     command = [BUILD / "pointveil", *map(str, args)]
     return subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env={}, **options
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=env, **options
     )
 
 
@@ -28,8 +31,8 @@ def call(*args, **options):
     return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
 
 
-def ok(*args):
-    result = call(*args, "--json")
+def ok(*args, **options):
+    result = call(*args, "--json", **options)
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
 

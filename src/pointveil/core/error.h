@@ -22,6 +22,12 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// A job that failed for want of a place to work in, which is no fault of the file at hand.
+class CacheError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A job that stopped because its caller asked it to.
 class Interrupted : public Error {
  public:

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include <map>
 #include "pointveil/core/error.h"
 
 namespace pointveil {
@@ -32,6 +33,24 @@ void File::write(std::string_view bytes) const {
     if (written < 0 && errno != EINTR) fail("write");
     if (written > 0) bytes.remove_prefix(written);
   }
+}
+
+std::string File::read(size_t at, size_t size) const {
+  std::string bytes(size, '\0');
+  size_t done = 0;
+  for (ssize_t count = -1; done < size && count != 0; done += std::max<ssize_t>(count, 0)) {
+    count = ::pread(descriptor_, &bytes[done], size - done, static_cast<off_t>(at + done));
+    if (count < 0 && errno != EINTR) fail("read");
+  }
+  bytes.resize(done);
+  return bytes;
+}
+
+size_t File::size() const {
+  struct stat status{};
+  if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode))
+    throw Error("cannot open {}: it is not a regular file", shown_as_.string());
+  return status.st_size;
 }
 
 void File::sync() const {
@@ -70,9 +89,13 @@ void AtomicFile::commit() {
   File(std::filesystem::absolute(path_).parent_path(), O_RDONLY | O_DIRECTORY).sync();
 }
 
-void AtomicFile::remove_drafts_of(const Path& path) {
-  for (const auto& entry : std::filesystem::directory_iterator(absolute(path).parent_path())) {
-    if (is_draft(entry) && entry.path().stem().stem() == path.filename()) remove(entry.path());
+void AtomicFile::remove_drafts_of(const std::set<Path>& paths) {
+  std::map<Path, std::set<Path>> names;
+  for (const Path& path : paths) names[absolute(path).parent_path()].insert(path.filename());
+  for (const auto& [folder, wanted] : names) {
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+      if (is_draft(entry) && wanted.contains(entry.path().stem().stem())) remove(entry.path());
+    }
   }
 }
 
@@ -82,25 +105,20 @@ void write_atomically(const Path& path, std::string_view bytes) {
   file.commit();
 }
 
-MappedFile::MappedFile(const Path& path) : path_(path) {
-  const File file(path, O_RDONLY | O_NONBLOCK);  // a named pipe must not block
-  if (::fstat(file.descriptor(), &status_) != 0 || !S_ISREG(status_.st_mode)) {
-    throw Error("cannot open {}: it is not a regular file", path.string());
-  }
-  if (status_.st_size == 0) return;
-  start_ = ::mmap(nullptr, status_.st_size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
-  if (start_ == MAP_FAILED) throw Error("cannot read {}: {}", path.string(), last_error());
-  size_ = status_.st_size;
+// A named pipe must not block.
+MappedFile::MappedFile(const Path& path) : MappedFile(File(path, O_RDONLY | O_NONBLOCK)) {}
+
+MappedFile::MappedFile(const File& file, bool editable) {
+  const size_t size = file.size();
+  if (size == 0) return;
+  start_ = ::mmap(nullptr, size, PROT_READ | (editable ? PROT_WRITE : 0),
+                  editable ? MAP_SHARED : MAP_PRIVATE, file.descriptor(), 0);
+  if (start_ == MAP_FAILED) file.fail("open");
+  size_ = size;
 }
 
-void MappedFile::check_unchanged() const {
-  struct stat now{};
-  if (::stat(path_.c_str(), &now) != 0 || now.st_ino != status_.st_ino) return;  // ours lives on
-  const auto version = [](const struct stat& of) {
-    return std::tuple(of.st_size, of.st_mtim.tv_sec, of.st_mtim.tv_nsec);
-  };
-  if (version(now) != version(status_))
-    throw Error("{} was changed while it was in use", path_.string());
+void MappedFile::release() const {
+  if (size_ > 0) ::madvise(start_, size_, MADV_DONTNEED);
 }
 
 MappedFile::~MappedFile() {

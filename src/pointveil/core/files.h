@@ -1,11 +1,12 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
 
+#include <memory>
+#include <set>
+#include <vector>
 #include "pointveil/core/error.h"
 
 namespace pointveil {
@@ -19,10 +20,24 @@ auto about(const Path& path, const Work& work) {
     return work();
   } catch (const Interrupted&) {
     throw;
+  } catch (const CacheError&) {
+    throw;
   } catch (const Error& cause) {
     if (std::string_view(cause.what()).starts_with("cannot open " + path.string())) throw;
     throw Error("{}: {}", path.string(), cause.what());
   }
+}
+
+template <typename T>
+std::string_view bytes_of(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+template <typename T>
+std::vector<T> values_in(std::string_view bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::copy_n(bytes.data(), values.size() * sizeof(T), reinterpret_cast<char*>(values.data()));
+  return values;
 }
 
 /// An open file whose errors name it.
@@ -36,14 +51,17 @@ class File {
 
   int descriptor() const { return descriptor_; }
   void write(std::string_view bytes) const;
+  /// Up to `size` bytes from `at` on. Safe on any thread.
+  std::string read(size_t at, size_t size) const;
+  size_t size() const;
   /// Returns once everything written is on the disk.
   void sync() const;
   /// Takes a lock that ends with this object or its process. False if another holds it.
   bool try_lock() const;
 
- private:
   [[noreturn]] void fail(std::string_view action) const;
 
+ private:
   Path shown_as_;
   int descriptor_;
 };
@@ -62,8 +80,8 @@ class AtomicFile {
   void overwrite(size_t at, std::string_view bytes) const;
   void commit();
 
-  /// Removes what killed processes left of their attempts to write `path`.
-  static void remove_drafts_of(const Path& path);
+  /// Removes what killed processes left of their attempts to write `paths`.
+  static void remove_drafts_of(const std::set<Path>& paths);
 
   /// Whether `path` is a draft, as a killed process leaves behind.
   static bool is_draft(const Path& path) { return path.extension() == kDraftExtension; }
@@ -76,24 +94,50 @@ class AtomicFile {
   File draft_;
 };
 
+/// An `AtomicFile` for many small writes.
+class BufferedFile {
+ public:
+  explicit BufferedFile(Path path) : file_(std::move(path)) {}
+
+  void write(std::string_view bytes) {
+    pending_ += bytes;
+    if (pending_.size() >= kBufferSize) flush();
+  }
+  void commit() {
+    flush();
+    file_.commit();
+  }
+
+ private:
+  static constexpr size_t kBufferSize = 1 << 20;
+
+  void flush() {
+    file_.write(pending_);
+    pending_.clear();
+  }
+
+  AtomicFile file_;
+  std::string pending_;
+};
+
 void write_atomically(const Path& path, std::string_view bytes);
 
 /// A file's bytes, read on demand.
 class MappedFile {
  public:
   explicit MappedFile(const Path& path);
+  /// With `editable`, changes to its bytes are changes to the file.
+  explicit MappedFile(const File& file, bool editable = false);
   ~MappedFile();
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
 
   std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }
 
-  /// An error if the file was written to since it was opened: its bytes are then others, or gone.
-  void check_unchanged() const;
+  /// Stops counting the pages that were read as this process's memory. They can be read again.
+  void release() const;
 
  private:
-  Path path_;
-  struct stat status_{};
   void* start_ = nullptr;
   size_t size_ = 0;
 };

@@ -22,6 +22,8 @@ class Monitor {
   virtual void note(const std::string& /*text*/) {}
   virtual void show(const Progress& /*progress*/) {}
   virtual bool stop_requested() const { return false; }
+  /// A file that cannot be read, with its cause, in a job that was told to go on without such.
+  virtual void skip(const std::string& failure) { note("Skipping " + failure); }
 
   /// `show`, for work that has nothing to save and so may end at once.
   void show_or_stop(const Progress& progress) {

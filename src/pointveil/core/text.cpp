@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <numeric>
 
 namespace pointveil {
@@ -51,6 +52,11 @@ std::string suggest(std::string_view unknown, const std::vector<std::string>& ch
 std::string excerpt(std::string_view text) {
   constexpr size_t kLongest = 40;
   return fmt::format("{:?}{}", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
+}
+
+std::string size_text(double bytes) {
+  return bytes < 1e9 ? fmt::format("{:.0f} MB", std::ceil(bytes / 1e6))
+                     : fmt::format("{:.1f} GB", bytes / 1e9);
 }
 
 std::string shell_word(std::string_view text) {

@@ -25,6 +25,9 @@ std::string suggest(std::string_view unknown, const std::vector<std::string>& ch
 /// Text from a file, fit for a message: quoted, escaped and cut short.
 std::string excerpt(std::string_view text);
 
+/// Such as "340 MB" or "1.2 GB".
+std::string size_text(double bytes);
+
 /// A word that a shell reads back as `text`.
 std::string shell_word(std::string_view text);
 

@@ -8,8 +8,8 @@
 
 #include "pointveil/core/json.h"
 #include "pointveil/core/text.h"
-#include "pointveil/data/listing.h"
-#include "pointveil/io/text_scanner.h"
+#include "pointveil/data/folders.h"
+#include "pointveil/io/text/scanner.h"
 
 namespace pointveil::data {
 namespace {

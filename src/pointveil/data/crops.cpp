@@ -46,7 +46,7 @@ Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::
     : labels_(std::move(labels)), input_(std::move(input)), labelled_(labels_.classes().size()) {
   for (const Scan& scan : scans) {
     Labelled source{sources_.size(), scan, std::vector<Centres>(labelled_.size())};
-    source.scan.ranks = std::make_shared<IntensityRanks>(scan.summary.intensities);
+
     find_centres(source);
     int64_t in_scan = 0;
     for (size_t row = 0; row < labelled_.size(); ++row) {
@@ -73,17 +73,19 @@ Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::
 
 void Crops::find_centres(Labelled& source) const {
   Random random("centres");
-  for (uint32_t place = 0; const io::ScanPoint& point : source.scan.store->points()) {
+  std::vector<std::vector<uint32_t>> some(source.classes.size());
+  uint32_t place = 0;
+  source.scan.store->for_each([&](const io::ScanPoint& point) {
     if (const int64_t row = labels_.of(source.number, point); row >= 0) {
-      Centres& centres = source.classes[row];
-      if (++centres.count <= kMostCentres) {
-        centres.some.push_back(place);
-      } else if (const int64_t slot = random.below(centres.count); slot < kMostCentres) {
-        centres.some[slot] = place;
+      if (const int64_t count = ++source.classes[row].count; count <= kMostCentres) {
+        some[row].push_back(place);
+      } else if (const int64_t slot = random.below(count); slot < kMostCentres) {
+        some[row][slot] = place;
       }
     }
     ++place;
-  }
+  });
+  for (size_t row = 0; row < some.size(); ++row) source.classes[row].some = Shelved(some[row]);
 }
 
 const io::ScanPoint& Crops::draw_centre(const Labelled& source, Random& random) const {
@@ -93,7 +95,7 @@ const io::ScanPoint& Crops::draw_centre(const Labelled& source, Random& random) 
     so_far.push_back(total += static_cast<double>(centres.count) * weights_[so_far.size()]);
   }
   const auto drawn = std::ranges::lower_bound(so_far, total * (1 - random.uniform()));
-  const std::vector<uint32_t>& some = source.classes[drawn - so_far.begin()].some;
+  const std::vector<uint32_t> some = source.classes[drawn - so_far.begin()].some.get();
   return source.scan.store->points()[some[random.below(std::ssize(some))]];
 }
 
@@ -102,18 +104,21 @@ PointCloud Crops::draw(int64_t item, Random& random) const {
   const Vec3& centre = draw_centre(source, random).xyz;
   const double reach = static_cast<double>(input_.window) * input_.voxel / 2;
 
+  Scan scan = source.scan;
+  scan.ranks = std::make_shared<IntensityRanks>(scan.summary.intensities.get());
   SceneBuilder builder(centre);
   std::vector<int64_t> labels;
   std::vector<float> weights;
   for (const io::ScanPoint* point :
        nearest_points(*source.scan.store, centre, input_.points, reach)) {
-    builder.add(source.scan, *point);
+    builder.add(scan, *point);
     labels.push_back(labels_.of(source.number, *point));
     weights.push_back(labels.back() < 0 ? 0 : weights_[labels.back()]);
   }
   PointCloud crop = builder.finish(centre);
   crop.fields["label"] = at::tensor(labels);
   crop.fields["weight"] = at::tensor(weights);
+  scan.store->release();
   return crop;
 }
 

@@ -28,7 +28,7 @@ class Crops {
   /// A class's labelled points in one scan.
   struct Centres {
     int64_t count = 0;
-    std::vector<uint32_t> some;  ///< places in the store, drawn evenly
+    Shelved<uint32_t> some;  ///< places in the store, drawn evenly
   };
 
   struct Labelled {

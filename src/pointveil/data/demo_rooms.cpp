@@ -19,7 +19,7 @@ struct Place {
   double radius = 0;
 };
 
-class Room final : public io::ScanFile {
+class Room {
  public:
   Room(Split split, int64_t index) : random_(kDemoRooms, {static_cast<int64_t>(split), index}) {
     const double width = random_.uniform(5, 8);
@@ -33,22 +33,17 @@ class Room final : public io::ScanFile {
          std::ssize(taken_) < pieces && tries_ < 200;) {
       try_a_piece(width, depth);
     }
-    facts_ = {.points = std::ssize(points_),
-              .fields = {"red", "green", "blue", "label"},
-              .has_codes = true};
   }
 
-  void read(const Visitor& visit) const override {
-    std::vector<io::ScanPoint> copy = points_;
-    visit(copy);
-  }
-
-  void check_writable(const Path& /*out*/, std::span<const int64_t> /*codes*/) const override {
-    throw Error("it is generated, so there is no file to copy");
-  }
-
-  void write(const Path& out, const io::Labelling& /*labelling*/) const override {
-    check_writable(out, {});
+  io::Table table() const {
+    return {{{"x"}, {"y"}, {"z"}, {"red"}, {"green"}, {"blue"}, {"label"}},
+            std::ssize(points_),
+            [points = points_](const io::Table::Visitor& visit) {
+              for (const io::ScanPoint& p : points) {
+                visit({std::array<double, 7>{p.xyz[0], p.xyz[1], p.xyz[2], p.colour[0], p.colour[1],
+                                             p.colour[2], static_cast<double>(p.code)}});
+              }
+            }};
   }
 
  private:
@@ -114,8 +109,10 @@ ClassNames demo_room_classes() {
 std::vector<ScanSource> demo_rooms(Split split) {
   std::vector<ScanSource> rooms;
   for (int64_t i = 0; i < (split == Split::kTrain ? 64 : 16); ++i) {
-    rooms.push_back({fmt::format("{}/{}[{}]", kDemoRooms, name_of(split), i),
-                     [split, i] { return std::make_unique<Room>(split, i); }});
+    rooms.push_back({fmt::format("{}/{}[{}]", kDemoRooms, name_of(split), i), [split, i] {
+                       return std::make_unique<io::ScanFile>(Room(split, i).table(),
+                                                             io::FieldChoice());
+                     }});
   }
   return rooms;
 }

@@ -20,12 +20,12 @@ HeldOutBlocks HeldOutBlocks::choose(std::span<const Scan> scans, const CodeBook&
   std::map<uint64_t, Counts> counts;
   Counts totals(book.classes.size());
   for (const Scan& scan : scans) {
-    for (const io::ScanPoint& point : scan.store->points()) {
+    scan.store->for_each([&](const io::ScanPoint& point) {
       const int64_t row = book.row_of(point.code);
-      if (row < 0) continue;
+      if (row < 0) return;
       ++counts.try_emplace(result.block_of(point.xyz), totals.size()).first->second[row];
       ++totals[row];
-    }
+    });
   }
 
   std::map<uint64_t, uint64_t> shuffled;

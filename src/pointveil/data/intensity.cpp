@@ -12,24 +12,24 @@ uint16_t intensity_bin(float value) {
   return value < 0 ? ~bits : bits | 0x8000;
 }
 
-IntensityRanks::IntensityRanks(const IntensityCounts& counts) {
+IntensityRanks::IntensityRanks(const std::vector<IntensityCount>& counts) {
   if (counts.size() < 2) return;
   double total = 0;
-  for (const auto& entry : counts) total += static_cast<double>(entry.second);
+  for (const auto& entry : counts) total += static_cast<double>(entry.points);
 
-  first_bin_ = counts.begin()->first;
   double below = 0;
   for (const auto& [bin, count] : counts) {
     const double share = static_cast<double>(count) / total;
-    ranks_.resize(bin - first_bin_ + 1, static_cast<float>(2 * below + share - 1));
+    bins_.push_back(bin);
+    ranks_.push_back(static_cast<float>(2 * below + share - 1));
     below += share;
   }
 }
 
 float IntensityRanks::operator()(float intensity) const {
   if (ranks_.empty() || std::isnan(intensity)) return NAN;
-  return ranks_[std::clamp<int64_t>(intensity_bin(intensity) - first_bin_, 0,
-                                    std::ssize(ranks_) - 1)];
+  return ranks_[std::lower_bound(bins_.begin(), bins_.end() - 1, intensity_bin(intensity)) -
+                bins_.begin()];
 }
 
 }  // namespace pointveil::data

@@ -19,13 +19,17 @@ LabelLimit LabelLimit::parse(std::string_view text) {
     if (parts[1].matched && amount >= 1e-4 && amount < 100) return {Kind::kShare, amount};
     if (!parts[2].matched && (!parts[1].matched || amount == 100)) return {};
   }
+  if (std::error_code no; is_regular_file(Path(text), no))
+    return {Kind::kListed, 0, canonical(Path(text))};
   throw UsageError(
-      "--labels must be above 0 and look like 10%, 10/class, 100/scene or all, but is {}",
+      "--labels must be above 0 and look like 10%, 10/class, 100/scene or all, or name a list, but "
+      "is {}",
       excerpt(text));
 }
 
 std::string LabelLimit::text() const {
   if (kind == Kind::kAll) return "all";
+  if (kind == Kind::kListed) return list.string();
   if (kind == Kind::kShare) return fmt::format("{}%", amount);
   return fmt::format("{:.0f}/{}", amount, kind == Kind::kPerClass ? "class" : "scene");
 }

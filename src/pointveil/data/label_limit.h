@@ -4,17 +4,19 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "pointveil/core/files.h"
 
 namespace pointveil::data {
 
 /// How many of the labels a training may use: what `--labels` says.
 struct LabelLimit {
-  enum class Kind : uint8_t { kAll, kShare, kPerClass, kPerScene };
+  enum class Kind : uint8_t { kAll, kShare, kPerClass, kPerScene, kListed };
 
   Kind kind = Kind::kAll;
   double amount = 0;  ///< a percentage, or a count
+  Path list;          ///< that names the scenes or points
 
-  /// "10%", "10/class", "100/scene", or "all". Anything else is a `UsageError`.
+  /// "10%", "10/class", "100/scene", "all", or the path of a file. Anything else is a `UsageError`.
   static LabelLimit parse(std::string_view text);
   /// The one spelling of it that `parse` reads back.
   std::string text() const;

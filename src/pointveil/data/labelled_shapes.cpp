@@ -10,18 +10,17 @@ namespace pointveil::data {
 namespace {
 
 /// The labelled shapes of a split, in an order that depends on their content alone.
-std::vector<Shape> labelled(const ShapeSet& set, Split split, const PartReading& parts,
-                            Monitor& monitor) {
+std::vector<Shape> labelled(const ShapeSet& set, Split split, bool parts, Monitor& monitor) {
   if (std::ranges::count(set.splits(), split) == 0) return {};
   std::vector<Shape> shapes = set.read_labelled(split, monitor, parts);
-  if (parts.wanted && std::ranges::all_of(shapes, &std::string::empty, &Shape::label)) {
+  if (parts && std::ranges::all_of(shapes, &std::string::empty, &Shape::label)) {
     for (Shape& shape : shapes) shape.label = "shape";
   }
   const size_t dropped = std::erase_if(
-      shapes, [&](const Shape& s) { return s.label.empty() || (parts.wanted && !s.has_parts); });
+      shapes, [&](const Shape& s) { return s.label.empty() || (parts && !s.has_parts); });
   if (dropped > 0 && !shapes.empty()) {
     monitor.note(fmt::format("Passing over {} shapes of '{}' that have no class{}.", dropped,
-                             name_of(split), parts.wanted ? " or no parts" : ""));
+                             name_of(split), parts ? " or no parts" : ""));
   }
   std::ranges::stable_sort(shapes, {}, &Shape::hash);
   return shapes;
@@ -94,14 +93,13 @@ std::map<std::string, int64_t> rows_by_name(const std::vector<std::string>& clas
   return rows;
 }
 
-std::vector<Shape> training_shapes(const ShapeSet& set, const PartReading& parts,
-                                   Monitor& monitor) {
+std::vector<Shape> training_shapes(const ShapeSet& set, bool parts, Monitor& monitor) {
   set.refuse_class_named_as_split();
   std::vector<Shape> shapes = labelled(set, set.training_split(monitor), parts, monitor);
   if (!shapes.empty()) return shapes;
-  if (parts.wanted)
+  if (parts)
     throw Error(
-        "the shapes have no parts: give PLY files a field 'part', or put train_parts.npy beside "
+        "the shapes have no parts: give the files a field 'part', or put train_parts.npy beside "
         "train_points.npy");
   throw Error(
       "the shapes have no classes: put each class in a folder of its own, or put train_labels.npy "
@@ -148,10 +146,10 @@ Tensor LabelledShapes::classes_of(const std::vector<Shape>& shapes) const {
 
 LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::string>& wanted,
                                     int64_t seed, Monitor& monitor) {
-  LabelledShapes shapes{.train = training_shapes(set, {}, monitor)};
+  LabelledShapes shapes{.train = training_shapes(set, /*parts=*/false, monitor)};
   for (const Split split : {Split::kTest, Split::kVal}) {
     if (!shapes.held_out.empty()) break;
-    shapes.held_out = labelled(set, split, {}, monitor);
+    shapes.held_out = labelled(set, split, /*parts=*/false, monitor);
     shapes.held_out_name = name_of(split);
   }
   if (shapes.held_out.empty()) {
@@ -166,19 +164,19 @@ LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::
   return shapes;
 }
 
-LabelledShapes LabelledShapes::for_training(const ShapeSet& set, const PartReading& parts,
+LabelledShapes LabelledShapes::for_training(const ShapeSet& set, bool parts,
                                             const std::vector<std::string>& wanted, bool holds_out,
                                             int64_t seed, Monitor& monitor) {
   LabelledShapes shapes{.train = training_shapes(set, parts, monitor)};
   if (holds_out) shapes.held_out = hold_out(shapes.train, seed);
-  settle_classes(shapes, set, wanted, /*one_will_do=*/parts.wanted);
+  settle_classes(shapes, set, wanted, /*one_will_do=*/parts);
   return shapes;
 }
 
 void LabelledShapes::limit_to(const LabelLimit& limit, int64_t seed) {
   using Kind = LabelLimit::Kind;
   if (limit.kind == Kind::kAll) return;
-  if (limit.kind == Kind::kPerScene)
+  if (limit.kind == Kind::kPerScene || limit.kind == Kind::kListed)
     throw UsageError("--labels {} is for scenes: for shapes, write 10% or 10/class", limit.text());
   std::vector<Shape> kept;
   for (std::vector<Shape>& group : by_class(*this, train)) {

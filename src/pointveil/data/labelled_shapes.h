@@ -28,7 +28,7 @@ struct LabelledShapes {
 
   /// Like `read`, but it reads the training split alone, and holds shapes out only if asked to.
   /// With parts, shapes that have no classes are all of one.
-  static LabelledShapes for_training(const ShapeSet& set, const PartReading& parts,
+  static LabelledShapes for_training(const ShapeSet& set, bool parts,
                                      const std::vector<std::string>& wanted, bool holds_out,
                                      int64_t seed, Monitor& monitor);
 

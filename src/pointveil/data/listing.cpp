@@ -1,146 +1,129 @@
 #include "pointveil/data/listing.h"
 
-#include <algorithm>
-#include <map>
 #include <regex>
 #include <set>
 
 #include "pointveil/core/text.h"
+#include "pointveil/data/demo_rooms.h"
+#include "pointveil/data/demo_shapes.h"
+#include "pointveil/data/folders.h"
+#include "pointveil/data/layouts/layouts.h"
+#include "pointveil/data/scan_set.h"
 #include "pointveil/io/formats.h"
+#include "pointveil/io/text/dialect.h"
+#include "pointveil/io/text/scanner.h"
 
 namespace pointveil::data {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A folder's entries by their names in lower case.
-using Children = std::multimap<std::string, Path>;
-
-Split split_named(const std::string& name) {
-  static const std::map<std::string, Split> splits{
-      {"train", Split::kTrain}, {"training", Split::kTrain}, {"val", Split::kVal},
-      {"valid", Split::kVal},   {"validation", Split::kVal}, {"test", Split::kTest},
-      {"testing", Split::kTest}};
-  const auto found = splits.find(lower_case(name));
-  return found == splits.end() ? Split::kNone : found->second;
-}
-
-/// "train" for "train.npy", "points_train.npy" and "modelnet_train_points.npy".
-Split split_of_array(const std::string& name) {
-  static const std::regex pattern(
-      R"((?:.*points.*[_-])?([a-z]+)\.npy|(?:.*[_-])?([a-z]+)[_-]points.*\.npy)");
-  std::smatch parts;
-  if (!name.ends_with(".npy") || !std::regex_match(name, parts, pattern)) return Split::kNone;
-  return split_named(parts.str(1) + parts.str(2));
-}
-
-/// The array of `kind` that goes with an array of points: "x_labels.npy" for "x_points.npy", and
-/// for "x.npy".
-std::optional<Path> companion(std::string name, const std::string& kind, const Children& beside) {
-  if (!name.ends_with(".npy")) return std::nullopt;
-  if (const size_t at = name.rfind("points"); at != std::string::npos) {
-    name.replace(at, 6, kind);
-  } else {
-    name.insert(name.size() - 4, "_" + kind);
-  }
-  const auto found = beside.find(name);
-  return found == beside.end() ? std::nullopt : std::optional(found->second);
-}
-
 /// Files that come with data and hold no points, so that nobody need be told of them.
 bool is_description(const Path& path) {
   static const std::set<std::string> extensions{"", ".md", ".mtl", ".json", ".png", ".jpg", ".pdf"};
-  const std::string name = lower_case(path.filename().string());
-  return extensions.contains(io::extension_of(path)) || name == "classes.txt" ||
-         name == "parts.txt" || name == "readme.txt" || name.ends_with("_ids.txt");
+  static const std::regex names(R"((classes|parts|readme|notes|licen[cs]e|copying|.*_ids)\.txt)");
+  const std::string extension = io::extension_of(path);
+  return extensions.contains(extension) ||
+         (extension == ".txt" && std::regex_match(lower_case(path.filename().string()), names));
 }
 
-Children children_of(const Path& folder) {
-  std::error_code failure;
-  std::vector<Path> paths(fs::directory_iterator(folder.empty() ? "." : folder, failure), {});
-  if (failure) throw Error("cannot list {}: {}", folder.string(), failure.message());
-  std::ranges::sort(paths);
-  Children children;
-  for (const Path& path : paths) {
-    const std::string name = lower_case(path.filename().string());
-    if (!name.starts_with('.') && name != "__macosx" && !AtomicFile::is_draft(path))
-      children.emplace(name, path);
-  }
-  return children;
+/// Whether files with this extension are as often something else.
+bool is_general(const Path& path) {
+  static const std::set<std::string> extensions{".txt", ".csv", ".tsv", ".asc", ".bin"};
+  return extensions.contains(io::extension_of(path));
 }
 
-bool is_folder(const Path& path) {
-  std::error_code unknown;
-  return fs::is_directory(path, unknown);
+/// Beside files of other formats, a few rows of numbers are more likely a pose than a cloud.
+bool looks_like_points(const Path& path, bool among_others) try {
+  if (io::extension_of(path) == ".bin") return !among_others;
+  const MappedFile file(path);
+  for (const size_t size : {size_t{1} << 10, size_t{1} << 17}) {
+    const auto dialect = io::Dialect::of(file.bytes().substr(0, size));
+    if (dialect && (!among_others || dialect->names_axes ||
+                    (dialect->header.empty() && dialect->sampled_rows > 4)))
+      return true;
+  }
+  return false;
+} catch (const Error&) {
+  return !among_others;  // reading it will name the cause
 }
 
-/// A folder that is named like a split, but has splits in it, is a class: there are trains.
-Split split_of_folder(const std::string& name, const Path& folder) {
-  if (split_named(name) == Split::kNone) return Split::kNone;
-  for (const auto& [inner, path] : children_of(folder)) {
-    const Split split = split_named(inner);
-    if ((split == Split::kVal || split == Split::kTest) && is_folder(path)) return Split::kNone;
+/// A general file counts if it looks like points, or lies among such files and so is a bad one.
+Listing plain_folder(std::vector<Entry> files) {
+  const bool mixed = std::ranges::any_of(
+      files, [](const Path& path) { return io::is_supported(path) && !is_general(path); },
+      &Entry::path);
+  const auto kind_of = [](const Path& path) {
+    return (path.parent_path() / io::extension_of(path)).string();
+  };
+  std::set<std::string> kinds;
+  for (const Entry& file : files) {
+    const Path& path = file.path;
+    if (is_general(path) && !is_description(path) && !kinds.contains(kind_of(path)) &&
+        looks_like_points(path, mixed))
+      kinds.insert(kind_of(path));
   }
-  return split_named(name);
+  Listing listing;
+  for (Entry& file : files) {
+    if (is_description(file.path)) continue;
+    const bool counts =
+        is_general(file.path) ? kinds.contains(kind_of(file.path)) : io::is_supported(file.path);
+    counts ? listing.entries.push_back(std::move(file)) : listing.others.push_back(file.path);
+  }
+  recognise_modelnet_meshes(listing);
+  return listing;
 }
 
-/// `place` holds the folder, and what is known of its files. `above` guards against link loops.
-void add_folder(const Entry& place, std::set<Path> above, Listing& listing) {
-  if (!above.insert(fs::canonical(place.path)).second) return;
-  const Children children = children_of(place.path);
-  std::set<std::optional<Path>> annotations;
-  for (const auto& child : children) {
-    annotations.insert(
-        {companion(child.first, "labels", children), companion(child.first, "parts", children)});
-  }
-  for (const auto& [name, path] : children) {
-    Entry entry{path, place.split, place.folder};
-    if (!is_folder(path)) {
-      if (entry.split == Split::kNone) entry.split = split_of_array(name);
-      entry.labels = companion(name, "labels", children);
-      entry.parts = companion(name, "parts", children);
-      if (!annotations.contains(path)) listing.entries.push_back(entry);
-      continue;
-    }
-    if (entry.split == Split::kNone) entry.split = split_of_folder(name, path);
-    if (entry.split == place.split && entry.folder.empty()) entry.folder = path.filename().string();
-    add_folder(entry, above, listing);
-  }
+Listing generated(const std::string& name) {
+  if (name != kDemoShapes && name != kDemoRooms)
+    throw UsageError("there is no generated set '{}': use {} or {}", name, kDemoShapes, kDemoRooms);
+  const bool rooms = name == kDemoRooms;
+  return {.layout = "generated",
+          .kind = rooms ? Listing::Kind::kScenes : Listing::Kind::kShapes,
+          .classes = rooms ? demo_room_classes() : demo_shape_classes(),
+          .orientation = "upright",
+          .entries = {{name, Split::kTrain}, {name, Split::kTest}}};
 }
 
 }  // namespace
 
-std::string_view name_of(Split split) {
-  constexpr auto kNames = std::to_array<std::string_view>({"all", "train", "val", "test"});
-  return kNames.at(static_cast<size_t>(split));
+Listing Listing::of(const Path& source, const Reading& reading) {
+  if (!fs::exists(source)) {
+    if (source.string().starts_with("demo:")) return generated(source.string());
+    throw UsageError("{}: there is no such file or folder", source.string());
+  }
+  std::vector<Entry> files = files_in(source);
+  const bool is_folder = fs::is_directory(source);
+  std::optional<Listing> listing = recognise_benchmark({source, files, reading});
+  if (!listing) listing = is_folder ? plain_folder(std::move(files)) : Listing{.entries = files};
+  listing->root = is_folder ? source : fs::absolute(source).parent_path();
+  if (listing->entries.empty()) {
+    throw Error("{} holds no file of points in a format that can be read: {}", source.string(),
+                io::supported_formats());
+  }
+  if (!reading.variant.empty() && listing->variant.empty())
+    throw UsageError("--variant is for ScanObjectNN, and {} is not that", source.string());
+  return *std::move(listing);
 }
 
-Listing Listing::of(const Path& path) {
-  return of(path, io::is_supported, io::supported_formats());
-}
-
-Listing Listing::of(const Path& path, bool (*reads)(const Path&), const std::string& formats) {
-  if (!fs::exists(path)) throw UsageError("{}: there is no such file or folder", path.string());
-  if (!fs::is_directory(path)) {
-    const Path folder = fs::absolute(path).parent_path();
-    const std::string name = lower_case(path.filename().string());
-    const Children beside = name.ends_with(".npy") ? children_of(folder) : Children();
-    return {folder,
-            {{.path = path,
-              .labels = companion(name, "labels", beside),
-              .parts = companion(name, "parts", beside)}},
-            {}};
+bool Listing::holds_scenes(const Reading& reading) const {
+  constexpr int64_t kFewestPointsOfScene = 50'000;
+  constexpr size_t kMostTried = 10;
+  if (kind != Kind::kEither) return kind == Kind::kScenes;
+  if (std::ranges::any_of(entries, io::is_scanner_format, &Entry::path)) return true;
+  Reading unlabelled = reading;
+  unlabelled.ignore_labels = true;
+  for (const Entry& entry : std::span(entries).first(std::min(kMostTried, entries.size()))) {
+    if (io::is_mesh_format(entry.path)) return false;
+    try {
+      const io::ScanFile::Facts facts = source_of(entry, unlabelled).open()->facts();
+      return (facts.points >= kFewestPointsOfScene && !facts.is_mesh) ||
+             source_of(entry, reading).open()->facts().has_codes;
+    } catch (const Error&) {
+      if (io::is_array_format(entry.path)) return false;  // of many shapes, or with a shape's label
+    }
   }
-  Listing listing{.root = path};
-  add_folder({path}, {}, listing);
-  std::erase_if(listing.entries, [&](const Entry& entry) {
-    if (!reads(entry.path)) listing.others.push_back(entry.path);
-    return !reads(entry.path);
-  });
-  if (listing.entries.empty()) {
-    throw Error("{} holds no file of a format that can be read: {}", path.string(), formats);
-  }
-  return listing;
+  return false;  // reading them as shapes will name the causes
 }
 
 std::vector<Entry> Listing::in(Split split) const {
@@ -156,18 +139,18 @@ std::vector<Split> Listing::splits() const {
   return {found.begin(), found.end()};
 }
 
-void Listing::note_unread(Monitor& monitor) const {
-  std::map<std::string, int64_t> unread;
-  for (const Path& path : others) {
-    if (!is_description(path)) ++unread[io::extension_of(path)];
-  }
-  for (const auto& [extension, count] : unread) {
-    monitor.note(fmt::format("Passing over {} files of the format '{}'.", count, extension));
+void Listing::tell_notes(Monitor& monitor) const {
+  for (const std::string& note : notes) monitor.note(note);
+  std::map<std::string, std::vector<const Path*>> unread;
+  for (const Path& path : others) unread[io::extension_of(path)].push_back(&path);
+  for (const auto& [extension, paths] : unread) {
+    monitor.note(fmt::format("Passing over {} files of the format '{}', such as {}.", paths.size(),
+                             extension, paths[0]->string()));
   }
 }
 
 Split Listing::training_split(Monitor& monitor) const {
-  note_unread(monitor);
+  tell_notes(monitor);
   const std::vector<Entry> loose = in(Split::kNone);
   if (in(Split::kTrain).empty()) {
     if (!loose.empty()) return Split::kNone;
@@ -176,7 +159,7 @@ Split Listing::training_split(Monitor& monitor) const {
   }
   std::set<std::string> folders;
   for (const Entry& entry : loose) folders.insert(entry.folder);
-  if (folders.size() > 1 && splits().back() == Split::kTrain) {
+  if (layout == kPlain && folders.size() > 1 && splits().back() == Split::kTrain) {
     throw Error(
         "{} has a train folder beside others, such as {}. If it is a class, rename it; if it "
         "is the training split, name it as the data",
@@ -189,17 +172,15 @@ Split Listing::training_split(Monitor& monitor) const {
   return Split::kTrain;
 }
 
-void refuse_failures(const std::vector<std::string>& failures, size_t files) {
-  if (failures.empty()) return;
-  if (files == 1) throw Error("{}", failures.front());
-  throw Error("{} of the {} files cannot be read. Mend or move them, and try again:\n  {}",
-              failures.size(), files, fmt::join(failures, "\n  "));
-}
-
-std::optional<Path> find_in(const Path& folder, const std::string& name) {
-  const Children children = children_of(folder);
-  const auto found = children.find(name);
-  return found == children.end() ? std::nullopt : std::optional(found->second);
+std::vector<std::string> names_listed_in(std::string_view text) {
+  constexpr std::string_view kPadding = " \t\",;";
+  std::vector<std::string> names;
+  for (io::TextScanner lines(text); lines.next_line();) {
+    const std::string_view line = lines.rest_of_line();
+    if (const size_t first = line.find_first_not_of(kPadding); first != std::string_view::npos)
+      names.emplace_back(line.substr(first, line.find_last_not_of(kPadding) + 1 - first));
+  }
+  return names;
 }
 
 }  // namespace pointveil::data

@@ -1,58 +1,57 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "pointveil/core/files.h"
 #include "pointveil/core/monitor.h"
+#include "pointveil/data/class_names.h"
+#include "pointveil/data/entry.h"
+#include "pointveil/data/reading.h"
 
 namespace pointveil::data {
 
-enum class Split : uint8_t { kNone, kTrain, kVal, kTest };
-
-/// "train", "val", "test", or "all" for no split.
-std::string_view name_of(Split split);
-
-/// A file of points, and what its place in the folder says of it.
-struct Entry {
-  Path path;
-  Split split = Split::kNone;
-  std::string folder;          ///< the first folder above it that is not a split's; may be empty
-  std::optional<Path> labels;  ///< for "x_points.npy", the "x_labels.npy" beside it
-  std::optional<Path> parts;   ///< and the "x_parts.npy"
-};
-
-/// The files of a data set. Listing opens none of them.
+/// The files of a data set, and what its layout says of them.
 struct Listing {
-  Path root;                   ///< the folder itself, or the one that a single file is in
-  std::vector<Entry> entries;  ///< by path
-  std::vector<Path> others;    ///< files of no format that can be read
+  enum class Kind : uint8_t { kEither, kShapes, kScenes };
+  static constexpr std::string_view kPlain = "plain";
 
-  /// `path` is a file, or a folder that is searched at any depth, through links too. Hidden
-  /// files and arrays of labels are passed over. An error if no file can be read.
-  static Listing of(const Path& path);
+  std::string layout{kPlain};  ///< or the name of a benchmark, or "generated"
+  Kind kind = Kind::kEither;
+  ClassNames classes;               ///< of a benchmark
+  std::string orientation = "any";  ///< of its shapes
+  bool has_sizes = true;            ///< false if their scales mean nothing
+  bool thinned = false;             ///< its scans are samples of the benchmark's
+  Path label_lists;                 ///< the folder of the official lists of few labels, if any
+  std::string variant;
 
-  /// Like `of`, for the files that `reads` accepts, whose `formats` messages name.
-  static Listing of(const Path& path, bool (*reads)(const Path&), const std::string& formats);
+  Path root;                       ///< the folder itself, or the one that a single file is in
+  std::vector<Entry> entries;      ///< by path
+  std::vector<Path> others;        ///< files that are not read
+  std::vector<std::string> notes;  ///< what the user should know of the layout
+
+  /// `source` is a file, a generated set, or a folder that is searched at any depth, through links
+  /// too. Hidden files are passed over. An error if there is no file of points.
+  static Listing of(const Path& source, const Reading& reading = {});
+
+  bool synthetic() const { return root.empty(); }
+
+  /// The benchmark's, or those of classes.txt; none if there is no such file.
+  ClassNames class_names() const { return classes.empty() ? class_names_in(root) : classes; }
+
+  /// Whether it holds scenes rather than objects. Unless the layout says so, those are files that
+  /// only scanners write, or the first is a cloud with labels or with 50,000 points.
+  bool holds_scenes(const Reading& reading) const;
 
   /// The entries of one split.
   std::vector<Entry> in(Split split) const;
   /// The splits that have files.
   std::vector<Split> splits() const;
-  /// Tells of the files that may hold points, in a format that cannot be read.
-  void note_unread(Monitor& monitor) const;
+  /// Tells its notes, and of the files that may hold points but are not read.
+  void tell_notes(Monitor& monitor) const;
 
   /// `kTrain` if there is such a split, and otherwise the files that are in none. It notes the
   /// files that nothing will read.
   Split training_split(Monitor& monitor) const;
 };
 
-/// Throws one error that lists the `failures` among so many `files`, if there are any.
-void refuse_failures(const std::vector<std::string>& failures, size_t files);
-
-/// The entry of `folder` that has this lower-case name in any letter case.
-std::optional<Path> find_in(const Path& folder, const std::string& name);
+/// The lines of a list of files or scenes, without quotes and separators around them.
+std::vector<std::string> names_listed_in(std::string_view text);
 
 }  // namespace pointveil::data

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "pointveil/core/files.h"
+#include "pointveil/data/cache.h"
 #include "pointveil/io/scan_file.h"
 
 namespace pointveil::data {
@@ -31,22 +31,25 @@ struct Area {
 };
 
 /// A scan's points on the disk, as a k-d tree, so that a part of it is read without the rest.
-///
-/// The file has no name, so nothing is left behind however the process ends. It is in the folder
-/// that POINTVEIL_CACHE or TMPDIR names, or else in /var/tmp, as /tmp is often memory.
 class PointStore {
  public:
   using Points = std::span<const io::ScanPoint>;
 
-  PointStore();
-  ~PointStore();
-  PointStore(const PointStore&) = delete;
-  PointStore& operator=(const PointStore&) = delete;
+  /// Orders the points that are all that `draft` holds, and appends their tree.
+  static void build(CacheDraft& draft);
 
-  void add(Points points);
+  /// Of an entry that was built so, from `count` points.
+  PointStore(const Cached& entry, size_t count);
 
-  /// Orders the points. Call it once, between `add` and the rest.
-  void finish();
+  /// Visits all points. Like `release`, it leaves none in memory.
+  template <typename Visit>
+  void for_each(const Visit& visit) const {
+    for (const io::ScanPoint& point : points_) visit(point);
+    release();
+  }
+
+  /// Stops counting the points that were read as this process's memory. They stay valid.
+  void release() const { file_->release(); }
 
   Points points() const { return points_; }
 
@@ -57,14 +60,13 @@ class PointStore {
   int64_t count_near(const Area& area) const;
 
  private:
-  void order(size_t node, std::span<io::ScanPoint> points, int depth_left);
   void visit_node(size_t node, Points points, const Area& area,
                   const std::function<void(Points)>& visit) const;
 
-  std::unique_ptr<File> file_;
-  size_t size_ = 0;
-  std::span<io::ScanPoint> points_;
-  std::vector<Bounds> nodes_;  ///< node i has the children 2i and 2i + 1, each with half its points
+  std::shared_ptr<const MappedFile> file_;
+  Points points_;
+  std::span<const Bounds>
+      nodes_;  ///< node i has the children 2i and 2i + 1, each with half its points
 };
 
 }  // namespace pointveil::data

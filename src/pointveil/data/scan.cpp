@@ -10,9 +10,10 @@ namespace pointveil::data {
 namespace {
 
 constexpr int64_t kSampled = 2000;
+constexpr size_t kMostCodes = 65536;
 
 /// Metres in a unit, along each axis.
-Vec3 scales_of(const io::ScanFile::Facts& facts, const ScanReading& reading) {
+Vec3 scales_of(const io::ScanFile::Facts& facts, const Reading& reading) {
   const std::string& unit = reading.unit.empty() && !facts.crs ? reading.usual_unit : reading.unit;
   static const std::map<std::string, double> units{
       {"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"ft", 0.3048}, {"us-ft", 1200.0 / 3937}};
@@ -42,7 +43,7 @@ void refuse_degrees(const ScanSummary& summary) {
 /// Builds a summary from a stream of points.
 class Surveyor {
  public:
-  Surveyor(const io::ScanFile::Facts& facts, const ScanReading& reading, const CodeBook& book)
+  Surveyor(const io::ScanFile::Facts& facts, const Reading& reading, const CodeBook& book)
       : summary_{facts}, reading_(reading), book_(book), scales_(scales_of(facts, reading)) {}
 
   /// Numbers and scales the points, and returns the usable ones, moved to the front.
@@ -60,11 +61,14 @@ class Surveyor {
     return points.first(usable);
   }
 
-  ScanSummary finish() {
+  ScanSummary finish(bool with_sample) {
     for (const auto& [code, tally] : codes_) summary_.codes[code] = tally.points;
-    for (size_t bin = 0; bin < intensities_.size(); ++bin) {
-      if (intensities_[bin] > 0) summary_.intensities[bin] = intensities_[bin];
+    std::vector<IntensityCount> counts;
+    for (int64_t bin = 0; bin < std::ssize(intensities_); ++bin) {
+      if (intensities_[bin] > 0) counts.push_back({bin, intensities_[bin]});
     }
+    summary_.intensities = Shelved(counts);
+    if (with_sample) summary_.sample = Shelved(sample_);
     // Decided for the whole file, so that a dark point in 16 bits stays dark.
     if (brightest_ > 0)
       summary_.white = brightest_ > 255 ? 65535 : has_fractions_ && brightest_ <= 1 ? 1 : 255;
@@ -113,6 +117,11 @@ class Surveyor {
           book_.meaning_of(point.code, summary_.facts.asprs_codes) == Meaning::kNoise;
     }
     ++tally->second.points;
+    if (codes_.size() > kMostCodes)
+      throw Error(
+          "its labels have over {} values, so they are not classes: choose others with "
+          "--label-field",
+          kMostCodes);
     return !tally->second.is_noise;
   }
 
@@ -120,7 +129,7 @@ class Surveyor {
     if (summary_.usable++ == 0) summary_.bounds = {point.xyz, point.xyz};
     summary_.bounds.include({point.xyz, point.xyz});
     if (std::cmp_less(scramble(point.row) % std::max<int64_t>(1, summary_.facts.points), kSampled))
-      summary_.sample.push_back(point.xyz);
+      sample_.push_back(point.xyz);
     if (!std::isnan(point.intensity)) ++intensities_[intensity_bin(point.intensity)];
     for (const float value : point.colour) {
       brightest_ = std::max(brightest_, value);
@@ -130,43 +139,89 @@ class Surveyor {
   }
 
   ScanSummary summary_;
-  const ScanReading& reading_;
+  const Reading& reading_;
   const CodeBook& book_;
   Vec3 scales_;
   uint32_t rows_ = 0;
   std::map<int32_t, Tally> codes_;
   std::vector<int64_t> intensities_ = std::vector<int64_t>(1 << 16);
+  std::vector<Vec3> sample_;
   float brightest_ = 0;
   bool has_fractions_ = false;
 };
 
-}  // namespace
-
-Scan Scan::read(const ScanSource& source, const ScanReading& reading, const CodeBook& book,
-                Keep keep, const Monitor& monitor) {
-  return about(source.path, [&] {
-    const std::unique_ptr<io::ScanFile> file = source.open();
-    Surveyor surveyor(file->facts(), reading, book);
-    const auto store = keep == Keep::kPoints ? std::make_shared<PointStore>() : nullptr;
-    file->read([&](std::span<io::ScanPoint> points) {
-      if (monitor.stop_requested()) throw Interrupted("stopped while reading");
-      const auto usable = surveyor.add(points);
-      if (store != nullptr) store->add(usable);
-    });
-    const Scan scan{source.path, surveyor.finish(), store};
-    if (store != nullptr) store->finish();
-    return scan;
-  });
+/// Of its facts, those that training needs.
+Json to_index(const ScanSummary& s) {
+  std::vector<int64_t> intensities;
+  for (const auto& [bin, points] : s.intensities.get())
+    intensities.insert(intensities.end(), {bin, points});
+  return Json::array({s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld,
+                      s.not_finite, s.codes, s.bounds.min, s.bounds.max, s.white, s.has_returns,
+                      s.geometry_hash, s.placed_hash, s.content_hash, intensities});
 }
 
-double Scan::spacing() const {
+ScanSummary from_index(const Json& index) {
+  ScanSummary s;
+  std::vector<int64_t> intensities;
+  const auto take = [&](auto&... values) {
+    size_t place = 0;
+    (index.at(place++).get_to(values), ...);
+  };
+  take(s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld, s.not_finite,
+       s.codes, s.bounds.min, s.bounds.max, s.white, s.has_returns, s.geometry_hash, s.placed_hash,
+       s.content_hash, intensities);
+  s.intensities = Shelved(values_in<IntensityCount>(bytes_of(intensities)));
+  return s;
+}
+
+}  // namespace
+
+CacheKey Scan::key_of(const ScanSource& source, const Reading& reading, const CodeBook& book) {
+  // The book decides which points are noise.
+  return CacheKey::of(source.files,
+                      fmt::format("scan {} {} {}", reading.text(), book.names, book.classes));
+}
+
+Scan Scan::read(const ScanSource& source, const Reading& reading, const CodeBook& book, Keep keep,
+                const Monitor& monitor, Cache* cache) {
+  Scan scan{.path = source.path, .name = source.name};
+  const CacheKey key = cache == nullptr ? CacheKey() : key_of(source, reading, book);
+  if (const std::optional<Cached> entry = cache == nullptr ? std::nullopt : cache->find(key)) {
+    scan.summary = from_index(entry->index);
+    scan.store = std::make_shared<PointStore>(*entry, scan.summary.usable);
+    return scan;
+  }
+
+  const std::unique_ptr<io::ScanFile> file = source.open();
+  Surveyor surveyor(file->facts(), reading, book);
+  std::optional<CacheDraft> draft;
+  if (keep != Keep::kSummary) draft.emplace(cache, key);
+  file->read([&](std::span<io::ScanPoint> points) {
+    if (monitor.stop_requested()) throw Interrupted("stopped while reading");
+    const auto usable = surveyor.add(points);
+    if (draft) draft->append({reinterpret_cast<const char*>(usable.data()), usable.size_bytes()});
+  });
+  scan.summary = surveyor.finish(/*with_sample=*/cache == nullptr && keep != Keep::kSpacing);
+  if (!draft) return scan;
+
+  PointStore::build(*draft);
+  scan.store =
+      std::make_shared<PointStore>(draft->finish(to_index(scan.summary)), scan.summary.usable);
+  if (keep == Keep::kSpacing) {
+    scan.summary.spacing = scan.spacing(/*most_leaves=*/8);
+    scan.store.reset();
+  }
+  return scan;
+}
+
+double Scan::spacing(size_t most_leaves) const {
   constexpr int64_t kNeighbour = 8;
-  constexpr size_t kMostLeaves = 64;
+
   std::vector<PointStore::Points> leaves;
   store->for_each_leaf(Area::of(summary.bounds), [&](auto leaf) { leaves.push_back(leaf); });
 
   std::vector<Tensor> distances{at::empty({0})};
-  const size_t count = std::min(kMostLeaves, leaves.size());
+  const size_t count = std::min(most_leaves, leaves.size());
   for (size_t i = 0; i < count; ++i) {
     const PointStore::Points leaf = leaves[i * leaves.size() / count];
     std::vector<double> values;
@@ -180,6 +235,7 @@ double Scan::spacing() const {
         ops::nearest_neighbours(xyz.slice(0, 0, xyz.size(0), 4), xyz, kNeighbour + 1)
             .squared_distances.select(1, kNeighbour));
   }
+  store->release();
   if (distances.size() == 1) return 0;
   const Tensor all = at::cat(distances).sqrt();
   return std::max(all.median().item<double>(), 0.6 * all.quantile(0.9).item<double>());

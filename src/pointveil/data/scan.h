@@ -9,25 +9,17 @@
 #include "pointveil/data/code_book.h"
 #include "pointveil/data/intensity.h"
 #include "pointveil/data/point_store.h"
+#include "pointveil/data/reading.h"
+#include "pointveil/data/shelved.h"
 
 namespace pointveil::data {
-
-/// What the user says of their scans, where the files do not.
-struct ScanReading {
-  std::string unit;         ///< "m", "cm", "mm", "ft" or "us-ft"; empty for the CRS's, or metres
-  std::string label_field;  ///< of PLY files
-  int64_t colour_bits = 0;  ///< 8 or 16; 0 to tell from each file's brightest value
-
-  // What a model's training was told, for files without a CRS, and for those with such a field.
-  std::string usual_unit, usual_label_field;
-
-  bool ignore_labels = false;  ///< every point is then unlabelled, and so none is noise
-};
 
 /// A scan that is not yet open.
 struct ScanSource {
   Path path;  ///< or the name of a generated one
   std::function<std::unique_ptr<io::ScanFile>()> open;
+  std::vector<Path> files;  ///< that it is read from
+  std::string name;         ///< by which a list of scenes knows it
 };
 
 /// What one pass through a scan finds. Its usable points are those that are finite, and neither
@@ -39,10 +31,11 @@ struct ScanSummary {
   int64_t not_finite = 0;
   std::map<int64_t, int64_t> codes;  ///< points of each, noise included
   Bounds bounds;                     ///< these four are of the usable points
-  IntensityCounts intensities;
+  Shelved<IntensityCount> intensities;
   float white = 0;  ///< the value of full colour; 0 if there is no colour, or it is all zero
   bool has_returns = false;
-  std::vector<Vec3> sample;    ///< some two thousand of the usable points
+  double spacing = 0;          ///< if it was asked for
+  Shelved<Vec3> sample;        ///< some two thousand of the usable points; none in the cache
   uint64_t geometry_hash = 0;  ///< of the coordinates as the file has them
   uint64_t placed_hash = 0;    ///< also of their unit
   uint64_t content_hash = 0;   ///< also of labels and attributes
@@ -52,18 +45,22 @@ struct ScanSummary {
 struct Scan {
   Path path;
   ScanSummary summary;
-  std::shared_ptr<PointStore> store;
+  std::shared_ptr<const PointStore> store;
   std::shared_ptr<const IntensityRanks> ranks;  ///< without them, it has no intensity
+  std::string name;
 
-  enum class Keep : uint8_t { kSummary, kPoints };
+  enum class Keep : uint8_t { kSummary, kSpacing, kPoints };
 
-  /// An error names the file. `monitor` is only asked whether to stop, on any thread.
-  static Scan read(const ScanSource& source, const ScanReading& reading, const CodeBook& book,
-                   Keep keep, const Monitor& monitor);
+  /// Errors give the cause alone. `monitor` is only asked whether to stop, on any thread. With a
+  /// `cache`, the points come from there or go there.
+  static Scan read(const ScanSource& source, const Reading& reading, const CodeBook& book,
+                   Keep keep, const Monitor& monitor, Cache* cache = nullptr);
+
+  static CacheKey key_of(const ScanSource& source, const Reading& reading, const CodeBook& book);
 
   /// The median distance from a point to its eighth nearest; 0 if there are too few to tell. Where
   /// density varies as it does around a scanner, it is 0.6 of the ninth decile, if that is more.
-  double spacing() const;
+  double spacing(size_t most_leaves = 64) const;
 
   /// Writes a point's `transforms::kAttributes` attributes.
   void describe(const io::ScanPoint& point, float* attributes) const;

@@ -1,49 +1,67 @@
 #include "pointveil/data/scan_set.h"
 
 #include "pointveil/core/threads.h"
+#include "pointveil/data/attempts.h"
 #include "pointveil/data/demo_rooms.h"
+#include "pointveil/data/layouts/common.h"
 #include "pointveil/io/formats.h"
 
 namespace pointveil::data {
+namespace {
 
-ScanSet::ScanSet(const std::string& source, ScanReading reading) : reading_(std::move(reading)) {
-  if (source == kDemoRooms) return;
-  if (source.starts_with("demo:") && !std::filesystem::exists(source)) {
-    throw UsageError("there is no generated set of scenes named '{}': use {}", source, kDemoRooms);
+/// Each is mapped into memory, and Linux allows a process 65,530 maps.
+constexpr size_t kMostTrainingScans = 60'000;
+
+std::unique_ptr<io::ScanFile> open_entry(const Entry& entry, const Reading& reading) {
+  if (entry.read_table != nullptr)
+    return std::make_unique<io::ScanFile>(entry.read_table(entry, reading), reading);
+  if (!entry.labels || reading.ignore_labels) return io::ScanFile::open(entry.path, reading);
+  const io::Table points = io::read_table(entry.path, reading);
+  return std::make_unique<io::ScanFile>(with_labels(points, codes_in(*entry.labels)), reading);
+}
+
+void announce(std::span<const ScanSource> sources,
+              const std::function<bool(const ScanSource&)>& is_cached, bool stores,
+              Monitor& monitor) {
+  constexpr double kPointsPerSecond = 2e6;
+  Estimate estimate;
+  for (const ScanSource& source : sources) {
+    if (source.files.empty() || is_cached(source)) continue;
+    double points = 0;
+    for (const Path& file : source.files) points += io::estimate_points(file);
+    ++estimate.files;
+    estimate.seconds += points / kPointsPerSecond;
+    estimate.bytes += stores ? points * sizeof(io::ScanPoint) : 0;
   }
-  listing_ = list_scans(source);
+  estimate.announce(monitor);
 }
 
-bool ScanSet::holds_scenes(const std::string& source) {
-  if (!std::filesystem::exists(source)) return source == kDemoRooms;
-  const std::vector<Entry> entries = Listing::of(source).entries;
-  if (std::ranges::any_of(entries, io::is_las, &Entry::path)) return true;
-  try {
-    constexpr int64_t kFewestPointsOfScene = 50'000;
-    const io::ScanFile::Facts facts = io::ScanFile::open_unlabelled(entries.front().path)->facts();
-    return (facts.points >= kFewestPointsOfScene && !facts.is_mesh) ||
-           io::ScanFile::open(entries.front().path)->facts().has_codes;
-  } catch (const Error&) {
-    return false;  // reading it as a shape will name the cause
-  }
-}
+}  // namespace
 
-ClassNames ScanSet::class_names() const {
-  return listing_ ? class_names_in(listing_->root) : demo_room_classes();
-}
+ScanSet::ScanSet(Listing listing, Reading reading)
+    : Listing(std::move(listing)), reading_(std::move(reading)) {
+  if (kind == Kind::kShapes)
+    throw UsageError("{} is a set of shapes, and this needs scenes, such as {}",
+                     synthetic() ? entries[0].path.string() : layout, kDemoRooms);
+  // A benchmark's names are those of its own labels.
+  const std::string& field =
+      reading_.label_field.empty() ? reading_.usual_label_field : reading_.label_field;
+  if (!synthetic() && !field.empty() && field != "label") classes.clear();
 
-std::vector<Split> ScanSet::splits() const {
-  return listing_ ? listing_->splits() : std::vector{Split::kTrain, Split::kTest};
-}
-
-Split ScanSet::training_split(Monitor& monitor) const {
-  return listing_ ? listing_->training_split(monitor) : Split::kTrain;
+  if (entries.size() == 1) return;
+  std::erase_if(entries, [&](const Entry& entry) {
+    if (io::is_mesh_format(entry.path)) others.push_back(entry.path);
+    return io::is_mesh_format(entry.path);
+  });
+  if (entries.empty()) throw Error("{} holds meshes, and this needs scans", root.string());
 }
 
 std::vector<ScanSource> ScanSet::sources(Split split) const {
-  if (!listing_) return demo_rooms(split);
+  if (synthetic()) return demo_rooms(split);
   std::vector<ScanSource> found;
-  for (const Entry& entry : listing_->in(split)) found.push_back(source_of(entry.path, reading_));
+  for (const Entry& entry : entries) {
+    if (entry.split == split) found.push_back(source_of(entry, reading_));
+  }
   return found;
 }
 
@@ -53,41 +71,61 @@ std::vector<ScanSource> ScanSet::all_sources() const {
   return all;
 }
 
-ScanSource source_of(const Path& path, const ScanReading& reading) {
-  return {path, [path, reading] {
-            return reading.ignore_labels
-                       ? io::ScanFile::open_unlabelled(path)
-                       : io::ScanFile::open(path, reading.label_field, reading.usual_label_field);
-          }};
+ScanSource source_of(const Entry& entry, const Reading& reading) {
+  return {entry.path, [entry, reading] { return open_entry(entry, reading); }, entry.files(),
+          entry.name.empty() ? entry.path.stem().string() : entry.name};
 }
 
-Listing list_scans(const Path& path) {
-  return Listing::of(path, io::ScanFile::supports, "LAS, LAZ, COPC or PLY");
-}
+std::vector<Attempt> read_each(std::span<const ScanSource> sources, const Reading& reading,
+                               const CodeBook& book, Need need, Monitor& monitor) {
+  using Keep = Scan::Keep;
+  const bool trains = need == Need::kTraining;
+  if (trains && sources.size() > kMostTrainingScans) {
+    throw Error("there are {} scans to train on, and the limit is {}: merge them, or take a part",
+                sources.size(), kMostTrainingScans);
+  }
+  const Keep keep = need == Need::kSpacing          ? Keep::kSpacing
+                    : trains || sources.size() == 1 ? Keep::kPoints
+                                                    : Keep::kSummary;
+  Cache cache;
+  announce(
+      sources,
+      [&](const ScanSource& s) { return trains && cache.holds(Scan::key_of(s, reading, book)); },
+      keep == Keep::kPoints, monitor);
 
-std::vector<Attempt> read_each(std::span<const ScanSource> sources, const ScanReading& reading,
-                               const CodeBook& book, Scan::Keep keep, Monitor& monitor) {
   std::vector<Attempt> attempts(sources.size());
   for_each_with_progress(std::ssize(sources), "reading", monitor, [&](int64_t i) {
-    try {
-      attempts[i].scan = Scan::read(sources[i], reading, book, keep, monitor);
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const Error& cause) {
-      attempts[i].failure = cause.what();
-    }
+    attempts[i].failure = failure_of(sources[i].path, [&] {
+      attempts[i].scan =
+          Scan::read(sources[i], reading, book, keep, monitor, trains ? &cache : nullptr);
+    });
   });
+
+  FileNotes notes;
+  for (const auto& [scan, failure] : attempts) {
+    if (!scan) continue;
+    for (const std::string& note : scan->summary.facts.notes) notes.add(scan->path, note);
+    notes.add_not_finite(scan->path, scan->summary.not_finite);
+    if (scan->summary.usable == 0) notes.add(scan->path, "it has no usable point");
+  }
+  notes.tell(monitor);
   return attempts;
 }
 
-std::vector<Scan> read_all(std::span<const ScanSource> sources, const ScanReading& reading,
-                           const CodeBook& book, Scan::Keep keep, Monitor& monitor) {
+std::vector<Scan> read_all(std::vector<ScanSource>& sources, const Reading& reading,
+                           const CodeBook& book, Need need, Monitor& monitor) {
   std::vector<std::string> failures;
   std::vector<Scan> scans;
-  for (auto& [scan, failure] : read_each(sources, reading, book, keep, monitor)) {
-    scan ? scans.push_back(std::move(*scan)) : failures.push_back(failure);
+  std::vector<ScanSource> good;
+  for (auto& [scan, failure] : read_each(sources, reading, book, need, monitor)) {
+    if (scan) {
+      scans.push_back(std::move(*scan));
+      good.push_back(std::move(sources[failures.size()]));
+    }
+    failures.push_back(failure);
   }
-  refuse_failures(failures, sources.size());
+  settle_failures(failures, reading.skip_bad, monitor);
+  sources = std::move(good);
   return scans;
 }
 

@@ -7,32 +7,28 @@
 
 namespace pointveil::data {
 
-/// A DATA argument that holds scenes: a folder, a file, or "demo:rooms".
-class ScanSet {
+/// A DATA argument that holds scenes. Meshes in a folder are not among them.
+class ScanSet : public Listing {
  public:
-  ScanSet(const std::string& source, ScanReading reading);
+  ScanSet(const Path& source, const Reading& reading)
+      : ScanSet(Listing::of(source, reading), reading) {}
+  ScanSet(Listing listing, Reading reading);
 
-  /// Whether `source` holds scenes rather than objects: LAS files, or PLY files of which the first
-  /// has
-  /// labels, or is a cloud of 50,000 points or more.
-  static bool holds_scenes(const std::string& source);
-
-  bool synthetic() const { return !listing_; }
-  ClassNames class_names() const;
-  std::vector<Split> splits() const;
-  Split training_split(Monitor& monitor) const;
   std::vector<ScanSource> sources(Split split) const;
   std::vector<ScanSource> all_sources() const;
 
  private:
-  std::optional<Listing> listing_;
-  ScanReading reading_;
+  Reading reading_;
 };
 
-ScanSource source_of(const Path& path, const ScanReading& reading);
+ScanSource source_of(const Entry& entry, const Reading& reading);
 
-/// The scans among the files of `path`.
-Listing list_scans(const Path& path);
+/// What a job needs of each scan.
+enum class Need : uint8_t {
+  kSurvey,    ///< its summary, as it is worked on later. A lone one keeps its points too
+  kSpacing,   ///< its summary and spacing
+  kTraining,  ///< its points, through the cache
+};
 
 /// A scan, or why it cannot be read.
 struct Attempt {
@@ -40,17 +36,13 @@ struct Attempt {
   std::string failure;
 };
 
-/// Reads every source, with progress.
-std::vector<Attempt> read_each(std::span<const ScanSource> sources, const ScanReading& reading,
-                               const CodeBook& book, Scan::Keep keep, Monitor& monitor);
+/// Reads every source on all threads, with an estimate, progress and each file's notes.
+std::vector<Attempt> read_each(std::span<const ScanSource> sources, const Reading& reading,
+                               const CodeBook& book, Need need, Monitor& monitor);
 
-/// Like `read_each`. If any source cannot be read, the error names each with its cause.
-std::vector<Scan> read_all(std::span<const ScanSource> sources, const ScanReading& reading,
-                           const CodeBook& book, Scan::Keep keep, Monitor& monitor);
-
-/// What to keep of scans that are then worked on one by one. A lone one need not be read again.
-inline Scan::Keep to_survey(std::span<const ScanSource> sources) {
-  return sources.size() == 1 ? Scan::Keep::kPoints : Scan::Keep::kSummary;
-}
+/// Like `read_each`. If any source cannot be read, the error names each with its cause. Or, if
+/// `reading` allows that, they are taken out of `sources`.
+std::vector<Scan> read_all(std::vector<ScanSource>& sources, const Reading& reading,
+                           const CodeBook& book, Need need, Monitor& monitor);
 
 }  // namespace pointveil::data

@@ -1,34 +1,22 @@
 #include "pointveil/data/shape_set.h"
 
 #include "pointveil/data/demo_shapes.h"
+#include "pointveil/data/layouts/layouts.h"
 
 namespace pointveil::data {
 
-ShapeSet::ShapeSet(const std::string& source) {
-  if (source == kDemoShapes) return;
-  if (source.starts_with("demo:") && !std::filesystem::exists(source)) {
-    throw UsageError("'{}' is not a generated set of shapes: use {}", source, kDemoShapes);
-  }
-  listing_ = Listing::of(source);
-}
-
-ClassNames ShapeSet::class_names() const {
-  return listing_ ? class_names_in(listing_->root) : demo_shape_classes();
-}
-
-std::vector<Split> ShapeSet::splits() const {
-  return listing_ ? listing_->splits() : std::vector{Split::kTrain, Split::kTest};
-}
-
-Split ShapeSet::training_split(Monitor& monitor) const {
-  return listing_ ? listing_->training_split(monitor) : Split::kTrain;
+ShapeSet::ShapeSet(Listing listing, Reading reading)
+    : Listing(std::move(listing)), reading_(std::move(reading)) {
+  if (kind != Kind::kScenes) return;
+  throw UsageError("{} is a set of scenes, and this needs shapes, such as {}",
+                   synthetic() ? entries[0].path.string() : layout, kDemoShapes);
 }
 
 void ShapeSet::refuse_class_named_as_split() const {
-  if (!listing_ || !listing_->in(Split::kTrain).empty() ||
-      std::ranges::all_of(listing_->in(Split::kNone), &std::string::empty, &Entry::folder))
+  if (layout != kPlain || !in(Split::kTrain).empty() ||
+      std::ranges::all_of(in(Split::kNone), &std::string::empty, &Entry::folder))
     return;
-  for (const Entry& entry : listing_->entries) {
+  for (const Entry& entry : entries) {
     if (entry.split == Split::kNone || !entry.folder.empty() || entry.labels) continue;
     throw Error(
         "{} could be a class or a split: rename it, or put all the classes in a train folder",
@@ -37,27 +25,31 @@ void ShapeSet::refuse_class_named_as_split() const {
 }
 
 std::vector<Shape> ShapeSet::read(Split split, Monitor& monitor) const {
-  return listing_ ? read_shapes(listing_->in(split), monitor) : demo_shapes(split);
+  return synthetic() ? demo_shapes(split) : read_shapes(in(split), reading_, {}, monitor);
 }
 
-std::vector<Shape> ShapeSet::read_labelled(Split split, Monitor& monitor,
-                                           const PartReading& parts) const {
-  if (!listing_) return demo_shapes(split);
-  return read_labelled_shapes(listing_->in(split), class_names(), monitor, parts);
+std::vector<Shape> ShapeSet::read_labelled(Split split, Monitor& monitor, bool with_parts) const {
+  if (synthetic()) return demo_shapes(split);
+  const ClassNames names = class_names();
+  return read_shapes(in(split), reading_, {&names, with_parts}, monitor);
 }
 
 std::vector<Shape> ShapeSet::read_all(Monitor& monitor) const {
-  if (listing_) {
-    listing_->note_unread(monitor);
-    return read_shapes(listing_->entries, monitor);
-  }
+  tell_notes(monitor);
+  if (!synthetic()) return read_shapes(entries, reading_, {}, monitor);
   std::vector<Shape> shapes = demo_shapes(Split::kTrain);
   std::ranges::move(demo_shapes(Split::kTest), std::back_inserter(shapes));
   return shapes;
 }
 
-ClassNames ShapeSet::part_names() const {
-  return listing_ ? part_names_in(listing_->root) : ClassNames();
+std::optional<ShapeSet> ShapeSet::episode(int64_t ways, int64_t shots, int64_t number) const {
+  if (layout != kEpisodesLayout) return std::nullopt;
+  const std::string name = episode_name(ways, shots, number);
+  ShapeSet one = *this;
+  std::erase_if(one.entries, [&](const Entry& entry) { return entry.name != name; });
+  if (!one.entries.empty()) return one;
+  throw UsageError("{} has no episode {}.pkl: change --ways, --shots or --episodes", root.string(),
+                   name);
 }
 
 }  // namespace pointveil::data

@@ -1,39 +1,33 @@
 #pragma once
 
-#include <optional>
-
 #include "pointveil/data/shapes.h"
 
 namespace pointveil::data {
 
-/// A DATA argument that holds objects: a folder, a file, or "demo:shapes".
-class ShapeSet {
+/// A DATA argument that holds objects.
+class ShapeSet : public Listing {
  public:
-  explicit ShapeSet(const std::string& source);
+  explicit ShapeSet(const Path& source, const Reading& reading = {})
+      : ShapeSet(Listing::of(source, reading), reading) {}
+  ShapeSet(Listing listing, Reading reading);
 
-  bool synthetic() const { return !listing_; }
-  /// Those of classes.txt; none if there is no such file.
-  ClassNames class_names() const;
-
-  /// Likewise of parts.txt.
-  ClassNames part_names() const;
-
-  /// The splits that have files.
-  std::vector<Split> splits() const;
-  /// The split that training reads, with a note of the files that it passes over.
-  Split training_split(Monitor& monitor) const;
+  /// Those of parts.txt; none if there is no such file.
+  ClassNames part_names() const { return synthetic() ? ClassNames() : part_names_in(root); }
 
   /// Refuses a folder such as "valid" that stands among class folders, and could be one.
   void refuse_class_named_as_split() const;
 
   std::vector<Shape> read(Split split, Monitor& monitor) const;
-  std::vector<Shape> read_labelled(Split split, Monitor& monitor,
-                                   const PartReading& parts = {}) const;
-  /// Of every split, without labels.
+  std::vector<Shape> read_labelled(Split split, Monitor& monitor, bool with_parts = false) const;
+  /// Of every split. Only generated ones have labels.
   std::vector<Shape> read_all(Monitor& monitor) const;
 
+  /// The files of a published few-shot episode, if this is a set of those. An error if it lacks
+  /// that one.
+  std::optional<ShapeSet> episode(int64_t ways, int64_t shots, int64_t number) const;
+
  private:
-  std::optional<Listing> listing_;
+  Reading reading_;
 };
 
 }  // namespace pointveil::data

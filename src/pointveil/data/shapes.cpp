@@ -1,109 +1,34 @@
 #include "pointveil/data/shapes.h"
 
 #include <cmath>
-#include <memory>
 
 #include "pointveil/core/hash.h"
+#include "pointveil/core/text.h"
 #include "pointveil/core/threads.h"
-#include "pointveil/data/part_labels.h"
-#include "pointveil/data/surface.h"
+#include "pointveil/data/attempts.h"
+#include "pointveil/data/cached_shapes.h"
 #include "pointveil/io/formats.h"
-#include "pointveil/io/npy.h"
 #include "pointveil/transforms/shape.h"
 
 namespace pointveil::data {
 namespace {
 
-/// `parts` is int64 [the geometry's points], or undefined. A mesh's samples take their nearest
-/// corner's.
-PointCloud points_of(const io::Geometry& geometry, const Tensor& parts) {
-  Random fixed("shape");
-  if (geometry.is_mesh()) {
-    std::vector<int64_t> corners;
-    PointCloud sample = sample_surface(geometry, transforms::kMostShapePoints, fixed, &corners);
-    if (parts.defined()) sample.fields["part"] = gather_rows(parts, at::tensor(corners));
-    return sample;
+void label_by_codes(std::span<Shape> shapes, std::span<const double> codes,
+                    const ClassNames& names) {
+  if (codes.size() != shapes.size())
+    throw Error("it has {} labels for {} shapes", codes.size(), shapes.size());
+  for (size_t i = 0; const double code : codes) {
+    Shape& shape = shapes[i++];
+    if (code < 0 || std::isnan(code)) continue;
+    if (code != std::floor(code) || code > 1e15) throw Error("{} is not a class code", code);
+    shape.label = name_of(names, static_cast<int64_t>(code));
+    if (!names.empty() && !names.contains(static_cast<int64_t>(code))) {
+      throw Error(
+          "classes.txt does not name its class {}. A plain list of names counts from 0: "
+          "to count otherwise, write \"code name\" on each line",
+          code);
+    }
   }
-  if (geometry.cloud.size() == 0) throw Error("it has no finite point");
-  PointCloud bare{.origin = geometry.cloud.origin, .xyz = geometry.cloud.xyz};
-  if (parts.defined()) bare.fields["part"] = parts;
-  return transforms::resample(bare, std::min(bare.size(), transforms::kMostShapePoints), fixed);
-}
-
-uint64_t hash_of(const PointCloud& cloud) {
-  return hash_bytes(std::as_bytes(elements<float>(cloud.xyz)));
-}
-
-/// What one file gave.
-struct Outcome {
-  std::vector<Shape> shapes;
-  int64_t not_finite = 0;
-  std::string failure;
-};
-
-/// The rows stay on the disk, so an array may be larger than memory.
-Outcome read_array(const Entry& entry, const PartReading& reading) {
-  const Path& path = entry.path;
-  const auto file = std::make_shared<const MappedFile>(path);
-  const auto array =
-      about(path, [&] { return std::make_shared<const io::NpyArray>(file->bytes()); });
-  const int64_t count = about(path, [&] { return array->clouds(); });
-  const auto parts = reading.wanted && entry.parts
-                         ? std::make_shared<const PartArray>(*entry.parts, *array)
-                         : nullptr;
-  const auto points = [parts](const io::Geometry& geometry, int64_t row) {
-    return points_of(geometry, parts ? parts->of(row, geometry) : Tensor());
-  };
-  return about(path, [&] {
-    Outcome outcome;
-    for (int64_t row = 0; row < count; ++row) {
-      const io::Geometry geometry = array->cloud(row);
-      outcome.not_finite += geometry.not_finite;
-      const bool lone = array->shape().size() == 2;
-      if (geometry.cloud.size() == 0 && !lone) throw Error("its shape {} has no finite point", row);
-      Shape& shape = outcome.shapes.emplace_back(Shape::of(path.string(), points(geometry, row)));
-      if (lone) break;
-      shape.name += fmt::format("[{}]", row);
-      shape.row = row;
-      shape.points = [file, array, points, row] {
-        file->check_unchanged();
-        return points(array->cloud(row), row);
-      };
-    }
-    return outcome;
-  });
-}
-
-Outcome read_file(const Entry& entry, const PartReading& parts) {
-  const Path& path = entry.path;
-  if (io::extension_of(path) == ".npy") return read_array(entry, parts);
-  const io::Geometry geometry = io::read_geometry(path);
-  const PointCloud points = about(path, [&] {
-    return points_of(geometry, parts.wanted ? parts_among(geometry.cloud.fields, parts) : Tensor());
-  });
-  return {{Shape::of(path.string(), points)}, geometry.not_finite, {}};
-}
-
-void label_from_array(std::span<Shape> shapes, const Path& path, const ClassNames& names) {
-  const MappedFile file(path);
-  about(path, [&] {
-    const Tensor values = io::NpyArray(file.bytes()).values();
-    if (values.numel() != std::ssize(shapes)) {
-      throw Error("it has {} labels for {} shapes", values.numel(), shapes.size());
-    }
-    for (size_t i = 0; const double code : elements<double>(values)) {
-      Shape& shape = shapes[i++];
-      if (code < 0 || std::isnan(code)) continue;
-      if (code != std::floor(code) || code > 1e15) throw Error("{} is not a class code", code);
-      shape.label = name_of(names, static_cast<int64_t>(code));
-      if (!names.empty() && !names.contains(static_cast<int64_t>(code))) {
-        throw Error(
-            "classes.txt does not name its class {}. A plain list of names counts from 0: "
-            "to count otherwise, write \"code name\" on each line",
-            code);
-      }
-    }
-  });
 }
 
 /// A folder may be named by its class's code, unless that number is a class's name.
@@ -114,57 +39,88 @@ std::string class_of_folder(const std::string& folder, const ClassNames& names) 
   return named == names.end() ? folder : named->second;
 }
 
-std::vector<Shape> read_all(std::span<const Entry> entries, const ClassNames* names,
-                            const PartReading& parts, Monitor& monitor) {
-  std::vector<Outcome> outcomes(entries.size());
-  for_each_with_progress(std::ssize(entries), "reading", monitor, [&](int64_t i) {
-    try {
-      outcomes[i] = read_file(entries[i], parts);
-      if (names == nullptr) return;
-      if (const std::optional<Path>& labels = entries[i].labels) {
-        label_from_array(outcomes[i].shapes, *labels, *names);
-      } else {
-        for (Shape& shape : outcomes[i].shapes)
-          shape.label = class_of_folder(entries[i].folder, *names);
-      }
-    } catch (const Error& cause) {
-      outcomes[i].failure = cause.what();
-    }
-  });
-
-  std::vector<Shape> shapes;
-  std::vector<std::string> failures;
-  for (size_t i = 0; i < entries.size(); ++i) {
-    if (!outcomes[i].failure.empty()) failures.push_back(outcomes[i].failure);
-    if (outcomes[i].not_finite > 0) {
-      monitor.note(fmt::format("{}: left out {} points that are not finite.",
-                               entries[i].path.string(), outcomes[i].not_finite));
-    }
-    std::ranges::move(outcomes[i].shapes, std::back_inserter(shapes));
+void label(CachedShapes::Content& content, const Entry& entry, const ClassNames& names) {
+  if (entry.labels) {
+    about(*entry.labels, [&] {
+      const Tensor codes = io::read_arrays(*entry.labels).begin()->second.values();
+      label_by_codes(content.shapes, elements<double>(codes), names);
+    });
+  } else if (!content.labels.empty()) {
+    label_by_codes(content.shapes, content.labels, names);
+  } else {
+    const std::string name = class_of_folder(entry.folder, names);
+    for (Shape& shape : content.shapes) shape.label = name;
   }
-  refuse_failures(failures, entries.size());
-  return shapes;
+}
+
+void announce(std::span<const Entry> entries, const CachedShapes::Job& job, Monitor& monitor) {
+  constexpr double kPointsPerSecond = 2e6;
+  constexpr double kSecondsPerFile = 0.002;
+  constexpr double kMost = transforms::kMostShapePoints;
+  Estimate estimate;
+  for (const Entry& entry : entries) {
+    if (job.cache.holds(job.key_of(entry))) continue;
+    const double points = io::estimate_points(entry.path);
+    const bool may_be_stack = io::is_array_format(entry.path) || entry.read_shapes != nullptr;
+    ++estimate.files;
+    estimate.seconds += kSecondsPerFile + points / kPointsPerSecond;
+    estimate.bytes += 3 * sizeof(float) *
+                      (may_be_stack                     ? points
+                       : io::is_mesh_format(entry.path) ? kMost
+                                                        : std::min(kMost, points));
+  }
+  estimate.announce(monitor);
 }
 
 }  // namespace
 
 Shape Shape::of(std::string name, const PointCloud& cloud) {
   const auto parts = cloud.fields.find("part");
-  return {.name = name,
-          .hash = hash_of(cloud),
+  return {.name = std::move(name),
+          .hash = hash_bytes(std::as_bytes(elements<float>(cloud.xyz))),
           .points = [cloud] { return cloud; },
           .radius = transforms::Pose::of(cloud.xyz).radius,
-          .has_parts = parts != cloud.fields.end() && parts->second.ge(0).any().item<bool>(),
-          .path = name};
+          .has_parts = parts != cloud.fields.end() && parts->second.ge(0).any().item<bool>()};
 }
 
-std::vector<Shape> read_shapes(std::span<const Entry> entries, Monitor& monitor) {
-  return read_all(entries, nullptr, {}, monitor);
+std::vector<Shape> read_shapes(std::span<const Entry> entries, const Reading& reading,
+                               const Labels& labels, Monitor& monitor) {
+  const std::shared_ptr<CachedShapes::Job> job(new CachedShapes::Job{reading, labels.parts});
+  announce(entries, *job, monitor);
+  std::vector<CachedShapes::Content> contents(entries.size());
+  std::vector<std::string> failures(entries.size());
+  for_each_with_progress(std::ssize(entries), "reading", monitor, [&](int64_t i) {
+    failures[i] = failure_of(entries[i].path, [&] {
+      CachedShapes::Content content = std::make_shared<CachedShapes>(entries[i], job)->read();
+      if (labels.classes != nullptr) label(content, entries[i], *labels.classes);
+      contents[i] = std::move(content);
+    });
+  });
+  settle_failures(failures, reading.skip_bad, monitor);
+
+  std::vector<Shape> shapes;
+  FileNotes notes;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    notes.add_not_finite(entries[i].path, contents[i].not_finite);
+    std::ranges::move(std::exchange(contents[i].shapes, {}), std::back_inserter(shapes));
+  }
+  notes.tell(monitor);
+  return shapes;
 }
 
-std::vector<Shape> read_labelled_shapes(std::span<const Entry> entries, const ClassNames& names,
-                                        Monitor& monitor, const PartReading& parts) {
-  return read_all(entries, &names, parts, monitor);
+std::vector<std::string> oddly_sized(const std::vector<Shape>& shapes) {
+  constexpr double kOddFactor = 10;
+  std::map<std::string, std::vector<double>> radii;
+  for (const Shape& shape : shapes) radii[lower_case(shape.label)].push_back(shape.radius);
+  for (auto& entry : radii) std::ranges::sort(entry.second);
+  std::vector<std::string> odd;
+  for (const Shape& shape : shapes) {
+    const std::vector<double>& of_class = radii[lower_case(shape.label)];
+    const double median = of_class[of_class.size() / 2];
+    if (shape.radius > kOddFactor * median || kOddFactor * shape.radius < median)
+      odd.push_back(shape.name);
+  }
+  return odd;
 }
 
 }  // namespace pointveil::data

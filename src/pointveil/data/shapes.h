@@ -7,7 +7,6 @@
 
 #include "pointveil/core/monitor.h"
 #include "pointveil/core/point_cloud.h"
-#include "pointveil/data/class_names.h"
 #include "pointveil/data/listing.h"
 
 namespace pointveil::data {
@@ -20,29 +19,30 @@ struct Shape {
   std::function<PointCloud()> points;  ///< at most `kMostShapePoints`; safe on any thread
   double radius = 0;                   ///< its size, in its own unit
   bool has_parts = false;  ///< its points then have the field "part": int64 codes, or -1
-  Path path;
-  std::optional<int64_t> row;  ///< in an array of shapes
+  std::shared_ptr<const Entry> entry;                      ///< null if it is generated
+  std::optional<int64_t> row;                              ///< in an array of shapes
+  std::shared_ptr<const std::vector<std::string>> fields;  ///< that its file has
 
   /// One that is held in memory.
   static Shape of(std::string name, const PointCloud& cloud);
 };
 
-/// Whether to read each point's part, and from which field of a PLY file.
-struct PartReading {
-  bool wanted = false;
-  std::string field;  ///< empty for `usual_field` if the file has that, or else "part" or "label"
-  std::string usual_field;
+/// What to read beside the points.
+struct Labels {
+  const ClassNames* classes = nullptr;  ///< names for codes; without them, no class is read
+  bool parts = false;
 };
 
-/// Reads the shapes of `entries` in order, without their labels. A mesh is sampled by area. A
-/// shape's points depend on its content alone, not on its name or its place among the others.
+/// Reads the shapes of `entries` in order, into the cache. A mesh is sampled by area. A shape's
+/// points depend on its content alone, not on its name or its place among the others.
 ///
-/// If any cannot be read, the error names each such file with its cause.
-std::vector<Shape> read_shapes(std::span<const Entry> entries, Monitor& monitor);
+/// The class of a row of an array comes from its file or the one beside it, and a file's from its
+/// folder. Negative codes mean none. If any file cannot be read, the error names each with its
+/// cause, unless `reading` skips those.
+std::vector<Shape> read_shapes(std::span<const Entry> entries, const Reading& reading,
+                               const Labels& labels, Monitor& monitor);
 
-/// Like `read_shapes`, with labels: an array's come from the file beside it, a file's from its
-/// folder. Negative codes mean no label.
-std::vector<Shape> read_labelled_shapes(std::span<const Entry> entries, const ClassNames& names,
-                                        Monitor& monitor, const PartReading& parts = {});
+/// The names of shapes that are ten times the median size of their class, or a tenth of it.
+std::vector<std::string> oddly_sized(const std::vector<Shape>& shapes);
 
 }  // namespace pointveil::data

@@ -33,6 +33,7 @@ void TrainingLabels::limit_to(const LabelLimit& limit, std::span<const Scan> sca
       if (whole_scans) break;
       if (static_cast<double>(lots.size()) > limit.amount) lots.pop();
     }
+    scans[scan].store->release();
   }
   if (whole_scans) {
     for (const int64_t kept = limit.share_of(std::ssize(lowest[0])); std::ssize(lowest[0]) > kept;)
@@ -41,18 +42,33 @@ void TrainingLabels::limit_to(const LabelLimit& limit, std::span<const Scan> sca
   for (const auto& lots : lowest) cuts_.push_back(lots.empty() ? 0 : lots.top());
 }
 
+void TrainingLabels::limit_to(const LabelList& list, std::span<const Scan> scans) {
+  for (const Scan& scan : scans) {
+    auto found = list.scenes.find(scan.name);
+    if (found == list.scenes.end()) found = list.scenes.find(scan.path.filename().string());
+    const auto& rows =
+        listed_.emplace_back(found == list.scenes.end() ? std::vector<int64_t>() : found->second);
+    if (rows && !rows->empty() && rows->back() >= scan.summary.facts.points) {
+      throw Error("{} labels point {} of {}, which has {}", list.name, rows->back(),
+                  scan.path.string(), scan.summary.facts.points);
+    }
+  }
+}
+
 int64_t TrainingLabels::of(size_t scan, const io::ScanPoint& point) const {
   const int64_t row = book_.row_of(point.code);
   if (row < 0 || held_out_.holds(point.xyz)) return -1;
+  if (!listed_.empty() && listed_[scan] && !std::ranges::binary_search(*listed_[scan], point.row))
+    return -1;
   return cuts_.empty() || lot_of(scan, point) <= cuts_[group_of(scan, row)] ? row : -1;
 }
 
 std::vector<int64_t> TrainingLabels::counts(std::span<const Scan> scans) const {
   std::vector<int64_t> found(book_.classes.size());
   for (size_t scan = 0; scan < scans.size(); ++scan) {
-    for (const io::ScanPoint& point : scans[scan].store->points()) {
+    scans[scan].store->for_each([&](const io::ScanPoint& point) {
       if (const int64_t row = of(scan, point); row >= 0) ++found[row];
-    }
+    });
   }
   return found;
 }

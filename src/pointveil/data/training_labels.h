@@ -4,6 +4,7 @@
 
 #include "pointveil/data/held_out.h"
 #include "pointveil/data/label_limit.h"
+#include "pointveil/data/label_list.h"
 
 namespace pointveil::data {
 
@@ -20,6 +21,9 @@ class TrainingLabels {
   /// Hides all but a random choice, which the seed and the points decide. With the same seed, a
   /// smaller limit keeps a part of what a larger one does.
   void limit_to(const LabelLimit& limit, std::span<const Scan> scans, int64_t seed);
+
+  /// Hides all that `list` does not name.
+  void limit_to(const LabelList& list, std::span<const Scan> scans);
 
   const std::vector<int64_t>& classes() const { return book_.classes; }
 
@@ -38,7 +42,8 @@ class TrainingLabels {
   HeldOutBlocks held_out_;
   LabelLimit limit_;
   std::vector<uint64_t> scan_lots_;
-  std::vector<uint64_t> cuts_;  ///< empty without a limit
+  std::vector<uint64_t> cuts_;           ///< empty without a limit
+  std::vector<LabelList::Rows> listed_;  ///< of each scan; empty without a list
 };
 
 }  // namespace pointveil::data

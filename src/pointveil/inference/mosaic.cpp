@@ -19,7 +19,7 @@ bool overlap_much(const data::ScanSummary& a, const data::ScanSummary& b) {
   const Bounds& smaller = extent(a.bounds) < extent(b.bounds) ? a.bounds : b.bounds;
   const auto cells_of = [&](const data::ScanSummary& scan) {
     std::bitset<size_t{kCells} * kCells> cells;
-    for (const Vec3& point : scan.sample) {
+    for (const Vec3& point : scan.sample.get()) {
       const auto along = [&](size_t axis) {
         return (point[axis] - smaller.min[axis]) / (smaller.max[axis] - smaller.min[axis]) * kCells;
       };
@@ -37,13 +37,13 @@ bool overlap_much(const data::ScanSummary& a, const data::ScanSummary& b) {
 }
 
 /// The bin of the 99th percentile.
-int brightest_bin(const data::IntensityCounts& counts) {
+int brightest_bin(const std::vector<data::IntensityCount>& counts) {
   int64_t left = 0;
-  for (const auto& entry : counts) left += entry.second;
+  for (const auto& entry : counts) left += entry.points;
   const int64_t above = left / 100;
   for (const auto& [bin, count] : counts) {
     left -= count;
-    if (left <= above) return bin;
+    if (left <= above) return static_cast<int>(bin);
   }
   return 0;
 }
@@ -112,27 +112,30 @@ void Mosaic::share_ranks(const std::vector<size_t>& members) {
   constexpr int kBinsInFactorOfFour = 256;
   std::multimap<int, data::Scan*> by_range;
   for (const size_t member : members) {
-    const data::IntensityCounts& counts = scans_[member].summary.intensities;
+    const auto counts = scans_[member].summary.intensities.get();
     if (counts.size() > 1) by_range.emplace(brightest_bin(counts), &scans_[member]);
   }
   for (auto first = by_range.begin(); first != by_range.end();) {
-    data::IntensityCounts pooled;
+    std::map<int64_t, int64_t> pooled;
     auto end = first;
     for (int last = first->first; end != by_range.end() && end->first - last <= kBinsInFactorOfFour;
          ++end) {
-      for (const auto& [bin, count] : end->second->summary.intensities) pooled[bin] += count;
+      for (const auto& [bin, count] : end->second->summary.intensities.get()) pooled[bin] += count;
       last = end->first;
     }
-    const auto ranks = std::make_shared<data::IntensityRanks>(pooled);
+    std::vector<data::IntensityCount> counts;
+    for (const auto& [bin, count] : pooled) counts.push_back({bin, count});
+    const auto ranks = std::make_shared<data::IntensityRanks>(counts);
     for (; first != end; ++first) first->second->ranks = ranks;
   }
 }
 
 Surroundings Mosaic::around(size_t index) {
   const std::vector<size_t>& neighbours = neighbours_.at(index);
-  for (size_t i = 0; i < scans_.size(); ++i) {
+  for (const size_t i : std::exchange(loaded_, neighbours)) {
     if (i != index && std::ranges::count(neighbours, i) == 0) scans_[i].store.reset();
   }
+  loaded_.push_back(index);
   const auto loaded = [&](size_t i) {
     if (scans_[i].store == nullptr) scans_[i].store = load_(i).store;
     return scans_[i];

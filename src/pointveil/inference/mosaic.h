@@ -38,6 +38,7 @@ class Mosaic {
   Load load_;
   std::vector<std::vector<size_t>> neighbours_;
   std::vector<Vec3> anchors_;
+  std::vector<size_t> loaded_;
 };
 
 }  // namespace pointveil::inference

@@ -17,6 +17,15 @@ inline std::string_view part(std::string_view bytes, uint64_t at, uint64_t size)
   return bytes.substr(at, size);
 }
 
+/// Compressed data that is not read as a stream is held in memory, and so has a limit.
+inline constexpr uint64_t kMostUnpackedBytes = uint64_t{2} << 30;
+
+inline void check_unpacked_size(uint64_t bytes) {
+  if (bytes <= kMostUnpackedBytes) return;
+  throw Error("it would unpack to {} MiB, and the limit is 2 GiB: cut it into smaller files",
+              bytes >> 20);
+}
+
 template <typename T>
 T get(std::string_view bytes, uint64_t at) {
   T value;

@@ -4,23 +4,27 @@
 
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace pointveil::io {
 
-/// Runs a decoder that may crash on a damaged file in a process of its own, and reads its output.
+/// Runs another project's decoder in a process of its own, and reads its output. A damaged file
+/// then cannot crash the job, hang it or take its memory, and the decoder need not be thread-safe.
 class ChildProcess {
  public:
   using Send = std::function<void(std::string_view)>;
 
   /// `produce` runs in a fork of this process, so it may allocate, but must use no other thread.
-  explicit ChildProcess(const std::function<void(const Send&)>& produce);
+  /// Its time is limited in proportion to `input_size`, in bytes.
+  ChildProcess(size_t input_size, const std::function<void(const Send&)>& produce);
   ~ChildProcess();
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
-  /// Fills `bytes` with the next that were sent. False if the child threw or crashed before that.
-  bool receive(std::span<char> bytes) const;
+  /// What one call of `Send` was given. If the child threw or crashed before that, so says an
+  /// error.
+  std::string receive() const;
 
  private:
   int pipe_;

@@ -84,10 +84,10 @@ class Proj {
 std::optional<Crs> Crs::from_wkt(std::string_view wkt) {
   const Proj proj;
   const std::array<const char*, 2> lenient{"STRICT=NO", nullptr};
-  Crs crs;
-  proj.describe(Object(proj_create_from_wkt(proj.get(), std::string(wkt).c_str(), lenient.data(),
-                                            nullptr, nullptr)),
-                crs);
+  Crs crs{.wkt = std::string(wkt)};
+  proj.describe(
+      Object(proj_create_from_wkt(proj.get(), crs.wkt.c_str(), lenient.data(), nullptr, nullptr)),
+      crs);
   return crs.name.empty() ? std::nullopt : std::optional(crs);
 }
 

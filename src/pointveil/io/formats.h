@@ -1,31 +1,43 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "pointveil/core/files.h"
+#include "pointveil/io/arrays/array.h"
 #include "pointveil/io/geometry.h"
+#include "pointveil/io/roles.h"
+
+// A file's format is told by its extension. Errors give the cause alone.
 
 namespace pointveil::io {
 
 /// In lower case, with its dot.
 std::string extension_of(const Path& path);
 
-bool is_las(const Path& path);
-
-/// Whether `read_geometry` or `ScanFile` knows the extension.
 bool is_supported(const Path& path);
-/// "PLY, OFF, ...", for messages.
+/// ".las, .laz, ...", for messages.
 std::string supported_formats();
 
-/// Reads one cloud or mesh. An error names the file and the cause.
-Geometry read_geometry(const Path& path);
+bool is_las(const Path& path);
+/// Whether the format is one of faces: OFF, OBJ, STL or GLB. PLY is of either.
+bool is_mesh_format(const Path& path);
+/// NPY, NPZ or HDF5, which may hold many shapes.
+bool is_array_format(const Path& path);
+/// Whether the format is one that only scanners write.
+bool is_scanner_format(const Path& path);
 
-// One parser for each format. Their errors give the cause alone.
-Geometry parse_npy(std::string_view bytes);
-Geometry parse_obj(std::string_view bytes);
-Geometry parse_off(std::string_view bytes);
-Geometry parse_ply(std::string_view bytes);
-Geometry parse_stl(std::string_view bytes);
+/// From its header or its size, without reading it; 0 if it cannot be opened.
+double estimate_points(const Path& path);
+
+/// An error if it is empty.
+std::shared_ptr<const MappedFile> map_nonempty(const Path& path);
+
+/// The points of a file of any format. A mesh gives its vertices.
+Table read_table(const Path& path, const FieldChoice& choice);
+
+/// Of PLY, or of a format of faces.
+Geometry read_mesh(const Path& path);
+
+Arrays read_arrays(const Path& path);
 
 }  // namespace pointveil::io

@@ -1,7 +1,8 @@
 #include "pointveil/io/geometry.h"
 
 #include "pointveil/core/error.h"
-#include "pointveil/io/polygon.h"
+#include "pointveil/io/mesh/polygon.h"
+#include "pointveil/io/roles.h"
 
 namespace pointveil::io {
 
@@ -21,6 +22,41 @@ Geometry Geometry::of(Tensor coordinates, NamedTensors fields, Tensor triangles)
   PointCloud cloud = PointCloud::from_coordinates(coordinates);
   cloud.fields = std::move(fields);
   return {cloud, Bounds::of(coordinates), triangles, not_finite, all};
+}
+
+Geometry Geometry::of(const Table& table, const std::vector<size_t>& fields) {
+  check_size(table.rows);
+  const auto [x, y, z] = Roles::of(table, {.ignore_labels = true}).xyz;
+  GeometryBuilder cloud;
+  std::map<size_t, std::vector<double>*> values;
+  for (const size_t place : fields) values[place] = &cloud.field(table.columns[place].name);
+  table.for_each([&](const Row& row) {
+    cloud.add_point({row.values[x], row.values[y], row.values[z]});
+    for (const auto& [place, field] : values) field->push_back(row.values[place]);
+  });
+  return std::move(cloud).finish();
+}
+
+Table Geometry::table() const {
+  Table result{{{"x"}, {"y"}, {"z"}}, coordinates.size(0)};
+  std::vector columns{coordinates};
+  for (const auto& [name, values] : cloud.fields) {
+    result.columns.push_back({name});
+    columns.push_back(
+        at::full({result.rows}, NAN, at::kDouble).index_put_({finite_rows()}, values).unsqueeze(1));
+  }
+  result.for_each = [rows = at::cat(columns, 1).contiguous()](const Table::Visitor& visit) {
+    const size_t width = rows.size(1);
+    for (auto rest = elements<double>(rows); !rest.empty(); rest = rest.subspan(width))
+      visit({rest.first(width)});
+  };
+  return result;
+}
+
+void Geometry::check_size(int64_t points) {
+  constexpr int64_t kMost = 20'000'000;
+  if (points > kMost)
+    throw Error("it has over {} points, which is the limit for a mesh or a shape", kMost);
 }
 
 void GeometryBuilder::add_face(std::span<const int64_t> corners) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pointveil/core/point_cloud.h"
+#include "pointveil/io/table.h"
 
 namespace pointveil::io {
 
@@ -23,13 +24,25 @@ struct Geometry {
 
   /// From float64 [N, 3] and what belongs to those rows.
   static Geometry of(Tensor coordinates, NamedTensors fields = {}, Tensor triangles = {});
+
+  /// The points of a table, with the columns at `fields`.
+  static Geometry of(const Table& table, const std::vector<size_t>& fields);
+
+  /// All its rows and fields, without the triangles. A point that is not finite has no fields.
+  Table table() const;
+
+  /// It is held in memory, so it has a limit that scans have not.
+  static void check_size(int64_t points);
 };
 
 /// Collects a file's points and faces in whichever order they come.
 class GeometryBuilder {
  public:
   int64_t points() const { return std::ssize(points_); }
-  void add_point(const Vec3& point) { points_.push_back(point); }
+  void add_point(const Vec3& point) {
+    Geometry::check_size(points() + 1);
+    points_.push_back(point);
+  }
   /// Corners count from 0. A face of fewer than three has no surface, and is left out.
   void add_face(std::span<const int64_t> corners);
   /// One value for each point. A field that some point lacks is left out.

@@ -45,7 +45,7 @@ struct ScalarType {
 
   /// `value` as the file stores it. One that the type cannot hold reads back as another.
   std::string bytes_of(double value) const {
-    const auto whole = static_cast<int64_t>(value);
+    const auto whole = std::abs(value) < 0x1p63 ? static_cast<int64_t>(value) : 0;
     const auto single = static_cast<float>(value);
     const void* from = &whole;  // whose low bytes come first
     if (type == at::kFloat) from = &single;

@@ -1,33 +1,67 @@
 #include "pointveil/io/scan_file.h"
 
-#include "pointveil/core/text.h"
 #include "pointveil/io/formats.h"
+#include "pointveil/io/scalar_type.h"
 
 namespace pointveil::io {
 
-bool ScanFile::supports(const Path& path) { return is_las(path) || extension_of(path) == ".ply"; }
-
-std::unique_ptr<ScanFile> ScanFile::open(const Path& path, const std::string& label_field,
-                                         const std::string& usual_field) {
-  if (!supports(path)) throw Error("a scan must be LAS, LAZ, COPC or PLY");
-  if (!is_las(path)) return open_ply_scan(path, lower_case(label_field), lower_case(usual_field));
-  if (!label_field.empty() && lower_case(label_field) != "classification") {
-    throw Error("the labels of a LAS file are its classification: leave out --label-field");
+ScanFile::ScanFile(Table table, const FieldChoice& choice)
+    : table_(std::move(table)),
+      roles_(Roles::of(table_, choice)),
+      facts_{.points = table_.rows,
+             .crs = table_.crs,
+             .has_codes = roles_.label.has_value(),
+             .asprs_codes =
+                 roles_.label && plain_name(table_.columns[*roles_.label].name) == "classification",
+             .stamp = table_.stamp,
+             .notes = table_.notes} {
+  check_limits(table_.rows, table_.columns.size());
+  for (size_t i = 0; i < table_.columns.size(); ++i) {
+    if (std::ranges::count(roles_.xyz, i) == 0) facts_.fields.push_back(table_.columns[i].name);
   }
-  return open_las_scan(path);
 }
 
-std::unique_ptr<ScanFile> ScanFile::open_unlabelled(const Path& path) {
-  return extension_of(path) == ".ply" ? open_ply_scan(path, std::nullopt, {}) : open(path);
+std::unique_ptr<ScanFile> ScanFile::open(const Path& path, const FieldChoice& choice) {
+  if (is_las(path)) return open_las_scan(path, choice);
+  if (extension_of(path) == ".ply") return open_ply_scan(path, choice);
+  if (extension_of(path) == ".pcd") return open_pcd_scan(path, choice);
+  return std::make_unique<ScanFile>(read_table(path, choice), choice);
 }
 
-std::string ScanFile::unused_name(const std::string& name) const {
-  const auto is_taken = [&](const std::string& wanted) {
-    return std::ranges::count(facts_.fields, wanted, lower_case) > 0;
-  };
-  std::string chosen = name;
-  for (int n = 2; is_taken(chosen); ++n) chosen = fmt::format("{}_{}", name, n);
-  return chosen;
+void ScanFile::read(const Visitor& visit) const {
+  constexpr size_t kPointsAtOnce = 10'000;
+  std::vector<ScanPoint> points;
+  table_.for_each([&](const Row& row) {
+    const auto value = [&](const std::optional<size_t>& place) {
+      return place ? static_cast<float>(row.values[*place]) : NAN;
+    };
+    const auto count = [&](const std::optional<size_t>& place) {
+      return static_cast<uint8_t>(value(place) >= 1 ? std::min(value(place), 255.F) : 0);
+    };
+    const auto& [x, y, z] = roles_.xyz;
+    const auto& [red, green, blue] = roles_.colour;
+    points.push_back({.xyz = {row.values[x], row.values[y], row.values[z]},
+                      .colour = {value(red), value(green), value(blue)},
+                      .intensity = value(roles_.intensity),
+                      .code = roles_.label ? as_code(row.values[*roles_.label]) : kNoCode,
+                      .return_number = count(roles_.return_number),
+                      .returns = count(roles_.returns)});
+    if (points.size() < kPointsAtOnce) return;
+    visit(points);
+    points.clear();
+  });
+  visit(points);
+}
+
+void ScanFile::check_label_type(std::span<const int64_t> codes) const {
+  if (!roles_.label) return;
+  const Column& column = table_.columns[*roles_.label];
+  const ScalarType type{column.type};
+  if (const auto most = static_cast<double>(std::ranges::max(codes));
+      type.read(type.bytes_of(most).data()) != most) {
+    throw Error("the model has the class {}, which the type of its field '{}' cannot hold", most,
+                column.name);
+  }
 }
 
 }  // namespace pointveil::io

@@ -25,7 +25,7 @@ struct TrainRequest {
   RecipeChoice recipe;
   Compute compute;
   bool overwrite = false;  ///< move a run that is at `out` aside, rather than resume it
-  data::ScanReading reading;
+  data::Reading reading;
 };
 Json pretrain(const TrainRequest& request, Monitor& monitor);
 
@@ -51,7 +51,7 @@ struct EvaluateRequest {
   std::string data;
   std::vector<std::string> classes;  ///< to score; all the model's, if empty
   int64_t votes = 0;                 ///< for shapes; 0 as the model's input.votes says
-  data::ScanReading reading;
+  data::Reading reading;
   inference::Tiling tiling;
   Compute compute;
 };
@@ -63,14 +63,16 @@ struct PredictRequest {
   Path out;
   std::vector<std::string> keep;  ///< codes or names that points keep, though the model has them
   std::vector<std::string> unlabelled;  ///< more codes that mean no label
-  std::string category;                 ///< of all the shapes, for the task parts
-  int64_t votes = 0;                    ///< as for `evaluate`
+  std::string format;    ///< the extension of outputs in a folder, in place of the inputs'
+  std::string category;  ///< of all the shapes, for the task parts
+  int64_t votes = 0;     ///< as for `evaluate`
   bool overwrite = false;
-  data::ScanReading reading;
+  data::Reading reading;
   inference::Tiling tiling;
   Compute compute;
 };
-/// Of several scans, those that fail do not stop the rest: they are listed in "failures".
+/// Of several scans, those that fail do not stop the rest: they are listed in "failures", unless
+/// they may be skipped.
 Json predict(const PredictRequest& request, Monitor& monitor);
 
 struct ResumeRequest {
@@ -88,7 +90,7 @@ struct ProbeRequest {
   std::optional<double> c;  ///< the classifier's penalty, in place of the protocol's
   int64_t seed = 0;
   std::string labels = "all";
-  data::ScanReading reading;
+  data::Reading reading;
   Compute compute;
 };
 Json probe(const ProbeRequest& request, Monitor& monitor);
@@ -99,7 +101,7 @@ struct EmbedRequest {
   Path out;  ///< a .npy file; the .csv that names its rows goes beside it
   bool overwrite = false;
   bool per_point = false;
-  data::ScanReading reading;
+  data::Reading reading;
   inference::Tiling tiling;
   Compute compute;
 };
@@ -115,6 +117,7 @@ struct FewshotRequest {
   bool best_epoch =
       false;  ///< also report each episode's best epoch on its queries, as the papers do
   RecipeChoice recipe;
+  data::Reading reading;
   Compute compute;
 };
 Json fewshot(const FewshotRequest& request, Monitor& monitor);
@@ -127,13 +130,17 @@ struct ReconstructRequest {
   int64_t seed = 0;
   std::optional<double> mask_ratio;  ///< in place of the run's
   bool overwrite = false;
-  data::ScanReading reading;
+  data::Reading reading;
   Compute compute;
 };
 Json reconstruct(const ReconstructRequest& request, Monitor& monitor);
 
-/// Describes a file, a data folder or a run.
-Json info(const std::string& path, Monitor& monitor);
+struct InfoRequest {
+  std::string path;  ///< of a file, a data folder or a run
+  data::Reading reading;
+  Compute compute;
+};
+Json info(const InfoRequest& request, Monitor& monitor);
 
 /// Lists the built-in recipes or, given a name or a file, resolves that recipe.
 Json recipes(const RecipeChoice& choice);

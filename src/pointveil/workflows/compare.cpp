@@ -1,5 +1,6 @@
 #include <set>
 
+#include "pointveil/core/hash.h"
 #include "pointveil/data/label_limit.h"
 #include "pointveil/report/report.h"
 #include "pointveil/workflows/commands.h"
@@ -18,6 +19,8 @@ constexpr const char* kResultName = "comparison.json";
 
 /// "100-per-scene" for "100/scene", and "10-percent" for "10%".
 std::string folder_name(const std::string& labels) {
+  if (labels.starts_with('/'))  // a list, and two may have one name
+    return fmt::format("{}-{:04x}", Path(labels).filename().string(), hash_text(labels) & 0xFFFF);
   std::string name;
   for (const char letter : labels)
     name += letter == '/' ? "-per-" : letter == '%' ? "-percent" : std::string(1, letter);

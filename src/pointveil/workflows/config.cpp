@@ -68,15 +68,25 @@ std::string Config::name_of_layer(const std::string& layer) const {
   return layer;
 }
 
-data::ScanReading Config::reading() const {
-  const Json& given = data.at("reading");
-  return {given.at("unit"), given.at("label_field"), given.at("colour_bits")};
+data::Reading Config::reading() const {
+  const Json given = data.value("reading", Json::object());
+  data::Reading reading;
+  reading.unit = given.value("unit", "");
+  reading.label_field = given.value("label_field", "");
+  reading.colour_bits = given.value("colour_bits", 0);
+  reading.columns = given.value("columns", reading.columns);
+  reading.variant = data.value("variant", "");
+  reading.skip_bad = data.value("skip_bad", false);
+  return reading;
 }
 
-void Config::set_reading(const data::ScanReading& reading) {
+void Config::set_reading(const data::Reading& reading) {
   data["reading"] = {{"unit", reading.unit},
                      {"label_field", reading.label_field},
                      {"colour_bits", reading.colour_bits}};
+  if (!reading.columns.empty()) data["reading"]["columns"] = reading.columns;
+  if (!reading.variant.empty()) data["variant"] = reading.variant;
+  if (reading.skip_bad) data["skip_bad"] = true;
 }
 
 Method Config::method() const {
@@ -94,7 +104,7 @@ std::vector<std::string> Config::differences_from(const Config& wanted) const {
   };
   compare("command", command, wanted.command);
   for (const std::string key :
-       {"samples", "hash", "labels", "held_out", "block_side", "pretrained"}) {
+       {"samples", "hash", "labels", "label_list", "held_out", "block_side", "pretrained"}) {
     compare("data." + key, data.value(key, Json()), wanted.data.value(key, Json()));
   }
   for (const char* section : kRecipeSections) {

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "pointveil/core/json.h"
-#include "pointveil/data/scan.h"
+#include "pointveil/data/class_names.h"
+#include "pointveil/data/reading.h"
 #include "pointveil/workflows/registry.h"
 
 namespace pointveil {
@@ -32,9 +33,9 @@ struct Config {
   /// The user's own name for a picture's layer such as "class 2" or "part 2", if it has one.
   std::string name_of_layer(const std::string& layer) const;
 
-  /// How the training scans were read.
-  data::ScanReading reading() const;
-  void set_reading(const data::ScanReading& reading);
+  /// How the training data was read.
+  data::Reading reading() const;
+  void set_reading(const data::Reading& reading);
 
   Method method() const;
   int64_t steps() const;

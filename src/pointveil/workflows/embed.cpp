@@ -1,9 +1,9 @@
 #include "pointveil/core/error.h"
 #include "pointveil/data/demo_shapes.h"
 #include "pointveil/data/shape_set.h"
-#include "pointveil/io/csv.h"
+#include "pointveil/io/arrays/npy.h"
 #include "pointveil/io/formats.h"
-#include "pointveil/io/npy.h"
+#include "pointveil/io/text/csv.h"
 #include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/embed_points.h"
 #include "pointveil/workflows/features.h"
@@ -47,15 +47,16 @@ Outputs checked_outputs(const EmbedRequest& request) {
 }
 
 /// The shapes of all inputs, of every split, in the order given.
-std::vector<data::Shape> read_inputs(const EmbedRequest& request, const Outputs& outputs,
-                                     Monitor& monitor) {
+std::vector<data::Shape> read_inputs(const EmbedRequest& request, const data::Reading& reading,
+                                     const Outputs& outputs, Monitor& monitor) {
   if (request.inputs == std::vector{std::string(data::kDemoShapes)}) {
     return data::ShapeSet(request.inputs[0]).read_all(monitor);
   }
   std::vector<data::Entry> entries;
   for (const std::string& input : request.inputs) {
-    const data::Listing listing = data::Listing::of(input);
-    listing.note_unread(monitor);
+    const data::ShapeSet listing(input, reading);
+    if (listing.synthetic()) throw UsageError("{} must be the only input", input);
+    listing.tell_notes(monitor);
     for (const data::Entry& entry : listing.entries) {
       if (!outputs.includes(entry.path)) {
         entries.push_back(entry);
@@ -64,7 +65,7 @@ std::vector<data::Shape> read_inputs(const EmbedRequest& request, const Outputs&
       }
     }
   }
-  return data::read_shapes(entries, monitor);
+  return data::read_shapes(entries, reading, {}, monitor);
 }
 
 Embedded embed_shapes(const SavedModel& model, const std::vector<data::Shape>& shapes,
@@ -93,8 +94,9 @@ Json embed(const EmbedRequest& request, Monitor& monitor) {
                   : "this model is for scenes, and gives a row for each point: add --per-point");
   }
   if (!model.caveat().empty()) monitor.note(model.caveat());
-  const auto shapes =
-      request.per_point ? std::vector<data::Shape>() : read_inputs(request, outputs, monitor);
+  const auto shapes = request.per_point ? std::vector<data::Shape>()
+                                        : read_inputs(request, model.reading_for(request.reading),
+                                                      outputs, monitor);
 
   // Opened first, so that a folder that cannot be written is found before the work is done.
   fs::create_directories(fs::absolute(outputs.features).parent_path());

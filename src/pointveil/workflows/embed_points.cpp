@@ -1,8 +1,9 @@
 #include "pointveil/workflows/embed_points.h"
 
+#include "pointveil/core/text.h"
 #include "pointveil/data/scan_set.h"
-#include "pointveil/io/csv.h"
-#include "pointveil/io/npy.h"
+#include "pointveil/io/arrays/npy.h"
+#include "pointveil/io/text/csv.h"
 #include "pointveil/workflows/scene_model.h"
 
 namespace pointveil {
@@ -43,7 +44,7 @@ class RowWriter {
 };
 
 std::vector<data::ScanSource> sources_of(const EmbedRequest& request,
-                                         const data::ScanReading& reading) {
+                                         const data::Reading& reading) {
   std::vector<data::ScanSource> sources;
   for (const std::string& input : request.inputs) {
     std::ranges::move(data::ScanSet(input, reading).all_sources(), std::back_inserter(sources));
@@ -56,11 +57,11 @@ std::vector<data::ScanSource> sources_of(const EmbedRequest& request,
 Embedded embed_points(const SavedModel& saved, const EmbedRequest& request, const AtomicFile& array,
                       Monitor& monitor) {
   const SceneModel model(saved, request.tiling);
-  data::ScanReading reading = model.reading_for(request.reading);
+  data::Reading reading = saved.reading_for(request.reading);
   reading.ignore_labels = true;
-  const std::vector<data::ScanSource> sources = sources_of(request, reading);
+  std::vector<data::ScanSource> sources = sources_of(request, reading);
   const std::vector<data::Scan> scans =
-      data::read_all(sources, reading, {}, data::to_survey(sources), monitor);
+      data::read_all(sources, reading, {}, data::Need::kSurvey, monitor);
 
   const Encoder& encoder = saved.task->encoder();
   Embedded result{.dim = encoder.query_width()};
@@ -73,6 +74,9 @@ Embedded embed_points(const SavedModel& saved, const EmbedRequest& request, cons
     result.rows += scan.summary.facts.points;
     progress.total += scan.summary.usable;
   }
+  if (const auto bytes = static_cast<double>(result.rows * result.dim * sizeof(float));
+      bytes > 100e6)
+    monitor.note(fmt::format("The features take {}.", size_text(bytes)));
   const RowWriter writer(array, result.rows, result.dim);
 
   monitor.show(progress);

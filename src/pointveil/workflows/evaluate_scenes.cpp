@@ -167,16 +167,17 @@ std::vector<int64_t> codes_to_score(const EvaluateRequest& request, const data::
 Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& request,
                           Monitor& monitor) {
   SceneModel model(saved, request.tiling);
-  const data::ScanReading reading = model.reading_for(request.reading);
+  const data::Reading reading = saved.reading_for(request.reading);
   const data::ScanSet set(request.data, reading);
   model.adopt(set.class_names());
   Evaluation evaluation(model, codes_to_score(request, model.book));
 
+  set.tell_notes(monitor);
   for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {
     if (std::ranges::count(set.splits(), split) == 0) continue;
-    const std::vector<data::ScanSource> sources = set.sources(split);
+    std::vector<data::ScanSource> sources = set.sources(split);
     const std::vector<Scan> scans =
-        data::read_all(sources, reading, model.book, data::to_survey(sources), monitor);
+        data::read_all(sources, reading, model.book, data::Need::kSurvey, monitor);
     if (std::ranges::none_of(scans, [&](const Scan& scan) { return evaluation.has_labels(scan); }))
       continue;
 

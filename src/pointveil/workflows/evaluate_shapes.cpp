@@ -56,9 +56,9 @@ void add_caveats(const SavedModel& saved, const ShapeModel& model, Scored& score
 /// The first split that has shapes of the model's classes. Of the data that it held shapes out of,
 /// those that it was trained on are left out.
 Scored shapes_to_score(const SavedModel& saved, const ShapeModel& model,
-                       const EvaluateRequest& request, const data::PartReading& parts,
-                       Monitor& monitor) {
-  const data::ShapeSet set(request.data);
+                       const EvaluateRequest& request, bool parts, Monitor& monitor) {
+  const data::ShapeSet set(request.data, saved.reading_for(request.reading));
+  set.tell_notes(monitor);
   const std::set<int64_t> wanted = wanted_rows(saved, model, request.classes);
   for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {
     if (std::ranges::count(set.splits(), split) == 0) continue;
@@ -69,7 +69,7 @@ Scored shapes_to_score(const SavedModel& saved, const ShapeModel& model,
     std::map<std::string, int64_t> left_out;
     for (Shape& shape : shapes) {
       if (shape.label.empty() && model.classes().size() == 1) shape.label = model.classes()[0];
-      if (shape.label.empty() || (parts.wanted && !shape.has_parts)) {
+      if (shape.label.empty() || (parts && !shape.has_parts)) {
         ++left_out["unlabelled"];
       } else if (!wanted.contains(model.row_of(shape.label))) {
         ++left_out["class " + shape.label];
@@ -85,6 +85,7 @@ Scored shapes_to_score(const SavedModel& saved, const ShapeModel& model,
                     {"not_scored", left_out},
                     {"votes", model.votes()},
                     {"synthetic", set.synthetic()}};
+    if (!set.variant.empty()) scored.facts["variant"] = set.variant;
     add_caveats(saved, model, scored);
     return scored;
   }
@@ -97,7 +98,7 @@ Scored shapes_to_score(const SavedModel& saved, const ShapeModel& model,
 Evaluated evaluate_classes(const SavedModel& saved, const EvaluateRequest& request,
                            Monitor& monitor) {
   const ShapeModel model(saved, request.votes);
-  const auto [shapes, facts] = shapes_to_score(saved, model, request, {}, monitor);
+  const auto [shapes, facts] = shapes_to_score(saved, model, request, /*parts=*/false, monitor);
   const auto [probabilities, summaries] = model.classify(shapes, monitor);
   const Tensor predicted = probabilities.argmax(1);
   std::vector<int64_t> truth;
@@ -135,9 +136,7 @@ Evaluated evaluate_parts(const SavedModel& saved, const EvaluateRequest& request
   constexpr size_t kShapesDrawn = 3;
   const ShapeModel model(saved, request.votes);
   const PartOptions& options = dynamic_cast<const PartSegmentation&>(*saved.task).options();
-  const data::PartReading reading{true, request.reading.label_field,
-                                  saved.config.reading().label_field};
-  const auto [shapes, facts] = shapes_to_score(saved, model, request, reading, monitor);
+  const auto [shapes, facts] = shapes_to_score(saved, model, request, /*parts=*/true, monitor);
 
   PartScores ious;
   Confusion confusion(std::ssize(options.parts));

@@ -67,7 +67,8 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
   }
   const ComputeScope scope(request.compute);
   const Pretrained from(request.run);
-  FinetuneRequest tuning{{.data = request.data, .recipe = request.recipe}, "classify"};
+  FinetuneRequest tuning{
+      {.data = request.data, .recipe = request.recipe, .reading = request.reading}, "classify"};
   if (tuning.recipe.name.empty()) {
     tuning.recipe.name = from.is_paper_size() ? "few-shot" : "few-shot-small";
     tuning.recipe.keeps_points = false;
@@ -75,8 +76,13 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
   }
   const Config common = finetuning_config(tuning, &from, outer);
   const int64_t seed = common.method().train.seed;
-  const data::ShapeSet set(request.data);
-  const auto shapes = data::LabelledShapes::read(set, request.classes, seed, outer);
+  const data::ShapeSet set(request.data, request.reading);
+  const bool is_published =
+      set.episode(request.ways, request.shots, request.episodes - 1).has_value();
+  if (is_published && !request.classes.empty())
+    throw UsageError("published episodes have their own classes: leave out --classes");
+  const auto shapes = is_published ? data::LabelledShapes{.held_out_name = "published episodes"}
+                                   : data::LabelledShapes::read(set, request.classes, seed, outer);
 
   RunMonitor monitor(outer);
   const std::set<uint64_t> pretrained_on = from.model().all_seen();
@@ -88,7 +94,9 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
     monitor.run = fmt::format("episode {} of {}", number + 1, request.episodes);
     Random random("episode", {seed, number});
     const data::LabelledShapes episode =
-        shapes.episode(request.ways, request.shots, kQueries, random);
+        is_published ? data::LabelledShapes::read(*set.episode(request.ways, request.shots, number),
+                                                  {}, seed, monitor)
+                     : shapes.episode(request.ways, request.shots, kQueries, random);
     for (const data::Shape& query : episode.held_out) {
       saw_queries = saw_queries || pretrained_on.contains(query.hash) ||
                     std::ranges::count(episode.train, query.hash, &data::Shape::hash) > 0;

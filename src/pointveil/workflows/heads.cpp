@@ -1,6 +1,7 @@
 #include "pointveil/workflows/heads.h"
 
 #include "pointveil/core/text.h"
+#include "pointveil/io/formats.h"
 #include "pointveil/workflows/run_report.h"
 
 namespace pointveil {
@@ -49,6 +50,9 @@ Json predict(const PredictRequest& request, Monitor& monitor) {
   }
   if (head.name != "parts" && !request.category.empty())
     throw UsageError("--category is for the task parts");
+  if (!request.format.empty() && (head.name == "classify" || io::is_supported(request.out)))
+    throw UsageError(
+        "--format is for a folder of labelled points: a file's is told by the end of --out");
   Json result = head.predict(model, request, monitor);
   if (!model.caveat().empty()) result["warnings"].push_back(model.caveat());
   return result;

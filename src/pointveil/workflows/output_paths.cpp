@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "pointveil/io/scan_file.h"
+#include "pointveil/io/formats.h"
 
 namespace pointveil {
 namespace {
@@ -15,57 +15,59 @@ bool is_below(const Path& path, const Path& folder) {
   return path.string().starts_with((folder / "").string()) && path / "" != folder / "";
 }
 
+}  // namespace
+
+std::vector<InputAndOutput> pair_with_outputs(
+    const Path& input, const data::Listing& listing, size_t inputs, const Path& out,
+    const std::function<Path(const Path&)>& extension_for) {
+  if (out.empty()) throw UsageError("--out needs a name");
+  if (listing.synthetic())
+    throw UsageError("{} is generated, so it has no file to label", input.string());
+  const auto under_out = [&](const data::Entry& entry, Path name) {
+    const Path extension = extension_for(entry.path);
+    return out /
+           (fs::is_directory(entry.path) ? name += extension : name.replace_extension(extension));
+  };
+  // A scene of several files is a folder, and counts as one file.
+  const data::Entry& first = listing.entries.at(0);
+  const bool is_one = fs::equivalent(first.path, input);
+  const bool to_folder = fs::is_directory(out) || !out.has_filename();
+  if (is_one && inputs == 1 && !to_folder) return {{first, out}};
+  if (!to_folder && (fs::exists(out) || io::is_supported(out)))
+    throw UsageError("--out must be a folder, as there are several inputs, but is {}",
+                     out.string());
+  if (is_one)
+    return {
+        {first,
+         under_out(first, (fs::is_directory(input) ? fs::canonical(input) : input).filename())}};
+
+  const Path out_place = fs::weakly_canonical(fs::absolute(out));
+  const bool holds_out = is_below(out_place, fs::canonical(input));
+  std::vector<InputAndOutput> pairs;
+  for (const data::Entry& entry : listing.entries) {
+    if (holds_out && is_below(fs::weakly_canonical(entry.path), out_place)) continue;
+    pairs.push_back({entry, under_out(entry, entry.path.lexically_relative(input))});
+  }
+  if (pairs.empty()) throw UsageError("every file is within --out: choose another");
+  return pairs;
+}
+
 void refuse_clashes(const std::vector<InputAndOutput>& pairs) {
   std::set<Path> inputs;
-  for (const InputAndOutput& pair : pairs) inputs.insert(fs::weakly_canonical(pair.input));
+  for (const InputAndOutput& pair : pairs) {
+    for (const Path& file : pair.input.files()) inputs.insert(fs::weakly_canonical(file));
+  }
   std::map<Path, Path> writers;
   for (const auto& [input, output] : pairs) {
     const Path place = fs::weakly_canonical(fs::absolute(output));
     if (inputs.contains(place))
       throw UsageError("{} is an input: choose another --out", output.string());
-    if (const auto [other, is_new] = writers.emplace(place, input); !is_new) {
+    if (const auto [other, is_new] = writers.emplace(place, input.path); !is_new) {
       throw UsageError(
           "{} and {} would both be written to {}: rename one, or give a folder above both",
-          other->second.string(), input.string(), output.string());
+          other->second.string(), input.path.string(), output.string());
     }
   }
-}
-
-}  // namespace
-
-std::vector<InputAndOutput> pair_with_outputs(const std::vector<std::string>& inputs,
-                                              const Path& out, Monitor& monitor,
-                                              data::Listing (*list)(const Path&),
-                                              const std::string& extension) {
-  if (out.empty()) throw UsageError("--out needs a name");
-  const bool is_folder = fs::is_directory(out) || !out.has_filename();
-  const bool one_file = inputs.size() == 1 && !fs::is_directory(inputs[0]) && !is_folder;
-  if (!one_file && !is_folder && (fs::exists(out) || io::ScanFile::supports(out))) {
-    throw UsageError("--out must be a folder, as there are several inputs, but is {}",
-                     out.string());
-  }
-
-  const Path out_place = fs::weakly_canonical(fs::absolute(out));
-  const auto under_out = [&](Path name) {
-    return out / (extension.empty() ? name : name.replace_extension(extension));
-  };
-  std::vector<InputAndOutput> pairs;
-  for (const Path input : inputs) {
-    const auto listing = list(input);
-    if (!fs::is_directory(input)) {
-      pairs.push_back({input, one_file ? out : under_out(input.filename())});
-      continue;
-    }
-    listing.note_unread(monitor);
-    const bool holds_out = is_below(out_place, fs::canonical(input));
-    for (const data::Entry& entry : listing.entries) {
-      if (holds_out && is_below(fs::weakly_canonical(entry.path), out_place)) continue;
-      pairs.push_back({entry.path, under_out(entry.path.lexically_relative(input))});
-    }
-  }
-  if (pairs.empty()) throw UsageError("every file is within --out: choose another");
-  refuse_clashes(pairs);
-  return pairs;
 }
 
 }  // namespace pointveil

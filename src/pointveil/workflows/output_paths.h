@@ -10,17 +10,18 @@
 namespace pointveil {
 
 struct InputAndOutput {
-  Path input;
+  data::Entry input;
   Path output;
 };
 
-/// The files that `list` finds among `inputs`, which are files or folders, each with its place
-/// under `out`. That is `out` itself for one file, unless it is a folder; otherwise each folder's
-/// paths are mirrored. Names that it makes end in `extension`, if that is given. It refuses an
-/// output that is an input, and two inputs with one output.
-std::vector<InputAndOutput> pair_with_outputs(const std::vector<std::string>& inputs,
-                                              const Path& out, Monitor& monitor,
-                                              data::Listing (*list)(const Path&),
-                                              const std::string& extension = {});
+/// The files of `listing`, which is that of the file or folder `input`, each with its place under
+/// `out`. That is `out` itself for a file that is the only one of `inputs`, unless `out` is a
+/// folder; otherwise a folder's paths are mirrored. `extension_for` gives such a name its ending.
+std::vector<InputAndOutput> pair_with_outputs(
+    const Path& input, const data::Listing& listing, size_t inputs, const Path& out,
+    const std::function<Path(const Path&)>& extension_for);
+
+/// Refuses an output that is an input, and two inputs with one output.
+void refuse_clashes(const std::vector<InputAndOutput>& pairs);
 
 }  // namespace pointveil

@@ -3,6 +3,7 @@
 #include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
 #include "pointveil/data/scan_set.h"
+#include "pointveil/io/formats.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/output_paths.h"
 #include "pointveil/workflows/scene_model.h"
@@ -21,9 +22,9 @@ struct Job {
 };
 
 /// The stamp of the labelling that wrote `path`; empty if none did.
-std::string stamp_of(const Path& path, const data::ScanReading& reading) {
+std::string stamp_of(const Path& path) {
   try {
-    return data::source_of(path, reading).open()->facts().stamp;
+    return io::ScanFile::open(path, {.ignore_labels = true})->facts().stamp;
   } catch (const Error&) {
     return {};
   }
@@ -35,7 +36,7 @@ class Prediction {
       : request_(request),
         monitor_(monitor),
         model_(saved, request.tiling),
-        reading_(model_.reading_for(request.reading)) {
+        reading_(saved.reading_for(request.reading)) {
     std::set<Path> folders;
     for (const Path input : request.inputs) {
       const Path folder = fs::is_directory(input) ? input : input.parent_path();
@@ -46,24 +47,26 @@ class Prediction {
     for (const int64_t code : model_.book.codes_of(request.unlabelled, "--unlabelled")) {
       model_.adopt({{code, "unlabelled"}});
     }
-    settings_hash_ =
-        hash_combine(hash_of(model_.saved.task->weights()),
-                     hash_text(fmt::format("{} {} {} {} {} {}", kept_.classes, model_.book.names,
-                                           request.tiling.views, reading_.unit,
-                                           reading_.label_field, reading_.colour_bits)));
+    settings_hash_ = hash_combine(
+        hash_of(model_.saved.task->weights()),
+        hash_text(fmt::format("{} {} {} {} {} {}{}", kept_.classes, model_.book.names,
+                              request.tiling.views, reading_.unit, reading_.label_field,
+                              reading_.colour_bits, fmt::join(reading_.columns, ","))));
   }
 
   Json run() {
-    for (const InputAndOutput& paths :
-         pair_with_outputs(request_.inputs, request_.out, monitor_, data::list_scans)) {
-      jobs_.push_back({paths, data::source_of(paths.input, reading_)});
-    }
+    find_jobs();
     for (int64_t done = 0; Job& job : jobs_) {
       monitor_.show_or_stop({"checking", done++, std::ssize(jobs_)});
       attempt([&] { plan(job); });
     }
     monitor_.show({"checking", std::ssize(jobs_), std::ssize(jobs_)});
     if (std::ranges::any_of(jobs_, &Job::pending)) label_pending();
+
+    AtomicFile::remove_drafts_of(outputs_);
+    if (request_.reading.skip_bad && (!written_.empty() || skipped_ > 0)) {
+      for (const std::string& failure : std::exchange(failures_, {})) monitor_.skip(failure);
+    }
 
     Json result{{"files", written_.size()}, {"skipped", skipped_}};
     for (const char* key : {"points", "changed", "confirmed", "kept"}) {
@@ -76,12 +79,35 @@ class Prediction {
   }
 
  private:
+  void find_jobs() {
+    const auto extension_for = [&](const Path& input) -> Path {
+      if (!request_.format.empty()) return "." + request_.format;
+      return io::is_writable(input) ? input.extension() : ".ply";
+    };
+    std::vector<InputAndOutput> pairs;
+    for (const Path input : request_.inputs) {
+      const data::ScanSet set(input, reading_);
+      if (fs::is_directory(input)) set.tell_notes(monitor_);
+      std::ranges::move(
+          pair_with_outputs(input, set, request_.inputs.size(), request_.out, extension_for),
+          std::back_inserter(pairs));
+    }
+    refuse_clashes(pairs);
+    for (InputAndOutput& paths : pairs) {
+      // A benchmark's mesh is copied whole, rather than joined with its labels.
+      if (io::extension_of(paths.input.path) == ".ply") paths.input = {paths.input.path};
+      jobs_.push_back({paths, data::source_of(paths.input, reading_)});
+    }
+  }
+
   /// One file's failure does not stop the others.
   template <typename Work>
   void attempt(const Work& work) {
     try {
       work();
     } catch (const Interrupted&) {
+      throw;
+    } catch (const CacheError&) {
       throw;
     } catch (const Error& cause) {
       if (jobs_.size() == 1) throw;
@@ -94,14 +120,16 @@ class Prediction {
 
   /// Finds what would fail before any work is done, and what is done already.
   void plan(Job& job) {
-    const auto& [input, output] = job.paths;
-    const uint64_t content = hash_text(MappedFile(input).bytes());
+    const Path& input = job.source.path;
+    const Path& output = job.paths.output;
+    uint64_t content = 0;
+    for (const Path& file : job.source.files) content += hash_text(MappedFile(file).bytes());
     about(input, [&] { job.source.open()->check_writable(output, model_.book.classes); });
     job.stamp = fmt::format("{:016x}", hash_combine(settings_hash_, content));
     if (fs::exists(output) && !request_.overwrite) {
-      if (stamp_of(output, reading_) != job.stamp) {
+      if (stamp_of(output) != job.stamp) {
         throw UsageError(
-            "{} exists, and is not from this model, input and options: add --overwrite",
+            "{} exists, and is not known to be from this model, input and options: add --overwrite",
             output.string());
       }
       ++skipped_;
@@ -115,7 +143,7 @@ class Prediction {
     std::vector<data::ScanSource> sources;
     for (const Job& job : jobs_) sources.push_back(job.source);
     const auto surveyed =
-        data::read_each(sources, reading_, model_.book, data::to_survey(sources), monitor_);
+        data::read_each(sources, reading_, model_.book, data::Need::kSurvey, monitor_);
     std::vector<Scan> scans;
     std::vector<data::ScanSource> readable;
     std::vector<const Job*> job_of_scan;
@@ -130,6 +158,7 @@ class Prediction {
       }
     }
 
+    announce();
     monitor_.show(progress_);
     inference::Mosaic mosaic = model_.mosaic_of(scans, readable, reading_, monitor_);
     for (size_t i = 0; i < scans.size(); ++i) {
@@ -137,8 +166,27 @@ class Prediction {
     }
   }
 
+  void announce() {
+    constexpr double kPointsPerSecond = 100'000;  // of the small recipes, on one core
+    constexpr double kAddedBytes = 5;
+    const auto points = static_cast<double>(progress_.total);
+    const double seconds = points * static_cast<double>(request_.tiling.views) / kPointsPerSecond /
+                           at::get_num_threads();
+    if (seconds < 10) return;
+    double bytes = kAddedBytes * points;
+    for (const Job& job : jobs_) {
+      for (const Path& file : job.source.files)
+        bytes += job.pending ? static_cast<double>(fs::file_size(file)) : 0;
+    }
+    monitor_.note(
+        fmt::format("Labelling {} points takes roughly {:.0f} min with a small model, and {} in "
+                    "their own format.",
+                    progress_.total, std::ceil(seconds / 60), size_text(bytes)));
+  }
+
   void label(const Job& job, const inference::Surroundings& scene) {
-    const auto& [input, output] = job.paths;
+    const Path& input = job.source.path;
+    const Path& output = job.paths.output;
     const io::ScanFile::Facts& facts = scene.own.summary.facts;
     std::ranges::copy(model_.doubts_about(scene.own), std::back_inserter(warnings_));
     if (lower_case(output.filename().string()).ends_with(".copc.laz")) {
@@ -171,9 +219,10 @@ class Prediction {
             "{}: every point kept its code ({}). --unlabelled names codes that mean no label.",
             input.string(), fmt::join(std::views::keys(scene.own.summary.codes), ",")));
       }
-      job.source.open()->write(output, labelling);
+      for (const std::string& loss : job.source.open()->write(output, labelling))
+        warnings_.push_back(fmt::format("{}: {}.", output.string(), loss));
     });
-    AtomicFile::remove_drafts_of(output);
+    outputs_.insert(output);
     written_.push_back({{"output", output.string()},
                         {"points", facts.points},
                         {"changed", changed},
@@ -184,13 +233,14 @@ class Prediction {
   const PredictRequest& request_;
   Monitor& monitor_;
   SceneModel model_;
-  data::ScanReading reading_;
+  data::Reading reading_;
   data::CodeBook kept_;
   uint64_t settings_hash_ = 0;
   std::vector<Job> jobs_;
   Progress progress_{"labelling"};
   int64_t skipped_ = 0;
   Json written_ = Json::array();
+  std::set<Path> outputs_;
   std::vector<std::string> warnings_, failures_;
 };
 

@@ -1,9 +1,9 @@
 #include "pointveil/core/text.h"
-#include "pointveil/data/demo_shapes.h"
-#include "pointveil/io/csv.h"
+#include "pointveil/data/shape_file.h"
 #include "pointveil/io/formats.h"
-#include "pointveil/io/npy.h"
-#include "pointveil/io/ply_writer.h"
+#include "pointveil/io/text/csv.h"
+
+#include "pointveil/io/scan_file.h"
 #include "pointveil/tasks/parts/part_segmentation.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/output_paths.h"
@@ -22,32 +22,39 @@ void refuse_existing(const Path& output, const PredictRequest& request) {
 
 /// Each shape of the inputs, with the file to write it to. An array of shapes gets a folder.
 std::vector<std::pair<Shape, Path>> shapes_with_outputs(const PredictRequest& request,
+                                                        const data::Reading& reading,
                                                         Monitor& monitor) {
-  std::map<Path, Path> outputs;
-  for (const auto& [input, output] :
-       pair_with_outputs(request.inputs, request.out, monitor, data::Listing::of, ".ply"))
-    outputs[input] = output;
-
+  const Path extension = "." + (request.format.empty() ? "ply" : request.format);
+  std::vector<InputAndOutput> all;
   std::vector<std::pair<Shape, Path>> jobs;
   for (const Path input : request.inputs) {
-    data::Listing listing = data::Listing::of(input);
-    std::erase_if(listing.entries,
-                  [&](const data::Entry& entry) { return !outputs.contains(entry.path); });
-    for (const Shape& shape :
-         data::read_labelled_shapes(listing.entries, data::class_names_in(listing.root), monitor)) {
-      Path output = outputs.at(shape.path);
+    const data::ShapeSet set(input, reading);
+    set.tell_notes(monitor);
+    std::vector<data::Entry> entries;
+    std::map<Path, Path> outputs;
+    for (const InputAndOutput& pair :
+         pair_with_outputs(input, set, request.inputs.size(), request.out,
+                           [&](const Path&) { return extension; })) {
+      entries.push_back(all.emplace_back(pair).input);
+      outputs[pair.input.path] = pair.output;
+    }
+    const data::ClassNames names = set.class_names();
+    for (const Shape& shape : data::read_shapes(entries, reading, {&names}, monitor)) {
+      Path output = outputs.at(shape.entry->path);
       if (shape.row) {
-        if (output == request.out && io::extension_of(output) == ".ply")
+        if (output == request.out && io::is_writable(output))
           throw UsageError("{} is an array of shapes: give --out a folder", input.string());
         output = (output == request.out ? output : output.replace_extension()) /
-                 fmt::format("{}.ply", *shape.row);
+                 (std::to_string(*shape.row) + extension.string());
       }
-      if (io::extension_of(output) != ".ply")
-        throw UsageError("--out must end in .ply, but is '{}'", output.string());
-      refuse_existing(output, request);
+      if (!io::is_writable(output))
+        throw UsageError("--out must end in .ply, or as another format of points does, but is '{}'",
+                         output.string());
       jobs.emplace_back(shape, output);
     }
   }
+  refuse_clashes(all);
+  for (const auto& job : jobs) refuse_existing(job.second, request);
   return jobs;
 }
 
@@ -66,15 +73,24 @@ int64_t category_of(const Shape& shape, const ShapeModel& model, const PartOptio
       shape.name);
 }
 
-/// A PLY file is copied exactly. Of any other, the points and triangles are kept.
-void write_parts(const Shape& shape, const io::Geometry& geometry, const io::Labelling& labelling,
-                 const Path& output) {
+/// A file of points keeps all its fields. Returns what the output could not hold.
+std::vector<std::string> write_parts(const Shape& shape, const io::Geometry& geometry,
+                                     io::FieldChoice choice, const io::Labelling& labelling,
+                                     const Path& output) {
   fs::create_directories(fs::absolute(output).parent_path());
-  if (io::extension_of(shape.path) == ".ply") {
-    about(shape.path, [&] { io::ScanFile::open_unlabelled(shape.path)->write(output, labelling); });
-  } else {
-    io::write_labelled_ply(output, geometry, labelling);
-  }
+  const data::Entry& entry = *shape.entry;
+  choice.ignore_labels = true;
+  if (!shape.row && entry.read_table == nullptr && !io::is_mesh_format(entry.path) &&
+      !io::is_las(entry.path))
+    return io::ScanFile::open(entry.path, choice)->write(output, labelling);
+
+  // In LAS the labels would replace the classification, so that is kept as any other field is.
+  const io::Table table = entry.read_table != nullptr ? entry.read_table(entry, choice)
+                          : io::is_las(entry.path)    ? io::read_table(entry.path, choice)
+                                                      : geometry.table();
+  return io::write_labelled(
+      table, io::Roles::of(table, choice), labelling, output,
+      geometry.is_mesh() ? gather_rows(geometry.finite_rows(), geometry.triangles) : Tensor());
 }
 
 }  // namespace
@@ -86,7 +102,8 @@ Json predict_classes(const SavedModel& saved, const PredictRequest& request, Mon
   refuse_existing(request.out, request);
   std::vector<Shape> shapes;
   for (const std::string& input : request.inputs)
-    std::ranges::move(data::ShapeSet(input).read_all(monitor), std::back_inserter(shapes));
+    std::ranges::move(data::ShapeSet(input, saved.reading_for(request.reading)).read_all(monitor),
+                      std::back_inserter(shapes));
   if (shapes.empty()) throw UsageError("there is no shape to classify");
   fs::create_directories(fs::absolute(request.out).parent_path());
   AtomicFile file(request.out);
@@ -99,7 +116,7 @@ Json predict_classes(const SavedModel& saved, const PredictRequest& request, Mon
         fmt::format("{},{},{:.4f},{}\n", io::csv_cell(shape.name),
                     io::csv_cell(model.classes()[elements<int64_t>(rows)[i]]),
                     elements<float>(confidence)[i], model.is_unusual(shape.radius) ? "yes" : "no");
-    files.insert(shape.path);
+    files.insert(shape.entry == nullptr ? Path(shape.name) : shape.entry->path);
     ++i;
   }
   file.write(table);
@@ -118,21 +135,29 @@ Json predict_classes(const SavedModel& saved, const PredictRequest& request, Mon
 Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monitor& monitor) {
   const ShapeModel model(saved, request.votes);
   const PartOptions& options = dynamic_cast<const PartSegmentation&>(*saved.task).options();
-  const auto jobs = shapes_with_outputs(request, monitor);
+  const data::Reading reading = saved.reading_for(request.reading);
+  const auto jobs = shapes_with_outputs(request, reading, monitor);
   std::vector<int64_t> categories;
   for (const auto& job : jobs)
     categories.push_back(category_of(job.first, model, options, request.category));
 
   Json written = Json::array();
+  std::vector<std::string> warnings;
+  const data::Entry* open_entry = nullptr;
+  data::ShapeFile file;
   for (const auto& [shape, output] : jobs) {
     monitor.show_or_stop({"labelling", std::ssize(written), std::ssize(jobs)});
-    const io::Geometry geometry =
-        shape.row ? io::NpyArray(MappedFile(shape.path).bytes()).cloud(*shape.row)
-                  : io::read_geometry(shape.path);
+    const data::Entry& entry = *shape.entry;
+    if (std::exchange(open_entry, &entry) != &entry)
+      file = about(entry.path,
+                   [&] { return data::ShapeFile::open(entry, reading, /*with_parts=*/false); });
+    const io::Geometry geometry = file.shape(shape.row.value_or(0)).geometry;
+    const Tensor& places = geometry.cloud.xyz;
     int64_t& category = categories[written.size()];
     const bool guessed = category < 0;
     const auto [confidence, rows] =
-        model.label_parts(shape.points(), geometry.cloud.xyz, category).max(1);
+        model.label_parts(shape.points(), entry.y_up ? data::with_z_up(places) : places, category)
+            .max(1);
 
     const int64_t points = geometry.coordinates.size(0);
     io::Labelling labelling{std::vector(points, io::kNoCode), std::vector<float>(points), "parts",
@@ -142,14 +167,16 @@ Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monit
       labelling.codes[point] = static_cast<int32_t>(options.parts[elements<int64_t>(rows)[i]]);
       labelling.confidence[point] = elements<float>(confidence)[i++];
     }
-    write_parts(shape, geometry, labelling, output);
+    for (const std::string& loss : about(
+             entry.path, [&] { return write_parts(shape, geometry, reading, labelling, output); }))
+      warnings.push_back(fmt::format("{}: {}.", output.string(), loss));
     written.push_back({{"output", output.string()},
                        {"points", points},
                        {"class", model.classes()[category]},
                        {"class_guessed", guessed}});
   }
   monitor.show({"labelling", std::ssize(jobs), std::ssize(jobs)});
-  return {{"files", written.size()}, {"per_file", written}, {"warnings", Json::array()}};
+  return {{"files", written.size()}, {"per_file", written}, {"warnings", warnings}};
 }
 
 }  // namespace pointveil

@@ -123,7 +123,7 @@ void add_caveats(const SavedModel& model, const data::LabelledShapes& shapes, Js
 }  // namespace
 
 Json probe_shapes(const SavedModel& model, const ProbeRequest& request, Monitor& monitor) {
-  const data::ShapeSet set(request.data);
+  const data::ShapeSet set(request.data, model.reading_for(request.reading));
   auto shapes = data::LabelledShapes::read(set, request.classes, request.seed, monitor);
   shapes.limit_to(data::LabelLimit::parse(request.labels), request.seed);
   std::ranges::stable_sort(shapes.train, {}, &data::Shape::hash);

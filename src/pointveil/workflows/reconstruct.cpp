@@ -23,7 +23,8 @@ const Item& item_at(const std::vector<Item>& items, const ReconstructRequest& re
 }
 
 Subject a_shape(const SavedModel& model, const ReconstructRequest& request, Monitor& monitor) {
-  const std::vector<data::Shape> shapes = data::ShapeSet(request.input).read_all(monitor);
+  const std::vector<data::Shape> shapes =
+      data::ShapeSet(request.input, model.reading_for(request.reading)).read_all(monitor);
   const data::Shape& shape = item_at(shapes, request);
   return {model.config.method().shapes().for_inference(shape.points()), shape.name};
 }
@@ -32,11 +33,11 @@ Subject a_shape(const SavedModel& model, const ReconstructRequest& request, Moni
 Subject a_crop(const SavedModel& saved, const ReconstructRequest& request, Random& random,
                Monitor& monitor) {
   const SceneModel model(saved, {});
-  data::ScanReading reading = model.reading_for(request.reading);
+  data::Reading reading = saved.reading_for(request.reading);
   reading.ignore_labels = true;
   const std::vector<data::ScanSource> sources = data::ScanSet(request.input, reading).all_sources();
-  const auto scan =
-      data::Scan::read(item_at(sources, request), reading, {}, data::Scan::Keep::kPoints, monitor);
+  std::vector chosen{item_at(sources, request)};
+  const data::Scan scan = data::read_all(chosen, reading, {}, data::Need::kSurvey, monitor).at(0);
   if (scan.summary.usable == 0) throw Error("{} has no point to show", scan.path.string());
   for (const std::string& doubt : model.doubts_about(scan)) monitor.note(doubt);
   return {data::Crops({scan}, data::TrainingLabels::none(), model.labeller.input).draw(0, random),

@@ -18,6 +18,9 @@ class RunMonitor final : public Monitor {
     outer_.show({fmt::format("{}: {}", run, progress.stage), progress.done, progress.total,
                  progress.detail});
   }
+  void skip(const std::string& failure) override {
+    if (said_.insert(failure).second) outer_.skip(failure);
+  }
   bool stop_requested() const override { return outer_.stop_requested(); }
 
   std::string run;

@@ -31,6 +31,11 @@ struct SavedModel {
 
   /// For those who use the model: empty, or that its training was cut short.
   std::string caveat() const;
+
+  /// `given`, falling back on what the training was told.
+  data::Reading reading_for(const data::Reading& given) const {
+    return given.after(config.reading());
+  }
 };
 
 uint64_t hash_of(const NamedTensors& weights);

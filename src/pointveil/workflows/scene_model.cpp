@@ -12,12 +12,6 @@ SceneModel::SceneModel(SavedModel model, const inference::Tiling& tiling)
   if (labeller.input.voxel <= 0) throw Error("the model's input.voxel is not above 0");
 }
 
-data::ScanReading SceneModel::reading_for(data::ScanReading given) const {
-  given.usual_unit = saved.config.reading().unit;
-  given.usual_label_field = saved.config.reading().label_field;
-  return given;
-}
-
 void SceneModel::adopt(const data::ClassNames& names) {
   for (const auto& [code, name] : names) {
     if (book.row_of(code) < 0 || !book.names.contains(code)) book.names[code] = name;
@@ -26,11 +20,14 @@ void SceneModel::adopt(const data::ClassNames& names) {
 
 inference::Mosaic SceneModel::mosaic_of(std::vector<data::Scan> scans,
                                         std::vector<data::ScanSource> sources,
-                                        const data::ScanReading& reading,
+                                        const data::Reading& reading,
                                         const Monitor& monitor) const {
   return {std::move(scans), labeller.reach(),
           [this, sources = std::move(sources), reading, &monitor](size_t i) {
-            return data::Scan::read(sources[i], reading, book, data::Scan::Keep::kPoints, monitor);
+            return about(sources[i].path, [&] {
+              return data::Scan::read(sources[i], reading, book, data::Scan::Keep::kPoints,
+                                      monitor);
+            });
           }};
 }
 

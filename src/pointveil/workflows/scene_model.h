@@ -12,16 +12,13 @@ namespace pointveil {
 struct SceneModel {
   SceneModel(SavedModel model, const inference::Tiling& tiling);
 
-  /// `given`, falling back on what the training was told.
-  data::ScanReading reading_for(data::ScanReading given) const;
-
   /// Takes the names that some data gives to codes, except for the model's own classes.
   void adopt(const data::ClassNames& names);
 
   /// `scans` were surveyed from `sources`, which are read again when their points are needed. The
   /// model and `monitor` must outlive the mosaic.
   inference::Mosaic mosaic_of(std::vector<data::Scan> scans, std::vector<data::ScanSource> sources,
-                              const data::ScanReading& reading, const Monitor& monitor) const;
+                              const data::Reading& reading, const Monitor& monitor) const;
 
   /// How `scan` differs from the training data in ways that may spoil its labels.
   std::vector<std::string> doubts_about(const data::Scan& scan) const;

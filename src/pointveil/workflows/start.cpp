@@ -41,6 +41,16 @@ Fallback recipe_for(const Head& head, const data::LabelLimit& limit, const Pretr
   return {head.recipes.small, "a CPU"};
 }
 
+/// The variant of ScanObjectNN that one of its recipes is for, if `source` is that benchmark.
+std::string variant_of(const std::string& recipe, const std::string& source) {
+  static const std::map<std::string, std::string> variants{{"scanobjectnn-bg", "obj-bg"},
+                                                           {"scanobjectnn-only", "obj-only"},
+                                                           {"scanobjectnn-hardest", "pb-t50-rs"}};
+  return variants.contains(recipe) && !data::Listing::of(source).variant.empty()
+             ? variants.at(recipe)
+             : "";
+}
+
 void check_named_recipe(const RecipeChoice& recipe, const std::string& task, Monitor& monitor) {
   const Json own = RecipeChoice{recipe.name}.resolve();
   if (own["task"]["name"] != task)
@@ -65,7 +75,9 @@ Json start(const TrainRequest& request, Config config, Monitor& monitor) {
 
 Json pretrain(const TrainRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
-  const bool scenes = request.recipe.name.empty() && data::ScanSet::holds_scenes(request.data);
+  const bool scenes =
+      request.recipe.name.empty() &&
+      data::Listing::of(request.data, request.reading).holds_scenes(request.reading);
   Config config = config_for(
       "pretrain", request.recipe,
       scenes ? Fallback{"msp-small", "scenes on a CPU"} : Fallback{"umae-small", "shapes on a CPU"},
@@ -73,7 +85,7 @@ Json pretrain(const TrainRequest& request, Monitor& monitor) {
   const Method method = config.method();
   if (method.needs_labels)
     throw UsageError("the recipe {} needs labels: use it with finetune", config.recipe);
-  if (method.takes_scenes()) config.set_reading(request.reading);
+  config.set_reading(request.reading);
   return start(request, config, monitor);
 }
 
@@ -98,7 +110,9 @@ Config finetuning_config(const FinetuneRequest& request, const Pretrained* from,
     throw UsageError("task.name must be the --task, {}", request.task);
   }
   if (from != nullptr) from->record_in(config);
-  config.set_reading(request.reading);
+  data::Reading reading = request.reading;
+  if (reading.variant.empty()) reading.variant = variant_of(config.recipe, request.data);
+  config.set_reading(reading);
   config.data["held_out"] = request.hold_out;
   if (limit.kind != data::LabelLimit::Kind::kAll) config.data["labels"] = limit.text();
   if (!request.classes.empty() && !config.method().takes_scenes()) {

@@ -124,6 +124,10 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
     recorder.checkpoint(trainer);
     return;
   }
+  constexpr double kBytesPerParameter = 16;  // the model, and the state with its two moments
+  if (const double bytes = kBytesPerParameter * static_cast<double>(task->parameter_count());
+      bytes > 100e6)
+    monitor.note(fmt::format("The run takes about {} on the disk.", size_text(bytes)));
   const std::unique_ptr<BatchSource> batches = data.batches(*task, trainer);
   try {
     train(trainer, *batches, recorder, monitor);

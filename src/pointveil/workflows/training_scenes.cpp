@@ -41,7 +41,7 @@ void settle_classes(const std::vector<Scan>& scans, data::CodeBook& book, Monito
   if (book.classes.size() < 2 || book.classes.size() > kMostClasses) {
     throw UsageError(
         "training needs 2 to {} classes, and there are {}. In LAS, 0 and 1 mean unlabelled unless "
-        "--classes has them; in PLY, --label-field names the labels",
+        "--classes has them. In other files, --label-field or --columns names the labels",
         kMostClasses, book.classes.size());
   }
   if (std::ranges::all_of(scans, [](const Scan& scan) { return scan.summary.facts.asprs_codes; })) {
@@ -125,8 +125,9 @@ void note_limit(const data::LabelLimit& limit, const data::CodeBook& book,
 }
 
 /// Holds blocks out if `config` says so, and then limits the labels.
-data::TrainingLabels choose_labels(const std::vector<Scan>& scans, const data::CodeBook& book,
-                                   Config& config, TrainingSet& set, Monitor& monitor) {
+data::TrainingLabels choose_labels(const data::Listing& listing, const std::vector<Scan>& scans,
+                                   const data::CodeBook& book, Config& config, TrainingSet& set,
+                                   Monitor& monitor) {
   const Method method = config.method();
   const bool hold_out = config.data["held_out"];
   data::HeldOutBlocks blocks;
@@ -144,7 +145,15 @@ data::TrainingLabels choose_labels(const std::vector<Scan>& scans, const data::C
   if (hold_out) note_held_out(scans, book, counts, monitor);
   if (config.data.contains("labels")) {
     const auto limit = data::LabelLimit::parse(config.data.value("labels", ""));
-    labels.limit_to(limit, scans, method.train.seed);
+    if (const auto list = data::LabelList::find(limit, listing)) {
+      monitor.note(fmt::format("Using the labels that {} lists.", list->name));
+      labels.limit_to(*list, scans);
+      if (std::ranges::max(labels.counts(scans)) == 0)
+        throw UsageError("{} names no labelled point of the training split", list->name);
+      config.data["label_list"] = fmt::format("{:016x}", list->hash());
+    } else {
+      labels.limit_to(limit, scans, method.train.seed);
+    }
     note_limit(limit, book, labels.counts(scans), monitor);
   }
   return labels;
@@ -154,13 +163,13 @@ data::TrainingLabels choose_labels(const std::vector<Scan>& scans, const data::C
 
 TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Monitor& monitor) {
   const bool labelled = config.method().needs_labels;
-  data::ScanReading reading = config.reading();
+  data::Reading reading = config.reading();
   reading.ignore_labels = !labelled;
   const data::ScanSet set(source, reading);
   data::CodeBook book;
   if (labelled) book = {set.class_names(), config.settings["task"]["classes"]};
-  std::vector<Scan> scans = data::read_all(set.sources(set.training_split(monitor)), reading, book,
-                                           Scan::Keep::kPoints, monitor);
+  std::vector<data::ScanSource> sources = set.sources(set.training_split(monitor));
+  std::vector<Scan> scans = data::read_all(sources, reading, book, data::Need::kTraining, monitor);
   std::ranges::sort(scans, {}, [](const Scan& scan) { return scan.summary.content_hash; });
 
   if (labelled) {
@@ -187,7 +196,8 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
 
   const auto crops = std::make_shared<const data::Crops>(
       scans,
-      labelled ? choose_labels(scans, book, config, result, monitor) : data::TrainingLabels::none(),
+      labelled ? choose_labels(set, scans, book, config, result, monitor)
+               : data::TrainingLabels::none(),
       config.method().scenes());
   if (crops->size() == 0) throw Error("{} has no point to train on", source);
   result.size = crops->size();

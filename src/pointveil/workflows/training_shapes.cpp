@@ -12,26 +12,16 @@ constexpr size_t kMostParts = 2000;
 
 void settle_orientation(const data::ShapeSet& set, Json& input, Monitor& monitor) {
   if (input["orientation"] != "auto") return;
-  input["orientation"] = set.synthetic() ? "upright" : "any";
-  if (set.synthetic()) return;
+  input["orientation"] = set.orientation;
+  if (set.orientation != "any") return;
   monitor.note(
       "Shapes may lie any way up. If they all stand upright, or are aligned, --orientation says so "
       "and helps.");
 }
 
 void note_odd_sizes(const std::vector<Shape>& shapes, Monitor& monitor) {
-  constexpr double kOddFactor = 10;
   constexpr size_t kMostNamed = 10;
-  std::map<std::string, std::vector<double>> radii;
-  for (const Shape& shape : shapes) radii[lower_case(shape.label)].push_back(shape.radius);
-  for (auto& entry : radii) std::ranges::sort(entry.second);
-  std::vector<std::string> odd;
-  for (const Shape& shape : shapes) {
-    const std::vector<double>& of_class = radii[lower_case(shape.label)];
-    const double median = of_class[of_class.size() / 2];
-    if (shape.radius > kOddFactor * median || kOddFactor * shape.radius < median)
-      odd.push_back(shape.name);
-  }
+  const std::vector<std::string> odd = data::oddly_sized(shapes);
   if (odd.empty()) return;
   monitor.note(fmt::format(
       "{} shapes are ten times the size of their class, or a tenth. If they are in another unit, "
@@ -95,6 +85,7 @@ TrainingSet TrainingSet::of_labelled(const data::ShapeSet& set, data::LabelledSh
   shapes.limit_to(data::LabelLimit::parse(config.data.value("labels", "all")),
                   config.method().train.seed);
   if (!parts) {
+    if (!set.has_sizes) task["size"] = false;
     if (task["size"] == true) note_odd_sizes(shapes.train, monitor);
     const auto [least, most] = std::ranges::minmax(shapes.train, {}, &Shape::radius);
     task.update({{"least_size", least.radius}, {"most_size", most.radius}});
@@ -113,14 +104,14 @@ TrainingSet TrainingSet::of_labelled(const data::ShapeSet& set, data::LabelledSh
 }
 
 TrainingSet TrainingSet::of_shapes(const std::string& source, Config& config, Monitor& monitor) {
-  const data::ShapeSet set(source);
+  const data::ShapeSet set(source, config.reading());
+  if (!set.variant.empty()) config.data["variant"] = set.variant;
   const Method method = config.method();
   TrainingSet result;
   std::set<uint64_t> hashes;
   uint64_t hash = 0;
   if (method.needs_labels) {
-    const data::PartReading parts{config.settings["task"]["name"] == "parts",
-                                  config.reading().label_field};
+    const bool parts = config.settings["task"]["name"] == "parts";
     const bool hold_out =
         config.data.value("held_out", true) && set.splits() == std::vector{data::Split::kNone};
     config.data["held_out"] = hold_out;

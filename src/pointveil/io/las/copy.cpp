@@ -10,23 +10,6 @@ namespace {
 
 constexpr size_t kMostBytes = std::numeric_limits<uint16_t>::max();  // of a point, and of a record
 
-std::string new_record(std::string_view user, uint16_t id, std::string_view data) {
-  if (data.size() > kMostBytes) throw Error("it has too many extra fields to take more");
-  std::string record(Record::kHeader, '\0');
-  record.replace(2, user.size(), user);
-  put<uint16_t>(record, 18, id);
-  put<uint16_t>(record, 20, data.size());
-  return record.append(data);
-}
-
-std::string descriptor_of(const NewField& field) {
-  std::string descriptor(ExtraField::kDescriptorSize, '\0');
-  put<uint8_t>(descriptor, 2, field.type);
-  put<uint8_t>(descriptor, 3, field.type == ExtraField::kUndocumented ? field.size : 0);
-  descriptor.replace(4, field.name.size(), field.name);
-  return descriptor.replace(160, field.description.size(), field.description);
-}
-
 /// Fields are found by adding up sizes, so extra bytes that had no descriptor get one.
 std::string extra_bytes_record(const Layout& las, std::span<const NewField> fields) {
   const Record* old = las.find(std::mem_fn(&Record::is_extra_bytes));
@@ -119,6 +102,23 @@ void write_tail(const Layout& las, const AtomicFile& file, size_t start, std::st
 }
 
 }  // namespace
+
+std::string new_record(std::string_view user, uint16_t id, std::string_view data) {
+  if (data.size() > kMostBytes) throw Error("it has too many extra fields to take more");
+  std::string record(Record::kHeader, '\0');
+  record.replace(2, user.size(), user);
+  put<uint16_t>(record, 18, id);
+  put<uint16_t>(record, 20, data.size());
+  return record.append(data);
+}
+
+std::string descriptor_of(const NewField& field) {
+  std::string descriptor(ExtraField::kDescriptorSize, '\0');
+  put<uint8_t>(descriptor, 2, field.type);
+  put<uint8_t>(descriptor, 3, field.type == ExtraField::kUndocumented ? field.size : 0);
+  descriptor.replace(4, field.name.size(), field.name);
+  return descriptor.replace(160, field.description.size(), field.description);
+}
 
 void check_copy(const Layout& las, bool compress, std::span<const NewField> fields) {
   front_of(las, compress, fields);

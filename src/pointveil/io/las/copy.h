@@ -15,6 +15,11 @@ struct NewField {
   size_t size;
 };
 
+/// A variable-length record, with its header.
+std::string new_record(std::string_view user, uint16_t id, std::string_view data);
+/// A field's part of the record of extra bytes.
+std::string descriptor_of(const NewField& field);
+
 /// Changes point number `row`. Its bytes are the original's, followed by room for the new fields.
 using PointEditor = std::function<void(uint64_t row, std::span<char> point)>;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pointveil/io/bytes.h"
+#include "pointveil/io/table.h"
 
 namespace pointveil::io::las {
 namespace {
@@ -24,17 +25,18 @@ std::vector<Record> read_records(std::string_view bytes, uint64_t count, bool ex
 }
 
 std::vector<ExtraField> read_extra_fields(std::string_view descriptors) {
-  // Types 11 to 20 are pairs of these, and 21 to 30 triples.
-  constexpr auto kSizes = std::to_array<size_t>({1, 1, 2, 2, 4, 4, 8, 8, 4, 8});
+  constexpr auto kTypes = ExtraField::kTypes;
   std::vector<ExtraField> fields;
   for (; descriptors.size() >= ExtraField::kDescriptorSize;
        descriptors.remove_prefix(ExtraField::kDescriptorSize)) {
     const size_t type = get<uint8_t>(descriptors, 2);
-    if (type > 3 * kSizes.size()) throw Error("an extra field has the unknown type {}", type);
+    if (type > 3 * kTypes.size()) throw Error("an extra field has the unknown type {}", type);
     const size_t size = type == ExtraField::kUndocumented
                             ? get<uint8_t>(descriptors, 3)
-                            : kSizes[(type - 1) % kSizes.size()] * ((type - 1) / kSizes.size() + 1);
-    fields.push_back({get_text(descriptors, 4, 32), get_text(descriptors, 160, 32), size});
+                            : c10::elementSize(kTypes[(type - 1) % kTypes.size()]) *
+                                  ((type - 1) / kTypes.size() + 1);
+    fields.push_back({get_text(descriptors, 4, 32), get_text(descriptors, 160, 32), size,
+                      descriptors.substr(0, ExtraField::kDescriptorSize)});
   }
   return fields;
 }
@@ -58,9 +60,7 @@ void read_header(Layout& las) {
       !std::ranges::all_of(las.scales, is_sound)) {
     throw Error("its header is damaged");
   }
-  if (las.points > std::numeric_limits<uint32_t>::max()) {
-    throw Error("it has {} points, and the limit is 4.29 billion: cut it into tiles", las.points);
-  }
+  check_limits(static_cast<int64_t>(las.points));
 }
 
 }  // namespace

@@ -46,9 +46,14 @@ struct ExtraField {
   static constexpr size_t kDescriptorSize = 192;
   enum Type : uint8_t { kUndocumented = 0, kUint8 = 1, kFloat32 = 9 };
 
+  /// Of the types from 1 on. The next ten are pairs of these, and the ten after those triples.
+  static constexpr std::array kTypes{at::kByte, at::kChar,   at::kUInt16, at::kShort, at::kUInt32,
+                                     at::kInt,  at::kUInt64, at::kLong,   at::kFloat, at::kDouble};
+
   std::string_view name;
   std::string_view description;
   size_t size = 0;
+  std::string_view descriptor;
 };
 
 /// Where everything is in the bytes of a LAS or LAZ file, which must outlive this.

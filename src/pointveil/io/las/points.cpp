@@ -5,6 +5,7 @@
 #include <lazperf/lazperf.hpp>
 #include <lazperf/vlr.hpp>
 
+#include <deque>
 #include "pointveil/io/bytes.h"
 #include "pointveil/io/child_process.h"
 
@@ -70,12 +71,18 @@ std::vector<Chunk> chunks_of(const Layout& las) {
   return chunks;
 }
 
+/// As many points as go into one message: a usual chunk whole, so that decoders do not wait.
+uint64_t points_at_once(const Layout& las) {
+  constexpr uint64_t kMostBytes = 8 << 20;
+  return std::min<uint64_t>(kChunkPoints, kMostBytes / las.point_size);
+}
+
 void unpack(const Layout& las, Chunk chunk, const ChildProcess::Send& send) {
-  constexpr uint64_t kPointsAtOnce = 1000;
   const auto decoder = lazperf::build_las_decompressor(reader_of(chunk.bytes), las.format,
                                                        las.point_size - las.standard_size());
-  for (uint64_t done = 0; done < chunk.points; done += kPointsAtOnce) {
-    std::string records(std::min(kPointsAtOnce, chunk.points - done) * las.point_size, '\0');
+  std::string records;
+  for (uint64_t done = 0; done < chunk.points; done += points_at_once(las)) {
+    records.resize(std::min(points_at_once(las), chunk.points - done) * las.point_size);
     for (size_t at = 0; at < records.size(); at += las.point_size)
       decoder->decompress(&records[at]);
     send(records);
@@ -93,14 +100,18 @@ void for_each_block(const Layout& las, const std::function<void(std::string_view
     return;
   }
   const std::vector<Chunk> chunks = chunks_of(las);
-  const ChildProcess decoder([&](const ChildProcess::Send& send) {
-    for (const Chunk& chunk : chunks) unpack(las, chunk, send);
-  });
-  std::string block;
-  for (uint64_t done = 0; done < las.points; done += kBlockPoints) {
-    block.resize(std::min(kBlockPoints, las.points - done) * las.point_size);
-    if (!decoder.receive(block)) throw Error("its compressed points are damaged");
-    visit(block);
+  constexpr int kMostDecoders = 8;
+  const size_t count = std::min<size_t>(
+      chunks.size(), at::in_parallel_region() ? 1 : std::min(kMostDecoders, at::get_num_threads()));
+  std::deque<ChildProcess> decoders;  // which take the chunks in turns
+  for (size_t first = 0; first < count; ++first) {
+    decoders.emplace_back(las.bytes.size(), [&](const ChildProcess::Send& send) {
+      for (size_t i = first; i < chunks.size(); i += count) unpack(las, chunks[i], send);
+    });
+  }
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    for (uint64_t done = 0; done < chunks[i].points; done += points_at_once(las))
+      visit(decoders[i % count].receive());
   }
 }
 

@@ -8,7 +8,7 @@
 #include "pointveil/io/las/layout.h"
 
 // Point records as raw bytes, in and out of LAZ. Chunks are packed on all threads. They are
-// unpacked in a child process, because laz-perf crashes on some damaged files.
+// unpacked in as many child processes, because laz-perf crashes on some damaged files.
 
 namespace pointveil::io::las {
 

@@ -2,7 +2,9 @@
 #include "pointveil/io/formats.h"
 #include "pointveil/io/las/copy.h"
 #include "pointveil/io/las/points.h"
+#include "pointveil/io/readers.h"
 #include "pointveil/io/scan_file.h"
+#include "pointveil/io/writers.h"
 
 namespace pointveil::io {
 namespace {
@@ -12,22 +14,15 @@ using las::Record;
 
 class LasScan final : public ScanFile {
  public:
-  explicit LasScan(const Path& path) : file_(path), las_(file_.bytes()) {
-    facts_ = {.points = static_cast<int64_t>(las_.points), .has_codes = true, .asprs_codes = true};
-    std::vector<std::string>& fields = facts_.fields;
-    fields = {"intensity", "return_number", "number_of_returns", "classification"};
-    if (las_.format != 0 && las_.format != 2) fields.emplace_back("gps_time");
-    if (las_.colour_at()) fields.insert(fields.end(), {"red", "green", "blue"});
-    if (las_.format == 8 || las_.format == 10) fields.emplace_back("nir");
-    for (const ExtraField& field : las_.extra_fields) {
-      fields.emplace_back(field.name);
-      if (field.description.starts_with(kStampPrefix)) {
-        facts_.stamp = field.description.substr(kStampPrefix.size());
-      }
-    }
+  explicit LasScan(std::shared_ptr<const MappedFile> file)
+      : ScanFile(read_las(file->bytes(), {}), {.label_field = "classification"}),
+        file_(std::move(file)),
+        las_(file_->bytes()) {
     read_crs();
+    table_.crs = facts_.crs;
   }
 
+  /// As the table would, but several times as fast.
   void read(const Visitor& visit) const override {
     std::vector<ScanPoint> points;
     las::for_each_block(las_, [&](std::string_view block) {
@@ -39,8 +34,10 @@ class LasScan final : public ScanFile {
   }
 
   void check_writable(const Path& out, std::span<const int64_t> codes) const override {
-    if (!is_las(out))
-      throw Error("its labelled copy must end in .las or .laz, unlike {}", out.string());
+    if (!is_las(out)) {
+      check_convertible(out, codes);
+      return;
+    }
     if (const int64_t most = std::ranges::max(codes); most > las_.most_class()) {
       throw Error("the model has the class {}, and point format {} holds codes up to {}{}", most,
                   las_.format, las_.most_class(),
@@ -49,7 +46,8 @@ class LasScan final : public ScanFile {
     las::check_copy(las_, extension_of(out) == ".laz", new_fields(""));
   }
 
-  void write(const Path& out, const Labelling& labelling) const override {
+  std::vector<std::string> write(const Path& out, const Labelling& labelling) const override {
+    if (!is_las(out)) return ScanFile::write(out, labelling);
     const auto edit = [&](uint64_t row, std::span<char> point) {
       char& classification = point[las_.class_at()];
       point.back() = static_cast<char>(classification & las_.most_class());
@@ -59,12 +57,14 @@ class LasScan final : public ScanFile {
           static_cast<char>((classification & ~las_.most_class()) | labelling.codes[row]);
     };
     las::write_copy(las_, out, extension_of(out) == ".laz", new_fields(labelling.stamp), edit);
+    return {};
   }
 
  private:
   std::vector<las::NewField> new_fields(const std::string& stamp) const {
-    return {{unused_name("confidence"), std::string(kStampPrefix) + stamp, ExtraField::kFloat32, 4},
-            {unused_name("original_class"), "before labelling", ExtraField::kUint8, 1}};
+    return {{table_.unused_name("confidence"), std::string(kStampPrefix) + stamp,
+             ExtraField::kFloat32, 4},
+            {table_.unused_name("original_class"), "before labelling", ExtraField::kUint8, 1}};
   }
 
   void read_crs() {
@@ -95,14 +95,17 @@ class LasScan final : public ScanFile {
     return point;
   }
 
-  MappedFile file_;
+  std::shared_ptr<const MappedFile> file_;
   las::Layout las_;
 };
 
 }  // namespace
 
-std::unique_ptr<ScanFile> open_las_scan(const Path& path) {
-  return std::make_unique<LasScan>(path);
+std::unique_ptr<ScanFile> open_las_scan(const Path& path, const FieldChoice& choice) {
+  if (!choice.ignore_labels && !choice.label_field.empty() &&
+      plain_name(choice.label_field) != "classification")
+    throw Error("the labels of a LAS file are its classification: leave out --label-field");
+  return std::make_unique<LasScan>(map_nonempty(path));
 }
 
 }  // namespace pointveil::io

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "pointveil/data/cache.h"
+#include "pointveil/data/shapes.h"
+
+namespace pointveil::data {
+
+/// The sampled shapes of one file. Their points stay in the cache, and are read from the file again
+/// if they are evicted. Errors give the cause alone.
+class CachedShapes : public std::enable_shared_from_this<CachedShapes> {
+ public:
+  /// What all the files of a job share.
+  struct Job {
+    Reading reading;
+    bool with_parts;
+    Cache cache;
+
+    CacheKey key_of(const Entry& entry) const;
+  };
+
+  struct Content {
+    std::vector<Shape> shapes;  ///< without classes
+    std::vector<double> labels;
+    int64_t not_finite = 0;
+  };
+
+  CachedShapes(const Entry& entry, std::shared_ptr<Job> job);
+
+  Content read();
+
+ private:
+  struct Record;
+
+  Cached build(const CacheKey& key) const;
+  PointCloud points_of(const Record& record);
+
+  Entry entry_;
+  std::shared_ptr<Job> job_;
+  CacheKey key_;
+  bool is_stack_ = false;
+  std::mutex mutex_;
+  std::shared_ptr<const MappedFile> held_;  ///< a stack that the cache does not keep
+};
+
+}  // namespace pointveil::data

@@ -1,0 +1,86 @@
+#include "pointveil/data/label_list.h"
+
+#include "pointveil/core/hash.h"
+#include "pointveil/io/arrays/pickle.h"
+#include "pointveil/io/arrays/zip.h"
+#include "pointveil/io/formats.h"
+
+namespace pointveil::data {
+namespace {
+
+using Kind = LabelLimit::Kind;
+
+std::vector<int64_t> rows_in(const io::Pickled& value) {
+  std::vector<int64_t> rows;
+  if (value.kind == io::Pickled::Kind::kList) {
+    for (const io::Pickled* item : value.list()) rows.push_back(item->whole());
+  } else {
+    const Tensor numbers = value.numbers().values().nan_to_num(-1).clamp(-1, 1e15).to(at::kLong);
+    std::ranges::copy(elements<int64_t>(numbers), std::back_inserter(rows));
+  }
+  std::ranges::sort(rows);
+  if (!rows.empty() && rows.front() < 0) throw Error("it has a point's number that is negative");
+  return rows;
+}
+
+LabelList named(const Path& name, const std::function<LabelList()>& read) {
+  LabelList list = about(name, read);
+  list.name = name.string();
+  return list;
+}
+
+/// The file `name` anywhere below `folder`, or within an archive there.
+std::optional<LabelList> official(const Path& folder, const std::string& name) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    const Path& path = entry.path();
+    if (path.filename() == name)
+      return named(path, [&] { return LabelList::parse(MappedFile(path).bytes()); });
+    if (io::extension_of(path) != ".zip" || !path.filename().string().starts_with("limited-"))
+      continue;
+    const MappedFile file(path);
+    const io::Zip zip = about(path, [&] { return io::Zip(file.bytes()); });
+    for (const Path member : zip.names()) {
+      if (member.filename() == name)
+        return named(path / member.relative_path(),
+                     [&] { return LabelList::parse(zip.read(member)); });
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+uint64_t LabelList::hash() const {
+  uint64_t all = 0;
+  for (const auto& [scene, rows] : scenes)
+    all = hash_combine(hash_combine(all, hash_text(scene)), rows ? hash_text(bytes_of(*rows)) : 0);
+  return all;
+}
+
+LabelList LabelList::parse(std::string_view bytes) {
+  LabelList list;
+  if (io::Zip::is_zip(bytes) || bytes.starts_with('\x80')) {
+    const io::Pickle pickle(bytes);
+    for (const auto& [scene, rows] : pickle.root().entries()) list.scenes[scene] = rows_in(*rows);
+  } else {
+    for (const std::string& scene : names_listed_in(bytes)) list.scenes[scene];
+  }
+  if (list.scenes.empty()) throw Error("it lists no scene");
+  return list;
+}
+
+std::optional<LabelList> LabelList::find(const LabelLimit& limit, const Listing& data) {
+  if (limit.kind == Kind::kListed) {
+    LabelList list = named(limit.list, [&] { return parse(MappedFile(limit.list).bytes()); });
+    if (list.scenes.begin()->second && data.thinned)
+      throw UsageError("{} counts the points of whole scans, and these are thinned", list.name);
+    return list;
+  }
+  if (data.label_lists.empty()) return std::nullopt;
+  if (limit.kind == Kind::kShare)
+    return official(data.label_lists, fmt::format("{}.txt", limit.amount));
+  if (limit.kind != Kind::kPerScene || data.thinned) return std::nullopt;
+  return official(data.label_lists, fmt::format("points{}", limit.amount));
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "pointveil/data/label_limit.h"
+#include "pointveil/data/listing.h"
+
+namespace pointveil::data {
+
+/// The scenes or points whose labels a training may use, as ScanNet's data-efficient lists give
+/// them.
+struct LabelList {
+  using Rows = std::optional<std::vector<int64_t>>;  ///< that rise; nothing for all
+
+  std::string name;
+  std::map<std::string, Rows> scenes;
+
+  uint64_t hash() const;
+
+  /// Text with a scene on each line, or a pickled dictionary of scenes and their points' numbers.
+  static LabelList parse(std::string_view bytes);
+
+  /// The list that `limit` names, or the official one of its size if that came with the data.
+  static std::optional<LabelList> find(const LabelLimit& limit, const Listing& data);
+};
+
+}  // namespace pointveil::data

@@ -1,0 +1,95 @@
+// SemanticKITTI, and the points of KITTI's object frames.
+
+#include "pointveil/core/text.h"
+#include "pointveil/data/layouts/common.h"
+#include "pointveil/io/formats.h"
+#include "pointveil/io/labelling.h"
+
+namespace pointveil::data {
+namespace {
+
+struct StreetClass {
+  const char* name;
+  std::vector<uint16_t> raw_ids;
+};
+
+/// Their codes count from 1.
+const std::vector<StreetClass>& street_classes() {
+  static const std::vector<StreetClass> classes{{"car", {10, 252}},
+                                                {"bicycle", {11}},
+                                                {"motorcycle", {15}},
+                                                {"truck", {18, 258}},
+                                                {"other-vehicle", {13, 16, 20, 256, 257, 259}},
+                                                {"person", {30, 254}},
+                                                {"bicyclist", {31, 253}},
+                                                {"motorcyclist", {32, 255}},
+                                                {"road", {40, 60}},
+                                                {"parking", {44}},
+                                                {"sidewalk", {48}},
+                                                {"other-ground", {49}},
+                                                {"building", {50}},
+                                                {"fence", {51}},
+                                                {"vegetation", {70}},
+                                                {"trunk", {71}},
+                                                {"terrain", {72}},
+                                                {"pole", {80}},
+                                                {"traffic-sign", {81}}};
+  return classes;
+}
+
+io::Table read_frame(const Entry& frame, const io::FieldChoice& choice) {
+  const io::Table points = io::read_table(frame.path, {{"x", "y", "z", "intensity"}});
+  if (frame.more.empty() || choice.ignore_labels) return points;
+
+  std::vector<int32_t> code_of_id(1 << 16, io::kNoCode);
+  for (int32_t code = 1; const StreetClass& entry : street_classes()) {
+    for (const uint16_t id : entry.raw_ids) code_of_id[id] = code;
+    ++code;
+  }
+  auto labels = values_in<int32_t>(MappedFile(frame.more[0]).bytes());
+  for (int32_t& label : labels) label = code_of_id[label & 0xFFFF];  // the rest is the instance
+  return with_labels(points, labels);
+}
+
+}  // namespace
+
+Listing list_semantic_kitti(const Download& download) {
+  Listing listing{.layout = "SemanticKITTI", .kind = Listing::Kind::kScenes};
+  for (const StreetClass& entry : street_classes())
+    listing.classes.emplace(listing.classes.size() + 1, entry.name);
+  listing.entries = files_where(download, ".bin", [](const Path& path) {
+    return name_above(path) == "velodyne" && name_above(path, 2).size() == 2 &&
+           number_in<int>(name_above(path, 2));
+  });
+  for (Entry& frame : listing.entries) {
+    const std::string sequence = name_above(frame.path, 2);
+    const Path labels = above(frame.path, 2) / "labels" / (frame.name + ".label");
+    if (exists(labels)) frame.more = {labels};
+    frame.split = sequence == "08" ? Split::kVal : sequence <= "10" ? Split::kTrain : Split::kTest;
+    frame.name = sequence + "/" + frame.name;
+    frame.read_table = read_frame;
+  }
+  return listing;
+}
+
+Listing list_kitti(const Download& download) {
+  const auto frames_in = [&](const std::string& folder) {
+    return files_where(download, ".bin", [&](const Path& path) {
+      return name_above(path) == "velodyne" && name_above(path, 2) == folder;
+    });
+  };
+  Listing listing{
+      .layout = "KITTI", .kind = Listing::Kind::kScenes, .entries = frames_in("training")};
+  if (!listing.entries.empty()) {
+    const Path folder = above(listing.entries[0].path, 3) / "ImageSets";
+    SplitLists lists;
+    lists.add(folder / "train.txt", Split::kTrain);
+    lists.add(folder / "val.txt", Split::kVal);
+    lists.apply(download, listing);
+  }
+  for (const Entry& frame : frames_in("testing"))
+    listing.entries.emplace_back(frame).split = Split::kTest;
+  return listing;
+}
+
+}  // namespace pointveil::data

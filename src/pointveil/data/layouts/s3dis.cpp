@@ -1,0 +1,87 @@
+// S3DIS, raw: a room is the text files of its objects.
+
+#include "pointveil/data/layouts/common.h"
+#include "pointveil/io/text/cells.h"
+#include "pointveil/io/text/scanner.h"
+
+namespace pointveil::data {
+namespace {
+
+/// Any other name, such as "stairs", is clutter, which comes last.
+int64_t class_of(const Path& object) {
+  static const ClassNames names = s3dis_classes();
+  const std::string stem = object.stem().string();
+  const auto found =
+      std::ranges::find(names, stem.substr(0, stem.find('_')), &ClassNames::value_type::second);
+  return found == names.end() ? names.rbegin()->first : found->first;
+}
+
+/// The download has a few rows with stray bytes. Returns how many could not be read.
+int64_t for_each_point(const std::vector<Path>& objects, const io::Table::Visitor& visit) {
+  int64_t damaged = 0;
+  io::Splitter splitter(io::kBlanks);
+  for (const Path& object : objects) {
+    const MappedFile file(object);
+    std::array<double, 7> values{};
+    values.back() = static_cast<double>(class_of(object));
+    for (io::Lines lines(file.bytes()); lines.next();) {
+      const auto& cells = splitter.split(lines.line());
+      bool is_whole = cells.size() == 6;
+      for (size_t i = 0; is_whole && i < 6; ++i) {
+        const std::optional<double> value = io::parse_number(cells[i]);
+        is_whole = value.has_value();
+        values.at(i) = value.value_or(0);
+      }
+      is_whole ? visit({values}) : void(++damaged);
+    }
+  }
+  return damaged;
+}
+
+io::Table read_room(const Entry& room, const io::FieldChoice& /*choice*/) {
+  io::Table table{{{"x"}, {"y"}, {"z"}, {"red"}, {"green"}, {"blue"}, {"label", at::kInt}}};
+  const int64_t damaged = for_each_point(room.more, [&](const io::Row&) { ++table.rows; });
+  if (damaged >= table.rows) throw Error("its annotations are not rows of six numbers");
+  if (damaged > 0)
+    table.notes.push_back(fmt::format("left out {} rows that are not six numbers", damaged));
+  table.for_each = [objects = room.more](const io::Table::Visitor& visit) {
+    for_each_point(objects, visit);
+  };
+  return table;
+}
+
+/// Such as "wall_3 (1).txt", which some copies of the download have.
+bool is_second_copy(const Path& object) {
+  const std::string stem = object.stem().string();
+  return stem.ends_with(" (1)") &&
+         exists(object.parent_path() / (stem.substr(0, stem.size() - 4) + ".txt"));
+}
+
+}  // namespace
+
+ClassNames s3dis_classes() {
+  return counted({"ceiling", "floor", "wall", "beam", "column", "window", "door", "table", "chair",
+                  "sofa", "bookcase", "board", "clutter"});
+}
+
+Listing list_s3dis(const Download& download) {
+  Listing listing{.layout = "S3DIS", .kind = Listing::Kind::kScenes, .classes = s3dis_classes()};
+  const auto is_object = [&](const Path& path) {
+    return name_above(path) == "Annotations" && name_above(path, 3).starts_with("Area_") &&
+           has_whole(download, above(path, 2)) && !is_second_copy(path);
+  };
+  for (const Entry& object : files_where(download, ".txt", is_object)) {
+    const Path room = object.path.parent_path().parent_path();
+    if (listing.entries.empty() || listing.entries.back().path != room) {
+      const std::string area = name_above(object.path, 3);
+      listing.entries.push_back({.path = room,
+                                 .split = area == "Area_5" ? Split::kTest : Split::kTrain,
+                                 .name = area + "/" + name_above(object.path, 2),
+                                 .read_table = read_room});
+    }
+    listing.entries.back().more.push_back(object.path);
+  }
+  return listing;
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,181 @@
+// ScanNet v2, raw and as VoteNet exports it.
+
+#include "pointveil/core/json.h"
+#include "pointveil/core/text.h"
+#include "pointveil/data/layouts/common.h"
+#include "pointveil/io/formats.h"
+#include "pointveil/io/labelling.h"
+#include "pointveil/io/text/cells.h"
+
+namespace pointveil::data {
+namespace {
+
+constexpr std::string_view kMeshEnding = "_vh_clean_2.ply";
+constexpr std::string_view kVerticesEnding = "_vert.npy";
+
+/// A file or folder that comes apart from the scans, in the places where people put it.
+std::optional<Path> near(const Path& scene, const std::string& name) {
+  for (int levels = 1; levels <= 3; ++levels) {
+    for (const char* folder : {"", "meta_data", "tasks", "Tasks/Benchmark", "splits"}) {
+      if (const Path path = above(scene, levels) / folder / name; exists(path)) return path;
+    }
+  }
+  return std::nullopt;
+}
+
+/// The official lists are not in the download. They keep each room's scans together.
+Split official_split(const std::string& scene) {
+  constexpr int kFirstTestRoom = 707;
+  constexpr auto kValidationRooms = std::to_array(
+      {11,  15,  19,  25,  30,  46,  50,  63,  64,  77,  81,  84,  86,  88,  95,  100, 131, 139,
+       144, 146, 149, 153, 164, 169, 187, 193, 196, 203, 207, 208, 217, 221, 222, 231, 246, 249,
+       251, 256, 257, 277, 278, 300, 304, 307, 314, 316, 328, 329, 334, 338, 342, 343, 351, 353,
+       354, 355, 356, 357, 377, 378, 382, 389, 406, 412, 414, 423, 426, 427, 430, 432, 435, 441,
+       458, 461, 462, 474, 488, 490, 494, 496, 500, 518, 527, 535, 549, 550, 552, 553, 558, 559,
+       565, 568, 574, 575, 578, 580, 583, 591, 593, 595, 598, 599, 606, 607, 608, 609, 616, 618,
+       621, 629, 633, 643, 644, 645, 647, 648, 651, 652, 653, 655, 658, 660, 663, 664, 665, 670,
+       671, 678, 684, 685, 686, 689, 690, 693, 695, 696, 697, 699, 700, 701, 702, 704});
+  const std::optional<int> room =
+      scene.starts_with("scene") ? number_in<int>(scene.substr(5, 4)) : std::nullopt;
+  if (!room) return Split::kNone;
+  if (*room >= kFirstTestRoom) return Split::kTest;
+  return std::ranges::binary_search(kValidationRooms, *room) ? Split::kVal : Split::kTrain;
+}
+
+Listing scenes_ending_in(std::string_view ending, const std::string& layout,
+                         const Download& download) {
+  Listing listing{.layout = layout, .kind = Listing::Kind::kScenes, .classes = scannet_classes()};
+  listing.entries = files_where(download, ending, [](const Path& path) {
+    return path.filename().string().starts_with("scene");
+  });
+  if (listing.entries.empty()) return listing;
+  for (Entry& entry : listing.entries) {
+    entry.name = entry.path.filename().string();
+    entry.name.resize(entry.name.size() - ending.size());
+    entry.split = official_split(entry.name);
+  }
+  const Path& first = listing.entries[0].path;
+  listing.label_lists = scannet_tasks_near(first);
+  if (!near(first, "scannetv2_train.txt") || !near(first, "scannetv2_val.txt")) return listing;
+
+  SplitLists lists;
+  for (const Split split : {Split::kTrain, Split::kVal, Split::kTest}) {
+    if (const auto list = near(first, fmt::format("scannetv2_{}.txt", name_of(split))))
+      lists.add(*list, split);
+  }
+  lists.apply(download, listing);
+  return listing;
+}
+
+/// Every id but those of the twenty classes is unlabelled.
+io::Table with_ids(const io::Table& points, std::vector<int32_t> ids) {
+  std::ranges::replace_if(
+      ids, [](int32_t id) { return !scannet_classes().contains(id); }, io::kNoCode);
+  return with_labels(points, std::move(ids));
+}
+
+std::vector<int32_t> ids_in_mesh(const Path& path) {
+  return about(path, [&] {
+    const io::Table table = io::read_table(path, {});
+    const size_t label = io::Roles::of(table, {.label_field = "label"}).label.value_or(0);
+    std::vector<int32_t> ids;
+    table.for_each([&](const io::Row& row) { ids.push_back(io::as_code(row.values[label])); });
+    return ids;
+  });
+}
+
+std::map<std::string, int32_t> ids_by_category(const Path& tsv) {
+  const MappedFile file(tsv);
+  io::Lines lines(file.bytes());
+  io::Splitter splitter('\t');
+  lines.next();
+  const auto& header = splitter.split(lines.line());
+  const size_t name = std::ranges::find(header, "raw_category") - header.begin();
+  const size_t id = std::ranges::find(header, "nyu40id") - header.begin();
+  if (std::max(name, id) == header.size())
+    throw Error("{} has no raw_category or no nyu40id", tsv.string());
+  std::map<std::string, int32_t> ids;
+  while (lines.next()) {
+    const auto& cells = splitter.split(lines.line());
+    if (std::max(name, id) < cells.size())
+      ids[std::string(cells[name])] = number_in<int32_t>(cells[id]).value_or(0);
+  }
+  return ids;
+}
+
+/// Each vertex has a segment, each object its segments and a name, and each name an id.
+std::vector<int32_t> ids_of_objects(const Path& segments, const Path& objects,
+                                    const Path& tsv) try {
+  auto ids = ids_by_category(tsv);
+  const Json groups = Json::parse(MappedFile(objects).bytes());
+  std::map<int32_t, int32_t> id_of_segment;
+  for (const Json& object : groups.at("segGroups")) {
+    for (const int32_t segment : object.at("segments"))
+      id_of_segment[segment] = ids[object.at("label")];
+  }
+  std::vector<int32_t> found = Json::parse(MappedFile(segments).bytes()).at("segIndices");
+  for (int32_t& segment : found) segment = id_of_segment[segment];
+  return found;
+} catch (const Json::exception& cause) {
+  throw Error("{} or {} is damaged: {}", segments.string(), objects.string(), cause.what());
+}
+
+io::Table read_raw(const Entry& entry, const io::FieldChoice& choice) {
+  const io::Table points = io::read_table(entry.path, {});
+  const std::vector<Path>& more = entry.more;
+  if (more.empty() || choice.ignore_labels) return points;
+  return with_ids(
+      points, more.size() == 1 ? ids_in_mesh(more[0]) : ids_of_objects(more[0], more[1], more[2]));
+}
+
+io::Table read_export(const Entry& entry, const io::FieldChoice& choice) {
+  const io::Table points = io::read_table(entry.path, {{"x", "y", "z", "red", "green", "blue"}});
+  return entry.more.empty() || choice.ignore_labels ? points
+                                                    : with_ids(points, codes_in(entry.more[0]));
+}
+
+}  // namespace
+
+const ClassNames& scannet_classes() {
+  static const ClassNames names{
+      {1, "wall"},    {2, "floor"},      {3, "cabinet"},       {4, "bed"},
+      {5, "chair"},   {6, "sofa"},       {7, "table"},         {8, "door"},
+      {9, "window"},  {10, "bookshelf"}, {11, "picture"},      {12, "counter"},
+      {14, "desk"},   {16, "curtain"},   {24, "refrigerator"}, {28, "shower curtain"},
+      {33, "toilet"}, {34, "sink"},      {36, "bathtub"},      {39, "other furniture"}};
+  return names;
+}
+
+Path scannet_tasks_near(const Path& scene) { return near(scene, "tasks").value_or(""); }
+
+Listing list_scannet(const Download& download) {
+  Listing listing = scenes_ending_in(kMeshEnding, "ScanNet", download);
+  for (Entry& entry : listing.entries) {
+    const auto beside = [&](const char* ending) {
+      return entry.path.parent_path() / (entry.name + ending);
+    };
+    entry.read_table = read_raw;
+    if (exists(beside("_vh_clean_2.labels.ply"))) {
+      entry.more = {beside("_vh_clean_2.labels.ply")};
+    } else if (exists(beside(".aggregation.json"))) {
+      const std::string table = "scannetv2-labels.combined.tsv";
+      entry.more = {beside("_vh_clean_2.0.010000.segs.json"), beside(".aggregation.json"),
+                    near(entry.path, table).value_or(above(entry.path, 3) / table)};
+    }
+  }
+  return listing;
+}
+
+Listing list_scannet_of_votenet(const Download& download) {
+  Listing listing = scenes_ending_in(kVerticesEnding, "ScanNet from VoteNet", download);
+  listing.thinned = true;
+  for (Entry& entry : listing.entries) {
+    entry.read_table = read_export;
+    if (const Path labels = entry.path.parent_path() / (entry.name + "_sem_label.npy");
+        exists(labels))
+      entry.more = {labels};
+  }
+  return listing;
+}
+
+}  // namespace pointveil::data

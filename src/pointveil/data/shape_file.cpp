@@ -1,0 +1,127 @@
+#include "pointveil/data/shape_file.h"
+
+#include "pointveil/core/text.h"
+#include "pointveil/io/arrays/columns.h"
+#include "pointveil/io/formats.h"
+
+namespace pointveil::data {
+namespace {
+
+Tensor as_codes(const Tensor& values) {
+  const Tensor codes = at::where(values >= 0, values, -1).flatten();
+  if (!codes.equal(codes.floor().clamp_max(std::numeric_limits<int32_t>::max())))
+    throw Error("its parts are not all codes, which are whole numbers");
+  return codes.to(at::kLong);
+}
+
+std::optional<size_t> column_of_parts(const io::Table& table, const io::FieldChoice& choice) {
+  const std::vector<std::string> usual{
+      choice.usual_label_field, "part", "parts", "part_id", "label", "labels"};
+  for (const std::string& name :
+       choice.label_field.empty() ? usual : std::vector{choice.label_field}) {
+    const std::optional<size_t> place = io::find_column(table, name);
+    if (place && table.columns[*place].is_text())
+      throw Error("{}, where a part's code belongs", table.columns[*place].first_word);
+    if (place) return place;
+  }
+  if (choice.label_field.empty() || table.columns.size() <= 3) return std::nullopt;
+  throw Error("it has no field '{}': {}", choice.label_field,
+              suggest(choice.label_field, table.names()));
+}
+
+/// An array with a part for each of the points of `shapes`.
+io::Array checked_parts(const io::Array& parts, std::vector<int64_t> shapes) {
+  shapes.back() = 1;
+  const std::span<const int64_t> flat(shapes.begin(), shapes.end() - 1);
+  if (parts.shape == shapes || std::ranges::equal(parts.shape, flat)) return parts;
+  throw Error("it is {}, but must be {} to give each point a part", parts.shape, flat);
+}
+
+io::Array parts_beside(const Path& path, const std::vector<int64_t>& shapes) {
+  return about(path, [&] { return checked_parts(io::read_arrays(path).begin()->second, shapes); });
+}
+
+Tensor parts_of(const io::Array& parts, const io::Geometry& geometry) {
+  return gather_rows(as_codes(parts.values()), geometry.finite_rows());
+}
+
+ShapeFile lone(ShapeFile::Whole whole, std::vector<std::string> fields) {
+  std::erase_if(fields,
+                [](const std::string& name) { return name.size() == 1 && io::axis_named(name); });
+  return {.shape = [whole = std::move(whole)](int64_t) { return whole; },
+          .fields = std::move(fields)};
+}
+
+ShapeFile of_mesh(const Path& path, const io::FieldChoice& choice, bool with_parts) {
+  ShapeFile::Whole whole{io::read_mesh(path)};
+  const NamedTensors& fields = whole.geometry.cloud.fields;
+  io::Table names{{{"x"}, {"y"}, {"z"}}};
+  for (const auto& field : fields) names.columns.push_back({field.first});
+  if (const auto place = with_parts ? column_of_parts(names, choice) : std::nullopt; place >= 3)
+    whole.parts = as_codes(fields.at(names.columns[*place].name));
+  return lone(whole, names.names());
+}
+
+ShapeFile of_table(const io::Table& table, const Entry& entry, const io::FieldChoice& choice,
+                   bool with_parts) {
+  std::vector<size_t> kept;
+  if (const auto place = with_parts && !entry.parts ? column_of_parts(table, choice) : std::nullopt)
+    kept = {*place};
+  ShapeFile::Whole whole{io::Geometry::of(table, kept)};
+  if (!kept.empty()) whole.parts = as_codes(whole.geometry.cloud.fields.begin()->second);
+  if (with_parts && entry.parts)
+    whole.parts = parts_of(parts_beside(*entry.parts, {table.rows, 3}), whole.geometry);
+  return lone(whole, table.names());
+}
+
+ShapeFile of_stack(const io::Arrays& arrays, const io::Array& points, const Entry& entry,
+                   const io::FieldChoice& choice, bool with_parts) {
+  ShapeFile file{.count = points.shape[0], .is_stack = true};
+  if (const io::Array* labels = io::array_named(arrays, {"label", "labels", "class", "classes"});
+      labels != nullptr && (labels->shape.size() < 2 || labels->shape[1] == 1)) {
+    const Tensor codes = labels->values();
+    std::ranges::copy(elements<double>(codes), std::back_inserter(file.labels));
+  }
+  std::optional<io::Array> parts;
+  if (const io::Array* own = io::array_named(arrays, {"parts", "part", "pid", "seg"});
+      with_parts && own != nullptr)
+    parts = checked_parts(*own, points.shape);
+  if (with_parts && entry.parts) parts = parts_beside(*entry.parts, points.shape);
+
+  io::FieldChoice columns = choice;
+  if (columns.columns.empty()) columns.columns = {"x", "y", "z"};
+  file.shape = [points, parts, columns, with_parts](int64_t row) {
+    const io::Table table = io::table_of({{"", points.row(row)}}, columns);
+    ShapeFile::Whole whole = of_table(table, {}, columns, with_parts && !parts).shape(0);
+    if (parts) whole.parts = parts_of(parts->row(row), whole.geometry);
+    return whole;
+  };
+  for (int64_t column = 3; column < points.shape.back(); ++column)
+    file.fields.push_back(fmt::format("column{}", column));
+  return file;
+}
+
+}  // namespace
+
+ShapeFile ShapeFile::open(const Entry& entry, const io::FieldChoice& choice, bool with_parts) {
+  const Path& path = entry.path;
+  if (entry.read_shapes != nullptr) return entry.read_shapes(entry);
+  if (entry.read_table != nullptr)
+    return of_table(entry.read_table(entry, choice), entry, choice, with_parts);
+  if (io::is_mesh_format(path) || io::extension_of(path) == ".ply")
+    return of_mesh(path, choice, with_parts);
+  if (!io::is_array_format(path))
+    return of_table(io::read_table(path, choice), entry, choice, with_parts);
+
+  const io::Arrays arrays = io::read_arrays(path);
+  const io::Array* points = io::points_among(arrays);
+  if (points != nullptr && points->shape.size() == 3)
+    return of_stack(arrays, *points, entry, choice, with_parts);
+  return of_table(io::table_of(arrays, choice), entry, choice, with_parts);
+}
+
+Tensor with_z_up(const Tensor& xyz) {
+  return at::stack({xyz.select(1, 0), -xyz.select(1, 2), xyz.select(1, 1)}, 1);
+}
+
+}  // namespace pointveil::data

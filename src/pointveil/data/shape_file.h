@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "pointveil/data/entry.h"
+#include "pointveil/io/geometry.h"
+
+namespace pointveil::data {
+
+/// An open file of one shape or of many. Errors give the cause alone.
+struct ShapeFile {
+  /// A shape as the file has it.
+  struct Whole {
+    io::Geometry geometry;
+    Tensor parts;  ///< int64 [the cloud's points], -1 for none; undefined unless it has them
+  };
+
+  int64_t count = 1;
+  bool is_stack = false;  ///< an array of shapes, whose rows have numbers
+  std::function<Whole(int64_t row)> shape;
+  std::vector<double> labels;  ///< the class codes that the file itself has
+  std::vector<std::string> fields;
+
+  /// With parts, they are the field of `choice`'s labels, or else one such as "part" or "label".
+  static ShapeFile open(const Entry& entry, const io::FieldChoice& choice, bool with_parts);
+};
+
+/// Offsets [N, 3] with y up, as some benchmarks have them, turned so that z is.
+Tensor with_z_up(const Tensor& xyz);
+
+}  // namespace pointveil::data

@@ -1,0 +1,25 @@
+#include "pointveil/data/shelved.h"
+
+#include "pointveil/data/cache.h"
+
+namespace pointveil::data {
+
+struct ShelvedBytes::Shelf : CacheDraft {
+  Shelf() : CacheDraft(nullptr) {}
+};
+
+ShelvedBytes::ShelvedBytes(std::string_view bytes) : size_(bytes.size()) {
+  if (bytes.empty()) return;
+  static std::mutex mutex;
+  static std::weak_ptr<Shelf> in_use;
+  const std::scoped_lock lock(mutex);
+  shelf_ = in_use.lock();
+  if (shelf_ == nullptr) in_use = shelf_ = std::make_shared<Shelf>();
+  at_ = shelf_->append(bytes);
+}
+
+std::string ShelvedBytes::get() const {
+  return shelf_ == nullptr ? "" : shelf_->file().read(at_, size_);
+}
+
+}  // namespace pointveil::data

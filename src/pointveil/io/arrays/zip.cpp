@@ -1,0 +1,50 @@
+#include "pointveil/io/arrays/zip.h"
+
+#include <zip.h>
+
+#include "pointveil/core/text.h"
+#include "pointveil/io/bytes.h"
+
+namespace pointveil::io {
+
+Zip::Zip(std::string_view bytes) : size_(bytes.size()) {
+  zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+  zip_t* opened = source == nullptr ? nullptr : zip_open_from_source(source, ZIP_RDONLY, nullptr);
+  if (opened == nullptr) {
+    zip_source_free(source);
+    throw Error("it is not a whole zip archive: is it cut short?");
+  }
+  archive_.reset(opened, zip_discard);
+}
+
+std::vector<std::string> Zip::names() const {
+  std::vector<std::string> all;
+  for (int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
+    if (const char* name = zip_get_name(archive_.get(), i, 0)) all.emplace_back(name);
+  }
+  return all;
+}
+
+std::string Zip::read(const std::string& name) const {
+  constexpr uint64_t kBestRatio = 1032;  // of deflate
+  zip_stat_t facts{};
+  if (zip_stat(archive_.get(), name.c_str(), 0, &facts) != 0)
+    throw Error("it has no member {}", excerpt(name));
+  check_unpacked_size(facts.size);
+  check_unpacked_size(unpacked_ += facts.size);
+  if (facts.size > kBestRatio * size_)
+    throw Error("it has no room for the {} bytes that it claims for {}", facts.size, excerpt(name));
+
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
+      zip_fopen(archive_.get(), name.c_str(), 0), zip_fclose);
+  std::string bytes(facts.size + 1, '\0');  // reading past the end tests the checksum
+  if (file == nullptr ||
+      std::cmp_not_equal(zip_fread(file.get(), bytes.data(), bytes.size()), facts.size) ||
+      zip_fread(file.get(), &bytes.back(), 1) != 0) {
+    throw Error("its member {} is damaged or encrypted", excerpt(name));
+  }
+  bytes.pop_back();
+  return bytes;
+}
+
+}  // namespace pointveil::io

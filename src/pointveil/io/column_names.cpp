@@ -1,0 +1,126 @@
+#include "pointveil/io/column_names.h"
+
+#include <cmath>
+
+#include "pointveil/core/text.h"
+
+namespace pointveil::io {
+namespace {
+
+/// What the values of a column are like. NaN says nothing.
+struct Profile {
+  double least = INFINITY, most = -INFINITY;
+  bool whole = true;
+  bool rising = true;
+  bool begins_direction = true;  ///< with the next two, it is of length 1 or 0
+};
+
+std::vector<Profile> profiles_of(const Table& table) {
+  std::vector<Profile> profiles(table.columns.size());
+  table.for_each([&](const Row& row) {
+    for (size_t i = 0; i < profiles.size(); ++i) {
+      const double value = row.values[i];
+      if (std::isnan(value)) continue;
+      Profile& profile = profiles[i];
+      profile.rising = profile.rising && value > profile.most;
+      profile.whole = profile.whole && value == std::floor(value);
+      profile.least = std::min(profile.least, value);
+      profile.most = std::max(profile.most, value);
+      if (!profile.begins_direction || i + 2 >= profiles.size()) continue;
+      const double length = std::hypot(value, row.values[i + 1], row.values[i + 2]);
+      profile.begins_direction = !(length > 0.01 && std::abs(length - 1) > 0.01);
+    }
+  });
+  return profiles;
+}
+
+bool look_like_normals(std::span<const Profile> three) {
+  return three[0].begins_direction &&
+         std::ranges::any_of(three, [](const Profile& p) { return p.least < 0 || !p.whole; });
+}
+
+/// Channels have one range, as an intensity, a return and a class do not.
+bool look_like_colour(std::span<const Profile> three) {
+  const auto [dimmest, brightest] = std::ranges::minmax(three, {}, &Profile::most);
+  const auto is_channel = [&](const Profile& p) {
+    return p.least >= 0 && (brightest.most <= 1 ? !p.whole : p.whole && p.most > 63);
+  };
+  return std::ranges::all_of(three, is_channel) && brightest.most <= 65535 &&
+         4 * dimmest.most >= brightest.most;
+}
+
+/// Names three columns side by side, if they are the only such three.
+void name_run(Table& table, std::span<const Profile> profiles,
+              bool (*look_like)(std::span<const Profile>), std::array<const char*, 3> names) {
+  std::vector<size_t> starts;
+  for (size_t start = 3; start + 3 <= profiles.size(); ++start) {
+    const auto three = std::span(table.columns).subspan(start, 3);
+    const auto is_free = [](const Column& c) { return c.name.empty() && !c.is_text(); };
+    const auto varies = [](const Profile& p) { return p.least < p.most; };  // unlike an alpha
+    if (std::ranges::all_of(three, is_free) && look_like(profiles.subspan(start, 3)) &&
+        (start == 3 || std::ranges::all_of(profiles.subspan(start, 3), varies))) {
+      starts.push_back(start);
+    }
+  }
+  if (starts.size() != 1) return;
+  for (size_t i = 0; i < 3; ++i) table.columns[starts[0] + i].name = names.at(i);
+}
+
+void guess_names(Table& table) {
+  if (table.columns.size() < 3) throw Error("it has fewer than three columns");
+  for (size_t i = 0; const char* axis : {"x", "y", "z"}) table.columns[i++].name = axis;
+  if (table.columns.size() == 3) return;
+
+  const std::vector<Profile> profiles = profiles_of(table);
+  const bool numbers_points =
+      profiles[0].whole && profiles[0].rising && !profiles[1].rising && table.rows > 2;
+  if (numbers_points || !table.columns[0].has_numbers) {
+    throw Error(
+        "it has no header, and its first column looks like the points' numbers or names: name the "
+        "columns, as in --columns id,x,y,z, or id,y,x,z if the northing comes first");
+  }
+  name_run(table, profiles, look_like_normals, {"nx", "ny", "nz"});
+  name_run(table, profiles, look_like_colour, {"red", "green", "blue"});
+}
+
+void rename(Table& table, const std::vector<std::string>& names) {
+  if (names.size() > table.columns.size())
+    throw Error("--columns names {} columns, and it has {}", names.size(), table.columns.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    table.columns[i].name = names[i] == "_" ? fmt::format("column{}", i) : names[i];
+  }
+}
+
+}  // namespace
+
+void name_columns(Table& table, const FieldChoice& choice) {
+  const auto is_unnamed = [](const Column& column) { return column.name.empty(); };
+  const size_t unnamed =
+      std::ranges::find_if_not(table.columns, is_unnamed) - table.columns.begin();
+  const bool names_axes = std::ranges::any_of(
+      table.columns, [](const Column& column) { return axis_named(column.name) == 2; });
+  if (!choice.columns.empty()) {
+    rename(table, choice.columns);
+  } else if (unnamed >= 3 && unnamed == choice.usual_columns.size()) {
+    rename(table, choice.usual_columns);
+    table.notes.push_back(fmt::format("its columns are taken as {}, as in training",
+                                      fmt::join(choice.usual_columns, ",")));
+  } else if (unnamed >= 3 && !names_axes) {
+    guess_names(table);
+  }
+
+  std::vector<std::string> unused;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    Column& column = table.columns[i];
+    if (!column.name.empty()) continue;
+    column.name = fmt::format("column{}", i);
+    if (column.has_numbers && column.name != choice.label_field) unused.push_back(column.name);
+  }
+  if (unused.empty() || unnamed < 3 || !choice.columns.empty()) return;
+  table.notes.push_back(fmt::format(
+      "nothing says what is in {}{}: name the columns, as in --columns x,y,z,intensity,label",
+      fmt::join(std::span(unused).first(std::min<size_t>(4, unused.size())), ", "),
+      unused.size() > 4 ? " and more" : ""));
+}
+
+}  // namespace pointveil::io

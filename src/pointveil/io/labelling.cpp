@@ -1,0 +1,134 @@
+#include "pointveil/io/labelling.h"
+
+#include "pointveil/io/formats.h"
+#include "pointveil/io/scalar_type.h"
+#include "pointveil/io/writers.h"
+
+namespace pointveil::io {
+namespace {
+
+constexpr auto kWritable = std::to_array<std::string_view>(
+    {".las", ".laz", ".ply", ".pcd", ".csv", ".txt", ".xyz", ".npy"});
+
+/// `table` and `labelling` must outlive the result.
+Table labelled(const Table& table, std::optional<size_t> label, const Labelling& labelling) {
+  Table result = table;
+  result.stamp = labelling.stamp;
+  result.columns.push_back({table.unused_name("confidence"), at::kFloat});
+  result.columns.push_back(
+      {table.unused_name(label ? "original_class" : labelling.field), at::kInt});
+  if (label) result.columns[*label].type = at::kInt;
+  result.for_each = [&table, &labelling, label](const Table::Visitor& visit) {
+    std::vector<double> values;
+    std::vector<std::string_view> cells;
+    size_t point = 0;
+    table.for_each([&](const Row& row) {
+      const int32_t code = labelling.codes.at(point);
+      const int32_t old = label ? as_code(row.values[*label]) : code;
+      values.assign(row.values.begin(), row.values.end());
+      values.insert(values.end(), {labelling.confidence[point++], static_cast<double>(old)});
+      cells.assign(row.cells.begin(), row.cells.end());
+      if (label) values[*label] = code == kNoCode ? old : code;
+      if (label && !cells.empty()) cells[*label] = {};
+      visit({values, cells});
+    });
+  };
+  return result;
+}
+
+std::string as_word(std::string name) {
+  constexpr size_t kLongest = 24;  // LAS has 32 bytes for a name, with what we may add to it
+  name.resize(std::min(name.size(), kLongest));
+  for (char& letter : name) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
+  }
+  return name.empty() ? "field" : name;
+}
+
+/// The columns of numbers, x, y and z first, with names and types that any format takes. `label`
+/// follows its column.
+Table portable(const Table& table, const Roles& roles, size_t& label,
+               std::vector<std::string>& lost) {
+  std::vector<size_t> places(roles.xyz.begin(), roles.xyz.end());
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    if (table.columns[i].is_text()) {
+      lost.push_back(fmt::format("it has no place for the words of '{}'", table.columns[i].name));
+    } else if (std::ranges::count(roles.xyz, i) == 0) {
+      places.push_back(i);
+    }
+  }
+  label = std::ranges::find(places, label) - places.begin();
+
+  const std::map<std::optional<size_t>, const char*> usual{
+      {roles.xyz[0], "x"},           {roles.xyz[1], "y"},        {roles.xyz[2], "z"},
+      {roles.colour[0], "red"},      {roles.colour[1], "green"}, {roles.colour[2], "blue"},
+      {roles.intensity, "intensity"}};
+  Table result = table.select(places);
+  const std::vector<Column> columns = std::exchange(result.columns, {});
+  for (size_t i = 0; Column column : columns) {
+    const auto name = usual.find(places[i++]);
+    column.name = result.unused_name(name == usual.end() ? as_word(column.name) : name->second);
+    if (column.type == at::kHalf) column.type = at::kFloat;
+    if (c10::elementSize(column.type) == 8 || (i <= 3 && column.type != at::kFloat))
+      column.type = at::kDouble;
+    result.columns.push_back(column);
+  }
+  return result;
+}
+
+}  // namespace
+
+int32_t as_code(double value) {
+  if (!(value >= 0)) return kNoCode;
+  if (value == std::floor(value) && value <= std::numeric_limits<int32_t>::max()) {
+    return static_cast<int32_t>(value);
+  }
+  throw Error("its label {} is not a class code, which is a whole number", value);
+}
+
+bool is_writable(const Path& path) { return std::ranges::count(kWritable, extension_of(path)) > 0; }
+
+void check_convertible(const Path& out, std::span<const int64_t> codes) {
+  if (!is_writable(out)) {
+    throw Error("its labelled copy must end in one of {}, unlike {}", fmt::join(kWritable, ", "),
+                out.string());
+  }
+  if (const int64_t most = std::ranges::max(codes); most > 255 && is_las(out))
+    throw Error("the model has the class {}, and LAS holds codes up to 255", most);
+}
+
+void write_records(const Table& table, BufferedFile& file) {
+  table.for_each([&](const Row& row) {
+    for (size_t i = 0; i < row.values.size(); ++i)
+      file.write(ScalarType{table.columns[i].type}.bytes_of(row.values[i]));
+  });
+}
+
+std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
+                                        const Labelling& labelling, const Path& out,
+                                        const Tensor& triangles) {
+  const std::string extension = extension_of(out);
+  const Table all = labelled(table, roles.label, labelling);
+  std::vector<std::string> lost;
+  if (const Crs crs = table.crs.value_or(Crs());
+      (!crs.name.empty() && (!is_las(out) || crs.wkt.empty()))) {
+    lost.push_back(fmt::format("it does not record the CRS, {}", crs.name));
+  }
+  if (triangles.defined() && extension != ".ply") lost.emplace_back("it has no place for faces");
+  if (extension == ".csv" || extension == ".txt" || extension == ".xyz") {
+    write_text(all, out, extension == ".csv" ? ',' : ' ');
+    return lost;
+  }
+
+  size_t label = roles.label.value_or(all.columns.size() - 1);
+  const Table numbers = portable(all, roles, label, lost);
+  if (table.crs && table.crs->name.empty() && table.crs->horizontal != 1)
+    lost.emplace_back("it does not record the unit of the coordinates");
+  if (extension == ".npy") write_npy(numbers, out);
+  if (extension == ".pcd") write_pcd(numbers, out);
+  if (extension == ".ply") write_ply(numbers, out, triangles);
+  if (is_las(out)) write_las(numbers, out, label, extension == ".laz");
+  return lost;
+}
+
+}  // namespace pointveil::io

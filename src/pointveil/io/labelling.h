@@ -1,0 +1,34 @@
+#pragma once
+
+#include "pointveil/core/files.h"
+#include "pointveil/io/roles.h"
+
+namespace pointveil::io {
+
+inline constexpr int32_t kNoCode = -1;
+
+/// A label as a class code: `kNoCode` if it is negative or NaN, and an error if it is not whole.
+int32_t as_code(double value);
+
+/// A model's answer for every point of a file, in order.
+struct Labelling {
+  std::vector<int32_t> codes;     ///< `kNoCode` where a point keeps its own
+  std::vector<float> confidence;  ///< the probability of the new code; 0 where there is none
+  std::string stamp;              ///< 16 letters, by which a later job knows this output
+  std::string field = "label";    ///< the name of the new codes, in a file that had none
+};
+
+/// Whether `write_labelled` knows the extension.
+bool is_writable(const Path& path);
+
+/// Refuses an `out` of an unknown format, and `codes` that its format cannot hold.
+void check_convertible(const Path& out, std::span<const int64_t> codes);
+
+/// Writes `table` in the format that `out` ends in, with new codes in the column of its labels, and
+/// with two more columns: their confidence, and the old codes or, if there were none, the new.
+/// `triangles` go into a PLY file. Returns what the format could not hold, as sentences.
+std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
+                                        const Labelling& labelling, const Path& out,
+                                        const Tensor& triangles = {});
+
+}  // namespace pointveil::io

@@ -1,0 +1,252 @@
+// A new LAS 1.4 file, from points of another format.
+
+#include <set>
+
+#include "pointveil/core/text.h"
+#include "pointveil/io/bytes.h"
+#include "pointveil/io/las/copy.h"
+#include "pointveil/io/las/points.h"
+#include "pointveil/io/scalar_type.h"
+#include "pointveil/io/writers.h"
+
+namespace pointveil::io {
+namespace {
+
+constexpr size_t kHeaderSize = 375;
+constexpr int kFewestDecimals = 2, kMostDecimals = 7;
+
+bool is_finite(const Row& row) {
+  return std::isfinite(row.values[0] + row.values[1] + row.values[2]);
+}
+
+/// A column's finite values.
+struct Range {
+  double least = INFINITY, most = -INFINITY;
+  bool whole = true;
+  bool complete = true;
+
+  void include(double value) {
+    complete = complete && std::isfinite(value);
+    if (!std::isfinite(value)) return;
+    least = std::min(least, value);
+    most = std::max(most, value);
+    whole = whole && value == std::floor(value);
+  }
+  bool fits(double limit) const { return complete && whole && least >= 0 && most <= limit; }
+};
+
+/// How a table becomes point records, from a first pass through it.
+class Plan {
+ public:
+  Plan(const Table& table, size_t label)
+      : table_(table),
+        roles_(Roles::of(table, {.ignore_labels = true})),
+        label_(label),
+        ranges_(table.columns.size()) {
+    measure();
+    const auto& colour = roles_.colour;
+    format = std::ranges::all_of(colour, &std::optional<size_t>::has_value) ? 7 : 6;
+    std::set<std::optional<size_t>> placed{0, 1, 2, label};
+    for (const auto& [role, limit] :
+         {std::pair(roles_.intensity, 65535), {roles_.return_number, 15}, {roles_.returns, 15}}) {
+      if (role && ranges_[*role].fits(limit)) placed.insert(role);
+    }
+    if (format == 7) {
+      const double brightest =
+          std::max({ranges_[*colour[0]].most, ranges_[*colour[1]].most, ranges_[*colour[2]].most});
+      colour_gain_ = brightest > 255 ? 1 : brightest > 1 || ranges_[*colour[0]].whole ? 257 : 65535;
+      placed.insert(colour.begin(), colour.end());
+    }
+    time_ = find_column(table, "gps_time");
+    placed.insert(time_);
+    for (size_t i = 0; i < table.columns.size(); ++i) {
+      if (!placed.contains(i)) extra_.push_back(i);
+    }
+    point_size = standard_size();
+    for (const size_t i : extra_) point_size += c10::elementSize(table.columns[i].type);
+  }
+
+  size_t standard_size() const { return format == 7 ? 36 : 30; }
+
+  std::string front(bool compress) const {
+    std::vector<std::string> records{las::new_record("LASF_Spec", 4, descriptors())};
+    if (table_.crs && !table_.crs->wkt.empty())
+      records.push_back(las::new_record("LASF_Projection", 2112, table_.crs->wkt + '\0'));
+    if (compress) {
+      records.push_back(
+          las::new_record("laszip encoded", 22204,
+                          las::Compressor::description(format, point_size - standard_size())));
+    }
+    std::string bytes(kHeaderSize, '\0');
+    bytes.replace(0, 4, "LASF").replace(58, 9, "pointveil");
+    put<uint16_t>(bytes, 6, 16);  // a CRS is WKT, as these formats require
+    put<uint16_t>(bytes, 24, 0x0401);
+    put<uint16_t>(bytes, las::kHeaderSize, kHeaderSize);
+    put<uint32_t>(bytes, las::kRecordCount, records.size());
+    put<uint8_t>(bytes, las::kPointFormat, format | (compress ? 0x80 : 0));
+    put<uint16_t>(bytes, las::kPointSize, point_size);
+    put<uint64_t>(bytes, las::kPointCount, table_.rows);
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const auto stored = [&](double value) {
+        return steps(value, axis) * scale_ + offsets_[axis];
+      };
+      put(bytes, las::kScales + 8 * axis, scale_);
+      put(bytes, las::kOffsets + 8 * axis, offsets_[axis]);
+      put(bytes, 179 + 16 * axis, stored(ranges_[axis].most));
+      put(bytes, 187 + 16 * axis, stored(ranges_[axis].least));
+    }
+    for (size_t i = 1; i < by_return_.size(); ++i) put(bytes, 247 + 8 * i, by_return_[i]);
+    for (const std::string& record : records) bytes += record;
+    put<uint32_t>(bytes, las::kPointsAt, bytes.size());
+    return bytes;
+  }
+
+  /// LAS has no NaN, so such a point keeps its place at the lowest corner, marked as withheld.
+  std::string record_of(const Row& row) const {
+    std::string record(standard_size(), '\0');
+    for (size_t axis = 0; axis < 3; ++axis)
+      put(record, 4 * axis, steps(is_finite(row) ? row.values[axis] : ranges_[axis].least, axis));
+    put(record, 12, intensity_of(row));
+    put<uint8_t>(record, 14,
+                 returns_of(row, roles_.return_number) | returns_of(row, roles_.returns) << 4);
+    put<uint8_t>(record, 15, is_finite(row) ? 0 : 4);
+    if (row.values[label_] > 255)
+      throw Error("it has the class {}, and LAS holds codes up to 255", row.values[label_]);
+    put(record, 16, static_cast<uint8_t>(std::max(0.0, row.values[label_])));
+    if (time_) put(record, 22, row.values[*time_]);
+    for (size_t i = 0; i < 3 && format == 7; ++i)
+      put(record, 30 + 2 * i, in_16_bits(row.values[*roles_.colour[i]] * colour_gain_));
+    for (const size_t i : extra_)
+      record += ScalarType{table_.columns[i].type}.bytes_of(row.values[i]);
+    return record;
+  }
+
+  int format = 6;
+  size_t point_size = 0;
+
+ private:
+  /// The scale is the coarsest power of ten that keeps every digit, or else the finest that fits.
+  void measure() {
+    int decimals = kFewestDecimals;
+    table_.for_each([&](const Row& row) {
+      for (size_t i = is_finite(row) ? 0 : 3; i < ranges_.size(); ++i)
+        ranges_[i].include(row.values[i]);
+      ++by_return_.at(returns_of(row, roles_.return_number));
+      for (size_t axis = 0; axis < 3 && decimals < kMostDecimals && is_finite(row); ++axis) {
+        const auto is_exact = [&] {
+          return std::abs(std::remainder(row.values[axis], std::pow(10, -decimals))) < 1e-8;
+        };
+        while (decimals < kMostDecimals && !is_exact()) ++decimals;
+      }
+    });
+    double reach = 0;
+    for (size_t axis = 0; axis < 3; ++axis) {
+      Range& range = ranges_[axis];
+      if (range.least > range.most) range.include(0);
+      offsets_[axis] = std::round(range.least / 2 + range.most / 2);
+      reach = std::max({reach, range.most - offsets_[axis], offsets_[axis] - range.least});
+    }
+    while (decimals > 0 && reach * std::pow(10, decimals) > 2e9) --decimals;
+    if (reach > 2e9) throw Error("its points lie too far apart for LAS: write PLY");
+    scale_ = 1 / std::pow(10, decimals);
+  }
+
+  int32_t steps(double value, size_t axis) const {
+    return static_cast<int32_t>(std::lround((value - offsets_[axis]) / scale_));
+  }
+
+  static uint16_t in_16_bits(double value) {
+    return value > 0 ? static_cast<uint16_t>(std::min(std::round(value), 65535.0)) : 0;
+  }
+
+  static int returns_of(const Row& row, std::optional<size_t> role) {
+    return role ? std::min<int>(15, in_16_bits(row.values[*role])) : 1;
+  }
+
+  /// Intensities that LAS cannot hold are stretched over its range, and also kept as they are.
+  uint16_t intensity_of(const Row& row) const {
+    if (!roles_.intensity) return 0;
+    const double value = row.values[*roles_.intensity];
+    const Range& range = ranges_[*roles_.intensity];
+    return in_16_bits(
+        range.fits(65535) ? value : (value - range.least) / (range.most - range.least) * 65535);
+  }
+
+  std::string descriptors() const {
+    static const std::set<std::string> standard{"intensity",
+                                                "returnnumber",
+                                                "numberofreturns",
+                                                "classification",
+                                                "classificationflags",
+                                                "synthetic",
+                                                "keypoint",
+                                                "withheld",
+                                                "overlap",
+                                                "scannerchannel",
+                                                "userdata",
+                                                "scanangle",
+                                                "pointsourceid",
+                                                "scandirectionflag",
+                                                "edgeofflightline",
+                                                "gpstime",
+                                                "red",
+                                                "green",
+                                                "blue",
+                                                "x",
+                                                "y",
+                                                "z"};
+    std::string all;
+    for (const size_t i : extra_) {
+      const Column& column = table_.columns[i];
+      const auto& types = las::ExtraField::kTypes;
+      const auto type = std::ranges::find(types, column.type) - types.begin() + 1;
+      const std::string name =
+          (standard.contains(plain_name(column.name)) ? "source_" : "") + column.name;
+      all += las::descriptor_of(
+          {name.substr(0, 32),
+           column.name.starts_with("confidence") ? std::string(kStampPrefix) + table_.stamp : "",
+           static_cast<las::ExtraField::Type>(type), c10::elementSize(column.type)});
+    }
+    return all;
+  }
+
+  const Table& table_;
+  Roles roles_;
+  size_t label_;
+  std::vector<Range> ranges_;
+  std::optional<size_t> time_;
+  std::vector<size_t> extra_;
+  std::array<uint64_t, 16> by_return_{};
+  double scale_ = 1;
+  Vec3 offsets_{};
+  double colour_gain_ = 1;
+};
+
+}  // namespace
+
+void write_las(const Table& table, const Path& out, size_t label, bool compress) {
+  constexpr size_t kBytesAtOnce = 1 << 20;
+  const Plan plan(table, label);
+  const std::string front = plan.front(compress);
+  AtomicFile file(out);
+  file.write(front);
+  std::optional<las::Compressor> compressor;
+  if (compress) {
+    compressor.emplace(file, front.size(), plan.format, plan.point_size,
+                       plan.point_size - plan.standard_size());
+  }
+  std::string records;
+  const auto flush = [&] {
+    compressor ? compressor->add(records) : file.write(records);
+    records.clear();
+  };
+  table.for_each([&](const Row& row) {
+    records += plan.record_of(row);
+    if (records.size() >= kBytesAtOnce) flush();
+  });
+  flush();
+  if (compressor) compressor->finish();
+  file.commit();
+}
+
+}  // namespace pointveil::io

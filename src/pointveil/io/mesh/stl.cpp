@@ -1,0 +1,63 @@
+#include <cstring>
+
+#include "pointveil/core/text.h"
+#include "pointveil/io/readers.h"
+#include "pointveil/io/text/scanner.h"
+
+// STL repeats a vertex for each of its faces. They are kept so: sampling needs no shared ones.
+
+namespace pointveil::io {
+namespace {
+
+constexpr size_t kTitleSize = 80;
+constexpr size_t kHeaderSize = kTitleSize + sizeof(uint32_t);
+constexpr size_t kFaceSize = 50;  // a normal, three corners and two spare bytes
+
+Geometry parse_binary(std::string_view bytes) {
+  if (bytes.size() < kHeaderSize) throw Error("it ends before its header does: is it cut short?");
+  uint32_t faces = 0;
+  std::memcpy(&faces, &bytes[kTitleSize], sizeof faces);
+  const size_t room = (bytes.size() - kHeaderSize) / kFaceSize;
+  if (room < faces || (faces == 0 && room > 0)) {
+    throw Error("its header counts {} faces, but it holds {}: is it cut short?", faces, room);
+  }
+  Geometry::check_size(int64_t{faces} * 3);
+  const Tensor corners = at::empty({int64_t{faces} * 3, 3}, at::kFloat);
+  for (size_t face = 0; face < faces; ++face) {
+    std::memcpy(corners.data_ptr<float>() + 9 * face,
+                &bytes[kHeaderSize + face * kFaceSize + 3 * sizeof(float)], 9 * sizeof(float));
+  }
+  return Geometry::of(corners.to(at::kDouble), {}, at::arange(corners.size(0)).view({-1, 3}));
+}
+
+Geometry parse_text(std::string_view bytes) {
+  TextScanner text(bytes);
+  GeometryBuilder mesh;
+  std::vector<int64_t> corners;
+  bool closed = false;
+  while (text.next_line()) {
+    const std::string keyword = lower_case(text.word());
+    if (keyword == "vertex") {
+      corners.push_back(mesh.points());
+      mesh.add_point(text.point());
+      closed = false;
+    } else if (keyword == "endloop") {
+      mesh.add_face(corners);
+      corners.clear();
+    } else if (keyword == "endsolid" || keyword == "end") {
+      closed = corners.empty();
+    }
+  }
+  if (!closed) throw Error("it ends before \"endsolid\": is it cut short, or not STL?");
+  return std::move(mesh).finish();
+}
+
+}  // namespace
+
+Geometry parse_stl(std::string_view bytes) {
+  // A binary file's title may start with "solid" too, but its count or first face has a zero byte.
+  const bool binary = bytes.substr(0, kHeaderSize + kFaceSize).find('\0') != std::string_view::npos;
+  return binary && !is_utf16(bytes) ? parse_binary(bytes) : parse_text(bytes);
+}
+
+}  // namespace pointveil::io

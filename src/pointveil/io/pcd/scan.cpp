@@ -1,0 +1,162 @@
+#include <bit>
+
+#include "pointveil/core/text.h"
+#include "pointveil/io/bytes.h"
+#include "pointveil/io/formats.h"
+#include "pointveil/io/pcd/rows.h"
+#include "pointveil/io/readers.h"
+#include "pointveil/io/scan_file.h"
+#include "pointveil/io/writers.h"
+
+namespace pointveil::io {
+namespace {
+
+using Field = PcdRows::Field;
+
+/// Where a column's value is in a row.
+struct Source {
+  size_t cell;
+  ScalarType type;
+  std::optional<int> shift;  ///< of a channel within a packed colour
+};
+
+std::vector<std::pair<Column, Source>> columns_of(const PcdRows& pcd) {
+  std::vector<std::pair<Column, Source>> columns;
+  size_t cell = 0;
+  for (const auto& [name, type, count] : pcd.fields) {
+    const bool is_exact = !pcd.is_text || !c10::isFloatingType(type.type);
+    if (lower_case(name).starts_with("rgb") && name.size() <= 4 && type.size() == 4 && count == 1) {
+      for (const auto& [channel, shift] : {std::pair("red", 16), {"green", 8}, {"blue", 0}})
+        columns.push_back({{channel, at::kByte}, {cell, type, shift}});
+    } else if (name != "_") {
+      for (int64_t i = 0; i < count; ++i) {
+        columns.push_back({{count == 1 ? name : fmt::format("{}_{}", name, i),
+                            is_exact ? type.type : at::kDouble},
+                           {cell + i, type}});
+      }
+    }
+    cell += count;
+  }
+  return columns;
+}
+
+double value_of(const Source& source, std::span<const std::string_view> cells, bool is_text) {
+  const std::string_view cell = cells[source.cell];
+  const double value = is_text ? parse_number(cell).value_or(NAN) : source.type.read(cell.data());
+  if (!source.shift) return value;
+  // Text spells a packed colour as a whole number, or as the float that has its bits.
+  const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p32;
+  const uint32_t bits = !is_text   ? get<uint32_t>(cell, 0)
+                        : is_whole ? static_cast<uint32_t>(static_cast<int64_t>(value))
+                                   : std::bit_cast<uint32_t>(static_cast<float>(value));
+  return (bits >> *source.shift) & 0xFF;
+}
+
+class PcdScan final : public ScanFile {
+ public:
+  PcdScan(std::shared_ptr<const MappedFile> file, const FieldChoice& choice)
+      : ScanFile(read_pcd(file->bytes(), choice), choice), file_(std::move(file)) {}
+
+  void check_writable(const Path& out, std::span<const int64_t> codes) const override {
+    extension_of(out) == ".pcd" ? check_label_type(codes) : check_convertible(out, codes);
+  }
+
+  std::vector<std::string> write(const Path& out, const Labelling& labelling) const override {
+    if (extension_of(out) != ".pcd") return ScanFile::write(out, labelling);
+    const PcdRows pcd(file_->bytes());
+    std::optional<Source> label;
+    if (roles_.label) label = columns_of(pcd).at(*roles_.label).second;
+    std::vector<Field> fields = pcd.fields;
+    fields.push_back({table_.unused_name("confidence"), {at::kFloat}});
+    // PCL's labelled points have an unsigned label, but that cannot say "none".
+    fields.push_back({table_.unused_name(label ? "original_class" : labelling.field), {at::kInt}});
+
+    BufferedFile file(out);
+    file.write(pcd.header_with(fields, labelling.stamp));
+    const auto spelt = [&](const ScalarType& type, auto value) {
+      return pcd.is_text ? fmt::to_string(value) : type.bytes_of(value);
+    };
+    const std::string gap = pcd.is_text ? " " : "";
+    size_t point = 0;
+    pcd.for_each([&](std::span<const std::string_view> cells) {
+      const int32_t code = labelling.codes.at(point);
+      for (size_t i = 0; i < cells.size(); ++i) {
+        const bool changes = label && label->cell == i && code != kNoCode;
+        changes ? file.write(spelt(label->type, code)) : file.write(cells[i]);
+        file.write(gap);
+      }
+      file.write(spelt({at::kFloat}, labelling.confidence[point++]) + gap);
+      file.write(spelt({at::kInt}, label ? as_code(value_of(*label, cells, pcd.is_text)) : code));
+      if (pcd.is_text) file.write("\n");
+    });
+    file.commit();
+    return {};
+  }
+
+ private:
+  std::shared_ptr<const MappedFile> file_;
+};
+
+/// PCL has colour as three bytes within one field. Other colour stays as it is.
+Table with_packed_colour(const Table& table) {
+  const auto [red, green, blue] = Roles::of(table, {.ignore_labels = true}).colour;
+  if (!red || !green || !blue || table.has("rgb")) return table;
+  const std::array channels{*blue, *green, *red};
+  bool are_bytes = true;
+  table.for_each([&](const Row& row) {
+    for (const size_t channel : channels) {
+      const double value = row.values[channel];
+      are_bytes = are_bytes && value >= 0 && value <= 255 && value == std::floor(value);
+    }
+  });
+  if (!are_bytes) return table;
+
+  std::vector<size_t> kept;
+  for (size_t i = 0; i <= table.columns.size(); ++i) {
+    if (std::ranges::count(channels, i) == 0) kept.push_back(i);
+  }
+  std::rotate(kept.begin() + 3, kept.end() - 1, kept.end());
+  const auto pack = [channels](int64_t /*number*/, const Row& row) {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < 3; ++i) bits |= static_cast<uint32_t>(row.values[channels[i]]) << 8 * i;
+    return std::bit_cast<float>(bits);
+  };
+  return table.with({"rgb", at::kFloat}, pack).select(kept);
+}
+
+}  // namespace
+
+Table read_pcd(std::string_view bytes, const FieldChoice& /*choice*/) {
+  const auto pcd = std::make_shared<const PcdRows>(bytes);
+  Table table{.rows = pcd->points, .stamp = pcd->stamp};
+  std::vector<Source> sources;
+  for (const auto& [column, source] : columns_of(*pcd)) {
+    table.columns.push_back(column);
+    sources.push_back(source);
+  }
+  table.for_each = [pcd, sources](const Table::Visitor& visit) {
+    std::vector<double> values(sources.size());
+    pcd->for_each([&](std::span<const std::string_view> cells) {
+      for (size_t i = 0; i < values.size(); ++i)
+        values[i] = value_of(sources[i], cells, pcd->is_text);
+      visit({values});
+    });
+  };
+  return table;
+}
+
+void write_pcd(const Table& table, const Path& out) {
+  const Table packed = with_packed_colour(table);
+  std::vector<Field> fields;
+  for (const Column& column : packed.columns) fields.push_back({column.name, {column.type}});
+  BufferedFile file(out);
+  file.write(pcd_header(fields, table.rows, table.stamp));
+  write_records(packed, file);
+  file.commit();
+}
+
+std::unique_ptr<ScanFile> open_pcd_scan(const Path& path, const FieldChoice& choice) {
+  return std::make_unique<PcdScan>(map_nonempty(path), choice);
+}
+
+}  // namespace pointveil::io

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pointveil/io/scalar_type.h"
+#include "pointveil/io/text/scanner.h"
+
+namespace pointveil::io {
+
+struct PlyProperty {
+  std::string name;  ///< in lower case
+  ScalarType type;
+  std::optional<ScalarType> length_type;  ///< set for a list
+};
+
+struct PlyElement {
+  std::string name;  ///< in lower case
+  int64_t count = 0;
+  std::vector<PlyProperty> properties;
+  const char* end = nullptr;  ///< of the line of its last property
+};
+
+struct PlyHeader {
+  bool binary = false;
+  std::vector<PlyElement> elements;
+  std::vector<std::string> comments;
+  const char* format_end = nullptr;  ///< of the "format" line
+
+  /// Leaves `text` on the "end_header" line.
+  static PlyHeader read(TextScanner& text);
+};
+
+}  // namespace pointveil::io

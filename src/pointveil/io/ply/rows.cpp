@@ -1,0 +1,132 @@
+#include "pointveil/io/ply/rows.h"
+
+#include <cmath>
+#include "pointveil/io/table.h"
+
+namespace pointveil::io {
+namespace {
+
+/// The values of a text file, one row to a line.
+class TextValues {
+ public:
+  explicit TextValues(const TextScanner& text) : text_(text) {}
+
+  void begin_row() { text_.expect_line("the last row that its header counts"); }
+  double next(const ScalarType& /*type*/, std::string_view& bytes) {
+    bytes = text_.word();
+    return text_.number_in(bytes);
+  }
+  void end_row() {
+    if (text_.has_word()) text_.fail("it has more numbers than the header has properties");
+  }
+  void end() {
+    if (text_.next_line() && parse_number(text_.word())) {
+      text_.fail("there are more rows than the header counts");
+    }
+  }
+
+ private:
+  TextScanner text_;
+};
+
+class BinaryValues {
+ public:
+  /// `bytes` begins with the ending of the header's last line.
+  BinaryValues(std::string_view bytes, bool crlf)
+      : bytes_(bytes.substr(std::min<size_t>(bytes.size(), crlf ? 2 : 1))) {}
+
+  void begin_row() {}
+  double next(const ScalarType& type, std::string_view& bytes) {
+    if (bytes_.size() < type.size()) {
+      throw Error("it ends before the last row that its header counts: is it cut short?");
+    }
+    bytes = bytes_.substr(0, type.size());
+    bytes_.remove_prefix(type.size());
+    return type.read(bytes.begin());
+  }
+  void end_row() {}
+  void end() {}
+
+ private:
+  std::string_view bytes_;
+};
+
+int64_t as_index(double value) {
+  if (value >= 0 && value < 0x1p53 && value == std::floor(value)) {
+    return static_cast<int64_t>(value);
+  }
+  throw Error("a list holds {} where a length or a vertex's number belongs", value);
+}
+
+template <typename Values>
+void read_row(const PlyElement& element, Values& values, PlyRow& row) {
+  values.begin_row();
+  row.corners.clear();
+  for (size_t place = 0; place < row.scalars.size(); ++place) {
+    const PlyProperty& property = element.properties[place];
+    std::string_view& bytes = row.bytes[place];
+    if (!property.length_type) {
+      row.scalars[place] = values.next(property.type, bytes);
+      continue;
+    }
+    const bool names_corners = element.name == "face" && property.name.starts_with("vertex_ind");
+    for (int64_t left = as_index(values.next(*property.length_type, bytes)); left > 0; --left) {
+      const double value = values.next(property.type, bytes);
+      if (names_corners) row.corners.push_back(as_index(value));
+    }
+  }
+  values.end_row();
+}
+
+template <typename Values, typename Visit>
+void read_body(const PlyHeader& header, Values values, const Visit& visit) {
+  for (const PlyElement& element : header.elements) {
+    const size_t size = element.properties.size();
+    PlyRow row{std::vector<double>(size), std::vector<std::string_view>(size), {}};
+    for (int64_t i = 0; i < element.count && size > 0; ++i) {
+      read_row(element, values, row);
+      visit(element, row);
+    }
+  }
+  values.end();
+}
+
+}  // namespace
+
+PlyRows::PlyRows(std::string_view bytes)
+    : bytes_(bytes), body_(bytes), header_(PlyHeader::read(body_)) {
+  const auto& elements = header_.elements;
+  if (std::ranges::count(elements, "vertex", &PlyElement::name) != 1) {
+    throw Error("its header must have one element named vertex");
+  }
+  vertex_ = std::ranges::find(elements, "vertex", &PlyElement::name) - elements.begin();
+  check_limits(vertex().count, vertex().properties.size());
+  if (vertex().count > std::ssize(bytes))
+    throw Error("it has no room for the {} vertices that its header counts: is it cut short?",
+                vertex().count);
+  for (size_t axis = 0; const char* name : {"x", "y", "z"}) {
+    const std::optional<size_t> place = place_of(name);
+    if (!place) throw Error("its vertices have no property named {}", name);
+    axes_.at(axis++) = *place;
+  }
+}
+
+std::optional<size_t> PlyRows::place_of(std::string_view name) const {
+  const auto& properties = vertex().properties;
+  const auto found = std::ranges::find(properties, name, &PlyProperty::name);
+  if (found == properties.end() || found->length_type) return std::nullopt;
+  return found - properties.begin();
+}
+
+void PlyRows::for_each(const std::function<void(const PlyElement&, const PlyRow&)>& visit) const {
+  if (!header_.binary) {
+    read_body(header_, TextValues(body_), visit);
+    return;
+  }
+  // After a header whose lines end in CR alone, a first byte of LF is data.
+  const std::string_view body = body_.rest_of_text();
+  const bool has_line_feeds = bytes_.find('\n') < bytes_.size() - body.size();
+  read_body(header_, BinaryValues(body, has_line_feeds && body.starts_with("\r\n")), visit);
+}
+
+}  // namespace pointveil::io

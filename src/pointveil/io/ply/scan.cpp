@@ -1,0 +1,118 @@
+#include "pointveil/io/formats.h"
+#include "pointveil/io/ply/rows.h"
+#include "pointveil/io/readers.h"
+#include "pointveil/io/scan_file.h"
+#include "pointveil/io/writers.h"
+
+namespace pointveil::io {
+namespace {
+
+/// The places of the vertex's properties that are not lists.
+std::vector<size_t> scalars_of(const PlyRows& ply) {
+  std::vector<size_t> places;
+  for (size_t place = 0; const PlyProperty& property : ply.vertex().properties) {
+    if (!property.length_type) places.push_back(place);
+    ++place;
+  }
+  return places;
+}
+
+class PlyScan final : public ScanFile {
+ public:
+  PlyScan(std::shared_ptr<const MappedFile> file, const FieldChoice& choice)
+      : ScanFile(read_ply(file->bytes(), choice), choice),
+        file_(std::move(file)),
+        ply_(file_->bytes()) {
+    facts_.is_mesh = std::ranges::any_of(ply_.header().elements, [](const PlyElement& element) {
+      return element.name == "face" && element.count > 0;
+    });
+    if (roles_.label) label_ = scalars_of(ply_).at(*roles_.label);
+  }
+
+  void check_writable(const Path& out, std::span<const int64_t> codes) const override {
+    extension_of(out) == ".ply" ? check_label_type(codes) : check_convertible(out, codes);
+  }
+
+  std::vector<std::string> write(const Path& out, const Labelling& labelling) const override {
+    if (extension_of(out) == ".ply") {
+      write_copy(out, labelling);
+      return {};
+    }
+    std::vector<std::string> lost = ScanFile::write(out, labelling);
+    if (facts_.is_mesh) lost.emplace_back("it has no place for faces");
+    return lost;
+  }
+
+ private:
+  void write_copy(const Path& out, const Labelling& labelling) const {
+    BufferedFile file(out);
+    const char* copied = file_->bytes().begin();
+    const auto copy_up_to = [&](const char* end) { file.write({std::exchange(copied, end), end}); };
+
+    const PlyHeader& header = ply_.header();
+    const std::string_view rest(header.format_end, file_->bytes().end());
+    const std::string_view ending = rest.substr(0, rest.starts_with("\r\n") ? 2 : 1);
+    copy_up_to(header.format_end);
+    file.write(fmt::format("{}comment {}{}", ending, kStampPrefix, labelling.stamp));
+    copy_up_to(ply_.vertex().end);
+    file.write(fmt::format("{0}property float {1}{0}property int {2}", ending,
+                           table_.unused_name("confidence"),
+                           table_.unused_name(label_ ? "original_class" : labelling.field)));
+
+    const bool big_endian = ply_.vertex().properties[0].type.big_endian;
+    const auto spelt = [&](const ScalarType& type, auto value) {
+      return header.binary ? type.bytes_of(value) : fmt::to_string(value);
+    };
+    const std::string gap = header.binary ? "" : " ";
+    size_t point = 0;
+    ply_.for_each([&](const PlyElement& element, const PlyRow& row) {
+      if (&element != &ply_.vertex()) return;
+      const int32_t code = labelling.codes.at(point);
+      if (label_ && code != kNoCode) {
+        copy_up_to(row.bytes[*label_].begin());
+        file.write(spelt(element.properties[*label_].type, code));
+        copied = row.bytes[*label_].end();
+      }
+      copy_up_to(row.bytes.back().end());
+      file.write(gap + spelt({at::kFloat, big_endian}, labelling.confidence[point++]));
+      file.write(gap +
+                 spelt({at::kInt, big_endian}, label_ ? as_code(row.scalars[*label_]) : code));
+    });
+    copy_up_to(file_->bytes().end());
+    file.commit();
+  }
+
+  std::shared_ptr<const MappedFile> file_;
+  PlyRows ply_;
+  std::optional<size_t> label_;  ///< among the vertex's properties
+};
+
+}  // namespace
+
+Table read_ply(std::string_view bytes, const FieldChoice& /*choice*/) {
+  const auto ply = std::make_shared<const PlyRows>(bytes);
+  Table table{.rows = ply->vertex().count};
+  for (const PlyProperty& property : ply->vertex().properties) {
+    // Text has more digits than the float that it may declare.
+    const bool is_exact = ply->header().binary || !c10::isFloatingType(property.type.type);
+    table.columns.push_back({property.name, is_exact ? property.type.type : at::kDouble});
+  }
+  for (const std::string& comment : ply->header().comments) {
+    if (!comment.starts_with(kStampPrefix)) continue;
+    table.stamp = comment.substr(kStampPrefix.size());
+    break;  // the latest comes first
+  }
+  table.for_each = [ply](const Table::Visitor& visit) {
+    ply->for_each([&](const PlyElement& element, const PlyRow& row) {
+      if (&element == &ply->vertex()) visit({row.scalars});
+    });
+  };
+  const std::vector<size_t> scalars = scalars_of(*ply);
+  return scalars.size() == table.columns.size() ? table : table.select(scalars);
+}
+
+std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const FieldChoice& choice) {
+  return std::make_unique<PlyScan>(map_nonempty(path), choice);
+}
+
+}  // namespace pointveil::io

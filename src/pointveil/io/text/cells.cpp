@@ -1,0 +1,83 @@
+#include "pointveil/io/text/cells.h"
+
+#include <algorithm>
+#include <array>
+
+#include "pointveil/core/text.h"
+#include "pointveil/io/table.h"
+#include "pointveil/io/text/scanner.h"
+
+namespace pointveil::io {
+namespace {
+
+constexpr size_t kLongestLine = 1 << 20;
+
+bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
+
+}  // namespace
+
+Lines::Lines(std::string_view text)
+    : rest_(utf8_content(text)),
+      ending_(rest_.substr(0, kLongestLine).find('\n') == std::string_view::npos ? '\r' : '\n') {}
+
+bool Lines::next() {
+  const auto is_filler = [](char letter) {
+    return is_blank(letter) || letter == ',' || letter == ';' || letter == '"' || letter == '|';
+  };
+  while (!rest_.empty()) {
+    ++number_;
+    line_ = rest_.substr(0, rest_.substr(0, kLongestLine + 1).find(ending_));
+    if (line_.size() > kLongestLine) fail("it is over a million bytes long: is this text?");
+    rest_.remove_prefix(std::min(rest_.size(), line_.size() + 1));
+    if (!std::ranges::all_of(line_, is_filler)) return true;
+  }
+  return false;
+}
+
+bool Lines::is_comment() const {
+  const std::string_view text(std::ranges::find_if_not(line_, is_blank), line_.end());
+  return text.starts_with("//") || (text.starts_with('#') && !text.starts_with("#N/A"));
+}
+
+const std::vector<std::string_view>& Splitter::split(std::string_view line) {
+  const auto is_padding = [&](char letter) {
+    return is_blank(letter) && (letter != separator_ || separator_ == kBlanks);
+  };
+  const auto ends_cell = [&](char letter) {
+    return separator_ == kBlanks ? is_blank(letter) : letter == separator_;
+  };
+  cells_.clear();
+  unescaped_.clear();
+  // One cell past the limit is enough to refuse the line.
+  while (!line.empty() && cells_.size() <= kMostColumns) {
+    line = {std::ranges::find_if_not(line, is_padding), line.end()};
+    const std::string_view quoted = line.starts_with('"') ? take_quoted(line) : "";
+    std::string_view cell(line.begin(), std::ranges::find_if(line, ends_cell));
+    line.remove_prefix(std::min(line.size(), cell.size() + 1));
+    while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+    if (!quoted.empty() && !cell.empty()) cell = unescaped_.emplace_back(quoted).append(cell);
+    cells_.push_back(cell.empty() ? quoted : cell);
+  }
+  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+  return cells_;
+}
+
+std::string_view Splitter::take_quoted(std::string_view& line) {
+  std::string& text = unescaped_.emplace_back();
+  for (line.remove_prefix(1); !line.empty(); line.remove_prefix(1)) {
+    if (line.front() == '"') {
+      line.remove_prefix(1);
+      if (!line.starts_with('"')) break;
+    }
+    text += line.front();
+  }
+  return text;
+}
+
+bool is_missing(std::string_view cell) {
+  constexpr auto kSpellings =
+      std::to_array<std::string_view>({"", "-", "na", "n/a", "#n/a", "null", "none", "<na>"});
+  return cell.size() <= 4 && std::ranges::count(kSpellings, lower_case(cell)) > 0;
+}
+
+}  // namespace pointveil::io

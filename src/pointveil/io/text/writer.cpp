@@ -1,0 +1,42 @@
+#include "pointveil/io/text/csv.h"
+#include "pointveil/io/text/scanner.h"
+#include "pointveil/io/writers.h"
+
+namespace pointveil::io {
+namespace {
+
+/// A number keeps its spelling, so that "007" and a long serial number stay what they were.
+std::string spelt(const Column& column, double value, std::string_view cell, char separator) {
+  if (parse_number(cell)) {
+    std::string number(cell);
+    std::ranges::replace(number, ',', '.');
+    return number;
+  }
+  if (column.is_text() && !cell.empty()) return csv_cell(cell, separator);
+  if (std::isnan(value)) return separator == ' ' || !column.is_text() ? "nan" : "";
+  if (column.type == at::kFloat) return fmt::to_string(static_cast<float>(value));
+  return fmt::to_string(value);
+}
+
+}  // namespace
+
+void write_text(const Table& table, const Path& out, char separator) {
+  BufferedFile file(out);
+  const auto end_cell = [&](size_t i) {
+    file.write(i + 1 == table.columns.size() ? "\n" : std::string_view(&separator, 1));
+  };
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    file.write(csv_cell(table.columns[i].name, separator));
+    end_cell(i);
+  }
+  table.for_each([&](const Row& row) {
+    for (size_t i = 0; i < table.columns.size(); ++i) {
+      const std::string_view cell = i < row.cells.size() ? row.cells[i] : std::string_view();
+      file.write(spelt(table.columns[i], row.values[i], cell, separator));
+      end_cell(i);
+    }
+  });
+  file.commit();
+}
+
+}  // namespace pointveil::io

@@ -1,0 +1,209 @@
+#include <set>
+
+#include "pointveil/core/hash.h"
+#include "pointveil/core/text.h"
+#include "pointveil/data/demo_shapes.h"
+#include "pointveil/data/scan_set.h"
+#include "pointveil/data/shape_set.h"
+#include "pointveil/ops/neighbours.h"
+#include "pointveil/workflows/describe.h"
+
+namespace pointveil {
+namespace {
+
+using data::Split;
+
+constexpr size_t kMostNamed = 5;
+
+std::string some_of(const std::vector<std::string>& names) {
+  const auto first = std::span(names).first(std::min(kMostNamed, names.size()));
+  return fmt::format("{}{}", fmt::join(first, ", "), names.size() > kMostNamed ? " and more" : "");
+}
+
+Json median_of(std::vector<double> values) {
+  if (values.empty()) return {};
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+/// What shapes and scenes have alike.
+class Census {
+ public:
+  explicit Census(const data::Listing& listing) : listing_(listing) {
+    for (const Split split : listing.splits()) members_[split] = 0;
+  }
+
+  void add(const std::string& name, Split split, uint64_t hash,
+           const std::vector<std::string>& fields) {
+    ++members_[split];
+    for (const std::string& field : fields) {
+      if (std::ranges::count(fields_, field) == 0) fields_.push_back(field);
+    }
+    const auto [first, is_new] = firsts_.try_emplace(hash, name, split);
+    if (first->second.second != split)
+      copies_.push_back(fmt::format("{} = {}", name, first->second.first));
+  }
+
+  /// `key` has the class's "class", and any more that its row shows.
+  void count(const Json& key, Split split, int64_t amount) { counts_[key][split] += amount; }
+
+  void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
+
+  /// `is_class` tells those that training would learn.
+  Json result(const char* kind, const Json& more,
+              const std::function<bool(const Json&)>& is_class) {
+    Json classes = Json::array();
+    std::vector<std::string> untrained;
+    for (auto& [key, of_split] : counts_) {
+      classes.push_back(key);
+      for (const auto& member : members_)
+        classes.back()[data::name_of(member.first)] = of_split[member.first];
+      if (members_.contains(Split::kTrain) && of_split[Split::kTrain] == 0 && is_class(key))
+        untrained.push_back(key["class"]);
+    }
+    if (!untrained.empty())
+      warn(fmt::format(
+          "These classes are only outside the training split, so nothing can learn them: {}.",
+          some_of(untrained)));
+    if (!copies_.empty())
+      warn(fmt::format("{} are duplicates of one in another split, which flatters a score: {}.",
+                       copies_.size(), some_of(copies_)));
+
+    Json facts{{"kind", kind}, {"layout", listing_.layout}, {"synthetic", listing_.synthetic()}};
+    if (!listing_.variant.empty()) facts["variant"] = listing_.variant;
+    for (const auto& [split, count] : members_) facts["splits"][data::name_of(split)] = count;
+    facts["fields"] = fields_;
+    facts.update(more);
+    facts.update({{"classes", classes}, {"warnings", warnings_}});
+    return facts;
+  }
+
+ private:
+  const data::Listing& listing_;
+  std::map<Split, int64_t> members_;
+  std::map<Json, std::map<Split, int64_t>> counts_;
+  std::map<uint64_t, std::pair<std::string, Split>> firsts_;
+  std::vector<std::string> fields_, copies_, warnings_;
+};
+
+/// As for scans: the distance to a point's eighth nearest. It is that of the points that are kept.
+Json spacing_of(const std::vector<data::Shape>& shapes) {
+  constexpr int64_t kNeighbour = 8;
+  constexpr size_t kMostMeasured = 32;
+  std::vector<double> spacings;
+  for (size_t i = 0; i < shapes.size(); i += 1 + shapes.size() / kMostMeasured) {
+    const Tensor xyz = shapes[i].points().xyz;
+    if (xyz.size(0) <= kNeighbour) continue;
+    const Tensor squared =
+        ops::nearest_neighbours(xyz.slice(0, 0, 256), xyz, kNeighbour + 1).squared_distances;
+    spacings.push_back(squared.select(1, kNeighbour).median().sqrt().item<double>());
+  }
+  return median_of(spacings);
+}
+
+Json describe(const data::ShapeSet& set, const data::Reading& reading, Monitor& monitor) {
+  const data::ClassNames names = set.class_names();
+  Census census(set);
+  std::vector<data::Shape> shapes;
+  std::vector<Split> splits;
+  if (set.synthetic()) {
+    for (const Split split : set.splits()) {
+      std::ranges::move(data::demo_shapes(split), std::back_inserter(shapes));
+      splits.resize(shapes.size(), split);
+    }
+  } else {
+    shapes = data::read_shapes(set.entries, reading, {&names}, monitor);
+    for (const data::Shape& shape : shapes) splits.push_back(shape.entry->split);
+  }
+
+  std::vector<double> radii;
+  std::map<std::string, std::string> spellings;
+  for (const data::Shape& shape : shapes) {
+    const Split split = splits[radii.size()];
+    radii.push_back(shape.radius);
+    census.add(shape.name, split, shape.hash,
+               shape.fields ? *shape.fields : std::vector<std::string>());
+    if (shape.label.empty()) continue;
+    census.count({{"class", spellings.emplace(lower_case(shape.label), shape.label).first->second}},
+                 split, 1);
+  }
+  if (const auto odd = data::oddly_sized(shapes); set.has_sizes && !odd.empty())
+    census.warn(
+        fmt::format("The units may be mixed, as {} shapes are ten times the size of their class, "
+                    "or a tenth: {}.",
+                    odd.size(), some_of(odd)));
+  return census.result(
+      "shapes",
+      {{"radius", median_of(radii)}, {"spacing", spacing_of(shapes)}, {"crs", Json::array()}},
+      [](const Json&) { return true; });
+}
+
+/// Feet that pass for metres make the spacing 3.3 times what it is.
+void check_units(const std::vector<data::Scan>& scans, const Json& median, Census& census) {
+  std::vector<std::string> odd;
+  for (const data::Scan& scan : scans) {
+    const double ratio = scan.summary.spacing > 0 ? scan.summary.spacing / median.get<double>() : 1;
+    if (std::max(ratio, 1 / ratio) > 3)
+      odd.push_back(fmt::format("{} ({:.2g} m)", scan.path.string(), scan.summary.spacing));
+  }
+  if (odd.empty()) return;
+  census.warn(fmt::format("The units may be mixed, as points are {:.2g} m apart, but not in {}.",
+                          median.get<double>(), some_of(odd)));
+}
+
+Json describe(const data::ScanSet& set, const data::Reading& reading, Monitor& monitor) {
+  const data::CodeBook book{set.class_names()};
+  std::map<Path, Split> splits;
+  for (const Split split : set.splits()) {
+    for (const data::ScanSource& source : set.sources(split)) splits[source.path] = split;
+  }
+  std::vector<data::ScanSource> sources = set.all_sources();
+  const auto scans = data::read_all(sources, reading, book, data::Need::kSpacing, monitor);
+
+  Census census(set);
+  std::set<std::string> systems;
+  std::set<int64_t> learnt;
+  std::vector<double> spacings;
+  int64_t points = 0;
+  int64_t not_finite = 0;
+  for (const auto& scan : scans) {
+    const data::ScanSummary& summary = scan.summary;
+    census.add(scan.path.string(), splits[scan.path],
+               summary.usable > 0 ? summary.geometry_hash : hash_text(scan.path.string()),
+               summary.facts.fields);
+    points += summary.facts.points - summary.not_finite;
+    not_finite += summary.not_finite;
+    systems.insert(summary.facts.crs.value_or(io::Crs()).name);
+    if (summary.spacing > 0) spacings.push_back(summary.spacing);
+    for (const auto& [code, count] : summary.codes) {
+      census.count({{"code", code}, {"class", code < 0 ? "none" : data::name_of(book.names, code)}},
+                   splits[scan.path], count);
+      if (book.meaning_of(code, summary.facts.asprs_codes) == data::Meaning::kClass)
+        learnt.insert(code);
+    }
+  }
+  const Json spacing = median_of(spacings);
+  check_units(scans, spacing, census);
+  const bool some_lack = systems.erase("") > 0;
+  if (some_lack && !systems.empty() && reading.unit.empty())
+    census.warn(
+        "Some files have a CRS and others none, so the units may be mixed: those without are taken "
+        "as metres.");
+  return census.result(
+      "scenes",
+      {{"points", points}, {"not_finite", not_finite}, {"spacing", spacing}, {"crs", systems}},
+      [&](const Json& key) { return learnt.contains(key["code"]); });
+}
+
+}  // namespace
+
+Json describe_data(data::Listing listing, const data::Reading& reading, Monitor& monitor) {
+  const auto describe_set = [&](const auto& set) {
+    set.tell_notes(monitor);
+    return describe(set, reading, monitor);
+  };
+  return listing.holds_scenes(reading) ? describe_set(data::ScanSet(std::move(listing), reading))
+                                       : describe_set(data::ShapeSet(std::move(listing), reading));
+}
+
+}  // namespace pointveil

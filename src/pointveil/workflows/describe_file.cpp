@@ -1,0 +1,112 @@
+#include "pointveil/data/scan_set.h"
+#include "pointveil/data/shape_file.h"
+#include "pointveil/io/arrays/columns.h"
+#include "pointveil/io/formats.h"
+#include "pointveil/workflows/describe.h"
+
+namespace pointveil {
+namespace {
+
+struct Extent {
+  int64_t points = 0;
+  int64_t not_finite = 0;
+  Bounds bounds;
+
+  void add(const Bounds& more, int64_t count) {
+    if (count == 0) return;
+    if (points == 0) bounds = more;
+    bounds.include(more);
+    points += count;
+  }
+
+  Json with(const char* kind, const Json& counts, const std::vector<std::string>& fields) const {
+    Json facts{{"kind", kind}, {"points", points}};
+    facts.update(counts);
+    facts.update({{"not_finite", not_finite},
+                  {"min", points == 0 ? Json() : Json(bounds.min)},
+                  {"max", points == 0 ? Json() : Json(bounds.max)},
+                  {"fields", fields},
+                  {"crs", nullptr}});
+    return facts;
+  }
+};
+
+/// An array of many shapes is read one shape at a time, as it may be larger than memory.
+Json describe(const data::ShapeFile& file) {
+  Extent extent;
+  Json counts = Json::object();
+  for (int64_t row = 0; row < file.count; ++row) {
+    const io::Geometry shape = file.shape(row).geometry;
+    extent.add(shape.bounds, shape.cloud.size());
+    extent.not_finite += shape.not_finite;
+    if (shape.is_mesh()) counts["faces"] = shape.triangles.size(0);
+  }
+  if (file.is_stack) counts["shapes"] = file.count;
+  return extent.with(file.is_stack    ? "shapes"
+                     : counts.empty() ? "cloud"
+                                      : "mesh",
+                     counts, file.fields);
+}
+
+Json describe(const io::ScanFile& file) {
+  constexpr size_t kMostCodesListed = 1000;
+  Extent extent;
+  std::map<int32_t, int64_t> counts;
+  file.read([&](std::span<io::ScanPoint> points) {
+    for (const io::ScanPoint& point : points) {
+      if (!std::isfinite(point.xyz[0] + point.xyz[1] + point.xyz[2])) {
+        ++extent.not_finite;
+        continue;
+      }
+      extent.add({point.xyz, point.xyz}, 1);
+      if (counts.size() <= kMostCodesListed) ++counts[point.code];
+    }
+  });
+  const io::ScanFile::Facts& facts = file.facts();
+  Json result = extent.with("cloud", Json::object(), facts.fields);
+  if (facts.crs && !facts.crs->name.empty()) result["crs"] = facts.crs->name;
+  result["metres_per_unit"] =
+      facts.crs && facts.crs->unfit.empty() ? Json(facts.crs->horizontal) : Json();
+  if (facts.has_codes && counts.size() <= kMostCodesListed) {
+    result["classes"] = Json::array();
+    for (const auto& [code, count] : counts)
+      result["classes"].push_back({{"code", code}, {"points", count}});
+  }
+  result["warnings"] = Json::array();
+  for (const std::string& note : facts.notes) result["warnings"].push_back(note + ".");
+  if (extent.points == 0) result["warnings"].push_back("it has no finite point.");
+  return result;
+}
+
+bool holds_faces_or_shapes(const data::Entry& entry) {
+  const Path& path = entry.path;
+  if (entry.read_shapes != nullptr || io::is_mesh_format(path)) return true;
+  if (io::extension_of(path) == ".ply")
+    return io::ScanFile::open(path, {.ignore_labels = true})->facts().is_mesh;
+  if (!io::is_array_format(path)) return false;
+  const io::Arrays arrays = io::read_arrays(path);
+  const io::Array* points = io::points_among(arrays);
+  return points != nullptr && points->shape.size() == 3;
+}
+
+}  // namespace
+
+Json describe_file(const data::Entry& entry, const data::Reading& reading) {
+  if (holds_faces_or_shapes(entry))
+    return describe(data::ShapeFile::open(
+        {.path = entry.path, .split = entry.split, .read_shapes = entry.read_shapes}, reading,
+        /*with_parts=*/false));
+  try {
+    return describe(*data::source_of(entry, reading).open());
+  } catch (const Error& cause) {
+    if (!reading.label_field.empty() || io::is_las(entry.path)) throw;
+    // If only its labels are at fault, the rest can still be told.
+    data::Reading unlabelled = reading;
+    unlabelled.ignore_labels = true;
+    Json result = describe(*data::source_of(entry, unlabelled).open());
+    result["warnings"].push_back(fmt::format("{}.", cause.what()));
+    return result;
+  }
+}
+
+}  // namespace pointveil
