@@ -140,13 +140,17 @@ def test_an_edited_config_is_refused(run, shapes, tmp_path):
         assert "train.length: 20, not 40" in refused(1, *words)
 
 
-def test_an_array_that_changes_during_training_stops_it(tmp_path):
-    data, folder = write_shapes(tmp_path / "data"), tmp_path / "run"
-    process = start("pretrain", data, *TINY, "--steps", 10**6, "--out", folder)
+def test_a_file_that_changes_during_training_stops_it(tmp_path):
+    points = np.random.default_rng(0).normal(size=(50, 3))
+    np.save(tmp_path / "a.npy", points)
+    os.utime(tmp_path / "a.npy", (0, 0))
+    folder = tmp_path / "run"
+    command = ("pretrain", tmp_path / "a.npy", *TINY, "--steps", 10**6, "--out", folder)
+    process = start(*command, env={"POINTVEIL_CACHE_GB": "0"})
     wait_until(lambda: logged(folder) > 0, process)
-    with (data / "train_points.npy").open("ab") as array:
+    with (tmp_path / "a.npy").open("ab") as array:
         array.write(b"more")
-    assert "train_points.npy was changed" in process.communicate()[1]
+    assert "a.npy: it was changed" in process.communicate()[1]
 
 
 @pytest.mark.parametrize(

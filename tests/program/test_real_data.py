@@ -1,16 +1,15 @@
 import csv
 
+import numpy as np
 import pytest
-from helpers import ok
+from helpers import ok, refused
 from scans import assert_exact_copy
-
-FORMATS = ("ply", "off", "obj", "stl", "las", "laz")
 
 
 def test_files_from_other_programs_match_their_manifest(shared):
     with (shared / "formats" / "manifest.csv").open() as manifest:
-        rows = [r for r in csv.DictReader(manifest) if r["file"][-3:] in FORMATS]
-    assert len(rows) >= 38
+        rows = list(csv.DictReader(manifest))
+    assert len(rows) == 69
     for row in rows:
         facts = ok("info", shared / "formats" / row["file"])
         assert facts["points"] == int(row["points"]), row["file"]
@@ -21,9 +20,21 @@ def test_files_from_other_programs_match_their_manifest(shared):
         assert [facts["min"][0], facts["max"][0]] == pytest.approx(expected, abs=1e-6), row["file"]
 
 
-def test_modelnet_reads_as_downloaded(shared):
-    folder = shared / "data" / "layouts" / "ModelNet"
-    assert sum(ok("info", folder)["splits"].values()) == len(list(folder.rglob("*.off"))) > 0
+def test_benchmarks_read_as_downloaded(shared):
+    data = shared / "data"
+    for folder, layout, splits in (
+        ("layouts/ModelNet", "ModelNet meshes", {"train": 2}),
+        ("kitti", "KITTI", {"train": 9, "val": 9}),
+        ("sunrgbd", "SUN RGB-D", {"train": 10, "val": 4}),
+    ):
+        facts = ok("info", data / folder)
+        assert (facts["layout"], facts["splits"]) == (layout, splits)
+    assert "as extracted" in refused(1, "info", data / "layouts/sunrgbd_trainval")
+
+    street = ok("info", data / "layouts/semantickitti")
+    raw = np.fromfile(next((data / "layouts").rglob("*.label")), "<u4") & 0xFFFF
+    counts = {row["class"]: row["train"] for row in street["classes"]}
+    assert (counts["road"], counts["building"]) == (np.isin(raw, [40, 60]).sum(), (raw == 50).sum())
 
 
 def test_a_minute_of_pretraining_beats_the_control_on_modelnet10(shared, tmp_path):

@@ -84,8 +84,8 @@ CacheKey CacheKey::of(std::span<const Path> files, std::string_view how) {
     struct stat status{};
     std::error_code missing;
     key.name = hash_combine(key.name, hash_text(fs::canonical(file, missing).string()));
-    key.lasts = key.lasts && ::stat(file.c_str(), &status) == 0 &&
-                std::abs(std::time(nullptr) - status.st_mtim.tv_sec) > 2;
+    const bool exists = ::stat(file.c_str(), &status) == 0;
+    key.lasts = key.lasts && exists && std::abs(std::time(nullptr) - status.st_mtim.tv_sec) > 2;
     for (const int64_t fact : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                                status.st_ctim.tv_sec, status.st_ctim.tv_nsec}) {
       key.stamp = hash_combine(key.stamp, fact);

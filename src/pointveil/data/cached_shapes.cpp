@@ -85,7 +85,7 @@ CachedShapes::Content CachedShapes::read() {
     return bytes_of<uint8_t>(entry.index[key].get_binary());
   };
   is_stack_ = entry.index["stack"];
-  if (is_stack_ && !entry.kept) held_ = entry.file;
+  if (!entry.kept && (is_stack_ || !key_.lasts)) held_ = entry.file;
 
   Content content{.labels = values_in<double>(bytes("labels")),
                   .not_finite = entry.index["not_finite"]};
@@ -116,7 +116,7 @@ PointCloud CachedShapes::points_of(const Record& record) {
     const std::scoped_lock lock(mutex_);
     if (held_ == nullptr && job_->key_of(entry_).stamp != key_.stamp)
       throw Error("it was changed while it was in use");
-    if (!is_stack_)
+    if (held_ == nullptr && !is_stack_)
       return sampled(ShapeFile::open(entry_, job_->reading, job_->with_parts).shape(0),
                      entry_.y_up);
     if (held_ == nullptr) held_ = build({}).file;

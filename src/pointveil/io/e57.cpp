@@ -161,7 +161,7 @@ void decode(std::string_view bytes, bool with_rows, const ChildProcess::Send& se
     ScanReader(all.get(static_cast<int64_t>(i))).send_rows(attributes, number, send);
   }
 } catch (const e57::E57Exception& cause) {
-  throw Error("it is damaged: {}", cause.errorStr());
+  throw Error("it is damaged: {}, at {:?}", cause.errorStr(), cause.context().substr(0, 200));
 }
 
 }  // namespace

@@ -1,0 +1,76 @@
+#include "pointveil/io/formats.h"
+#include "support/tables.h"
+
+namespace pointveil::test {
+namespace {
+
+constexpr auto kTypes = std::to_array(
+    {at::kChar, at::kByte, at::kShort, at::kUInt16, at::kInt, at::kFloat, at::kDouble});
+
+/// Map coordinates in whole millimetres, a label, and fields of any type.
+io::Table random_table(Random& random) {
+  io::Table table{{{"x"}, {"y"}, {"z"}, {"label", at::kByte}}, 1 + random.below(300)};
+  for (int64_t i = random.below(5); i > 0; --i)
+    table.columns.push_back({fmt::format("field{}", i), kTypes.at(random.below(kTypes.size()))});
+  std::vector<std::vector<double>> rows(table.rows);
+  for (std::vector<double>& row : rows) {
+    for (const double origin : {5e5, -5e6, 0.0})
+      row.push_back((origin * 1000 + static_cast<double>(random.below(1'000'000))) / 1000);
+    while (row.size() < table.columns.size()) {
+      const bool is_float = c10::isFloatingType(table.columns[row.size()].type);
+      row.push_back(static_cast<double>(random.below(128)) / (is_float ? -8 : 1));
+    }
+  }
+  table.for_each = [rows](const io::Table::Visitor& visit) {
+    for (const std::vector<double>& row : rows) visit({row});
+  };
+  return table;
+}
+
+TEST(Formats, GiveBackWhatWasWritten) {
+  const Scratch scratch;
+  Random random("round trip");
+  for (int trial = 0; trial < 12; ++trial) {
+    const io::Table table = random_table(random);
+    const Tensor before = values_of(table);
+    io::Labelling labelling{.stamp = "0123456789abcdef"};
+    for (int64_t row = 0; row < table.rows; ++row) {
+      labelling.codes.push_back(static_cast<int32_t>(random.below(200)) - 1);
+      labelling.confidence.push_back(static_cast<float>(random.below(64)) / 64);
+    }
+    const Tensor codes = at::tensor(labelling.codes).to(at::kDouble);
+
+    for (const std::string format : {"las", "laz", "ply", "pcd", "csv", "xyz", "npy"}) {
+      SCOPED_TRACE(fmt::format("{}, trial {}", format, trial));
+      const Path path = scratch.path / ("a é." + format);
+      EXPECT_THAT(io::write_labelled(table, io::Roles::of(table, {}), labelling, path),
+                  testing::IsEmpty());
+      io::FieldChoice choice;
+      if (format == "npy") {
+        choice.columns = table.names();
+        choice.columns.insert(choice.columns.end(), {"confidence", "original_class"});
+      }
+      const io::Table read = io::read_table(path, choice);
+      const Tensor after = values_of(read);
+      const auto column = [&](const std::string& name) {
+        return after.select(1, io::find_column(read, name).value());
+      };
+      for (int64_t i = 0; const std::string& name : table.names()) {
+        const Tensor expected = before.select(1, i++);
+        EXPECT_LT((column(name == "label" ? "original_class" : name) - expected)
+                      .abs()
+                      .max()
+                      .item<double>(),
+                  1e-8)
+            << name;
+      }
+      EXPECT_TRUE(after.select(1, io::Roles::of(read, {}).label.value())
+                      .equal(at::where(codes < 0, before.select(1, 3), codes)));
+      EXPECT_TRUE(column("confidence").equal(at::tensor(labelling.confidence).to(at::kDouble)));
+      if (format[0] == 'l' || format[0] == 'p') EXPECT_EQ(read.stamp, labelling.stamp);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pointveil::test

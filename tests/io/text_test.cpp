@@ -1,0 +1,106 @@
+#include "pointveil/io/readers.h"
+#include "support/tables.h"
+
+namespace pointveil::test {
+namespace {
+
+using testing::ElementsAre;
+using Rows = std::vector<std::vector<double>>;
+
+/// x, y, z and the label, where NaN is -1.
+Rows read(const std::string& text, const io::FieldChoice& choice = {}) {
+  Rows rows;
+  io::ScanFile(io::read_text(text, choice), choice).read([&](std::span<io::ScanPoint> points) {
+    for (const auto& p : points)
+      rows.push_back({p.xyz[0], p.xyz[1], p.xyz[2], static_cast<double>(p.code)});
+  });
+  return rows;
+}
+
+auto refusal(const std::string& text, const io::FieldChoice& choice = {}) {
+  return [=] { read(text, choice); };
+}
+
+TEST(Text, ReadsAsPeopleSaveIt) {
+  const Rows clean{{1.5, -2, 3, 2}, {4, 5.25, 6, -1}, {7, 8, 9, 6}};
+  for (const char* text : {
+           "x,y,z,label\n1.5,-2,3,2\n4,5.25,6,\n7,8,9,6\n",
+           "\xEF\xBB\xBFX;Y;Z;Class\r\n1,5;-2;3;2,0\r\n;;;\r\n4;5,25;6;\r\n\r\n7;8;9;6,0",
+           "x y z label\r1,5 -2 3 2\r4 5,25 6\r7 8 9 6\r",
+           "label\tz\tx\ty\n2\t3\t1.5\t-2\n\t6\t4\t5.25\n6\t9\t7\t8\n",
+           "x | y | z | label\n1.5 | -2 | 3 | 2\n4 | 5.25 | 6 | NA\n7 | 8 | 9 | 6\n",
+           "//X Y Z Classification\n3\n1.5 -2 3 2.000\n4 5.25 6 nan\n7 8 9 6.000\n",
+           "# x y z label\n1.5e0 -2 +3 2\n4 5.25 6 -1\n# a note\n7  8\t9 6\n",
+           "Site 12, 3, 2024\n\nx,y,z,label,\n1.5,-2,3,2,\n4,5.25,6,,\nx,y,z,label\n7,8,9,6,\n",
+           "\"x\",\"y\",\"z\",\"label\"\n\"1,5\",\"-2\",\"3\",\"2\"\n\"4\",\"5,25\",\"6\",\"\"\n7,"
+           "8,9,6",
+           "Point,Northing,Easting,Elevation,Description,Class\nP1,-2,1.5,3,\"oak, "
+           "\"\"old\"\"\",2\n"
+           "P2,5.25,4,6,,\nP3,8,7,9,12,6\n",
+           "E N H label note\n1.5 -2 3 2 old oak tree\n4 5.25 6 -1 kerb\n7 8 9 6\n",
+           ",x,y,z,height,label\n0,1.5,-2,3,0,2\n1,4,5.25,6,0,\n2,7,8,9,0,6\n",
+       }) {
+    SCOPED_TRACE(text);
+    EXPECT_EQ(read(text), clean);
+  }
+  EXPECT_EQ(read("My survey\n1.5 -2 3 2\n4 5.25 6\n7 8 9 6\n", {{"x", "y", "z", "label"}}), clean);
+  EXPECT_EQ(read("1,-2,1.5,3,2\n2,5.25,4,6,\n3,8,7,9,6\n", {{"_", "y", "x", "z", "label"}}), clean);
+  EXPECT_EQ(read("x,y,z,a,class\n1.5,-2,3,2,0\n4,5.25,6,,0\n7,8,9,6,0\n", {.label_field = "A"}),
+            clean);
+}
+
+TEST(Text, NamesWhatIsAmbiguousOrWrong) {
+  EXPECT_THAT(refusal("1,9.5,2,3\n2,4,5,6\n3,7,8,9\n"), fails_with("points' numbers or names"));
+  EXPECT_THAT(refusal("P1,9.5,2,3\nP2,4,5,6\n"), fails_with("points' numbers or names"));
+  EXPECT_THAT(refusal("1,5,2,5,3,5\n4,5,5,5,6,5\n"), fails_with("separators or decimal marks"));
+  EXPECT_THAT(refusal("x,y,z\n1,5,2,5,3,5\n"), fails_with("line 2: it has 6 cells"));
+  EXPECT_THAT(refusal("x;y;z\n1,234;2;3\n4.5;5;6\n"), fails_with("thousands separator"));
+  EXPECT_THAT(refusal("a,b,c\n1,2,3\n"), fails_with("no column x"));
+  EXPECT_THAT(refusal("x y height elevation\n1 2 3 4\n"), fails_with("its z could be"));
+  EXPECT_THAT(refusal("x y z class label\n1 2 3 4 5\n"), fails_with("--label-field"));
+  EXPECT_THAT(refusal("x y z label\n1 2 3 4\n1 2 3 2a\n"), fails_with("line 3 has \"2a\""));
+  EXPECT_THAT(refusal("x y z label\n1 2 3 0.5\n"), fails_with("not a class code"));
+  EXPECT_THAT(refusal("1.0 2.x 3.0\n4 5 6\n7 8 9\n"), fails_with("line 1 has \"2.x\""));
+  EXPECT_THAT(refusal("1.x 2.0 3.0\n4 5 6\n7 8 9\n"), fails_with("line 1 has \"1.x\""));
+  EXPECT_THAT(refusal("1 2 3\n4 5 6\n7 8"), fails_with("line 3: it ends before its 'z'"));
+  EXPECT_THAT(refusal("x,y,z\n"), fails_with("three numbers"));
+  EXPECT_THAT(refusal("1 2 3\n", {{"x", "y", "z", "a", "b"}}), fails_with("names 5 columns"));
+  EXPECT_THAT([] { io::read_pts("3\n1 2 3\n4 5 6\n", {}); },
+              fails_with("counts 3 points, but holds 2"));
+}
+
+TEST(Text, NamesUnnamedColumnsOnlyWhereTheValuesLeaveNoDoubt) {
+  const auto after_xyz = [](const char* text) {
+    const auto names = io::read_text(text, {}).names();
+    return std::vector(names.begin() + 3, names.end());
+  };
+  EXPECT_THAT(after_xyz("0.5 0 0 200 90 10\n0 1 0 20 255 99\n"),
+              ElementsAre("red", "green", "blue"));
+  EXPECT_THAT(after_xyz("0.5 0 0 0.6 0 -0.8\n0 1 0 0 1 0\n"), ElementsAre("nx", "ny", "nz"));
+  EXPECT_THAT(after_xyz("0.5 0 0 200 1 2\n0 1 0 20 2 6\n"),
+              ElementsAre("column3", "column4", "column5"));
+  EXPECT_THAT(after_xyz("0.5 0 0 2\n0 1 0 6\n"), ElementsAre("column3"));
+  EXPECT_THAT(after_xyz("0.5 0 0 99 200 90 10\n0 1 0 180 20 255 99\n"),
+              ElementsAre("column3", "column4", "column5", "column6"));
+}
+
+TEST(Text, TakesUnitsAndDegreesFromItsHeader) {
+  EXPECT_EQ(io::read_text("Easting (ft),Northing (ft),Elev (m)\n1,2,3\n", {}).crs->horizontal,
+            0.3048);
+  EXPECT_EQ(io::read_text("x_mm,y_mm,z_m\n1,2,3\n", {}).crs->vertical, 1);
+  EXPECT_NE(io::read_text("lat,lon,alt\n1,2,3\n", {}).crs->unfit, "");
+  EXPECT_FALSE(io::read_text("lat,lon,east,north,alt\n1,2,3,4,5\n", {}).crs);
+}
+
+TEST(Ptx, MovesEachScanByItsPoseAndKeepsThePlaceOfANonReturn) {
+  const std::string header =
+      "2\n1\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0\n10 20 30 1\n";
+  const std::string text = header + "0 0 0 0.5\n1 2 3 0.25\n";
+  const Tensor rows = values_of(io::read_ptx(text, {}));
+  EXPECT_TRUE(rows[0][0].isnan().item<bool>());
+  EXPECT_TRUE(near(rows[1], at::tensor({8.0, 21.0, 33.0, 0.25})));
+  EXPECT_THAT([&] { io::read_ptx(header + "1 2 3 4\n", {}); }, fails_with("cut short"));
+}
+
+}  // namespace
+}  // namespace pointveil::test
