@@ -18,7 +18,7 @@ dependencies:
   - onednn
   - libsvm
   - laz-perf
-  - libpdal-e57 # for its libE57Format
+  - libpdal-e57 # for its libE57Format; it brings pdal, a yardstick
   - assimp
   - highfive
   - liblzf

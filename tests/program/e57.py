@@ -51,7 +51,7 @@ def write_e57(path, scans, claimed=None):
             f'<points type="CompressedVector" fileOffset="{physical(len(content))}" '
             f'recordCount="{claimed or len(columns[0])}">'
             f"{structure('prototype', fields, [0] * len(fields))}"
-            '<codecs type="Vector"/></points></vectorChild>'
+            '<codecs type="Vector" allowHeterogeneousChildren="1"/></points></vectorChild>'
         )
         content += section(len(content), columns)
     xml = (

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import resource
 import shutil
