@@ -1,4 +1,4 @@
-# Like segment-small, with a short schedule for a few hundred labelled points.
+# Like segment-small, with a shorter schedule for a few hundred labelled points.
 like: segment-small
 input:
   points: 6000
@@ -6,5 +6,5 @@ input:
 task:
   queries: 1000
 train:
-  length: 450
+  length: 1400
   batch: 4

@@ -44,7 +44,7 @@ TEST(Formats, GiveBackWhatWasWritten) {
       SCOPED_TRACE(fmt::format("{}, trial {}", format, trial));
       const Path path = scratch.path / ("a é." + format);
       EXPECT_THAT(io::write_labelled(table, io::Roles::of(table, {}), labelling, path),
-                  testing::IsEmpty());
+                  testing::SizeIs(format == "npy" ? 1 : 0));
       io::FieldChoice choice;
       if (format == "npy") {
         choice.columns = table.names();

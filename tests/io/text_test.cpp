@@ -37,12 +37,18 @@ TEST(Text, ReadsAsPeopleSaveIt) {
            "Point,Northing,Easting,Elevation,Description,Class\nP1,-2,1.5,3,\"oak, "
            "\"\"old\"\"\",2\n"
            "P2,5.25,4,6,,\nP3,8,7,9,12,6\n",
+           "# columns: y x z label\n-2 1.5 3 2\n5.25 4 6 -1\n8 7 9 6\nEnd of report\nTotal: 3\n",
+           "X [m] Y [m] Z [m] Class\n----- -----\n1.5 -2 3 2\n4 5.25 6\n7 8 9 6\n",
+           "\"x\" \"y\" \"z\" \"label\"\n\"1\" 1.5 -2 3 2\n\"2\" 4 5.25 6 NA\n\"3\" 7 8 9 6\n",
+           "id,x,y,z,label\n#1,1.5,-2,3,2\n#2,4,5.25,6,\n3,7,8,9,6\nTotal,12.5,11.25,18\n",
            "E N H label note\n1.5 -2 3 2 old oak tree\n4 5.25 6 -1 kerb\n7 8 9 6\n",
            ",x,y,z,height,label\n0,1.5,-2,3,0,2\n1,4,5.25,6,0,\n2,7,8,9,0,6\n",
        }) {
     SCOPED_TRACE(text);
     EXPECT_EQ(read(text), clean);
   }
+  EXPECT_EQ(read("0,1,2,3\n1.5,-2,3,2\n4,5.25,6,\n7,8,9,6\n", {{"x", "y", "z", "label"}}), clean);
+  EXPECT_EQ(read("x,y,z\nNA,NA,NA\n1,2,3\n").size(), 2);
   EXPECT_EQ(read("My survey\n1.5 -2 3 2\n4 5.25 6\n7 8 9 6\n", {{"x", "y", "z", "label"}}), clean);
   EXPECT_EQ(read("1,-2,1.5,3,2\n2,5.25,4,6,\n3,8,7,9,6\n", {{"_", "y", "x", "z", "label"}}), clean);
   EXPECT_EQ(read("x,y,z,a,class\n1.5,-2,3,2,0\n4,5.25,6,,0\n7,8,9,6,0\n", {.label_field = "A"}),
@@ -50,8 +56,8 @@ TEST(Text, ReadsAsPeopleSaveIt) {
 }
 
 TEST(Text, NamesWhatIsAmbiguousOrWrong) {
-  EXPECT_THAT(refusal("1,9.5,2,3\n2,4,5,6\n3,7,8,9\n"), fails_with("points' numbers or names"));
-  EXPECT_THAT(refusal("P1,9.5,2,3\nP2,4,5,6\n"), fails_with("points' numbers or names"));
+  EXPECT_THAT(refusal("1,9.5,2,3\n2,4,5,6\n3,7,8,9\n"), fails_with("points' numbers, names"));
+  EXPECT_THAT(refusal("P1,9.5,2,3\nP2,4,5,6\n"), fails_with("points' numbers, names"));
   EXPECT_THAT(refusal("1,5,2,5,3,5\n4,5,5,5,6,5\n"), fails_with("separators or decimal marks"));
   EXPECT_THAT(refusal("x,y,z\n1,5,2,5,3,5\n"), fails_with("line 2: it has 6 cells"));
   EXPECT_THAT(refusal("x;y;z\n1,234;2;3\n4.5;5;6\n"), fails_with("thousands separator"));
@@ -63,6 +69,19 @@ TEST(Text, NamesWhatIsAmbiguousOrWrong) {
   EXPECT_THAT(refusal("1.0 2.x 3.0\n4 5 6\n7 8 9\n"), fails_with("line 1 has \"2.x\""));
   EXPECT_THAT(refusal("1.x 2.0 3.0\n4 5 6\n7 8 9\n"), fails_with("line 1 has \"1.x\""));
   EXPECT_THAT(refusal("1 2 3\n4 5 6\n7 8"), fails_with("line 3: it ends before its 'z'"));
+  EXPECT_THAT(refusal("X Y Z GPS Time Class\n1 2 3 4 5\n"), fails_with("6 names, and its rows 5"));
+  EXPECT_THAT(refusal("Northing Easting Depth\n1 2 3\n"), fails_with("no column z"));
+  EXPECT_THAT(refusal("//X Y Z\n1 2 3\n//Y X Z\n1 2 3\n"),
+              fails_with("line 3: it is a second header"));
+  EXPECT_THAT(refusal("x,y,z\n#REF!,2,3\n1,2,3\n"), fails_with("line 2 has \"#REF!\""));
+  EXPECT_THAT(refusal("7 0.5 0.5 0.5\n2 0.2 0.5 0.5\n9 0.5 0.1 0.5\n"),
+              fails_with("points' numbers"));
+  EXPECT_THAT(refusal("4\n1 2 3\n4 5 6\n"), fails_with("counts 4 points"));
+  std::string rows;
+  for (int i = 0; i < 20; ++i) rows += "1.25 2.25 103.25\n";
+  EXPECT_EQ(read(rows + "1.25 2.25 103.25").size(), 21);
+  EXPECT_THAT(refusal(rows + "1.25 2.25 10"), fails_with("line 21: it is shorter"));
+  EXPECT_THAT(refusal(rows + std::string(99, '\0')), fails_with("is zero"));
   EXPECT_THAT(refusal("x,y,z\n"), fails_with("three numbers"));
   EXPECT_THAT(refusal("1 2 3\n", {{"x", "y", "z", "a", "b"}}), fails_with("names 5 columns"));
   EXPECT_THAT([] { io::read_pts("3\n1 2 3\n4 5 6\n", {}); },
@@ -88,6 +107,10 @@ TEST(Text, TakesUnitsAndDegreesFromItsHeader) {
   EXPECT_EQ(io::read_text("Easting (ft),Northing (ft),Elev (m)\n1,2,3\n", {}).crs->horizontal,
             0.3048);
   EXPECT_EQ(io::read_text("x_mm,y_mm,z_m\n1,2,3\n", {}).crs->vertical, 1);
+  EXPECT_EQ(io::read_text("X Y Z Class\n[mm] [mm] [mm]\n1 2 3 4\n", {}).crs->vertical, 0.001);
+  EXPECT_EQ(io::read_text("A [ft],B [ft],C [ft]\n1,2,3\n", {{"y", "x", "z"}}).crs->horizontal,
+            0.3048);
+  EXPECT_TRUE(io::read_text("East,North,Elevation (ft)\n1,2,3\n", {}).unclear_unit);
   EXPECT_NE(io::read_text("lat,lon,alt\n1,2,3\n", {}).crs->unfit, "");
   EXPECT_FALSE(io::read_text("lat,lon,east,north,alt\n1,2,3,4,5\n", {}).crs);
 }

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import trimesh
 from e57 import write_e57
-from helpers import TINY, model_bytes, ok, refused
+from helpers import TINY, call, model_bytes, ok, refused
 from scans import SEGMENT, landscape, write_las
 
 XYZ, CODES = landscape(3, side=15)
@@ -127,6 +127,11 @@ def test_skipping_bad_files_trains_as_if_they_were_not_there(tmp_path):
     assert weights[0] == weights[1]
     for command in (("evaluate",), ("predict", "--out", tmp_path / "out")):
         assert len(ok(*command, tmp_path / "run", data, "--skip-bad")["bad_files"]) == 2
+    (tmp_path / "out/a.csv").write_text("mine")  # which is no fault of an input
+    assert (
+        call("predict", tmp_path / "run", data, "--out", tmp_path / "out", "--skip-bad").returncode
+        == 1
+    )
     (data / "a.csv").write_text("x,y,z\n1,2,3\n4,five,6\n")
     assert "3 of the 3 files" in refused(1, "info", data, "--skip-bad")
 
@@ -156,3 +161,12 @@ def test_kitti_files_with_other_columns_are_not_misread(columns, tmp_path):
     assert ok("info", tmp_path / "a.bin", *options)["max"] == rows.max(0)[:3].tolist()
     if columns == 5:
         assert "--columns" in refused(1, "info", tmp_path / "a.bin")
+
+
+def test_files_that_are_named_one_by_one_are_skipped_too(classifier, shapes, tmp_path):
+    bad = [tmp_path / "a.npy", tmp_path / "b.off"]
+    for path in bad:
+        path.write_text("bad")
+    command = ("predict", classifier, shapes / "test_points.npy", *bad, "--out", tmp_path / "x.csv")
+    assert "2 of the 3 files" in refused(1, *command)
+    assert ok(*command, "--skip-bad")["shapes"] == 15

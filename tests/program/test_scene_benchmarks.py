@@ -169,3 +169,26 @@ def test_the_data_efficient_lists_choose_the_labels(zipped, convert, tmp_path):
     assert "scenes/5.txt lists" in note("5%", "c")
     torch.save({SCENES[0]: convert([POINTS])}, tmp_path / "mine")
     assert "labels point 600" in note(tmp_path / "mine", "d")
+
+
+def test_your_own_classes_and_splits_go_before_a_benchmarks(tmp_path):
+    semantic_kitti(tmp_path / "a")
+    np.full(POINTS, 7, "u4").tofile(tmp_path / "a/sequences/00/labels/000000.label")
+    assert "7 is not one of SemanticKITTI's" in refused(1, "info", tmp_path / "a")
+    (tmp_path / "a/classes.txt").write_text("7 pipe\n")
+    assert ok("info", tmp_path / "a")["classes"][0] == {
+        "code": 7,
+        "class": "pipe",
+        "train": POINTS,
+        "val": 0,
+    }
+
+    s3dis(tmp_path / "b")
+    (tmp_path / "b/classes.txt").write_text("stairs\nwall\n")
+    assert [row["test"] for row in ok("info", tmp_path / "b")["classes"]] == [300, 200, 100]
+
+    scannet(tmp_path / "c/test")
+    write_mesh(tmp_path / "c/mine.ply", room(0))
+    result = call("info", tmp_path / "c", "--json")
+    assert json.loads(result.stdout)["splits"] == {"test": 3}
+    assert "mine.ply" in result.stderr

@@ -117,6 +117,10 @@ MappedFile::MappedFile(const File& file, bool editable) {
   size_ = size;
 }
 
+void MappedFile::withhold_from_children() const {
+  if (size_ > 0) ::madvise(start_, size_, MADV_DONTFORK);
+}
+
 void MappedFile::release() const {
   if (size_ > 0) ::madvise(start_, size_, MADV_DONTNEED);
 }

@@ -137,6 +137,9 @@ class MappedFile {
   /// Stops counting the pages that were read as this process's memory. They can be read again.
   void release() const;
 
+  /// Leaves it out of child processes, which would be slower to start with each that they copy.
+  void withhold_from_children() const;
+
  private:
   void* start_ = nullptr;
   size_t size_ = 0;

@@ -19,6 +19,10 @@ void Estimate::announce(Monitor& monitor) const {
     text += fmt::format(", and {} in {}, which has {} free", size_text(bytes), folder.string(),
                         size_text(static_cast<double>(space(folder).available)));
   }
+  if (const auto cap = static_cast<double>(cache_cap()); bytes > cap)
+    text +=
+        fmt::format(". Only {} of that is kept for the next start: POINTVEIL_CACHE_GB raises it",
+                    size_text(cap));
   monitor.note(text + ".");
 }
 

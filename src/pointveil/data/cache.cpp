@@ -27,13 +27,6 @@ std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-uint64_t cap_in_bytes() {
-  const std::string given = variable("POINTVEIL_CACHE_GB");
-  const double gigabytes = given.empty() ? 20 : number_in<double>(given).value_or(-1);
-  if (gigabytes >= 0 && gigabytes < 1e9) return static_cast<uint64_t>(gigabytes * 1e9);
-  throw UsageError("POINTVEIL_CACHE_GB must be a number of gigabytes, but is {}", excerpt(given));
-}
-
 [[noreturn]] void cannot_write(const Path& folder, std::string_view cause) {
   throw CacheError("cannot write the cache in {} (POINTVEIL_CACHE moves it): {}", folder.string(),
                    cause);
@@ -48,6 +41,12 @@ uint64_t checksum_of(const File& file, size_t size) {
   return sum;
 }
 
+std::shared_ptr<const MappedFile> map(const File& file) {
+  auto mapped = std::make_shared<const MappedFile>(file);
+  mapped->withhold_from_children();
+  return mapped;
+}
+
 std::optional<Trailer> trailer_of(const File& file, const CacheKey& key) {
   const size_t size = file.size();
   if (size < sizeof(Trailer)) return std::nullopt;
@@ -59,6 +58,13 @@ std::optional<Trailer> trailer_of(const File& file, const CacheKey& key) {
 }
 
 }  // namespace
+
+uint64_t cache_cap() {
+  const std::string given = variable("POINTVEIL_CACHE_GB");
+  const double gigabytes = given.empty() ? 20 : number_in<double>(given).value_or(-1);
+  if (gigabytes >= 0 && gigabytes < 1e9) return static_cast<uint64_t>(gigabytes * 1e9);
+  throw UsageError("POINTVEIL_CACHE_GB must be a number of gigabytes, but is {}", excerpt(given));
+}
 
 Path cache_folder() {
   Path folder = variable("POINTVEIL_CACHE");
@@ -95,7 +101,7 @@ CacheKey CacheKey::of(std::span<const Path> files, std::string_view how) {
 }
 
 Cache::Cache()
-    : folder_(cache_folder()), cap_(cap_in_bytes()), began_(fs::file_time_type::clock::now()) {}
+    : folder_(cache_folder()), cap_(cache_cap()), began_(fs::file_time_type::clock::now()) {}
 
 Path Cache::path_of(const CacheKey& key) const {
   return folder_ / fmt::format("{:016x}{}", key.name, kExtension);
@@ -109,7 +115,7 @@ std::optional<Cached> Cache::find(const CacheKey& key) const try {
   if (!trailer || trailer->checksum != checksum_of(file, size)) return std::nullopt;
   std::error_code evicted;
   fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), evicted);
-  const auto mapped = std::make_shared<const MappedFile>(file);
+  const auto mapped = map(file);
   return Cached{mapped, mapped->bytes().substr(0, trailer->payload_size),
                 Json::from_cbor(file.read(trailer->payload_size, size - trailer->payload_size)),
                 /*kept=*/true};
@@ -197,7 +203,7 @@ Cached CacheDraft::finish(Json index) {
     if (kept) name_.clear();
   }
   try {
-    const auto mapped = std::make_shared<const MappedFile>(*file_);
+    const auto mapped = map(*file_);
     return {mapped, mapped->bytes().substr(0, payload_size), std::move(index), kept};
   } catch (const Error& cause) {
     throw CacheError("{}", cause.what());

@@ -16,6 +16,9 @@ namespace pointveil::data {
 /// memory. It is made if need be.
 Path cache_folder();
 
+/// In bytes, from POINTVEIL_CACHE_GB.
+uint64_t cache_cap();
+
 /// Which entry holds what some files gave, and whether they have changed since.
 struct CacheKey {
   uint64_t name = 0;   ///< of their paths, and of how they were read
@@ -33,7 +36,7 @@ struct Cached {
   bool kept = false;  ///< otherwise it is gone with `file`
 };
 
-/// Keeps entries of up to POINTVEIL_CACHE_GB gigabytes together. Safe on any thread.
+/// Keeps entries up to the cap. Safe on any thread.
 class Cache {
  public:
   Cache();

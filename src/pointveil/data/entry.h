@@ -28,8 +28,9 @@ struct Entry {
   std::optional<Path> parts;   ///< and the "x_parts.npy"
 
   // What a benchmark adds.
-  std::vector<Path> more;  ///< other files that it is read from
-  std::string name;        ///< of a scene, or of a few-shot episode
+  std::vector<Path> more;       ///< other files that it is read from
+  std::string name;             ///< of a scene, or of a few-shot episode
+  std::optional<Path> classes;  ///< the user's classes.txt, with which codes are taken as stored
   bool y_up = false;
   io::Table (*read_table)(const Entry&, const io::FieldChoice&) = nullptr;  ///< one scene or shape
   ShapeFile (*read_shapes)(const Entry&) = nullptr;
@@ -38,7 +39,7 @@ struct Entry {
   std::vector<Path> files() const {
     std::vector<Path> all = more;
     if (std::error_code no; !is_directory(path, no)) all.push_back(path);
-    for (const auto& beside : {labels, parts}) {
+    for (const auto& beside : {labels, parts, classes}) {
       if (beside) all.push_back(*beside);
     }
     return all;

@@ -3,7 +3,6 @@
 #include "pointveil/core/hash.h"
 #include "pointveil/io/arrays/pickle.h"
 #include "pointveil/io/arrays/zip.h"
-#include "pointveil/io/formats.h"
 
 namespace pointveil::data {
 namespace {
@@ -29,21 +28,20 @@ LabelList named(const Path& name, const std::function<LabelList()>& read) {
   return list;
 }
 
-/// The file `name` anywhere below `folder`, or within an archive there.
-std::optional<LabelList> official(const Path& folder, const std::string& name) {
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    const Path& path = entry.path();
-    if (path.filename() == name)
+/// The file `name` in `tasks`, as it is unpacked from the archive or within that.
+std::optional<LabelList> official(const Path& tasks, const std::string& archive, const Path& name) {
+  for (const Path& path : {tasks / name, tasks / archive / name}) {
+    if (is_regular_file(path))
       return named(path, [&] { return LabelList::parse(MappedFile(path).bytes()); });
-    if (io::extension_of(path) != ".zip" || !path.filename().string().starts_with("limited-"))
-      continue;
-    const MappedFile file(path);
-    const io::Zip zip = about(path, [&] { return io::Zip(file.bytes()); });
-    for (const Path member : zip.names()) {
-      if (member.filename() == name)
-        return named(path / member.relative_path(),
-                     [&] { return LabelList::parse(zip.read(member)); });
-    }
+  }
+  const Path path = tasks / (archive + ".zip");
+  if (!is_regular_file(path)) return std::nullopt;
+  const MappedFile file(path);
+  const io::Zip zip = about(path, [&] { return io::Zip(file.bytes()); });
+  for (const Path member : zip.names()) {
+    if (member.filename() == name.filename())
+      return named(path / member.relative_path(),
+                   [&] { return LabelList::parse(zip.read(member)); });
   }
   return std::nullopt;
 }
@@ -78,9 +76,11 @@ std::optional<LabelList> LabelList::find(const LabelLimit& limit, const Listing&
   }
   if (data.label_lists.empty()) return std::nullopt;
   if (limit.kind == Kind::kShare)
-    return official(data.label_lists, fmt::format("{}.txt", limit.amount));
+    return official(data.label_lists, "limited-reconstruction-scenes",
+                    fmt::format("scenes/{}.txt", limit.amount));
   if (limit.kind != Kind::kPerScene || data.thinned) return std::nullopt;
-  return official(data.label_lists, fmt::format("points{}", limit.amount));
+  return official(data.label_lists, "limited-annotation-points",
+                  fmt::format("points/points{}", limit.amount));
 }
 
 }  // namespace pointveil::data

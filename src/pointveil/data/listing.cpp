@@ -21,10 +21,25 @@ namespace fs = std::filesystem;
 /// Files that come with data and hold no points, so that nobody need be told of them.
 bool is_description(const Path& path) {
   static const std::set<std::string> extensions{"", ".md", ".mtl", ".json", ".png", ".jpg", ".pdf"};
-  static const std::regex names(R"((classes|parts|readme|notes|licen[cs]e|copying|.*_ids)\.txt)");
+  static const std::regex names(
+      R"((classes|parts|class_?names|readme.*|notes|licen[cs]e|copying|meta_?data|~\$.*|.*_ids)\.(txt|csv))");
   const std::string extension = io::extension_of(path);
   return extensions.contains(extension) ||
-         (extension == ".txt" && std::regex_match(lower_case(path.filename().string()), names));
+         ((extension == ".txt" || extension == ".csv") &&
+          std::regex_match(lower_case(path.filename().string()), names));
+}
+
+/// Tables of coordinates that come with a survey, and are not of it.
+bool is_companion(const Path& path) {
+  static const std::regex names(
+      R"((.*[_. -])?(traj|trajectory|poses?|gcps?|calib|calibration)([_. -].*)?)");
+  return std::regex_match(lower_case(path.stem().string()), names);
+}
+
+/// A list of a split's files is named as a cloud of that split may be.
+bool is_named_as_split(const Path& path) {
+  static const std::set<std::string> names{"train", "val", "test", "trainval"};
+  return names.contains(lower_case(path.stem().string()));
 }
 
 /// Whether files with this extension are as often something else.
@@ -53,14 +68,16 @@ Listing plain_folder(std::vector<Entry> files) {
   const bool mixed = std::ranges::any_of(
       files, [](const Path& path) { return io::is_supported(path) && !is_general(path); },
       &Entry::path);
-  const auto kind_of = [](const Path& path) {
-    return (path.parent_path() / io::extension_of(path)).string();
+  const auto kind_of = [&](const Path& path) {
+    const bool stands_alone = is_companion(path) || is_named_as_split(path);
+    return stands_alone ? path.string()
+                        : (mixed ? path.parent_path().string() : "") + io::extension_of(path);
   };
   std::set<std::string> kinds;
   for (const Entry& file : files) {
     const Path& path = file.path;
-    if (is_general(path) && !is_description(path) && !kinds.contains(kind_of(path)) &&
-        looks_like_points(path, mixed))
+    if (is_general(path) && !is_description(path) && !is_companion(path) &&
+        !kinds.contains(kind_of(path)) && looks_like_points(path, mixed))
       kinds.insert(kind_of(path));
   }
   Listing listing;
@@ -144,8 +161,9 @@ void Listing::tell_notes(Monitor& monitor) const {
   std::map<std::string, std::vector<const Path*>> unread;
   for (const Path& path : others) unread[io::extension_of(path)].push_back(&path);
   for (const auto& [extension, paths] : unread) {
-    monitor.note(fmt::format("Passing over {} files of the format '{}', such as {}.", paths.size(),
-                             extension, paths[0]->string()));
+    monitor.note(fmt::format(
+        "Passing over {} files of the format '{}'{}, such as {}.", paths.size(), extension,
+        is_general(*paths[0]) ? " that do not look like clouds" : "", paths[0]->string()));
   }
 }
 
@@ -154,6 +172,11 @@ Split Listing::training_split(Monitor& monitor) const {
   const std::vector<Entry> loose = in(Split::kNone);
   if (in(Split::kTrain).empty()) {
     if (!loose.empty()) return Split::kNone;
+    if (layout != kPlain && splits().size() == 1) {
+      monitor.note(fmt::format("Training on what is all of the split '{}' in {}.",
+                               name_of(entries[0].split), layout));
+      return entries[0].split;
+    }
     throw Error("{} has no training split: add a train folder, or name the one to train on",
                 root.string());
   }

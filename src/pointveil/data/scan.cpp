@@ -22,7 +22,10 @@ Vec3 scales_of(const io::ScanFile::Facts& facts, const Reading& reading) {
   }
   if (!unit.empty()) throw UsageError("the unit must be m, cm, mm, ft or us-ft, but is '{}'", unit);
   if (facts.points == 0) return {1, 1, 1};
-  if (facts.unreadable_crs) throw Error("its CRS cannot be read: say what its unit is with --unit");
+  if (facts.unreadable_crs)
+    throw Error(
+        "its CRS cannot be read, or gives the unit of heights alone: say what its unit is with "
+        "--unit");
   const io::Crs crs = facts.crs.value_or(io::Crs());
   if (!crs.unfit.empty()) {
     throw Error("{} ({}). Reproject it to a map projection, such as UTM", crs.unfit, crs.name);
@@ -177,9 +180,14 @@ ScanSummary from_index(const Json& index) {
 }  // namespace
 
 CacheKey Scan::key_of(const ScanSource& source, const Reading& reading, const CodeBook& book) {
-  // The book decides which points are noise.
+  // The book decides which points are noise: those that its names say, unless they are classes.
+  std::vector<int64_t> spared = book.classes;
+  const CodeBook by_name{book.names};
+  std::erase_if(spared, [&](int64_t code) {
+    return by_name.meaning_of(code, /*asprs=*/true) != Meaning::kNoise;
+  });
   return CacheKey::of(source.files,
-                      fmt::format("scan {} {} {}", reading.text(), book.names, book.classes));
+                      fmt::format("scan {} {} {}", reading.text(), book.names, spared));
 }
 
 Scan Scan::read(const ScanSource& source, const Reading& reading, const CodeBook& book, Keep keep,

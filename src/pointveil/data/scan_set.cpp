@@ -71,6 +71,12 @@ std::vector<ScanSource> ScanSet::all_sources() const {
   return all;
 }
 
+bool ScanSet::may_have_labels(Split split) const {
+  return std::ranges::any_of(entries, [&](const Entry& entry) {
+    return entry.split == split && (entry.read_table == nullptr || !entry.more.empty());
+  });
+}
+
 ScanSource source_of(const Entry& entry, const Reading& reading) {
   return {entry.path, [entry, reading] { return open_entry(entry, reading); }, entry.files(),
           entry.name.empty() ? entry.path.stem().string() : entry.name};

@@ -17,6 +17,9 @@ class ScanSet : public Listing {
   std::vector<ScanSource> sources(Split split) const;
   std::vector<ScanSource> all_sources() const;
 
+  /// False if it has no scan, or only a benchmark's that come without labels.
+  bool may_have_labels(Split split) const;
+
  private:
   Reading reading_;
 };

@@ -117,7 +117,11 @@ ShapeFile ShapeFile::open(const Entry& entry, const io::FieldChoice& choice, boo
   const io::Array* points = io::points_among(arrays);
   if (points != nullptr && points->shape.size() == 3)
     return of_stack(arrays, *points, entry, choice, with_parts);
-  return of_table(io::table_of(arrays, choice), entry, choice, with_parts);
+  ShapeFile file = of_table(io::table_of(arrays, choice), entry, choice, with_parts);
+  if (const io::Array* label = io::array_named(arrays, {"label", "class"});
+      label != nullptr && label->size() == 1)
+    file.labels = {label->values().item<double>()};
+  return file;
 }
 
 Tensor with_z_up(const Tensor& xyz) {

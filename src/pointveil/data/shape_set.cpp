@@ -52,4 +52,19 @@ std::optional<ShapeSet> ShapeSet::episode(int64_t ways, int64_t shots, int64_t n
                    name);
 }
 
+std::vector<Shape> read_inputs(const std::vector<std::string>& inputs, const Reading& reading,
+                               const std::function<bool(const Path&, const Path&)>& wanted,
+                               Monitor& monitor) {
+  std::vector<Entry> entries;
+  for (const Path input : inputs) {
+    const ShapeSet set(input, reading);
+    if (set.synthetic() && inputs.size() == 1) return set.read_all(monitor);
+    if (set.synthetic()) throw UsageError("{} must be the only input", input.string());
+    set.tell_notes(monitor);
+    std::ranges::copy_if(set.entries, std::back_inserter(entries),
+                         [&](const Entry& entry) { return wanted(entry.path, input); });
+  }
+  return read_shapes(entries, reading, {}, monitor);
+}
+
 }  // namespace pointveil::data

@@ -30,4 +30,10 @@ class ShapeSet : public Listing {
   Reading reading_;
 };
 
+/// The shapes of all `inputs`, of every split, in the order given. `wanted` is asked about each
+/// file, with the input that it is in.
+std::vector<Shape> read_inputs(
+    const std::vector<std::string>& inputs, const Reading& reading,
+    const std::function<bool(const Path& file, const Path& input)>& wanted, Monitor& monitor);
+
 }  // namespace pointveil::data

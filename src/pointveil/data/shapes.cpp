@@ -45,7 +45,7 @@ void label(CachedShapes::Content& content, const Entry& entry, const ClassNames&
       const Tensor codes = io::read_arrays(*entry.labels).begin()->second.values();
       label_by_codes(content.shapes, elements<double>(codes), names);
     });
-  } else if (!content.labels.empty()) {
+  } else if (!content.labels.empty() && (entry.folder.empty() || content.shapes[0].row)) {
     label_by_codes(content.shapes, content.labels, names);
   } else {
     const std::string name = class_of_folder(entry.folder, names);

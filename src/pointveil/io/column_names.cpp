@@ -66,17 +66,25 @@ void name_run(Table& table, std::span<const Profile> profiles,
   for (size_t i = 0; i < 3; ++i) table.columns[starts[0] + i].name = names.at(i);
 }
 
-void guess_names(Table& table) {
+/// Points' names or numbers, the rows of a grid, or times.
+bool looks_like_index(const Table& table, const std::vector<Profile>& profiles) {
+  const Profile& first = profiles[0];
+  if (!table.columns[0].has_numbers) return true;
+  if (table.rows <= 2 || profiles[1].rising) return false;
+  return (first.whole && (first.rising || (!profiles[2].whole && !profiles[3].whole))) ||
+         (first.rising && first.least > 1e9);
+}
+
+void guess_names(Table& table, bool is_text) {
   if (table.columns.size() < 3) throw Error("it has fewer than three columns");
   for (size_t i = 0; const char* axis : {"x", "y", "z"}) table.columns[i++].name = axis;
   if (table.columns.size() == 3) return;
 
   const std::vector<Profile> profiles = profiles_of(table);
-  const bool numbers_points =
-      profiles[0].whole && profiles[0].rising && !profiles[1].rising && table.rows > 2;
-  if (numbers_points || !table.columns[0].has_numbers) {
+  if (is_text && looks_like_index(table, profiles)) {
     throw Error(
-        "it has no header, and its first column looks like the points' numbers or names: name the "
+        "it has no header, and its first column looks like the points' numbers, names or times: "
+        "name the "
         "columns, as in --columns id,x,y,z, or id,y,x,z if the northing comes first");
   }
   name_run(table, profiles, look_like_normals, {"nx", "ny", "nz"});
@@ -87,13 +95,20 @@ void rename(Table& table, const std::vector<std::string>& names) {
   if (names.size() > table.columns.size())
     throw Error("--columns names {} columns, and it has {}", names.size(), table.columns.size());
   for (size_t i = 0; i < names.size(); ++i) {
-    table.columns[i].name = names[i] == "_" ? fmt::format("column{}", i) : names[i];
+    std::string& name = table.columns[i].name;
+    const std::string unit = unit_in_name(name);
+    if (names[i] == "_") {
+      if (name.empty() || axis_named(name) || is_label_name(name) || table.columns[i].has_numbers)
+        name = fmt::format("column{}", i);
+    } else {
+      name = names[i] + (metres_in(unit) && unit_in_name(names[i]).empty() ? unit : "");
+    }
   }
 }
 
 }  // namespace
 
-void name_columns(Table& table, const FieldChoice& choice) {
+void name_columns(Table& table, const FieldChoice& choice, bool is_text) {
   const auto is_unnamed = [](const Column& column) { return column.name.empty(); };
   const size_t unnamed =
       std::ranges::find_if_not(table.columns, is_unnamed) - table.columns.begin();
@@ -106,7 +121,7 @@ void name_columns(Table& table, const FieldChoice& choice) {
     table.notes.push_back(fmt::format("its columns are taken as {}, as in training",
                                       fmt::join(choice.usual_columns, ",")));
   } else if (unnamed >= 3 && !names_axes) {
-    guess_names(table);
+    guess_names(table, is_text);
   }
 
   std::vector<std::string> unused;

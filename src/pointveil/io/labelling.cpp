@@ -55,6 +55,8 @@ Table portable(const Table& table, const Roles& roles, size_t& label,
       lost.push_back(fmt::format("it has no place for the words of '{}'", table.columns[i].name));
     } else if (std::ranges::count(roles.xyz, i) == 0) {
       places.push_back(i);
+      if (table.columns[i].is_rounded)
+        lost.push_back(fmt::format("it rounds the long numbers of '{}'", table.columns[i].name));
     }
   }
   label = std::ranges::find(places, label) - places.begin();
@@ -124,7 +126,11 @@ std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
   const Table numbers = portable(all, roles, label, lost);
   if (table.crs && table.crs->name.empty() && table.crs->horizontal != 1)
     lost.emplace_back("it does not record the unit of the coordinates");
-  if (extension == ".npy") write_npy(numbers, out);
+  if (extension == ".npy") {
+    write_npy(numbers, out);
+    lost.push_back(
+        fmt::format("it does not name its columns, which are {}", fmt::join(numbers.names(), ",")));
+  }
   if (extension == ".pcd") write_pcd(numbers, out);
   if (extension == ".ply") write_ply(numbers, out, triangles);
   if (is_las(out)) write_las(numbers, out, label, extension == ".laz");

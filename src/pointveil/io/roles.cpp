@@ -1,5 +1,6 @@
 #include "pointveil/io/roles.h"
 
+#include <regex>
 #include "pointveil/core/text.h"
 
 namespace pointveil::io {
@@ -10,10 +11,12 @@ using Names = std::vector<std::string_view>;
 /// What survey programs call each axis. The letter itself goes before any other.
 const Names& names_of_axis(size_t axis) {
   static const std::array<Names, 3> names{
-      {{"x", "easting", "east", "e", "xcoord", "xcoordinate", "coordx", "posx", "xpos", "positionx",
-        "pointx", "points0", "cartesianx", "rechtswert", "longitude", "lon", "long", "lng"},
+      {{"x",      "easting",    "east",      "e",         "xcoord",  "xcoordinate", "coordx",
+        "posx",   "xpos",       "positionx", "pointx",    "points0", "cartesianx",  "xeasting",
+        "fieldx", "rechtswert", "ost",       "longitude", "lon",     "long",        "lng"},
        {"y", "northing", "north", "n", "ycoord", "ycoordinate", "coordy", "posy", "ypos",
-        "positiony", "pointy", "points1", "cartesiany", "hochwert", "latitude", "lat"},
+        "positiony", "pointy", "points1", "cartesiany", "ynorthing", "fieldy", "hochwert", "nord",
+        "latitude", "lat"},
        {"z",
         "elevation",
         "elev",
@@ -35,6 +38,8 @@ const Names& names_of_axis(size_t axis) {
         "alt",
         "level",
         "rl",
+        "zaltitude",
+        "fieldz",
         "höhe",
         "hoehe"}}};
   return names.at(axis);
@@ -60,26 +65,6 @@ std::pair<std::string, std::string> name_and_unit(std::string_view spelt) {
 std::string letters_of(std::string text) {
   std::erase_if(text, [](unsigned char letter) { return letter < 128 && !std::isalnum(letter); });
   return text;
-}
-
-std::optional<double> metres_in(std::string_view name) {
-  constexpr double kSurveyFoot = 1200.0 / 3937;
-  static const std::map<std::string, double> units{{"m", 1},
-                                                   {"metre", 1},
-                                                   {"meter", 1},
-                                                   {"metres", 1},
-                                                   {"meters", 1},
-                                                   {"cm", 0.01},
-                                                   {"mm", 0.001},
-                                                   {"ft", 0.3048},
-                                                   {"feet", 0.3048},
-                                                   {"ift", 0.3048},
-                                                   {"usft", kSurveyFoot},
-                                                   {"ftus", kSurveyFoot},
-                                                   {"sft", kSurveyFoot},
-                                                   {"ussurveyfeet", kSurveyFoot}};
-  const auto found = units.find(letters_of(name_and_unit(name).second));
-  return found == units.end() ? std::nullopt : std::optional(found->second);
 }
 
 class Finder {
@@ -123,7 +108,7 @@ class Finder {
     if (!places.empty()) return numeric(places[0]);
     if (const auto words = find_column(table_, names[0])) numeric(*words);
     throw Error("it has no column {}, only {}: name the columns with --columns", names[0],
-                excerpt(fmt::to_string(fmt::join(table_.names(), ","))));
+                fmt::format("{:.300}", fmt::to_string(fmt::join(table_.names(), ", "))));
   }
 
   std::optional<size_t> label(const FieldChoice& choice) const {
@@ -171,6 +156,24 @@ std::optional<size_t> axis_named(std::string_view name) {
   return std::nullopt;
 }
 
+std::string unit_in_name(std::string_view name) { return name_and_unit(name).second; }
+
+std::optional<double> metres_in(std::string_view unit) {
+  static const std::vector<std::pair<std::regex, double>> units{
+      {std::regex("m|met(re|er)s?"), 1},
+      {std::regex("cm|centimet(re|er)s?"), 0.01},
+      {std::regex("mm|millimet(re|er)s?"), 0.001},
+      {std::regex("km"), 1000},
+      {std::regex("in|inch(es)?"), 0.0254},
+      {std::regex("(i|int|international)?(ft|foot|feet)"), 0.3048},
+      {std::regex("(us|s|survey|ussurvey)(ft|foot|feet)|(ft|foot|feet)us"), 1200.0 / 3937}};
+  const std::string letters = letters_of(lower_case(unit.substr(0, 40)));
+  for (const auto& [names, metres] : units) {
+    if (std::regex_match(letters, names)) return metres;
+  }
+  return std::nullopt;
+}
+
 bool is_label_name(std::string_view name) {
   return std::ranges::count(names_of_labels(), plain_name(name)) > 0;
 }
@@ -197,13 +200,17 @@ Roles Roles::of(const Table& table, const FieldChoice& choice) {
           .label = choice.ignore_labels ? std::nullopt : find.label(choice)};
 }
 
-std::optional<Crs> crs_in_names(const Table& table, const Roles& roles) {
+void read_units(const Roles& roles, Table& table) {
   const auto name = [&](size_t axis) { return table.columns[roles.xyz[axis]].name; };
-  if (plain_name(name(0)).starts_with('l'))
-    return Crs{.name = "longitude and latitude", .unfit = "its coordinates are degrees"};
-  const std::optional<double> across = metres_in(name(0));
-  if (!across) return std::nullopt;
-  return Crs{.horizontal = *across, .vertical = metres_in(name(2)).value_or(*across)};
+  const std::optional<double> across = metres_in(unit_in_name(name(0)));
+  const std::optional<double> up = metres_in(unit_in_name(name(2)));
+  if (plain_name(name(0)).starts_with('l')) {
+    table.crs = {.name = "longitude and latitude", .unfit = "its coordinates are degrees"};
+  } else if (across) {
+    table.crs = {.horizontal = *across, .vertical = up.value_or(*across)};
+  } else {
+    table.unclear_unit = up.value_or(1) != 1;
+  }
 }
 
 }  // namespace pointveil::io

@@ -26,6 +26,10 @@ std::string plain_name(std::string_view name);
 /// Whether such a name is that of x, y or z: 0, 1 or 2.
 std::optional<size_t> axis_named(std::string_view name);
 
+/// The end of such a name that may be a unit: "(ft)" or "_mm".
+std::string unit_in_name(std::string_view name);
+std::optional<double> metres_in(std::string_view unit);
+
 bool is_label_name(std::string_view name);
 
 /// The column that a user means by `name`.
@@ -41,7 +45,7 @@ struct Roles {
   static Roles of(const Table& table, const FieldChoice& choice);
 };
 
-/// What the names of the coordinates say of them: that they are degrees, or in which unit.
-std::optional<Crs> crs_in_names(const Table& table, const Roles& roles);
+/// Records what the names of the coordinates say of them: that they are degrees, or in which unit.
+void read_units(const Roles& roles, Table& table);
 
 }  // namespace pointveil::io

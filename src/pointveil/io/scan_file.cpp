@@ -10,6 +10,7 @@ ScanFile::ScanFile(Table table, const FieldChoice& choice)
       roles_(Roles::of(table_, choice)),
       facts_{.points = table_.rows,
              .crs = table_.crs,
+             .unreadable_crs = table_.unclear_unit,
              .has_codes = roles_.label.has_value(),
              .asprs_codes =
                  roles_.label && plain_name(table_.columns[*roles_.label].name) == "classification",

@@ -22,6 +22,7 @@ struct Column {
   /// In a text file: the first cell that is not a number, as in `line 7 has "oak"`.
   std::string first_word;
   bool has_numbers = true;
+  bool is_rounded = false;  ///< it has whole numbers that are too long for float64
 
   bool is_text() const { return !first_word.empty(); }
 };
@@ -42,6 +43,7 @@ struct Table {
   std::function<void(const Visitor&)> for_each;
 
   std::optional<Crs> crs;
+  bool unclear_unit = false;
   std::string stamp;               ///< of the labelling that wrote it, if one did
   std::vector<std::string> notes;  ///< what was assumed or left unused
 

@@ -1,5 +1,5 @@
 #include "pointveil/core/error.h"
-#include "pointveil/data/demo_shapes.h"
+
 #include "pointveil/data/shape_set.h"
 #include "pointveil/io/arrays/npy.h"
 #include "pointveil/io/formats.h"
@@ -46,26 +46,15 @@ Outputs checked_outputs(const EmbedRequest& request) {
   return outputs;
 }
 
-/// The shapes of all inputs, of every split, in the order given.
-std::vector<data::Shape> read_inputs(const EmbedRequest& request, const data::Reading& reading,
-                                     const Outputs& outputs, Monitor& monitor) {
-  if (request.inputs == std::vector{std::string(data::kDemoShapes)}) {
-    return data::ShapeSet(request.inputs[0]).read_all(monitor);
-  }
-  std::vector<data::Entry> entries;
-  for (const std::string& input : request.inputs) {
-    const data::ShapeSet listing(input, reading);
-    if (listing.synthetic()) throw UsageError("{} must be the only input", input);
-    listing.tell_notes(monitor);
-    for (const data::Entry& entry : listing.entries) {
-      if (!outputs.includes(entry.path)) {
-        entries.push_back(entry);
-      } else if (!fs::is_directory(input) || !outputs.are_earlier_outputs()) {
-        throw UsageError("{} is an input: choose another --out", entry.path.string());
-      }
-    }
-  }
-  return data::read_shapes(entries, reading, {}, monitor);
+/// Without the output of an earlier call that is among them.
+std::vector<data::Shape> shapes_of(const EmbedRequest& request, const data::Reading& reading,
+                                   const Outputs& outputs, Monitor& monitor) {
+  const auto is_wanted = [&](const Path& file, const Path& input) {
+    if (!outputs.includes(file)) return true;
+    if (fs::is_directory(input) && outputs.are_earlier_outputs()) return false;
+    throw UsageError("{} is an input: choose another --out", file.string());
+  };
+  return data::read_inputs(request.inputs, reading, is_wanted, monitor);
 }
 
 Embedded embed_shapes(const SavedModel& model, const std::vector<data::Shape>& shapes,
@@ -95,7 +84,7 @@ Json embed(const EmbedRequest& request, Monitor& monitor) {
   }
   if (!model.caveat().empty()) monitor.note(model.caveat());
   const auto shapes = request.per_point ? std::vector<data::Shape>()
-                                        : read_inputs(request, model.reading_for(request.reading),
+                                        : shapes_of(request, model.reading_for(request.reading),
                                                       outputs, monitor);
 
   // Opened first, so that a folder that cannot be written is found before the work is done.

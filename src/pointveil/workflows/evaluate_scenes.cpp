@@ -174,7 +174,7 @@ Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& reques
 
   set.tell_notes(monitor);
   for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {
-    if (std::ranges::count(set.splits(), split) == 0) continue;
+    if (!set.may_have_labels(split)) continue;
     std::vector<data::ScanSource> sources = set.sources(split);
     const std::vector<Scan> scans =
         data::read_all(sources, reading, model.book, data::Need::kSurvey, monitor);

@@ -2,8 +2,10 @@
 
 #include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
+#include "pointveil/data/attempts.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/io/formats.h"
+#include "pointveil/io/stamp.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/output_paths.h"
 #include "pointveil/workflows/scene_model.h"
@@ -20,15 +22,6 @@ struct Job {
   std::string stamp;
   bool pending = false;
 };
-
-/// The stamp of the labelling that wrote `path`; empty if none did.
-std::string stamp_of(const Path& path) {
-  try {
-    return io::ScanFile::open(path, {.ignore_labels = true})->facts().stamp;
-  } catch (const Error&) {
-    return {};
-  }
-}
 
 class Prediction {
  public:
@@ -64,9 +57,9 @@ class Prediction {
     if (std::ranges::any_of(jobs_, &Job::pending)) label_pending();
 
     AtomicFile::remove_drafts_of(outputs_);
-    if (request_.reading.skip_bad && (!written_.empty() || skipped_ > 0)) {
-      for (const std::string& failure : std::exchange(failures_, {})) monitor_.skip(failure);
-    }
+    const bool may_skip = request_.reading.skip_bad && (!written_.empty() || skipped_ > 0);
+    for (const std::string& cause : unreadable_)
+      may_skip ? monitor_.skip(cause) : failures_.push_back(cause);
 
     Json result{{"files", written_.size()}, {"skipped", skipped_}};
     for (const char* key : {"points", "changed", "confirmed", "kept"}) {
@@ -118,16 +111,30 @@ class Prediction {
     }
   }
 
+  void add_unreadable(const std::string& cause) {
+    if (jobs_.size() == 1) throw Error("{}", cause);
+    unreadable_.push_back(cause);
+  }
+
   /// Finds what would fail before any work is done, and what is done already.
   void plan(Job& job) {
     const Path& input = job.source.path;
     const Path& output = job.paths.output;
     uint64_t content = 0;
-    for (const Path& file : job.source.files) content += hash_text(MappedFile(file).bytes());
-    about(input, [&] { job.source.open()->check_writable(output, model_.book.classes); });
+    std::unique_ptr<io::ScanFile> scan;
+    const std::string cause = data::failure_of(input, [&] {
+      for (const Path& file : job.source.files) content += hash_text(MappedFile(file).bytes());
+      scan = job.source.open();
+    });
+    if (!cause.empty()) {
+      add_unreadable(cause);
+      return;
+    }
+    about(input, [&] { scan->check_writable(output, model_.book.classes); });
+
     job.stamp = fmt::format("{:016x}", hash_combine(settings_hash_, content));
     if (fs::exists(output) && !request_.overwrite) {
-      if (stamp_of(output) != job.stamp) {
+      if (io::stamp_of(output) != job.stamp) {
         throw UsageError(
             "{} exists, and is not known to be from this model, input and options: add --overwrite",
             output.string());
@@ -154,7 +161,7 @@ class Prediction {
         job_of_scan.push_back(&jobs_[i]);
         if (jobs_[i].pending) progress_.total += scan->summary.usable;
       } else if (jobs_[i].pending) {
-        attempt([&] { throw Error("{}", surveyed[i].failure); });
+        add_unreadable(surveyed[i].failure);
       }
     }
 
@@ -222,6 +229,7 @@ class Prediction {
       for (const std::string& loss : job.source.open()->write(output, labelling))
         warnings_.push_back(fmt::format("{}: {}.", output.string(), loss));
     });
+    io::leave_stamp(output, job.stamp);
     outputs_.insert(output);
     written_.push_back({{"output", output.string()},
                         {"points", facts.points},
@@ -241,7 +249,7 @@ class Prediction {
   int64_t skipped_ = 0;
   Json written_ = Json::array();
   std::set<Path> outputs_;
-  std::vector<std::string> warnings_, failures_;
+  std::vector<std::string> warnings_, failures_, unreadable_;
 };
 
 }  // namespace

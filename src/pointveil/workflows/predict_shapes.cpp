@@ -25,36 +25,38 @@ std::vector<std::pair<Shape, Path>> shapes_with_outputs(const PredictRequest& re
                                                         const data::Reading& reading,
                                                         Monitor& monitor) {
   const Path extension = "." + (request.format.empty() ? "ply" : request.format);
-  std::vector<InputAndOutput> all;
-  std::vector<std::pair<Shape, Path>> jobs;
+  std::vector<InputAndOutput> pairs;
+  std::set<Path> roots;
+  data::ClassNames names;
   for (const Path input : request.inputs) {
     const data::ShapeSet set(input, reading);
     set.tell_notes(monitor);
-    std::vector<data::Entry> entries;
-    std::map<Path, Path> outputs;
-    for (const InputAndOutput& pair :
-         pair_with_outputs(input, set, request.inputs.size(), request.out,
-                           [&](const Path&) { return extension; })) {
-      entries.push_back(all.emplace_back(pair).input);
-      outputs[pair.input.path] = pair.output;
-    }
-    const data::ClassNames names = set.class_names();
-    for (const Shape& shape : data::read_shapes(entries, reading, {&names}, monitor)) {
-      Path output = outputs.at(shape.entry->path);
-      if (shape.row) {
-        if (output == request.out && io::is_writable(output))
-          throw UsageError("{} is an array of shapes: give --out a folder", input.string());
-        output = (output == request.out ? output : output.replace_extension()) /
-                 (std::to_string(*shape.row) + extension.string());
-      }
-      if (!io::is_writable(output))
-        throw UsageError("--out must end in .ply, or as another format of points does, but is '{}'",
-                         output.string());
-      jobs.emplace_back(shape, output);
-    }
+    std::ranges::move(pair_with_outputs(input, set, request.inputs.size(), request.out,
+                                        [&](const Path&) { return extension; }),
+                      std::back_inserter(pairs));
+    if (roots.insert(set.root).second) names.merge(set.class_names());
   }
-  refuse_clashes(all);
-  for (const auto& job : jobs) refuse_existing(job.second, request);
+  refuse_clashes(pairs);
+  std::vector<data::Entry> entries;
+  std::map<Path, Path> outputs;
+  for (const auto& [input, output] : pairs) outputs[entries.emplace_back(input).path] = output;
+
+  std::vector<std::pair<Shape, Path>> jobs;
+  for (const Shape& shape : data::read_shapes(entries, reading, {&names}, monitor)) {
+    Path output = outputs.at(shape.entry->path);
+    if (shape.row) {
+      if (output == request.out && io::is_writable(output))
+        throw UsageError("{} is an array of shapes: give --out a folder",
+                         shape.entry->path.string());
+      output = (output == request.out ? output : output.replace_extension()) /
+               (std::to_string(*shape.row) + extension.string());
+    }
+    if (!io::is_writable(output))
+      throw UsageError("--out must end in .ply, or as another format of points does, but is '{}'",
+                       output.string());
+    refuse_existing(output, request);
+    jobs.emplace_back(shape, output);
+  }
   return jobs;
 }
 
@@ -100,10 +102,15 @@ Json predict_classes(const SavedModel& saved, const PredictRequest& request, Mon
   if (io::extension_of(request.out) != ".csv")
     throw UsageError("--out must end in .csv, but is '{}'", request.out.string());
   refuse_existing(request.out, request);
-  std::vector<Shape> shapes;
-  for (const std::string& input : request.inputs)
-    std::ranges::move(data::ShapeSet(input, saved.reading_for(request.reading)).read_all(monitor),
-                      std::back_inserter(shapes));
+  const std::vector<Shape> shapes = data::read_inputs(
+      request.inputs, saved.reading_for(request.reading),
+      [&](const Path& path, const Path&) {
+        std::error_code missing;
+        if (fs::equivalent(path, request.out, missing))
+          throw UsageError("{} is an input: choose another --out", path.string());
+        return true;
+      },
+      monitor);
   if (shapes.empty()) throw UsageError("there is no shape to classify");
   fs::create_directories(fs::absolute(request.out).parent_path());
   AtomicFile file(request.out);

@@ -41,13 +41,24 @@ io::Table read_frame(const Entry& frame, const io::FieldChoice& choice) {
   const io::Table points = io::read_table(frame.path, {{"x", "y", "z", "intensity"}});
   if (frame.more.empty() || choice.ignore_labels) return points;
 
-  std::vector<int32_t> code_of_id(1 << 16, io::kNoCode);
+  auto labels = values_in<int32_t>(MappedFile(frame.more[0]).bytes());
+  for (int32_t& label : labels) label &= 0xFFFF;  // the rest is the instance
+  if (frame.classes) return with_labels(points, labels);
+
+  std::map<int32_t, int32_t> code_of_id{
+      {0, io::kNoCode}, {1, io::kNoCode}, {52, io::kNoCode}, {99, io::kNoCode}};
   for (int32_t code = 1; const StreetClass& entry : street_classes()) {
     for (const uint16_t id : entry.raw_ids) code_of_id[id] = code;
     ++code;
   }
-  auto labels = values_in<int32_t>(MappedFile(frame.more[0]).bytes());
-  for (int32_t& label : labels) label = code_of_id[label & 0xFFFF];  // the rest is the instance
+  for (int32_t& label : labels) {
+    const auto found = code_of_id.find(label);
+    if (found == code_of_id.end())
+      throw Error(
+          "its label {} is not one of SemanticKITTI's: name your own classes in a classes.txt",
+          label);
+    label = found->second;
+  }
   return with_labels(points, labels);
 }
 
@@ -65,7 +76,10 @@ Listing list_semantic_kitti(const Download& download) {
     const std::string sequence = name_above(frame.path, 2);
     const Path labels = above(frame.path, 2) / "labels" / (frame.name + ".label");
     if (exists(labels)) frame.more = {labels};
-    frame.split = sequence == "08" ? Split::kVal : sequence <= "10" ? Split::kTrain : Split::kTest;
+    if (frame.split == Split::kNone)
+      frame.split = sequence == "08"   ? Split::kVal
+                    : sequence <= "10" ? Split::kTrain
+                                       : Split::kTest;
     frame.name = sequence + "/" + frame.name;
     frame.read_table = read_frame;
   }

@@ -2,9 +2,31 @@
 
 #include <set>
 
+#include <regex>
+#include "pointveil/data/folders.h"
 #include "pointveil/io/formats.h"
 
 namespace pointveil::data {
+
+namespace {
+
+/// Files of points that are neither read nor known to come with a benchmark are the user's own.
+void note_others(const Download& download, Listing& listing) {
+  static const std::regex theirs(
+      R"(.*\.(txt|tsv|bin)|scene\d.*|.*objectdataset.*|.*_(bbox|votes)\.np[yz])");
+  std::set<std::string> used;
+  for (const Entry& entry : listing.entries) used.insert(entry.path.native());
+  for (const Entry& file : download.files) {
+    const Path& path = file.path;
+    if (io::is_supported(path) && !used.contains(path.native()) &&
+        !used.contains(path.parent_path().native()) &&
+        !std::regex_match(path.filename().string(), theirs)) {
+      listing.others.push_back(path);
+    }
+  }
+}
+
+}  // namespace
 
 std::optional<Listing> recognise_benchmark(const Download& download) {
   std::optional<Listing> found;
@@ -23,11 +45,13 @@ std::optional<Listing> recognise_benchmark(const Download& download) {
   }
   if (!found) return std::nullopt;
 
-  // No benchmark has these, so they are the user's own.
-  const std::set<std::string> foreign{".las", ".laz", ".e57", ".pcd", ".ptx", ".stl"};
-  for (const Entry& file : download.files) {
-    if (foreign.contains(io::extension_of(file.path))) found->others.push_back(file.path);
-  }
+  note_others(download, *found);
+  const auto own = found->kind == Listing::Kind::kScenes && is_directory(download.source)
+                       ? find_in(download.source, "classes.txt")
+                       : std::nullopt;
+  if (!own) return found;
+  found->classes.clear();
+  for (Entry& entry : found->entries) entry.classes = own;
   return found;
 }
 

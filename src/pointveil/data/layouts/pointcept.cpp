@@ -39,7 +39,9 @@ io::Table read_scene(const Entry& scene, const io::FieldChoice& choice) {
     if (array.shape.empty() || array.shape[0] != points.rows)
       throw Error("it has {} points, and its '{}' is {}", points.rows, name, array.shape);
   }
-  return labels && !choice.ignore_labels ? with_labels(points, labels_in(*labels)) : points;
+  return labels && !choice.ignore_labels
+             ? with_labels(points, scene.classes ? codes_in(*labels) : labels_in(*labels))
+             : points;
 }
 
 }  // namespace
@@ -60,7 +62,8 @@ Listing list_pointcept(const Download& download) {
       if (exists(folder / (name + ".npy"))) scene.more.push_back(folder / (name + ".npy"));
     }
     if (const std::string area = name_above(folder); area.starts_with("Area_")) {
-      scene.split = area == "Area_5" ? Split::kTest : Split::kTrain;
+      if (scene.split == Split::kNone)
+        scene.split = area == "Area_5" ? Split::kTest : Split::kTrain;
       listing.layout = "S3DIS from Pointcept";
       listing.classes = s3dis_classes();
     } else if (listing.classes.empty() && exists(folder / "segment20.npy")) {

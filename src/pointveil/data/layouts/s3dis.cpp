@@ -1,5 +1,6 @@
 // S3DIS, raw: a room is the text files of its objects.
 
+#include "pointveil/core/text.h"
 #include "pointveil/data/layouts/common.h"
 #include "pointveil/io/text/cells.h"
 #include "pointveil/io/text/scanner.h"
@@ -7,23 +8,35 @@
 namespace pointveil::data {
 namespace {
 
-/// Any other name, such as "stairs", is clutter, which comes last.
-int64_t class_of(const Path& object) {
-  static const ClassNames names = s3dis_classes();
-  const std::string stem = object.stem().string();
-  const auto found =
-      std::ranges::find(names, stem.substr(0, stem.find('_')), &ClassNames::value_type::second);
-  return found == names.end() ? names.rbegin()->first : found->first;
+/// Each object's file, and its class.
+using Objects = std::vector<std::pair<Path, double>>;
+
+/// Any other name, such as "stairs", is clutter. Where there is no such class, it is unlabelled.
+Objects objects_of(const Entry& room, std::vector<std::string>& notes) {
+  std::map<std::string, double> codes{{"clutter", -1}};
+  for (const auto& [code, name] :
+       room.classes ? class_names_in(room.classes->parent_path()) : s3dis_classes())
+    codes[lower_case(name)] = static_cast<double>(code);
+  Objects objects;
+  for (const Path& path : room.more) {
+    const std::string stem = lower_case(path.stem().string());
+    const std::string name = stem.substr(0, stem.rfind('_'));
+    if (!codes.contains(name) && name != "stairs")
+      notes.push_back(fmt::format(
+          "{} is no class of S3DIS or of classes.txt, so it counts as clutter", excerpt(name)));
+    objects.emplace_back(path, codes.emplace(name, codes["clutter"]).first->second);
+  }
+  return objects;
 }
 
 /// The download has a few rows with stray bytes. Returns how many could not be read.
-int64_t for_each_point(const std::vector<Path>& objects, const io::Table::Visitor& visit) {
+int64_t for_each_point(const Objects& objects, const io::Table::Visitor& visit) {
   int64_t damaged = 0;
   io::Splitter splitter(io::kBlanks);
-  for (const Path& object : objects) {
+  for (const auto& [object, code] : objects) {
     const MappedFile file(object);
     std::array<double, 7> values{};
-    values.back() = static_cast<double>(class_of(object));
+    values.back() = code;
     for (io::Lines lines(file.bytes()); lines.next();) {
       const auto& cells = splitter.split(lines.line());
       bool is_whole = cells.size() == 6;
@@ -40,13 +53,12 @@ int64_t for_each_point(const std::vector<Path>& objects, const io::Table::Visito
 
 io::Table read_room(const Entry& room, const io::FieldChoice& /*choice*/) {
   io::Table table{{{"x"}, {"y"}, {"z"}, {"red"}, {"green"}, {"blue"}, {"label", at::kInt}}};
-  const int64_t damaged = for_each_point(room.more, [&](const io::Row&) { ++table.rows; });
+  const Objects objects = objects_of(room, table.notes);
+  const int64_t damaged = for_each_point(objects, [&](const io::Row&) { ++table.rows; });
   if (damaged >= table.rows) throw Error("its annotations are not rows of six numbers");
   if (damaged > 0)
     table.notes.push_back(fmt::format("left out {} rows that are not six numbers", damaged));
-  table.for_each = [objects = room.more](const io::Table::Visitor& visit) {
-    for_each_point(objects, visit);
-  };
+  table.for_each = [objects](const io::Table::Visitor& visit) { for_each_point(objects, visit); };
   return table;
 }
 
@@ -75,7 +87,9 @@ Listing list_s3dis(const Download& download) {
     if (listing.entries.empty() || listing.entries.back().path != room) {
       const std::string area = name_above(object.path, 3);
       listing.entries.push_back({.path = room,
-                                 .split = area == "Area_5" ? Split::kTest : Split::kTrain,
+                                 .split = object.split != Split::kNone ? object.split
+                                          : area == "Area_5"           ? Split::kTest
+                                                                       : Split::kTrain,
                                  .name = area + "/" + name_above(object.path, 2),
                                  .read_table = read_room});
     }

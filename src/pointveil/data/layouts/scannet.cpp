@@ -52,10 +52,14 @@ Listing scenes_ending_in(std::string_view ending, const std::string& layout,
   for (Entry& entry : listing.entries) {
     entry.name = entry.path.filename().string();
     entry.name.resize(entry.name.size() - ending.size());
-    entry.split = official_split(entry.name);
   }
   const Path& first = listing.entries[0].path;
   listing.label_lists = scannet_tasks_near(first);
+  // The user's own train and test folders go before the official split.
+  if (std::ranges::any_of(listing.entries,
+                          [](const Entry& entry) { return entry.split != Split::kNone; }))
+    return listing;
+  for (Entry& entry : listing.entries) entry.split = official_split(entry.name);
   if (!near(first, "scannetv2_train.txt") || !near(first, "scannetv2_val.txt")) return listing;
 
   SplitLists lists;
@@ -68,7 +72,8 @@ Listing scenes_ending_in(std::string_view ending, const std::string& layout,
 }
 
 /// Every id but those of the twenty classes is unlabelled.
-io::Table with_ids(const io::Table& points, std::vector<int32_t> ids) {
+io::Table with_ids(const Entry& entry, const io::Table& points, std::vector<int32_t> ids) {
+  if (entry.classes) return with_labels(points, std::move(ids));
   std::ranges::replace_if(
       ids, [](int32_t id) { return !scannet_classes().contains(id); }, io::kNoCode);
   return with_labels(points, std::move(ids));
@@ -125,13 +130,15 @@ io::Table read_raw(const Entry& entry, const io::FieldChoice& choice) {
   const std::vector<Path>& more = entry.more;
   if (more.empty() || choice.ignore_labels) return points;
   return with_ids(
-      points, more.size() == 1 ? ids_in_mesh(more[0]) : ids_of_objects(more[0], more[1], more[2]));
+      entry, points,
+      more.size() == 1 ? ids_in_mesh(more[0]) : ids_of_objects(more[0], more[1], more[2]));
 }
 
 io::Table read_export(const Entry& entry, const io::FieldChoice& choice) {
   const io::Table points = io::read_table(entry.path, {{"x", "y", "z", "red", "green", "blue"}});
-  return entry.more.empty() || choice.ignore_labels ? points
-                                                    : with_ids(points, codes_in(entry.more[0]));
+  return entry.more.empty() || choice.ignore_labels
+             ? points
+             : with_ids(entry, points, codes_in(entry.more[0]));
 }
 
 }  // namespace

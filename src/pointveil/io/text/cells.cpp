@@ -29,6 +29,7 @@ bool Lines::next() {
     line_ = rest_.substr(0, rest_.substr(0, kLongestLine + 1).find(ending_));
     if (line_.size() > kLongestLine) fail("it is over a million bytes long: is this text?");
     rest_.remove_prefix(std::min(rest_.size(), line_.size() + 1));
+    line_ = utf8_content(line_);  // joined files have a mark each
     if (!std::ranges::all_of(line_, is_filler)) return true;
   }
   return false;
@@ -36,7 +37,13 @@ bool Lines::next() {
 
 bool Lines::is_comment() const {
   const std::string_view text(std::ranges::find_if_not(line_, is_blank), line_.end());
-  return text.starts_with("//") || (text.starts_with('#') && !text.starts_with("#N/A"));
+  if (!text.starts_with('#')) return text.starts_with("//") || text.starts_with('%');
+  // Not so a point named "#12", or what a spreadsheet writes for a failed formula.
+  constexpr auto kCells =
+      std::to_array<std::string_view>({"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NAME?"});
+  return (text.size() == 1 || text[1] < '0' || text[1] > '9') &&
+         std::ranges::none_of(kCells,
+                              [&](std::string_view cell) { return text.starts_with(cell); });
 }
 
 const std::vector<std::string_view>& Splitter::split(std::string_view line) {
@@ -48,6 +55,7 @@ const std::vector<std::string_view>& Splitter::split(std::string_view line) {
   };
   cells_.clear();
   unescaped_.clear();
+  open_quote_ = false;
   // One cell past the limit is enough to refuse the line.
   while (!line.empty() && cells_.size() <= kMostColumns) {
     line = {std::ranges::find_if_not(line, is_padding), line.end()};
@@ -67,10 +75,11 @@ std::string_view Splitter::take_quoted(std::string_view& line) {
   for (line.remove_prefix(1); !line.empty(); line.remove_prefix(1)) {
     if (line.front() == '"') {
       line.remove_prefix(1);
-      if (!line.starts_with('"')) break;
+      if (!line.starts_with('"')) return text;
     }
     text += line.front();
   }
+  open_quote_ = true;
   return text;
 }
 

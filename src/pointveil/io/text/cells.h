@@ -25,7 +25,7 @@ class Lines {
 
   std::string_view line() const { return line_; }
   int64_t number() const { return number_; }
-  /// Whether it begins with # or //.
+  /// Whether it begins with #, % or //.
   bool is_comment() const;
 
   [[noreturn]] void fail(std::string_view cause) const {
@@ -46,10 +46,14 @@ class Splitter {
   /// Without empty cells at the end. They are valid until the next call.
   const std::vector<std::string_view>& split(std::string_view line);
 
+  /// Whether that line ended within quotes.
+  bool has_open_quote() const { return open_quote_; }
+
  private:
   std::string_view take_quoted(std::string_view& line);
 
   char separator_;
+  bool open_quote_ = false;
   std::vector<std::string_view> cells_;
   std::deque<std::string> unescaped_;
 };

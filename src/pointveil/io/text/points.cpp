@@ -5,63 +5,11 @@
 #include "pointveil/core/text.h"
 #include "pointveil/io/column_names.h"
 #include "pointveil/io/readers.h"
-#include "pointveil/io/text/dialect.h"
+#include "pointveil/io/text/rows.h"
 #include "pointveil/io/text/scanner.h"
 
 namespace pointveil::io {
 namespace {
-
-/// The rows of a text, each with as many cells as the dialect's width, or fewer.
-class TextRows {
- public:
-  TextRows(std::string_view text, Dialect dialect) : text_(text), dialect_(std::move(dialect)) {}
-
-  /// `visit` gets the line and its cells. Returns the sum of the lines that count the rows, as PTS
-  /// has before each scan and CloudCompare below its header.
-  template <typename Visit>
-  std::optional<double> for_each(bool has_counts, const Visit& visit) const {
-    Splitter splitter(dialect_.separator);
-    std::optional<double> claimed;
-    std::vector<std::string_view> cells;
-    std::string description;
-    bool below_slashes = false;
-    for (Lines lines(text_); lines.next();) {
-      const bool may_count = std::exchange(below_slashes, lines.line().starts_with("//"));
-      if (lines.is_comment()) continue;
-      cells = splitter.split(lines.line());
-      const bool is_above = lines.number() < dialect_.first_row;
-      if (cells.size() == 1 && (has_counts || (may_count && is_above))) {
-        if (const auto count = number_in<uint64_t>(cells[0])) {
-          claimed = claimed.value_or(0) + static_cast<double>(*count);
-          continue;
-        }
-      }
-      if (is_above || cells.empty() || std::ranges::equal(cells, dialect_.header)) continue;
-      if (cells.size() > dialect_.width) join_description(lines, cells, description);
-      visit(lines, cells);
-    }
-    return claimed;
-  }
-
- private:
-  /// Words at the end of a row, such as "oak tree", are one cell.
-  void join_description(const Lines& lines, std::vector<std::string_view>& cells,
-                        std::string& description) const {
-    const auto last = std::span(cells).subspan(dialect_.width - 1);
-    if (dialect_.separator != kBlanks || parse_number(last[0])) {
-      lines.fail(fmt::format(
-          "it has {} cells, where {} {}{}", cells.size(),
-          dialect_.header.empty() ? "other rows have" : "the header has", dialect_.width,
-          dialect_.separator == ',' ? ". With decimal commas, part the cells by semicolons" : ""));
-    }
-    description = fmt::to_string(fmt::join(last, " "));
-    cells.resize(dialect_.width);
-    cells.back() = description;
-  }
-
-  std::string_view text_;
-  Dialect dialect_;
-};
 
 /// What a first pass finds of a column. Lines count from 1, so 0 is none.
 struct Findings {
@@ -88,46 +36,98 @@ void refuse_mixed_marks(const std::array<Findings, 3>& axes) {
 }
 
 /// Separators keep an empty cell's place. Blanks do not, so only a last label or word may be
-/// absent.
+/// absent, and if it always is, a name in the header may have a blank in it.
 void refuse_short_rows(const Table& table, const std::vector<Findings>& found, const Roles& roles,
                        char separator, const FieldChoice& choice) {
   for (size_t i = 0; i < found.size(); ++i) {
     const Column& column = table.columns[i];
+    const bool is_axis = std::ranges::count(roles.xyz, i) > 0;
+    if (found[i].first_absent == 0 || (separator != kBlanks && !is_axis)) continue;
+    if (separator == kBlanks && !column.has_numbers && !column.is_text() &&
+        choice.columns.empty()) {
+      throw Error("its header has {} names, and its rows {} cells: name the columns with --columns",
+                  found.size(), i);
+    }
     const bool is_label = is_label_name(column.name) || find_column(table, choice.label_field) == i;
-    const bool may_lack = separator == kBlanks
-                              ? i + 1 == found.size() && (is_label || !column.has_numbers)
-                              : std::ranges::count(roles.xyz, i) == 0;
-    if (found[i].first_absent == 0 || may_lack) continue;
-    throw Error(
-        "line {}: it ends before its '{}'. Is it cut short? If that is a label, say so with "
-        "--columns",
-        found[i].first_absent, column.name);
+    if (!is_axis && i + 1 == found.size() && (is_label || !column.has_numbers)) continue;
+    throw Error("line {}: it ends before its '{}'. Is it cut short?{}", found[i].first_absent,
+                column.name, is_axis ? "" : " If that is a label, say so with --columns");
   }
 }
 
+/// Tells a file that was cut within its last row, by how that differs from the rows above.
+class Ending {
+ public:
+  static constexpr int64_t kLinesWatched = 1000;  ///< at the top, beside those at the end
+
+  void add(const Lines& lines, std::span<const std::string_view> cells) {
+    const size_t mark = cells.back().find_last_of(".,");
+    const Form form{cells.size(), mark == std::string_view::npos ? 0 : cells.back().size() - mark};
+    if (rows_++ > 0)
+      least_ = {std::min(least_.cells, last_.cells), std::min(least_.decimals, last_.decimals)};
+    if (rows_ > 1) most_decimals_ = std::max(most_decimals_, last_.decimals);
+    last_ = form;
+    line_ = lines.line();
+    number_ = lines.number();
+    is_number_ = parse_number(cells.back()).has_value() &&
+                 std::isdigit(static_cast<unsigned char>(line_.back())) != 0;
+  }
+
+  void check(std::string_view text) const {
+    constexpr int64_t kFewestRowsToTell = 10;
+    const bool lost_decimals =
+        least_.decimals == most_decimals_ && last_.decimals < least_.decimals;
+    if (rows_ < kFewestRowsToTell || line_.end() != text.end() || !is_number_ ||
+        (last_.cells >= least_.cells && !lost_decimals))
+      return;
+    throw Error(
+        "line {}: it is shorter than every other row, and has no line ending. Is it cut short?",
+        number_);
+  }
+
+ private:
+  struct Form {
+    size_t cells = SIZE_MAX, decimals = SIZE_MAX;
+  };
+  Form last_, least_;
+  size_t most_decimals_ = 0;
+  std::string_view line_;
+  int64_t rows_ = 0, number_ = 0;
+  bool is_number_ = false;
+};
+
 Dialect checked_dialect(std::string_view text, const FieldChoice& choice) {
+  if (const size_t at = utf8_content(text).find('\0'); at != std::string_view::npos)
+    throw Error("its byte {} is zero, so it is damaged or not text", at);
+  if (lower_case(text.substr(0, 5)) == "ncols")
+    throw Error("it is a raster of heights, not a list of points");
   std::optional<Dialect> dialect = Dialect::of(text);
   if (!dialect) {
     throw Error(
-        "no line near its top has three numbers, parted by spaces, tabs, commas or semicolons and "
-        "without thousands separators");
+        "no line near its top has three numbers for x, y and z, parted by spaces, tabs, commas or "
+        "semicolons and without thousands separators");
   }
-  if (dialect->header.empty())
-    dialect->width = std::max(dialect->width, std::min(choice.columns.size(), dialect->width + 1));
-  check_limits(0, dialect->width);
   if (dialect->may_split_decimals && choice.columns.empty() &&
-      choice.usual_columns.size() != dialect->width) {
+      choice.usual_columns.size() != dialect->row_width) {
     throw Error(
         "its commas could be separators or decimal marks: give --columns if its numbers are whole, "
         "or else part them by semicolons");
   }
+  const size_t names = dialect->header.size();
+  const bool fits =
+      dialect->separator == kBlanks ? names == dialect->row_width : names >= dialect->row_width;
+  if (!fits && !choice.columns.empty()) dialect->header.clear();
   return *dialect;
 }
 
-std::vector<Findings> survey(const TextRows& rows, bool has_counts, Table& table) {
+std::vector<Findings> survey(const TextRows& rows, std::string_view text, bool is_pts,
+                             Table& table) {
   std::vector<Findings> found(table.columns.size());
-  const auto claimed = rows.for_each(has_counts, [&](const Lines& lines, const auto& cells) {
+  Ending ending;
+  const auto claimed = rows.for_each([&](const Lines& lines, const auto& cells) {
     ++table.rows;
+    if (lines.number() < Ending::kLinesWatched || text.end() - lines.line().end() < 4096)
+      ending.add(lines, cells);
     for (size_t i = 0; i < found.size(); ++i) {
       Column& column = table.columns[i];
       if (i >= cells.size() && found[i].first_absent == 0) found[i].first_absent = lines.number();
@@ -135,6 +135,8 @@ std::vector<Findings> survey(const TextRows& rows, bool has_counts, Table& table
       if (value) {
         found[i].add(cells[i], *value, lines.number());
         column.has_numbers = true;
+        column.is_rounded =
+            column.is_rounded || (std::abs(*value) > 0x1p53 && cells[i].size() > 15);
         continue;
       }
       found[i].fits_int = false;
@@ -142,8 +144,12 @@ std::vector<Findings> survey(const TextRows& rows, bool has_counts, Table& table
         column.first_word = fmt::format("line {} has {}", lines.number(), excerpt(cells[i]));
     }
   });
-  if (claimed && *claimed != static_cast<double>(table.rows))
+  // Outside PTS, a lone number that is too small may be a title.
+  if (const auto held = static_cast<double>(table.rows);
+      claimed > held || (is_pts && claimed && claimed != held))
     throw Error("it counts {} points, but holds {}: is it cut short?", *claimed, table.rows);
+  if (table.rows == 0) throw Error("it has no rows");
+  ending.check(text);
   check_limits(table.rows);
   return found;
 }
@@ -157,29 +163,37 @@ std::vector<std::string> pts_names(size_t width) {
 
 Table read(std::string_view text, const FieldChoice& choice, bool is_pts) {
   const Dialect dialect = checked_dialect(text, choice);
-  const TextRows rows(text, dialect);
-  Table table{std::vector<Column>(dialect.width, {.has_numbers = false})};
-  const auto names = is_pts && dialect.header.empty() ? pts_names(dialect.width) : dialect.header;
+  // --columns may name a last label that no row has.
+  const size_t width =
+      !dialect.header.empty()
+          ? dialect.header.size()
+          : std::clamp(choice.columns.size(), dialect.row_width, dialect.row_width + 1);
+  check_limits(0, width);
+  const TextRows rows(text, dialect, width, is_pts);
+  Table table{std::vector<Column>(width, {.has_numbers = false})};
+  if (!rows.footer().empty())
+    table.notes.push_back(fmt::format("it is read up to its footer, {}", excerpt(rows.footer())));
+  const auto names = is_pts && dialect.header.empty() ? pts_names(width) : dialect.header;
   for (size_t i = 0; i < names.size(); ++i) table.columns[i].name = names[i];
 
-  const std::vector<Findings> found = survey(rows, is_pts, table);
+  const std::vector<Findings> found = survey(rows, text, is_pts, table);
   for (size_t i = 0; i < found.size(); ++i) {
     if (found[i].fits_int) table.columns[i].type = at::kInt;
   }
-  table.for_each = [rows, is_pts, width = dialect.width](const Table::Visitor& visit) {
+  table.for_each = [rows, width](const Table::Visitor& visit) {
     std::vector<double> values(width);
-    rows.for_each(is_pts, [&](const Lines& /*lines*/, std::vector<std::string_view>& cells) {
+    rows.for_each([&](const Lines& /*lines*/, std::vector<std::string_view>& cells) {
       cells.resize(width);
       for (size_t i = 0; i < width; ++i) values[i] = parse_number(cells[i]).value_or(NAN);
       visit({values, cells});
     });
   };
-  name_columns(table, choice);
+  name_columns(table, choice, /*is_text=*/true);
 
   const Roles roles = Roles::of(table, {.ignore_labels = true});
   refuse_short_rows(table, found, roles, dialect.separator, choice);
   refuse_mixed_marks({found[roles.xyz[0]], found[roles.xyz[1]], found[roles.xyz[2]]});
-  table.crs = crs_in_names(table, roles);
+  read_units(roles, table);
   for (const Column& column : table.columns) {
     if (!is_label_name(column.name) || column.has_numbers || !column.is_text()) continue;
     table.notes.push_back(fmt::format("{} in the column '{}', but labels must be codes",

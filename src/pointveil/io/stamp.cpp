@@ -1,0 +1,40 @@
+#include "pointveil/io/stamp.h"
+
+#include <sys/xattr.h>
+
+#include "pointveil/io/formats.h"
+#include "pointveil/io/scan_file.h"
+
+namespace pointveil::io {
+namespace {
+
+constexpr const char* kAttribute = "user.pointveil";
+
+bool has_stamp_within(const Path& path) {
+  return is_las(path) || extension_of(path) == ".ply" || extension_of(path) == ".pcd";
+}
+
+std::string version_of(const Path& path) {
+  return fmt::format("{} {} ", file_size(path), last_write_time(path).time_since_epoch().count());
+}
+
+}  // namespace
+
+std::string stamp_of(const Path& path) try {
+  if (has_stamp_within(path)) return ScanFile::open(path, {.ignore_labels = true})->facts().stamp;
+  std::string value(100, '\0');
+  value.resize(
+      std::max<ssize_t>(0, ::getxattr(path.c_str(), kAttribute, value.data(), value.size())));
+  const std::string version = version_of(path);
+  return value.starts_with(version) ? value.substr(version.size()) : "";
+} catch (const Error&) {
+  return {};
+}
+
+void leave_stamp(const Path& path, const std::string& stamp) {
+  if (has_stamp_within(path)) return;
+  const std::string value = version_of(path) + stamp;
+  ::setxattr(path.c_str(), kAttribute, value.data(), value.size(), 0);
+}
+
+}  // namespace pointveil::io

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "pointveil/core/files.h"
+
+// A stamp says which labelling wrote a file, so that a job that is repeated can skip it.
+
+namespace pointveil::io {
+
+/// Empty if no labelling is known to have written it.
+std::string stamp_of(const Path& path);
+
+/// Text and NPY have no place for a stamp, so theirs is an extended attribute, where the file
+/// system has those. It holds until the file is changed. Other formats have theirs within.
+void leave_stamp(const Path& path, const std::string& stamp);
+
+}  // namespace pointveil::io
