@@ -43,5 +43,6 @@ dependencies:
   - trimesh
   - scikit-learn
   - pytest
+  - pytest-xdist
   - ruff
   - mypy

@@ -31,7 +31,7 @@ if(POINTVEIL_PROGRAM)
   target_link_options(pointveil_fuzz PRIVATE -fsanitize=fuzzer)
 
   find_package(Python REQUIRED COMPONENTS Interpreter)
-  add_test(NAME program COMMAND Python::Interpreter -m pytest -q -rs
+  add_test(NAME program COMMAND Python::Interpreter -m pytest -q -rs -n 2
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(program PROPERTIES ENVIRONMENT "POINTVEIL_BUILD=${PROJECT_BINARY_DIR}")
 endif()

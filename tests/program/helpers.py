@@ -17,8 +17,9 @@ PARTS = ("--task", "parts", "--recipe", Path(__file__).with_name("tiny-parts.yam
 
 
 def start(*args, env=None, **options):
-    """The program gets no environment but a cache, as it must work without an activated one."""
-    env = {"POINTVEIL_CACHE": CACHE.name} | (env or {})
+    """The program must work without an activated environment. Tests run side by side, so it has
+    one thread unless it is given --threads."""
+    env = {"POINTVEIL_CACHE": CACHE.name, "OMP_NUM_THREADS": "1"} | (env or {})
     command = [BUILD / "pointveil", *map(str, args)]
     return subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=env, **options

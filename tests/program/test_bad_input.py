@@ -70,7 +70,7 @@ def write_claims(folder):
         file.create_dataset("data", (100, 3), "f4", external=[(folder / ".other", 0, 1200)])
     write_e57(folder / "a.e57", [(FIELDS, None)], claimed=billions)
     las = bytearray(write_las(folder / "a.laz", XYZ, CODES).read_bytes())
-    struct.pack_into("<Q", las, 247, billions)
+    struct.pack_into("<Q", las, 247, 10**7)
     (folder / "a.laz").write_bytes(las)
     return {name: cause for name, (_, cause) in files.items()} | {
         "a.npz": "",

@@ -12,7 +12,7 @@ import pytest
 import trimesh
 from e57 import write_e57
 from helpers import CLASSIFY, call, ok, refused
-from scans import SEGMENT, landscape, write_las
+from scans import SEGMENT, assert_exact_copy, landscape, write_las
 
 XYZ, CODES = landscape(7, side=20)
 FAR = XYZ + np.array([500_000, 5_000_000, 100])
@@ -252,3 +252,10 @@ def test_shapes_may_be_of_any_format(tmp_path):
     trained = ok("finetune", tmp_path / "data", *CLASSIFY, "--steps", 80, "--out", tmp_path / "run")
     assert trained["samples"] == 18
     assert ok("evaluate", tmp_path / "run", tmp_path / "data")["accuracy"] == 100
+
+
+def test_chunks_that_are_unpacked_side_by_side_stay_in_order(segmenter, tmp_path):
+    xyz, codes = landscape(1, side=170)  # three chunks
+    source, copy = write_las(tmp_path / "a.laz", xyz, codes), tmp_path / "b.laz"
+    ok("predict", segmenter, source, "--out", copy, "--threads", 2)
+    assert_exact_copy(source, copy)

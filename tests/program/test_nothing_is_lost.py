@@ -16,7 +16,7 @@ STEPS = 120
 
 
 def command(shapes, folder, *more):
-    return ("pretrain", shapes, *TINY, "--steps", STEPS, "--out", folder, *more)
+    return ("pretrain", shapes, *TINY, "--steps", STEPS, "--threads", 2, "--out", folder, *more)
 
 
 def logged(folder):

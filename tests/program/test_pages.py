@@ -24,7 +24,8 @@ if (canvas) {
     () => canvas.dispatchEvent(new WheelEvent("wheel", { deltaY: -300 })),
     () => all("input").forEach((box) => box.click()),
   ];
-  seen.views = new Set([canvas.toDataURL(), ...acts.map((act) => (act(), canvas.toDataURL()))]).size;
+  const after = (act) => (act(), canvas.toDataURL());
+  seen.views = new Set([canvas.toDataURL(), ...acts.map(after)]).size;
 }
 document.body.replaceChildren(html("output", {}, JSON.stringify(seen)));
 </script>"""
