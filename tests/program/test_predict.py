@@ -110,14 +110,17 @@ def test_colour_depth_and_intensity_range_do_not_matter(segmenter, plain, tmp_pa
 def test_tilings_and_quarters_agree(segmenter, tmp_path):
     xyz, codes = landscape(3, side=150)
     source = write_las(tmp_path / "whole.laz", xyz, codes)
-    whole = predicted(segmenter, source)
-    assert_same(predicted(segmenter, source, "--tile-points", 1000), whole)
+    exact = ("--precision", "fp32")  # bf16 may round a near tie either way
+    whole = predicted(segmenter, source, *exact)
+    assert_same(predicted(segmenter, source, "--tile-points", 1000, *exact), whole)
 
     quarter = 2 * (xyz[:, 0] > 71.3) + (xyz[:, 1] > xyz[:, 0])  # one cut is diagonal
     for q in range(4):
         write_las(tmp_path / f"cut/{q % 2}/{q}.laz", xyz[quarter == q], codes[quarter == q])
     write_las(tmp_path / "cut/unrelated.laz", XYZ, CODES, offset=(-9000, 0, 0))
-    assert ok("predict", segmenter, tmp_path / "cut", "--out", tmp_path / "out")["files"] == 5
+    assert (
+        ok("predict", segmenter, tmp_path / "cut", "--out", tmp_path / "out", *exact)["files"] == 5
+    )
     for q in range(4):
         assert_same(laspy.read(tmp_path / f"out/{q % 2}/{q}.laz"), whole[quarter == q])
 

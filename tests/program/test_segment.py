@@ -161,5 +161,5 @@ def test_every_recipe_takes_a_step(options, tmp_path):
 
 def test_a_model_of_the_wrong_kind_is_refused(run, segmenter, survey, shapes):
     assert "only pre-trained" in refused(2, "evaluate", run, survey)
-    assert "LAS, LAZ" in refused(1, "probe", segmenter, shapes)
+    assert "30 shapes, not one cloud" in refused(1, "probe", segmenter, shapes)
     assert "high vegetation" in call("evaluate", segmenter, survey).stdout
