@@ -32,11 +32,8 @@ TEST(Text, ReadsAsPeopleSaveIt) {
            "//X Y Z Classification\n3\n1.5 -2 3 2.000\n4 5.25 6 nan\n7 8 9 6.000\n",
            "# x y z label\n1.5e0 -2 +3 2\n4 5.25 6 -1\n# a note\n7  8\t9 6\n",
            "Site 12, 3, 2024\n\nx,y,z,label,\n1.5,-2,3,2,\n4,5.25,6,,\nx,y,z,label\n7,8,9,6,\n",
-           "\"x\",\"y\",\"z\",\"label\"\n\"1,5\",\"-2\",\"3\",\"2\"\n\"4\",\"5,25\",\"6\",\"\"\n7,"
-           "8,9,6",
-           "Point,Northing,Easting,Elevation,Description,Class\nP1,-2,1.5,3,\"oak, "
-           "\"\"old\"\"\",2\n"
-           "P2,5.25,4,6,,\nP3,8,7,9,12,6\n",
+           "\"x\",\"y\",\"z\",label\n\"1,5\",\"-2\",3,\"2\"\n4,\"5,25\",6,\"\"\n7,8,9,6",
+           "No,N,E,Elev,Note,Class\nA,-2,1.5,3,\"a,\"\"\",2\nB,5.25,4,6,,\nC,8,7,9,1,6",
            "# columns: y x z label\n-2 1.5 3 2\n5.25 4 6 -1\n8 7 9 6\nEnd of report\nTotal: 3\n",
            "X [m] Y [m] Z [m] Class\n----- -----\n1.5 -2 3 2\n4 5.25 6\n7 8 9 6\n",
            "\"x\" \"y\" \"z\" \"label\"\n\"1\" 1.5 -2 3 2\n\"2\" 4 5.25 6 NA\n\"3\" 7 8 9 6\n",

@@ -32,7 +32,7 @@ std::vector<std::pair<Shape, Path>> shapes_with_outputs(const PredictRequest& re
     const data::ShapeSet set(input, reading);
     set.tell_notes(monitor);
     std::ranges::move(pair_with_outputs(input, set, request.inputs.size(), request.out,
-                                        [&](const Path&) { return extension; }),
+                                        [&](const Path&) { return Path(extension); }),
                       std::back_inserter(pairs));
     if (roots.insert(set.root).second) names.merge(set.class_names());
   }

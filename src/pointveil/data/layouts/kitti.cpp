@@ -38,7 +38,7 @@ const std::vector<StreetClass>& street_classes() {
 }
 
 io::Table read_frame(const Entry& frame, const io::FieldChoice& choice) {
-  const io::Table points = io::read_table(frame.path, {{"x", "y", "z", "intensity"}});
+  io::Table points = io::read_table(frame.path, {{"x", "y", "z", "intensity"}});
   if (frame.more.empty() || choice.ignore_labels) return points;
 
   auto labels = values_in<int32_t>(MappedFile(frame.more[0]).bytes());

@@ -17,7 +17,7 @@ constexpr std::string_view kVerticesEnding = "_vert.npy";
 std::optional<Path> near(const Path& scene, const std::string& name) {
   for (int levels = 1; levels <= 3; ++levels) {
     for (const char* folder : {"", "meta_data", "tasks", "Tasks/Benchmark", "splits"}) {
-      if (const Path path = above(scene, levels) / folder / name; exists(path)) return path;
+      if (Path path = above(scene, levels) / folder / name; exists(path)) return path;
     }
   }
   return std::nullopt;
@@ -126,7 +126,7 @@ std::vector<int32_t> ids_of_objects(const Path& segments, const Path& objects,
 }
 
 io::Table read_raw(const Entry& entry, const io::FieldChoice& choice) {
-  const io::Table points = io::read_table(entry.path, {});
+  io::Table points = io::read_table(entry.path, {});
   const std::vector<Path>& more = entry.more;
   if (more.empty() || choice.ignore_labels) return points;
   return with_ids(

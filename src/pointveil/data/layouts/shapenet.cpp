@@ -45,7 +45,7 @@ io::Table read_with_own_parts(const Entry& entry, const io::FieldChoice& /*choic
       {"03001627", 12}, {"03261776", 16}, {"03467517", 19}, {"03624134", 22},
       {"03636649", 24}, {"03642806", 28}, {"03790512", 30}, {"03797390", 36},
       {"03948459", 38}, {"04099429", 41}, {"04225987", 44}, {"04379243", 47}};
-  const io::Table points = io::read_table(entry.path, {});
+  io::Table points = io::read_table(entry.path, {});
   if (entry.more.empty()) return points;
   const auto first = first_parts.find(name_above(entry.path, 2));
   if (first == first_parts.end()) throw Error("its folder is not one of the 16 categories");
