@@ -83,9 +83,9 @@ Json embed(const EmbedRequest& request, Monitor& monitor) {
                   : "this model is for scenes, and gives a row for each point: add --per-point");
   }
   if (!model.caveat().empty()) monitor.note(model.caveat());
-  const auto shapes = request.per_point ? std::vector<data::Shape>()
-                                        : shapes_of(request, model.reading_for(request.reading),
-                                                      outputs, monitor);
+  const auto shapes =
+      request.per_point ? std::vector<data::Shape>()
+                        : shapes_of(request, model.reading_for(request.reading), outputs, monitor);
 
   // Opened first, so that a folder that cannot be written is found before the work is done.
   fs::create_directories(fs::absolute(outputs.features).parent_path());
