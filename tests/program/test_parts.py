@@ -40,10 +40,13 @@ def rows_of(path, count):
 
 def test_training_beats_its_control_and_scores_as_the_benchmark_does(model, tools, tmp_path):
     assert ok("evaluate", model, tools)["miou_instance"] > 85
-    rough = tmp_path / "rough"
+    ok("finetune", tools, *PARTS, "--steps", 0, "--out", tmp_path / "untrained")
+    assert ok("evaluate", tmp_path / "untrained", tools)["miou_instance"] < 50
+
+    rough = tmp_path / "rough"  # so that there are errors to count
     ok("finetune", tools, *PARTS, "--steps", 3, "--out", rough)
     scores = ok("evaluate", rough, tools)
-    assert scores["miou_instance"] < 85
+    assert scores["miou_instance"] < 100
 
     assert ok("predict", rough, tools / "test_points.npy", "--out", tmp_path / "out")["files"] == 4
     ious = []
