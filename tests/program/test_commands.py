@@ -55,8 +55,10 @@ def test_a_printed_recipe_is_a_recipe(tmp_path):
     names = [row["name"] for row in ok("recipes")["recipes"]]
     assert names == sorted(path.stem for path in (ROOT / "recipes").iterdir())
     for name in names:
-        (tmp_path / "mine.yaml").write_text(call("recipes", name).stdout)
-        assert ok("recipes", tmp_path / "mine.yaml") == ok("recipes", name)
+        printed = call("recipes", name).stdout
+        (tmp_path / "mine.yaml").write_text(printed)
+        assert "encoder:" in printed
+        assert call("recipes", tmp_path / "mine.yaml").stdout == printed
 
 
 def test_pretraining_reads_neither_labels_nor_the_test_split(run, tmp_path):
