@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 using data::Scan;
 
 struct Job {
-  InputAndOutput paths;
   data::ScanSource source;
+  Path output;
   std::string stamp;
   bool pending = false;
 };
@@ -89,7 +89,7 @@ class Prediction {
     for (InputAndOutput& paths : pairs) {
       // A benchmark's mesh is copied whole, rather than joined with its labels.
       if (io::extension_of(paths.input.path) == ".ply") paths.input = {paths.input.path};
-      jobs_.push_back({paths, data::source_of(paths.input, reading_)});
+      jobs_.push_back({data::source_of(paths.input, reading_), paths.output});
     }
   }
 
@@ -119,7 +119,7 @@ class Prediction {
   /// Finds what would fail before any work is done, and what is done already.
   void plan(Job& job) {
     const Path& input = job.source.path;
-    const Path& output = job.paths.output;
+    const Path& output = job.output;
     uint64_t content = 0;
     std::unique_ptr<io::ScanFile> scan;
     const std::string cause = data::failure_of(input, [&] {
@@ -193,7 +193,7 @@ class Prediction {
 
   void label(const Job& job, const inference::Surroundings& scene) {
     const Path& input = job.source.path;
-    const Path& output = job.paths.output;
+    const Path& output = job.output;
     const io::ScanFile::Facts& facts = scene.own.summary.facts;
     std::ranges::copy(model_.doubts_about(scene.own), std::back_inserter(warnings_));
     if (lower_case(output.filename().string()).ends_with(".copc.laz")) {

@@ -26,9 +26,9 @@ bool has_whole(const Download& download, const Path& folder) {
   return (above(folder, 0) / "").native().starts_with((above(download.source, 0) / "").native());
 }
 
-ClassNames counted(const std::vector<std::string>& names, int64_t first) {
+ClassNames counted(const std::vector<std::string>& names) {
   ClassNames all;
-  for (const std::string& name : names) all[first++] = name;
+  for (const std::string& name : names) all.emplace(all.size(), name);
   return all;
 }
 
@@ -51,7 +51,7 @@ void SplitLists::add(const Path& list, Split split, const std::vector<std::strin
 }
 
 void SplitLists::apply(const Download& download, Listing& listing) const {
-  if (empty()) {
+  if (splits_.empty()) {
     listing.notes.push_back(
         fmt::format("The lists of {}'s official splits are not with it.", listing.layout));
     return;

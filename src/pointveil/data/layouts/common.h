@@ -21,8 +21,8 @@ std::vector<Entry> files_where(const Download& download, std::string_view extens
 /// Whether `folder` is the download, or within it.
 bool has_whole(const Download& download, const Path& folder);
 
-/// Names that count from `first`.
-ClassNames counted(const std::vector<std::string>& names, int64_t first = 0);
+/// Names that count from 0.
+ClassNames counted(const std::vector<std::string>& names);
 
 /// The lines of a text file. An error names it.
 std::vector<std::string> lines_of(const Path& path);
@@ -33,8 +33,6 @@ class SplitLists {
   /// A text file with a name on each line, if there is one. Names lose their extensions.
   void add(const Path& list, Split split);
   void add(const Path& list, Split split, const std::vector<std::string>& names);
-
-  bool empty() const { return splits_.empty(); }
 
   /// Gives each entry the split of its name, and notes the names that no entry has.
   void apply(const Download& download, Listing& listing) const;
@@ -53,6 +51,9 @@ std::vector<int32_t> codes_in(const Path& npy);
 /// ScanNet's twenty classes, by their NYU40 ids.
 const ClassNames& scannet_classes();
 ClassNames s3dis_classes();
+
+/// That of a room in `area`, unless the user's own folders gave it one.
+Split s3dis_split(const std::string& area, Split own);
 
 /// The folder "tasks" of ScanNet's download, if there is one near a scene.
 Path scannet_tasks_near(const Path& scene);

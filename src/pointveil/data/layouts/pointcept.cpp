@@ -62,8 +62,7 @@ Listing list_pointcept(const Download& download) {
       if (exists(folder / (name + ".npy"))) scene.more.push_back(folder / (name + ".npy"));
     }
     if (const std::string area = name_above(folder); area.starts_with("Area_")) {
-      if (scene.split == Split::kNone)
-        scene.split = area == "Area_5" ? Split::kTest : Split::kTrain;
+      scene.split = s3dis_split(area, scene.split);
       listing.layout = "S3DIS from Pointcept";
       listing.classes = s3dis_classes();
     } else if (listing.classes.empty() && exists(folder / "segment20.npy")) {

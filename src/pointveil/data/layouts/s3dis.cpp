@@ -76,6 +76,11 @@ ClassNames s3dis_classes() {
                   "sofa", "bookcase", "board", "clutter"});
 }
 
+Split s3dis_split(const std::string& area, Split own) {
+  if (own != Split::kNone) return own;
+  return area == "Area_5" ? Split::kTest : Split::kTrain;
+}
+
 Listing list_s3dis(const Download& download) {
   Listing listing{.layout = "S3DIS", .kind = Listing::Kind::kScenes, .classes = s3dis_classes()};
   const auto is_object = [&](const Path& path) {
@@ -87,9 +92,7 @@ Listing list_s3dis(const Download& download) {
     if (listing.entries.empty() || listing.entries.back().path != room) {
       const std::string area = name_above(object.path, 3);
       listing.entries.push_back({.path = room,
-                                 .split = object.split != Split::kNone ? object.split
-                                          : area == "Area_5"           ? Split::kTest
-                                                                       : Split::kTrain,
+                                 .split = s3dis_split(area, object.split),
                                  .name = area + "/" + name_above(object.path, 2),
                                  .read_table = read_room});
     }
