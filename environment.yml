@@ -23,6 +23,7 @@ dependencies:
   - highfive
   - liblzf
   - libzip
+  - zlib
   - proj
   - sqlite>=3.45 # for proj; older builds overwrite the library that Python needs
   - nanoflann
@@ -42,6 +43,8 @@ dependencies:
   - plyfile
   - trimesh
   - scikit-learn
+  - scipy
+  - shapely
   - pytest
   - pytest-xdist
   - ruff

@@ -13,7 +13,8 @@ namespace {
 
 using Job = std::function<Json(Monitor&)>;
 
-constexpr const char* kDataHelp = "A folder, a file, or demo:shapes or demo:rooms (synthetic)";
+constexpr const char* kDataHelp =
+    "A folder, a file, or demo:shapes, demo:rooms or demo:streets (synthetic)";
 constexpr const char* kRunHelp = "A run's folder, or its model.safetensors";
 
 /// Describes a command, and returns the request that its options will fill.
@@ -104,7 +105,13 @@ void add_training(CLI::App& command, TrainRequest& request,
 }
 
 void add_finetuning(CLI::App& command, FinetuneRequest& request) {
-  command.add_option("--task", request.task)->type_name("classify|parts|segment")->required();
+  command.add_option("--task", request.task)
+      ->type_name("classify|parts|segment|detect")
+      ->required();
+  command
+      .add_option("--head", request.head,
+                  "Of the task detect: the first three indoors, the others outdoors")
+      ->type_name("votenet|groupfree|3detr|second|centerpoint");
   command.add_option("--from", request.from, "Begin with this run's encoder")->type_name("RUN");
   add_codes(command, "--classes", request.classes, "Train these codes or names alone");
 }
@@ -140,6 +147,7 @@ Job add_finetune(CLI::App& command) {
       {"finetune labelled/ --task segment --classes 2,3,4,5,6 --out seg",
        "finetune labelled/ --task segment --from pre --labels 100/scene --out seg",
        "finetune parts/ --task classify --from pre --orientation upright --out sorter",
+       "finetune demo:rooms --task detect --head votenet --from pre --out det",
        "finetune demo:rooms --task segment --steps 300 --out runs/rooms"});
   add_finetuning(command, *request);
   add_labels(command, request->labels);
@@ -175,6 +183,9 @@ Job add_evaluate(CLI::App& command) {
   command.add_option("RUN", request->run, kRunHelp)->required();
   command.add_option("DATA", request->data, kDataHelp)->required();
   add_codes(command, "--classes", request->classes, "Score these codes or names alone");
+  command.add_option(
+      "--iou", request->iou,
+      "Outdoor detectors: the least IoU of a match. Default: 0.7 for vehicles, else 0.5");
   add_passes(command, request->tiling, request->votes);
   add_reading(command, request->reading);
   add_compute(command, request->compute);
@@ -183,9 +194,9 @@ Job add_evaluate(CLI::App& command) {
 
 Job add_predict(CLI::App& command) {
   const auto request = describe<PredictRequest>(
-      command, "Label files: copies of scans, a CSV of classes, or PLY files with parts",
+      command, "Label files: copies of scans, a CSV of classes, PLY files with parts, or boxes",
       {"predict seg tile.laz --out tile-labelled.laz",
-       "predict seg survey/ --out labelled/ --keep 2",
+       "predict seg survey/ --out labelled/ --keep 2", "predict det room.ply --out room.json",
        "predict sorter new-parts/ --out classes.csv"});
   command.add_option("RUN", request->run, kRunHelp)->required();
   command.add_option("PATH", request->inputs, "Files or folders")->required();
@@ -193,9 +204,13 @@ Job add_predict(CLI::App& command) {
       ->type_name("PATH")
       ->required();
   command
-      .add_option("--format", request->format,
-                  "Of the outputs in a folder. Default: each input's own, or else ply")
-      ->transform(CLI::IsMember({"las", "laz", "ply", "pcd", "csv", "npy"}, CLI::ignore_case));
+      .add_option(
+          "--format", request->format,
+          "Of the outputs in a folder. Default: each input's own, or else ply; json for boxes")
+      ->transform(CLI::IsMember({"las", "laz", "ply", "pcd", "csv", "npy", "json", "kitti"},
+                                CLI::ignore_case));
+  command.add_option("--min-score", request->min_score,
+                     "Of the boxes that are written. Default: 0.3");
   add_codes(command, "--keep", request->keep, "Points with these codes or names keep them");
   add_codes(command, "--unlabelled", request->unlabelled, "More codes that mean no label");
   command

@@ -29,11 +29,12 @@ find_package(HDF5 REQUIRED COMPONENTS C HL)
 find_package(HighFive REQUIRED)
 find_package(liblzf REQUIRED)
 find_package(libzip REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 
 pointveil_layer(io USES core BRINGS LAZPERF::lazperf PROJ::proj ${E57_LIBRARY} assimp::assimp
-  HighFive::HighFive hdf5::hdf5_hl liblzf::liblzf libzip::zip)
+  HighFive::HighFive hdf5::hdf5_hl liblzf::liblzf libzip::zip ZLIB::ZLIB)
 pointveil_layer(data USES io transforms)
 pointveil_layer(inference USES data tasks)
 pointveil_layer(report USES core)

@@ -22,16 +22,22 @@ class UsageError : public Error {
   using Error::Error;
 };
 
-/// A job that failed for want of a place to work in, which is no fault of the file at hand.
-class CacheError : public Error {
+/// What ends a whole job, rather than its work on the file at hand.
+class JobError : public Error {
  public:
   using Error::Error;
 };
 
-/// A job that stopped because its caller asked it to.
-class Interrupted : public Error {
+/// A job that failed for want of a place to work in.
+class CacheError : public JobError {
  public:
-  using Error::Error;
+  using JobError::JobError;
+};
+
+/// A job that stopped because its caller asked it to.
+class Interrupted : public JobError {
+ public:
+  using JobError::JobError;
 };
 
 }  // namespace pointveil

@@ -18,9 +18,7 @@ template <typename Work>
 auto about(const Path& path, const Work& work) {
   try {
     return work();
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const CacheError&) {
+  } catch (const JobError&) {
     throw;
   } catch (const Error& cause) {
     if (std::string_view(cause.what()).starts_with("cannot open " + path.string())) throw;

@@ -8,7 +8,7 @@
 namespace pointveil {
 
 PointCloud PointCloud::select(const Tensor& rows) const {
-  PointCloud part{.origin = origin, .xyz = xyz.index_select(0, rows)};
+  PointCloud part{origin, xyz.index_select(0, rows), {}, boxes, box_classes};
   for (const auto& [name, values] : fields) part.fields[name] = values.index_select(0, rows);
   return part;
 }

@@ -2,21 +2,22 @@
 
 #include <array>
 
+#include "pointveil/core/box.h"
 #include "pointveil/core/tensor.h"
 
 namespace pointveil {
-
-using Vec3 = std::array<double, 3>;
 
 /// Points as float32 offsets from a float64 origin, so that map coordinates keep their precision.
 struct PointCloud {
   Vec3 origin{};
   Tensor xyz;           ///< float32 [N, 3], in the source's unit
   NamedTensors fields;  ///< each [N, ...]
+  Tensor boxes;        ///< float32 [K, 7], placed as `xyz` is; undefined unless it is for detection
+  Tensor box_classes;  ///< int64 [K]
 
   int64_t size() const { return xyz.size(0); }
 
-  /// The points that `rows` (int64 [M]) names, with their fields.
+  /// The points that `rows` (int64 [M]) names, with their fields and all the boxes.
   PointCloud select(const Tensor& rows) const;
 
   /// Puts the origin at the centre of the bounding box of finite `coordinates`, float64 [N, 3].

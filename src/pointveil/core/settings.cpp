@@ -48,6 +48,17 @@ void Settings::read(const std::string& key, std::vector<int64_t>& values, int64_
   given.get_to(values);
 }
 
+void Settings::read(const std::string& key, std::vector<double>& values, double low, double high) {
+  const Json& given = resolve(key, values);
+  const auto fits = [&](const Json& value) {
+    return value.is_number() && value >= low && value <= high;
+  };
+  require(given.is_array() && (values.empty() || !given.empty()) &&
+              std::all_of(given.begin(), given.end(), fits),
+          key, fmt::format("be a list of numbers from {} to {}", low, high));
+  given.get_to(values);
+}
+
 void Settings::read(const std::string& key, bool& value) {
   const Json& given = resolve(key, value);
   require(given.is_boolean(), key, "be true or false");

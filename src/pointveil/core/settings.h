@@ -21,6 +21,7 @@ class Settings {
   void read(const std::string& key, int64_t& value, int64_t low, int64_t high);
   void read(const std::string& key, double& value, double low, double high);
   void read(const std::string& key, std::vector<int64_t>& values, int64_t low, int64_t high);
+  void read(const std::string& key, std::vector<double>& values, double low, double high);
   void read(const std::string& key, bool& value);
   void read(const std::string& key, std::string& value);
 

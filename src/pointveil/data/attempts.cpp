@@ -30,9 +30,7 @@ std::string failure_of(const Path& path, const std::function<void()>& work) {
   try {
     about(path, work);
     return {};
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const CacheError&) {
+  } catch (const JobError&) {
     throw;
   } catch (const Error& cause) {
     return cause.what();

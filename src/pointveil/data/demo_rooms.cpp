@@ -3,118 +3,136 @@
 #include <numbers>
 
 #include "pointveil/data/furniture.h"
+#include "pointveil/data/stage.h"
 #include "pointveil/data/surface.h"
 
 namespace pointveil::data {
 namespace {
 
+constexpr double kFullTurn = 2 * std::numbers::pi;
 constexpr double kPointsPerSquareMetre = 150;
 constexpr double kNoise = 0.01;  // metres
 constexpr double kWallHeight = 2.4;
+constexpr int kMostTries = 200;
 enum Code : uint8_t { kFloor, kWall, kFirstFurniture };
 
-/// Where a piece stands.
-struct Place {
-  double x = 0, y = 0, yaw = 0;
-  double radius = 0;
-};
+int32_t clutter_code() { return static_cast<int32_t>(kFirstFurniture + all_furniture().size()); }
 
-class Room {
- public:
-  Room(Split split, int64_t index) : random_(kDemoRooms, {static_cast<int64_t>(split), index}) {
-    const double width = random_.uniform(5, 8);
-    const double depth = random_.uniform(5, 8);
-    add_sheet({0, 0, 0}, {width, depth, 0}, kFloor);
-    for (const double side : {-0.5, 0.5}) {
-      add_sheet({side * width, 0, 0}, {0, depth, kWallHeight}, kWall);
-      add_sheet({0, side * depth, 0}, {width, 0, kWallHeight}, kWall);
+void add_sheet(Stage& room, const Vec3& foot, const Vec3& size, int32_t code) {
+  Solids solids;
+  solids.box({}, size);
+  room.add(Stage::place(std::move(solids).finish(), foot, 0, code), /*takes_room=*/false);
+}
+
+/// A carton, a bin or a pile, of about this size.
+io::Geometry clutter(double size, Random& random) {
+  const auto side = [&] { return size * random.uniform(0.5, 1.2); };
+  Solids solids;
+  double top = 0;
+  for (int64_t parts = 1 + random.below(2); parts > 0; --parts) {
+    const double height = side();
+    if (random.below(3) == 0) {
+      const double radius = side() / 2;
+      solids.tube({0, 0, top}, radius, radius * random.uniform(0.7, 1.2), height);
+    } else {
+      solids.box({0, 0, top}, {side(), side(), height});
     }
-    for (const int64_t pieces = 4 + random_.below(7);
-         std::ssize(taken_) < pieces && tries_ < 200;) {
-      try_a_piece(width, depth);
-    }
+    top += height;
   }
+  return std::move(solids).finish();
+}
 
-  io::Table table() const {
-    return {{{"x"}, {"y"}, {"z"}, {"red"}, {"green"}, {"blue"}, {"label"}},
-            std::ssize(points_),
-            [points = points_](const io::Table::Visitor& visit) {
-              for (const io::ScanPoint& p : points) {
-                visit({std::array<double, 7>{p.xyz[0], p.xyz[1], p.xyz[2], p.colour[0], p.colour[1],
-                                             p.colour[2], static_cast<double>(p.code)}});
-              }
-            }};
+/// Stands `mesh` at a random place within the walls, if that is free.
+bool try_to_stand(Stage& room, const Vec3& size, io::Geometry mesh, int32_t code, Random& random) {
+  const Vec3 foot{random.uniform(-0.5, 0.5) * size[0], random.uniform(-0.5, 0.5) * size[1], 0};
+  Stage::Prop prop = Stage::place(std::move(mesh), foot, random.uniform(0, kFullTurn), code);
+  const auto is_outside = [&](const Vec3& corner) {
+    return 2 * std::abs(corner[0]) > size[0] || 2 * std::abs(corner[1]) > size[1];
+  };
+  if (std::ranges::any_of(prop.box.corners(), is_outside) || !room.has_room_for(prop, 0.05))
+    return false;
+  room.add(std::move(prop), /*takes_room=*/true, /*is_object=*/code != clutter_code());
+  return true;
+}
+
+Stage furnish(Random& random) {
+  Stage room;
+  const Vec3 size{random.uniform(5, 8), random.uniform(5, 8), 0};
+  add_sheet(room, {}, size, kFloor);
+  for (const double side : {-0.5, 0.5}) {
+    add_sheet(room, {side * size[0], 0, 0}, {0, size[1], kWallHeight}, kWall);
+    add_sheet(room, {0, side * size[1], 0}, {size[0], 0, kWallHeight}, kWall);
   }
-
- private:
-  /// A box without thickness has each of its faces twice.
-  void add_sheet(const Vec3& foot, const Vec3& size, int32_t code) {
+  const int64_t pieces = 4 + random.below(7);
+  for (int tries = 0; std::ssize(room.objects()) < pieces && tries < kMostTries; ++tries) {
+    const int64_t kind = random.below(std::ssize(all_furniture()));
     Solids solids;
-    solids.box(foot, size);
-    add(std::move(solids).finish(), {}, code, kPointsPerSquareMetre / 2);
-  }
-
-  void try_a_piece(double width, double depth) {
-    ++tries_;
-    const int64_t kind = random_.below(std::ssize(all_furniture()));
-    Solids solids;
-    all_furniture()[kind].build(solids, random_);
+    all_furniture()[kind].build(solids, random);
     const io::Geometry mesh = std::move(solids).finish();
-    const double radius = std::hypot(mesh.bounds.max[0], mesh.bounds.max[1]);
-    const Place place{random_.uniform(-1, 1) * (width / 2 - radius),
-                      random_.uniform(-1, 1) * (depth / 2 - radius),
-                      random_.uniform(0, 2 * std::numbers::pi), radius};
-    const auto collides = [&](const Place& other) {
-      return std::hypot(other.x - place.x, other.y - place.y) < other.radius + radius;
-    };
-    if (std::ranges::any_of(taken_, collides)) return;
-    taken_.push_back(place);
-    add(mesh, place, static_cast<int32_t>(kFirstFurniture + kind), kPointsPerSquareMetre);
+    // Several places for one piece, so that large ones are as common as small ones.
+    for (int places = 0; places < 20; ++places) {
+      if (try_to_stand(room, size, mesh, static_cast<int32_t>(kFirstFurniture + kind), random))
+        break;
+    }
   }
+  for (const Object& piece : std::vector(room.objects())) {
+    const std::string_view name = all_furniture()[std::stoi(piece.label) - kFirstFurniture].name;
+    if ((name != "table" && name != "desk" && name != "cabinet") || random.below(2) == 0) continue;
+    const auto& [x, y, z] = piece.box.centre;
+    const Vec3 top{x + random.uniform(-0.1, 0.1), y + random.uniform(-0.1, 0.1),
+                   z + piece.box.size[2] / 2};
+    room.add(Stage::place(clutter(0.2, random), top, random.uniform(0, kFullTurn), clutter_code()),
+             /*takes_room=*/false);
+  }
+  for (int64_t left = 3 + random.below(4), tries = 0; left > 0 && tries < kMostTries; ++tries)
+    left -= try_to_stand(room, size, clutter(0.4, random), clutter_code(), random) ? 1 : 0;
+  return room;
+}
 
-  void add(const io::Geometry& mesh, const Place& place, int32_t code, double density) {
+std::vector<double> scan(const Stage& room, Random& random) {
+  const Vec3& size = room.props().front().box.size;
+  std::array<Vec3, 3> scanners{};
+  for (Vec3& scanner : scanners)
+    scanner = {random.uniform(-0.45, 0.45) * size[0], random.uniform(-0.45, 0.45) * size[1],
+               random.uniform(1.4, 2.2)};
+
+  std::vector<double> rows;
+  for (const Stage::Prop& prop : room.props()) {
+    // A box without thickness has each of its faces twice.
+    const double density = kPointsPerSquareMetre / (prop.code < kFirstFurniture ? 2 : 1);
     const PointCloud sample =
-        sample_surface(mesh, std::llround(surface_area(mesh) * density), random_);
-    const Vec3 paint{random_.uniform(30, 225), random_.uniform(30, 225), random_.uniform(30, 225)};
+        sample_surface(prop.mesh, std::llround(surface_area(prop.mesh) * density), random);
+    const Vec3 paint{random.uniform(30, 225), random.uniform(30, 225), random.uniform(30, 225)};
     const auto xyz = sample.xyz.accessor<float, 2>();
     for (int64_t i = 0; i < sample.size(); ++i) {
-      const double x = xyz[i][0] + sample.origin[0];
-      const double y = xyz[i][1] + sample.origin[1];
-      io::ScanPoint point{.xyz = {place.x + x * std::cos(place.yaw) - y * std::sin(place.yaw),
-                                  place.y + x * std::sin(place.yaw) + y * std::cos(place.yaw),
-                                  xyz[i][2] + sample.origin[2]},
-                          .code = code};
-      for (size_t axis = 0; axis < 3; ++axis) {
-        point.xyz[axis] += kNoise * random_.normal();
-        point.colour[axis] = static_cast<float>(std::round(paint[axis] + random_.uniform(-20, 20)));
-      }
-      points_.push_back(point);
+      const Vec3 point = prop.placed({xyz[i][0] + sample.origin[0], xyz[i][1] + sample.origin[1],
+                                      xyz[i][2] + sample.origin[2]});
+      const auto sees = [&](const Vec3& from) {
+        return !room.cast(from, {point[0] - from[0], point[1] - from[1], point[2] - from[2]},
+                          0.999);
+      };
+      if (std::ranges::none_of(scanners, sees)) continue;
+      for (const double value : point) rows.push_back(value + kNoise * random.normal());
+      for (const double value : paint) rows.push_back(std::round(value + random.uniform(-20, 20)));
+      rows.push_back(prop.code);
     }
   }
-
-  Random random_;
-  std::vector<Place> taken_;
-  int tries_ = 0;
-  std::vector<io::ScanPoint> points_;
-};
+  return rows;
+}
 
 }  // namespace
 
 ClassNames demo_room_classes() {
   ClassNames names{{kFloor, "floor"}, {kWall, "wall"}};
   for (const Furniture& kind : all_furniture()) names.emplace(names.size(), kind.name);
+  names[clutter_code()] = "clutter";
   return names;
 }
 
 std::vector<ScanSource> demo_rooms(Split split) {
-  std::vector<ScanSource> rooms;
-  for (int64_t i = 0; i < (split == Split::kTrain ? 64 : 16); ++i) {
-    rooms.push_back({fmt::format("{}/{}[{}]", kDemoRooms, name_of(split), i), [split, i] {
-                       return std::make_unique<io::ScanFile>(Room(split, i).table(),
-                                                             io::FieldChoice());
-                     }});
-  }
-  return rooms;
+  return generated_scans(kDemoRooms, split, split == Split::kTrain ? 192 : 48,
+                         {{"x"}, {"y"}, {"z"}, {"red"}, {"green"}, {"blue"}, {"label"}}, furnish,
+                         scan);
 }
 
 }  // namespace pointveil::data

@@ -11,8 +11,9 @@ inline constexpr std::string_view kDemoRooms = "demo:rooms";
 
 ClassNames demo_room_classes();
 
-/// Synthetic, labelled rooms: a floor, walls and 4 to 10 pieces of furniture at any yaw, with 1 cm
-/// of noise. Colours are random, so they do not give a class away. The splits share no room.
+/// Synthetic, labelled rooms: a floor, walls and 4 to 10 pieces of furniture at any yaw, each with
+/// its box, and clutter. Only what three scanners see is kept, with 1 cm of noise. Colours are
+/// random, so they do not give a class away. The splits share no room.
 std::vector<ScanSource> demo_rooms(Split split);
 
 }  // namespace pointveil::data

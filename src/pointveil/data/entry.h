@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pointveil/core/files.h"
+#include "pointveil/data/annotation.h"
 #include "pointveil/io/roles.h"
 
 namespace pointveil::data {
@@ -34,6 +35,8 @@ struct Entry {
   bool y_up = false;
   io::Table (*read_table)(const Entry&, const io::FieldChoice&) = nullptr;  ///< one scene or shape
   ShapeFile (*read_shapes)(const Entry&) = nullptr;
+
+  AnnotationSource annotation;
 
   /// All that it is read from.
   std::vector<Path> files() const {

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = LabelLimit::Kind;
 
-std::vector<int64_t> rows_in(const io::Pickled& value) {
+std::vector<int64_t> numbers_in(const io::Pickled& value) {
   std::vector<int64_t> rows;
   if (value.kind == io::Pickled::Kind::kList) {
     for (const io::Pickled* item : value.list()) rows.push_back(item->whole());
@@ -20,6 +20,15 @@ std::vector<int64_t> rows_in(const io::Pickled& value) {
   std::ranges::sort(rows);
   if (!rows.empty() && rows.front() < 0) throw Error("it has a point's number that is negative");
   return rows;
+}
+
+std::vector<int64_t> rows_in(const io::Pickled& value) {
+  // For boxes, a scene has a pair: their rows, and their instances' numbers.
+  if (const auto& items = value.items;
+      items.size() == 2 && (items[0]->kind == io::Pickled::Kind::kList ||
+                            (items[0]->array && !items[0]->array->shape.empty())))
+    return numbers_in(*items[0]);
+  return numbers_in(value);
 }
 
 LabelList named(const Path& name, const std::function<LabelList()>& read) {
@@ -55,6 +64,12 @@ uint64_t LabelList::hash() const {
   return all;
 }
 
+const LabelList::Rows* LabelList::of(const std::string& scene, const Path& file) const {
+  auto found = scenes.find(scene);
+  if (found == scenes.end()) found = scenes.find(file.filename().string());
+  return found == scenes.end() ? nullptr : &found->second;
+}
+
 LabelList LabelList::parse(std::string_view bytes) {
   LabelList list;
   if (io::Zip::is_zip(bytes) || bytes.starts_with('\x80')) {
@@ -67,10 +82,11 @@ LabelList LabelList::parse(std::string_view bytes) {
   return list;
 }
 
-std::optional<LabelList> LabelList::find(const LabelLimit& limit, const Listing& data) {
+std::optional<LabelList> LabelList::find(const LabelLimit& limit, const Listing& data,
+                                         bool of_boxes) {
   if (limit.kind == Kind::kListed) {
     LabelList list = named(limit.list, [&] { return parse(MappedFile(limit.list).bytes()); });
-    if (list.scenes.begin()->second && data.thinned)
+    if (list.scenes.begin()->second && data.thinned && !of_boxes)
       throw UsageError("{} counts the points of whole scans, and these are thinned", list.name);
     return list;
   }
@@ -78,7 +94,7 @@ std::optional<LabelList> LabelList::find(const LabelLimit& limit, const Listing&
   if (limit.kind == Kind::kShare)
     return official(data.label_lists, "limited-reconstruction-scenes",
                     fmt::format("scenes/{}.txt", limit.amount));
-  if (limit.kind != Kind::kPerScene || data.thinned) return std::nullopt;
+  if (limit.kind != Kind::kPerScene || data.thinned || of_boxes) return std::nullopt;
   return official(data.label_lists, "limited-annotation-points",
                   fmt::format("points/points{}", limit.amount));
 }

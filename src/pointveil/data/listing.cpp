@@ -4,8 +4,10 @@
 #include <set>
 
 #include "pointveil/core/text.h"
+#include "pointveil/data/box_files.h"
 #include "pointveil/data/demo_rooms.h"
 #include "pointveil/data/demo_shapes.h"
+#include "pointveil/data/demo_streets.h"
 #include "pointveil/data/folders.h"
 #include "pointveil/data/layouts/layouts.h"
 #include "pointveil/data/scan_set.h"
@@ -83,8 +85,9 @@ Listing plain_folder(std::vector<Entry> files) {
   Listing listing;
   for (Entry& file : files) {
     if (is_description(file.path)) continue;
-    const bool counts =
-        is_general(file.path) ? kinds.contains(kind_of(file.path)) : io::is_supported(file.path);
+    const bool counts = is_general(file.path) && !file.annotation.has_objects
+                            ? kinds.contains(kind_of(file.path))
+                            : io::is_supported(file.path);
     counts ? listing.entries.push_back(std::move(file)) : listing.others.push_back(file.path);
   }
   recognise_modelnet_meshes(listing);
@@ -92,13 +95,18 @@ Listing plain_folder(std::vector<Entry> files) {
 }
 
 Listing generated(const std::string& name) {
-  if (name != kDemoShapes && name != kDemoRooms)
-    throw UsageError("there is no generated set '{}': use {} or {}", name, kDemoShapes, kDemoRooms);
-  const bool rooms = name == kDemoRooms;
+  if (name != kDemoShapes && name != kDemoRooms && name != kDemoStreets) {
+    throw UsageError("there is no generated set '{}': use {}, {} or {}", name, kDemoShapes,
+                     kDemoRooms, kDemoStreets);
+  }
+  const bool streets = name == kDemoStreets;
   return {.layout = "generated",
-          .kind = rooms ? Listing::Kind::kScenes : Listing::Kind::kShapes,
-          .classes = rooms ? demo_room_classes() : demo_shape_classes(),
+          .kind = name == kDemoShapes ? Listing::Kind::kShapes : Listing::Kind::kScenes,
+          .classes = streets              ? demo_street_classes()
+                     : name == kDemoRooms ? demo_room_classes()
+                                          : demo_shape_classes(),
           .orientation = "upright",
+          .outdoors = streets,
           .entries = {{name, Split::kTrain}, {name, Split::kTest}}};
 }
 
@@ -112,7 +120,11 @@ Listing Listing::of(const Path& source, const Reading& reading) {
   std::vector<Entry> files = files_in(source);
   const bool is_folder = fs::is_directory(source);
   std::optional<Listing> listing = recognise_benchmark({source, files, reading});
-  if (!listing) listing = is_folder ? plain_folder(std::move(files)) : Listing{.entries = files};
+  if (!listing) {
+    pair_with_box_files(files, /*look_beside=*/!is_folder, reading.boxes);
+    listing = is_folder ? plain_folder(std::move(files)) : Listing{.entries = files};
+    if (is_folder) apply_image_sets(source, *listing);
+  }
   listing->root = is_folder ? source : fs::absolute(source).parent_path();
   if (listing->entries.empty()) {
     throw Error("{} holds no file of points in a format that can be read: {}", source.string(),
@@ -127,7 +139,10 @@ bool Listing::holds_scenes(const Reading& reading) const {
   constexpr int64_t kFewestPointsOfScene = 50'000;
   constexpr size_t kMostTried = 10;
   if (kind != Kind::kEither) return kind == Kind::kScenes;
-  if (std::ranges::any_of(entries, io::is_scanner_format, &Entry::path)) return true;
+  const auto is_scene = [](const Entry& entry) {
+    return io::is_scanner_format(entry.path) || entry.annotation.has_objects;
+  };
+  if (std::ranges::any_of(entries, is_scene)) return true;
   Reading unlabelled = reading;
   unlabelled.ignore_labels = true;
   for (const Entry& entry : std::span(entries).first(std::min(kMostTried, entries.size()))) {

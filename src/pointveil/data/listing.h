@@ -14,9 +14,12 @@ struct Listing {
 
   std::string layout{kPlain};  ///< or the name of a benchmark, or "generated"
   Kind kind = Kind::kEither;
+  ClassNames box_classes;           ///< of a benchmark of detection
   ClassNames classes;               ///< of a benchmark
   std::string orientation = "any";  ///< of its shapes
   bool has_sizes = true;            ///< false if their scales mean nothing
+  bool outdoors = false;            ///< its scans are a vehicle's sweeps
+  bool in_time_order = false;       ///< a share of its labels is every so many frames
   bool thinned = false;             ///< its scans are samples of the benchmark's
   Path label_lists;                 ///< the folder of the official lists of few labels, if any
   std::string variant;
@@ -34,6 +37,9 @@ struct Listing {
 
   /// The benchmark's, or those of classes.txt; none if there is no such file.
   ClassNames class_names() const { return classes.empty() ? class_names_in(root) : classes; }
+
+  /// Of the codes that boxes have.
+  ClassNames box_names() const { return box_classes.empty() ? class_names() : box_classes; }
 
   /// Whether it holds scenes rather than objects. Unless the layout says so, those are files that
   /// only scanners write, or the first is a cloud with labels or with 50,000 points.

@@ -17,6 +17,7 @@ struct Area {
 
   /// Holds all of `bounds`.
   static Area of(const Bounds& bounds);
+  static Area everywhere() { return {{-INFINITY, -INFINITY}, {INFINITY, INFINITY}}; }
   static Area around(const Vec3& centre, double radius);
 
   Area grown(double margin) const;

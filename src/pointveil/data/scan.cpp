@@ -47,7 +47,9 @@ void refuse_degrees(const ScanSummary& summary) {
 class Surveyor {
  public:
   Surveyor(const io::ScanFile::Facts& facts, const Reading& reading, const CodeBook& book)
-      : summary_{facts}, reading_(reading), book_(book), scales_(scales_of(facts, reading)) {}
+      : summary_{.facts = facts, .scales = scales_of(facts, reading)},
+        reading_(reading),
+        book_(book) {}
 
   /// Numbers and scales the points, and returns the usable ones, moved to the front.
   std::span<io::ScanPoint> add(std::span<io::ScanPoint> points) {
@@ -57,7 +59,7 @@ class Surveyor {
       if (reading_.ignore_labels) point.code = io::kNoCode;
       hash(point);
       if (!is_usable(point)) continue;
-      for (size_t axis = 0; axis < 3; ++axis) point.xyz[axis] *= scales_[axis];
+      for (size_t axis = 0; axis < 3; ++axis) point.xyz[axis] *= summary_.scales[axis];
       measure(point);
       points[usable++] = point;
     }
@@ -79,7 +81,7 @@ class Surveyor {
       summary_.white = reading_.colour_bits == 8 ? 255 : 65535;
     summary_.content_hash = hash_combine(summary_.content_hash, summary_.geometry_hash);
     summary_.placed_hash =
-        hash_combine(summary_.geometry_hash, hash_bytes(std::as_bytes(std::span(scales_))));
+        hash_combine(summary_.geometry_hash, hash_bytes(std::as_bytes(std::span(summary_.scales))));
     if (reading_.unit.empty() && reading_.usual_unit.empty()) refuse_degrees(summary_);
     return summary_;
   }
@@ -144,7 +146,6 @@ class Surveyor {
   ScanSummary summary_;
   const Reading& reading_;
   const CodeBook& book_;
-  Vec3 scales_;
   uint32_t rows_ = 0;
   std::map<int32_t, Tally> codes_;
   std::vector<int64_t> intensities_ = std::vector<int64_t>(1 << 16);
@@ -160,7 +161,7 @@ Json to_index(const ScanSummary& s) {
     intensities.insert(intensities.end(), {bin, points});
   return Json::array({s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld,
                       s.not_finite, s.codes, s.bounds.min, s.bounds.max, s.white, s.has_returns,
-                      s.geometry_hash, s.placed_hash, s.content_hash, intensities});
+                      s.geometry_hash, s.placed_hash, s.content_hash, s.scales, intensities});
 }
 
 ScanSummary from_index(const Json& index) {
@@ -172,7 +173,7 @@ ScanSummary from_index(const Json& index) {
   };
   take(s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld, s.not_finite,
        s.codes, s.bounds.min, s.bounds.max, s.white, s.has_returns, s.geometry_hash, s.placed_hash,
-       s.content_hash, intensities);
+       s.content_hash, s.scales, intensities);
   s.intensities = Shelved(values_in<IntensityCount>(bytes_of(intensities)));
   return s;
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "pointveil/core/monitor.h"
+#include "pointveil/data/annotation.h"
 #include "pointveil/data/code_book.h"
 #include "pointveil/data/intensity.h"
 #include "pointveil/data/point_store.h"
@@ -20,6 +21,7 @@ struct ScanSource {
   std::function<std::unique_ptr<io::ScanFile>()> open;
   std::vector<Path> files;  ///< that it is read from
   std::string name;         ///< by which a list of scenes knows it
+  AnnotationSource annotation;
 };
 
 /// What one pass through a scan finds. Its usable points are those that are finite, and neither
@@ -30,6 +32,7 @@ struct ScanSummary {
   int64_t withheld = 0;
   int64_t not_finite = 0;
   std::map<int64_t, int64_t> codes;  ///< points of each, noise included
+  Vec3 scales{1, 1, 1};              ///< metres in the file's unit, along each axis
   Bounds bounds;                     ///< these four are of the usable points
   Shelved<IntensityCount> intensities;
   float white = 0;  ///< the value of full colour; 0 if there is no colour, or it is all zero

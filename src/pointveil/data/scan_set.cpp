@@ -3,6 +3,7 @@
 #include "pointveil/core/threads.h"
 #include "pointveil/data/attempts.h"
 #include "pointveil/data/demo_rooms.h"
+#include "pointveil/data/demo_streets.h"
 #include "pointveil/data/layouts/common.h"
 #include "pointveil/io/formats.h"
 
@@ -57,7 +58,7 @@ ScanSet::ScanSet(Listing listing, Reading reading)
 }
 
 std::vector<ScanSource> ScanSet::sources(Split split) const {
-  if (synthetic()) return demo_rooms(split);
+  if (synthetic()) return outdoors ? demo_streets(split) : demo_rooms(split);
   std::vector<ScanSource> found;
   for (const Entry& entry : entries) {
     if (entry.split == split) found.push_back(source_of(entry, reading_));
@@ -79,7 +80,7 @@ bool ScanSet::may_have_labels(Split split) const {
 
 ScanSource source_of(const Entry& entry, const Reading& reading) {
   return {entry.path, [entry, reading] { return open_entry(entry, reading); }, entry.files(),
-          entry.name.empty() ? entry.path.stem().string() : entry.name};
+          entry.name.empty() ? entry.path.stem().string() : entry.name, entry.annotation};
 }
 
 std::vector<Attempt> read_each(std::span<const ScanSource> sources, const Reading& reading,

@@ -20,6 +20,8 @@ class ScanSet : public Listing {
   /// False if it has no scan, or only a benchmark's that come without labels.
   bool may_have_labels(Split split) const;
 
+  const Reading& reading() const { return reading_; }
+
  private:
   Reading reading_;
 };

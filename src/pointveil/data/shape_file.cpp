@@ -38,7 +38,7 @@ io::Array checked_parts(const io::Array& parts, std::vector<int64_t> shapes) {
 }
 
 io::Array parts_beside(const Path& path, const std::vector<int64_t>& shapes) {
-  return about(path, [&] { return checked_parts(io::read_arrays(path).begin()->second, shapes); });
+  return about(path, [&] { return checked_parts(io::read_array(path), shapes); });
 }
 
 Tensor parts_of(const io::Array& parts, const io::Geometry& geometry) {

@@ -42,7 +42,7 @@ std::string class_of_folder(const std::string& folder, const ClassNames& names) 
 void label(CachedShapes::Content& content, const Entry& entry, const ClassNames& names) {
   if (entry.labels) {
     about(*entry.labels, [&] {
-      const Tensor codes = io::read_arrays(*entry.labels).begin()->second.values();
+      const Tensor codes = io::read_array(*entry.labels).values();
       label_by_codes(content.shapes, elements<double>(codes), names);
     });
   } else if (!content.labels.empty() && (entry.folder.empty() || content.shapes[0].row)) {

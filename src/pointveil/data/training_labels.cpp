@@ -44,10 +44,8 @@ void TrainingLabels::limit_to(const LabelLimit& limit, std::span<const Scan> sca
 
 void TrainingLabels::limit_to(const LabelList& list, std::span<const Scan> scans) {
   for (const Scan& scan : scans) {
-    auto found = list.scenes.find(scan.name);
-    if (found == list.scenes.end()) found = list.scenes.find(scan.path.filename().string());
-    const auto& rows =
-        listed_.emplace_back(found == list.scenes.end() ? std::vector<int64_t>() : found->second);
+    const LabelList::Rows* found = list.of(scan.name, scan.path);
+    const auto& rows = listed_.emplace_back(found == nullptr ? std::vector<int64_t>() : *found);
     if (rows && !rows->empty() && rows->back() >= scan.summary.facts.points) {
       throw Error("{} labels point {} of {}, which has {}", list.name, rows->back(),
                   scan.path.string(), scan.summary.facts.points);

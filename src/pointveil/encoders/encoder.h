@@ -26,11 +26,19 @@ struct Encoding {
   /// Of encoders of scenes, and valid while the encoder lives. No query affects another.
   std::function<Answer(const ops::Scenes& positions)> query;
 
+  /// Like `query`, for heads that find whole objects, where that tells only of a point's voxel.
+  std::function<Answer(const ops::Scenes& positions)> wide_query;
+
   /// Earlier forms of the tokens, each [T, its width], where the encoder declares any.
   std::function<std::vector<Tensor>()> token_taps;
 
   /// The features at any positions: by `query`, or else interpolated between the nearest tokens.
   Tensor at(const ops::Scenes& places) const;
+
+  /// What surrounds each place, at all scales: [Q, surroundings_width].
+  Answer around(const ops::Scenes& places) const {
+    return (wide_query ? wide_query : query)(places);
+  }
 
   /// Each sample's token maximum and token mean, side by side: [B, 2 * width].
   Tensor pooled() const;
@@ -64,6 +72,9 @@ class Encoder : public nn::Module {
   /// weight. Only encoders of scenes have such columns.
   virtual void mute_inputs(const std::vector<int64_t>& /*columns*/) {}
 
+  /// The path of the one weight whose shape follows the points' features, if there is one.
+  virtual std::string stem_weight() const { return {}; }
+
   /// The features at the points `rows` (int64 [Q]) of one scene, which is a model's input, after
   /// `head(features, rows)`. They go through it some at a time, to bound the memory.
   Tensor describe_points(const PointCloud& scene, const Tensor& rows,
@@ -71,7 +82,10 @@ class Encoder : public nn::Module {
 
   virtual int64_t width() const = 0;
   virtual int64_t query_width() const { return width(); }
+  virtual int64_t surroundings_width() const { return query_width(); }
   virtual std::vector<int64_t> tap_widths() const { return {}; }
+  /// The taps fall into runs of so many: one for each round of a level's attention.
+  virtual int64_t tap_rounds() const { return 1; }
   virtual std::vector<TokenTap> token_taps() const { return {}; }
   /// The cost of one whole sample in the linear layers, as the method describes them. Nothing
   /// where it depends on the sample.

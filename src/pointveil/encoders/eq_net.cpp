@@ -2,33 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "pointveil/nn/sparse_conv.h"
+#include "pointveil/nn/conv_unit.h"
 
 namespace pointveil {
-namespace {
 
 using nn::Activation;
-
-/// Convolution, batch norm, activation.
-class Unit : public nn::Module {
- public:
-  Unit(int64_t places, int64_t inputs, int64_t outputs, bool with_bias, Activation activation,
-       double momentum)
-      : conv_(add<nn::SparseConv>("conv", places, inputs, outputs, with_bias)),
-        norm_(add<nn::BatchNorm>("norm", outputs, activation, nn::NormRates{1e-3, momentum})) {}
-
-  Tensor operator()(const Tensor& x, const nn::KernelMap& map) const {
-    return norm_(conv_(x, map));
-  }
-
-  const nn::SparseConv& conv() const { return conv_; }
-
- private:
-  nn::SparseConv& conv_;
-  nn::BatchNorm& norm_;
-};
-
-}  // namespace
+using Unit = nn::ConvUnit;
 
 /// The stem or a strided convolution, then residual blocks.
 class EqNet::Level : public nn::Module {

@@ -32,6 +32,8 @@ class EqNet : public Encoder {
   int64_t width() const override { return options_.q_net.layer.width; }
   int64_t query_width() const override { return std::ssize(q_nets_) * width(); }
   std::vector<int64_t> tap_widths() const override;
+  int64_t tap_rounds() const override { return options_.q_net.rounds; }
+  std::string stem_weight() const override { return "levels.0.entry.conv.weight"; }
 
  private:
   class Level;

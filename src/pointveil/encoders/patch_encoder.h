@@ -2,6 +2,7 @@
 
 #include "pointveil/encoders/encoder.h"
 #include "pointveil/encoders/patches.h"
+#include "pointveil/nn/transformer.h"
 
 namespace pointveil {
 
@@ -14,10 +15,15 @@ class PatchEncoder : public Encoder {
     int64_t points;  ///< in a patch
     int64_t heads;
     bool paper_init;
+    double magnification = 1;  ///< of a patch's offsets, wherever they are embedded or predicted
+    nn::BlockStyle style;
   };
   virtual Layout layout() const = 0;
 
-  Patches patchify(const Tensor& xyz) const {
+  /// A sample's points in the frame that patches are given in.
+  virtual Tensor in_own_frame(const Tensor& xyz) const { return xyz; }
+
+  virtual Patches patchify(const Tensor& xyz) const {
     return Patches::cut(xyz, layout().patches, layout().points);
   }
 

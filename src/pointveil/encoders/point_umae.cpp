@@ -24,6 +24,7 @@ void PointUmaeOptions::declare(Settings& settings) {
   settings.read("widths", widths, 1, 4096);
   int64_t scales = 0;
   settings.read("scales", scales, 0, 6);
+  const size_t inner_widths = embedding.size();
   settings.read("embedding", embedding, 1, 4096);
   settings.read("heads", heads, 1, 64);
   settings.read("depth", depth, 1, 24);
@@ -35,7 +36,8 @@ void PointUmaeOptions::declare(Settings& settings) {
   settings.require(std::ranges::is_sorted(patches, std::greater()), "patches", "never rise");
   settings.require(neighbours.size() == patches.size(), "neighbours", per_scale);
   settings.require(widths.size() == patches.size(), "widths", per_scale);
-  settings.require(embedding.size() == 3, "embedding", "have 3 values");
+  settings.require(embedding.size() == inner_widths, "embedding",
+                   fmt::format("have {} values", inner_widths));
   settings.require(std::ranges::all_of(widths, splits_into_heads), "widths",
                    fmt::format("be multiples of the {} heads", heads));
 
@@ -62,12 +64,18 @@ std::vector<Scale> PointUmaeOptions::scales_over(const Tensor& visible, double m
   return scales;
 }
 
-PointUmae::PointUmae(PointUmaeOptions options)
+PointUmae::Embedding PointUmae::mini_point_net(const PointUmaeOptions& options) {
+  const auto net = std::make_shared<nn::MiniPointNet>(std::span(options.embedding).first<3>(),
+                                                      options.widths[0]);
+  return {net, [net](const Tensor& patches) { return (*net)(patches); }};
+}
+
+PointUmae::PointUmae(PointUmaeOptions options, Embedding embedding)
     : options_(std::move(options)),
-      embed_(add<nn::MiniPointNet>("embed", std::span(options_.embedding).first<3>(),
-                                   options_.widths[0])),
+      embedding_(std::move(embedding)),
       first_(add_stage("down.0", 0, 0)),
       norm_(add<nn::LayerNorm>("norm", options_.widths[0])) {
+  adopt("embed", embedding_.module);
   const auto& widths = options_.widths;
   const size_t last_stage = 2 * (widths.size() - 1);
   for (size_t i = 0; i + 1 < widths.size(); ++i) {
@@ -88,7 +96,8 @@ nn::Stage& PointUmae::add_stage(const std::string& path, size_t scale, size_t pl
       nn::StageOptions{.width = options_.widths[scale],
                        .heads = options_.heads,
                        .drop_rates = {rates.begin(), rates.end()},
-                       .position_init = options_.paper_init ? nn::Init::kNormal : nn::Init::kWide});
+                       .position_init = options_.paper_init ? nn::Init::kNormal : nn::Init::kWide,
+                       .style = options_.style});
 }
 
 void PointUmae::prepare_visible(Sample& sample, const MaskedPatches& patches,
@@ -120,7 +129,7 @@ Encoding PointUmae::encode(const Batch& batch) const {
     return stage(tokens.unflatten(0, {batch.size(), -1}), centres).flatten(0, 1);
   };
 
-  Tensor tokens = run(first_, embed_(batch.packed("patches")), 0);
+  Tensor tokens = run(first_, embedding_.apply(batch.packed("patches")), 0);
   std::vector<Tensor> skips;
   for (size_t scale = 1; scale <= levels_.size(); ++scale) {
     const Level& level = levels_[scale - 1];
@@ -143,8 +152,8 @@ Encoding PointUmae::encode(const Batch& batch) const {
 std::optional<int64_t> PointUmae::multiply_adds() const {
   const auto& tokens = options_.patches;
   const auto& k = options_.neighbours;
-  int64_t total =
-      tokens[0] * (k[0] * embed_.multiply_adds_per_row() + first_.multiply_adds_per_row());
+  int64_t total = tokens[0] * (k[0] * embedding_.module->multiply_adds_per_row() +
+                               first_.multiply_adds_per_row());
   for (size_t scale = 1; scale <= levels_.size(); ++scale) {
     const Level& level = levels_[scale - 1];
     total += tokens[scale] *

@@ -30,6 +30,8 @@ struct PointUmaeOptions {
   /// short schedule ends before they have grown. Otherwise they start at a similar size.
   bool paper_init = true;
 
+  nn::BlockStyle style;  ///< not a setting of shapes
+
   /// Also reads "scales", which cuts or continues the three lists to that length, unless it is 0.
   void declare(Settings& settings);
 
@@ -43,11 +45,13 @@ struct PointUmaeOptions {
 /// stage's tokens, and those of the second scale on the way up.
 class PointUmae : public PatchEncoder {
  public:
-  explicit PointUmae(PointUmaeOptions options);
+  explicit PointUmae(const PointUmaeOptions& options)
+      : PointUmae(options, mini_point_net(options)) {}
 
   const PointUmaeOptions& options() const { return options_; }
   Layout layout() const override {
-    return {options_.patches[0], options_.neighbours[0], options_.heads, options_.paper_init};
+    return {options_.patches[0], options_.neighbours[0], options_.heads, options_.paper_init, 1,
+            options_.style};
   }
   void prepare_visible(Sample& sample, const MaskedPatches& patches,
                        double mask_ratio) const override;
@@ -56,7 +60,17 @@ class PointUmae : public PatchEncoder {
   std::vector<TokenTap> token_taps() const override;
   std::optional<int64_t> multiply_adds() const override;
 
+ protected:
+  /// A token for each patch, [G, k, 3] to [G, width], by a module that is to be the child "embed".
+  struct Embedding {
+    std::shared_ptr<nn::Module> module;
+    std::function<Tensor(const Tensor&)> apply;
+  };
+  PointUmae(PointUmaeOptions options, Embedding embedding);
+
  private:
+  static Embedding mini_point_net(const PointUmaeOptions& options);
+
   /// What lies between a scale and the next coarser one.
   struct Level {
     nn::Merge& merge;
@@ -68,7 +82,7 @@ class PointUmae : public PatchEncoder {
   nn::Stage& add_stage(const std::string& path, size_t scale, size_t place);
 
   PointUmaeOptions options_;
-  nn::MiniPointNet& embed_;
+  Embedding embedding_;
   nn::Stage& first_;
   std::vector<Level> levels_;
   nn::LayerNorm& norm_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 namespace pointveil {
 namespace {
 
@@ -98,30 +100,47 @@ void SparseUnet::prepare(Sample& sample, Random& /*random*/) const {
   VoxelPyramid::prepare(sample, std::vector(levels_.size() - 1, kHalving));
 }
 
-Tensor SparseUnet::run_level(size_t level, Tensor x, const VoxelPyramid& pyramid,
-                             const nn::KernelMap& within) const {
+int64_t SparseUnet::surroundings_width() const {
+  return std::reduce(options_.widths.begin(), options_.widths.end()) + 3 * std::ssize(levels_);
+}
+
+std::vector<Tensor> SparseUnet::run_level(size_t level, Tensor x, const VoxelPyramid& pyramid,
+                                          const nn::KernelMap& within) const {
   const Level& parts = levels_[level];
   for (const Block* block : parts.before) x = (*block)(x, within);
-  if (parts.down == nullptr) return x;
+  if (parts.down == nullptr) return {x};
 
   const nn::KernelMap down = pyramid.into(level + 1);
-  const Tensor coarse =
+  std::vector<Tensor> outputs =
       run_level(level + 1, (*parts.down)(x, down), pyramid, pyramid.within(level + 1));
-  x = at::cat({x, (*parts.up)(coarse, down.transposed())}, 1);
+  x = at::cat({x, (*parts.up)(outputs.back(), down.transposed())}, 1);
   for (const Block* block : parts.after) x = (*block)(x, within);
-  return x;
+  outputs.push_back(x);
+  return outputs;
 }
 
 Encoding SparseUnet::encode(const Batch& batch) const {
   const VoxelPyramid pyramid(batch);
   const nn::KernelMap within = pyramid.within(0);
-  const Tensor features =
-      norm_relu_(run_level(0, stem_(pyramid.features(), within), pyramid, within));
+  std::vector<Tensor> outputs = run_level(0, stem_(pyramid.features(), within), pyramid, within);
+  std::ranges::reverse(outputs);
+  const Tensor features = outputs[0] = norm_relu_(outputs[0]);
   const ops::Scenes centres = pyramid.centres(0);
+  const auto at_all_levels = [outputs, batch](const ops::Scenes& queries) {
+    std::vector<Tensor> parts;
+    for (size_t level = 0; level < outputs.size(); ++level) {
+      const ops::Scenes voxels = VoxelPyramid(batch).centres(level);
+      const Tensor rows = ops::nearest_in_scenes(queries, voxels, 1).rows.flatten();
+      parts.push_back(gather_rows(outputs[level], rows));
+      parts.push_back(((gather_rows(voxels.xyz, rows) - queries.xyz) / (2 << level)).asinh());
+    }
+    return Answer{at::cat(parts, 1), {}};
+  };
   return {features, centres.xyz, centres.offsets,
           [features, centres, keys = pyramid.keys(0)](const ops::Scenes& queries) {
             return Answer{gather_rows(features, voxel_rows(queries, keys, centres)), {}};
-          }};
+          },
+          at_all_levels};
 }
 
 }  // namespace pointveil

@@ -19,7 +19,8 @@ struct SparseUnetOptions {
 };
 
 /// A U-Net of sparse convolutions. Its tokens are the voxels, and a query takes its voxel's
-/// feature, or the nearest one's where its own is empty.
+/// feature, or the nearest one's where its own is empty. A wide query takes that of the nearest
+/// voxel at each level, with the offset to it.
 class SparseUnet : public Encoder {
  public:
   /// `inputs` is the width of the points' features.
@@ -29,6 +30,8 @@ class SparseUnet : public Encoder {
   Encoding encode(const Batch& batch) const override;
   void mute_inputs(const std::vector<int64_t>& columns) override { stem_.mute(columns); }
   int64_t width() const override { return options_.widths.front(); }
+  int64_t surroundings_width() const override;
+  std::string stem_weight() const override { return "stem.weight"; }
 
  private:
   class Unit;
@@ -40,8 +43,9 @@ class SparseUnet : public Encoder {
     Unit* up = nullptr;
   };
 
-  Tensor run_level(size_t level, Tensor x, const VoxelPyramid& pyramid,
-                   const nn::KernelMap& within) const;
+  /// The outputs of this level and of all coarser ones, coarsest first.
+  std::vector<Tensor> run_level(size_t level, Tensor x, const VoxelPyramid& pyramid,
+                                const nn::KernelMap& within) const;
 
   SparseUnetOptions options_;
   nn::SparseConv& stem_;

@@ -104,4 +104,6 @@ Arrays read_arrays(const Path& path) {
   return arrays;
 }
 
+Array read_array(const Path& path) { return read_arrays(path).begin()->second; }
+
 }  // namespace pointveil::io

@@ -40,4 +40,7 @@ Geometry read_mesh(const Path& path);
 
 Arrays read_arrays(const Path& path);
 
+/// The array of an NPY file.
+Array read_array(const Path& path);
+
 }  // namespace pointveil::io

@@ -195,6 +195,7 @@ Roles Roles::of(const Table& table, const FieldChoice& choice) {
                      find.first({"green", "g", "diffusegreen", "gf", "colorgreen"}),
                      find.first({"blue", "b", "diffuseblue", "bf", "colorblue"})},
           .intensity = find.first({"intensity", "reflectance", "remission", "reflectivity", "i"}),
+          .elongation = find.first({"elongation"}),
           .return_number = find.first({"returnnumber"}),
           .returns = find.first({"numberofreturns"}),
           .label = choice.ignore_labels ? std::nullopt : find.label(choice)};

@@ -39,7 +39,7 @@ std::optional<size_t> find_column(const Table& table, std::string_view name);
 struct Roles {
   std::array<size_t, 3> xyz{};
   std::array<std::optional<size_t>, 3> colour;
-  std::optional<size_t> intensity, return_number, returns, label;
+  std::optional<size_t> intensity, elongation, return_number, returns, label;
 
   /// An error if a coordinate is missing, or if several columns could be it or the labels.
   static Roles of(const Table& table, const FieldChoice& choice);

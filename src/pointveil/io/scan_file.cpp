@@ -44,6 +44,7 @@ void ScanFile::read(const Visitor& visit) const {
     points.push_back({.xyz = {row.values[x], row.values[y], row.values[z]},
                       .colour = {value(red), value(green), value(blue)},
                       .intensity = value(roles_.intensity),
+                      .elongation = value(roles_.elongation),
                       .code = roles_.label ? as_code(row.values[*roles_.label]) : kNoCode,
                       .return_number = count(roles_.return_number),
                       .returns = count(roles_.returns)});

@@ -20,6 +20,7 @@ struct ScanPoint {
   Vec3 xyz{};
   std::array<float, 3> colour{NAN, NAN, NAN};
   float intensity = NAN;
+  float elongation = NAN;  ///< of the pulse, as Waymo measures it
   int32_t code = kNoCode;
   uint32_t row = 0;  ///< its place in the file, for the reader's caller to fill in
   uint8_t return_number = 0;

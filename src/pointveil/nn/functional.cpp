@@ -111,10 +111,26 @@ Tensor attention(const Tensor& qkv, int64_t heads, int64_t first_query) {
       return cpu::attention(qkv.contiguous(), heads, first_query);
     }
   }
-  const auto parts = qkv.unflatten(2, {3, heads, -1}).permute({2, 0, 3, 1, 4}).unbind();
-  return at::scaled_dot_product_attention(parts[0].slice(2, first_query), parts[1], parts[2])
-      .transpose(1, 2)
-      .flatten(2);
+  const auto parts = qkv.chunk(3, 2);
+  return cross_attention(parts[0].slice(1, first_query), parts[1], parts[2], heads);
+}
+
+Tensor cross_attention(const Tensor& q, const Tensor& k, const Tensor& v, int64_t heads,
+                       double dropout_rate) {
+  if (q.dim() != 3 || k.dim() != 3 || v.sizes() != k.sizes() || q.size(0) != k.size(0) ||
+      q.size(2) != k.size(2) || heads < 1 || q.size(2) % heads != 0) {
+    throw Error("cross_attention: q {}, k {} and v {} do not fit {} heads", q.sizes(), k.sizes(),
+                v.sizes(), heads);
+  }
+  const auto split = [&](const Tensor& x) { return x.unflatten(2, {heads, -1}).transpose(1, 2); };
+  const auto joined = [](const Tensor& x) { return x.transpose(1, 2).flatten(2); };
+  // ATen's own dropout would draw from its global generator.
+  const Tensor kept =
+      dropout_scale({q.size(0), heads, q.size(1), k.size(1)}, dropout_rate, q.options());
+  if (!kept.defined())
+    return joined(at::scaled_dot_product_attention(split(q), split(k), split(v)));
+  const Tensor logits = split(q / std::sqrt(q.size(2) / heads)).matmul(split(k).transpose(2, 3));
+  return joined((logits.softmax(3) * kept).matmul(split(v)));
 }
 
 Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activation activation,

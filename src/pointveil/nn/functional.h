@@ -30,6 +30,11 @@ Tensor group_max(const Tensor& x, const Tensor& groups);
 /// Only the tokens from `first_query` on ask, and all answer: [B, n - first_query, C].
 Tensor attention(const Tensor& qkv, int64_t heads, int64_t first_query = 0);
 
+/// Multi-head attention of q [B, n, C] to k and v [B, m, C], with dropout on the weights: [B, n,
+/// C].
+Tensor cross_attention(const Tensor& q, const Tensor& k, const Tensor& v, int64_t heads,
+                       double dropout_rate = 0);
+
 enum class Activation : uint8_t { kNone, kRelu, kGelu };
 
 inline constexpr double kNormEpsilon = 1e-5;

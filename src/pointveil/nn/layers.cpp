@@ -85,11 +85,18 @@ void BatchNorm::relax(Module& model, double share) {
   }
 }
 
-Mlp::Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init)
-    : in_(add<Linear>("0", inputs, hidden, init)),
+Mlp::Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init, Activation activation,
+         double dropout)
+    : activation_(activation),
+      dropout_(dropout),
+      in_(add<Linear>("0", inputs, hidden, init)),
       out_(add<Linear>("2", hidden, outputs, init == Init::kWide ? Init::kNormal : init)) {}
 
-Tensor Mlp::operator()(const Tensor& x) const { return out_(linear_gelu(x, in_.weight, in_.bias)); }
+Tensor Mlp::operator()(const Tensor& x) const {
+  const Tensor hidden =
+      activation_ == Activation::kGelu ? linear_gelu(x, in_.weight, in_.bias) : at::relu(in_(x));
+  return out_(dropout(hidden, is_training() ? dropout_ : 0));
+}
 
 NormedMlp::NormedMlp(int64_t inputs, const std::vector<int64_t>& widths) {
   for (const int64_t width : widths) {

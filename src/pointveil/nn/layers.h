@@ -61,13 +61,16 @@ class BatchNorm : public Module {
   double usual_momentum_;
 };
 
-/// Linear, GELU, linear. `Init::kWide` is for the first layer alone.
+/// Linear, GELU or ReLU, dropout, linear. `Init::kWide` is for the first layer alone.
 class Mlp : public Module {
  public:
-  Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init);
+  Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init,
+      Activation activation = Activation::kGelu, double dropout = 0);
   Tensor operator()(const Tensor& x) const;
 
  private:
+  Activation activation_;
+  double dropout_;
   Linear& in_;
   Linear& out_;
 };

@@ -20,6 +20,12 @@ Tensor MiniPointNet::operator()(const Tensor& patches) const {
   return linear_max(fused_.norm_relu(both), fused_.out.weight, fused_.out.bias);
 }
 
+Tensor SetAbstraction::operator()(const Tensor& groups) const {
+  const Tensor rows = NormedMlp::operator()(groups.flatten(0, 1));
+  return group_max(
+      rows, at::arange(rows.size(0), rows.options().dtype(at::kLong)).view({groups.size(0), -1}));
+}
+
 Tensor Merge::operator()(const Tensor& tokens, const Tensor& groups) const {
   // The MLP treats each token alone, so it runs once before gathering, not k times after. Its
   // batch norm then counts each token as often as it is gathered.

@@ -18,6 +18,14 @@ class MiniPointNet : public Module {
   PointMlp& fused_;
 };
 
+/// PointNet++'s set abstraction, after its grouping: a per-point MLP, and each group's maximum.
+class SetAbstraction : public NormedMlp {
+ public:
+  using NormedMlp::NormedMlp;
+  /// [G, k, inputs] to [G, the last width].
+  Tensor operator()(const Tensor& groups) const;
+};
+
 /// Goes from fine tokens to coarse ones: gathers each group, applies an MLP, takes the maximum.
 class Merge : public PointMlp {
  public:

@@ -10,23 +10,31 @@ constexpr int64_t kPositionHiddenWidth = 128;
 
 }  // namespace
 
-Block::Block(int64_t width, int64_t heads, double drop_rate, Init init)
+Block::Block(int64_t width, int64_t heads, double drop_rate, Init init, const BlockStyle& style)
     : heads_(heads),
       drop_rate_(drop_rate),
+      dropout_(style.dropout),
       norm1_(add<LayerNorm>("norm1", width)),
-      qkv_(add<Linear>("qkv", width, 3 * width, init, /*with_bias=*/false)),
+      qkv_(add<Linear>("qkv", width, 3 * width, init, style.qkv_bias)),
       project_(add<Linear>("proj", width, width, init)),
       norm2_(add<LayerNorm>("norm2", width)),
-      mlp_(add<Mlp>("mlp", width, kMlpRatio * width, width, init)) {}
+      mlp_(add<Mlp>("mlp", width, style.feed_forward > 0 ? style.feed_forward : kMlpRatio * width,
+                    width, init, style.activation, style.dropout)) {}
 
 Tensor Block::operator()(const Tensor& tokens, int64_t first) const {
-  const Tensor attended = project_(attention(qkv_(norm1_(tokens)), heads_, first));
+  const Tensor attended = project_(attend(qkv_(norm1_(tokens)), first));
   const Tensor x = (first == 0 ? tokens : tokens.slice(1, first)) + drop(attended);
   return x + drop(mlp_(norm2_(x)));
 }
 
+Tensor Block::attend(const Tensor& qkv, int64_t first) const {
+  if (!is_training() || dropout_ == 0) return attention(qkv, heads_, first);
+  const auto parts = qkv.chunk(3, 2);
+  return cross_attention(parts[0].slice(1, first), parts[1], parts[2], heads_, dropout_);
+}
+
 Tensor Block::drop(const Tensor& branch) const {
-  return is_training() ? drop_path(branch, drop_rate_) : branch;
+  return is_training() ? drop_path(dropout(branch, dropout_), drop_rate_) : branch;
 }
 
 Stage::Stage(const StageOptions& options)
@@ -34,7 +42,7 @@ Stage::Stage(const StageOptions& options)
           add<Mlp>("position", 3, kPositionHiddenWidth, options.width, options.position_init)) {
   for (const double rate : options.drop_rates) {
     blocks_.push_back(&add<Block>(fmt::format("blocks.{}", blocks_.size()), options.width,
-                                  options.heads, rate, options.block_init));
+                                  options.heads, rate, options.block_init, options.style));
   }
 }
 

@@ -6,18 +6,28 @@
 
 namespace pointveil::nn {
 
+/// The defaults are Point-MAE's.
+struct BlockStyle {
+  int64_t feed_forward = 0;  ///< 0 for four times the width
+  Activation activation = Activation::kGelu;
+  double dropout = 0;  ///< of attention weights, hidden values and both branches
+  bool qkv_bias = false;
+};
+
 /// A pre-norm transformer block.
 class Block : public Module {
  public:
-  Block(int64_t width, int64_t heads, double drop_rate, Init init);
+  Block(int64_t width, int64_t heads, double drop_rate, Init init, const BlockStyle& style = {});
   /// [B, n, C] to [B, n - first, C]: the tokens before `first` are attended to, but not computed.
   Tensor operator()(const Tensor& tokens, int64_t first = 0) const;
 
  private:
+  Tensor attend(const Tensor& qkv, int64_t first) const;
   Tensor drop(const Tensor& branch) const;
 
   int64_t heads_;
   double drop_rate_;
+  double dropout_;
   LayerNorm& norm1_;
   Linear& qkv_;
   Linear& project_;
@@ -31,6 +41,7 @@ struct StageOptions {
   std::vector<double> drop_rates;  ///< one block for each
   Init block_init = Init::kNormal;
   Init position_init = Init::kNormal;
+  BlockStyle style;
 };
 
 /// Blocks that share one position embedding, which is added again before each of them.

@@ -53,6 +53,20 @@ Lists within_one_scene(const Tensor& queries, const Tensor& xyz, float squared_r
   return {at::cat(rows), at::cat(sizes).cumsum(0)};
 }
 
+Tensor balls_in_one_scene(const Tensor& queries, const Tensor& xyz, float squared_radius,
+                          int64_t count) {
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(xyz))
+      return cpu::ball_query(queries.contiguous(), xyz.contiguous(), squared_radius, count);
+  }
+  const Lists near = within_one_scene(queries, xyz, squared_radius);
+  const Tensor sizes = near.offsets.diff().unsqueeze(1);
+  const Tensor places = at::arange(count, sizes.options());
+  const Tensor starts = near.offsets.slice(0, 0, -1).unsqueeze(1);
+  return gather_rows(at::constant_pad_nd(near.rows, {0, 1}), starts + places * (places < sizes)) *
+         (sizes > 0);
+}
+
 Interpolation weighed(const Neighbours& nearest) {
   const Tensor closeness = (nearest.squared_distances + 1e-8).reciprocal();
   return {nearest.rows, closeness / closeness.sum(1, /*keepdim=*/true)};
@@ -110,6 +124,20 @@ Lists within_radius(const Scenes& queries, const Scenes& points, double radius) 
         sizes.push_back(found.offsets.diff());
       });
   return {at::cat(rows), at::cat(sizes).cumsum(0)};
+}
+
+Tensor ball_query(const Scenes& queries, const Scenes& points, double radius, int64_t count) {
+  if (!(radius >= 0) || count < 1)
+    throw Error(
+        "ball_query: needs a radius of at least 0 and a count of at least 1, but got {} and {}",
+        radius, count);
+  std::vector<Tensor> rows;
+  for_each_scene(
+      "ball_query", queries, points, [&](const Tensor& some, const Tensor& xyz, int64_t start) {
+        rows.push_back(balls_in_one_scene(some, xyz, static_cast<float>(radius * radius), count) +
+                       start);
+      });
+  return at::cat(rows);
 }
 
 Interpolation Interpolation::between(const Tensor& sources, const Tensor& queries) {

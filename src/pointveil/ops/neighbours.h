@@ -22,6 +22,11 @@ struct Scenes {
 
   static Scenes one(const Tensor& xyz) { return {xyz, at::tensor({int64_t{0}, xyz.size(0)})}; }
 
+  /// From [scenes, N, 3].
+  static Scenes stacked(const Tensor& xyz) {
+    return {xyz.flatten(0, 1), at::arange(xyz.size(0) + 1) * xyz.size(1)};
+  }
+
   static Scenes in(const Batch& batch, const std::string& name) {
     return {batch.packed(name), batch.offsets(name)};
   }
@@ -43,6 +48,10 @@ struct Lists {
 
 /// For each query, all the points of its scene that are nearer than `radius`, in rising order.
 Lists within_radius(const Scenes& queries, const Scenes& points, double radius);
+
+/// For each query, the first `count` points of `within_radius`: int64 [Q, count]. The first
+/// repeats where there are fewer. A query with none gets its scene's first point.
+Tensor ball_query(const Scenes& queries, const Scenes& points, double radius, int64_t count);
 
 /// How to carry features from one set of positions to another.
 struct Interpolation {

@@ -54,6 +54,9 @@ class Task : public nn::Module {
   /// length of the whole run.
   virtual void after_update(int64_t /*steps*/) {}
 
+  /// The share of the learning rate that the parameter at `path` gets.
+  virtual double rate_share(const std::string& /*path*/) const { return 1; }
+
   /// For a task that labels points: the logits of the points `rows` (int64 [Q]) of `cloud`, which
   /// is a model's input, as [Q, classes].
   virtual Tensor score_points(const PointCloud& cloud, const Tensor& rows) const;

@@ -12,12 +12,16 @@ Tensor gradient_of(const Tensor& parameter) {
 
 }  // namespace
 
-AdamW::AdamW(const nn::Module& model, double weight_decay, bool decay_all, double encoder_share)
-    : groups_{{{weight_decay, 1}, {0, 1}, {weight_decay, encoder_share}, {0, encoder_share}}} {
+AdamW::AdamW(const nn::Module& model, double weight_decay, bool decay_all,
+             const std::function<double(const std::string&)>& share_of) {
   for (const auto& parameter : model.named_parameters()) {
     if (!parameter->requires_grad()) continue;
-    Group& group = groups_[(parameter.key().starts_with("encoder.") ? 2 : 0) +
-                           (decay_all || parameter->dim() > 1 ? 0 : 1)];
+    const double decay = decay_all || parameter->dim() > 1 ? weight_decay : 0;
+    const double share = share_of ? share_of(parameter.key()) : 1;
+    const auto alike = std::ranges::find_if(groups_, [&](const Group& other) {
+      return other.weight_decay == decay && other.rate_share == share;
+    });
+    Group& group = alike != groups_.end() ? *alike : groups_.emplace_back(decay, share);
     group.names.push_back(parameter.key());
     group.parameters.push_back(*parameter);
     group.first_moments.push_back(at::zeros_like(*parameter));
@@ -40,16 +44,15 @@ void AdamW::clear_gradients() const {
   }
 }
 
-void AdamW::update(double rate, double beta1) {
+void AdamW::update(double rate, double beta1, double beta2) {
   const torch::NoGradGuard no_grad;
   const Tensor count = updates_.add_(1).to(at::kFloat);
   for (const Group& group : groups_) {
-    if (group.parameters.empty()) continue;
     std::vector<Tensor> gradients;
     std::ranges::transform(group.parameters, std::back_inserter(gradients), gradient_of);
     at::_fused_adamw_(group.parameters, gradients, group.first_moments, group.second_moments, {},
-                      std::vector(gradients.size(), count), rate * group.rate_share, beta1,
-                      /*beta2=*/0.999, group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false,
+                      std::vector(gradients.size(), count), rate * group.rate_share, beta1, beta2,
+                      group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false,
                       /*maximize=*/false);
   }
 }

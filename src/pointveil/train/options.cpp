@@ -17,6 +17,8 @@ void TrainOptions::declare(Settings& settings) {
   settings.read("warmup", warmup, 0, 1);
   settings.read("stop_at", stop_at, 0.01, 1);
   settings.read("one_cycle", one_cycle);
+  settings.read("cycle_start", cycle_start, 0, 1);
+  settings.read("beta2", beta2, 0, 0.999999);
   settings.read("weight_decay", weight_decay, 0, 10);
   settings.read("decay_all", decay_all);
   settings.read("clip", clip, 0, 1e30);

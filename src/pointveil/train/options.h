@@ -19,9 +19,11 @@ struct TrainOptions {
   double pretrained_rate = 1;  ///< the share of the rate that a pre-trained encoder gets
   double warmup = 0.025;       ///< as a share of the cosine's length
   double stop_at = 0.75;       ///< the share of the cosine that the run covers
-  /// In place of warm-up and cosine: half a cosine up from a hundredth of the rate over the
+  /// In place of warm-up and cosine: half a cosine up from `cycle_start` of the rate over the
   /// warm-up, and half a cosine down, while Adam's β₁ goes from 0.95 to 0.85 and back.
   bool one_cycle = false;
+  double cycle_start = 0.01;
+  double beta2 = 0.999;
   double weight_decay = 0.05;
   bool decay_all = false;  ///< biases and norm weights too
   double clip = 0;         ///< the gradient's greatest norm; 0 for any

@@ -40,8 +40,8 @@ double Schedule::momentum(int64_t step) const {
 double Schedule::rate(int64_t step) const {
   if (options_.one_cycle) {
     const bool rising = share_done(step) * options_.stop_at < options_.warmup;
-    return std::lerp(rising ? options_.rate / 100 : options_.lowest_rate, options_.rate,
-                     cycle_level(step));
+    return std::lerp(rising ? options_.rate * options_.cycle_start : options_.lowest_rate,
+                     options_.rate, cycle_level(step));
   }
   const double cosine = static_cast<double>(options_.length) / options_.stop_at;
   const double warmup = options_.warmup * cosine;

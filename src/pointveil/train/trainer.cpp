@@ -39,7 +39,9 @@ Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
     : task_(task),
       options_(options),
       schedule_(options, samples),
-      optimiser_(task, options.weight_decay, options.decay_all, options.pretrained_rate) {}
+      optimiser_(task, options.weight_decay, options.decay_all, [&](const std::string& path) {
+        return task.rate_share(path) * (path.starts_with("encoder.") ? options.pretrained_rate : 1);
+      }) {}
 
 /// Runs one part of the current step. Its dropout is keyed by (seed, step, rank, part).
 template <typename Work>
@@ -71,7 +73,7 @@ StepResult Trainer::step(BatchSource& batches) {
     if (options_.clip > 0 && result.gradient_norm > options_.clip) {
       at::_foreach_mul_(optimiser_.gradients(), options_.clip / result.gradient_norm);
     }
-    optimiser_.update(result.rate, schedule_.momentum(steps_done() - 1));
+    optimiser_.update(result.rate, schedule_.momentum(steps_done() - 1), options_.beta2);
     const torch::NoGradGuard no_grad;
     task_.after_update(schedule_.steps());
   }

@@ -26,18 +26,6 @@ Tensor turned(const Tensor& matrix, bool flip, double angle) {
       at::tensor({c, s, 0.0, -s, c, 0.0, 0.0, 0.0, 1.0}, matrix.options()).view({3, 3}));
 }
 
-/// Hides the attributes that `keep` refuses, which it is asked once for each of the three fields.
-template <typename Keep>
-Tensor with_fields(const Tensor& attributes, const SceneInput& input, const Keep& keep) {
-  Tensor result = attributes.clone();
-  for (const auto& [first, end, used] : {std::tuple{kRed, kIntensity, input.colour},
-                                         {kIntensity, kReturnNumber, input.intensity},
-                                         {kReturnNumber, kAttributes, input.returns}}) {
-    if (!keep() || !used) result.slice(1, first, end).fill_(NAN);
-  }
-  return result;
-}
-
 /// The paper's features count from `corner`, [3] in voxels.
 PointCloud with_features(PointCloud cloud, const SceneInput& input, const Tensor& corner) {
   const Tensor& attributes = cloud.fields.at("attributes");
@@ -57,7 +45,7 @@ PointCloud one_point_of_each_voxel(const PointCloud& cloud, double voxel) {
 
 }  // namespace
 
-void SceneInput::declare(Settings& settings) {
+void SceneInput::declare_common(Settings& settings) {
   settings.read("voxel", voxel, 0, 1e6);
   settings.read("features", features);
   settings.read("colour", colour);
@@ -66,24 +54,45 @@ void SceneInput::declare(Settings& settings) {
   settings.read("margin", margin, 0, 4096);
   settings.read("points", points, 1, 10'000'000);
   settings.read("window", window, 1, 2048);
+  settings.read("colour_shift", colour_shift, 0, 1);
+  settings.read("field_dropout", field_dropout, 0, 1);
+}
+
+void SceneInput::declare(Settings& settings) {
+  declare_common(settings);
   settings.read("thin", thin);
   settings.read("balance", balance, 0, 1);
   settings.read("jitter", jitter, 0, 0.3);
   settings.read("elastic", elastic, 0, 10);
-  settings.read("colour_shift", colour_shift, 0, 1);
-  settings.read("field_dropout", field_dropout, 0, 1);
   settings.require(features == "paper" || features == "local", "features", "be paper or local");
 }
 
 int64_t SceneInput::feature_count() const {
+  if (features == "lidar") return kLidarFeatures;
   return features == "paper" ? kPaperFeatures : kLocalFeatures;
 }
 
 std::vector<int64_t> SceneInput::columns_of(std::string_view field) const {
+  if (features == "lidar") return {};
   if (features == "paper")
     return field == "colour" ? std::vector<int64_t>{0, 1, 2} : std::vector<int64_t>{};
   if (field == "colour") return {0, 1, 2, 3};
   return field == "intensity" ? std::vector<int64_t>{4, 5} : std::vector<int64_t>{6, 7, 8};
+}
+
+Tensor SceneInput::visible_attributes(const Tensor& attributes, Random* random) const {
+  Tensor result = attributes.clone();
+  for (const auto& [first, end, used] : {std::tuple{kRed, kIntensity, colour},
+                                         {kIntensity, kReturnNumber, intensity},
+                                         {kReturnNumber, kAttributes, returns}}) {
+    const bool dropped = random != nullptr && random->uniform() < field_dropout;
+    if (dropped || !used) result.slice(1, first, end).fill_(NAN);
+  }
+  if (random != nullptr) {
+    result.slice(1, kRed, kReturnNumber)
+        .add_(colour_shift * at::randn({kReturnNumber}, random->generator()));
+  }
+  return result;
 }
 
 PointCloud SceneInput::described(PointCloud augmented) const {
@@ -106,11 +115,7 @@ PointCloud SceneInput::augmented(PointCloud crop, Random& random) const {
       at::rand({3}, random.generator()) * (features == "paper" ? 0 : kLatticePeriod);
   crop.xyz = xyz - xyz.amin(0) + phase;
 
-  const Tensor attributes = with_fields(crop.fields.at("attributes"), *this,
-                                        [&] { return random.uniform() >= field_dropout; });
-  attributes.slice(1, kRed, kReturnNumber)
-      .add_(colour_shift * at::randn({kReturnNumber}, random.generator()));
-  crop.fields["attributes"] = attributes;
+  crop.fields["attributes"] = visible_attributes(crop.fields.at("attributes"), &random);
   return crop;
 }
 
@@ -122,7 +127,7 @@ PointCloud SceneInput::for_inference(PointCloud tile, int64_t view) const {
   }
   xyz += kLatticePhase;
   tile.xyz = (xyz - (xyz.amin(0) / kLatticePeriod).floor() * kLatticePeriod).to(at::kFloat);
-  tile.fields["attributes"] = with_fields(tile.fields.at("attributes"), *this, [] { return true; });
+  tile.fields["attributes"] = visible_attributes(tile.fields.at("attributes"), nullptr);
   return with_features(tile, *this, tile.xyz.amin(0));
 }
 

@@ -38,11 +38,15 @@ struct SceneInput {
 
   /// "paper": colour, and metres from the cloud's lowest corner. "local", which does not depend on
   /// where a tile begins: colour, intensity and returns, each with a flag that it is present; the
-  /// place within the voxel; and heights above and below the points nearby.
+  /// place within the voxel; and heights above and below the points nearby. Detectors also know
+  /// "lidar": metres from the sensor, tanh of the stored intensity, and elongation.
   int64_t feature_count() const;
 
   /// The columns of the features that one of `kFields` fills.
   std::vector<int64_t> columns_of(std::string_view field) const;
+
+  /// `attributes` without those that the model may not see; with `random`, augmented too.
+  Tensor visible_attributes(const Tensor& attributes, Random* random) const;
 
   /// In voxels, and with the attributes that the model may see. Which points stay, and their order,
   /// does not depend on `random`.
@@ -56,6 +60,9 @@ struct SceneInput {
   /// The voxel lattice is fixed to the origin of the cloud's coordinates, so that tiles share it.
   /// Every `view` but 0 is a fixed flip and turn about the vertical.
   PointCloud for_inference(PointCloud tile, int64_t view = 0) const;
+
+  /// Reads the settings from `voxel` to `window`, and those that augment fields.
+  void declare_common(Settings& settings);
 };
 
 }  // namespace pointveil::transforms

@@ -8,6 +8,7 @@
 namespace pointveil::transforms {
 
 inline constexpr int64_t kPaperFeatures = 6;
+inline constexpr int64_t kLidarFeatures = 5;
 inline constexpr int64_t kLocalFeatures = 20;
 
 /// [N, 6]: colour, then `metres` [N, 3].

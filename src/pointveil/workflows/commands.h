@@ -31,6 +31,7 @@ Json pretrain(const TrainRequest& request, Monitor& monitor);
 
 struct FinetuneRequest : TrainRequest {
   std::string task;
+  std::string head;  ///< of the task detect; if empty, the recipe's, or one that suits the data
   std::vector<std::string> classes;  ///< codes or names; all that are labelled, if empty
   Path from;                   ///< the run whose encoder it begins with; from scratch, if empty
   std::string labels = "all";  ///< or "10%", "10/class", "100/scene"
@@ -51,6 +52,8 @@ struct EvaluateRequest {
   std::string data;
   std::vector<std::string> classes;  ///< to score; all the model's, if empty
   int64_t votes = 0;                 ///< for shapes; 0 as the model's input.votes says
+  std::optional<double>
+      iou;  ///< for outdoor detectors: the least of a match, in place of each class's
   data::Reading reading;
   inference::Tiling tiling;
   Compute compute;
@@ -66,6 +69,7 @@ struct PredictRequest {
   std::string format;    ///< the extension of outputs in a folder, in place of the inputs'
   std::string category;  ///< of all the shapes, for the task parts
   int64_t votes = 0;     ///< as for `evaluate`
+  std::optional<double> min_score;  ///< of the boxes that are written
   bool overwrite = false;
   data::Reading reading;
   inference::Tiling tiling;

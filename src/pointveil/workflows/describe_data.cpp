@@ -2,8 +2,9 @@
 
 #include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
+#include "pointveil/data/attempts.h"
 #include "pointveil/data/demo_shapes.h"
-#include "pointveil/data/scan_set.h"
+#include "pointveil/data/frame_set.h"
 #include "pointveil/data/shape_set.h"
 #include "pointveil/ops/neighbours.h"
 #include "pointveil/workflows/describe.h"
@@ -151,6 +152,36 @@ void check_units(const std::vector<data::Scan>& scans, const Json& median, Censu
                           median.get<double>(), some_of(odd)));
 }
 
+/// A row for each class of boxes, with its count in each split.
+Json boxes_of(const data::ScanSet& set, Census& census) {
+  const data::ClassNames names = set.box_names();
+  std::map<std::string, std::map<Split, int64_t>> counts;
+  std::vector<std::string> failures;
+  for (const Split split : set.splits()) {
+    for (const data::ScanSource& source : set.sources(split)) {
+      if (!source.annotation.has_objects) continue;
+      const std::string failure = data::failure_of(source.path, [&] {
+        const data::Annotation annotation = source.annotation.read(/*with_objects=*/true);
+        for (const Object& object : annotation.objects.value()) {
+          const std::optional<int64_t> code = data::code_of_label(names, object.label);
+          if (!object.neutral)
+            ++counts[code ? data::name_of(names, *code) : lower_case(object.label)][split];
+        }
+      });
+      if (!failure.empty()) failures.push_back(failure);
+    }
+  }
+  if (!failures.empty())
+    census.warn(fmt::format("The boxes of {} scans cannot be read: {}.", failures.size(),
+                            some_of(failures)));
+  Json rows = Json::array();
+  for (auto& [name, of_split] : counts) {
+    rows.push_back({{"boxes", name}});
+    for (const Split split : set.splits()) rows.back()[data::name_of(split)] = of_split[split];
+  }
+  return rows;
+}
+
 Json describe(const data::ScanSet& set, const data::Reading& reading, Monitor& monitor) {
   const data::CodeBook book{set.class_names()};
   std::map<Path, Split> splits;
@@ -189,10 +220,11 @@ Json describe(const data::ScanSet& set, const data::Reading& reading, Monitor& m
     census.warn(
         "Some files have a CRS and others none, so the units may be mixed: those without are taken "
         "as metres.");
-  return census.result(
-      "scenes",
-      {{"points", points}, {"not_finite", not_finite}, {"spacing", spacing}, {"crs", systems}},
-      [&](const Json& key) { return learnt.contains(key["code"]); });
+  Json facts{
+      {"points", points}, {"not_finite", not_finite}, {"spacing", spacing}, {"crs", systems}};
+  if (Json boxes = boxes_of(set, census); !boxes.empty()) facts["boxes"] = std::move(boxes);
+  return census.result("scenes", facts,
+                       [&](const Json& key) { return learnt.contains(key["code"]); });
 }
 
 }  // namespace

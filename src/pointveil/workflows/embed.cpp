@@ -82,6 +82,9 @@ Json embed(const EmbedRequest& request, Monitor& monitor) {
                   ? "--per-point needs a model of scenes"
                   : "this model is for scenes, and gives a row for each point: add --per-point");
   }
+  if (model.config.settings["encoder"]["name"] == "scene-umae" ||
+      model.config.settings["input"]["features"] == "lidar")
+    throw UsageError("this encoder serves detection alone, and gives no features of points");
   if (!model.caveat().empty()) monitor.note(model.caveat());
   const auto shapes =
       request.per_point ? std::vector<data::Shape>()

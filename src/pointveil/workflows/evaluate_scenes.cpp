@@ -151,17 +151,6 @@ class Evaluation {
   bool used_blocks_ = false;
 };
 
-std::vector<int64_t> codes_to_score(const EvaluateRequest& request, const data::CodeBook& book) {
-  if (request.classes.empty()) return book.classes;
-  std::vector<int64_t> codes = book.codes_of(request.classes, "--classes");
-  for (const int64_t code : codes) {
-    if (book.row_of(code) >= 0) continue;
-    throw UsageError("--classes: the model has no class {}, only {}", code,
-                     fmt::join(book.classes, ","));
-  }
-  return codes;
-}
-
 }  // namespace
 
 Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& request,
@@ -170,7 +159,7 @@ Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& reques
   const data::Reading reading = saved.reading_for(request.reading);
   const data::ScanSet set(request.data, reading);
   model.adopt(set.class_names());
-  Evaluation evaluation(model, codes_to_score(request, model.book));
+  Evaluation evaluation(model, model.codes_to_score(request.classes));
 
   set.tell_notes(monitor);
   for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {

@@ -12,20 +12,20 @@ struct Evaluated {
   std::vector<Picture> pictures;
 };
 
-/// How the commands serve a task that `--task` may name.
+/// How the commands serve what `--task` and `--head` may name.
 struct Head {
-  std::string name;
+  std::string name;  ///< in a recipe
+  std::string task;  ///< for `--task`: the same, or "detect"
   struct {
     std::string small, few_labels, paper_size;
   } recipes;
   Evaluated (*evaluate)(const SavedModel&, const EvaluateRequest&, Monitor&);
   Json (*predict)(const SavedModel&, const PredictRequest&, Monitor&);
 
-  /// A `UsageError` if there is none.
-  static const Head& named(const std::string& name);
-  static const Head& of(const SavedModel& model) {
-    return named(model.config.settings["task"]["name"]);
-  }
+  /// A `UsageError` if there is none. `head` is empty unless the task has several.
+  static const Head& named(const std::string& task, const std::string& head);
+  /// Null if the settings are not those of a head.
+  static const Head* of(const Json& settings);
 };
 
 Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& request,
@@ -33,7 +33,12 @@ Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& reques
 Evaluated evaluate_classes(const SavedModel& saved, const EvaluateRequest& request,
                            Monitor& monitor);
 Evaluated evaluate_parts(const SavedModel& saved, const EvaluateRequest& request, Monitor& monitor);
+Evaluated evaluate_indoors(const SavedModel& saved, const EvaluateRequest& request,
+                           Monitor& monitor);
+Evaluated evaluate_outdoors(const SavedModel& saved, const EvaluateRequest& request,
+                            Monitor& monitor);
 
+Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monitor& monitor);
 Json predict_scenes(const SavedModel& saved, const PredictRequest& request, Monitor& monitor);
 Json predict_classes(const SavedModel& saved, const PredictRequest& request, Monitor& monitor);
 Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monitor& monitor);

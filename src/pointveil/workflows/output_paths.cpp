@@ -4,6 +4,7 @@
 #include <set>
 
 #include "pointveil/io/formats.h"
+#include "pointveil/io/stamp.h"
 
 namespace pointveil {
 namespace {
@@ -33,7 +34,7 @@ std::vector<InputAndOutput> pair_with_outputs(
   const bool is_one = fs::equivalent(first.path, input);
   const bool to_folder = fs::is_directory(out) || !out.has_filename();
   if (is_one && inputs == 1 && !to_folder) return {{first, out}};
-  if (!to_folder && (fs::exists(out) || io::is_supported(out)))
+  if (!to_folder && (fs::exists(out) || io::is_supported(out) || io::extension_of(out) == ".json"))
     throw UsageError("--out must be a folder, as there are several inputs, but is {}",
                      out.string());
   if (is_one)
@@ -68,6 +69,14 @@ void refuse_clashes(const std::vector<InputAndOutput>& pairs) {
           other->second.string(), input.path.string(), output.string());
     }
   }
+}
+
+bool is_done(const Path& output, const std::string& stamp) {
+  if (!fs::exists(output)) return false;
+  if (io::stamp_of(output) == stamp) return true;
+  throw UsageError(
+      "{} exists, and is not known to be from this model, input and options: add --overwrite",
+      output.string());
 }
 
 }  // namespace pointveil

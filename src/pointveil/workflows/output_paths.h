@@ -24,4 +24,8 @@ std::vector<InputAndOutput> pair_with_outputs(
 /// Refuses an output that is an input, and two inputs with one output.
 void refuse_clashes(const std::vector<InputAndOutput>& pairs);
 
+/// Whether `output` already holds what a job with this stamp would write. If it holds anything
+/// else, that is a `UsageError`.
+bool is_done(const Path& output, const std::string& stamp);
+
 }  // namespace pointveil

@@ -98,9 +98,7 @@ class Prediction {
   void attempt(const Work& work) {
     try {
       work();
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const CacheError&) {
+    } catch (const JobError&) {
       throw;
     } catch (const Error& cause) {
       if (jobs_.size() == 1) throw;
@@ -133,12 +131,7 @@ class Prediction {
     about(input, [&] { scan->check_writable(output, model_.book.classes); });
 
     job.stamp = fmt::format("{:016x}", hash_combine(settings_hash_, content));
-    if (fs::exists(output) && !request_.overwrite) {
-      if (io::stamp_of(output) != job.stamp) {
-        throw UsageError(
-            "{} exists, and is not known to be from this model, input and options: add --overwrite",
-            output.string());
-      }
+    if (!request_.overwrite && is_done(output, job.stamp)) {
       ++skipped_;
       return;
     }

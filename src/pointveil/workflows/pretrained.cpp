@@ -43,13 +43,25 @@ void Pretrained::record_in(Config& config) const {
 }
 
 bool Pretrained::is_paper_size() const {
-  constexpr int64_t kMostParametersOfSmall = 10'000'000;
-  return model_.task->encoder().parameter_count() > kMostParametersOfSmall;
+  const bool of_balls = model_.config.settings["encoder"]["name"] == "scene-umae";
+  const int64_t most_of_small = of_balls ? 2'000'000 : 10'000'000;
+  return model_.task->encoder().parameter_count() > most_of_small;
+}
+
+std::string Pretrained::fresh_tensor(const Config& config) const {
+  const auto is_lidar = [](const Config& of) {
+    return of.settings["input"]["features"] == "lidar";
+  };
+  return is_lidar(config) && !is_lidar(model_.config) ? model_.task->encoder().stem_weight() : "";
 }
 
 void Pretrained::copy_into(Encoder& encoder, const Config& config) const {
+  NamedTensors weights = model_.task->encoder().weights();
+  const std::string fresh = fresh_tensor(config);
+  if (const NamedTensors own = encoder.weights(); own.contains(fresh))
+    weights[fresh] = own.at(fresh);
   try {
-    encoder.load_weights(model_.task->encoder().weights());
+    encoder.load_weights(weights);
   } catch (const Error& cause) {
     throw UsageError(
         "--from {}: {}\nLeave the encoder's sizes and input.features as that run has them.",

@@ -27,8 +27,12 @@ class Pretrained {
   /// Whether it goes with the papers' recipes, not the small ones.
   bool is_paper_size() const;
 
-  /// Copies the whole encoder into that of a model with these settings, or names the tensors that
-  /// do not fit. Fields that it never saw start with no weight.
+  /// The one tensor that a model with these settings does not take, as it reads a lidar's features
+  /// and this does not. Otherwise empty.
+  std::string fresh_tensor(const Config& config) const;
+
+  /// Copies the rest of the encoder into that of a model with these settings, or names the tensors
+  /// that do not fit. Fields that it never saw start with no weight.
   void copy_into(Encoder& encoder, const Config& config) const;
 
  private:

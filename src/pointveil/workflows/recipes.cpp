@@ -105,8 +105,9 @@ Json RecipeChoice::resolve() const {
   Json settings = read_recipe(name);
   if (!brought.is_null()) {
     const int64_t points = settings["input"]["points"];
+    const bool has_own_stem = settings["input"]["features"] == "lidar";
     settings["encoder"] = brought.at("encoder");
-    settings["input"].update(brought.at("input"));
+    if (!has_own_stem) settings["input"].update(brought.at("input"));
     if (keeps_points && brought.at("input").contains("points")) set_points(settings, points);
   }
   for (const std::string& assignment : overrides) apply(assignment, settings);

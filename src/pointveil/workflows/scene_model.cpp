@@ -18,6 +18,17 @@ void SceneModel::adopt(const data::ClassNames& names) {
   }
 }
 
+std::vector<int64_t> SceneModel::codes_to_score(const std::vector<std::string>& wanted) const {
+  if (wanted.empty()) return book.classes;
+  std::vector<int64_t> codes = book.codes_of(wanted, "--classes");
+  for (const int64_t code : codes) {
+    if (book.row_of(code) >= 0) continue;
+    throw UsageError("--classes: the model has no class {}, only {}", code,
+                     fmt::join(book.classes, ","));
+  }
+  return codes;
+}
+
 inference::Mosaic SceneModel::mosaic_of(std::vector<data::Scan> scans,
                                         std::vector<data::ScanSource> sources,
                                         const data::Reading& reading,

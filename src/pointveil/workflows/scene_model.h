@@ -15,6 +15,9 @@ struct SceneModel {
   /// Takes the names that some data gives to codes, except for the model's own classes.
   void adopt(const data::ClassNames& names);
 
+  /// The codes of `--classes`, which must be among the model's; all of those if it is empty.
+  std::vector<int64_t> codes_to_score(const std::vector<std::string>& wanted) const;
+
   /// `scans` were surveyed from `sources`, which are read again when their points are needed. The
   /// model and `monitor` must outlive the mosaic.
   inference::Mosaic mosaic_of(std::vector<data::Scan> scans, std::vector<data::ScanSource> sources,

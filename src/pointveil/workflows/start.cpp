@@ -51,10 +51,28 @@ std::string variant_of(const std::string& recipe, const std::string& source) {
              : "";
 }
 
-void check_named_recipe(const RecipeChoice& recipe, const std::string& task, Monitor& monitor) {
+/// A detector's head is the one that is named, or the recipe's, or one that suits the data.
+const Head& head_for(const FinetuneRequest& request, const Pretrained* from) {
+  if (request.task != "detect" || !request.head.empty())
+    return Head::named(request.task, request.head);
+  if (!request.recipe.name.empty()) {
+    const Head* own = Head::of(RecipeChoice{request.recipe.name}.resolve());
+    if (own != nullptr && own->task == request.task) return *own;
+    throw UsageError("the recipe {} is not for the task {}", request.recipe.name, request.task);
+  }
+  if (from != nullptr && from->settings()["encoder"]["name"] == "scene-umae")
+    return Head::named(request.task, "3detr");
+  return Head::named(request.task, data::Listing::of(request.data, request.reading).outdoors
+                                       ? "centerpoint"
+                                       : "votenet");
+}
+
+void check_named_recipe(const RecipeChoice& recipe, const Head& head, Monitor& monitor) {
   const Json own = RecipeChoice{recipe.name}.resolve();
-  if (own["task"]["name"] != task)
-    throw UsageError("the recipe {} is not for the task {}", recipe.name, task);
+  if (own["task"]["name"] != head.name) {
+    throw UsageError("the recipe {} is not for the {} {}", recipe.name,
+                     head.name == head.task ? "task" : "head", head.name);
+  }
   if (recipe.brought.is_null() || recipe.brought["encoder"]["name"] == own["encoder"]["name"])
     return;
   monitor.note(fmt::format("The encoder is the {} of --from, not the {} of the recipe.",
@@ -90,33 +108,41 @@ Json pretrain(const TrainRequest& request, Monitor& monitor) {
 }
 
 Config finetuning_config(const FinetuneRequest& request, const Pretrained* from, Monitor& monitor) {
-  const Head& head = Head::named(request.task);
+  const Head& head = head_for(request, from);
   const auto limit = data::LabelLimit::parse(request.labels);
   RecipeChoice recipe = request.recipe;
   if (from != nullptr) {
-    if (head.name == "segment" && !from->model().config.method().takes_scenes()) {
+    if ((head.task == "segment" || head.task == "detect") &&
+        !from->model().config.method().takes_scenes()) {
       throw UsageError("--from {} has an encoder of shapes, and the task {} needs one of scenes",
                        request.from.string(), request.task);
     }
     recipe.brought = from->settings();
     if (recipe.name.empty()) recipe.keeps_points = false;
   }
-  if (!recipe.name.empty()) check_named_recipe(recipe, request.task, monitor);
+  if (!recipe.name.empty()) check_named_recipe(recipe, head, monitor);
   const auto is_size = [](const std::string& change) { return change.starts_with("task.size="); };
   if (head.name != "classify" && std::ranges::any_of(recipe.overrides, is_size))
     throw UsageError("--size is for the task classify");
   Config config = config_for("finetune", recipe, recipe_for(head, limit, from), monitor);
-  if (config.settings["task"]["name"] != request.task) {
-    throw UsageError("task.name must be the --task, {}", request.task);
+  if (config.settings["task"]["name"] != head.name) {
+    throw UsageError("task.name must be the {}, {}", head.name == head.task ? "--task" : "--head",
+                     head.name);
   }
   if (from != nullptr) from->record_in(config);
+  if (from != nullptr && !from->fresh_tensor(config).empty()) {
+    monitor.note(
+        fmt::format("The encoder knows other features than a lidar's, so its {} starts anew. All "
+                    "its other tensors are loaded.",
+                    from->fresh_tensor(config)));
+  }
   data::Reading reading = request.reading;
   if (reading.variant.empty()) reading.variant = variant_of(config.recipe, request.data);
   config.set_reading(reading);
   config.data["held_out"] = request.hold_out;
   if (limit.kind != data::LabelLimit::Kind::kAll) config.data["labels"] = limit.text();
-  if (!request.classes.empty() && !config.method().takes_scenes()) {
-    config.data["wanted"] = request.classes;  // shapes get their codes as they are read
+  if (!request.classes.empty() && head.task != "segment") {
+    config.data["wanted"] = request.classes;  // shapes and boxes get their codes as they are read
   } else if (!request.classes.empty()) {
     const data::CodeBook book{data::ScanSet(request.data, request.reading).class_names()};
     config.settings["task"]["classes"] = book.codes_of(request.classes, "--classes");

@@ -2,7 +2,7 @@
 #include "pointveil/data/crops.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/tasks/confusion.h"
-#include "pointveil/workflows/pretrained.h"
+#include "pointveil/workflows/scene_input.h"
 #include "pointveil/workflows/training_set.h"
 
 namespace pointveil {
@@ -11,10 +11,6 @@ namespace {
 using data::Scan;
 
 constexpr size_t kMostClasses = 1000;
-
-/// A voxel then holds one or two points of a surface: 0.3 m for an airborne survey of 25 points a
-/// square metre.
-constexpr double kVoxelsPerSpacing = 0.8;
 
 std::set<int64_t> labelled_codes(const Scan& scan, const data::CodeBook& book) {
   std::set<int64_t> codes;
@@ -50,51 +46,6 @@ void settle_classes(const std::vector<Scan>& scans, data::CodeBook& book, Monito
         book.names.emplace(code, data::asprs_name(code));
     }
   }
-}
-
-/// The median over the scans, in metres; 0 if none has enough points to tell.
-double spacing_of(const std::vector<Scan>& scans, Monitor& monitor) {
-  constexpr size_t kMostScans = 64;
-  std::vector<std::pair<double, Path>> measured;
-  for (const Scan& scan : std::span(scans).first(std::min(kMostScans, scans.size()))) {
-    if (const double spacing = scan.spacing(); spacing > 0)
-      measured.emplace_back(spacing, scan.path);
-  }
-  if (measured.empty()) return 0;
-  std::ranges::sort(measured);
-  if (measured.back().first > 10 * measured.front().first) {
-    monitor.note(
-        fmt::format("Points are {:.2g} m apart in {} and {:.2g} m in {}: do the units differ?",
-                    measured.front().first, measured.front().second.string(), measured.back().first,
-                    measured.back().second.string()));
-  }
-  return two_digits(measured[measured.size() / 2].first);
-}
-
-/// A field that no training point has is switched off, or it would meet untrained weights later.
-void settle_input(const std::vector<Scan>& scans, double spacing, Config& config,
-                  Monitor& monitor) {
-  Json& input = config.settings["input"];
-  std::vector<std::string> used{"geometry"};
-  const auto settle = [&](const std::string& field, bool usable, const auto& has) {
-    input[field] =
-        input[field] == true && usable && std::ranges::any_of(scans, has, &Scan::summary);
-    if (input[field] == true) used.push_back(field);
-  };
-  const bool local = input["features"] == "local";
-  settle("colour", true, [](const auto& summary) { return summary.white > 0; });
-  settle("intensity", local, [](const auto& summary) { return summary.intensities.size() > 1; });
-  settle("returns", local, [](const auto& summary) { return summary.has_returns; });
-
-  if (config.data.contains("pretrained"))
-    adapt_input(config.data["pretrained"], spacing, input, monitor);
-  if (input["voxel"] == 0) {
-    if (spacing == 0)
-      throw Error("there are too few points to measure their spacing: set input.voxel");
-    input["voxel"] = two_digits(kVoxelsPerSpacing * spacing);
-  }
-  monitor.note(fmt::format("Points are {} m apart. Using voxels of {} m, and {}.", spacing,
-                           input["voxel"].get<double>(), fmt::join(used, ", ")));
 }
 
 void note_held_out(const std::vector<Scan>& scans, const data::CodeBook& book,

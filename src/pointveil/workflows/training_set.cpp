@@ -17,7 +17,10 @@ data::SampleStream::Prepare preparer(const TrainingSet& set, const Task& task) {
 }  // namespace
 
 TrainingSet TrainingSet::read(const std::string& source, Config& config, Monitor& monitor) {
-  const auto read_kind = config.method().takes_scenes() ? of_scenes : of_shapes;
+  const Method method = config.method();
+  const auto read_kind = method.detects()        ? of_frames
+                         : method.takes_scenes() ? of_scenes
+                                                 : of_shapes;
   TrainingSet set = read_kind(source, config, monitor);
   const bool synthetic = config.data["synthetic"];
   config.data["path"] = synthetic ? source : std::filesystem::canonical(source).string();

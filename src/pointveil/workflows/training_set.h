@@ -35,8 +35,9 @@ struct TrainingSet {
   Batch some(const Task& task, int64_t count, int64_t seed) const;
 
  private:
-  // Both set `config.data`'s "synthetic", "hash" and "classes".
+  // All set `config.data`'s "synthetic", "hash" and "classes".
   static TrainingSet of_shapes(const std::string& source, Config& config, Monitor& monitor);
+  static TrainingSet of_frames(const std::string& source, Config& config, Monitor& monitor);
   static TrainingSet of_scenes(const std::string& source, Config& config, Monitor& monitor);
 };
 

@@ -1,5 +1,6 @@
 #include "pointveil/data/layouts/common.h"
 
+#include "pointveil/io/boxes/box_text.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/labelling.h"
 
@@ -78,10 +79,23 @@ io::Table with_labels(const io::Table& table, std::vector<int32_t> codes) {
 
 std::vector<int32_t> codes_in(const Path& npy) {
   return about(npy, [&] {
-    const Tensor values = io::read_arrays(npy).begin()->second.values();
+    const Tensor values = io::read_array(npy).values();
     std::vector<int32_t> codes(values.numel());
     std::ranges::transform(elements<double>(values), codes.begin(), io::as_code);
     return codes;
+  });
+}
+
+std::vector<Object> objects_in(const Path& npy, int64_t columns,
+                               const std::function<Object(std::span<const double>)>& make) {
+  return about(npy, [&] {
+    const Tensor rows = io::read_array(npy).values();
+    if (rows.numel() > 0 && (rows.dim() != 2 || rows.size(1) != columns))
+      throw Error("its boxes must be [K, {}], but are {}", columns, rows.sizes());
+    std::vector<Object> objects;
+    for (auto rest = elements<double>(rows); !rest.empty(); rest = rest.subspan(columns))
+      io::check_box(objects.emplace_back(make(rest.first(columns))).box);
+    return objects;
   });
 }
 

@@ -48,6 +48,11 @@ io::Table with_labels(const io::Table& table, std::vector<int32_t> codes);
 /// The values of an array of labels with any shape. An error names its file.
 std::vector<int32_t> codes_in(const Path& npy);
 
+/// The rows of an NPY array of boxes with so many columns, perhaps none, each as `make` reads it.
+/// An error names the file.
+std::vector<Object> objects_in(const Path& npy, int64_t columns,
+                               const std::function<Object(std::span<const double>)>& make);
+
 /// ScanNet's twenty classes, by their NYU40 ids.
 const ClassNames& scannet_classes();
 ClassNames s3dis_classes();

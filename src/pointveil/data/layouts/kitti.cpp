@@ -1,7 +1,9 @@
-// SemanticKITTI, and the points of KITTI's object frames.
+// SemanticKITTI, and KITTI's object frames.
 
 #include "pointveil/core/text.h"
 #include "pointveil/data/layouts/common.h"
+#include "pointveil/io/boxes/box_text.h"
+#include "pointveil/io/boxes/kitti_label.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/labelling.h"
 
@@ -62,6 +64,48 @@ io::Table read_frame(const Entry& frame, const io::FieldChoice& choice) {
   return with_labels(points, labels);
 }
 
+io::Camera camera_of(const Path& calibration, const Path& image) {
+  io::Camera camera =
+      about(calibration, [&] { return io::Camera::parse(MappedFile(calibration).bytes()); });
+  if (exists(image)) about(image, [&] { camera.size_by(MappedFile(image).bytes()); });
+  return camera;
+}
+
+std::vector<Object> objects_of(std::string_view text, const io::Camera& camera) {
+  static const std::map<std::string, std::string> nearly{{"van", "Car"},
+                                                         {"person_sitting", "Pedestrian"}};
+  static const std::set<std::string> unused{"dontcare", "truck", "tram", "misc"};
+  std::vector<Object> objects;
+  for (const io::KittiLabel& label : io::KittiLabel::parse(text, camera)) {
+    const std::string type = lower_case(label.type);
+    if (unused.contains(type)) continue;
+    io::check_box(label.box);
+    const bool neutral = nearly.contains(type);
+    objects.push_back(
+        {.box = label.box, .label = neutral ? nearly.at(type) : label.type, .neutral = neutral});
+  }
+  return objects;
+}
+
+AnnotationSource annotation_of(const Entry& frame) {
+  const auto in = [&](const char* folder, const char* extension) {
+    return above(frame.path, 2) / folder / (frame.name + extension);
+  };
+  const Path labels = in("label_2", ".txt");
+  return {.read =
+              [labels, calibration = in("calib", ".txt"),
+               image = in("image_2", ".png")](bool with_objects) {
+                Annotation found{.camera = camera_of(calibration, image)};
+                if (with_objects)
+                  found.objects = about(labels, [&] {
+                    return objects_of(MappedFile(labels).bytes(), *found.camera);
+                  });
+                return found;
+              },
+          .has_objects = exists(labels),
+          .is_sweep = true};
+}
+
 }  // namespace
 
 Listing list_semantic_kitti(const Download& download) {
@@ -92,8 +136,11 @@ Listing list_kitti(const Download& download) {
       return name_above(path) == "velodyne" && name_above(path, 2) == folder;
     });
   };
-  Listing listing{
-      .layout = "KITTI", .kind = Listing::Kind::kScenes, .entries = frames_in("training")};
+  Listing listing{.layout = "KITTI",
+                  .kind = Listing::Kind::kScenes,
+                  .box_classes = counted({"Car", "Pedestrian", "Cyclist"}),
+                  .outdoors = true,
+                  .entries = frames_in("training")};
   if (!listing.entries.empty()) {
     const Path folder = above(listing.entries[0].path, 3) / "ImageSets";
     SplitLists lists;
@@ -103,6 +150,7 @@ Listing list_kitti(const Download& download) {
   }
   for (const Entry& frame : frames_in("testing"))
     listing.entries.emplace_back(frame).split = Split::kTest;
+  for (Entry& frame : listing.entries) frame.annotation = annotation_of(frame);
   return listing;
 }
 

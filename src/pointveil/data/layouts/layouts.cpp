@@ -13,7 +13,7 @@ namespace {
 /// Files of points that are neither read nor known to come with a benchmark are the user's own.
 void note_others(const Download& download, Listing& listing) {
   static const std::regex theirs(
-      R"(.*\.(txt|tsv|bin)|scene\d.*|.*objectdataset.*|.*_(bbox|votes)\.np[yz])");
+      R"(.*\.(txt|tsv|bin)|scene\d.*|.*objectdataset.*|.*_(bbox|votes|global)\.np[yz])");
   std::set<std::string> used;
   for (const Entry& entry : listing.entries) used.insert(entry.path.native());
   for (const Entry& file : download.files) {
@@ -33,7 +33,7 @@ std::optional<Listing> recognise_benchmark(const Download& download) {
   for (const auto list :
        {list_shapenet55, list_shapenet_part, list_modelnet_text, list_modelnet_hdf5,
         list_modelnet_episodes, list_scanobjectnn, list_scannet, list_scannet_of_votenet,
-        list_s3dis, list_pointcept, list_semantic_kitti, list_kitti, list_sunrgbd}) {
+        list_s3dis, list_pointcept, list_semantic_kitti, list_kitti, list_sunrgbd, list_waymo}) {
     Listing listing = list(download);
     if (listing.entries.empty()) continue;
     if (found) {

@@ -36,6 +36,7 @@ Listing list_pointcept(const Download& download);
 Listing list_semantic_kitti(const Download& download);
 Listing list_kitti(const Download& download);
 Listing list_sunrgbd(const Download& download);
+Listing list_waymo(const Download& download);
 
 inline constexpr std::string_view kEpisodesLayout = "ModelNet few-shot";
 

@@ -31,7 +31,7 @@ io::Table read_scene(const Entry& scene, const io::FieldChoice& choice) {
       labels = path;
     } else if (!is_label_file(path) || !choice.ignore_labels) {
       arrays[name == "strength" ? "intensity" : name] =
-          about(path, [&] { return io::read_arrays(path).begin()->second; });
+          about(path, [&] { return io::read_array(path); });
     }
   }
   const io::Table points = io::table_of(arrays, {});

@@ -1,11 +1,10 @@
 // ScanNet v2, raw and as VoteNet exports it.
 
-#include "pointveil/core/json.h"
 #include "pointveil/core/text.h"
 #include "pointveil/data/layouts/common.h"
+#include "pointveil/data/layouts/scannet_objects.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/labelling.h"
-#include "pointveil/io/text/cells.h"
 
 namespace pointveil::data {
 namespace {
@@ -89,56 +88,83 @@ std::vector<int32_t> ids_in_mesh(const Path& path) {
   });
 }
 
-std::map<std::string, int32_t> ids_by_category(const Path& tsv) {
-  const MappedFile file(tsv);
-  io::Lines lines(file.bytes());
-  io::Splitter splitter('\t');
-  lines.next();
-  const auto& header = splitter.split(lines.line());
-  const size_t name = std::ranges::find(header, "raw_category") - header.begin();
-  const size_t id = std::ranges::find(header, "nyu40id") - header.begin();
-  if (std::max(name, id) == header.size())
-    throw Error("{} has no raw_category or no nyu40id", tsv.string());
-  std::map<std::string, int32_t> ids;
-  while (lines.next()) {
-    const auto& cells = splitter.split(lines.line());
-    if (std::max(name, id) < cells.size())
-      ids[std::string(cells[name])] = number_in<int32_t>(cells[id]).value_or(0);
-  }
-  return ids;
-}
-
-/// Each vertex has a segment, each object its segments and a name, and each name an id.
-std::vector<int32_t> ids_of_objects(const Path& segments, const Path& objects,
-                                    const Path& tsv) try {
-  auto ids = ids_by_category(tsv);
-  const Json groups = Json::parse(MappedFile(objects).bytes());
-  std::map<int32_t, int32_t> id_of_segment;
-  for (const Json& object : groups.at("segGroups")) {
-    for (const int32_t segment : object.at("segments"))
-      id_of_segment[segment] = ids[object.at("label")];
-  }
-  std::vector<int32_t> found = Json::parse(MappedFile(segments).bytes()).at("segIndices");
-  for (int32_t& segment : found) segment = id_of_segment[segment];
-  return found;
-} catch (const Json::exception& cause) {
-  throw Error("{} or {} is damaged: {}", segments.string(), objects.string(), cause.what());
-}
-
 io::Table read_raw(const Entry& entry, const io::FieldChoice& choice) {
   io::Table points = io::read_table(entry.path, {});
   const std::vector<Path>& more = entry.more;
   if (more.empty() || choice.ignore_labels) return points;
   return with_ids(
       entry, points,
-      more.size() == 1 ? ids_in_mesh(more[0]) : ids_of_objects(more[0], more[1], more[2]));
+      more.size() == 1 ? ids_in_mesh(more[0]) : ScanNetObjects::read(more).id_of_each_vertex());
+}
+
+/// For detection: the label of each point is the row of its box.
+io::Table read_raw_owners(const Entry& entry, const io::FieldChoice& choice) {
+  const io::Table points = io::read_table(entry.path, {});
+  return choice.ignore_labels
+             ? points
+             : with_labels(points, ScanNetObjects::read(entry.more).for_detection().owners);
+}
+
+/// Boxes are not shipped, but derived from the objects' aligned vertices.
+AnnotationSource raw_annotation(const Entry& entry, bool has_objects) {
+  return {
+      .read =
+          [mesh = entry.path, files = entry.more, name = entry.name](bool with_objects) {
+            Annotation found{.alignment = scannet_alignment(mesh.parent_path() / (name + ".txt"))};
+            if (with_objects)
+              found.objects =
+                  ScanNetObjects::read(files).for_detection().boxes(mesh, *found.alignment);
+            return found;
+          },
+      .has_objects = has_objects,
+      .has_owners = has_objects};
+}
+
+std::vector<Object> exported_objects(const Path& npy) {
+  return objects_in(npy, 7, [](std::span<const double> v) {
+    const auto size = [&](size_t place) { return v[place] == 0 ? 1e-3 : v[place]; };
+    return Object{{{v[0], v[1], v[2]}, {size(3), size(4), size(5)}},
+                  std::to_string(io::as_code(v[6]))};
+  });
+}
+
+/// The export does not say which box is whose, and thinning may have lost an instance. Each takes
+/// the smallest box of its class that holds all its points.
+std::vector<int32_t> exported_owners(const Entry& entry) {
+  const Tensor ids = at::tensor(codes_in(entry.more.at(0)));
+  const Tensor instances = at::tensor(codes_in(entry.more.at(1)));
+  const std::vector<Object> objects = exported_objects(entry.more.at(2));
+  const Tensor vertices = io::read_array(entry.path).values();
+  if (ids.size(0) != vertices.size(0) || instances.size(0) != vertices.size(0))
+    throw Error("it has {} points, and there are {} and {} labels for them", vertices.size(0),
+                ids.size(0), instances.size(0));
+
+  std::vector<int32_t> owners(instances.size(0), -1);
+  const Tensor numbers = std::get<0>(at::_unique(instances.masked_select(instances > 0)));
+  for (const int32_t number : elements<int32_t>(numbers)) {
+    const Tensor rows = (instances == number).nonzero().flatten();
+    const Bounds extent = Bounds::of(gather_rows(vertices.slice(1, 0, 3), rows).contiguous());
+    const std::string label = std::to_string(ids[rows[0]].item<int32_t>());
+    double least = INFINITY;
+    for (int32_t row = 0; row < std::ssize(objects); ++row) {
+      Box box = objects[row].box;
+      for (double& side : box.size) side += 1e-3;
+      const double volume = box.size[0] * box.size[1] * box.size[2];
+      if (objects[row].label != label || volume >= least || !box.interior()(extent.min) ||
+          !box.interior()(extent.max))
+        continue;
+      least = volume;
+      for (const int64_t point : elements<int64_t>(rows)) owners[point] = row;
+    }
+  }
+  return owners;
 }
 
 io::Table read_export(const Entry& entry, const io::FieldChoice& choice) {
   const io::Table points = io::read_table(entry.path, {{"x", "y", "z", "red", "green", "blue"}});
-  return entry.more.empty() || choice.ignore_labels
-             ? points
-             : with_ids(entry, points, codes_in(entry.more[0]));
+  if (entry.more.empty() || choice.ignore_labels) return points;
+  return entry.annotation.has_owners ? with_labels(points, exported_owners(entry))
+                                     : with_ids(entry, points, codes_in(entry.more[0]));
 }
 
 }  // namespace
@@ -162,13 +188,16 @@ Listing list_scannet(const Download& download) {
       return entry.path.parent_path() / (entry.name + ending);
     };
     entry.read_table = read_raw;
-    if (exists(beside("_vh_clean_2.labels.ply"))) {
+    if (exists(beside("_vh_clean_2.labels.ply")) && !download.reading.boxes) {
       entry.more = {beside("_vh_clean_2.labels.ply")};
     } else if (exists(beside(".aggregation.json"))) {
       const std::string table = "scannetv2-labels.combined.tsv";
       entry.more = {beside("_vh_clean_2.0.010000.segs.json"), beside(".aggregation.json"),
                     near(entry.path, table).value_or(above(entry.path, 3) / table)};
     }
+    if (!download.reading.boxes) continue;
+    entry.annotation = raw_annotation(entry, !entry.more.empty());
+    if (!entry.more.empty()) entry.read_table = read_raw_owners;
   }
   return listing;
 }
@@ -178,9 +207,22 @@ Listing list_scannet_of_votenet(const Download& download) {
   listing.thinned = true;
   for (Entry& entry : listing.entries) {
     entry.read_table = read_export;
-    if (const Path labels = entry.path.parent_path() / (entry.name + "_sem_label.npy");
-        exists(labels))
-      entry.more = {labels};
+    const auto beside = [&](const char* ending) {
+      return entry.path.parent_path() / (entry.name + ending);
+    };
+    if (exists(beside("_sem_label.npy"))) entry.more = {beside("_sem_label.npy")};
+    const Path boxes = beside("_bbox.npy");
+    if (!exists(boxes)) continue;
+    entry.annotation = {.read =
+                            [boxes](bool with_objects) {
+                              return with_objects ? Annotation{exported_objects(boxes)}
+                                                  : Annotation();
+                            },
+                        .has_objects = true};
+    if (!download.reading.boxes) continue;
+    entry.annotation.has_owners = !entry.more.empty() && exists(beside("_ins_label.npy"));
+    if (entry.annotation.has_owners)
+      entry.more.insert(entry.more.end(), {beside("_ins_label.npy"), boxes});
   }
   return listing;
 }

@@ -49,6 +49,26 @@ const Array& Pickled::numbers() const {
   return *array;
 }
 
+std::vector<std::string> Pickled::texts() const {
+  constexpr size_t kLongest = 256;
+  std::vector<std::string> found;
+  if (kind == Kind::kArray && array->size() == 0) return found;
+  if (kind != Kind::kTexts) {
+    for (const Pickled* item : (kind == Kind::kObjects ? *more : *this).list()) {
+      expect(item->kind == Kind::kText && item->text.size() <= kLongest, "a name");
+      found.emplace_back(item->text);
+    }
+    return found;
+  }
+  const size_t size = 4 * static_cast<size_t>(number);
+  for (size_t start = 0; size > 0 && start + size <= text.size(); start += size) {
+    std::string& name = found.emplace_back();
+    for (size_t at = start; at < start + size && get<uint32_t>(text, at) != 0; at += 4)
+      name += get<uint32_t>(text, at) < 128 ? text[at] : '?';
+  }
+  return found;
+}
+
 int64_t Pickled::whole() const {
   const bool is_single = kind == Kind::kArray && array->size() == 1;
   const double value = is_single ? array->type.read(array->data.data()) : number;

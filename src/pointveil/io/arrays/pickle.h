@@ -18,18 +18,24 @@ struct Pickled {
     kArray,
     kType,
     kCallable,
-    kStorage
+    kStorage,
+    kTexts,
+    kObjects
   };
 
   Kind kind = Kind::kNone;
-  double number = 0;
+  double number = 0;            ///< also the letters in each of an array's texts, which are UTF-32
   std::string_view text;        ///< also bytes, and the name of a type or a callable
   std::vector<Pickled*> items;  ///< of a list or a tuple; of a dictionary, keys and values in turns
   std::unique_ptr<Array> array;
+  const Pickled* more = nullptr;  ///< the list behind an array of objects
 
   // Each is an error if the value is of another kind.
   const std::vector<Pickled*>& list(size_t least = 0) const;
   const Array& numbers() const;
+  /// Of an array or a list of text, or of any array that is empty. Letters beyond ASCII in an array
+  /// become "?".
+  std::vector<std::string> texts() const;
   /// Of a number, or of an array that holds one.
   int64_t whole() const;
   /// The entries of a dictionary whose keys are text.

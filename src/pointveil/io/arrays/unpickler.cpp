@@ -38,10 +38,21 @@ std::vector<int64_t> extents_in(const Pickled& tuple) {
   return extents;
 }
 
-/// Of an array of numbers. One of text or objects stays without a kind, and so cannot be used.
+/// Of an array of numbers, of text or of objects. Any other stays without a kind, and so cannot be
+/// used.
 void fill(Pickled& value, const Pickled& type, const std::vector<int64_t>& shape,
           const Pickled& bytes, bool first_is_fastest) {
   if (type.kind != Pickled::Kind::kType) damaged();
+  if (type.text.starts_with('O') && bytes.kind == Pickled::Kind::kList) {
+    value.kind = Pickled::Kind::kObjects;
+    value.more = &bytes;
+  }
+  if (type.text.starts_with('U') && type.number == 0) {
+    const auto letters = number_in<uint16_t>(type.text.substr(1)).value_or(0);
+    value.kind = Pickled::Kind::kTexts;
+    value.number = letters;
+    value.text = bytes.text;
+  }
   if (type.text.find_first_of("biuf") != 0) return;
   const std::string name = (type.number != 0 ? ">" : "<") + std::string(type.text.substr(0, 8));
   value.array = std::make_unique<Array>(

@@ -69,6 +69,23 @@ void search(const Axes& cloud, const float* queries, int64_t count, int64_t k, i
   }
 }
 
+/// Walks the points in order, and stops when `rows` is full.
+void fill_ball(const Axes& cloud, const float* query, float squared_radius,
+               std::span<int64_t> rows) {
+  const float* x = cloud.x.data();
+  const float* y = cloud.y.data();
+  const float* z = cloud.z.data();
+  size_t found = 0;
+  for (int64_t i = 0; i < cloud.padded_size && found < rows.size(); i += kLanes) {
+    const Floats distance = squared_distance(query, load(x + i), load(y + i), load(z + i));
+    for (uint64_t within = hn::BitsFromMask(kF, distance < splat(squared_radius));
+         within != 0 && found < rows.size(); within &= within - 1) {
+      rows[found++] = i + std::countr_zero(within);
+    }
+  }
+  std::ranges::fill(rows.subspan(found), found == 0 ? 0 : rows[0]);
+}
+
 }  // namespace pointveil::ops::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -76,6 +93,21 @@ HWY_AFTER_NAMESPACE();
 namespace pointveil::ops::cpu {
 
 HWY_EXPORT(search);
+HWY_EXPORT(fill_ball);
+
+Tensor ball_query(const Tensor& queries, const Tensor& xyz, float squared_radius, int64_t count) {
+  Axes cloud;
+  cloud.assign(xyz.data_ptr<float>(), xyz.size(0), std::numeric_limits<float>::infinity());
+  Tensor rows = at::empty({queries.size(0), count}, at::kLong);
+  const int64_t grain = 1 + 8 * at::internal::GRAIN_SIZE / cloud.size;
+  at::parallel_for(0, queries.size(0), grain, [&](int64_t begin, int64_t end) {
+    for (int64_t q = begin; q < end; ++q) {
+      HWY_DYNAMIC_DISPATCH(fill_ball)(cloud, queries.data_ptr<float>() + 3 * q, squared_radius,
+                                      elements<int64_t>(rows).subspan(q * count, count));
+    }
+  });
+  return rows;
+}
 
 Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k) {
   Axes cloud;

@@ -21,7 +21,7 @@ if (page.scores) {
     facts(page.scores),
     html("div", { class: "row" },
       html("div", {}, table(classes)),
-      html("div", {}, confusion(names ?? classes.map((row) => row.class), counts))));
+      html("div", {}, counts ? confusion(names ?? classes.map((row) => row.class), counts) : "")));
   if (pictures?.length > 0) section("On the scored data", viewer(pictures));
 }
 const curves = Object.entries(page.curves ?? {});

@@ -13,7 +13,8 @@ namespace {
 const PatchEncoder& as_patch_encoder(const Encoder& encoder) {
   const auto* found = dynamic_cast<const PatchEncoder*>(&encoder);
   if (found == nullptr)
-    throw UsageError("the reconstruction task needs the encoder point-umae or point-mae");
+    throw UsageError(
+        "the reconstruction task needs the encoder point-umae, point-mae or scene-umae");
   return *found;
 }
 
@@ -24,7 +25,8 @@ nn::StageOptions decoder_options(const PatchEncoder& encoder,
           .heads = encoder.layout().heads,
           .drop_rates = nn::drop_path_ramp(options.decoder_depth, options.drop_path),
           .block_init = paper ? nn::Init::kXavier : nn::Init::kNormal,
-          .position_init = paper ? nn::Init::kFanIn : nn::Init::kWide};
+          .position_init = paper ? nn::Init::kFanIn : nn::Init::kWide,
+          .style = encoder.layout().style};
 }
 
 Tensor squared_chamfer(const Tensor& a, const Tensor& b) { return ops::chamfer_distance({a}, {b}); }
@@ -100,10 +102,10 @@ Tensor Reconstruction::predict(const Batch& batch) const {
 
 Losses Reconstruction::losses(const Batch& batch) {
   const Tensor predicted = predict(batch);
+  const Tensor truth = batch.packed("hidden_patches") * patch_encoder_.layout().magnification;
   Losses all;
   for (const auto& [name, distance] : loss_terms().at(options_.loss)) {
-    all[name] = {distance(predicted, batch.packed("hidden_patches")).sum(),
-                 static_cast<double>(predicted.size(0))};
+    all[name] = {distance(predicted, truth).sum(), static_cast<double>(predicted.size(0))};
   }
   return all;
 }
@@ -116,7 +118,8 @@ LossCounts Reconstruction::counts(const Batch& batch) {
 }
 
 std::vector<Picture> Reconstruction::illustrate(const Batch& batch) {
-  const Tensor predicted = predict(batch).unflatten(0, {batch.size(), -1});
+  const Tensor predicted =
+      predict(batch).unflatten(0, {batch.size(), -1}) / patch_encoder_.layout().magnification;
   const Encoding encoding = encoder().encode(batch);
   const Tensor features = encoding.features.unflatten(0, {batch.size(), -1});
   return in_rows(batch.size(), [&](int64_t i) -> std::vector<Picture> {
@@ -133,7 +136,8 @@ std::vector<Picture> Reconstruction::illustrate(const Batch& batch) {
 std::vector<Picture> Reconstruction::explain(const PointCloud& cloud, Random& random) {
   std::array samples{Sample(cloud)};
   const MaskedPatches patches = mask(samples[0], random);
-  std::vector<Picture> pictures = input_mask_prediction(cloud.xyz, illustrate(Batch(samples)));
+  std::vector<Picture> pictures =
+      input_mask_prediction(patch_encoder_.in_own_frame(cloud.xyz), illustrate(Batch(samples)));
   if (const auto* umae = dynamic_cast<const PointUmae*>(&encoder())) {
     std::ranges::move(scale_pictures(umae->options(), patches, options_.mask_ratio, random),
                       std::back_inserter(pictures));

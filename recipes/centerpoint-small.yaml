@@ -1,0 +1,46 @@
+# Boxes in any streets by CenterPoint on a small EQ-Net: minutes on two cores.
+input:
+  voxel: 0 # so that a typical box is `span` voxels wide
+  span: 6
+  features: local
+  points: 60000
+  window: 160
+  margin: 24
+  turn: 180
+  scale: 0.05
+  paste: [12]
+  colour_shift: 0.1
+  field_dropout: 0.2
+encoder:
+  name: eq-net
+  widths: [16, 32, 48, 64]
+  blocks: 1
+  norm_momentum: 0.1
+  query_width: 24
+  heads: 4
+  feed_forward: 48
+  dropout: 0
+  neighbours: 8
+  rounds: 1
+  position_range: 32
+task:
+  name: centerpoint
+  cell: 3
+  border: 1
+  merge: [32]
+  widths: [32, 48]
+  depth: 2
+  up_width: 24
+  width: 24
+  norm_momentum: 0.1
+  overlap: 0.1
+  least_score: 0.05
+train:
+  length: 3000
+  unit: steps
+  batch: 2
+  rate: 0.005
+  stop_at: 1
+  warmup: 0.05
+  weight_decay: 0.05
+  clip: 10

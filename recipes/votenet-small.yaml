@@ -1,0 +1,42 @@
+# Boxes in any rooms by VoteNet on a small EQ-Net: minutes on two cores.
+input:
+  voxel: 0 # so that a typical box is `span` voxels wide
+  span: 9
+  features: local
+  points: 8000
+  window: 96
+  margin: 16
+  turn: 180
+  scale: 0.1
+  colour_shift: 0.1
+  field_dropout: 0.2
+encoder:
+  name: eq-net
+  widths: [16, 32, 48, 64]
+  blocks: 1
+  norm_momentum: 0.1
+  query_width: 36
+  heads: 4
+  feed_forward: 48
+  dropout: 0
+  neighbours: 8
+  rounds: 1
+  position_range: 32
+task:
+  name: votenet
+  keypoints: 512
+  slack: 0.03
+  merge: [96]
+  proposals: 96
+  width: 64
+  cluster: 8
+  auxiliary: 0
+train:
+  length: 3000
+  unit: steps
+  batch: 4
+  rate: 0.005
+  stop_at: 1
+  warmup: 0.05
+  weight_decay: 0.05
+  clip: 10

@@ -1,0 +1,105 @@
+#include "pointveil/data/box_files.h"
+
+#include "pointveil/core/text.h"
+#include "pointveil/data/folders.h"
+#include "pointveil/data/layouts/common.h"
+#include "pointveil/io/boxes/box_text.h"
+#include "pointveil/io/formats.h"
+
+namespace pointveil::data {
+namespace {
+
+constexpr auto kExtensions = std::to_array<std::string_view>({".txt", ".csv", ".tsv"});
+
+bool may_hold_boxes(const Path& path) {
+  return std::ranges::count(kExtensions, io::extension_of(path)) > 0;
+}
+
+std::string key_of(const Path& path) { return lower_case(above(path, 0).native()); }
+
+std::vector<Path> candidates_for(const Path& cloud) {
+  const Path folder = cloud.parent_path();
+  const std::string stem = cloud.stem().string();
+  std::vector<Path> stems;
+  if (!may_hold_boxes(cloud)) stems.push_back(folder / stem);
+  for (const char* ending : {"_boxes", ".boxes", "-boxes"})
+    stems.push_back(folder / (stem + ending));
+  for (const char* own : {"boxes", "labels"}) {
+    if (lower_case(name_above(cloud)) == own) return {};
+    stems.insert(stems.end(), {folder / own / stem, above(cloud, 2) / own / stem});
+  }
+  std::vector<Path> paths;
+  for (const Path& start : stems) {
+    for (const std::string_view extension : kExtensions) paths.emplace_back(start) += extension;
+  }
+  return paths;
+}
+
+bool reads_as_boxes(const Path& path) try {
+  constexpr size_t kSampled = 1 << 16;
+  const MappedFile file(path);
+  const std::string_view text = file.bytes();
+  io::parse_boxes(
+      text.substr(0, text.size() > kSampled ? text.find_last_of("\r\n", kSampled) : text.size()));
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+AnnotationSource boxes_in(const std::vector<Path>& paths) {
+  return {.read =
+              [paths](bool with_objects) {
+                if (!with_objects) return Annotation();
+                if (paths.size() > 1)
+                  throw Error("its boxes could be {} or {}: move one", paths[0].string(),
+                              paths[1].string());
+                return Annotation{
+                    about(paths[0], [&] { return io::parse_boxes(MappedFile(paths[0]).bytes()); })};
+              },
+          .has_objects = true};
+}
+
+}  // namespace
+
+void pair_with_box_files(std::vector<Entry>& files, bool look_beside, bool expected) {
+  std::map<std::string, Path> texts;
+  for (const Entry& file : files) {
+    if (may_hold_boxes(file.path)) texts[key_of(file.path)] = file.path;
+  }
+  if (texts.empty() && !look_beside) return;
+
+  std::set<Path> taken;
+  for (Entry& cloud : files) {
+    if (!io::is_supported(cloud.path)) continue;
+    std::vector<Path> found;
+    for (Path path : candidates_for(cloud.path)) {
+      const auto listed = texts.find(key_of(path));
+      if (listed != texts.end()) path = listed->second;
+      std::error_code unknown;
+      const bool is_there =
+          listed != texts.end() || (look_beside && is_regular_file(path, unknown));
+      if (is_there && (expected || reads_as_boxes(path))) found.push_back(path);
+    }
+    if (found.empty()) continue;
+    cloud.annotation = boxes_in(found);
+    taken.insert(found.begin(), found.end());
+  }
+  std::erase_if(files, [&](const Entry& file) { return taken.contains(file.path); });
+}
+
+void apply_image_sets(const Path& folder, Listing& listing) {
+  const auto has_boxes = [](const Entry& entry) { return entry.annotation.has_objects; };
+  if (std::ranges::none_of(listing.entries, has_boxes) ||
+      listing.splits() != std::vector{Split::kNone})
+    return;
+  const std::optional<Path> sets = find_in(folder, "imagesets");
+  if (!sets) return;
+  SplitLists lists;
+  for (const Split split : {Split::kTrain, Split::kVal, Split::kTest})
+    lists.add(*sets / fmt::format("{}.txt", name_of(split)), split);
+  for (Entry& entry : listing.entries) entry.name = entry.path.stem().string();
+  lists.apply({folder, {}, {}}, listing);
+  std::erase_if(listing.others, [&](const Path& path) { return path.parent_path() == *sets; });
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "pointveil/data/listing.h"
+
+// The user's own boxes: a text file for each cloud.
+
+namespace pointveil::data {
+
+/// Gives each cloud among `files` its file of boxes, and takes those out. For "room.ply" that is
+/// "room.txt" or "room_boxes.txt" beside it, or "room.txt" in a folder "boxes" or "labels" that is
+/// beside it or beside its folder. CSV and TSV serve too.
+///
+/// `look_beside` also looks at files that are not among them. Unless they are `expected`, a file
+/// that does not read as boxes is left for a cloud.
+void pair_with_box_files(std::vector<Entry>& files, bool look_beside, bool expected);
+
+/// Splits a folder of clouds with boxes by its ImageSets/train.txt and val.txt, as OpenPCDet does.
+void apply_image_sets(const Path& folder, Listing& listing);
+
+}  // namespace pointveil::data

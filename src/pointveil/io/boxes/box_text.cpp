@@ -1,0 +1,183 @@
+#include "pointveil/io/boxes/box_text.h"
+
+#include <numbers>
+#include <regex>
+
+#include "pointveil/core/text.h"
+#include "pointveil/io/roles.h"
+#include "pointveil/io/text/cells.h"
+#include "pointveil/io/text/scanner.h"
+
+namespace pointveil::io {
+namespace {
+
+using Cells = std::vector<std::string_view>;
+
+enum Field : uint8_t { kX, kY, kZ, kLength, kWidth, kHeight, kYaw, kClass, kFields };
+
+constexpr std::string_view kExpected = "x y z dx dy dz yaw class";
+
+/// Where the fields are in a row.
+struct Columns {
+  std::array<size_t, kFields> places{0, 1, 2, 3, 4, 5, 6, 7};
+  size_t count = kFields;
+  bool in_degrees = false;
+  bool are_named = false;
+};
+
+std::optional<Field> field_named(std::string_view name) {
+  static const std::array<std::regex, kFields> names{
+      std::regex("(c|cent(re|er)|pos|position)?x(cent(re|er))?|easting"),
+      std::regex("(c|cent(re|er)|pos|position)?y(cent(re|er))?|northing"),
+      std::regex("(c|cent(re|er)|pos|position)?z(cent(re|er))?|elevation"),
+      std::regex("(d|size|dim)x|xsize|l|length"),
+      std::regex("(d|size|dim)y|ysize|w|width"),
+      std::regex("(d|size|dim)z|zsize|h|height"),
+      std::regex("(yaw|heading|headingangle|rz|rotz|theta)(deg|degrees|rad|radians)?"),
+      std::regex("(class|label|category)(name|id)?|type")};
+  const std::string plain = plain_name(name.substr(0, 40));
+  for (size_t field = 0; field < kFields; ++field) {
+    if (std::regex_match(plain, names[field])) return static_cast<Field>(field);
+  }
+  return std::nullopt;
+}
+
+/// Nothing unless most fields are named in `cells`, and an error unless all are, once.
+std::optional<Columns> header_in(Cells cells, const Lines& lines) {
+  if (!cells.empty() && cells[0].find_first_not_of("#/%") == std::string_view::npos &&
+      !cells[0].empty())
+    cells.erase(cells.begin());
+  std::multimap<Field, size_t> found;
+  Columns columns{.count = 0, .are_named = true};
+  for (const std::string_view cell : cells) {
+    // Between blanks, the unit of "yaw (deg)" is a cell of its own.
+    const bool is_unit = columns.count > 0 && (cell.starts_with('(') || cell.starts_with('['));
+    columns.count += is_unit ? 0 : 1;
+    if (const auto field = field_named(cell); field && !is_unit)
+      found.emplace(*field, columns.count - 1);
+    const auto yaw = found.find(kYaw);
+    if (yaw != found.end() && yaw->second + 1 == columns.count)
+      columns.in_degrees = lower_case(cell).find("deg") != std::string::npos ||
+                           cell.find("°") != std::string_view::npos;
+  }
+  if (found.size() < kFields - 2) return std::nullopt;
+  for (size_t field = 0; field < kFields; ++field) {
+    if (found.count(static_cast<Field>(field)) != 1)
+      lines.fail(fmt::format("the header must name each of {} once", kExpected));
+    columns.places[field] = found.find(static_cast<Field>(field))->second;
+  }
+  return columns;
+}
+
+int64_t numbers_in(const Cells& cells) {
+  return std::ranges::count_if(
+      cells, [](std::string_view cell) { return parse_number(cell).has_value(); });
+}
+
+/// The one that gives the first lines the most numbers. Commas may be decimal, so they come last.
+char separator_of(std::string_view text) {
+  constexpr int kSampledLines = 50;
+  const auto yield = [&](char separator) {
+    Splitter splitter(separator);
+    Lines lines(text);
+    int64_t most = 0;
+    for (int i = 0; i < kSampledLines && lines.next(); ++i) {
+      const Cells& cells = splitter.split(lines.line());
+      const int64_t names =
+          std::ranges::count_if(cells, [](auto cell) { return field_named(cell).has_value(); });
+      most = std::max({most, numbers_in(cells), names});
+    }
+    return std::min<int64_t>(most, kClass);
+  };
+  return std::ranges::max({';', '\t', '|', kBlanks, ','}, {}, yield);
+}
+
+/// "3" for "3.0", as NumPy writes a code.
+std::string as_label(std::string text) {
+  const std::optional<double> code = parse_number(text);
+  if (!code) return text;
+  if (!(*code >= 0 && *code < 0x1p31) || *code != std::floor(*code))
+    throw Error("its class is {}, which is neither a name nor a whole number from 0",
+                excerpt(text));
+  return std::to_string(static_cast<int64_t>(*code));
+}
+
+Object object_in(const Cells& cells, const Columns& columns, bool between_blanks) {
+  const size_t needed = std::ranges::max(columns.places) + 1;
+  // Between blanks, a last column may be a name of several words.
+  const bool may_run_on = between_blanks && columns.places[kClass] + 1 == columns.count &&
+                          cells.size() > columns.count && !parse_number(cells[columns.count - 1]) &&
+                          !parse_number(cells.back());
+  if (cells.size() < needed || (cells.size() > columns.count && !may_run_on)) {
+    throw Error(
+        "it has {} values, and a box has {}{}", cells.size(), columns.count,
+        columns.are_named ? "" : fmt::format(": {}. For other columns, add a header", kExpected));
+  }
+  std::array<double, kClass> values{};
+  for (size_t field = 0; field < kClass; ++field) {
+    const std::string_view cell = cells[columns.places[field]];
+    if (!parse_number(cell))
+      throw Error("it has {} where a number belongs, in {}", excerpt(cell), kExpected);
+    values[field] = *parse_number(cell);
+  }
+  const Box box{{values[kX], values[kY], values[kZ]},
+                {values[kLength], values[kWidth], values[kHeight]},
+                values[kYaw] * (columns.in_degrees ? std::numbers::pi / 180 : 1)};
+  check_box(box);
+  if (std::abs(box.yaw) > 2.5 * std::numbers::pi)
+    throw Error("its yaw is {}, which is not radians. For degrees, add a header with yaw_deg",
+                values[kYaw]);
+
+  const auto words =
+      std::span(cells).subspan(columns.places[kClass], may_run_on ? std::dynamic_extent : 1);
+  const std::string label = fmt::to_string(fmt::join(words, " "));
+  if (is_missing(label) || label.size() > 200)
+    throw Error("it has no class, or one of over 200 letters");
+  return {box, as_label(label)};
+}
+
+}  // namespace
+
+void check_box(const Box& box) {
+  constexpr double kFarthest = 1e12;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if (!(std::abs(box.centre[axis]) + std::abs(box.size[axis]) + std::abs(box.yaw) < kFarthest))
+      throw Error("a box has a value that is not finite, or is far too large");
+    if (box.size[axis] <= 0)
+      throw Error("a box's sizes must be above 0, but are {}", fmt::join(box.size, ", "));
+  }
+}
+
+std::vector<Object> parse_boxes(std::string_view text) {
+  constexpr int64_t kFewestNumbersOfRow = 3;
+  constexpr int kMostTitles = 40;
+  const char separator = separator_of(text);
+  Splitter splitter(separator);
+  Columns columns;
+  std::vector<Object> objects;
+  int titles = 0;
+  for (Lines lines(text); lines.next();) {
+    const Cells& cells = splitter.split(lines.line());
+    const bool is_row = !lines.is_comment() && numbers_in(cells) >= kFewestNumbersOfRow;
+    if (!is_row) {
+      if (const auto header = header_in(cells, lines)) {
+        columns = *header;
+        continue;
+      }
+      if (lines.is_comment() || (objects.empty() && !columns.are_named && ++titles <= kMostTitles))
+        continue;
+    }
+    if (objects.size() == kMostBoxes)
+      lines.fail(fmt::format("a file may have {} boxes", kMostBoxes));
+    try {
+      objects.push_back(object_in(cells, columns, separator == kBlanks));
+    } catch (const Error& cause) {
+      lines.fail(cause.what());
+    }
+  }
+  if (objects.empty() && titles > 0 && !columns.are_named)
+    throw Error("it has no row of {}. For a scene without objects, leave it empty", kExpected);
+  return objects;
+}
+
+}  // namespace pointveil::io

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "pointveil/nn/layers.h"
+#include "pointveil/nn/sparse_conv.h"
+
+namespace pointveil::nn {
+
+/// Sparse convolution, batch norm, activation.
+class ConvUnit : public Module {
+ public:
+  ConvUnit(int64_t places, int64_t inputs, int64_t outputs, bool with_bias, Activation activation,
+           double momentum)
+      : conv_(add<SparseConv>("conv", places, inputs, outputs, with_bias)),
+        norm_(add<BatchNorm>("norm", outputs, activation, NormRates{1e-3, momentum})) {}
+
+  Tensor operator()(const Tensor& x, const KernelMap& map) const { return norm_(conv_(x, map)); }
+
+  const SparseConv& conv() const { return conv_; }
+
+ private:
+  SparseConv& conv_;
+  BatchNorm& norm_;
+};
+
+}  // namespace pointveil::nn

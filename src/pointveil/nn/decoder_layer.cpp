@@ -1,0 +1,55 @@
+#include "pointveil/nn/decoder_layer.h"
+
+#include <fmt/format.h>
+
+namespace pointveil::nn {
+
+void DecoderOptions::declare(Settings& settings, int64_t width) {
+  settings.read("layers", layers, 1, 48);
+  settings.read("heads", heads, 1, 64);
+  settings.read("feed_forward", feed_forward, 1, 8192);
+  settings.read("dropout", dropout, 0, 0.9);
+  settings.require(width % heads == 0, "heads", fmt::format("divide the width, {}", width));
+}
+
+Attention::Attention(int64_t width, int64_t heads, double dropout)
+    : heads_(heads),
+      dropout_(dropout),
+      query_(add<Linear>("query", width, width, Init::kXavier)),
+      key_(add<Linear>("key", width, width, Init::kXavier)),
+      value_(add<Linear>("value", width, width, Init::kXavier)),
+      out_(add<Linear>("out", width, width, Init::kXavier)) {}
+
+Tensor Attention::operator()(const Tensor& queries, const Tensor& keys,
+                             const Tensor& values) const {
+  return out_(cross_attention(query_(queries), key_(keys), value_(values), heads_,
+                              is_training() ? dropout_ : 0));
+}
+
+DecoderLayer::DecoderLayer(int64_t width, const DecoderOptions& options)
+    : dropout_(options.dropout),
+      self_(add<Attention>("self", width, options.heads, dropout_)),
+      cross_(add<Attention>("cross", width, options.heads, dropout_)),
+      mlp_(add<Mlp>("mlp", width, options.feed_forward, width, Init::kXavier, Activation::kRelu,
+                    dropout_)),
+      norm1_(add<LayerNorm>("norm1", width)),
+      norm2_(add<LayerNorm>("norm2", width)),
+      norm3_(add<LayerNorm>("norm3", width)) {}
+
+Tensor DecoderLayer::post_norm(const Tokens& queries, const Tokens& memory) const {
+  const Tensor own = queries.features + queries.codes;
+  const Tensor remembered = memory.features + memory.codes;
+  Tensor x = norm1_(queries.features + drop(self_(own, own, own)));
+  x = norm2_(x + drop(cross_(x + queries.codes, remembered, remembered)));
+  return norm3_(x + drop(mlp_(x)));
+}
+
+Tensor DecoderLayer::pre_norm(const Tokens& queries, const Tokens& memory) const {
+  const Tensor own = norm1_(queries.features);
+  const Tensor placed = own + queries.codes;
+  Tensor x = queries.features + drop(self_(placed, placed, own));
+  x = x + drop(cross_(norm2_(x) + queries.codes, memory.features + memory.codes, memory.features));
+  return x + drop(mlp_(norm3_(x)));
+}
+
+}  // namespace pointveil::nn

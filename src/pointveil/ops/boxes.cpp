@@ -1,0 +1,178 @@
+#include "pointveil/ops/boxes.h"
+
+#include <algorithm>
+
+#include "pointveil/core/error.h"
+
+// One rectangle's outline, with each of its points clamped into another rectangle, encloses just
+// the area that the two share. The clamped outline bends only where an edge crosses one of the
+// other's four lines, so the shoelace formula over those crossings is exact. Unlike clipping, it
+// never decides on which side a point lies.
+
+namespace pointveil::ops {
+namespace {
+
+constexpr double kParallel = 1e-9;  // an edge that moves less along an axis crosses no line of it
+constexpr double kTiny = 1e-30;
+
+void check_boxes(std::string_view op, const Tensor& boxes) {
+  if (boxes.dim() == 2 && boxes.size(1) == 7 && boxes.is_floating_point()) return;
+  throw Error("{}: boxes must be floating [K, 7], but are {}", op, boxes.sizes());
+}
+
+double shared_ground(const Box& a, const Box& b) {
+  const Vec3 gap{a.centre[0] - b.centre[0], a.centre[1] - b.centre[1], 0};
+  const double reach = (a.size[0] + a.size[1] + b.size[0] + b.size[1]) / 2;
+  if (!(gap[0] * gap[0] + gap[1] * gap[1] < reach * reach)) return 0;
+
+  const auto corners = Box{turned_about_z(gap, -b.yaw), a.size, a.yaw - b.yaw}.corners();
+  constexpr std::array<size_t, 5> kOutline{0, 1, 3, 2, 0};
+  double twice = 0;
+  for (size_t edge = 0; edge < 4; ++edge) {
+    const Vec3& from = corners[kOutline[edge]];
+    const Vec3& to = corners[kOutline[edge + 1]];
+    std::array<double, 6> bends{0, 0, 0, 0, 0, 1};
+    for (size_t line = 0; line < 4; ++line) {
+      const size_t axis = line / 2;
+      const double step = to[axis] - from[axis];
+      const double side = (line % 2 == 0 ? 0.5 : -0.5) * b.size[axis];
+      if (std::abs(step) > kParallel) bends[line] = std::clamp((side - from[axis]) / step, 0., 1.);
+    }
+    std::ranges::sort(bends);
+    const auto at = [&](size_t bend, size_t axis) {
+      const double along = from[axis] + bends[bend] * (to[axis] - from[axis]);
+      return std::max(-b.size[axis] / 2, std::min(along, b.size[axis] / 2));
+    };
+    for (size_t i = 1; i < bends.size(); ++i)
+      twice += (at(i - 1, 0) + at(i, 0)) * (at(i, 1) - at(i - 1, 1));
+  }
+  constexpr double kRounding = 1e-12;
+  return twice > kRounding * b.size[0] * b.size[1] ? twice / 2 : 0;
+}
+
+/// The same for rows of boxes, with gradients.
+Tensor shared_ground(const Tensor& a, const Tensor& b) {
+  const auto turned = [](const Tensor& xy, const Tensor& angle) {  // [P, n, 2] by [P]
+    const Tensor c = angle.cos();
+    const Tensor s = angle.sin();
+    return xy.matmul(at::stack({c, s, -s, c}, 1).view({-1, 2, 2}));
+  };
+  const auto flat = [](const Tensor& xyz) { return xyz.slice(1, 0, 2).unsqueeze(1); };
+  const Tensor outline = at::tensor({-.5, -.5, .5, -.5, .5, .5, -.5, .5}, a.options()).view({4, 2});
+  const Tensor from = turned(outline * flat(sizes_of(a)), yaws_of(a) - yaws_of(b)) +
+                      turned(flat(centres_of(a) - centres_of(b)), -yaws_of(b));  // [P, 4, 2]
+  const Tensor step = from.roll(-1, 1) - from;
+  const Tensor half = flat(sizes_of(b)) / 2;
+
+  const Tensor crosses = step.abs() > kParallel;
+  const Tensor slowness = crosses / at::where(crosses, step, 1);
+  const Tensor crossings = at::cat({(half - from) * slowness, (-half - from) * slowness}, 2);
+  const Tensor bends = std::get<0>(at::constant_pad_nd(crossings.clamp(0, 1), {1, 0}).sort(2));
+  const Tensor path = (from.unsqueeze(2) + bends.unsqueeze(3) * step.unsqueeze(2)).flatten(1, 2);
+  const auto xy = at::maximum(-half, at::minimum(path, half)).unbind(2);
+  return ((xy[0] + xy[0].roll(-1, 1)) * (xy[1].roll(-1, 1) - xy[1])).sum(1) / 2;
+}
+
+double iou(const Box& a, const Box& b, Overlap overlap) {
+  double shared = shared_ground(a, b);
+  double both = a.size[0] * a.size[1] + b.size[0] * b.size[1];
+  if (overlap == Overlap::kVolume) {
+    const double apart = std::abs(a.centre[2] - b.centre[2]);
+    shared *= std::max(0., std::min({a.size[2], b.size[2], (a.size[2] + b.size[2]) / 2 - apart}));
+    both = a.size[0] * a.size[1] * a.size[2] + b.size[0] * b.size[1] * b.size[2];
+  }
+  return shared > 0 ? std::min(1., shared / (both - shared)) : 0;
+}
+
+Tensor volumes_of(const Tensor& boxes) { return sizes_of(boxes).prod(-1); }
+
+/// From the IoU of boxes that broadcast against each other.
+Tensor generalised(const Tensor& ious, const Tensor& a, const Tensor& b) {
+  const auto corner = [](const Tensor& boxes, double side) {
+    return centres_of(boxes) + side * sizes_of(aligned_hulls(boxes));
+  };
+  const Tensor around =
+      at::maximum(corner(a, 0.5), corner(b, 0.5)) - at::minimum(corner(a, -0.5), corner(b, -0.5));
+  const Tensor either = (volumes_of(a) + volumes_of(b)) / (1 + ious);
+  return ious - (1 - either / around.prod(-1).clamp_min(kTiny));
+}
+
+}  // namespace
+
+Tensor box_ious(const Tensor& a, const Tensor& b, Overlap overlap) {
+  check_boxes("box_ious", a);
+  check_boxes("box_ious", b);
+  const std::vector<Box> columns = as_boxes(b);
+  const Tensor ious = at::empty({a.size(0), b.size(0)}, at::kDouble);
+  for (double* next = ious.data_ptr<double>(); const Box& row : as_boxes(a)) {
+    for (const Box& column : columns) *next++ = iou(row, column, overlap);
+  }
+  return ious.to(a.device());
+}
+
+Tensor box_gious(const Tensor& a, const Tensor& b) {
+  return generalised(box_ious(a, b, Overlap::kVolume), a.detach().to(at::kDouble).unsqueeze(1),
+                     b.detach().to(at::kDouble));
+}
+
+Tensor paired_gious(const Tensor& a, const Tensor& b) {
+  check_boxes("paired_gious", a);
+  if (a.sizes() != b.sizes())
+    throw Error("paired_gious: {} and {} are not pairs of boxes", a.sizes(), b.sizes());
+  const Tensor first = a.to(at::kDouble);
+  const Tensor second = b.to(at::kDouble);
+  const auto face = [](const Tensor& boxes, double side) {
+    return boxes.select(1, 2) + side * boxes.select(1, 5);
+  };
+  const Tensor height = at::minimum(face(first, 0.5), face(second, 0.5)) -
+                        at::maximum(face(first, -0.5), face(second, -0.5));
+  const Tensor shared = shared_ground(first, second) * height.clamp_min(0);
+  const Tensor either = volumes_of(first) + volumes_of(second) - shared;
+  return generalised(shared / either.clamp_min(kTiny), first, second).type_as(a);
+}
+
+Tensor aligned_hulls(const Tensor& boxes) {
+  const Tensor c = yaws_of(boxes).cos().abs();
+  const Tensor s = yaws_of(boxes).sin().abs();
+  const auto size = sizes_of(boxes).unbind(-1);
+  return boxes_of(centres_of(boxes),
+                  at::stack({c * size[0] + s * size[1], s * size[0] + c * size[1], size[2]}, -1),
+                  at::zeros_like(c));
+}
+
+Tensor suppress(const Tensor& boxes, const Tensor& scores, const Tensor& groups, double most,
+                Overlap overlap) {
+  check_boxes("suppress", boxes);
+  if (scores.sizes() != at::IntArrayRef{boxes.size(0)} || groups.sizes() != scores.sizes())
+    throw Error("suppress: {} boxes have {} scores and {} groups", boxes.size(0), scores.sizes(),
+                groups.sizes());
+  const std::vector<Box> all = as_boxes(boxes);
+  const Tensor order = scores.cpu().argsort(/*stable=*/true, 0, /*descending=*/true);
+  const Tensor own_groups = groups.cpu().contiguous();
+  const auto group = elements<int64_t>(own_groups);
+  std::vector<int64_t> kept;
+  for (const int64_t row : elements<int64_t>(order)) {
+    const auto hides = [&](int64_t better) {
+      return group[better] == group[row] && iou(all[row], all[better], overlap) > most;
+    };
+    if (std::ranges::none_of(kept, hides)) kept.push_back(row);
+  }
+  return at::tensor(kept, groups.options());
+}
+
+Tensor points_in_boxes(const Tensor& xyz, const Tensor& boxes) {
+  check_boxes("points_in_boxes", boxes);
+  if (xyz.dim() != 2 || xyz.size(1) != 3 || xyz.scalar_type() != at::kFloat)
+    throw Error("points_in_boxes: xyz must be float32 [N, 3], but is {}", xyz.sizes());
+  const Tensor points = xyz.detach().cpu().contiguous();
+  const auto values = elements<float>(points);
+  const Tensor inside = at::empty({boxes.size(0), xyz.size(0)}, at::kBool);
+  for (bool* next = inside.data_ptr<bool>(); const Box& box : as_boxes(boxes)) {
+    const auto holds = box.interior();
+    for (size_t i = 0; i < values.size(); i += 3)
+      *next++ = holds({values[i], values[i + 1], values[i + 2]});
+  }
+  return inside.to(xyz.device());
+}
+
+}  // namespace pointveil::ops

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "pointveil/core/settings.h"
+#include "pointveil/tasks/task.h"
+#include "pointveil/transforms/frame.h"
+
+namespace pointveil {
+
+/// The boxes that a detector finds in one scene.
+struct Detections {
+  Tensor boxes;    ///< [K, 7]
+  Tensor classes;  ///< int64 [K]: rows of the detector's classes
+  Tensor scores;   ///< [K], from 0 to 1
+  Tensor chances;  ///< [K, classes]: its score as each class; 0 where it is not claimed to be that
+
+  /// Boxes that are each of one class alone.
+  static Detections of(const Tensor& boxes, const Tensor& classes, const Tensor& scores,
+                       int64_t class_count);
+  static Detections none(int64_t class_count);
+  static Detections join(const std::vector<Detections>& parts);
+
+  /// By rows (int64) or by a mask.
+  Detections select(const Tensor& which) const;
+};
+
+/// What every head of the task `detect` is told. Empty lists are filled from the training data.
+struct DetectorOptions {
+  std::vector<int64_t> classes;  ///< the user's codes
+  std::vector<double> sizes;     ///< each class's typical length, width and height, in metres
+  double overlap = 0.25;         ///< the IoU above which a box suppresses a less sure one
+  double least_score = 0.05;
+
+  void declare(Settings& settings);
+};
+
+/// Finds objects in a scene. Heads count lengths in the units of `FrameInput`.
+///
+/// A training scene is in metres and has boxes, perhaps none. The batch gets them as "boxes" and
+/// "box_classes".
+class Detector : public Task {
+ public:
+  Detector(const EncoderMaker& make_encoder, DetectorOptions options, transforms::FrameInput input);
+
+  void prepare(Sample& sample, Random& random) const final;
+  std::vector<Picture> illustrate(const Batch& batch) final;
+
+  /// `scene` is in metres. So are the boxes, in float64 and with its origin added.
+  Detections detect(const PointCloud& scene) const;
+
+  /// Without the boxes that surer ones overlap, by falling score.
+  virtual Detections without_repeats(const Detections& found) const = 0;
+
+  const transforms::FrameInput& input() const { return input_; }
+  int64_t class_count() const { return std::ssize(options_.classes); }
+
+ protected:
+  /// Adds the head's own input to the sample, and its targets.
+  virtual void prepare_head(Sample& sample, const transforms::Framed& scene) const = 0;
+
+  /// Each scene's boxes, without repeats. "points" has their points.
+  virtual std::vector<Detections> find(const Batch& batch) const = 0;
+
+  /// [classes, 3], in units.
+  const Tensor& templates() const { return templates_; }
+
+ private:
+  void fill(Sample& sample, const transforms::Framed& scene, Random& random) const;
+
+  DetectorOptions options_;
+  transforms::FrameInput input_;
+  Tensor templates_;
+};
+
+/// Boxes with a lower score are not shown, or written unless the user asks.
+inline constexpr double kLeastScoreShown = 0.3;
+
+/// The points with the true boxes, beside the points with those that were found.
+std::vector<Picture> detection_pictures(const Tensor& xyz, const Detections& truth,
+                                        const Detections& found, const std::vector<int64_t>& codes);
+
+/// The rows of the packed tensor `name` that are sample i's.
+Tensor rows_of_sample(const Batch& batch, const std::string& name, int64_t i);
+
+}  // namespace pointveil

@@ -1,0 +1,124 @@
+#include "pointveil/tasks/detection/indoor/indoor_detector.h"
+
+#include "pointveil/core/error.h"
+#include "pointveil/ops/boxes.h"
+#include "pointveil/tasks/detection/losses.h"
+
+namespace pointveil {
+
+/// Deep supervision: after each round of attention, the levels' answers must already tell whether
+/// a keypoint is on an object, and where that object's centre is.
+class IndoorDetector::TapHeads : public nn::Module {
+ public:
+  TapHeads(const Encoder& encoder, int64_t width)
+      : rounds_(encoder.tap_rounds()),
+        vote_(add<nn::Branch>("vote", encoder.query_width(), std::vector{width, width}, 3)),
+        member_(add<nn::Branch>("member", encoder.query_width(), std::vector{width, width}, 1)) {
+    for (const int64_t tap : encoder.tap_widths()) {
+      const size_t i = projections_.size();
+      projections_.emplace_back(
+          &add<nn::Linear>(fmt::format("project.{}", i), tap, tap, nn::Init::kFanIn),
+          &add<nn::LayerNorm>(fmt::format("norm.{}", i), tap));
+    }
+  }
+
+  Losses losses(const std::vector<Tensor>& taps, const Keypoints& keypoints, double weight) const {
+    const double share = weight / static_cast<double>(rounds_);
+    Losses all;
+    for (size_t round = 0; round < rounds_; ++round) {
+      std::vector<Tensor> levels;
+      for (size_t i = round; i < taps.size(); i += rounds_)
+        levels.push_back((*projections_[i].second)((*projections_[i].first)(taps[i])));
+      const Tensor x = at::cat(levels, 1).unflatten(0, keypoints.owners.sizes());
+      const Tensor membership = logistic_loss(member_(x).squeeze(2), keypoints.owners >= 0);
+      add_stage(all, {{"auxiliary_vote", keypoints.vote_loss(vote_(x), share)},
+                      {"auxiliary_member", mean_of(membership, share)}});
+    }
+    return all;
+  }
+
+ private:
+  size_t rounds_;
+  std::vector<std::pair<nn::Linear*, nn::LayerNorm*>> projections_;
+  nn::Branch& vote_;
+  nn::Branch& member_;
+};
+
+void IndoorOptions::declare(Settings& settings) {
+  DetectorOptions::declare(settings);
+  settings.read("keypoints", keypoints.count, 4, 16'384);
+  settings.read("pool", keypoints.pool, 1, 10'000'000);
+  settings.read("slack", keypoints.slack, 0, 10);
+  settings.read("merge", merge, 1, 4096);
+  settings.read("proposals", proposals, 1, keypoints.count);
+  settings.read("headings", headings, 2, 360);
+  settings.read("auxiliary", auxiliary, 0, 100);
+  settings.read("auxiliary_width", auxiliary_width, 1, 4096);
+  settings.read("attention_rate", attention_rate, 0, 100);
+}
+
+IndoorDetector::IndoorDetector(const EncoderMaker& make_encoder, const IndoorOptions& options,
+                               const transforms::FrameInput& input)
+    : Detector(make_encoder, options, input),
+      options_(options),
+      merge_(add<nn::NormedMlp>("merge", encoder().surroundings_width(), options.merge)) {
+  if (options.auxiliary > 0 && !encoder().tap_widths().empty())
+    tap_heads_ = &add<TapHeads>("taps", encoder(), options.auxiliary_width);
+}
+
+double IndoorDetector::rate_share(const std::string& path) const {
+  const bool attends = path.starts_with("encoder.q_nets.") || path.starts_with("decoder.");
+  return attends ? options_.attention_rate : 1;
+}
+
+void IndoorDetector::prepare_head(Sample& sample, const transforms::Framed& scene) const {
+  Keypoints::prepare(sample, scene, options_.keypoints);
+}
+
+Losses IndoorDetector::losses(const Batch& batch) {
+  const Keypoints keypoints = Keypoints::in(batch);
+  const Answer answer = encoder().encode(batch).around(keypoints.voxels);
+  const Tensor features = merge_(answer.features).unflatten(0, {batch.size(), -1});
+  Losses all = head_losses(batch, keypoints, features);
+  if (tap_heads_ != nullptr)
+    all.merge(tap_heads_->losses(answer.taps, keypoints, options_.auxiliary));
+  return all;
+}
+
+std::vector<Detections> IndoorDetector::find(const Batch& batch) const {
+  constexpr int64_t kFewestPoints = 5;
+  const Keypoints keypoints = Keypoints::in(batch);
+  const Tensor features = merge_(encoder().encode(batch).around(keypoints.voxels).features);
+  const auto [boxes, objectness, chances] =
+      decode(batch, keypoints, features.unflatten(0, {batch.size(), -1}));
+  if (!all_finite(boxes) || !all_finite(objectness))
+    throw Error("the model's boxes are not finite: its training diverged");
+
+  std::vector<Detections> all;
+  for (int64_t i = 0; i < batch.size(); ++i) {
+    const Detections found{boxes[i], chances[i].argmax(1), objectness[i],
+                           chances[i] * objectness[i].unsqueeze(1)};
+    const Detections likely = found.select(found.scores > options_.least_score);
+    const Tensor held = ops::points_in_boxes(rows_of_sample(batch, "points", i), likely.boxes);
+    all.push_back(without_repeats(likely.select(held.sum(1) >= kFewestPoints)));
+  }
+  return all;
+}
+
+Detections IndoorDetector::without_repeats(const Detections& found) const {
+  return found.select(ops::suppress(ops::aligned_hulls(found.boxes), found.scores, found.classes,
+                                    options_.overlap, ops::Overlap::kVolume));
+}
+
+std::pair<Tensor, Tensor> IndoorDetector::truth_at(const Batch& batch, const Tensor& rows) {
+  return {gather_rows(at::constant_pad_nd(batch.packed("boxes"), {0, 0, 1, 0}, 1), rows + 1),
+          gather_rows(at::constant_pad_nd(batch.packed("box_classes"), {1, 0}), rows + 1)};
+}
+
+Tensor IndoorDetector::boxes_by_scene(const Batch& batch) {
+  const Tensor starts = batch.offsets("boxes").unsqueeze(1);
+  const Tensor rows = at::arange(batch.packed("boxes").size(0));
+  return (rows >= starts.slice(0, 0, -1)) & (rows < starts.slice(0, 1));
+}
+
+}  // namespace pointveil

@@ -1,0 +1,73 @@
+#include "pointveil/tasks/detection/outdoor/outdoor_detector.h"
+
+#include "pointveil/core/error.h"
+#include "pointveil/ops/boxes.h"
+
+namespace pointveil {
+
+void OutdoorOptions::declare(Settings& settings) {
+  overlap = 0.7;
+  least_score = 0.1;
+  DetectorOptions::declare(settings);
+  settings.read("cell", cell, 1, 16);
+  settings.read("border", border, 0, 8);
+  settings.read("merge", merge, 1, 4096);
+  settings.read("widths", widths, 1, 2048);
+  settings.read("depth", depth, 1, 32);
+  settings.read("up_width", up_width, 1, 2048);
+  settings.read("norm_momentum", norm_momentum, 1e-4, 1);
+  settings.require(widths.size() == 2, "widths", "have 2 values");
+}
+
+OutdoorDetector::OutdoorDetector(const EncoderMaker& make_encoder, const OutdoorOptions& options,
+                                 const transforms::FrameInput& input)
+    : Detector(make_encoder, options, input),
+      options_(options),
+      merge_(add<nn::NormedMlp>("merge", encoder().surroundings_width(), options.merge)),
+      fine_up_(add<nn::NormedMlp>("map.fine_up", options.widths[0], std::vector{options.up_width})),
+      coarse_up_(add_unit("map.coarse_up", 4, options.widths[1], options.up_width)) {
+  const std::vector<int64_t>& widths = options.widths;
+  for (int64_t i = 0; i < options.depth; ++i) {
+    fine_.push_back(&add_unit(fmt::format("map.fine.{}", i), kPlanePlaces,
+                              i == 0 ? options.merge.back() : widths[0], widths[0]));
+    coarse_.push_back(&add_unit(fmt::format("map.coarse.{}", i), kPlanePlaces,
+                                widths[i == 0 ? 0 : 1], widths[1]));
+  }
+}
+
+nn::ConvUnit& OutdoorDetector::add_unit(const std::string& path, int64_t places, int64_t inputs,
+                                        int64_t outputs, bool with_bias) {
+  return add<nn::ConvUnit>(path, places, inputs, outputs, with_bias, nn::Activation::kRelu,
+                           options_.norm_momentum);
+}
+
+void OutdoorDetector::prepare_head(Sample& sample, const transforms::Framed& scene) const {
+  const std::vector<double>& range = input().range;
+  const double height = range.empty() ? templates().select(1, 2).mean().item<double>() / 2
+                                      : (range[2] + range[5]) / 2 / input().unit();
+  const BevMap map = BevMap::of(scene, input(), options_.cell, options_.border);
+  map.add_to(sample, scene, height);
+  prepare_targets(sample, map);
+}
+
+Tensor OutdoorDetector::map_features(const Batch& batch, const BevBatch& maps) const {
+  Tensor fine = merge_(encoder().encode(batch).around(maps.queries).features);
+  for (const nn::ConvUnit* unit : fine_) fine = (*unit)(fine, maps.fine);
+  Tensor coarse = fine;
+  for (const nn::ConvUnit* unit : coarse_)
+    coarse = (*unit)(coarse, unit == coarse_.front() ? maps.down : maps.coarse);
+  return at::cat({fine_up_(fine), coarse_up_(coarse, maps.up)}, 1);
+}
+
+Tensor OutdoorDetector::surest(const Tensor& scores, int64_t count) const {
+  if (!all_finite(scores)) throw Error("the model's scores are not finite: its training diverged");
+  const auto [best, rows] = scores.topk(std::min(count, scores.size(0)));
+  return rows.masked_select(best > options_.least_score);
+}
+
+Detections OutdoorDetector::without_repeats(const Detections& found) const {
+  return found.select(ops::suppress(found.boxes, found.scores, at::zeros_like(found.classes),
+                                    options_.overlap, ops::Overlap::kGround));
+}
+
+}  // namespace pointveil

@@ -1,0 +1,136 @@
+#include "pointveil/tasks/detection/outdoor/second.h"
+
+#include "pointveil/core/error.h"
+#include "pointveil/tasks/detection/losses.h"
+#include "pointveil/tasks/detection/outdoor/anchors.h"
+
+namespace pointveil {
+namespace {
+
+constexpr int64_t kYaws = 2;
+
+double of_class(const std::vector<double>& values, int64_t row) {
+  return values[values.size() == 1 ? 0 : row];
+}
+
+}  // namespace
+
+void SecondOptions::declare(Settings& settings) {
+  OutdoorOptions::declare(settings);
+  settings.read("bottoms", bottoms, -1e4, 1e4);
+  settings.read("positive", positive, 0.01, 1);
+  settings.read("negative", negative, 0.01, 1);
+}
+
+Second::Second(const EncoderMaker& make_encoder, const SecondOptions& options,
+               const transforms::FrameInput& input)
+    : OutdoorDetector(make_encoder, options, input),
+      options_(options),
+      class_(add<nn::Linear>("class", map_width(), kYaws * class_count() * class_count(),
+                             nn::Init::kFanIn)),
+      box_(add<nn::Linear>("box", map_width(), kYaws * class_count() * 7, nn::Init::kFanIn)),
+      direction_(
+          add<nn::Linear>("direction", map_width(), kYaws * class_count() * 2, nn::Init::kFanIn)) {
+  for (const auto* values : {&options.bottoms, &options.positive, &options.negative}) {
+    if (values->size() == 1 || std::ssize(*values) == class_count()) continue;
+    throw UsageError(
+        "task.bottoms, positive and negative must each have one value, or {}: one for each class",
+        class_count());
+  }
+}
+
+void Second::draw(Random& random) {
+  class_.bias.fill_(-std::log(99));
+  box_.weight.normal_(0, 0.001, random.generator());
+}
+
+Tensor Second::anchors_over(const Tensor& corners) const {
+  const double cell = static_cast<double>(options_.cell) / input().span;
+  const Tensor places = corners.clone();
+  Tensor plan = places.slice(1, 0, 2);
+  if (input().range.empty()) {
+    plan += cell / 2;
+  } else {  // they span the range, with both its ends
+    const Tensor steps = plan - plan.amin(0);
+    plan += cell * steps / steps.amax(0).clamp_min(cell);
+  }
+  std::vector<Box> at_origin;
+  for (int64_t row = 0; row < class_count(); ++row) {
+    const auto own = templates().accessor<float, 2>()[row];
+    const double z = of_class(options_.bottoms, row) / input().unit() + own[2] / 2;
+    for (const double yaw : {0., 1.57})
+      at_origin.push_back({{0, 0, z}, {own[0], own[1], own[2]}, yaw});
+  }
+  return (at::constant_pad_nd(places, {0, 4}).unsqueeze(1) + as_tensor(at_origin).type_as(places))
+      .unflatten(1, {-1, kYaws});
+}
+
+void Second::prepare_targets(Sample& sample, const BevMap& map) const {
+  const PointCloud& scene = sample.cloud;
+  const Tensor anchors = anchors_over(map.corners);
+  const Tensor owners = at::empty({map.size(), class_count(), kYaws}, at::kLong);
+  for (int64_t row = 0; row < class_count(); ++row) {
+    const Tensor own = (scene.box_classes == row).nonzero().flatten();
+    const AnchorMatch match{of_class(options_.positive, row), of_class(options_.negative, row)};
+    const Tensor found =
+        match.assign(anchors.select(1, row).flatten(0, 1), gather_rows(scene.boxes, own));
+    const Tensor marks_and_rows =
+        at::cat({at::tensor({AnchorMatch::kIgnored, AnchorMatch::kNegative}), own});
+    owners.select(1, row).copy_(
+        gather_rows(marks_and_rows, found - AnchorMatch::kIgnored).view({-1, kYaws}));
+  }
+  const Tensor positives = (owners.flatten() >= 0).nonzero().flatten();
+  const Tensor rows = gather_rows(owners.flatten(), positives);
+  const Tensor boxes = gather_rows(scene.boxes, rows);
+  const double weight = 1 / std::max<double>(1, static_cast<double>(positives.size(0)));
+  sample.add("anchor_weights", (owners.flatten() != AnchorMatch::kIgnored) * weight);
+  sample.add_indices("positives", positives, "anchor_weights");
+  sample.add("positive_classes", gather_rows(scene.box_classes, rows));
+  sample.add("positive_codes",
+             encode_against(gather_rows(anchors.view({-1, 7}), positives), boxes));
+  sample.add("positive_directions", direction_of(yaws_of(boxes)));
+}
+
+Losses Second::losses(const Batch& batch) {
+  const Tensor map = map_features(batch, BevBatch(batch));
+  const Tensor& positives = batch.packed("positives");
+  const Tensor& weights = batch.packed("anchor_weights");
+  const auto at_positives = [&](const Tensor& all) { return gather_rows(all, positives); };
+
+  const Tensor logits = class_(map).view({-1, class_count()});
+  const Tensor truth = at::zeros_like(logits, at::kBool);
+  truth.view(-1).index_fill_(0, positives * class_count() + batch.packed("positive_classes"), true);
+
+  const Tensor gap = at_positives(box_(map).view({-1, 7})) - batch.packed("positive_codes");
+  const Tensor error = boxes_of(centres_of(gap), sizes_of(gap), yaws_of(gap).sin());
+  const Tensor direction = cross_entropy(at_positives(direction_(map).view({-1, 2})),
+                                         batch.packed("positive_directions"));
+
+  const auto frames = static_cast<double>(batch.size());
+  return {{"class", {focal_loss(logits, truth).sum(1).dot(weights), frames, 1}},
+          {"box", {smooth_l1(error, 1. / 9).sum(1).dot(at_positives(weights)), frames, 2}},
+          {"direction", {direction.dot(at_positives(weights)), frames, 0.2}}};
+}
+
+std::vector<Detections> Second::find(const Batch& batch) const {
+  constexpr int64_t kMostCandidates = 4096;
+  const BevBatch maps(batch);
+  const Tensor all_maps = map_features(batch, maps);
+  std::vector<Detections> all;
+  for (int64_t i = 0; i < batch.size(); ++i) {
+    const Tensor map = all_maps.slice(0, maps.queries.start(i), maps.queries.start(i + 1));
+    const auto [scores, classes] = class_(map).view({-1, class_count()}).sigmoid().max(1);
+    const Tensor rows = surest(scores, kMostCandidates);
+    const auto best = [&](const Tensor& values, int64_t width) {
+      return gather_rows(values.view({-1, width}), rows);
+    };
+    const Tensor boxes = decode_against(best(anchors_over(rows_of_sample(batch, "cells", i)), 7),
+                                        best(box_(map), 7), best(direction_(map), 2).argmax(1));
+    const Detections found = without_repeats(Detections::of(
+        boxes, gather_rows(classes, rows), gather_rows(scores, rows), class_count()));
+    all.push_back(found.select(at::arange(std::min(kMostBoxes, found.scores.size(0)))));
+  }
+  return all;
+}
+
+}  // namespace pointveil

@@ -1,0 +1,248 @@
+#include "pointveil/core/text.h"
+#include "pointveil/data/frame_set.h"
+#include "pointveil/data/held_out_frames.h"
+#include "pointveil/inference/detection.h"
+#include "pointveil/tasks/detection/indoor/indoor_ap.h"
+#include "pointveil/tasks/detection/outdoor/waymo_ap.h"
+#include "pointveil/workflows/heads.h"
+#include "pointveil/workflows/scene_model.h"
+
+namespace pointveil {
+namespace {
+
+using data::Frame;
+using data::Split;
+
+constexpr size_t kFramesDrawn = 2;
+
+std::vector<Box> boxes_in(const std::vector<Object>& objects) {
+  std::vector<Box> boxes;
+  for (const Object& object : objects) {
+    if (!object.neutral) boxes.push_back(object.box);
+  }
+  return boxes;
+}
+
+/// The measures of one class.
+class Scorer {
+ public:
+  virtual ~Scorer() = default;
+  virtual void add(const std::vector<Object>& truth, const Tensor& found, const Tensor& scores) = 0;
+  /// Each is a percentage, or null. Those whose names begin with "ap" are averaged over the
+  /// classes.
+  virtual Json measures() const = 0;
+};
+
+class IndoorScorer final : public Scorer {
+  void add(const std::vector<Object>& truth, const Tensor& found, const Tensor& scores) override {
+    ap_.add(as_tensor(boxes_in(truth)), found, scores);
+  }
+  Json measures() const override {
+    return {{"ap25", or_null(ap_.at(0.25))},
+            {"ap50", or_null(ap_.at(0.5))},
+            {"recall25", or_null(ap_.recall_at(0.25))}};
+  }
+
+  IndoorAp ap_;
+};
+
+class OutdoorScorer final : public Scorer {
+ public:
+  explicit OutdoorScorer(double iou)
+      : iou_(iou), volume_(iou, ops::Overlap::kVolume), ground_(iou, ops::Overlap::kGround) {}
+
+ private:
+  void add(const std::vector<Object>& truth, const Tensor& found, const Tensor& scores) override {
+    volume_.add(truth, found, scores);
+    ground_.add(truth, found, scores);
+  }
+  Json measures() const override {
+    Json all{{"iou", iou_}};
+    for (const int64_t level : {2, 1}) {
+      for (const WaymoAp* ap : {&volume_, &ground_}) {
+        const std::string suffix =
+            fmt::format("{}{}", ap == &ground_ ? "_bev" : "", level == 1 ? "_l1" : "");
+        const std::optional<WaymoAp::Result> result = ap->at_level(level);
+        all["ap" + suffix] = result ? Json(result->ap) : Json();
+        all["aph" + suffix] = result ? Json(result->aph) : Json();
+      }
+    }
+    return all;
+  }
+
+  double iou_;
+  WaymoAp volume_, ground_;
+};
+
+using ScorerMaker = std::function<std::unique_ptr<Scorer>(const std::string& class_name)>;
+
+class Evaluation {
+ public:
+  Evaluation(const SavedModel& saved, const EvaluateRequest& request, const ScorerMaker& make,
+             Monitor& monitor)
+      : model_(saved, {}),
+        set_(request.data, saved.reading_for(request.reading), /*with_objects=*/true),
+        monitor_(monitor) {
+    for (const int64_t code : model_.codes_to_score(request.classes))
+      classes_[code].scorer = make(data::name_of(model_.book.names, code));
+    set_.tell_notes(monitor);
+    for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {
+      const std::vector<data::ScanSource> sources = set_.labelled(split);
+      if (sources.empty()) continue;
+      split_ = data::name_of(split);
+      score(unseen_among(set_.read(sources, data::Need::kSurvey, monitor)));
+      return;
+    }
+    throw Error("{} has no scan with a file of boxes", request.data);
+  }
+
+  Evaluated result(const std::string& metric) const {
+    Json rows = Json::array();
+    std::map<std::string, std::vector<double>> of_classes;
+    Json scores;
+    for (const auto& [code, own] : classes_) {
+      rows.push_back({{"class", data::name_of(model_.book.names, code)},
+                      {"code", code},
+                      {"boxes", own.boxes}});
+      const Json measures = own.scorer->measures();
+      rows.back().update(measures);
+      for (const auto& measure : measures.items()) {
+        if (!measure.key().starts_with("ap")) continue;
+        std::vector<double>& values = of_classes[measure.key()];
+        if (measure.value().is_number()) values.push_back(measure.value());
+        scores[measure.key()] =
+            values.empty() ? Json() : Json(at::tensor(values).mean().item<double>());
+      }
+    }
+    if (scores[metric].is_null()) {
+      throw Error(
+          "no box to score has points and one of the model's classes{}",
+          unknown_.empty() ? "" : fmt::format(". There are only {}", fmt::join(unknown_, ", ")));
+    }
+    scores.update({{"metric", metric},
+                   {"split", split_},
+                   {"scans", scans_},
+                   {"synthetic", set_.synthetic()},
+                   {"scored_on_trained_data", trained_ + pretrained_ > 0},
+                   {"warnings", warnings()},
+                   {"per_class", rows}});
+    return {scores, pictures_};
+  }
+
+ private:
+  struct Class {
+    std::unique_ptr<Scorer> scorer;
+    int64_t boxes = 0;
+  };
+
+  /// Where training held a part of this data out, that part, and whatever is new.
+  std::vector<Frame> unseen_among(const std::vector<Frame>& frames) {
+    const SavedModel& saved = model_.saved;
+    const int64_t seed = saved.config.method().train.seed;
+    std::vector<Frame> unseen;
+    for (const Frame& frame : frames) {
+      const std::optional<data::Area> part = data::held_out_part(frame, saved.held_out, seed);
+      if (part) split_ = "held out";
+      if (!part && saved.trained_on.contains(frame.scan.summary.geometry_hash)) continue;
+      unseen.emplace_back(frame).part = part.value_or(data::Area::everywhere());
+    }
+    if (split_ == "held out") return unseen;
+    trained_ = saved.steps_done > 0 ? std::ssize(frames) - std::ssize(unseen) : 0;
+    return frames;
+  }
+
+  void score(const std::vector<Frame>& frames) {
+    const auto& detector = dynamic_cast<const Detector&>(*model_.saved.task);
+    for (const Frame& surveyed : frames) {
+      monitor_.show_or_stop({"detecting", scans_++, std::ssize(frames)});
+      pretrained_ +=
+          model_.saved.pretrained_on.contains(surveyed.scan.summary.geometry_hash) ? 1 : 0;
+      // A strip is seen with all that is around it, but scored alone.
+      Frame frame = surveyed.loaded();
+      const data::Area part = std::exchange(frame.part, data::Area::everywhere());
+      frame.count_points();
+      if (scans_ == 1) doubts_ = model_.doubts_about(frame.scan);
+      const Detections everywhere =
+          about(frame.scan.path, [&] { return inference::detect(detector, frame, monitor_); });
+      add(frame, part, inference::centred_in(part, everywhere));
+    }
+    monitor_.show({"detecting", scans_, scans_});
+  }
+
+  void add(const Frame& frame, const data::Area& part, const Detections& found) {
+    std::map<int64_t, std::vector<Object>> truth;
+    for (const Object& object : frame.objects()) {
+      if (!part.holds(object.box.centre)) continue;
+      const int64_t code = data::code_of_label(model_.book.names, object.label).value_or(-1);
+      if (model_.book.row_of(code) < 0 && !object.neutral && unknown_.size() < 100)
+        unknown_.insert(object.label);
+      truth[code].push_back(object);
+    }
+    std::vector<Box> drawn;
+    std::vector<int64_t> drawn_rows;
+    for (auto& [code, own] : classes_) {
+      const Tensor scores = found.chances.select(1, model_.book.row_of(code));
+      own.scorer->add(truth[code], found.boxes.index({scores > 0}), scores.index({scores > 0}));
+      std::ranges::copy(boxes_in(truth[code]), std::back_inserter(drawn));
+      own.boxes += std::ssize(drawn) - std::ssize(drawn_rows);
+      drawn_rows.resize(drawn.size(), model_.book.row_of(code));
+    }
+    if (pictures_.size() >= 2 * kFramesDrawn || drawn.empty()) return;
+    const PointCloud points = frame.cloud(part, drawn[0].centre, kMostPointsDrawn);
+    if (points.size() == 0) return;
+    const Tensor xyz = points.xyz.to(at::kDouble) + at::tensor(points.origin, at::kDouble);
+    for (Picture& picture : detection_pictures(xyz, {as_tensor(drawn), at::tensor(drawn_rows)},
+                                               found, model_.book.classes))
+      pictures_.emplace_back(std::move(picture)).row = frame.scan.path.filename().string();
+  }
+
+  std::vector<std::string> warnings() const {
+    std::vector<std::string> all = doubts_;
+    if (trained_ > 0)
+      all.push_back(fmt::format("The model was trained on {} of these scans.", trained_));
+    if (pretrained_ > 0)
+      all.push_back(fmt::format("The encoder was pre-trained on the points of {} of these scans.",
+                                pretrained_));
+    if (!unknown_.empty())
+      all.push_back(fmt::format("The model has no class {}, so those boxes are not scored.",
+                                fmt::join(unknown_, ", ")));
+    if (set_.layout == "KITTI")
+      all.emplace_back(
+          "This is not KITTI's official measure. predict --format kitti writes files for its kit.");
+    return all;
+  }
+
+  SceneModel model_;
+  data::FrameSet set_;
+  Monitor& monitor_;
+  std::map<int64_t, Class> classes_;
+  std::string split_;
+  int64_t scans_ = 0, trained_ = 0, pretrained_ = 0;
+  std::set<std::string> unknown_;
+  std::vector<std::string> doubts_;
+  std::vector<Picture> pictures_;
+};
+
+}  // namespace
+
+Evaluated evaluate_indoors(const SavedModel& saved, const EvaluateRequest& request,
+                           Monitor& monitor) {
+  const auto make = [](const std::string& /*class_name*/) {
+    return std::make_unique<IndoorScorer>();
+  };
+  return Evaluation(saved, request, make, monitor).result("ap25");
+}
+
+Evaluated evaluate_outdoors(const SavedModel& saved, const EvaluateRequest& request,
+                            Monitor& monitor) {
+  if (request.iou && !(*request.iou > 0 && *request.iou < 1))
+    throw UsageError("--iou must be between 0 and 1, but is {}", *request.iou);
+  const auto make = [&](const std::string& class_name) {
+    static const std::set<std::string> vehicles{"vehicle", "car", "van", "truck", "bus"};
+    return std::make_unique<OutdoorScorer>(
+        request.iou.value_or(vehicles.contains(lower_case(class_name)) ? 0.7 : 0.5));
+  };
+  return Evaluation(saved, request, make, monitor).result("aph");
+}
+
+}  // namespace pointveil

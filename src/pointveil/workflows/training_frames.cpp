@@ -1,0 +1,215 @@
+#include "pointveil/core/hash.h"
+#include "pointveil/core/text.h"
+#include "pointveil/core/threads.h"
+#include "pointveil/data/box_limit.h"
+#include "pointveil/data/frame_set.h"
+#include "pointveil/data/held_out_frames.h"
+#include "pointveil/workflows/pretrained.h"
+#include "pointveil/workflows/scene_input.h"
+#include "pointveil/workflows/training_set.h"
+
+namespace pointveil {
+namespace {
+
+using data::Frame;
+using data::TrainingFrame;
+
+constexpr size_t kMostClasses = 200;
+
+std::vector<data::ScanSource> training_sources(const data::FrameSet& set, const std::string& source,
+                                               Monitor& monitor) {
+  const data::Split split = set.training_split(monitor);
+  std::vector<data::ScanSource> sources = set.labelled(split);
+  if (sources.empty()) {
+    throw UsageError(
+        "{} has no boxes to train on. Beside a cloud such as room.ply, put a room.txt or "
+        "room_boxes.txt with a row of x y z dx dy dz yaw class for each object",
+        source);
+  }
+  if (const size_t all = set.sources(split).size(); all > sources.size()) {
+    monitor.note(
+        fmt::format("Passing over {} scans that have no file of boxes. An empty one would say that "
+                    "they have no objects.",
+                    all - sources.size()));
+  }
+  return sources;
+}
+
+/// Names that the data gives no code get the next free ones, in the order of the alphabet.
+data::CodeBook book_of(const std::vector<Frame>& frames, data::ClassNames names,
+                       const Config& config) {
+  std::set<std::string> labels;
+  for (const Frame& frame : frames) {
+    for (const Object& object : frame.objects()) {
+      if (!object.neutral) labels.insert(object.label);
+    }
+  }
+  if (labels.empty())
+    throw UsageError("every file of boxes is empty, so there is nothing to learn");
+  if (labels.size() > 10 * kMostClasses)
+    throw UsageError("the boxes have {} classes: are those their numbers?", labels.size());
+
+  std::vector<std::string> sorted(labels.begin(), labels.end());
+  std::ranges::stable_sort(sorted, {}, [](const std::string& label) {
+    return std::pair(!number_in<int64_t>(label), lower_case(label));
+  });
+  std::set<int64_t> codes;
+  for (const std::string& label : sorted) {
+    const int64_t unused = 1 + std::max(names.empty() ? -1 : names.rbegin()->first,
+                                        codes.empty() ? -1 : *codes.rbegin());
+    if (!data::code_of_label(names, label)) names[unused] = label;
+    codes.insert(*data::code_of_label(names, label));
+  }
+
+  data::CodeBook book{names, config.settings["task"]["classes"]};
+  if (config.data.contains("wanted"))
+    book.classes = book.codes_of(config.data["wanted"], "--classes");
+  if (book.classes.empty()) book.classes.assign(codes.begin(), codes.end());
+  if (book.classes.size() > kMostClasses)
+    throw UsageError("a detector may have {} classes, and there are {}: choose with --classes",
+                     kMostClasses, book.classes.size());
+  for (const int64_t code : book.classes) {
+    if (codes.contains(code) || !config.settings["task"]["sizes"].empty()) continue;
+    throw UsageError("no training box has the class {}: leave it out of --classes",
+                     data::name_of(names, code));
+  }
+  return book;
+}
+
+/// Frames without points are left out, and so are objects without any.
+std::vector<TrainingFrame> surveyed(const std::vector<Frame>& frames, const data::CodeBook& book,
+                                    Monitor& monitor) {
+  std::vector<TrainingFrame> all(frames.size());
+  std::atomic<int64_t> empty = 0;
+  for_each_with_progress(std::ssize(frames), "counting", monitor, [&](int64_t i) {
+    Frame frame = frames[i].loaded();
+    const std::optional<Bounds> bounds = frame.bounds();
+    if (!bounds) return;
+    frame.count_points();
+    all[i] = {frames[i], {}, *bounds};
+    for (const Object& object : frame.objects()) {
+      const bool counts = !object.neutral && frame.part.holds(object.box.centre);
+      const int64_t row =
+          counts ? book.row_of(data::code_of_label(book.names, object.label).value_or(-1)) : -1;
+      if (row >= 0 && object.points == 0) ++empty;
+      all[i].classes.push_back(object.points > 0 ? row : -1);
+    }
+  });
+  std::erase_if(all, [](const TrainingFrame& source) { return !source.frame.read_again; });
+  if (empty > 0)
+    monitor.note(fmt::format("{} boxes hold no point, and are left out.", empty.load()));
+  return all;
+}
+
+void limit(std::vector<TrainingFrame>& frames, const data::LabelLimit& labels,
+           const data::FrameSet& set, Config& config, Monitor& monitor) {
+  const auto list = data::LabelList::find(labels, set, /*of_boxes=*/true);
+  if (!list) {
+    data::limit_boxes(frames, labels, config.method().train.seed);
+    return;
+  }
+  monitor.note(fmt::format("Using the labels that {} lists.", list->name));
+  data::limit_boxes(frames, *list);
+  config.data["label_list"] = fmt::format("{:016x}", list->hash());
+}
+
+/// What the boxes that are learnt decide: each class's size, whether they turn, and the voxel.
+void settle_by_boxes(const std::vector<TrainingFrame>& frames, const data::CodeBook& book,
+                     Json& settings, Monitor& monitor) {
+  std::vector<Box> boxes;
+  std::vector<int64_t> rows;
+  for (const TrainingFrame& source : frames) {
+    for (size_t i = 0; i < source.classes.size(); ++i) {
+      if (source.classes[i] < 0) continue;
+      boxes.push_back(source.frame.objects()[i].box);
+      rows.push_back(source.classes[i]);
+    }
+  }
+  if (boxes.empty())
+    throw UsageError(
+        "no box that is to be learnt holds a point: are the boxes in the coordinates and the unit "
+        "of their clouds?");
+
+  const Tensor all = as_tensor(boxes);
+  const Tensor classes = at::tensor(rows);
+  std::vector<double> sizes;
+  std::vector<std::string> counts;
+  for (const int64_t code : book.classes) {
+    const Tensor own = all.index({classes == std::ssize(counts)});
+    const Tensor mean = sizes_of(own.size(0) > 0 ? own : all).mean(0);
+    for (const double side : elements<double>(mean))
+      sizes.push_back(std::stod(fmt::format("{:.3e}", side)));
+    counts.push_back(fmt::format("{} {}", own.size(0), data::name_of(book.names, code)));
+  }
+  monitor.note(fmt::format("Learning from {} scans, with the boxes of {}.", frames.size(),
+                           fmt::join(counts, ", ")));
+
+  Json& given = settings["task"]["sizes"];
+  Json& input = settings["input"];
+  if (given.empty()) given = sizes;
+  if (!yaws_of(all).any().item<bool>()) input["aligned"] = true;
+  if (input["voxel"] != 0) return;
+  const Tensor sides = at::tensor(sizes).view({-1, 3}).prod(1).pow(1. / 3);
+  input["voxel"] = two_digits(sides.mean().item<double>() / input["span"].get<double>());
+}
+
+}  // namespace
+
+TrainingSet TrainingSet::of_frames(const std::string& source, Config& config, Monitor& monitor) {
+  const data::FrameSet set(source, config.reading(), /*with_objects=*/true);
+  std::vector<data::ScanSource> sources = training_sources(set, source, monitor);
+  auto labels = data::LabelLimit::parse(config.data.value("labels", "all"));
+  if (set.in_time_order && labels.kind == data::LabelLimit::Kind::kShare)
+    sources = data::at_even_steps(sources, std::exchange(labels, {}));
+  std::vector<Frame> frames = set.read(std::move(sources), data::Need::kTraining, monitor);
+  std::vector<std::pair<uint64_t, size_t>> order;
+  order.reserve(frames.size());
+  for (const Frame& frame : frames) order.emplace_back(frame.content_hash(), order.size());
+  std::ranges::sort(order);
+  uint64_t hash = hash_text(to_text(config.data["reading"]));
+  std::vector<Frame> unsorted = std::exchange(frames, {});
+  for (const auto& [content, place] : order) {
+    hash = hash_combine(hash, content);
+    frames.push_back(std::move(unsorted[place]));
+  }
+
+  const data::CodeBook book = book_of(frames, set.box_names(), config);
+  config.settings["task"]["classes"] = book.classes;
+  config.set_class_names(book.names);
+
+  TrainingSet result;
+  const bool hold_out =
+      config.data.value("held_out", true) && set.splits() == std::vector{data::Split::kNone};
+  if (hold_out) {
+    const size_t all = frames.size();
+    result.held_out = data::hold_out(frames, config.method().train.seed);
+    monitor.note(fmt::format("The data has no splits, so {} {} are held out for evaluate.",
+                             result.held_out.size(),
+                             frames.size() < all ? "scans" : "strips of scans"));
+  }
+
+  std::vector<TrainingFrame> learnt = surveyed(frames, book, monitor);
+  limit(learnt, labels, set, config, monitor);
+  settle_by_boxes(learnt, book, config.settings, monitor);
+  std::vector<data::Scan> scans;
+  for (const TrainingFrame& own : learnt) {
+    scans.push_back(scans.size() < kMostScansMeasured ? own.frame.loaded().scan : own.frame.scan);
+    result.hashes.insert(own.frame.scan.summary.geometry_hash);
+  }
+  const double spacing = spacing_of(scans, monitor);
+  settle_input(scans, spacing, config, monitor);
+  config.data.update({{"synthetic", set.synthetic()},
+                      {"hash", fmt::format("{:016x}", hash)},
+                      {"files", scans.size()},
+                      {"spacing", spacing},
+                      {"held_out", hold_out}});
+
+  const auto crops = std::make_shared<const data::FrameCrops>(
+      std::move(learnt), std::ssize(book.classes),
+      std::get<transforms::FrameInput>(config.method().input), monitor);
+  result.size = crops->size();
+  result.draw = [crops](int64_t item, Random& random) { return crops->draw(item, random); };
+  return result;
+}
+
+}  // namespace pointveil
