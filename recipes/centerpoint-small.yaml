@@ -4,11 +4,11 @@ input:
   span: 6
   features: local
   points: 60000
-  window: 160
-  margin: 24
+  window: 128
+  margin: 16
   turn: 180
   scale: 0.05
-  paste: [12]
+  paste: [20]
   colour_shift: 0.1
   field_dropout: 0.2
 encoder:
@@ -31,7 +31,9 @@ task:
   widths: [32, 48]
   depth: 2
   up_width: 24
-  width: 24
+  width: 16
+  spread: 1
+  axis: true
   norm_momentum: 0.1
   overlap: 0.1
   least_score: 0.05

@@ -22,6 +22,8 @@ add_test(NAME unit COMMAND pointveil_tests --gtest_brief=1)
 if(POINTVEIL_PROGRAM)
   add_executable(pointveil_dump_step support/dump_step.cpp)
   pointveil_configure(pointveil_dump_step pointveil::workflows)
+  add_executable(pointveil_dump_boxes support/dump_boxes.cpp)
+  pointveil_configure(pointveil_dump_boxes pointveil::train)
 
   # It takes the one parser of the data layer as source, so that its preset need not build the rest.
   set(data "${PROJECT_SOURCE_DIR}/src/pointveil/data")

@@ -2,8 +2,11 @@
 
 #include "pointveil/data/class_names.h"
 #include "pointveil/io/arrays/columns.h"
+#include "pointveil/io/arrays/mat.h"
 #include "pointveil/io/arrays/npy.h"
 #include "pointveil/io/arrays/pickle.h"
+#include "pointveil/io/boxes/box_text.h"
+#include "pointveil/io/boxes/kitti_label.h"
 #include "pointveil/io/readers.h"
 #include "pointveil/io/scan_file.h"
 
@@ -45,6 +48,7 @@ void read_pickle(std::string_view bytes) {
   std::vector values{&pickle.root()};
   for (size_t i = 0; i < std::min<size_t>(values.size(), 100); ++i) {
     if (values[i]->kind == io::Pickled::Kind::kArray) values[i]->numbers().values();
+    if (values[i]->kind == io::Pickled::Kind::kTexts) values[i]->texts();
     values.insert(values.end(), values[i]->items.begin(), values[i]->items.end());
   }
   pickle.root().entries();
@@ -76,6 +80,10 @@ const Parser& chosen_parser() {
       {"stl", of_mesh(io::parse_stl)},
       {"npy", read_npy},
       {"pickle", read_pickle},
+      {"mat", [](std::string_view bytes) { read_all(io::table_of(io::parse_mat(bytes), {})); }},
+      {"boxes", both(io::parse_boxes,
+                     both(io::Camera::parse,
+                          [](std::string_view bytes) { io::KittiLabel::parse(bytes, {}); }))},
       {"names", [](std::string_view bytes) { data::parse_class_names(bytes); }}};
   const char* name = std::getenv("POINTVEIL_PARSER");
   return parsers.at(name == nullptr ? "text" : name);

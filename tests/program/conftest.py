@@ -1,4 +1,5 @@
 import pytest
+from boxes import detect, write_yards
 from helpers import CLASSIFY, SHARED, TINY, ok, write_shapes
 from scans import MSP, SEGMENT, write_survey
 
@@ -41,6 +42,18 @@ def scene_run(survey, tmp_path_factory):
     """Pre-trained on the survey."""
     folder = tmp_path_factory.mktemp("runs") / "scenes"
     ok("pretrain", survey, *MSP, "--steps", 60, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def yards(tmp_path_factory):
+    return write_yards(tmp_path_factory.mktemp("yards"))
+
+
+@pytest.fixture(scope="session")
+def detector(yards, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "detector"
+    ok("finetune", yards, *detect("centerpoint"), "--out", folder)
     return folder
 
 

@@ -113,3 +113,13 @@ def test_a_comparison_has_a_dot_for_each_run(visit, scene_run, survey, tmp_path)
     seen = visit(tmp_path / "cmp/report.html")
     assert (seen["circle"], seen["polyline"]) == (8, 2)
     assert result["rows"][0]["verdict"] in seen["text"]
+
+
+def test_a_detectors_report_draws_true_and_found_boxes(visit, detector, yards, tmp_path):
+    run = shutil.copytree(detector, tmp_path / "run")
+    ok("evaluate", run, yards)
+    seen = visit(run / "report.html")
+    assert len(seen["painted"]) == 4 + 6
+    for picture in json.loads((run / "scores.json").read_text())["pictures"]:
+        assert {layer["name"] for layer in picture if layer["lines"]} == {"crate", "post"}
+    assert "ap bev" in seen["text"]

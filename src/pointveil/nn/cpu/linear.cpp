@@ -4,6 +4,7 @@
 #include "pointveil/nn/cpu/product.h"
 #include "pointveil/nn/cpu/rows.h"
 #include "pointveil/nn/precision.h"
+#include "pointveil/nn/saved.h"
 #include "pointveil/ops/cpu/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -17,12 +18,12 @@ namespace pointveil::nn::cpu::HWY_NAMESPACE {
 
 using namespace simd::HWY_NAMESPACE;
 
-/// x becomes GELU(x + bias). `slope`, unless null, takes the derivative.
-void add_bias_and_gelu(float* x, const float* bias, float* slope, int64_t rows, int64_t width) {
-  for (int64_t row = 0; row < rows * width; row += width) {
-    for_each_vector(width, [=](int64_t c, int64_t n) {
-      const ValueAndSlope result = gelu(load(x + row + c, n) + load(bias + c, n));
-      store(result.value, x + row + c, n);
+/// x becomes GELU(x). `slope`, unless null, takes the derivative, with the strides of x.
+void apply_gelu(Matrix x, float* slope) {
+  for (int64_t row = 0; row < x.rows * x.row_stride; row += x.row_stride) {
+    for_each_vector(x.columns, [=](int64_t c, int64_t n) {
+      const ValueAndSlope result = gelu(load(x.data + row + c, n));
+      store(result.value, x.data + row + c, n);
       if (slope != nullptr) store(result.slope, slope + row + c, n);
     });
   }
@@ -55,7 +56,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pointveil::nn::cpu {
 
-HWY_EXPORT(add_bias_and_gelu);
+HWY_EXPORT(apply_gelu);
 HWY_EXPORT(add_rows);
 HWY_EXPORT(scale_and_add_rows);
 
@@ -64,39 +65,15 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// The two factors of a linear layer, in the precision of their product.
-struct Factors {
-  Tensor x;       // [R, I]
-  Tensor weight;  // [O, I]
-
-  static Factors of(const Tensor& x, const Tensor& weight) {
-    const Precision precision = precision_for(weight);
-    return {operand(x, precision), operand(weight.contiguous(), precision)};
-  }
-
-  /// The gradients of x and weight, which are the function's first two inputs.
-  std::pair<Tensor, Tensor> gradients(AutogradContext* ctx, const Tensor& of_output) const {
-    const Tensor gradient = of_output.type_as(x);
-    return {ctx->needs_input_grad(0) ? product(gradient, weight) : Tensor(),
-            ctx->needs_input_grad(1) ? product(gradient.t(), x) : Tensor()};
-  }
-};
-
-/// [R, O] in which each of the G rows of `bias` fills a run of R / G rows.
-Tensor spread(const Tensor& bias, int64_t rows) {
-  const int64_t width = bias.size(-1);
-  const int64_t run = rows / (bias.numel() / width);
-  Tensor out = at::empty({rows, width}, at::kFloat);
-  parallel_rows(rows, width,
-                [=, from = floats(bias), to = floats(out)](int64_t begin, int64_t end) {
-                  for (int64_t row = begin; row < end; ++row) {
-                    std::copy_n(from + row / run * width, width, to + row * width);
-                  }
-                });
-  return out;
+/// The gradients of x and weight, which are a function's first two inputs and saved tensors.
+std::pair<Tensor, Tensor> factor_gradients(AutogradContext* ctx, const variable_list& kept,
+                                           const Tensor& of_output) {
+  const auto precision = saved<Precision>(ctx);
+  return {ctx->needs_input_grad(0) ? product(of_output, kept[1], precision) : Tensor(),
+          ctx->needs_input_grad(1) ? product(of_output.t(), kept[0], precision) : Tensor()};
 }
 
-/// The gradient of `spread` for a bias of `runs` rows: [runs, O].
+/// The gradient of a bias of `runs` rows: [runs, O].
 Tensor sum_runs(const Tensor& gradient, int64_t runs) {
   const int64_t width = gradient.size(1);
   const int64_t run = gradient.size(0) / runs;
@@ -121,19 +98,18 @@ Tensor sum_runs(const Tensor& gradient, int64_t runs) {
 struct Linear : torch::autograd::Function<Linear> {
   static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& weight,
                         const std::optional<Tensor>& bias) {
-    const Factors factors = Factors::of(x, weight);
-    ctx->save_for_backward({factors.x, factors.weight, bias.value_or(Tensor())});
-    if (!bias) return product(factors.x, factors.weight.t());
-    Tensor out = spread(bias->contiguous(), x.size(0));
-    multiply(factors.x, factors.weight.t(), out, /*accumulate=*/true);
-    return out;
+    const Tensor added = bias.value_or(Tensor());
+    ctx->save_for_backward({x, weight, added});
+    save(ctx, precision_for(weight));
+    const int64_t runs = bias ? added.numel() / weight.size(0) : 1;
+    return product(x, weight.t(), precision_for(weight), {floats(added), x.size(0) / runs});
   }
 
   static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
     const auto kept = ctx->get_saved_variables();
     const Tensor& bias = kept[2];
     const Tensor gradient = gradients[0].contiguous();
-    const auto [of_x, of_weight] = Factors{kept[0], kept[1]}.gradients(ctx, gradient);
+    const auto [of_x, of_weight] = factor_gradients(ctx, kept, gradient);
     if (!bias.defined()) return {of_x, of_weight, {}};
     return {of_x, of_weight, sum_runs(gradient, bias.numel() / bias.size(-1)).view_as(bias)};
   }
@@ -142,17 +118,15 @@ struct Linear : torch::autograd::Function<Linear> {
 struct LinearGelu : torch::autograd::Function<LinearGelu> {
   static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& weight,
                         const Tensor& bias, bool for_backward) {
-    const Factors factors = Factors::of(x, weight);
-    Tensor out = product(factors.x, factors.weight.t());
-    const Tensor slope = for_backward ? at::empty_like(out) : Tensor();
-    const int64_t width = out.size(1);
-    parallel_rows(out.size(0), width, [&](int64_t begin, int64_t end) {
-      HWY_DYNAMIC_DISPATCH(add_bias_and_gelu)(
-          floats(out) + begin * width, floats(bias),
-          for_backward ? floats(slope) + begin * width : nullptr, end - begin, width);
-    });
-    ctx->save_for_backward({factors.x, factors.weight, slope});
-    return out;
+    const int64_t width = weight.size(0);
+    const Tensor slopes = for_backward ? at::empty({x.size(0), width}, at::kFloat) : Tensor();
+    ctx->save_for_backward({x, weight, slopes});
+    save(ctx, precision_for(weight));
+    const auto activate = [&, all = floats(slopes)](Matrix block, int64_t row, int64_t column) {
+      HWY_DYNAMIC_DISPATCH(apply_gelu)(block, for_backward ? all + row * width + column : nullptr);
+    };
+    return product(x, weight.t(), precision_for(weight),
+                   {.bias = floats(bias), .finish = activate});
   }
 
   static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
@@ -168,7 +142,7 @@ struct LinearGelu : torch::autograd::Function<LinearGelu> {
                                                    floats(before_gelu) + start, sum, end - begin,
                                                    width);
         });
-    const auto [of_x, of_weight] = Factors{kept[0], kept[1]}.gradients(ctx, before_gelu);
+    const auto [of_x, of_weight] = factor_gradients(ctx, kept, before_gelu);
     return {of_x, of_weight, of_bias[0].to(at::kFloat), {}};
   }
 };
@@ -176,11 +150,12 @@ struct LinearGelu : torch::autograd::Function<LinearGelu> {
 }  // namespace
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
-  return Linear::apply(x, weight, bias.defined() ? std::optional(bias) : std::nullopt);
+  return Linear::apply(x, weight.contiguous(),
+                       bias.defined() ? std::optional(bias.contiguous()) : std::nullopt);
 }
 
 Tensor linear_gelu(const Tensor& x, const Tensor& weight, const Tensor& bias) {
-  return LinearGelu::apply(x, weight, bias.contiguous(), at::GradMode::is_enabled());
+  return LinearGelu::apply(x, weight.contiguous(), bias.contiguous(), at::GradMode::is_enabled());
 }
 
 }  // namespace pointveil::nn::cpu

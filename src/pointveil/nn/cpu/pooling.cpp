@@ -115,21 +115,26 @@ struct GroupMax : torch::autograd::Function<GroupMax> {
 struct LinearMax : torch::autograd::Function<LinearMax> {
   static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& weight) {
     const Precision precision = precision_for(weight);
-    const Tensor factor = operand(weight, precision).t();
+    const Tensor factor = weight.detach().t();
     const int64_t k = x.size(1);
     const int64_t outputs = weight.size(0);
     Tensor maxima = at::empty({x.size(0), outputs}, at::kFloat);
     const Tensor winners = at::empty(maxima.sizes(), at::kInt);
 
     // A few groups at a time, so that their products are pooled while still in the cache.
-    constexpr int64_t kFloatsInCache = 1 << 20;
+    constexpr int64_t kFloatsInCache = 1 << 17;
     const int64_t chunk = std::clamp<int64_t>(kFloatsInCache / (k * outputs), 1, x.size(0));
     const Tensor groups = at::arange(chunk * k).view({chunk, k});
-    for (int64_t g = 0; g < x.size(0); g += chunk) {
-      const auto some = [&](const Tensor& all) { return all.slice(0, g, g + chunk); };
-      pool(product(operand(some(x).flatten(0, 1), precision), factor), groups, some(maxima),
-           some(winners));
-    }
+    const Tensor rows = x.detach();
+    parallel_rows(x.size(0), k * outputs, [&](int64_t begin, int64_t end) {
+      for (int64_t g = begin; g < end; g += chunk) {
+        const auto some = [&](const Tensor& all) {
+          return all.slice(0, g, std::min(end, g + chunk));
+        };
+        pool(product(some(rows).flatten(0, 1), factor, precision), groups, some(maxima),
+             some(winners));
+      }
+    });
     ctx->save_for_backward({x, weight, winners});
     return maxima;
   }

@@ -2,6 +2,8 @@
 
 #include <dnnl.hpp>
 
+#include "pointveil/nn/cpu/rows.h"
+
 namespace pointveil::nn::cpu {
 namespace {
 
@@ -60,22 +62,93 @@ void run_sgemm(const Tensor& a, const Tensor& b, const Tensor& out, bool accumul
   dnnl::error::wrap_c_api(static_cast<dnnl_status_t>(status), "a matrix product failed");
 }
 
-}  // namespace
-
-bool has_native_bf16() {
-  constexpr auto kNeeded = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
+bool has_isa(dnnl::cpu_isa isa) {
   static const auto available = static_cast<unsigned>(dnnl::get_effective_cpu_isa());
-  return (available & kNeeded) == kNeeded;
+  return (available & static_cast<unsigned>(isa)) == static_cast<unsigned>(isa);
 }
 
-void multiply(const Tensor& a, const Tensor& b, const Tensor& out, bool accumulate) {
-  if (a.scalar_type() == at::kFloat) {
-    run_sgemm(a, b, out, accumulate);
+Matrix matrix_of(const Tensor& values) {
+  const Layout layout(values);
+  return {floats(values), values.size(0), values.size(1), layout.by_rows ? layout.leading : 1,
+          layout.by_rows ? 1 : layout.leading};
+}
+
+/// By oneDNN, with the epilogue in passes of its own.
+void multiply_in_library(const Tensor& a, const Tensor& b, const Tensor& out, Precision precision,
+                         const Epilogue& epilogue) {
+  const Matrix result = matrix_of(out);
+  const bool has_bias = epilogue.bias != nullptr;
+  parallel_rows(has_bias ? result.rows : 0, result.columns, [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row)
+      std::copy_n(epilogue.bias + row / epilogue.run * result.columns, result.columns,
+                  result.row(row));
+  });
+  if (precision == Precision::kFp32) {
+    run_sgemm(a, b, out, has_bias);
   } else if (has_native_bf16()) {
-    run_matmul(a, b, out, accumulate);
-  } else {
-    run_matmul(a.to(at::kFloat), b.to(at::kFloat), out, accumulate);  // the same sums, but slowly
+    run_matmul(a.to(at::kBFloat16), b.to(at::kBFloat16), out, has_bias);
+  } else {  // the same sums, but slowly
+    run_matmul(a.to(at::kBFloat16).type_as(a), b.to(at::kBFloat16).type_as(b), out, has_bias);
   }
+  parallel_rows(epilogue.finish ? result.rows : 0, result.columns, [&](int64_t begin, int64_t end) {
+    epilogue.finish(result.part(begin, end - begin, 0, result.columns), begin, 0);
+  });
+}
+
+/// Threads share the longer side of the product or, for a weight's gradient, its far longer depth.
+void multiply_on_threads(Matrix a, Matrix b, const Tensor& out, const Epilogue& epilogue) {
+  constexpr int64_t kMultiplyAddsWorthAThread = 1 << 18;
+  const Matrix result = matrix_of(out);
+  const int64_t depth = a.columns;
+  const int64_t threads = at::in_parallel_region()
+                              ? 1
+                              : std::clamp<int64_t>(out.numel() * depth / kMultiplyAddsWorthAThread,
+                                                    1, at::get_num_threads());
+  const Share whole{0, result.rows, 0, result.columns};
+  const auto on_each = [&](int64_t length, int64_t multiple, const auto& work) {
+    const int64_t step = (length + threads * multiple - 1) / (threads * multiple) * multiple;
+    at::parallel_for(0, (length + step - 1) / step, 1, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) work(i, i * step, std::min(length, (i + 1) * step));
+    });
+    return (length + step - 1) / step;
+  };
+
+  if (threads > 1 && depth > 2 * std::max(result.rows, result.columns) &&
+      epilogue.bias == nullptr && !epilogue.finish) {
+    const Tensor others = at::empty({threads - 1, result.rows, result.columns}, at::kFloat);
+    const int64_t parts = on_each(depth, 2, [&](int64_t i, int64_t first, int64_t end) {
+      Matrix own = result;
+      if (i > 0) own.data = floats(others) + (i - 1) * out.numel();
+      multiply_bf16(a.part(0, a.rows, first, end - first), b.part(first, end - first, 0, b.columns),
+                    own, whole, {});
+    });
+    for (int64_t i = 1; i < parts; ++i) out.add_(others[i - 1]);
+  } else if (result.rows > result.columns) {
+    on_each(result.rows, 6, [&](int64_t, int64_t first, int64_t end) {
+      multiply_bf16(a, b, result, {first, end, 0, result.columns}, epilogue);
+    });
+  } else {
+    on_each(result.columns, 16, [&](int64_t, int64_t first, int64_t end) {
+      multiply_bf16(a, b, result, {0, result.rows, first, end}, epilogue);
+    });
+  }
+}
+
+}  // namespace
+
+bool has_native_bf16() { return has_isa(dnnl::cpu_isa::avx512_core_bf16); }
+
+Tensor product(const Tensor& a, const Tensor& b, Precision precision, const Epilogue& epilogue) {
+  constexpr int64_t kLeastSideForTiles = 256;  // AMX repays oneDNN's compiling on large ones
+  Tensor out = at::empty({a.size(0), b.size(1)}, at::kFloat);
+  const bool suits_tiles = has_isa(dnnl::cpu_isa::avx512_core_amx) &&
+                           std::min({a.size(0), a.size(1), b.size(1)}) >= kLeastSideForTiles;
+  if (precision == Precision::kBf16 && has_native_bf16() && !suits_tiles) {
+    multiply_on_threads(matrix_of(a), matrix_of(b), out, epilogue);
+  } else {
+    multiply_in_library(a, b, out, precision, epilogue);
+  }
+  return out;
 }
 
 }  // namespace pointveil::nn::cpu

@@ -54,6 +54,7 @@ void IndoorOptions::declare(Settings& settings) {
   settings.read("headings", headings, 2, 360);
   settings.read("auxiliary", auxiliary, 0, 100);
   settings.read("auxiliary_width", auxiliary_width, 1, 4096);
+  settings.read("choices", choices, 0, 100);
   settings.read("attention_rate", attention_rate, 0, 100);
 }
 
@@ -80,6 +81,7 @@ Losses IndoorDetector::losses(const Batch& batch) {
   const Answer answer = encoder().encode(batch).around(keypoints.voxels);
   const Tensor features = merge_(answer.features).unflatten(0, {batch.size(), -1});
   Losses all = head_losses(batch, keypoints, features);
+  for (const char* name : {"class", "heading_bin"}) all.at(name).weight *= options_.choices;
   if (tap_heads_ != nullptr)
     all.merge(tap_heads_->losses(answer.taps, keypoints, options_.auxiliary));
   return all;

@@ -14,6 +14,7 @@ struct IndoorOptions : DetectorOptions {
   int64_t headings = 12;  ///< bins; aligned boxes have one
   double auxiliary = 20;  ///< the weight of votes and membership from the encoder's taps
   int64_t auxiliary_width = 256;
+  double choices = 1;  ///< multiplies the published weights of the losses on class and heading bin
   double attention_rate = 1;  ///< the share of the learning rate for Q-Nets and a head's decoder
 
   void declare(Settings& settings);

@@ -1,5 +1,7 @@
 #include "pointveil/tasks/detection/outdoor/center_point.h"
 
+#include <numbers>
+
 #include "pointveil/ops/voxels.h"
 #include "pointveil/tasks/detection/losses.h"
 
@@ -26,6 +28,29 @@ void draw_peak(const Tensor& heat, std::span<const int64_t> keys, int64_t x, int
   }
 }
 
+/// What the cell with this corner should say of a box.
+std::array<double, 10> code_of(const Box& box, const Vec3& corner, double cell) {
+  return {(box.centre[0] - corner[0]) / cell,
+          (box.centre[1] - corner[1]) / cell,
+          box.centre[2] - corner[2],
+          std::log(box.size[0]),
+          std::log(box.size[1]),
+          std::log(box.size[2]),
+          std::cos(box.yaw),
+          std::sin(box.yaw),
+          std::cos(2 * box.yaw),
+          std::sin(2 * box.yaw)};
+}
+
+/// From [K, 2] or [K, 4]. With an axis, the first two only choose between its ends.
+Tensor yaws_in(const Tensor& codes) {
+  const auto parts = codes.unbind(1);
+  Tensor heading = at::atan2(parts[1], parts[0]);
+  if (parts.size() == 2) return heading;
+  const Tensor axis = at::atan2(parts[3], parts[2]) / 2;
+  return axis + std::numbers::pi * ((heading - axis).cos() < 0);
+}
+
 }  // namespace
 
 double peak_radius(double length, double width) {
@@ -41,6 +66,8 @@ void CenterPointOptions::declare(Settings& settings) {
   OutdoorOptions::declare(settings);
   settings.read("width", width, 1, 2048);
   settings.read("least_radius", least_radius, 0, 32);
+  settings.read("spread", spread, 0, 4);
+  settings.read("axis", axis);
 }
 
 CenterPoint::CenterPoint(const EncoderMaker& make_encoder, const CenterPointOptions& options,
@@ -48,12 +75,12 @@ CenterPoint::CenterPoint(const EncoderMaker& make_encoder, const CenterPointOpti
     : OutdoorDetector(make_encoder, options, input),
       options_(options),
       shared_(add_unit("shared", kPlanePlaces, map_width(), options.width, /*with_bias=*/true)) {
-  for (const auto& [name, outputs] :
-       std::initializer_list<std::pair<std::string, int64_t>>{{"heat", class_count()},
-                                                              {"box.offset", 2},
-                                                              {"box.z", 1},
-                                                              {"box.size", 3},
-                                                              {"box.heading", 2}}) {
+  for (const auto& [name, outputs] : std::initializer_list<std::pair<std::string, int64_t>>{
+           {"heat", class_count()},
+           {"box.offset", 2},
+           {"box.z", 1},
+           {"box.size", 3},
+           {"box.heading", options.axis ? 4 : 2}}) {
     branches_.push_back(
         {add_unit(name + ".hidden", kPlanePlaces, options.width, options.width, /*with_bias=*/true),
          add<nn::SparseConv>(name + ".out", kPlanePlaces, options.width, outputs,
@@ -96,22 +123,27 @@ void CenterPoint::prepare_targets(Sample& sample, const BevMap& map) const {
       const double cells = std::floor((box.centre[axis] - corners[0][axis]) / map.cell);
       return elements<int64_t>(first)[axis] + static_cast<int64_t>(cells);
     };
-    const int64_t row = row_at(keys, cell_along(0), cell_along(1));
-    if (row < 0) continue;  // no point is near it
+    const int64_t x = cell_along(0);
+    const int64_t y = cell_along(1);
+    if (row_at(keys, x, y) < 0) continue;  // no point is near it
     const double radius =
         std::min(kMostRadius, peak_radius(box.size[0] / map.cell, box.size[1] / map.cell));
-    draw_peak(own_heat, keys, cell_along(0), cell_along(1),
-              std::max(options_.least_radius, static_cast<int64_t>(radius)));
-    peaks.push_back(row);
-    targets.insert(
-        targets.end(),
-        {(box.centre[0] - corners[row][0]) / map.cell, (box.centre[1] - corners[row][1]) / map.cell,
-         box.centre[2] - corners[row][2], std::log(box.size[0]), std::log(box.size[1]),
-         std::log(box.size[2]), std::cos(box.yaw), std::sin(box.yaw)});
+    draw_peak(own_heat, keys, x, y, std::max(options_.least_radius, static_cast<int64_t>(radius)));
+    for (int64_t dx = -options_.spread; dx <= options_.spread; ++dx) {
+      for (int64_t dy = -options_.spread; dy <= options_.spread; ++dy) {
+        const int64_t row = row_at(keys, x + dx, y + dy);
+        if (row < 0) continue;
+        peaks.push_back(row);
+        std::ranges::copy(
+            code_of(box, {corners[row][0], corners[row][1], corners[row][2]}, map.cell),
+            std::back_inserter(targets));
+      }
+    }
   }
   sample.add("heat", heat);
   sample.add_indices("peaks", at::tensor(peaks, at::kLong), "cells");
-  sample.add("peak_boxes", at::tensor(targets).view({-1, 8}).to(at::kFloat));
+  sample.add("peak_boxes",
+             at::tensor(targets).view({-1, 10}).slice(1, 0, options_.axis ? 10 : 8).to(at::kFloat));
 }
 
 Losses CenterPoint::losses(const Batch& batch) {
@@ -138,8 +170,8 @@ std::vector<Detections> CenterPoint::find(const Batch& batch) const {
     const Tensor values = gather_rows(out.boxes, rows);
     const Tensor centres = gather_rows(cells.xyz, rows) +
                            at::cat({side * values.slice(1, 0, 2), values.slice(1, 2, 3)}, 1);
-    const Tensor boxes = boxes_of(centres, from_logarithms(values.slice(1, 3, 6)),
-                                  at::atan2(values.select(1, 7), values.select(1, 6)));
+    const Tensor boxes =
+        boxes_of(centres, from_logarithms(values.slice(1, 3, 6)), yaws_in(values.slice(1, 6)));
     Detections found =
         Detections::of(boxes, best % class_count(), gather_rows(scores, best), class_count());
     if (!input().range.empty()) {

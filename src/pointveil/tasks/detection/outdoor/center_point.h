@@ -8,6 +8,12 @@ struct CenterPointOptions : OutdoorOptions {
   int64_t width = 64;        ///< of the branches
   int64_t least_radius = 2;  ///< of a peak, in cells
 
+  int64_t spread = 0;  ///< the cells up to so far from a peak learn its box too
+
+  /// The line that a box lies along is regressed too, as the cosine and sine of twice its yaw. The
+  /// yaw alone has no median until front is told from back, which a short schedule ends before.
+  bool axis = false;
+
   void declare(Settings& settings);
 };
 
@@ -28,7 +34,7 @@ class CenterPoint : public OutdoorDetector {
 
   struct Output {
     Tensor heat;   ///< logits [cells, classes]
-    Tensor boxes;  ///< [cells, 8]: offset within the cell, z, logarithms of sizes, cosine and sine
+    Tensor boxes;  ///< [cells, 8 or 10]: offset in the cell, z, log sizes, cosines and sines
   };
 
   Output forward(const Batch& batch) const;

@@ -1,0 +1,13 @@
+# Point-UMAE's detection on ScanNet: 3DETR on its encoder of scenes, 1,080 epochs.
+like: umae-scannet
+input:
+  cuboid: 30000
+task:
+  name: 3detr
+train:
+  length: 1080
+  batch: 8
+  warmup: 0.008333333333 # 9 epochs
+  weight_decay: 0.1
+  decay_all: true
+  clip: 0.1

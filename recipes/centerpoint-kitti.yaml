@@ -1,0 +1,13 @@
+# Like centerpoint-waymo, with OpenPCDet's settings for KITTI. Neither paper has this run.
+like: centerpoint-waymo
+input:
+  voxel: 0.05
+  voxel_height: 2
+  span: 20
+  range: [0, -40, -3, 70.4, 40, 1]
+  paste: [20, 15, 15]
+  flip: "y"
+task:
+  overlap: 0.01
+train:
+  length: 80

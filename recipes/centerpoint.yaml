@@ -1,0 +1,12 @@
+# Boxes in any streets by CenterPoint, with the paper's model and schedule.
+like: centerpoint-waymo
+input:
+  voxel: 0 # so that a typical box is `span` voxels wide
+  span: 15
+  features: local
+  range: []
+  window: 1024
+  paste: [12]
+  turn: 180
+train:
+  least_steps: 5000

@@ -1,0 +1,8 @@
+# The MSP paper's detection on Waymo: SECOND on EQ-Net, 30 epochs. It has --labels 20%.
+like: centerpoint-waymo
+task:
+  name: second
+  classes: [0, 1, 2] # vehicle, pedestrian and cyclist
+  sizes: [4.7, 2.1, 1.7, 0.91, 0.86, 1.73, 1.78, 0.84, 1.78]
+  positive: [0.55, 0.5, 0.5]
+  negative: [0.4, 0.35, 0.35]

@@ -1,0 +1,25 @@
+# The MSP paper's detection on ScanNet: VoteNet on EQ-Net, 200 epochs.
+input:
+  voxel: 0.02
+  span: 50 # so that the head counts in metres
+  features: paper
+  window: 2048
+  points: 1000000
+  flip: xy
+  turn: 5
+encoder:
+  name: eq-net
+task:
+  name: votenet
+train:
+  length: 200
+  unit: epochs
+  least_steps: 5000 # for a share of the scenes
+  batch: 4
+  rate: 0.001
+  lowest_rate: 0
+  warmup: 0
+  stop_at: 1
+  weight_decay: 0.1
+  decay_all: true
+  clip: 10
