@@ -26,7 +26,6 @@ dependencies:
   - zlib
   - proj
   - sqlite>=3.45 # for proj; older builds overwrite the library that Python needs
-  - nanoflann
   - yaml-cpp
   - nlohmann_json
   - cli11

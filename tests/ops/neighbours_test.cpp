@@ -8,10 +8,11 @@ namespace {
 TEST(NearestNeighbours, EqualsBruteForceTiesIncluded) {
   Random random("neighbours");
   for (int trial = 0; trial < 30; ++trial) {
-    const int64_t size = 1 + random.below(400) + (trial % 5 == 0 ? 5000 : 0);  // a tree, if large
+    const int64_t size = 1 + random.below(400) + (trial % 5 == 0 ? 2000 : 0);
     const int64_t k = 1 + random.below(std::min<int64_t>(size, 48));
     const Tensor xyz = (4 * normal({size, 3}, random)).round();
-    const Tensor queries = (8 * normal({9, 3}, random)).round();
+    const Tensor queries =
+        (8 * normal({trial % 3 == 0 ? 300 : 9, 3}, random)).round();  // a tree, if many
     const Tensor distances = (queries.unsqueeze(1) - xyz).square().sum(2).to(at::kLong);
     const Tensor order = (distances * size + at::arange(size)).argsort(int64_t{1}).narrow(1, 0, k);
     for_each_back_end([&] {

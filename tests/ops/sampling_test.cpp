@@ -30,6 +30,19 @@ TEST(FarthestPoints, EqualsBruteForceTiesIncluded) {
   }
 }
 
+TEST(FarthestPoints, GivesTheReferencesPicksOnALargeCloudWithCopiesAndAStrayPoint) {
+  Random random("large");
+  const Tensor xyz = at::cat(
+      {(2 * normal({6000, 3}, random)).round(), at::zeros({600, 3}), at::full({1, 3}, 1e7)});
+  std::vector<int64_t> expected;
+  for_each_back_end([&] {
+    const std::vector<int64_t> picks =
+        as_vector(ops::farthest_points(xyz, 1200));  // more than its places
+    if (context().reference) expected = picks;
+    EXPECT_EQ(picks, expected);
+  });
+}
+
 TEST(FarthestPoints, TreatsPointsNearTheOriginLikeAnyOthers) {
   const Tensor cell = Random("cells").choose(64, 4096);
   const Tensor xyz =

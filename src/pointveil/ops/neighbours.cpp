@@ -28,9 +28,9 @@ Neighbours reference(const Tensor& queries, const Tensor& xyz, int64_t k) {
 Neighbours distinct_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k) {
   if constexpr (kHasCpuKernels) {
     if (suits_cpu_kernels(xyz)) {
-      constexpr int64_t kMostPointsSearchedWhole = 4096;
-      const auto search =
-          xyz.size(0) <= kMostPointsSearchedWhole ? cpu::nearest_neighbours : cpu::nearest_in_tree;
+      // A tree costs as much to build as a few hundred searches of the whole.
+      const bool is_small = xyz.size(0) <= 256 || queries.size(0) <= 256;
+      const auto search = is_small ? cpu::nearest_neighbours : cpu::nearest_in_tree;
       return search(queries.contiguous(), xyz.contiguous(), k);
     }
   }

@@ -12,7 +12,7 @@ struct Neighbours {
 /// The k points of `xyz` (float32 [N, 3]) nearest to each of `queries` (float32 [Q, 3]).
 ///
 /// Nearest first; ties go to the lowest row. With k > N, the N neighbours repeat in order.
-/// No gradient flows through. The CPU kernel searches a small cloud whole, and a large one by tree.
+/// No gradient flows through. The CPU kernel searches the whole cloud, or for many queries a tree.
 Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k);
 
 /// The clouds of a batch, packed one after the other.

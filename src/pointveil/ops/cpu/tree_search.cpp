@@ -1,114 +1,151 @@
 #include <ATen/Parallel.h>
 
-#include <algorithm>
+#include <bit>
 #include <limits>
-#include <nanoflann.hpp>
-#include <vector>
 
 #include "pointveil/ops/cpu/kernels.h"
+#include "pointveil/ops/cpu/point_tree.h"
+#include "pointveil/ops/cpu/targets.h"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "pointveil/ops/cpu/tree_search.cpp"
+#include <hwy/foreach_target.h>
+
+#include "pointveil/ops/cpu/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pointveil::ops::cpu::HWY_NAMESPACE {
+
+using namespace simd::HWY_NAMESPACE;
+
+/// Calls `take(squared distance, row)` for each point that is within `bound()`, which may fall
+/// meanwhile. Nearer boxes come first. `pending` is scratch.
+template <typename Bound, typename Take>
+HWY_INLINE void walk(const PointTree& tree, const float* query,
+                     std::vector<std::pair<float, int32_t>>& pending, const Bound& bound,
+                     const Take& take) {
+  const PointTree::Node* const nodes = tree.nodes.data();
+  for (pending.assign(1, {0.F, 0}); !pending.empty();) {
+    auto [distance, at] = pending.back();
+    pending.pop_back();
+    while (distance <= bound() && nodes[at].count == 0) {
+      const int32_t second = nodes[at].first;
+      const float to_first = nodes[at + 1].squared_distance_to(query);
+      const float to_second = nodes[second].squared_distance_to(query);
+      const bool first_is_nearer = to_first <= to_second;
+      if (const float farther = std::max(to_first, to_second); farther <= bound())
+        pending.emplace_back(farther, first_is_nearer ? second : at + 1);
+      distance = std::min(to_first, to_second);
+      at = first_is_nearer ? at + 1 : second;
+    }
+    if (distance > bound()) continue;
+    for (int64_t i = nodes[at].first; i < nodes[at].first + nodes[at].count; i += kLanes) {
+      const Floats distances = squared_distance(query, load(&tree.points.x[i]),
+                                                load(&tree.points.y[i]), load(&tree.points.z[i]));
+      std::array<float, kLanes> each;
+      store(distances, each.data());
+      for (uint64_t within = hn::BitsFromMask(kF, distances <= splat(bound())); within != 0;
+           within &= within - 1)
+        take(each[std::countr_zero(within)], tree.rows[i + std::countr_zero(within)]);
+    }
+  }
+}
+
+/// For the queries whose rows are the low bits of `keys`.
+void find_nearest(const PointTree& tree, const float* queries, std::span<const uint64_t> keys,
+                  int64_t k, int64_t* rows, float* distances) {
+  // Distances are not negative, so their bits sort as they do. The row breaks ties, and padding is
+  // last.
+  const auto packed = [](float distance, int32_t row) {
+    return uint64_t{std::bit_cast<uint32_t>(distance)} << 32 | static_cast<uint32_t>(row);
+  };
+  const auto distance_in = [](uint64_t both) {
+    return std::bit_cast<float>(static_cast<uint32_t>(both >> 32));
+  };
+  constexpr hn::ScalableTag<uint64_t> kWide;
+  const auto step = static_cast<int64_t>(hn::Lanes(kWide));
+  std::vector<uint64_t> nearest(round_up(k, step));
+  std::vector<std::pair<float, int32_t>> pending;
+  uint64_t* const best = nearest.data();
+  for (const uint64_t key : keys) {
+    const int64_t q = static_cast<uint32_t>(key);
+    std::ranges::fill(nearest, packed(std::numeric_limits<float>::infinity(), -1));
+    // Each place keeps its own, takes the one before, or takes the newcomer: no branch decides.
+    const auto insert = [&](float distance, int32_t row) {
+      const auto newcomer = hn::Set(kWide, packed(distance, row));
+      auto before = hn::Zero(kWide);
+      for (int64_t i = 0; i < k; i += step) {
+        const auto own = hn::LoadU(kWide, best + i);
+        const auto shifted =
+            hn::Or(hn::Slide1Up(kWide, own), hn::SlideDownLanes(kWide, before, step - 1));
+        hn::StoreU(hn::Min(own, hn::Max(shifted, newcomer)), kWide, best + i);
+        before = own;
+      }
+    };
+    walk(tree, queries + 3 * q, pending, [&] { return distance_in(best[k - 1]); }, insert);
+    for (int64_t j = 0; j < k; ++j) {
+      rows[q * k + j] = static_cast<uint32_t>(best[j]);
+      distances[q * k + j] = distance_in(best[j]);
+    }
+  }
+}
+
+/// Appends each query's rows to `rows`, and gives their counts.
+void find_within(const PointTree& tree, std::span<const float> queries, float squared_radius,
+                 std::vector<int64_t>& rows, int64_t* counts) {
+  std::vector<std::pair<float, int32_t>> pending;
+  for (size_t at = 0; at < queries.size(); at += 3) {
+    const int64_t start = std::ssize(rows);
+    walk(
+        tree, &queries[at], pending, [=] { return squared_radius; },
+        [&](float distance, int32_t row) {
+          if (distance < squared_radius) rows.push_back(row);
+        });
+    std::sort(rows.begin() + start, rows.end());
+    *counts++ = std::ssize(rows) - start;
+  }
+}
+
+}  // namespace pointveil::ops::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace pointveil::ops::cpu {
+
+HWY_EXPORT(find_nearest);
+HWY_EXPORT(find_within);
+
 namespace {
 
 constexpr int64_t kQueriesWorthAThread = 256;
-
-/// A cloud as nanoflann reads it.
-struct Cloud {
-  std::span<const float> xyz;
-
-  size_t kdtree_get_point_count() const { return xyz.size() / 3; }
-  float kdtree_get_pt(size_t row, size_t axis) const { return xyz[3 * row + axis]; }
-  template <typename Box>
-  bool kdtree_get_bbox(Box& /*box*/) const {
-    return false;
-  }
-};
-
-using Tree =
-    nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<float, Cloud>, Cloud, 3>;
-
-/// The tree offers only points that it finds strictly within a bound, by sums that round. Widening
-/// the bound lets it offer every tie.
-float widened(float squared_distance) {
-  return squared_distance * 1.0001F + std::numeric_limits<float>::min();
-}
-
-/// The k nearest so far, by distance and then by row.
-struct Nearest {
-  using DistanceType = float;
-
-  std::vector<std::pair<float, uint32_t>> found;
-
-  void clear() { std::ranges::fill(found, std::pair(std::numeric_limits<float>::infinity(), ~0U)); }
-  bool addPoint(float distance, uint32_t row) {
-    const std::pair candidate(distance, row);
-    if (candidate >= found.back()) return true;
-    size_t place = found.size() - 1;
-    for (; place > 0 && candidate < found[place - 1]; --place) found[place] = found[place - 1];
-    found[place] = candidate;
-    return true;
-  }
-  float worstDist() const { return widened(found.back().first); }
-  bool full() const { return true; }
-  void sort() {}
-};
-
-struct Within {
-  using DistanceType = float;
-
-  float squared_radius;
-  std::vector<int64_t>& rows;
-
-  bool addPoint(float distance, uint32_t row) {
-    if (distance < squared_radius) rows.push_back(row);
-    return true;
-  }
-  float worstDist() const { return widened(squared_radius); }
-  bool full() const { return true; }
-  void sort() {}
-};
+constexpr int64_t kLeafSize = 64;
 
 }  // namespace
 
 Neighbours nearest_in_tree(const Tensor& queries, const Tensor& xyz, int64_t k) {
-  const Cloud cloud{elements<float>(xyz)};
-  const Tree tree(3, cloud);
+  const PointTree tree(elements<float>(xyz), kLeafSize);
+  // Queries that follow each other then need the same leaves.
+  const std::vector<uint64_t> keys = in_morton_order(elements<float>(queries));
   const int64_t count = queries.size(0);
-  Neighbours result{at::empty({count, k}, at::kLong), at::empty({count, k}, at::kFloat)};
+  Neighbours found{at::empty({count, k}, at::kLong), at::empty({count, k}, at::kFloat)};
   at::parallel_for(0, count, kQueriesWorthAThread, [&](int64_t begin, int64_t end) {
-    const auto asked = elements<float>(queries);
-    const auto rows = elements<int64_t>(result.rows);
-    const auto distances = elements<float>(result.squared_distances);
-    Nearest nearest{std::vector<std::pair<float, uint32_t>>(k)};
-    for (int64_t q = begin; q < end; ++q) {
-      nearest.clear();
-      tree.findNeighbors(nearest, &asked[3 * q]);
-      for (int64_t j = 0; j < k; ++j) {
-        std::tie(distances[q * k + j], rows[q * k + j]) = nearest.found[j];
-      }
-    }
+    HWY_DYNAMIC_DISPATCH(find_nearest)(
+        tree, queries.data_ptr<float>(), std::span(keys).subspan(begin, end - begin), k,
+        found.rows.data_ptr<int64_t>(), found.squared_distances.data_ptr<float>());
   });
-  return result;
+  return found;
 }
 
 Lists points_within(const Tensor& queries, const Tensor& xyz, float squared_radius) {
-  const Cloud cloud{elements<float>(xyz)};
-  const Tree tree(3, cloud);
-  const auto asked = elements<float>(queries);
-  const int64_t count = queries.size(0);
-  const Tensor sizes = at::zeros({count + 1}, at::kLong);
-  std::vector<Tensor> parts((count + kQueriesWorthAThread - 1) / kQueriesWorthAThread);
+  const PointTree tree(elements<float>(xyz), kLeafSize);
+  const std::vector<Tensor> asked = queries.split(kQueriesWorthAThread);
+  const Tensor sizes = at::zeros({queries.size(0) + 1}, at::kLong);
+  std::vector<Tensor> parts(asked.size());
   at::parallel_for(0, std::ssize(parts), 1, [&](int64_t begin, int64_t end) {
     for (int64_t part = begin; part < end; ++part) {
       std::vector<int64_t> rows;
-      Within within{squared_radius, rows};
-      const int64_t first = part * kQueriesWorthAThread;
-      for (int64_t q = first; q < std::min(count, first + kQueriesWorthAThread); ++q) {
-        const int64_t start = std::ssize(rows);
-        tree.findNeighbors(within, &asked[3 * q]);
-        std::sort(rows.begin() + start, rows.end());
-        elements<int64_t>(sizes)[q + 1] = std::ssize(rows) - start;
-      }
+      HWY_DYNAMIC_DISPATCH(find_within)(tree, elements<float>(asked[part]), squared_radius, rows,
+                                        &elements<int64_t>(sizes)[1 + part * kQueriesWorthAThread]);
       parts[part] = at::tensor(rows, at::kLong);
     }
   });
@@ -116,3 +153,4 @@ Lists points_within(const Tensor& queries, const Tensor& xyz, float squared_radi
 }
 
 }  // namespace pointveil::ops::cpu
+#endif
