@@ -10,6 +10,7 @@ from statistics import median
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = ROOT / "build" / "pointveil"
+NATIVE = ROOT / "build" / "pointveil_bench"
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,12 @@ def in_turns(
     for turn in range(1, rounds + 1):
         for name, measure in contenders.items():
             results[name].append(measure())
-            print(f"round {turn}, {name}: {results[name][-1].rate:.1f}/s", file=sys.stderr)
+            print(f"round {turn}, {name}: {results[name][-1].rate:.4g}/s", file=sys.stderr)
     return results
+
+
+def shown(rate: float) -> str:
+    return f"{rate:,.0f}" if rate >= 100 else f"{rate:.3g}"
 
 
 def print_table(title: str, unit: str, results: Mapping[str, Sequence[Measurement]]) -> None:
@@ -54,6 +59,6 @@ def print_table(title: str, unit: str, results: Mapping[str, Sequence[Measuremen
     for name, measurements in results.items():
         rates = [m.rate for m in measurements]
         print(
-            f"| {name} | {median(rates):.1f} ({min(rates):.1f}-{max(rates):.1f}) "
+            f"| {name} | {shown(median(rates))} ({shown(min(rates))}-{shown(max(rates))}) "
             f"| {ours / median(rates):.2f}x | {median(m.peak_mib for m in measurements):.0f} |"
         )

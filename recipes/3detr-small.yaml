@@ -21,6 +21,9 @@ task:
   name: 3detr
   keypoints: 256
   merge: [64]
+  context: 0.9
+  hints: 0.5
+  choices: 2
   proposals: 128
   layers: 2
   heads: 2

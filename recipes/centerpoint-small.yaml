@@ -1,14 +1,14 @@
 # Boxes in any streets by CenterPoint on a small EQ-Net: minutes on two cores.
 input:
   voxel: 0 # so that a typical box is `span` voxels wide
-  span: 6
+  span: 7
   features: local
   points: 60000
   window: 128
   margin: 16
   turn: 180
   scale: 0.05
-  paste: [20]
+  paste: [15]
   colour_shift: 0.1
   field_dropout: 0.2
 encoder:
@@ -27,7 +27,8 @@ task:
   name: centerpoint
   cell: 3
   border: 1
-  merge: [32]
+  context: 1.4
+  merge: [48]
   widths: [32, 48]
   depth: 2
   up_width: 24
@@ -38,10 +39,10 @@ task:
   overlap: 0.1
   least_score: 0.05
 train:
-  length: 3000
+  length: 4500
   unit: steps
   batch: 2
-  rate: 0.005
+  rate: 0.01
   stop_at: 1
   warmup: 0.05
   weight_decay: 0.05

@@ -5,6 +5,9 @@ task:
   keypoints: 512
   slack: 0.03
   merge: [64]
+  context: 0.9
+  hints: 2
+  choices: 4
   proposals: 48
   layers: 2
   heads: 2

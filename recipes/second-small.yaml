@@ -4,7 +4,8 @@ task:
   name: second
   cell: 3
   border: 1
-  merge: [32]
+  context: 1.4
+  merge: [48]
   widths: [32, 48]
   depth: 3
   up_width: 32

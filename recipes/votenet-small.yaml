@@ -26,16 +26,20 @@ task:
   name: votenet
   keypoints: 512
   slack: 0.03
-  merge: [96]
-  proposals: 96
-  width: 64
-  cluster: 8
+  merge: [64]
+  context: 0.9
+  hints: 4
+  choices: 5
+  proposals: 192
+  test_proposals: 512
+  width: 48
+  cluster: 6
   auxiliary: 0
 train:
-  length: 3000
+  length: 2500
   unit: steps
   batch: 4
-  rate: 0.005
+  rate: 0.008
   stop_at: 1
   warmup: 0.05
   weight_decay: 0.05

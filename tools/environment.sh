@@ -1,10 +1,13 @@
 #!/usr/bin/env bash
-# Makes .env match environment.yml. Does nothing when it already does.
+# Makes .env match environment.yml, or the folder PREFIX another FILE: environment.sh [FILE PREFIX].
+# Does nothing when it already does.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-installed=.env/environment.yml
-cmp -s environment.yml "$installed" && exit 0
+file=${1:-environment.yml}
+prefix=${2:-.env}
+installed=$prefix/environment.yml
+cmp -s "$file" "$installed" && exit 0
 
 tool=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" || true)
 tool=${tool%%$'\n'*}
@@ -13,10 +16,10 @@ if [[ -z $tool ]]; then
   exit 1
 fi
 
-echo "Installing the tool chain into .env (about 4 GB) with ${tool##*/}" >&2
-rm -rf .env
+echo "Installing $file into $prefix (up to 4 GB) with ${tool##*/}" >&2
+rm -rf "$prefix"
 case ${tool##*/} in
-  conda) "$tool" env create --quiet --prefix "$PWD/.env" --file environment.yml ;;
-  *) "$tool" env create --quiet --yes --prefix "$PWD/.env" --file environment.yml ;;
+  conda) "$tool" env create --quiet --prefix "$PWD/$prefix" --file "$file" ;;
+  *) "$tool" env create --quiet --yes --prefix "$PWD/$prefix" --file "$file" ;;
 esac
-cp environment.yml "$installed"
+cp "$file" "$installed"

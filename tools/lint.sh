@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/.env/bin:$PATH
 
-cpp_files() { find apps src tests -type f \( -name '*.cpp' -o -name '*.h' \) -print0; }
+cpp_files() { find apps bench src tests -type f \( -name '*.cpp' -o -name '*.h' \) -print0; }
 
 if [[ ${1:-} == --format ]]; then
   cpp_files | xargs -0 clang-format -i

@@ -1,7 +1,9 @@
-"""The C++ model against the PyTorch yardstick."""
+"""The C++ models against their PyTorch yardsticks."""
 
 import subprocess
 
+import msp
+import msp_data
 import point_umae as twin
 import pytest
 import torch
@@ -67,6 +69,35 @@ def test_loss_gradients_and_features_agree(recipe, size, tmp_path):
         if worst[-1][0] < 1e-4:
             break
     assert min(worst)[0] < 1e-4, worst
+
+
+def test_masked_shape_prediction_agrees_from_points_to_gradients(tmp_path):
+    torch.manual_seed(0)
+    model = msp.ShapePrediction()
+    clouds = torch.rand(2, 2500, 3) * torch.tensor([50, 50, 6])
+    attributes = torch.cat([torch.rand(2, 2500, 4), torch.randint(1, 4, (2, 2500, 2))], 2)
+    given, dumped, recipe = tmp_path / "in", tmp_path / "out", tmp_path / "recipe.yaml"
+    recipe.write_text("like: msp-small\ninput: { voxel: 1, colour: false }")
+    save_file({"clouds": clouds, "attributes": attributes, **shared_state(model)}, given)
+    subprocess.run([BUILD / "pointveil_dump_step", recipe, given, dumped], check=True)
+    ours = load_file(dumped)
+
+    # Only the augmentation, the mask and the choice of keypoints are taken from the C++ side.
+    crops = []
+    for i in range(2):
+        xyz = ours[f"xyz{i}"]
+        masked, visible, hidden = (
+            torch.cdist(ours[f"{name}{i}"].double(), xyz.double()).argmin(1)
+            for name in ("all_hidden", "visible", "hidden")
+        )
+        is_hidden = torch.isin(torch.arange(len(xyz)), masked)
+        crops.append(msp_data.Crop(xyz, ours[f"attributes{i}"], is_hidden, visible, hidden))
+    loss = model(msp_data.collate(crops))
+    loss.backward()
+    assert relative_error(ours["loss"], loss) < 1e-5
+    gradients = {name: p.grad for name, p in model.named_parameters() if p.requires_grad}
+    whole = [torch.cat([side[name].flatten() for name in gradients]) for side in (ours, gradients)]
+    assert relative_error(*whole) < 1e-3
 
 
 def test_a_saved_model_loads_into_the_twin(shapes, tmp_path):

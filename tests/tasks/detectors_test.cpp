@@ -218,7 +218,7 @@ TEST(BevMap, MakesSparseConvolutionsThoseOfAnImage) {
   input.range = {0, -4, -1, 12, 4, 30};
   const transforms::Framed scene = input.present(scene_with(0));
   std::array samples{Sample(scene.cloud)};
-  BevMap::of(scene, input, /*cell=*/2, /*border=*/0).add_to(samples[0], scene, 0);
+  BevMap::of(scene, input, /*cell=*/2, /*border=*/0).add_to(samples[0]);
   const BevBatch maps{Batch(samples)};
 
   Random random("image");

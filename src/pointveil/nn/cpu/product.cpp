@@ -1,11 +1,14 @@
 #include "pointveil/nn/cpu/product.h"
 
+#include <atomic>
 #include <dnnl.hpp>
 
 #include "pointveil/nn/cpu/rows.h"
 
 namespace pointveil::nn::cpu {
 namespace {
+
+std::atomic<int64_t> multiply_adds = 0;
 
 /// A matrix as BLAS sees it: stored by rows or by columns, `leading` elements apart.
 struct Layout {
@@ -138,9 +141,12 @@ void multiply_on_threads(Matrix a, Matrix b, const Tensor& out, const Epilogue& 
 
 bool has_native_bf16() { return has_isa(dnnl::cpu_isa::avx512_core_bf16); }
 
+int64_t multiply_adds_so_far() { return multiply_adds; }
+
 Tensor product(const Tensor& a, const Tensor& b, Precision precision, const Epilogue& epilogue) {
   constexpr int64_t kLeastSideForTiles = 256;  // AMX repays oneDNN's compiling on large ones
   Tensor out = at::empty({a.size(0), b.size(1)}, at::kFloat);
+  multiply_adds += out.numel() * a.size(1);
   const bool suits_tiles = has_isa(dnnl::cpu_isa::avx512_core_amx) &&
                            std::min({a.size(0), a.size(1), b.size(1)}) >= kLeastSideForTiles;
   if (precision == Precision::kBf16 && has_native_bf16() && !suits_tiles) {

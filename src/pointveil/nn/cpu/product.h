@@ -12,4 +12,7 @@ bool has_native_bf16();
 Tensor product(const Tensor& a, const Tensor& b, Precision precision,
                const Epilogue& epilogue = {});
 
+/// Of all the products of this process, for benchmarks.
+int64_t multiply_adds_so_far();
+
 }  // namespace pointveil::nn::cpu

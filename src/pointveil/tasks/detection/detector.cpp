@@ -3,10 +3,14 @@
 #include <torch/utils.h>
 
 #include "pointveil/core/error.h"
+#include "pointveil/ops/shape_context.h"
+#include "pointveil/ops/voxels.h"
 #include "pointveil/tasks/pictures.h"
 
 namespace pointveil {
 namespace {
+
+constexpr ops::ContextBins::Partition kContextBins{.polar = 4, .azimuth = 12, .radial = 3};
 
 /// The ends of each box's twelve edges, and of a cross on its front.
 Tensor outlines(const Tensor& boxes) {
@@ -53,6 +57,7 @@ void DetectorOptions::declare(Settings& settings) {
   settings.read("sizes", sizes, 1e-6, 1e6);
   settings.read("overlap", overlap, 0, 1);
   settings.read("least_score", least_score, 0, 1);
+  settings.read("context", context, 0, 10);
 }
 
 Detector::Detector(const EncoderMaker& make_encoder, DetectorOptions options,
@@ -73,6 +78,27 @@ void Detector::fill(Sample& sample, const transforms::Framed& scene, Random& ran
   sample.add("boxes", scene.cloud.boxes);
   sample.add("box_classes", scene.cloud.box_classes);
   prepare_head(sample, scene);
+}
+
+void Detector::ask_about(Sample& sample, const Tensor& places) const {
+  sample.add("places", places);
+  if (options_.context == 0) return;
+  const ops::Voxelisation voxels = ops::voxelise(sample.cloud.xyz);
+  const double radius = options_.context * input_.span;
+  sample.add("context", ops::shape_context(places, voxels.mean(sample.cloud.xyz),
+                                           {radius, 10 * radius, {kContextBins}}));
+}
+
+Answer Detector::surroundings(const Batch& batch) const {
+  Answer answer = encoder().encode(batch).around(ops::Scenes::in(batch, "places"));
+  if (options_.context > 0)
+    answer.features =
+        at::cat({answer.features, batch.packed("context").type_as(answer.features)}, 1);
+  return answer;
+}
+
+int64_t Detector::surroundings_width() const {
+  return encoder().surroundings_width() + (options_.context > 0 ? kContextBins.count() : 0);
 }
 
 void Detector::prepare(Sample& sample, Random& random) const {

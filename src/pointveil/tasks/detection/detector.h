@@ -30,6 +30,10 @@ struct DetectorOptions {
   double overlap = 0.25;         ///< the IoU above which a box suppresses a less sure one
   double least_score = 0.05;
 
+  /// Unless it is 0, the head is also told which bins of the ball of so many units around each of
+  /// its places hold a point. A small encoder takes long to learn which way an object faces.
+  double context = 0;
+
   void declare(Settings& settings);
 };
 
@@ -59,6 +63,13 @@ class Detector : public Task {
 
   /// Each scene's boxes, without repeats. "points" has their points.
   virtual std::vector<Detections> find(const Batch& batch) const = 0;
+
+  /// Adds the places, [Q, 3] in voxels, that `surroundings` will tell of.
+  void ask_about(Sample& sample, const Tensor& places) const;
+
+  /// The encoder's answer at those places, with their context: [all Q, surroundings_width].
+  Answer surroundings(const Batch& batch) const;
+  int64_t surroundings_width() const;
 
   /// [classes, 3], in units.
   const Tensor& templates() const { return templates_; }

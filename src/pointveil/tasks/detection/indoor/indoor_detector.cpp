@@ -55,6 +55,7 @@ void IndoorOptions::declare(Settings& settings) {
   settings.read("auxiliary", auxiliary, 0, 100);
   settings.read("auxiliary_width", auxiliary_width, 1, 4096);
   settings.read("choices", choices, 0, 100);
+  settings.read("hints", hints, 0, 100);
   settings.read("attention_rate", attention_rate, 0, 100);
 }
 
@@ -62,9 +63,11 @@ IndoorDetector::IndoorDetector(const EncoderMaker& make_encoder, const IndoorOpt
                                const transforms::FrameInput& input)
     : Detector(make_encoder, options, input),
       options_(options),
-      merge_(add<nn::NormedMlp>("merge", encoder().surroundings_width(), options.merge)) {
+      merge_(add<nn::NormedMlp>("merge", surroundings_width(), options.merge)) {
   if (options.auxiliary > 0 && !encoder().tap_widths().empty())
     tap_heads_ = &add<TapHeads>("taps", encoder(), options.auxiliary_width);
+  if (options.hints > 0)
+    hint_ = &add<nn::Linear>("hint", options.merge.back(), 2 + class_count(), nn::Init::kFanIn);
 }
 
 double IndoorDetector::rate_share(const std::string& path) const {
@@ -73,15 +76,31 @@ double IndoorDetector::rate_share(const std::string& path) const {
 }
 
 void IndoorDetector::prepare_head(Sample& sample, const transforms::Framed& scene) const {
-  Keypoints::prepare(sample, scene, options_.keypoints);
+  ask_about(sample, Keypoints::prepare(sample, scene, options_.keypoints));
+}
+
+Losses IndoorDetector::hint_losses(const Batch& batch, const Keypoints& keypoints,
+                                   const Tensor& features) const {
+  const auto [boxes, classes] = truth_at(batch, keypoints.owners);
+  const auto size = sizes_of(boxes).unbind(2);
+  const Tensor twice = 2 * yaws_of(boxes);
+  const Tensor elongation = (4 * (size[0] - size[1]) / (size[0] + size[1])).tanh();
+  const Tensor axis = at::stack({elongation * twice.cos(), elongation * twice.sin()}, 2);
+  const Tensor told = (*hint_)(features);
+  const Tensor on_objects = keypoints.owners >= 0;
+  return {{"hint_axis",
+           mean_of((told.slice(2, 0, 2) - axis).square().sum(2), on_objects, 4 * options_.hints)},
+          {"hint_class",
+           mean_of(cross_entropy(told.slice(2, 2), classes), on_objects, options_.hints)}};
 }
 
 Losses IndoorDetector::losses(const Batch& batch) {
   const Keypoints keypoints = Keypoints::in(batch);
-  const Answer answer = encoder().encode(batch).around(keypoints.voxels);
+  const Answer answer = surroundings(batch);
   const Tensor features = merge_(answer.features).unflatten(0, {batch.size(), -1});
   Losses all = head_losses(batch, keypoints, features);
   for (const char* name : {"class", "heading_bin"}) all.at(name).weight *= options_.choices;
+  if (hint_ != nullptr) all.merge(hint_losses(batch, keypoints, features));
   if (tap_heads_ != nullptr)
     all.merge(tap_heads_->losses(answer.taps, keypoints, options_.auxiliary));
   return all;
@@ -90,7 +109,7 @@ Losses IndoorDetector::losses(const Batch& batch) {
 std::vector<Detections> IndoorDetector::find(const Batch& batch) const {
   constexpr int64_t kFewestPoints = 5;
   const Keypoints keypoints = Keypoints::in(batch);
-  const Tensor features = merge_(encoder().encode(batch).around(keypoints.voxels).features);
+  const Tensor features = merge_(surroundings(batch).features);
   const auto [boxes, objectness, chances] =
       decode(batch, keypoints, features.unflatten(0, {batch.size(), -1}));
   if (!all_finite(boxes) || !all_finite(objectness))

@@ -15,6 +15,11 @@ struct IndoorOptions : DetectorOptions {
   double auxiliary = 20;  ///< the weight of votes and membership from the encoder's taps
   int64_t auxiliary_width = 256;
   double choices = 1;  ///< multiplies the published weights of the losses on class and heading bin
+
+  /// The weight of a loss that has each keypoint of an object tell that object's class and long
+  /// axis. A few boxes a scene teach those too slowly for a short schedule.
+  double hints = 0;
+
   double attention_rate = 1;  ///< the share of the learning rate for Q-Nets and a head's decoder
 
   void declare(Settings& settings);
@@ -56,12 +61,14 @@ class IndoorDetector : public Detector {
  private:
   class TapHeads;
 
+  Losses hint_losses(const Batch& batch, const Keypoints& keypoints, const Tensor& features) const;
   void prepare_head(Sample& sample, const transforms::Framed& scene) const final;
   std::vector<Detections> find(const Batch& batch) const final;
 
   IndoorOptions options_;
   nn::NormedMlp& merge_;
   TapHeads* tap_heads_ = nullptr;
+  nn::Linear* hint_ = nullptr;
 };
 
 }  // namespace pointveil

@@ -33,8 +33,8 @@ Tensor middles_of_instances(const Tensor& xyz, const Tensor& owners, int64_t box
 
 }  // namespace
 
-void Keypoints::prepare(Sample& sample, const transforms::Framed& scene,
-                        const KeypointOptions& options) {
+Tensor Keypoints::prepare(Sample& sample, const transforms::Framed& scene,
+                          const KeypointOptions& options) {
   const PointCloud& cloud = scene.cloud;
   const Tensor rows = ops::farthest_points(cloud.xyz.slice(0, 0, options.pool), options.count);
   const Tensor positions = gather_rows(scene.positions, rows);
@@ -49,14 +49,13 @@ void Keypoints::prepare(Sample& sample, const transforms::Framed& scene,
     centres = at::constant_pad_nd(centres_of(cloud.boxes), {0, 0, 1, 0});
   }
   sample.add("keypoints", positions);
-  sample.add("keypoint_voxels", gather_rows(cloud.xyz, rows));
   sample.add_indices("owners", candidates.select(1, 0).contiguous(), "boxes");
   sample.add("votes", gather_rows(centres, candidates + 1) - positions.unsqueeze(1));
+  return gather_rows(cloud.xyz, rows);
 }
 
 Keypoints Keypoints::in(const Batch& batch) {
-  return {batch.stacked("keypoints"), ops::Scenes::in(batch, "keypoint_voxels"),
-          batch.stacked("owners"), batch.stacked("votes")};
+  return {batch.stacked("keypoints"), batch.stacked("owners"), batch.stacked("votes")};
 }
 
 Loss Keypoints::vote_loss(const Tensor& offsets, double weight) const {

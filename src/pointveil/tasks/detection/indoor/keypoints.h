@@ -13,8 +13,7 @@ struct KeypointOptions {
 
 /// The points of a batch's scenes that an indoor head works from, and the objects they lie on.
 struct Keypoints {
-  Tensor positions;    ///< [B, M, 3], in units
-  ops::Scenes voxels;  ///< the same, as the encoder counts
+  Tensor positions;  ///< [B, M, 3], in units
 
   /// int64 [B, M]: a row of the batch's boxes, or -1. It is the point's instance where the data has
   /// those, and otherwise the box with the nearest centre among those that hold it.
@@ -24,8 +23,9 @@ struct Keypoints {
   /// instance, or to the centres of the boxes that hold it.
   Tensor votes;
 
-  static void prepare(Sample& sample, const transforms::Framed& scene,
-                      const KeypointOptions& options);
+  /// Returns their places in voxels.
+  static Tensor prepare(Sample& sample, const transforms::Framed& scene,
+                        const KeypointOptions& options);
   static Keypoints in(const Batch& batch);
 
   /// The mean L1 distance of `offsets` [B, M, 3] to the nearest of `votes`, on objects.

@@ -19,6 +19,8 @@ Tensor distances_to_centres(const Tensor& xyz, const Tensor& boxes, const Tensor
 
 void VoteNetOptions::declare(Settings& settings) {
   IndoorOptions::declare(settings);
+  test_proposals = proposals;
+  settings.read("test_proposals", test_proposals, 1, keypoints.count);
   settings.read("width", width, 1, 4096);
   settings.read("radius", radius, 1e-3, 100);
   settings.read("cluster", cluster, 1, 1024);
@@ -45,8 +47,10 @@ VoteNet::Output VoteNet::forward(const Tensor& keypoints, const Tensor& features
   const Tensor votes = (keypoints + offsets).nan_to_num(0, 0, 0);
   const Tensor vote_features = unit_rows((features + voted.slice(2, 3)).flatten(0, 1));
 
-  const Tensor clusters = gather_in_samples(
-      votes, farthest_in_samples(is_training() ? votes : keypoints, options_.proposals));
+  // Keypoints come in the order of farthest point sampling, so the first are such a sample too.
+  const Tensor clusters =
+      is_training() ? gather_in_samples(votes, farthest_in_samples(votes, options_.proposals))
+                    : votes.slice(1, 0, options_.test_proposals).contiguous();
   const Tensor members =
       ops::ball_query(ops::Scenes::stacked(clusters), ops::Scenes::stacked(votes), options_.radius,
                       options_.cluster);

@@ -14,6 +14,8 @@ struct VoteNetOptions : IndoorOptions {
   double near = 0.3;     ///< a cluster is positive so near a box's centre ...
   double far = 0.6;      ///< ... and negative so far from all
 
+  int64_t test_proposals = 256;  ///< outside training, where they are spread over the keypoints
+
   void declare(Settings& settings);
 };
 

@@ -1,5 +1,6 @@
 #include "pointveil/tasks/detection/outdoor/bev_map.h"
 
+#include "pointveil/ops/neighbours.h"
 #include "pointveil/ops/voxels.h"
 
 namespace pointveil {
@@ -66,15 +67,13 @@ BevMap BevMap::of(const transforms::Framed& scene, const transforms::FrameInput&
   return map;
 }
 
-Tensor BevMap::centres() const {
-  return corners + at::tensor({cell / 2, cell / 2, 0.}).to(at::kFloat);
+Tensor BevMap::centres(double height) const {
+  return corners + at::tensor({cell / 2, cell / 2, height}).to(at::kFloat);
 }
 
-void BevMap::add_to(Sample& sample, const transforms::Framed& scene, double height) const {
+void BevMap::add_to(Sample& sample) const {
   const Tensor halves = ops::strided_voxels(keys, kHalving);
   sample.add("cells", corners);
-  sample.add("cell_queries",
-             scene.in_voxels(centres() + at::tensor({0., 0., height}).to(at::kFloat)));
   sample.add_indices("cells_fine", plane_rows(keys, keys, {}), "cells");
   sample.add_indices("cells_coarse", plane_rows(halves, halves, {}), "cells_coarse");
   sample.add_indices("cells_down", plane_rows(keys, halves, {.stride = 2}), "cells");
@@ -82,8 +81,7 @@ void BevMap::add_to(Sample& sample, const transforms::Framed& scene, double heig
 }
 
 BevBatch::BevBatch(const Batch& batch)
-    : queries(ops::Scenes::in(batch, "cell_queries")),
-      fine(batch.packed("cells_fine"), queries.xyz.size(0)),
+    : fine(batch.packed("cells_fine"), batch.packed("cells").size(0)),
       coarse(batch.packed("cells_coarse"), batch.packed("cells_coarse").size(0)),
       down(batch.packed("cells_down"), fine.inputs()),
       up(nn::KernelMap(batch.packed("cells_within"), fine.inputs()).transposed()) {}

@@ -2,7 +2,6 @@
 
 #include "pointveil/core/batch.h"
 #include "pointveil/nn/kernel_map.h"
-#include "pointveil/ops/neighbours.h"
 #include "pointveil/transforms/frame.h"
 
 // A bird's-eye-view map is a set of voxels with z = 0, packed row by row as any others are. So the
@@ -25,18 +24,17 @@ struct BevMap {
 
   int64_t size() const { return keys.size(0); }
 
-  /// [N, 3]: the middle of each cell, on the ground.
-  Tensor centres() const;
+  /// [N, 3]: the middle of each cell, so high above its ground.
+  Tensor centres(double height) const;
 
-  /// Adds what `BevBatch` needs. The encoder is asked about the places `height` above the centres.
-  void add_to(Sample& sample, const transforms::Framed& scene, double height) const;
+  /// Adds the corners as "cells", and what `BevBatch` needs.
+  void add_to(Sample& sample) const;
 };
 
 /// The maps of a batch, at their own resolution and at half of it.
 struct BevBatch {
   explicit BevBatch(const Batch& batch);
 
-  ops::Scenes queries;         ///< in voxels
   nn::KernelMap fine, coarse;  ///< 3 x 3, within each
   nn::KernelMap down;          ///< 3 x 3 with stride 2, from fine to coarse
   nn::KernelMap up;            ///< 2 x 2 and transposed, from coarse to fine

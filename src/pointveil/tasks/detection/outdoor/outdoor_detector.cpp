@@ -23,7 +23,7 @@ OutdoorDetector::OutdoorDetector(const EncoderMaker& make_encoder, const Outdoor
                                  const transforms::FrameInput& input)
     : Detector(make_encoder, options, input),
       options_(options),
-      merge_(add<nn::NormedMlp>("merge", encoder().surroundings_width(), options.merge)),
+      merge_(add<nn::NormedMlp>("merge", surroundings_width(), options.merge)),
       fine_up_(add<nn::NormedMlp>("map.fine_up", options.widths[0], std::vector{options.up_width})),
       coarse_up_(add_unit("map.coarse_up", 4, options.widths[1], options.up_width)) {
   const std::vector<int64_t>& widths = options.widths;
@@ -46,12 +46,13 @@ void OutdoorDetector::prepare_head(Sample& sample, const transforms::Framed& sce
   const double height = range.empty() ? templates().select(1, 2).mean().item<double>() / 2
                                       : (range[2] + range[5]) / 2 / input().unit();
   const BevMap map = BevMap::of(scene, input(), options_.cell, options_.border);
-  map.add_to(sample, scene, height);
+  map.add_to(sample);
+  ask_about(sample, scene.in_voxels(map.centres(height)));
   prepare_targets(sample, map);
 }
 
 Tensor OutdoorDetector::map_features(const Batch& batch, const BevBatch& maps) const {
-  Tensor fine = merge_(encoder().encode(batch).around(maps.queries).features);
+  Tensor fine = merge_(surroundings(batch).features);
   for (const nn::ConvUnit* unit : fine_) fine = (*unit)(fine, maps.fine);
   Tensor coarse = fine;
   for (const nn::ConvUnit* unit : coarse_)

@@ -114,18 +114,18 @@ Losses Second::losses(const Batch& batch) {
 
 std::vector<Detections> Second::find(const Batch& batch) const {
   constexpr int64_t kMostCandidates = 4096;
-  const BevBatch maps(batch);
-  const Tensor all_maps = map_features(batch, maps);
+  const auto cells = ops::Scenes::in(batch, "cells");
+  const Tensor all_maps = map_features(batch, BevBatch(batch));
   std::vector<Detections> all;
   for (int64_t i = 0; i < batch.size(); ++i) {
-    const Tensor map = all_maps.slice(0, maps.queries.start(i), maps.queries.start(i + 1));
+    const Tensor map = all_maps.slice(0, cells.start(i), cells.start(i + 1));
     const auto [scores, classes] = class_(map).view({-1, class_count()}).sigmoid().max(1);
     const Tensor rows = surest(scores, kMostCandidates);
     const auto best = [&](const Tensor& values, int64_t width) {
       return gather_rows(values.view({-1, width}), rows);
     };
-    const Tensor boxes = decode_against(best(anchors_over(rows_of_sample(batch, "cells", i)), 7),
-                                        best(box_(map), 7), best(direction_(map), 2).argmax(1));
+    const Tensor boxes = decode_against(best(anchors_over(cells.of(i)), 7), best(box_(map), 7),
+                                        best(direction_(map), 2).argmax(1));
     const Detections found = without_repeats(Detections::of(
         boxes, gather_rows(classes, rows), gather_rows(scores, rows), class_count()));
     all.push_back(found.select(at::arange(std::min(kMostBoxes, found.scores.size(0)))));
