@@ -22,6 +22,7 @@ task:
   keypoints: 256
   merge: [64]
   context: 0.9
+  axis: true
   hints: 0.5
   choices: 2
   proposals: 128

@@ -8,6 +8,7 @@ input:
   paste: [20, 15, 15]
   flip: "y"
 task:
+  named: car,pedestrian,cyclist
   overlap: 0.01
 train:
   length: 80

@@ -14,6 +14,7 @@ encoder:
   name: eq-net
 task:
   name: centerpoint
+  named: vehicle,pedestrian,cyclist # the classes that the lists are for
 train:
   length: 30
   unit: epochs

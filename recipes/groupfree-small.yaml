@@ -6,6 +6,7 @@ task:
   slack: 0.03
   merge: [64]
   context: 0.9
+  axis: true
   hints: 2
   choices: 4
   proposals: 48

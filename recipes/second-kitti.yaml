@@ -2,7 +2,7 @@
 like: centerpoint-kitti
 task:
   name: second
-  classes: [0, 1, 2] # car, pedestrian and cyclist
+  named: car,pedestrian,cyclist
   sizes: [3.9, 1.6, 1.56, 0.8, 0.6, 1.73, 1.76, 0.6, 1.73]
   bottoms: [-1.78, -0.6, -0.6]
   positive: [0.6, 0.5, 0.5]

@@ -2,7 +2,7 @@
 like: centerpoint-waymo
 task:
   name: second
-  classes: [0, 1, 2] # vehicle, pedestrian and cyclist
+  named: vehicle,pedestrian,cyclist
   sizes: [4.7, 2.1, 1.7, 0.91, 0.86, 1.73, 1.78, 0.84, 1.78]
   positive: [0.55, 0.5, 0.5]
   negative: [0.4, 0.35, 0.35]

@@ -28,6 +28,7 @@ task:
   slack: 0.03
   merge: [64]
   context: 0.9
+  axis: true
   hints: 4
   choices: 5
   proposals: 192

@@ -1,6 +1,7 @@
 #include "pointveil/core/batch.h"
 #include "pointveil/core/settings.h"
 #include "pointveil/core/text.h"
+#include "pointveil/core/threads.h"
 #include "support/support.h"
 
 namespace pointveil::test {
@@ -83,6 +84,21 @@ TEST(AtomicFile, LeavesTheOldContentUntilCommitted) {
   AtomicFile(path).write("abandoned");
   EXPECT_EQ(MappedFile(path).bytes(), "old");
   EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(scratch.path)), 1);
+}
+
+TEST(CpuLimit, IsTheLeastAlongTheGroupsPathRoundedUp) {
+  const Scratch root;
+  root.write("cpu.max", "max 100000\n");
+  EXPECT_EQ(cpu_limit("0::/\n", root.path), std::nullopt);
+  root.write("pod/cpu.max", "250000 100000\n");
+  root.write("pod/job/cpu.max", "800000 100000\n");
+  EXPECT_EQ(cpu_limit("0::/pod/job\n", root.path), 3);
+
+  root.write("cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
+  root.write("cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(cpu_limit("5:memory:/docker/1\n4:cpu,cpuacct:/docker/1\n", root.path), 1);
+  root.write("cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  EXPECT_EQ(cpu_limit("4:cpu,cpuacct:/\n", root.path), std::nullopt);
 }
 
 }  // namespace

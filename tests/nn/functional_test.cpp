@@ -1,5 +1,6 @@
 #include "pointveil/nn/functional.h"
 
+#include "pointveil/nn/layers.h"
 #include "support/support.h"
 
 namespace pointveil::test {
@@ -45,6 +46,45 @@ TEST_P(Products, LinearGelu) {
 
 TEST_P(Products, LinearMax) {
   check([](const Tensors& x) { return nn::linear_max(x[0], x[1], x[2]); });
+}
+
+TEST(LayerNorm, HasTheOutputAndGradientsOfItsReference) {
+  Random random("layer norm");
+  for (const int64_t width : {1, 21, 48}) {
+    nn::LayerNorm norm(width);
+    norm.load_weights({{"weight", normal({width}, random)}, {"bias", normal({width}, random)}});
+    const Tensor x = 5 + normal({3, 50, width}, random);
+    Tensors expected;
+    for_each_back_end([&] {
+      Tensors found = output_and_gradients([&](const Tensors& in) { return norm(in[0]); }, {x});
+      norm.zero_grad();
+      norm(x).square().sum().backward();
+      for (const Tensor& parameter : norm.parameters()) found.push_back(parameter.grad().clone());
+      if (context().reference) expected = found;
+      for (size_t i = 0; i < found.size(); ++i)
+        EXPECT_TRUE(near(1 + found[i], 1 + expected[i], 1e-3)) << width << " " << i;
+    });
+  }
+}
+
+TEST(Bf16, GivesExactSumsOfSmallWholeNumbersForAnyShape) {
+  const ContextScope scope({.precision = Precision::kBf16});
+  Random random("shapes");
+  for (int trial = 0; trial < 30; ++trial) {
+    const auto length = [&](int64_t least) {
+      return least + random.below(trial % 3 == 0 ? 700 : 70);
+    };
+    const auto whole = [&](at::IntArrayRef shape) { return normal(shape, random).round(); };
+    const Tensor x = whole({length(1) * (trial == 1 ? 90 : 1), length(16)}).requires_grad_();
+    const Tensor weight = whole({length(1), x.size(1)}).requires_grad_();
+    const Tensor bias = whole({weight.size(0)});
+    const Tensor of_y = whole({x.size(0), weight.size(0)});
+    const Tensor y = nn::linear(x, weight, bias);
+    y.backward(of_y);
+    EXPECT_TRUE(y.equal(at::linear(x, weight, bias))) << trial;
+    EXPECT_TRUE(x.grad().equal(of_y.mm(weight))) << trial;
+    EXPECT_TRUE(weight.grad().equal(of_y.t().mm(x))) << trial;
+  }
 }
 
 TEST(Bf16, RoundsFeaturesButNotCoordinates) {

@@ -32,7 +32,7 @@ TEST(LocalAttention, IsDifferentiableWithDropoutAndTooFewSupports) {
   const auto around = nn::Neighbourhood::find(
       {normal({50, 3}, random), at::tensor({0, 10, 50}, at::kLong)},
       {normal({30, 3}, random), at::tensor({0, 3, 30}, at::kLong)}, 7, bins);
-  for (const auto& [heads, width] : {std::pair{4, 96}, {12, 72}, {3, 18}}) {
+  for (const auto& [heads, width] : {std::pair{4, 96}, {4, 24}, {12, 72}, {3, 18}}) {
     for (const Tensor& kept : {Tensor(), normal({50, 7, heads}, random).gt(0) * 2.0}) {
       check_differentiable(
           [&](const Tensors& x) {

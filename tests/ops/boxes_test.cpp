@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "pointveil/ops/box_groups.h"
 #include "pointveil/ops/neighbours.h"
 #include "support/support.h"
 
@@ -75,6 +76,27 @@ TEST(Suppress, KeepsWhatOnlyASuppressedBoxOrAnotherGroupOverlaps) {
   EXPECT_THAT(kept({0, 0, 0, 0}, 0.25), testing::ElementsAre(1, 0));
   EXPECT_THAT(kept({0, 0, 0, 1}, 0.25), testing::ElementsAre(1, 3, 0));
   EXPECT_THAT(kept({0, 0, 0, 0}, 0.4), testing::ElementsAre(1, 2, 0));
+}
+
+TEST(OverlappingGroups, HoldEveryBoxOnceAndEveryPairThatOverlaps) {
+  Random random("groups");
+  const Tensor spread = at::tensor({40., 40., 1., 1., 1., 1., 1.});
+  const Tensor a = random_boxes(150, random) * spread;
+  const Tensor b = random_boxes(400, random) * spread;
+  const std::vector<ops::BoxGroup> groups = ops::overlapping_groups(a, b);
+  std::array<int64_t, 3> counts{};
+  for (const auto& [of_a, of_b] : groups) {
+    const Tensor ious =
+        ops::box_ious(gather_rows(a, at::tensor(of_a, at::kLong)),
+                      gather_rows(b, at::tensor(of_b, at::kLong)), Overlap::kGround);
+    counts = {counts[0] + ious.size(0), counts[1] + ious.size(1),
+              counts[2] + ious.gt(0).sum().item<int64_t>()};
+  }
+  EXPECT_THAT(counts,
+              testing::ElementsAre(
+                  150, 400, ops::box_ious(a, b, Overlap::kGround).gt(0).sum().item<int64_t>()));
+  EXPECT_GT(counts[2], 50);
+  EXPECT_GT(groups.size(), 100);
 }
 
 TEST(PointsInBoxes, TurnCounterClockwise) {

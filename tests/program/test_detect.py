@@ -78,6 +78,7 @@ def test_a_large_scan_is_cut_into_windows_without_losses_or_repeats(detector, tm
     boxes = found_in(tmp_path / "wide.json")[0]
     assert (best_ious(truth, boxes) > 0.4).mean() > 0.9
     assert (best_ious(boxes, truth) > 0.1).sum() <= len(truth)
+    assert ok("evaluate", detector, tmp_path / "wide.ply")["ap_bev"] > 70
 
 
 def test_data_without_splits_has_scans_or_a_strip_held_out(yards, tmp_path):
@@ -90,6 +91,25 @@ def test_data_without_splits_has_scans_or_a_strip_held_out(yards, tmp_path):
         assert not scores["scored_on_trained_data"]
         assert sum(row["boxes"] for row in scores["per_class"]) in boxes
     assert sum(learnt(note).values()) == 75 - 15
+
+
+def test_the_held_out_scans_have_boxes_and_are_the_same_for_any_labels(tmp_path):
+    for seed in range(6):
+        write_yard(tmp_path / f"data/{seed}.ply", seed, count=3 if seed < 2 else 0)
+    for seed, labels in enumerate(("all", "1/class", "80%")):
+        options = ("--labels", labels, "--seed", seed, "--steps", 0, "--out", tmp_path / str(seed))
+        ok("finetune", tmp_path / "data", *CENTERPOINT, *options)
+        assert ok("evaluate", tmp_path / str(seed), tmp_path / "data")["scans"] == 1
+
+
+def test_a_recipes_lists_go_to_the_classes_of_their_names(yards, tmp_path):
+    lists = ("task.named=post,bus,crate", "input.paste=1,2,3", "task.bottoms=0.5,0.6,0.7")
+    command = ("finetune", yards, *detect("second"), "--steps", 0, "--out", tmp_path)
+    ok(*command, *(word for setting in lists for word in ("--set", setting)))
+    settings = ok("recipes", tmp_path / "config.yaml")
+    assert (settings["input"]["paste"], settings["task"]["bottoms"]) == ([3, 1], [0.7, 0.5])
+    assert "the data has crate" in refused(2, *command, "--set", "task.named=post")
+    assert "within input.range" in refused(2, *command, "--set", "input.range=50,50,0,60,60,3")
 
 
 def test_labels_limit_scenes_or_boxes(yards, tmp_path):
@@ -108,7 +128,7 @@ def test_labels_limit_scenes_or_boxes(yards, tmp_path):
 
 def test_box_files_are_found_where_people_put_them(tmp_path):
     xyz, _, boxes, _ = yard(0)
-    for cloud, labels in (("a.xyz", "A.TXT"), ("b.txt", "b_boxes.csv"), ("points/c.xyz", "labels/c.txt")):
+    for cloud, labels in (("a.5.xyz", "A.5.TXT"), ("b.txt", "b_boxes.csv"), ("points/c.xyz", "labels/c.txt")):
         write_boxes(tmp_path / labels, boxes, ["4", "Crate", "crate"])
         (tmp_path / cloud).parent.mkdir(exist_ok=True)
         np.savetxt(tmp_path / cloud, xyz)
@@ -117,7 +137,7 @@ def test_box_files_are_found_where_people_put_them(tmp_path):
     assert facts["splits"] == {"all": 3}
     assert facts["boxes"] == [{"boxes": "crate", "all": 6}, {"boxes": "post", "all": 3}]
     (tmp_path / "ImageSets").mkdir()
-    (tmp_path / "ImageSets/train.txt").write_text("a\nb\n")
+    (tmp_path / "ImageSets/train.txt").write_text("a.5\nb\n")
     (tmp_path / "ImageSets/val.txt").write_text("c\n")
     note = call("finetune", tmp_path, *CENTERPOINT, "--steps", 0, "--out", tmp_path / ".run").stderr
     assert learnt(note) == {"post": 2, "Crate": 4}

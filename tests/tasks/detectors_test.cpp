@@ -147,11 +147,11 @@ TEST(Detectors, GiveTheLossesWorkedByHandWhenTheyKnowNothing) {
 }
 
 TEST(BoxCoder, HasThePublishedWidthsAndDecodesWhatHasNoError) {
-  EXPECT_EQ(2 + BoxCoder(at::ones({18, 3}), 1).width(), 97);
-  EXPECT_EQ(2 + BoxCoder(at::ones({10, 3}), 12).width(), 79);
+  EXPECT_EQ(2 + BoxCoder(at::ones({18, 3}), {1}).width(), 97);
+  EXPECT_EQ(2 + BoxCoder(at::ones({10, 3}), {12}).width(), 79);
 
   // With four bins, a yaw of -100° is in the last, at -10° or 2/9 of half a bin.
-  const BoxCoder coder(at::tensor({1.F, 1.F, 1.F, 2.F, 1.F, 4.F}).view({2, 3}), 4);
+  const BoxCoder coder(at::tensor({1.F, 1.F, 1.F, 2.F, 1.F, 4.F}).view({2, 3}), {4});
   const Tensor outputs = at::tensor({1.,  0., 0.,      /*bins*/ 0.,    0.,  0., 50., 9.,
                                      9.,  9., -2. / 9, /*sizes*/ 0.,   50., 9., 9.,  9.,
                                      0.5, 0., -0.5,    /*classes*/ 0., 50.})
@@ -164,6 +164,15 @@ TEST(BoxCoder, HasThePublishedWidthsAndDecodesWhatHasNoError) {
   for (const Tensor& error : {errors.centre, errors.heading.bin, errors.heading.residual,
                               errors.size_class, errors.size, errors.semantic_class})
     EXPECT_LT(error.abs().max().item<double>(), 1e-6);
+}
+
+TEST(HeadingBins, ByAxisNeedTheFacingOnlyToChooseAnEnd) {
+  const HeadingBins coder{2, /*by_axis=*/true};
+  const Tensor yaws = at::linspace(-3, 3, 20);
+  const Tensor rough =
+      at::stack({(2 * yaws).cos(), (2 * yaws).sin(), (yaws + 1).cos(), (yaws + 1).sin()}, 1);
+  EXPECT_GT((coder.decode(rough) - yaws).cos().min().item<double>(), 0.9999);
+  EXPECT_LT(coder.errors(rough, yaws).bin.max().item<double>(), 1e-9);
 }
 
 TEST(Keypoints, VoteForEachBoxThatHoldsThemOrForTheMiddleOfTheirInstance) {

@@ -4,12 +4,45 @@
 #include <omp.h>
 
 #include <atomic>
+#include <fstream>
+#include <sstream>
 
 namespace pointveil {
 
 int64_t default_threads() {
-  static const int64_t at_start = at::get_num_threads();
+  static const int64_t at_start = [] {
+    const int64_t cores = at::get_num_threads();
+    if (std::getenv("OMP_NUM_THREADS") != nullptr) return cores;
+    std::ostringstream groups;
+    groups << std::ifstream("/proc/self/cgroup").rdbuf();
+    return std::min(cores, cpu_limit(groups.str(), "/sys/fs/cgroup").value_or(cores));
+  }();
   return at_start;
+}
+
+std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem::path& root) {
+  std::optional<int64_t> least;
+  const auto look_in = [&](const std::filesystem::path& folder) {
+    int64_t quota = 0;  // "max" and -1 mean none
+    int64_t period = 0;
+    if (!(std::ifstream(folder / "cpu.max") >> quota >> period)) {
+      std::ifstream(folder / "cpu.cfs_quota_us") >> quota;
+      std::ifstream(folder / "cpu.cfs_period_us") >> period;
+    }
+    if (quota > 0 && period > 0)
+      least = std::min(least.value_or(INT64_MAX), 1 + (quota - 1) / period);
+  };
+  // A line is "id:controllers:path". A limit may be set anywhere along the path, and a container
+  // sees its own group as the root.
+  std::istringstream lines{std::string(groups)};
+  for (std::string id, controllers, path; std::getline(lines, id, ':') &&
+                                          std::getline(lines, controllers, ':') &&
+                                          std::getline(lines, path);) {
+    std::filesystem::path folder = root / controllers;
+    look_in(folder);
+    for (const auto& name : std::filesystem::path(path).relative_path()) look_in(folder /= name);
+  }
+  return least;
 }
 
 void run_ops_serially() {

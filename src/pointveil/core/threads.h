@@ -1,15 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "pointveil/core/monitor.h"
 
 namespace pointveil {
 
-/// The cores that this process may run on, or OMP_NUM_THREADS where that is set.
+/// OMP_NUM_THREADS where that is set. Otherwise the cores that this process may run on, within its
+/// container's limit.
 int64_t default_threads();
+
+/// The cores' worth of time that a process's control groups allow, rounded up, if they limit it.
+/// `groups` is the text of /proc/self/cgroup, and `root` the folder where they are mounted.
+std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem::path& root);
 
 /// Makes ops run serially on the calling thread, which would otherwise start a pool of its own
 /// and fight the main one for the cores.

@@ -35,15 +35,16 @@ std::vector<Path> candidates_for(const Path& cloud) {
   return paths;
 }
 
-bool reads_as_boxes(const Path& path) try {
+/// Those at its start; nothing if it is not a file of boxes.
+std::optional<size_t> boxes_counted_in(const Path& path) try {
   constexpr size_t kSampled = 1 << 16;
   const MappedFile file(path);
   const std::string_view text = file.bytes();
-  io::parse_boxes(
-      text.substr(0, text.size() > kSampled ? text.find_last_of("\r\n", kSampled) : text.size()));
-  return true;
+  return io::parse_boxes(text.substr(0, text.size() > kSampled ? text.find_last_of("\r\n", kSampled)
+                                                               : text.size()))
+      .size();
 } catch (const Error&) {
-  return false;
+  return std::nullopt;
 }
 
 AnnotationSource boxes_in(const std::vector<Path>& paths) {
@@ -78,11 +79,12 @@ void pair_with_box_files(std::vector<Entry>& files, bool look_beside, bool expec
       std::error_code unknown;
       const bool is_there =
           listed != texts.end() || (look_beside && is_regular_file(path, unknown));
-      if (is_there && (expected || reads_as_boxes(path))) found.push_back(path);
+      if (!is_there) continue;
+      const std::optional<size_t> count = expected ? 1 : boxes_counted_in(path);
+      if (count) taken.insert(path);
+      if (count > 0) found.push_back(path);
     }
-    if (found.empty()) continue;
-    cloud.annotation = boxes_in(found);
-    taken.insert(found.begin(), found.end());
+    if (!found.empty()) cloud.annotation = boxes_in(found);
   }
   std::erase_if(files, [&](const Entry& file) { return taken.contains(file.path); });
 }
@@ -94,10 +96,19 @@ void apply_image_sets(const Path& folder, Listing& listing) {
     return;
   const std::optional<Path> sets = find_in(folder, "imagesets");
   if (!sets) return;
+  std::map<std::string, std::string> file_names;
+  for (Entry& entry : listing.entries)
+    file_names[entry.name = entry.path.stem().string()] = entry.path.filename();
   SplitLists lists;
-  for (const Split split : {Split::kTrain, Split::kVal, Split::kTest})
-    lists.add(*sets / fmt::format("{}.txt", name_of(split)), split);
-  for (Entry& entry : listing.entries) entry.name = entry.path.stem().string();
+  for (const Split split : {Split::kTrain, Split::kVal, Split::kTest}) {
+    const Path list = *sets / fmt::format("{}.txt", name_of(split));
+    if (!exists(list)) continue;
+    std::vector<std::string> names = lines_of(list);
+    for (std::string& name : names) {  // the end of "1634567800.25" is no extension
+      if (file_names.contains(name)) name = file_names[name];
+    }
+    lists.add(list, split, names);
+  }
   lists.apply({folder, {}, {}}, listing);
   std::erase_if(listing.others, [&](const Path& path) { return path.parent_path() == *sets; });
 }

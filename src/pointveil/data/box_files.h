@@ -11,7 +11,7 @@ namespace pointveil::data {
 /// beside it or beside its folder. CSV and TSV serve too.
 ///
 /// `look_beside` also looks at files that are not among them. Unless they are `expected`, a file
-/// that does not read as boxes is left for a cloud.
+/// that does not read as boxes is left for a cloud, and one without any is only taken out.
 void pair_with_box_files(std::vector<Entry>& files, bool look_beside, bool expected);
 
 /// Splits a folder of clouds with boxes by its ImageSets/train.txt and val.txt, as OpenPCDet does.

@@ -43,7 +43,8 @@ std::optional<Cut> cut_of(const Frame& frame, int64_t seed) {
 
 std::set<uint64_t> hold_out(std::vector<Frame>& frames, int64_t seed) {
   std::set<uint64_t> hashes;
-  if (frames.size() < kOneIn) {
+  const auto has_objects = [](const Frame& frame) { return !frame.objects().empty(); };
+  if (frames.size() < kOneIn || std::ranges::count_if(frames, has_objects) < 2) {
     for (Frame& frame : frames) {
       const std::optional<Cut> cut = cut_of(frame, seed);
       if (!cut) continue;
@@ -52,9 +53,16 @@ std::set<uint64_t> hold_out(std::vector<Frame>& frames, int64_t seed) {
     }
     return hashes;
   }
-  std::map<uint64_t, uint64_t> by_lot;  // copies of a scan go together
-  for (const Frame& frame : frames) by_lot[lot_of(frame, seed)] = frame.scan.summary.geometry_hash;
-  for (auto next = by_lot.begin(); hashes.size() < by_lot.size() / kOneIn; ++next)
+  // Of those with objects, and apart of those without. Copies of a scan go together.
+  std::array<std::map<uint64_t, uint64_t>, 2> by_lot;
+  for (const Frame& frame : frames)
+    by_lot[frame.objects().empty() ? 1 : 0][lot_of(frame, seed)] = frame.scan.summary.geometry_hash;
+  const size_t all = by_lot[0].size() + by_lot[1].size();
+  const size_t with_objects = std::max<size_t>(1, by_lot[0].size() / kOneIn);
+  for (auto next = by_lot[0].begin(); hashes.size() < with_objects; ++next)
+    hashes.insert(next->second);
+  for (auto next = by_lot[1].begin(); hashes.size() < all / kOneIn && next != by_lot[1].end();
+       ++next)
     hashes.insert(next->second);
   std::erase_if(frames, [&](const Frame& frame) {
     return hashes.contains(frame.scan.summary.geometry_hash);

@@ -4,6 +4,9 @@
 
 #include <cmath>
 
+#include "pointveil/core/context.h"
+#include "pointveil/nn/cpu/kernels.h"
+
 namespace pointveil::nn {
 
 Linear::Linear(int64_t inputs, int64_t outputs, Init init, bool with_bias)
@@ -41,6 +44,10 @@ LayerNorm::LayerNorm(int64_t width)
       bias_(register_parameter("bias", at::zeros({width}))) {}
 
 Tensor LayerNorm::operator()(const Tensor& x) const {
+  if constexpr (kHasCpuKernels) {
+    if (suits_cpu_kernels(x) && x.size(-1) == weight_.size(0))
+      return cpu::layer_norm(x.contiguous(), weight_, bias_);
+  }
   return at::layer_norm(x, weight_.sizes(), weight_, bias_, kNormEpsilon);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pointveil/core/error.h"
+#include "pointveil/ops/box_groups.h"
 
 // One rectangle's outline, with each of its points clamped into another rectangle, encloses just
 // the area that the two share. The clamped outline bends only where an edge crosses one of the
@@ -151,11 +152,13 @@ Tensor suppress(const Tensor& boxes, const Tensor& scores, const Tensor& groups,
   const Tensor own_groups = groups.cpu().contiguous();
   const auto group = elements<int64_t>(own_groups);
   std::vector<int64_t> kept;
+  BoxIndex index(BoxIndex::reach_of(boxes));
   for (const int64_t row : elements<int64_t>(order)) {
     const auto hides = [&](int64_t better) {
       return group[better] == group[row] && iou(all[row], all[better], overlap) > most;
     };
-    if (std::ranges::none_of(kept, hides)) kept.push_back(row);
+    if (std::ranges::none_of(index.near(all[row]), hides))
+      index.add(all[row], kept.emplace_back(row));
   }
   return at::tensor(kept, groups.options());
 }

@@ -5,6 +5,7 @@
 #include "pointveil/core/error.h"
 #include "pointveil/core/threads.h"
 #include "pointveil/nn/precision.h"
+#include "pointveil/ops/instructions.h"
 
 namespace pointveil {
 namespace {
@@ -52,6 +53,10 @@ Compute Compute::continuing(const Json& recorded, Monitor& monitor) const {
 
 ComputeScope::ComputeScope(const Compute& compute)
     : outer_threads_(at::get_num_threads()), context_(context_for(compute)) {
+  if constexpr (kHasCpuKernels) {
+    static std::once_flag once;
+    std::call_once(once, ops::heed_instruction_limit);
+  }
   at::set_num_threads(static_cast<int>(compute.resolved().threads));
 }
 

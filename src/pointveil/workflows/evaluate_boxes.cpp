@@ -2,6 +2,7 @@
 #include "pointveil/data/frame_set.h"
 #include "pointveil/data/held_out_frames.h"
 #include "pointveil/inference/detection.h"
+#include "pointveil/ops/box_groups.h"
 #include "pointveil/tasks/detection/indoor/indoor_ap.h"
 #include "pointveil/tasks/detection/outdoor/waymo_ap.h"
 #include "pointveil/workflows/heads.h"
@@ -74,6 +75,25 @@ class OutdoorScorer final : public Scorer {
   WaymoAp volume_, ground_;
 };
 
+/// Boxes that are far apart cannot match, so a large scan counts as many small ones.
+void add_in_groups(Scorer& scorer, const std::vector<Object>& truth, const Tensor& found,
+                   const Tensor& scores) {
+  constexpr int64_t kMostPairsAtOnce = 20'000;
+  if (found.size(0) * std::ssize(truth) <= kMostPairsAtOnce) {
+    scorer.add(truth, found, scores);
+    return;
+  }
+  std::vector<Box> boxes(truth.size());
+  std::ranges::transform(truth, boxes.begin(), &Object::box);
+  for (const ops::BoxGroup& near : ops::overlapping_groups(as_tensor(boxes), found)) {
+    std::vector<Object> some;
+    some.reserve(near.of_a.size());
+    for (const int64_t row : near.of_a) some.push_back(truth[row]);
+    const Tensor rows = at::tensor(near.of_b, at::kLong);
+    scorer.add(some, gather_rows(found, rows), gather_rows(scores, rows));
+  }
+}
+
 using ScorerMaker = std::function<std::unique_ptr<Scorer>(const std::string& class_name)>;
 
 class Evaluation {
@@ -90,7 +110,7 @@ class Evaluation {
       const std::vector<data::ScanSource> sources = set_.labelled(split);
       if (sources.empty()) continue;
       split_ = data::name_of(split);
-      score(unseen_among(set_.read(sources, data::Need::kSurvey, monitor)));
+      score(to_score(set_.read(sources, data::Need::kSurvey, monitor)));
       return;
     }
     throw Error("{} has no scan with a file of boxes", request.data);
@@ -135,19 +155,22 @@ class Evaluation {
     int64_t boxes = 0;
   };
 
-  /// Where training held a part of this data out, that part, and whatever is new.
-  std::vector<Frame> unseen_among(const std::vector<Frame>& frames) {
+  /// Where training held a part of this data out, that part alone.
+  std::vector<Frame> to_score(const std::vector<Frame>& frames) {
     const SavedModel& saved = model_.saved;
     const int64_t seed = saved.config.method().train.seed;
-    std::vector<Frame> unseen;
+    std::vector<Frame> held;
     for (const Frame& frame : frames) {
-      const std::optional<data::Area> part = data::held_out_part(frame, saved.held_out, seed);
-      if (part) split_ = "held out";
-      if (!part && saved.trained_on.contains(frame.scan.summary.geometry_hash)) continue;
-      unseen.emplace_back(frame).part = part.value_or(data::Area::everywhere());
+      if (const auto part = data::held_out_part(frame, saved.held_out, seed))
+        held.emplace_back(frame).part = *part;
     }
-    if (split_ == "held out") return unseen;
-    trained_ = saved.steps_done > 0 ? std::ssize(frames) - std::ssize(unseen) : 0;
+    if (!held.empty()) {
+      split_ = "held out";
+      return held;
+    }
+    trained_ = std::ranges::count_if(frames, [&](const Frame& frame) {
+      return saved.steps_done > 0 && saved.trained_on.contains(frame.scan.summary.geometry_hash);
+    });
     return frames;
   }
 
@@ -182,7 +205,8 @@ class Evaluation {
     std::vector<int64_t> drawn_rows;
     for (auto& [code, own] : classes_) {
       const Tensor scores = found.chances.select(1, model_.book.row_of(code));
-      own.scorer->add(truth[code], found.boxes.index({scores > 0}), scores.index({scores > 0}));
+      add_in_groups(*own.scorer, truth[code], found.boxes.index({scores > 0}),
+                    scores.index({scores > 0}));
       std::ranges::copy(boxes_in(truth[code]), std::back_inserter(drawn));
       own.boxes += std::ssize(drawn) - std::ssize(drawn_rows);
       drawn_rows.resize(drawn.size(), model_.book.row_of(code));

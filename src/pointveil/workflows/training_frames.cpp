@@ -1,10 +1,9 @@
 #include "pointveil/core/hash.h"
-#include "pointveil/core/text.h"
 #include "pointveil/core/threads.h"
 #include "pointveil/data/box_limit.h"
 #include "pointveil/data/frame_set.h"
 #include "pointveil/data/held_out_frames.h"
-#include "pointveil/workflows/pretrained.h"
+#include "pointveil/workflows/box_settings.h"
 #include "pointveil/workflows/scene_input.h"
 #include "pointveil/workflows/training_set.h"
 
@@ -13,8 +12,6 @@ namespace {
 
 using data::Frame;
 using data::TrainingFrame;
-
-constexpr size_t kMostClasses = 200;
 
 std::vector<data::ScanSource> training_sources(const data::FrameSet& set, const std::string& source,
                                                Monitor& monitor) {
@@ -33,47 +30,6 @@ std::vector<data::ScanSource> training_sources(const data::FrameSet& set, const 
                     all - sources.size()));
   }
   return sources;
-}
-
-/// Names that the data gives no code get the next free ones, in the order of the alphabet.
-data::CodeBook book_of(const std::vector<Frame>& frames, data::ClassNames names,
-                       const Config& config) {
-  std::set<std::string> labels;
-  for (const Frame& frame : frames) {
-    for (const Object& object : frame.objects()) {
-      if (!object.neutral) labels.insert(object.label);
-    }
-  }
-  if (labels.empty())
-    throw UsageError("every file of boxes is empty, so there is nothing to learn");
-  if (labels.size() > 10 * kMostClasses)
-    throw UsageError("the boxes have {} classes: are those their numbers?", labels.size());
-
-  std::vector<std::string> sorted(labels.begin(), labels.end());
-  std::ranges::stable_sort(sorted, {}, [](const std::string& label) {
-    return std::pair(!number_in<int64_t>(label), lower_case(label));
-  });
-  std::set<int64_t> codes;
-  for (const std::string& label : sorted) {
-    const int64_t unused = 1 + std::max(names.empty() ? -1 : names.rbegin()->first,
-                                        codes.empty() ? -1 : *codes.rbegin());
-    if (!data::code_of_label(names, label)) names[unused] = label;
-    codes.insert(*data::code_of_label(names, label));
-  }
-
-  data::CodeBook book{names, config.settings["task"]["classes"]};
-  if (config.data.contains("wanted"))
-    book.classes = book.codes_of(config.data["wanted"], "--classes");
-  if (book.classes.empty()) book.classes.assign(codes.begin(), codes.end());
-  if (book.classes.size() > kMostClasses)
-    throw UsageError("a detector may have {} classes, and there are {}: choose with --classes",
-                     kMostClasses, book.classes.size());
-  for (const int64_t code : book.classes) {
-    if (codes.contains(code) || !config.settings["task"]["sizes"].empty()) continue;
-    throw UsageError("no training box has the class {}: leave it out of --classes",
-                     data::name_of(names, code));
-  }
-  return book;
 }
 
 /// Frames without points are left out, and so are objects without any.
@@ -113,46 +69,6 @@ void limit(std::vector<TrainingFrame>& frames, const data::LabelLimit& labels,
   config.data["label_list"] = fmt::format("{:016x}", list->hash());
 }
 
-/// What the boxes that are learnt decide: each class's size, whether they turn, and the voxel.
-void settle_by_boxes(const std::vector<TrainingFrame>& frames, const data::CodeBook& book,
-                     Json& settings, Monitor& monitor) {
-  std::vector<Box> boxes;
-  std::vector<int64_t> rows;
-  for (const TrainingFrame& source : frames) {
-    for (size_t i = 0; i < source.classes.size(); ++i) {
-      if (source.classes[i] < 0) continue;
-      boxes.push_back(source.frame.objects()[i].box);
-      rows.push_back(source.classes[i]);
-    }
-  }
-  if (boxes.empty())
-    throw UsageError(
-        "no box that is to be learnt holds a point: are the boxes in the coordinates and the unit "
-        "of their clouds?");
-
-  const Tensor all = as_tensor(boxes);
-  const Tensor classes = at::tensor(rows);
-  std::vector<double> sizes;
-  std::vector<std::string> counts;
-  for (const int64_t code : book.classes) {
-    const Tensor own = all.index({classes == std::ssize(counts)});
-    const Tensor mean = sizes_of(own.size(0) > 0 ? own : all).mean(0);
-    for (const double side : elements<double>(mean))
-      sizes.push_back(std::stod(fmt::format("{:.3e}", side)));
-    counts.push_back(fmt::format("{} {}", own.size(0), data::name_of(book.names, code)));
-  }
-  monitor.note(fmt::format("Learning from {} scans, with the boxes of {}.", frames.size(),
-                           fmt::join(counts, ", ")));
-
-  Json& given = settings["task"]["sizes"];
-  Json& input = settings["input"];
-  if (given.empty()) given = sizes;
-  if (!yaws_of(all).any().item<bool>()) input["aligned"] = true;
-  if (input["voxel"] != 0) return;
-  const Tensor sides = at::tensor(sizes).view({-1, 3}).prod(1).pow(1. / 3);
-  input["voxel"] = two_digits(sides.mean().item<double>() / input["span"].get<double>());
-}
-
 }  // namespace
 
 TrainingSet TrainingSet::of_frames(const std::string& source, Config& config, Monitor& monitor) {
@@ -174,7 +90,7 @@ TrainingSet TrainingSet::of_frames(const std::string& source, Config& config, Mo
   }
 
   const data::CodeBook book = book_of(frames, set.box_names(), config);
-  config.settings["task"]["classes"] = book.classes;
+  settle_classes(book, config.settings);
   config.set_class_names(book.names);
 
   TrainingSet result;

@@ -34,7 +34,7 @@ std::optional<Field> field_named(std::string_view name) {
       std::regex("(d|size|dim)y|ysize|w|width"),
       std::regex("(d|size|dim)z|zsize|h|height"),
       std::regex("(yaw|heading|headingangle|rz|rotz|theta)(deg|degrees|rad|radians)?"),
-      std::regex("(class|label|category)(name|id)?|type")};
+      std::regex("(class|label|category)(name|id)?|type|name")};
   const std::string plain = plain_name(name.substr(0, 40));
   for (size_t field = 0; field < kFields; ++field) {
     if (std::regex_match(plain, names[field])) return static_cast<Field>(field);
@@ -42,19 +42,39 @@ std::optional<Field> field_named(std::string_view name) {
   return std::nullopt;
 }
 
-/// Nothing unless most fields are named in `cells`, and an error unless all are, once.
-std::optional<Columns> header_in(Cells cells, const Lines& lines) {
-  if (!cells.empty() && cells[0].find_first_not_of("#/%") == std::string_view::npos &&
-      !cells[0].empty())
-    cells.erase(cells.begin());
+/// Of several columns that may be the class: 0 for the likeliest.
+int rank_as_class(std::string_view cell) {
+  const std::string name = plain_name(cell);
+  return name == "name" ? 3 : name.ends_with("id") ? 2 : name.ends_with("name") ? 0 : 1;
+}
+
+/// What a line says: without a comment's mark and heading, or without a remark at its end.
+std::string_view content_of(const Lines& lines) {
+  const std::string_view line = lines.line();
+  if (!lines.is_comment()) return line.substr(0, std::min(line.find(" # "), line.find("\t# ")));
+  const size_t colon = line.rfind(':');
+  return line.substr(colon != std::string_view::npos
+                         ? colon + 1
+                         : std::min(line.size(), line.find_first_not_of(" \t#/%")));
+}
+
+/// Nothing unless most fields are named in `cells`. Unless all are, once, it is a remark or an
+/// error.
+std::optional<Columns> header_in(const Cells& cells, const Lines& lines) {
+  int class_rank = std::numeric_limits<int>::max();
   std::multimap<Field, size_t> found;
   Columns columns{.count = 0, .are_named = true};
   for (const std::string_view cell : cells) {
     // Between blanks, the unit of "yaw (deg)" is a cell of its own.
     const bool is_unit = columns.count > 0 && (cell.starts_with('(') || cell.starts_with('['));
     columns.count += is_unit ? 0 : 1;
-    if (const auto field = field_named(cell); field && !is_unit)
-      found.emplace(*field, columns.count - 1);
+    const std::optional<Field> field = is_unit ? std::nullopt : field_named(cell);
+    if (field == kClass && rank_as_class(cell) > class_rank) continue;
+    if (field == kClass && rank_as_class(cell) < class_rank) {
+      class_rank = rank_as_class(cell);
+      found.erase(kClass);
+    }
+    if (field) found.emplace(*field, columns.count - 1);
     const auto yaw = found.find(kYaw);
     if (yaw != found.end() && yaw->second + 1 == columns.count)
       columns.in_degrees = lower_case(cell).find("deg") != std::string::npos ||
@@ -62,6 +82,7 @@ std::optional<Columns> header_in(Cells cells, const Lines& lines) {
   }
   if (found.size() < kFields - 2) return std::nullopt;
   for (size_t field = 0; field < kFields; ++field) {
+    if (found.count(static_cast<Field>(field)) != 1 && lines.is_comment()) return std::nullopt;
     if (found.count(static_cast<Field>(field)) != 1)
       lines.fail(fmt::format("the header must name each of {} once", kExpected));
     columns.places[field] = found.find(static_cast<Field>(field))->second;
@@ -82,7 +103,7 @@ char separator_of(std::string_view text) {
     Lines lines(text);
     int64_t most = 0;
     for (int i = 0; i < kSampledLines && lines.next(); ++i) {
-      const Cells& cells = splitter.split(lines.line());
+      const Cells& cells = splitter.split(content_of(lines));
       const int64_t names =
           std::ranges::count_if(cells, [](auto cell) { return field_named(cell).has_value(); });
       most = std::max({most, numbers_in(cells), names});
@@ -157,7 +178,7 @@ std::vector<Object> parse_boxes(std::string_view text) {
   std::vector<Object> objects;
   int titles = 0;
   for (Lines lines(text); lines.next();) {
-    const Cells& cells = splitter.split(lines.line());
+    const Cells& cells = splitter.split(content_of(lines));
     const bool is_row = !lines.is_comment() && numbers_in(cells) >= kFewestNumbersOfRow;
     if (!is_row) {
       if (const auto header = header_in(cells, lines)) {

@@ -14,6 +14,8 @@ Tensor linear_gelu(const Tensor& x, const Tensor& weight, const Tensor& bias);
 /// x is [G, k, I].
 Tensor linear_max(const Tensor& x, const Tensor& weight);
 Tensor group_max(const Tensor& x, const Tensor& groups);
+/// x is [..., C].
+Tensor layer_norm(const Tensor& x, const Tensor& weight, const Tensor& bias);
 Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activation activation,
                   const Tensor& multiplicity);
 

@@ -20,18 +20,44 @@ namespace pointveil::nn::cpu::HWY_NAMESPACE {
 
 using namespace simd::HWY_NAMESPACE;
 
-// Heads are the fastest dimension, so a vector holds one channel of `Heads` heads, and no sum or
-// softmax ever crosses its lanes.
-template <int Heads>
+// Heads are the fastest dimension, so `Lanes` hold one value for each of `Heads` heads, and no
+// softmax crosses lanes. With exactly four heads, `Channels` are `Wide`: a whole vector of adjacent
+// channels, in which those four repeat.
+template <int Heads, bool Wide = false>
 struct Attender {
   static constexpr hn::CappedTag<float, Heads> kD{};
+  static constexpr hn::CappedTag<float, Wide ? kLanes : Heads> kC{};
   using Lanes = hn::Vec<hn::CappedTag<float, Heads>>;
+  using Channels = hn::Vec<hn::CappedTag<float, Wide ? kLanes : Heads>>;
 
   LocalProblem p;
 
   static HWY_INLINE Lanes at(const float* from) { return hn::LoadU(kD, from); }
   static HWY_INLINE void put(Lanes value, float* to) { hn::StoreU(value, kD, to); }
-  static HWY_INLINE void add(Lanes a, Lanes b, float* to) { put(hn::MulAdd(a, b, at(to)), to); }
+
+  static HWY_INLINE Channels channels(const float* from) { return hn::LoadU(kC, from); }
+  static HWY_INLINE void add(Channels a, Channels b, float* to) {
+    hn::StoreU(hn::MulAdd(a, b, channels(to)), kC, to);
+  }
+
+  /// Each channel's head's value.
+  static HWY_INLINE Channels spread(Lanes heads) {
+    if constexpr (Wide)
+      return hn::BroadcastBlock<0>(hn::ResizeBitCast(kC, heads));
+    else
+      return heads;
+  }
+
+  /// Each head's sum of its channels.
+  template <typename Vector>
+  static HWY_INLINE Lanes fold(Vector sums) {
+    if constexpr (hn::MaxLanes(hn::DFromV<Vector>()) == Heads) {
+      return sums;
+    } else {
+      const hn::Half<hn::DFromV<Vector>> half;
+      return fold(hn::LowerHalf(half, sums) + hn::UpperHalf(half, sums));
+    }
+  }
 
   HWY_INLINE Lanes scale() const {
     return hn::Set(kD, std::sqrt(static_cast<float>(p.heads) / static_cast<float>(p.width)));
@@ -61,7 +87,8 @@ struct Attender {
       const int64_t rq = p.table_start(0, pair, axis);
       const int64_t rk = p.table_start(1, pair, axis);
       const int64_t rv = p.table_start(2, pair, axis);
-      for (int64_t c = axis * p.third() + head; c < (axis + 1) * p.third(); c += p.heads) {
+      for (int64_t c = axis * p.third() + head; c < (axis + 1) * p.third();
+           c += Wide ? kLanes : p.heads) {
         [[clang::always_inline]] body(c, support + c, rq + c, rk + c, rv + c);
       }
     }
@@ -95,20 +122,21 @@ struct Attender {
     const float* const tables = p.in.tables;
     std::fill_n(p.weights + query * p.neighbours * p.heads, p.neighbours * p.heads, 0.F);
     for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
-      Lanes with_query = hn::Zero(kD);
-      Lanes with_key = hn::Zero(kD);
+      Channels with_query = hn::Zero(kC);
+      Channels with_key = hn::Zero(kC);
       for_each_channel(pair, head, [&](auto c, auto support, auto rq, auto rk, auto) {
-        with_query = hn::MulAdd(at(q + c), at(p.in.k + support) + at(tables + rq), with_query);
-        with_key = hn::MulAdd(at(p.in.k + support), at(tables + rk), with_key);
+        with_query = hn::MulAdd(channels(q + c), channels(p.in.k + support) + channels(tables + rq),
+                                with_query);
+        with_key = hn::MulAdd(channels(p.in.k + support), channels(tables + rk), with_key);
       });
-      put((with_query + with_key) * scale(), p.weights + slot);
+      put(fold(with_query + with_key) * scale(), p.weights + slot);
     });
     softmax(query, scratch);
     std::fill_n(out, p.width, 0.F);
     for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
-      const Lanes weight = at(p.weights + slot) * kept(slot);
+      const Channels weight = spread(at(p.weights + slot) * kept(slot));
       for_each_channel(pair, head, [&](auto c, auto support, auto, auto, auto rv) {
-        add(weight, at(p.in.v + support) + at(tables + rv), out + c);
+        add(weight, channels(p.in.v + support) + channels(tables + rv), out + c);
       });
     });
   }
@@ -118,12 +146,14 @@ struct Attender {
                                        float* mean) const {
     std::fill_n(mean, p.heads, 0.F);
     for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
-      Lanes sum = hn::Zero(kD);
+      Channels sum = hn::Zero(kC);
       for_each_channel(pair, head, [&](auto c, auto support, auto, auto, auto rv) {
-        sum = hn::MulAdd(at(of_out + c), at(p.in.v + support) + at(p.in.tables + rv), sum);
+        sum = hn::MulAdd(channels(of_out + c),
+                         channels(p.in.v + support) + channels(p.in.tables + rv), sum);
       });
-      put(sum * kept(slot), of_logits + slot);
-      add(sum * kept(slot), at(p.weights + slot), mean + head);
+      const Lanes of_weight = fold(sum) * kept(slot);
+      put(of_weight, of_logits + slot);
+      put(hn::MulAdd(of_weight, at(p.weights + slot), at(mean + head)), mean + head);
     });
     for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
       put((at(of_logits + slot) - at(mean + head)) * at(p.weights + slot) * scale(),
@@ -136,17 +166,17 @@ struct Attender {
                           const LocalOperands& of) const {
     const int64_t row = query * p.width;
     for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
-      const Lanes logit = at(of_logits + slot);
-      const Lanes weight = at(p.weights + slot) * kept(slot);
+      const Channels logit = spread(at(of_logits + slot));
+      const Channels weight = spread(at(p.weights + slot) * kept(slot));
       for_each_channel(pair, head, [&](auto c, auto support, auto rq, auto rk, auto rv) {
-        const Lanes q = at(p.in.q + row + c);
-        const Lanes k = at(p.in.k + support);
-        add(logit, k + at(p.in.tables + rq), of.q + row + c);
-        add(logit, q + at(p.in.tables + rk), of.k + support);
+        const Channels q = channels(p.in.q + row + c);
+        const Channels k = channels(p.in.k + support);
+        add(logit, k + channels(p.in.tables + rq), of.q + row + c);
+        add(logit, q + channels(p.in.tables + rk), of.k + support);
         add(logit, q, of.tables + rq);
         add(logit, k, of.tables + rk);
-        add(weight, at(of_out + c), of.v + support);
-        add(weight, at(of_out + c), of.tables + rv);
+        add(weight, channels(of_out + c), of.v + support);
+        add(weight, channels(of_out + c), of.tables + rv);
       });
     });
   }
@@ -154,7 +184,11 @@ struct Attender {
 
 template <typename Body>
 HWY_INLINE void with_attender(const LocalProblem& problem, const Body& body) {
-  problem.heads % 4 == 0 ? body(Attender<4>{problem}) : body(Attender<1>{problem});
+  if (problem.heads == 4 && problem.third() % kLanes == 0) {
+    body(Attender<4, /*Wide=*/true>{problem});
+  } else {
+    problem.heads % 4 == 0 ? body(Attender<4>{problem}) : body(Attender<1>{problem});
+  }
 }
 
 void attend_locally(const LocalProblem& problem, int64_t begin, int64_t end, float* out) {

@@ -54,6 +54,8 @@ Detections Detections::select(const Tensor& which) const {
 
 void DetectorOptions::declare(Settings& settings) {
   settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max());
+  std::string named;  // a workflow reads it, and orders the lists by it before a model is built
+  settings.read("named", named);
   settings.read("sizes", sizes, 1e-6, 1e6);
   settings.read("overlap", overlap, 0, 1);
   settings.read("least_score", least_score, 0, 1);

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "pointveil/tasks/detection/axis.h"
 #include "pointveil/tasks/detection/losses.h"
 
 namespace pointveil {
@@ -19,6 +20,11 @@ Tensor chosen(const Tensor& values, const Tensor& choice, int64_t width) {
 
 HeadingBins::Errors HeadingBins::errors(const Tensor& outputs, const Tensor& yaws) const {
   const auto parts = outputs.chunk(2, -1);
+  if (by_axis) {
+    constexpr double kFacingShare = 0.3;  // many objects have no front
+    return {(parts[0] - on_circle(2 * yaws)).square().sum(-1),
+            kFacingShare * (parts[1] - on_circle(yaws)).norm(2, -1)};
+  }
   const Tensor in_bins = (yaws * (static_cast<double>(count) / kFullTurn) + 0.5).remainder(count);
   const Tensor bin = in_bins.to(at::kLong).clamp_max(count - 1);
   return {cross_entropy(parts[0], bin),
@@ -27,16 +33,17 @@ HeadingBins::Errors HeadingBins::errors(const Tensor& outputs, const Tensor& yaw
 
 Tensor HeadingBins::decode(const Tensor& outputs) const {
   const auto parts = outputs.chunk(2, -1);
+  if (by_axis) return yaw_along(parts[0], parts[1]).detach();
   const Tensor bin = parts[0].argmax(-1);
   const double step = count == 1 ? 0 : kFullTurn / static_cast<double>(count);
   return (bin + chosen(parts[1], bin, 1).squeeze(-1) / 2) * step;
 }
 
-BoxCoder::BoxCoder(Tensor templates, int64_t headings, bool by_template)
-    : templates_(std::move(templates)), headings_{headings}, by_template_(by_template) {
+BoxCoder::BoxCoder(Tensor templates, HeadingBins headings, bool by_template)
+    : templates_(std::move(templates)), headings_(headings), by_template_(by_template) {
   const int64_t classes = templates_.size(0);
   const int64_t choices = by_template ? classes : 0;
-  widths_ = {3, 2 * headings, choices, 3 * std::max<int64_t>(1, choices), classes};
+  widths_ = {3, 2 * headings.count, choices, 3 * std::max<int64_t>(1, choices), classes};
 }
 
 int64_t BoxCoder::width() const { return std::reduce(widths_.begin(), widths_.end()); }

@@ -8,6 +8,10 @@ namespace pointveil {
 struct HeadingBins {
   int64_t count;
 
+  /// In place of bins, with a count of 2: the axis and the facing of axis.h, both regressed. The
+  /// errors are then the axis's squared, and the facing's.
+  bool by_axis = false;
+
   struct Errors {
     Tensor bin;       ///< cross-entropy
     Tensor residual;  ///< predicted less true, at the true bin
@@ -24,7 +28,7 @@ class BoxCoder {
  public:
   /// `templates` is [classes, 3]. A size is a choice among them with a relative residual or,
   /// without `by_template`, three lengths.
-  BoxCoder(Tensor templates, int64_t headings, bool by_template = true);
+  BoxCoder(Tensor templates, HeadingBins headings, bool by_template = true);
 
   int64_t width() const;
 

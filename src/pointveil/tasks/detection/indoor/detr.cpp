@@ -28,7 +28,7 @@ Detr::Detr(const EncoderMaker& make_encoder, const DetrOptions& options,
     : IndoorDetector(make_encoder, options, input),
       options_(options),
       width_(options.merge.back()),
-      bins_{headings()},
+      bins_(headings()),
       frequencies_(register_buffer("frequencies", at::zeros({3, width_ / 2}))),
       query_code_(add<nn::Mlp>("query_code", width_, width_, width_, nn::Init::kFanIn,
                                nn::Activation::kRelu)),
@@ -128,8 +128,8 @@ Losses Detr::head_losses(const Batch& batch, const Keypoints& keypoints,
 IndoorDetector::Proposals Detr::decode(const Batch& batch, const Keypoints& keypoints,
                                        const Tensor& features) const {
   const Output out = forward(batch, keypoints.positions, features);
-  const Tensor logits = out.logits[-1];
-  return {out.boxes[-1], 1 - logits.softmax(2).select(2, -1), logits.slice(2, 0, -1).softmax(2)};
+  const Tensor chances = out.logits[-1].softmax(2);
+  return {out.boxes[-1], 1 - chances.select(2, -1), chances.slice(2, 0, -1)};
 }
 
 }  // namespace pointveil

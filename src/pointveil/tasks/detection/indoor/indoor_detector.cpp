@@ -2,6 +2,7 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/ops/boxes.h"
+#include "pointveil/tasks/detection/axis.h"
 #include "pointveil/tasks/detection/losses.h"
 
 namespace pointveil {
@@ -52,6 +53,7 @@ void IndoorOptions::declare(Settings& settings) {
   settings.read("merge", merge, 1, 4096);
   settings.read("proposals", proposals, 1, keypoints.count);
   settings.read("headings", headings, 2, 360);
+  settings.read("axis", axis);
   settings.read("auxiliary", auxiliary, 0, 100);
   settings.read("auxiliary_width", auxiliary_width, 1, 4096);
   settings.read("choices", choices, 0, 100);
@@ -83,9 +85,8 @@ Losses IndoorDetector::hint_losses(const Batch& batch, const Keypoints& keypoint
                                    const Tensor& features) const {
   const auto [boxes, classes] = truth_at(batch, keypoints.owners);
   const auto size = sizes_of(boxes).unbind(2);
-  const Tensor twice = 2 * yaws_of(boxes);
   const Tensor elongation = (4 * (size[0] - size[1]) / (size[0] + size[1])).tanh();
-  const Tensor axis = at::stack({elongation * twice.cos(), elongation * twice.sin()}, 2);
+  const Tensor axis = elongation.unsqueeze(2) * on_circle(2 * yaws_of(boxes));
   const Tensor told = (*hint_)(features);
   const Tensor on_objects = keypoints.owners >= 0;
   return {{"hint_axis",

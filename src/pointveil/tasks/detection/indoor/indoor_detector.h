@@ -2,6 +2,7 @@
 
 #include "pointveil/nn/branch.h"
 #include "pointveil/tasks/detection/detector.h"
+#include "pointveil/tasks/detection/indoor/box_coder.h"
 #include "pointveil/tasks/detection/indoor/keypoints.h"
 
 namespace pointveil {
@@ -12,6 +13,7 @@ struct IndoorOptions : DetectorOptions {
   std::vector<int64_t> merge{384, 256};  ///< the widths of the MLP over the encoder's answers
   int64_t proposals = 256;
   int64_t headings = 12;  ///< bins; aligned boxes have one
+  bool axis = false;      ///< regress the heading instead: see axis.h
   double auxiliary = 20;  ///< the weight of votes and membership from the encoder's taps
   int64_t auxiliary_width = 256;
   double choices = 1;  ///< multiplies the published weights of the losses on class and heading bin
@@ -40,7 +42,7 @@ class IndoorDetector : public Detector {
   struct Proposals {
     Tensor boxes;       ///< [B, K, 7]
     Tensor objectness;  ///< [B, K]
-    Tensor chances;     ///< [B, K, classes], each row summing to 1
+    Tensor chances;     ///< [B, K, classes]
   };
 
   // `features` is [B, M, the last of `merge`].
@@ -49,7 +51,10 @@ class IndoorDetector : public Detector {
   virtual Proposals decode(const Batch& batch, const Keypoints& keypoints,
                            const Tensor& features) const = 0;
 
-  int64_t headings() const { return input().aligned ? 1 : options_.headings; }
+  HeadingBins headings() const {
+    if (input().aligned) return {1};
+    return options_.axis ? HeadingBins{2, /*by_axis=*/true} : HeadingBins{options_.headings};
+  }
 
   /// The batch's boxes and classes at `rows` (int64). Row -1 is a stand-in, for terms that are
   /// masked, so that scenes without boxes need no case of their own.

@@ -1,8 +1,7 @@
 #include "pointveil/tasks/detection/outdoor/center_point.h"
 
-#include <numbers>
-
 #include "pointveil/ops/voxels.h"
+#include "pointveil/tasks/detection/axis.h"
 #include "pointveil/tasks/detection/losses.h"
 
 namespace pointveil {
@@ -40,15 +39,6 @@ std::array<double, 10> code_of(const Box& box, const Vec3& corner, double cell) 
           std::sin(box.yaw),
           std::cos(2 * box.yaw),
           std::sin(2 * box.yaw)};
-}
-
-/// From [K, 2] or [K, 4]. With an axis, the first two only choose between its ends.
-Tensor yaws_in(const Tensor& codes) {
-  const auto parts = codes.unbind(1);
-  Tensor heading = at::atan2(parts[1], parts[0]);
-  if (parts.size() == 2) return heading;
-  const Tensor axis = at::atan2(parts[3], parts[2]) / 2;
-  return axis + std::numbers::pi * ((heading - axis).cos() < 0);
 }
 
 }  // namespace
@@ -170,8 +160,9 @@ std::vector<Detections> CenterPoint::find(const Batch& batch) const {
     const Tensor values = gather_rows(out.boxes, rows);
     const Tensor centres = gather_rows(cells.xyz, rows) +
                            at::cat({side * values.slice(1, 0, 2), values.slice(1, 2, 3)}, 1);
-    const Tensor boxes =
-        boxes_of(centres, from_logarithms(values.slice(1, 3, 6)), yaws_in(values.slice(1, 6)));
+    const Tensor boxes = boxes_of(centres, from_logarithms(values.slice(1, 3, 6)),
+                                  options_.axis ? yaw_along(values.slice(1, 8), values.slice(1, 6))
+                                                : angle_of(values.slice(1, 6)));
     Detections found =
         Detections::of(boxes, best % class_count(), gather_rows(scores, best), class_count());
     if (!input().range.empty()) {

@@ -9,10 +9,7 @@ struct CenterPointOptions : OutdoorOptions {
   int64_t least_radius = 2;  ///< of a peak, in cells
 
   int64_t spread = 0;  ///< the cells up to so far from a peak learn its box too
-
-  /// The line that a box lies along is regressed too, as the cosine and sine of twice its yaw. The
-  /// yaw alone has no median until front is told from back, which a short schedule ends before.
-  bool axis = false;
+  bool axis = false;   ///< the line that a box lies along is regressed too: see axis.h
 
   void declare(Settings& settings);
 };

@@ -24,7 +24,10 @@ OutdoorDetector::OutdoorDetector(const EncoderMaker& make_encoder, const Outdoor
     : Detector(make_encoder, options, input),
       options_(options),
       merge_(add<nn::NormedMlp>("merge", surroundings_width(), options.merge)),
-      fine_up_(add<nn::NormedMlp>("map.fine_up", options.widths[0], std::vector{options.up_width})),
+      fine_up_(add<nn::Linear>("map.fine_up.0", options.widths[0], options.up_width,
+                               nn::Init::kFanIn, /*with_bias=*/false)),
+      fine_norm_relu_(add<nn::BatchNorm>("map.fine_up.1", options.up_width, nn::Activation::kRelu,
+                                         nn::NormRates{1e-3, options.norm_momentum})),
       coarse_up_(add_unit("map.coarse_up", 4, options.widths[1], options.up_width)) {
   const std::vector<int64_t>& widths = options.widths;
   for (int64_t i = 0; i < options.depth; ++i) {
@@ -57,7 +60,7 @@ Tensor OutdoorDetector::map_features(const Batch& batch, const BevBatch& maps) c
   Tensor coarse = fine;
   for (const nn::ConvUnit* unit : coarse_)
     coarse = (*unit)(coarse, unit == coarse_.front() ? maps.down : maps.coarse);
-  return at::cat({fine_up_(fine), coarse_up_(coarse, maps.up)}, 1);
+  return at::cat({fine_norm_relu_(fine_up_(fine)), coarse_up_(coarse, maps.up)}, 1);
 }
 
 Tensor OutdoorDetector::surest(const Tensor& scores, int64_t count) const {

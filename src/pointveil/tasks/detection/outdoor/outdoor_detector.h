@@ -51,7 +51,8 @@ class OutdoorDetector : public Detector {
   OutdoorOptions options_;
   nn::NormedMlp& merge_;
   std::vector<nn::ConvUnit*> fine_, coarse_;
-  nn::NormedMlp& fine_up_;
+  nn::Linear& fine_up_;
+  nn::BatchNorm& fine_norm_relu_;
   nn::ConvUnit& coarse_up_;
 };
 

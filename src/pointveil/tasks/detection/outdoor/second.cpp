@@ -2,7 +2,6 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/tasks/detection/losses.h"
-#include "pointveil/tasks/detection/outdoor/anchors.h"
 
 namespace pointveil {
 namespace {
@@ -18,8 +17,8 @@ double of_class(const std::vector<double>& values, int64_t row) {
 void SecondOptions::declare(Settings& settings) {
   OutdoorOptions::declare(settings);
   settings.read("bottoms", bottoms, -1e4, 1e4);
-  settings.read("positive", positive, 0.01, 1);
-  settings.read("negative", negative, 0.01, 1);
+  settings.read("positive", positive, 0, 1);
+  settings.read("negative", negative, 0, 1);
 }
 
 Second::Second(const EncoderMaker& make_encoder, const SecondOptions& options,
@@ -65,15 +64,24 @@ Tensor Second::anchors_over(const Tensor& corners) const {
       .unflatten(1, {-1, kYaws});
 }
 
+AnchorMatch Second::match_of(int64_t row) const {
+  const double shift = 0.45 * static_cast<double>(options_.cell) / input().span;
+  const auto size = templates().accessor<float, 2>()[row];
+  const double kept = std::max(0., 1 - shift / size[0]) * std::max(0., 1 - shift / size[1]);
+  AnchorMatch match{of_class(options_.positive, row), of_class(options_.negative, row)};
+  if (match.positive == 0) match.positive = std::clamp(kept / (2 - kept), 0.15, 0.65);
+  if (match.negative == 0) match.negative = 0.7 * match.positive;
+  return match;
+}
+
 void Second::prepare_targets(Sample& sample, const BevMap& map) const {
   const PointCloud& scene = sample.cloud;
   const Tensor anchors = anchors_over(map.corners);
   const Tensor owners = at::empty({map.size(), class_count(), kYaws}, at::kLong);
   for (int64_t row = 0; row < class_count(); ++row) {
     const Tensor own = (scene.box_classes == row).nonzero().flatten();
-    const AnchorMatch match{of_class(options_.positive, row), of_class(options_.negative, row)};
     const Tensor found =
-        match.assign(anchors.select(1, row).flatten(0, 1), gather_rows(scene.boxes, own));
+        match_of(row).assign(anchors.select(1, row).flatten(0, 1), gather_rows(scene.boxes, own));
     const Tensor marks_and_rows =
         at::cat({at::tensor({AnchorMatch::kIgnored, AnchorMatch::kNegative}), own});
     owners.select(1, row).copy_(

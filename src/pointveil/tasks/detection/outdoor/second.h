@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pointveil/tasks/detection/outdoor/anchors.h"
 #include "pointveil/tasks/detection/outdoor/outdoor_detector.h"
 
 namespace pointveil {
@@ -7,8 +8,10 @@ namespace pointveil {
 /// Each list has a value for each class, or one for all.
 struct SecondOptions : OutdoorOptions {
   std::vector<double> bottoms{0};  ///< of the anchors, in metres above the ground
-  std::vector<double> positive{0.5};
-  std::vector<double> negative{0.35};
+  /// The IoUs of `AnchorMatch`. Where they are 0, they follow the class's size: an anchor is
+  /// positive up to about half a cell away, so that small objects get as many as large ones.
+  std::vector<double> positive{0};
+  std::vector<double> negative{0};
 
   void declare(Settings& settings);
 };
@@ -26,6 +29,7 @@ class Second : public OutdoorDetector {
   /// [cells, classes, 2, 7], over the `corners` of one map.
   Tensor anchors_over(const Tensor& corners) const;
 
+  AnchorMatch match_of(int64_t row) const;
   void prepare_targets(Sample& sample, const BevMap& map) const override;
   std::vector<Detections> find(const Batch& batch) const override;
   void draw(Random& random) override;
