@@ -20,8 +20,10 @@ demo: all
 demo-rooms: all
 	@tools/demo_rooms.sh
 
-bench: all
-	$(BIN)/python bench/pretraining.py
+bench: export BENCH_DATA := $(value DATA)
+bench: configure
+	$(BIN)/cmake --build --preset default --target pointveil pointveil_bench pointveil_dump_step
+	@tools/bench.sh
 
 fuzz: environment
 	$(BIN)/cmake --preset fuzz --log-level=ERROR -Wno-dev >/dev/null

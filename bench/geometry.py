@@ -83,7 +83,9 @@ def measure(title: str, rounds: int, peers: list[str] | None) -> None:
         np.save(folder / "a.npy", a)
         np.save(folder / "b.npy", b)
         contenders = {"pointveil": partial(ours, row, folder)}
-        contenders |= {p: partial(peer, p, row, folder) for p in row.peers if not peers or p in peers}
+        contenders |= {
+            p: partial(peer, p, row, folder) for p in row.peers if not peers or p in peers
+        }
         print_table(title, "clouds/s", in_turns(contenders, rounds))
 
 

@@ -1,8 +1,10 @@
 """What the benchmarks share: running contenders in turns, and printing medians."""
 
+import json
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,11 +21,13 @@ class Measurement:
     peak_mib: float
 
 
-def run(*command: object) -> tuple[str, float]:
+def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[str, float]:
     """A command's standard output, and its peak resident memory in MiB."""
     # torch.compile needs the environment's C++ compiler.
     tools = Path(sys.executable).parent
-    environment = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+    environment = (
+        os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"} | dict(env or {})
+    )
     words = [str(word) for word in command]
     with subprocess.Popen(
         words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment
@@ -34,6 +38,17 @@ def run(*command: object) -> tuple[str, float]:
     if status != 0:
         sys.exit(f"{' '.join(words)} failed:\n{output}")
     return output, usage.ru_maxrss / 1024
+
+
+def pretraining(
+    data: object, batch: int, steps: int, *options: object, env: Mapping[str, str] | None = None
+) -> Measurement:
+    """Samples a second in the median step after two to warm up, loader included."""
+    with tempfile.TemporaryDirectory() as folder:
+        length = ("--batch", batch, "--steps", 2 + steps)
+        peak = run(PROGRAM, "pretrain", data, *length, *options, "--out", folder, env=env)[1]
+        rows = (Path(folder) / "metrics.jsonl").read_text().splitlines()[2:]
+    return Measurement(batch / median(json.loads(row)["seconds"] for row in rows), peak)
 
 
 def in_turns(
@@ -60,5 +75,6 @@ def print_table(title: str, unit: str, results: Mapping[str, Sequence[Measuremen
         rates = [m.rate for m in measurements]
         print(
             f"| {name} | {shown(median(rates))} ({shown(min(rates))}-{shown(max(rates))}) "
-            f"| {ours / median(rates):.2f}x | {median(m.peak_mib for m in measurements):.0f} |"
+            f"| {ours / median(rates):.2f}x | {median(m.peak_mib for m in measurements):.0f} |",
+            flush=True,
         )

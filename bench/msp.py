@@ -151,14 +151,20 @@ class Crops(torch.utils.data.IterableDataset[Batch]):
         for las in map(laspy.read, sorted(folder.glob("*.la[sz]"))):
             xyz = (las.xyz - las.xyz.min(0)) / voxel
             ranks = 2 * rankdata(las.intensity) / len(xyz) - 1
-            fields = np.c_[np.full((len(xyz), 3), np.nan), ranks, las.return_number, las.number_of_returns]
-            self.scans.append((cKDTree(xyz[:, :2]), torch.tensor(xyz).float(), torch.tensor(fields).float()))
+            fields = np.c_[
+                np.full((len(xyz), 3), np.nan), ranks, las.return_number, las.number_of_returns
+            ]
+            self.scans.append(
+                (cKDTree(xyz[:, :2]), torch.tensor(xyz).float(), torch.tensor(fields).float())
+            )
 
     def __iter__(self) -> Iterator[Batch]:
         rng = np.random.default_rng(0)
         while True:
             crops = []
-            for tree, xyz, fields in (self.scans[i] for i in rng.integers(len(self.scans), size=BATCH)):
+            for tree, xyz, fields in (
+                self.scans[i] for i in rng.integers(len(self.scans), size=BATCH)
+            ):
                 rows = tree.query(tree.data[rng.integers(tree.n)], POINTS)[1]
                 crops.append(masked(*augmented(xyz[rows], fields[rows])))
             yield collate(crops)
@@ -184,7 +190,9 @@ def main() -> None:
         loss.backward()
         optimiser.step()
         with torch.no_grad():
-            torch._foreach_lerp_(list(model.teacher.parameters()), list(model.encoder.parameters()), 0.01)
+            torch._foreach_lerp_(
+                list(model.teacher.parameters()), list(model.encoder.parameters()), 0.01
+            )
         ends.append(time.perf_counter())
         if len(ends) > WARM_UP + arguments.steps:
             break

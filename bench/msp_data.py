@@ -77,7 +77,10 @@ def local_features(xyz: Tensor, attributes: Tensor) -> Tensor:
     gaps, places, low, cell = [], xyz, z, torch.arange(len(z))
     for factor in (1, 2, 4, 4):
         keys, places, rows = voxelise(places * torch.tensor([1 / factor, 1 / factor, 0]))
-        low, cell = z.new_zeros(len(keys)).scatter_reduce(0, rows, low, "amin", include_self=False), rows[cell]
+        low, cell = (
+            z.new_zeros(len(keys)).scatter_reduce(0, rows, low, "amin", include_self=False),
+            rows[cell],
+        )
         near, there = around(keys, planar=True)
         if factor == 1:
             high = torch.zeros_like(low).scatter_reduce(0, rows, z, "amax", include_self=False)
@@ -85,23 +88,35 @@ def local_features(xyz: Tensor, attributes: Tensor) -> Tensor:
         floor = low[near].masked_fill(~there, math.nan).nanmedian(0).values
         gaps += [z - low[near].masked_fill(~there, math.inf).amin(0)[cell], z - floor[cell]]
     heights = torch.stack([*gaps[:-1], below_top], 1)
-    return torch.cat([torch.cat(own, 1).nan_to_num(), heights.sign() * (4 * heights.abs()).log1p() / 2], 1)
+    return torch.cat(
+        [torch.cat(own, 1).nan_to_num(), heights.sign() * (4 * heights.abs()).log1p() / 2], 1
+    )
 
 
 def pyramid(scenes: list[tuple[Tensor, Tensor, Tensor]]) -> Pyramid:
     """Of each crop's points, attributes, and the rows that are asked about."""
-    keys, voxels, rows = voxelise(torch.cat([s[0].long() + i * SCENE_GAP for i, s in enumerate(scenes)]))
+    keys, voxels, rows = voxelise(
+        torch.cat([s[0].long() + i * SCENE_GAP for i, s in enumerate(scenes)])
+    )
     features = torch.cat([local_features(xyz, attributes) for xyz, attributes, _ in scenes])
-    means = features.new_zeros(len(keys), 20).index_add_(0, rows, features) / rows.bincount()[:, None]
+    means = (
+        features.new_zeros(len(keys), 20).index_add_(0, rows, features) / rows.bincount()[:, None]
+    )
     own_rows = rows.split([len(s[0]) for s in scenes])
-    result = Pyramid(means, torch.cat([r[s[2]] for r, s in zip(own_rows, scenes, strict=True)]), [], [])
+    result = Pyramid(
+        means, torch.cat([r[s[2]] for r, s in zip(own_rows, scenes, strict=True)]), [], []
+    )
     for level in range(5):
         if level > 0:
             places, order = (voxels % 2 * torch.tensor([4, 2, 1])).sum(1).sort(stable=True)
             keys, voxels, rows = voxelise(voxels // 2)
-            result.down.append(ConvMap(order, rows[order], places.bincount(minlength=8).tolist(), len(keys)))
+            result.down.append(
+                ConvMap(order, rows[order], places.bincount(minlength=8).tolist(), len(keys))
+            )
         near, there = around(keys)
-        result.within.append(ConvMap(near[there], there.nonzero()[:, 1], there.sum(1).tolist(), len(keys)))
+        result.within.append(
+            ConvMap(near[there], there.nonzero()[:, 1], there.sum(1).tolist(), len(keys))
+        )
     return result
 
 
@@ -129,7 +144,9 @@ def augmented(xyz: Tensor, attributes: Tensor) -> tuple[Tensor, Tensor]:
     turn = torch.tensor([[flip * c, flip * s, 0], [-s, c, 0], [0, 0, 1]])
     xyz = (xyz - xyz.mean(0)) @ (torch.eye(3) + 0.03 * torch.randn(3, 3)) @ turn
     dropped = (torch.rand(3) < 0.2).repeat_interleave(torch.tensor([3, 1, 2]))
-    attributes = attributes.masked_fill(dropped, math.nan) + functional.pad(0.1 * torch.randn(4), (0, 2))
+    attributes = attributes.masked_fill(dropped, math.nan) + functional.pad(
+        0.1 * torch.randn(4), (0, 2)
+    )
     return xyz - xyz.amin(0) + 256 * torch.rand(3), attributes
 
 
@@ -137,7 +154,13 @@ def masked(xyz: Tensor, attributes: Tensor) -> Crop:
     cubes, _, rows = voxelise(xyz / CUBE)
     is_hidden = (torch.randperm(len(cubes)) < round(RATIO * len(cubes)))[rows]
     keypoints = torch.randperm(len(xyz))[:KEYPOINTS].sort().values
-    return Crop(xyz, attributes, is_hidden, keypoints[~is_hidden[keypoints]], keypoints[is_hidden[keypoints]])
+    return Crop(
+        xyz,
+        attributes,
+        is_hidden,
+        keypoints[~is_hidden[keypoints]],
+        keypoints[is_hidden[keypoints]],
+    )
 
 
 def collate(crops: list[Crop]) -> Batch:

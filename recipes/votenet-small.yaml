@@ -29,8 +29,8 @@ task:
   merge: [64]
   context: 0.9
   axis: true
-  hints: 4
-  choices: 5
+  hints: 25
+  choices: 2
   proposals: 192
   test_proposals: 512
   width: 48

@@ -66,7 +66,9 @@ def scipy(_job: str, a: torch.Tensor, b: torch.Tensor, count: int) -> Call:
 
     workers = torch.get_num_threads() if b.shape[1] > 1000 else 1
     pairs = list(zip(a.numpy(), b.numpy()))  # noqa: B905
-    return lambda: [cKDTree(x, balanced_tree=False).query(q, count, workers=workers)[1] for x, q in pairs]
+    return lambda: [
+        cKDTree(x, balanced_tree=False).query(q, count, workers=workers)[1] for x, q in pairs
+    ]
 
 
 def main() -> None:

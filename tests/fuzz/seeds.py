@@ -50,7 +50,10 @@ def pcd():
 
 def seeds():
     box, vertices = trimesh.creation.box(), [plyfile.PlyElement.describe(RECORDS, "vertex")]
-    data = {"a": [POINTS, np.int32(3), -1.5, 2**40, None], "b": (POINTS.T, np.array(["text"]), True)}
+    data = {
+        "a": [POINTS, np.int32(3), -1.5, 2**40, None],
+        "b": (POINTS.T, np.array(["text"]), True),
+    }
     tensors = {"a": torch.arange(6).view(2, 3).t(), "b": POINTS}
     concave = "v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\nf 1 2/1 3 4 5 -1\n"
     return {
@@ -76,8 +79,15 @@ def seeds():
             written(lambda s, new=new: torch.save(tensors, s, _use_new_zipfile_serialization=new))
             for new in (True, False)
         ],
-        "mat": [written(lambda s, c=c: scipy.io.savemat(s, {"a": POINTS}, do_compression=c)) for c in (True, False)],
-        "boxes": ["Site\nx;y;z;l;w;h;yaw (deg);class\n1,5;2;3;4;5;6;90;a b\n", "1 2 3 4 5 6 0 7\n", "Car" + " 1" * 14],
+        "mat": [
+            written(lambda s, c=c: scipy.io.savemat(s, {"a": POINTS}, do_compression=c))
+            for c in (True, False)
+        ],
+        "boxes": [
+            "Site\nx;y;z;l;w;h;yaw (deg);class\n1,5;2;3;4;5;6;90;a b\n",
+            "1 2 3 4 5 6 0 7\n",
+            "Car" + " 1" * 14,
+        ],
         "names": ["bed\nchair\n", 'code;name\n2;"bare ground";;\n6\troof\n'],
     }
 

@@ -29,7 +29,9 @@ def yard(seed, count=3, turn=np.pi):
     for row, corner in enumerate(rng.permutation(4)[:count]):
         names.append(list(SIZES)[(seed + row) % 2])
         size = np.array(SIZES[names[-1]]) * rng.uniform(0.85, 1.15, 3)
-        centre = np.r_[1.5 + 3 * np.array(divmod(corner, 2)) + rng.uniform(-0.4, 0.4, 2), size[2] / 2]
+        centre = np.r_[
+            1.5 + 3 * np.array(divmod(corner, 2)) + rng.uniform(-0.4, 0.4, 2), size[2] / 2
+        ]
         yaw = rng.uniform(-turn, turn)
         own = rng.uniform(-1, 1, (150, 3))
         own *= 0.499 * size / abs(own).max(1, keepdims=True)
@@ -69,7 +71,10 @@ def best_ious(truth, found):
     """For each true box, from above."""
     return np.array(
         [
-            max((plan(a).intersection(plan(b)).area / plan(a).union(plan(b)).area for b in found), default=0)
+            max(
+                (plan(a).intersection(plan(b)).area / plan(a).union(plan(b)).area for b in found),
+                default=0,
+            )
             for a in truth
         ]
     )

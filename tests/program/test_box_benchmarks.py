@@ -71,7 +71,9 @@ def sunrgbd_extracted(root):
         rows = ["lamp 1 1 1 1 0 0 0 1 1 1 1 0"]
         for (x, y, z, length, width, height, yaw), name in zip(boxes, names, strict=True):
             values = (x, y, z, width / 2, length / 2, height / 2, np.cos(yaw), np.sin(yaw))
-            rows.append(" ".join(["table" if name == "crate" else "dresser", "1 1 1 1", *map(str, values)]))
+            rows.append(
+                " ".join(["table" if name == "crate" else "dresser", "1 1 1 1", *map(str, values)])
+            )
         made(root / f"label_v1/{seed:06}.txt").write_text("\n".join(rows))
     (root / "train_data_idx.txt").write_text("0\n1\n")
     (root / "val_data_idx.txt").write_text("2\n")
@@ -84,14 +86,23 @@ def kitti(root):
     for seed in range(3):
         xyz, _, boxes, names = yard(seed)
         xyz = np.r_[xyz, yard(9)[0] - [20, 0, 0]]  # unlabelled, behind the camera
-        np.c_[xyz, np.ones(len(xyz))].astype("f4").tofile(made(root / f"training/velodyne/{seed:06}.bin"))
+        np.c_[xyz, np.ones(len(xyz))].astype("f4").tofile(
+            made(root / f"training/velodyne/{seed:06}.bin")
+        )
         made(root / f"training/calib/{seed:06}.txt").write_text(calibration)
         png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", 1224, 370)
         made(root / f"training/image_2/{seed:06}.png").write_bytes(png)
-        rows = ["DontCare -1 -1 -10 1 1 2 2 -1 -1 -1 -1000 -1000 -1000 -10", "Van 0 0 0 1 1 2 2 1 1 1 -3 0.5 5 0"]
+        rows = [
+            "DontCare -1 -1 -10 1 1 2 2 -1 -1 -1 -1000 -1000 -1000 -10",
+            "Van 0 0 0 1 1 2 2 1 1 1 -3 0.5 5 0",
+        ]
         for (x, y, z, length, width, height, yaw), name in zip(boxes, names, strict=True):
             values = (height, width, length, -y, height / 2 - z, x + 2, -yaw - np.pi / 2)
-            rows.append(" ".join(["Car" if name == "crate" else "Pedestrian", "0 0 0 1 1 2 2", *map(str, values)]))
+            rows.append(
+                " ".join(
+                    ["Car" if name == "crate" else "Pedestrian", "0 0 0 1 1 2 2", *map(str, values)]
+                )
+            )
         made(root / f"training/label_2/{seed:06}.txt").write_text("\n".join(rows))
     made(root / "ImageSets/train.txt").write_text("000000\n000001\n")
     (root / "ImageSets/val.txt").write_text("000002\n")
@@ -108,20 +119,26 @@ def write_sequence(root, sequence, seeds):
         names += ["Sign", "Cyclist"] if names else []
         annos = {
             "name": np.array(names, dtype=object if index % 2 else None),
-            "gt_boxes_lidar": np.pad(boxes, ((0, len(names) - len(boxes)), (0, 2)), constant_values=1),
+            "gt_boxes_lidar": np.pad(
+                boxes, ((0, len(names) - len(boxes)), (0, 2)), constant_values=1
+            ),
             "difficulty": np.array([2, 0, 0, 0, 0])[: len(names)],
             "num_points_in_gt": np.array([150, 150, 150, 9, 0])[: len(names)],
         }
         place = {"lidar_sequence": sequence, "sample_idx": index}
         frames.append({"point_cloud": place, "pose": np.eye(4), "annos": annos})
-    (root / "waymo_processed_data_v0_5_0" / sequence / f"{sequence}.pkl").write_bytes(pickle.dumps(frames))
+    (root / "waymo_processed_data_v0_5_0" / sequence / f"{sequence}.pkl").write_bytes(
+        pickle.dumps(frames)
+    )
 
 
 def waymo(root):
     write_sequence(root, "segment-1_with_camera_labels", [0, 1, -1])
     write_sequence(root, "segment-2", [2])
     for split, number in (("train", 1), ("val", 2)):
-        made(root / f"ImageSets/{split}.txt").write_text(f"segment-{number}_with_camera_labels.tfrecord\n")
+        made(root / f"ImageSets/{split}.txt").write_text(
+            f"segment-{number}_with_camera_labels.tfrecord\n"
+        )
     return "Vehicle", "Pedestrian"
 
 
@@ -135,7 +152,9 @@ def renamed(detector, folder, names):
     return folder / "model.safetensors"
 
 
-@pytest.mark.parametrize("write", [scannet, scannet_export, sunrgbd, sunrgbd_extracted, kitti, waymo])
+@pytest.mark.parametrize(
+    "write", [scannet, scannet_export, sunrgbd, sunrgbd_extracted, kitti, waymo]
+)
 def test_a_benchmarks_boxes_lie_on_its_objects(write, detector, tmp_path):
     data = tmp_path / "download"
     names = write(data)
@@ -192,7 +211,14 @@ def encoders(yards, tmp_path_factory):
     """Of the papers' recipes, with fewer levels or tokens."""
     folder = tmp_path_factory.mktemp("encoders")
     short = ("--steps", 1, "--batch", 1, "--set", "input.points=400")
-    levels = ("--set", "encoder.widths=8,8,8", "--set", "encoder.query_width=12", "--set", "encoder.neighbours=4")
+    levels = (
+        "--set",
+        "encoder.widths=8,8,8",
+        "--set",
+        "encoder.query_width=12",
+        "--set",
+        "encoder.neighbours=4",
+    )
     ok("pretrain", yards, "--recipe", "msp", *short, *levels, "--out", folder / "msp")
     tokens = ("--set", "encoder.patches=64,32,16")
     ok("pretrain", yards, "--recipe", "umae-scannet", *short, *tokens, "--out", folder / "umae")
@@ -200,12 +226,15 @@ def encoders(yards, tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "recipe", ["votenet-scannet", "groupfree-sunrgbd", "3detr-scannet", "second-waymo", "centerpoint-kitti"]
+    "recipe",
+    ["votenet-scannet", "groupfree-sunrgbd", "3detr-scannet", "second-waymo", "centerpoint-kitti"],
 )
 def test_a_papers_recipe_steps_from_every_tensor_of_its_encoder(recipe, encoders, yards, tmp_path):
     source = encoders / ("umae" if "3detr" in recipe else "msp")
     outdoors = recipe.endswith(("waymo", "kitti"))
-    less = ("input.range=0,0,-1,6.4,6.4,3", "input.paste=2") if outdoors else ("task.keypoints=256",)
+    less = (
+        ("input.range=0,0,-1,6.4,6.4,3", "input.paste=2") if outdoors else ("task.keypoints=256",)
+    )
     options = ["--recipe", recipe, "--from", source, "--steps", 1, "--batch", 1]
     for setting in (*less, "train.pretrained_rate=0"):
         options += ["--set", setting]

@@ -52,7 +52,9 @@ def test_overlaps_agree_with_shapely(results):
 
 def test_points_in_boxes_agree_with_shapely(results):
     x, y, z = results["xyz"].T
-    expected = [shapely.contains_xy(plan(b), x, y) & (abs(z - b[2]) < b[5] / 2) for b in results["a"]]
+    expected = [
+        shapely.contains_xy(plan(b), x, y) & (abs(z - b[2]) < b[5] / 2) for b in results["a"]
+    ]
     assert np.sum(expected) > 1000
     assert np.array_equal(results["inside"], expected)
 

@@ -55,7 +55,9 @@ def test_predictions_are_in_the_files_coordinates_and_unit(detector, tmp_path):
     assert sorted(classes) == sorted(names)
     assert best_ious(truth, boxes).min() > 0.5
     on_map = found_in(tmp_path / "map.json")[0]
-    np.testing.assert_allclose(on_map[:, :6] * 0.3048 - np.r_[shift, 0, 0, 0], boxes[:, :6], atol=0.01)
+    np.testing.assert_allclose(
+        on_map[:, :6] * 0.3048 - np.r_[shift, 0, 0, 0], boxes[:, :6], atol=0.01
+    )
 
     ok("predict", detector, tmp_path / "a.ply", "--min-score", 1, "--out", tmp_path / "none.json")
     assert json.loads((tmp_path / "none.json").read_text()) == {"file": "a.ply", "boxes": []}
@@ -66,7 +68,9 @@ def wide_yard(path):
     parts = [yard(300 + i) for i in range(25)]
     shifts = [np.array([6 * (i // 5) + 4e5, 6 * (i % 5) + 5e6, 50]) for i in range(25)]
     xyz = np.concatenate([part[0] + shift for part, shift in zip(parts, shifts, strict=True)])
-    truth = np.concatenate([p[2] + np.r_[s, 0, 0, 0, 0] for p, s in zip(parts, shifts, strict=True)])
+    truth = np.concatenate(
+        [p[2] + np.r_[s, 0, 0, 0, 0] for p, s in zip(parts, shifts, strict=True)]
+    )
     write_ply(path, np.r_[xyz, [[4.1e5, 5.02e6, 50]]])
     write_boxes(path.with_suffix(".txt"), truth, [name for part in parts for name in part[3]])
     return truth
@@ -128,7 +132,11 @@ def test_labels_limit_scenes_or_boxes(yards, tmp_path):
 
 def test_box_files_are_found_where_people_put_them(tmp_path):
     xyz, _, boxes, _ = yard(0)
-    for cloud, labels in (("a.5.xyz", "A.5.TXT"), ("b.txt", "b_boxes.csv"), ("points/c.xyz", "labels/c.txt")):
+    for cloud, labels in (
+        ("a.5.xyz", "A.5.TXT"),
+        ("b.txt", "b_boxes.csv"),
+        ("points/c.xyz", "labels/c.txt"),
+    ):
         write_boxes(tmp_path / labels, boxes, ["4", "Crate", "crate"])
         (tmp_path / cloud).parent.mkdir(exist_ok=True)
         np.savetxt(tmp_path / cloud, xyz)
@@ -146,15 +154,21 @@ def test_box_files_are_found_where_people_put_them(tmp_path):
 def test_mistakes_are_named(detector, yards, segmenter, survey, run, tmp_path):
     out = ("--out", tmp_path / "run")
     assert "x y z dx dy dz yaw class" in refused(2, "finetune", survey, *CENTERPOINT, *out)
-    assert "'votenet'" in refused(2, "finetune", yards, "--task", "detect", "--head", "votnet", *out)
-    assert "not for the head" in refused(2, "finetune", yards, *CENTERPOINT, "--head", "second", *out)
+    assert "'votenet'" in refused(
+        2, "finetune", yards, "--task", "detect", "--head", "votnet", *out
+    )
+    assert "not for the head" in refused(
+        2, "finetune", yards, *CENTERPOINT, "--head", "second", *out
+    )
     assert "one of scenes" in refused(2, "finetune", yards, "--task", "detect", "--from", run, *out)
     assert "task detect" in refused(2, "predict", segmenter, survey, "--min-score", 0.5, *out)
     assert "its cameras" in refused(2, "predict", detector, yards, "--format", "kitti", *out)
 
     cloud = write_yard(tmp_path / "data/train/a.ply", 0)
     cloud.with_suffix(".txt").write_text("1000 1000 0 1 1 1 0 crate\n")
-    assert "coordinates and the unit" in refused(2, "finetune", tmp_path / "data", *CENTERPOINT, *out)
+    assert "coordinates and the unit" in refused(
+        2, "finetune", tmp_path / "data", *CENTERPOINT, *out
+    )
     cloud.with_suffix(".txt").write_text("1 1 0 1 1 1 0 crate\n1 1 0 1 1 1\n")
     assert "a.txt: line 2" in refused(1, "finetune", tmp_path / "data", *CENTERPOINT, *out)
     assert not (tmp_path / "run").exists()

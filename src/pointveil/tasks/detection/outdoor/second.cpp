@@ -69,7 +69,7 @@ AnchorMatch Second::match_of(int64_t row) const {
   const auto size = templates().accessor<float, 2>()[row];
   const double kept = std::max(0., 1 - shift / size[0]) * std::max(0., 1 - shift / size[1]);
   AnchorMatch match{of_class(options_.positive, row), of_class(options_.negative, row)};
-  if (match.positive == 0) match.positive = std::clamp(kept / (2 - kept), 0.15, 0.65);
+  if (match.positive == 0) match.positive = std::clamp(kept / (2 - kept), 0.15, 0.55);
   if (match.negative == 0) match.negative = 0.7 * match.positive;
   return match;
 }
