@@ -3,6 +3,13 @@
 #include "pointveil/core/hash.h"
 
 namespace pointveil::data {
+namespace {
+
+bool is_background(const TrainingFrame& source) {
+  return std::ranges::all_of(source.classes, [](int64_t row) { return row < 0; });
+}
+
+}  // namespace
 
 void limit_boxes(std::vector<TrainingFrame>& frames, const LabelLimit& limit, int64_t seed) {
   using Kind = LabelLimit::Kind;
@@ -12,6 +19,9 @@ void limit_boxes(std::vector<TrainingFrame>& frames, const LabelLimit& limit, in
   };
   if (limit.kind == Kind::kShare) {
     std::ranges::stable_sort(frames, {}, lot_of);
+    // At least one has something to learn.
+    const auto first = std::ranges::find_if_not(frames, is_background);
+    if (first != frames.end()) std::rotate(frames.begin(), first, first + 1);
     frames.resize(limit.share_of(std::ssize(frames)));
     return;
   }
@@ -32,9 +42,7 @@ void limit_boxes(std::vector<TrainingFrame>& frames, const LabelLimit& limit, in
       *std::get<2>(members[i]) = -1;
   }
   if (limit.kind != Kind::kPerClass) return;
-  std::erase_if(frames, [](const TrainingFrame& source) {
-    return std::ranges::all_of(source.classes, [](int64_t row) { return row < 0; });
-  });
+  std::erase_if(frames, is_background);
 }
 
 void limit_boxes(std::vector<TrainingFrame>& frames, const LabelList& list) {

@@ -93,9 +93,7 @@ std::vector<ScanSource> generated_scans(std::string_view set, Split split, int64
                                         std::vector<double> (*scan)(const Stage&, Random&)) {
   std::vector<ScanSource> sources;
   for (int64_t i = 0; i < count; ++i) {
-    const Random stream(
-        set,
-        {static_cast<int64_t>(split == Split::kTest && getenv("TUNE") ? Split::kVal : split), i});
+    const Random stream(set, {static_cast<int64_t>(split), i});
     const auto open = [=] {
       Random random = stream;
       const auto values = std::make_shared<std::vector<double>>(scan(build(random), random));
