@@ -12,5 +12,5 @@ encoder:
   feed_forward: 32
   dropout: 0
   paper_init: false
-task: { name: 3detr, keypoints: 64, merge: [32], proposals: 48, layers: 1, heads: 2, feed_forward: 32, dropout: 0, head_dropout: 0, reach: 1, seeded: true, context: 1, hints: 2, axis: true }
-train: { length: 250, unit: steps, batch: 2, rate: 0.01, stop_at: 1, clip: 10 }
+task: { name: 3detr, keypoints: 64, merge: [32], proposals: 48, layers: 1, heads: 2, feed_forward: 32, dropout: 0, head_dropout: 0, reach: 1, seeded: true, context: 1, hints: 0.5, choices: 3, axis: true }
+train: { length: 250, unit: steps, batch: 4, rate: 0.01, stop_at: 1, clip: 10 }
