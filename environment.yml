@@ -16,6 +16,7 @@ dependencies:
   - libtorch=2.14=cpu*
   - libhwy
   - onednn
+  - openmpi
   - libsvm
   - laz-perf
   - libpdal-e57 # for its libE57Format; it brings pdal, a yardstick
@@ -30,6 +31,10 @@ dependencies:
   - nlohmann_json
   - cli11
   - fmt
+  # The Python package
+  - pybind11
+  - scikit-build-core
+  - pip
   # Tests, the PyTorch yardstick and linters
   - gtest
   - python=3.13

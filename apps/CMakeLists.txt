@@ -1,4 +1,9 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(pointveil command_line.cpp main.cpp table.cpp terminal.cpp)
-pointveil_configure(pointveil pointveil::workflows CLI11::CLI11)
+# The Python package has the same commands, by the same parser.
+add_library(pointveil_command_line STATIC command_line.cpp table.cpp terminal.cpp)
+pointveil_configure(pointveil_command_line pointveil::workflows CLI11::CLI11)
+target_include_directories(pointveil_command_line PUBLIC .)
+
+add_executable(pointveil main.cpp)
+pointveil_configure(pointveil pointveil_command_line)

@@ -28,7 +28,8 @@ std::shared_ptr<Request> describe(CLI::App& command, const std::string& purpose,
 
 void add_compute(CLI::App& command, Compute& compute) {
   command.add_option("--threads", compute.threads, "Default: all cores")->type_name("N");
-  command.add_option("--device", compute.device)->type_name("auto|cpu|cuda");
+  command.add_option("--device", compute.device, "auto: a GPU if there is one")
+      ->type_name("auto|cpu|cuda");
   command.add_option("--precision", compute.precision, "auto: bf16 where the processor has it")
       ->type_name("auto|fp32|bf16");
 }
@@ -334,6 +335,37 @@ Job add_recipes(CLI::App& command) {
   return [choice](Monitor&) { return recipes(*choice); };
 }
 
+/// Remembers the files that a job went on without.
+class SkipList final : public Monitor {
+ public:
+  explicit SkipList(Monitor& outer) : outer_(outer) {}
+  void note(const std::string& text) override { outer_.note(text); }
+  void show(const Progress& progress) override { outer_.show(progress); }
+  bool stop_requested() const override { return outer_.stop_requested(); }
+  void skip(const std::string& failure) override {
+    if (failures.insert(failure).second) outer_.skip(failure);
+  }
+
+  std::set<std::string> failures;
+
+ private:
+  Monitor& outer_;
+};
+
+Json run_job(const std::string& command, const Job& job, Monitor& monitor) {
+  const std::set<std::string> for_all_ranks{"pretrain", "finetune",  "compare",
+                                            "resume",   "reproduce", "predict"};
+  SkipList skips(monitor);
+  Json result =
+      for_all_ranks.contains(command) ? job(skips) : by_leader([&] { return job(skips); });
+  const std::set<std::string> skipped = merged_over_ranks({{"files", skips.failures}})["files"];
+  if (skipped.empty()) return result;
+  result["bad_files"] = skipped;
+  result["warnings"].push_back(
+      fmt::format("{} files could not be read, and were skipped.", skipped.size()));
+  return result;
+}
+
 /// CLI11 would read "010", as `seq -w` writes it, as octal.
 std::string in_base_ten(std::string number) {
   while (number.size() > 1 && number.front() == '0') number.erase(0, 1);
@@ -357,7 +389,13 @@ std::string in_base_ten(std::string number) {
 
 }  // namespace
 
-std::optional<Invocation> parse_command_line(int argc, char** argv) {
+void refuse_failures(const Json& result) {
+  if (!result.contains("failures") || result["failures"].empty()) return;
+  const std::vector<std::string> failures = result["failures"];
+  throw Error("{} of the files failed:\n  {}", failures.size(), fmt::join(failures, "\n  "));
+}
+
+Invocation parse_command_line(std::vector<std::string> words) {
   CLI::App app("Pre-trains on unlabelled point clouds, so that few labels go far.", "pointveil");
   app.set_version_flag("--version", "pointveil " POINTVEIL_VERSION);
   app.require_subcommand(1);
@@ -388,20 +426,22 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
     command.add_flag("--json", json, "Print the result as one JSON object");
   }
 
+  if (words.empty()) throw UsageError("give a command.\n\n{}", app.help());
   try {
-    app.parse(argc, argv);
+    std::ranges::reverse(words);  // as CLI11 takes them
+    app.parse(words);
   } catch (const CLI::Success& request) {
-    app.exit(request);
-    return std::nullopt;
+    std::ostringstream help;
+    app.exit(request, help);
+    return {[](Monitor&) { return Json(); }, [text = help.str()](const Json&) { return text; }};
   } catch (const CLI::ParseError& mistake) {
-    if (argc < 2) throw UsageError("give a command.\n\n{}", app.help());
     const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
     if (!command.remaining().empty()) refuse_extra(command, command.remaining().front());
     throw UsageError("{}. See 'pointveil {} --help'", mistake.what(), command.get_name());
   }
 
   const CLI::App* command = app.get_subcommands().front();
-  Invocation invocation{jobs.at(command), as_text};
+  Invocation invocation{std::bind_front(run_job, command->get_name(), jobs.at(command)), as_text};
   if (command->get_name() == "recipes" && command->count("NAME") > 0) invocation.format = to_yaml;
   if (json) invocation.format = [](const Json& result) { return to_text(result) + '\n'; };
   return invocation;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "pointveil/core/json.h"
 #include "pointveil/core/monitor.h"
@@ -15,8 +15,10 @@ struct Invocation {
   std::function<std::string(const Json&)> format;
 };
 
-/// Nothing if it asked for help or the version, which has then been printed. A wrong call is a
-/// `UsageError`.
-std::optional<Invocation> parse_command_line(int argc, char** argv);
+/// `words` come after the program's name. A wrong call is a `UsageError`.
+Invocation parse_command_line(std::vector<std::string> words);
+
+/// Throws if the result lists files that failed.
+void refuse_failures(const Json& result);
 
 }  // namespace pointveil::app

@@ -1,12 +1,11 @@
-#include <c10/util/Exception.h>
-
-#include <cstdio>
-#include <filesystem>
+#include <chrono>
 #include <iostream>
+#include <thread>
 
 #include "command_line.h"
 #include "pointveil/core/error.h"
 #include "pointveil/core/memory.h"
+#include "pointveil/train/ranks.h"
 #include "terminal.h"
 
 namespace pointveil::app {
@@ -14,51 +13,34 @@ namespace {
 
 constexpr int kFailedJob = 1;
 constexpr int kWrongCall = 2;
-constexpr const char* kOutOfMemory =
-    "out of memory: lower --tile-points or --batch, or train in parts with --set "
-    "train.accumulate=4";
 
-int fail(int status, std::string_view message) {
-  std::cerr << "pointveil: " << printable(message) << '\n';
-  return status;
-}
-
-void run(int argc, char** argv) {
-  const std::optional<Invocation> invocation = parse_command_line(argc, argv);
-  if (!invocation) return;
+void run(const std::vector<std::string>& words, int64_t& rank) {
+  const RanksScope ranks;
+  rank = context().collective->rank();
+  const Invocation invocation = parse_command_line(words);
   keep_freed_memory();
-  Terminal terminal;
-  Json result = invocation->run(terminal);
-  if (!terminal.skipped.empty()) {
-    result["bad_files"] = terminal.skipped;
-    result["warnings"].push_back(
-        fmt::format("{} files could not be read, and were skipped.", terminal.skipped.size()));
-  }
-  std::cout << invocation->format(result) << std::flush;
+  Terminal terminal(/*quiet=*/rank > 0);
+  const Json result = invocation.run(terminal);
+  if (rank > 0) return;
+  std::cout << invocation.format(result) << std::flush;
   if (!std::cout && errno != EPIPE) throw Error("cannot write the result to standard output");
-  const auto failures = result.value("failures", std::vector<std::string>());
-  if (!failures.empty())
-    throw Error("{} of the files failed:\n  {}", failures.size(), fmt::join(failures, "\n  "));
+  refuse_failures(result);
 }
 
 }  // namespace
 }  // namespace pointveil::app
 
 int main(int argc, char** argv) {
-  using namespace pointveil::app;
+  using namespace pointveil;
+  int64_t rank = 0;
   try {
-    run(argc, argv);
+    app::run({argv + 1, argv + argc}, rank);
     return 0;
-  } catch (const pointveil::UsageError& error) {
-    return fail(kWrongCall, error.what());
-  } catch (const std::filesystem::filesystem_error& error) {
-    return fail(kFailedJob, error.path1().string() + ": " + error.code().message());
-  } catch (const std::bad_alloc&) {
-    return fail(kFailedJob, kOutOfMemory);
-  } catch (const c10::Error& error) {
-    const std::string_view message = error.what_without_backtrace();
-    return fail(kFailedJob, message.find("allocate") == message.npos ? message : kOutOfMemory);
-  } catch (const std::exception& error) {
-    return fail(kFailedJob, error.what());
+  } catch (const std::exception& failure) {
+    // Most failures are every rank's. The leader then tells of it once, and its exit ends the rest.
+    if (rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
+    std::cerr << fmt::format("pointveil{}: {}\n", rank > 0 ? fmt::format(", process {}", rank) : "",
+                             app::printable(message_of(failure)));
+    return dynamic_cast<const UsageError*>(&failure) != nullptr ? app::kWrongCall : app::kFailedJob;
   }
 }

@@ -45,7 +45,7 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
-Terminal::Terminal() : interactive_(::isatty(STDERR_FILENO) != 0) {
+Terminal::Terminal(bool quiet) : quiet_(quiet), interactive_(::isatty(STDERR_FILENO) != 0) {
   std::signal(SIGINT, request_stop);
   std::signal(SIGTERM, request_stop);
   if (std::signal(SIGHUP, request_stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
@@ -56,16 +56,14 @@ Terminal::Terminal() : interactive_(::isatty(STDERR_FILENO) != 0) {
 
 bool Terminal::stop_requested() const { return stopping; }
 
-void Terminal::skip(const std::string& failure) {
-  if (skipped.insert(failure).second) Monitor::skip(failure);
-}
-
 void Terminal::note(const std::string& text) {
+  if (quiet_) return;
   end_line();
   std::cerr << printable(text) + '\n';
 }
 
 void Terminal::show(const Progress& progress) {
+  if (quiet_) return;
   using Seconds = std::chrono::duration<double>;
   const auto now = Clock::now();
   if (progress.stage != first_.stage || progress.done < done_) {

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include <set>
 #include "pointveil/core/monitor.h"
 
 namespace pointveil::app {
@@ -16,7 +15,7 @@ std::string printable(std::string_view text);
 /// It turns SIGINT, SIGTERM and SIGHUP into a request to stop; a second SIGINT ends the process.
 class Terminal final : public Monitor {
  public:
-  Terminal();
+  explicit Terminal(bool quiet);
   ~Terminal() override { end_line(); }
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
@@ -24,16 +23,13 @@ class Terminal final : public Monitor {
   void note(const std::string& text) override;
   void show(const Progress& progress) override;
   bool stop_requested() const override;
-  void skip(const std::string& failure) override;
-
-  /// The files that the job went on without, each with its cause.
-  std::set<std::string> skipped;
 
  private:
   using Clock = std::chrono::steady_clock;
 
   void end_line();
 
+  bool quiet_;
   bool interactive_;
   bool line_open_ = false;
   bool stage_shown_ = false;

@@ -5,34 +5,18 @@
 
 #include <ATen/Parallel.h>
 
-#include <chrono>
 #include <dnnl.hpp>
 #include <iostream>
 
+#include "paper_training.h"
 #include "pointveil/core/memory.h"
-#include "pointveil/encoders/point_umae.h"
 #include "pointveil/nn/cpu/product.h"
 #include "pointveil/ops/chamfer.h"
 #include "pointveil/ops/sampling.h"
-#include "pointveil/tasks/reconstruction/reconstruction.h"
 #include "pointveil/train/safetensors.h"
-#include "pointveil/train/trainer.h"
 
 namespace pointveil {
 namespace {
-
-/// Of calls that take at least `total` seconds together.
-double median_seconds(double total, const std::function<void()>& work) {
-  std::vector<double> seconds;
-  while (total > 0) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    total -= seconds.emplace_back(
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  std::ranges::sort(seconds);
-  return seconds[seconds.size() / 2];
-}
 
 Tensor run_op(const std::string& job, const Tensor& a, const Tensor& b, int64_t count) {
   if (job == "chamfer") {
@@ -86,38 +70,15 @@ std::function<void()> large_product(int64_t side) {
   };
 }
 
-class RandomShapes : public BatchSource {
- public:
-  explicit RandomShapes(const Task& task) : task_(task) {}
-
-  Batch next() override {
-    std::vector<Sample> samples;
-    for (int64_t i = 0; i < kBatch; ++i)
-      task_.prepare(samples.emplace_back(
-                        PointCloud{.xyz = unit_rows(at::randn({2048, 3}, random_.generator()))}),
-                    random_);
-    return Batch(samples);
-  }
-
-  static constexpr int64_t kBatch = 32;
-
- private:
-  const Task& task_;
-  Random random_{"shapes"};
-};
-
 void time_steps(int64_t steps) {
   constexpr int64_t kSide = 2048;
   const ContextScope scope({.precision = Precision::kBf16});
-  Reconstruction task(std::make_shared<PointUmae>(PointUmaeOptions()), {});
-  task.initialise(0);
-  Trainer trainer(task, {.batch = RandomShapes::kBatch}, 1000);
-  RandomShapes batches(task);
+  PaperTraining training(/*batch=*/32);
   const std::function<void()> product = large_product(kSide);
-  trainer.step(batches);
+  training.step();
   for (int64_t i = 0; i < steps; ++i) {
     const int64_t before = nn::cpu::multiply_adds_so_far();
-    const double seconds = median_seconds(1e-9, [&] { trainer.step(batches); });
+    const double seconds = median_seconds(1e-9, [&] { training.step(); });
     fmt::print("step {:.1f} product {:.1f} GFLOP/s in {:.3f} s\n",
                2e-9 * static_cast<double>(nn::cpu::multiply_adds_so_far() - before) / seconds,
                2e-9 * kSide * kSide * kSide / median_seconds(0.2, product), seconds);

@@ -1,27 +1,37 @@
 # What every target shares: LibTorch, the warnings and one precompiled header.
+if(POINTVEIL_CUDA)
+  set(TORCH_CUDA_ARCH_LIST "7.5;8.0;9.0+PTX" CACHE STRING "The GPUs to compile for")
+  enable_language(CUDA)
+endif()
 find_package(Torch REQUIRED)
-find_package(OpenMP REQUIRED) # without it, at::parallel_for is silently serial
+find_package(OpenMP REQUIRED COMPONENTS CXX) # without it, at::parallel_for is silently serial
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(pointveil_base INTERFACE)
-target_include_directories(pointveil_base INTERFACE "${PROJECT_SOURCE_DIR}/src")
+target_include_directories(pointveil_base INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>" "$<INSTALL_INTERFACE:include>")
 target_link_libraries(pointveil_base INTERFACE
-  torch OpenMP::OpenMP_CXX fmt::fmt nlohmann_json::nlohmann_json)
+  fmt::fmt nlohmann_json::nlohmann_json torch OpenMP::OpenMP_CXX) # pip's torch has another fmt
 target_compile_definitions(pointveil_base INTERFACE
   POINTVEIL_VERSION="${PROJECT_VERSION}"
+  POINTVEIL_CUDA=$<BOOL:${POINTVEIL_CUDA}>
+  POINTVEIL_MPI=$<BOOL:${POINTVEIL_MPI}>
   POINTVEIL_CPU_KERNELS=$<BOOL:${POINTVEIL_CPU_KERNELS}>)
 
 # Kernels ask for fused multiply-adds by name. Left to the compiler, they would round distances
 # differently from the references, and break ties differently.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-ffp-contract=off;-fPIC>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-fPIC>")
 
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/precompiled.cpp" CONTENT "")
 add_library(pointveil_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cpp")
 target_link_libraries(pointveil_precompiled PRIVATE pointveil_base)
 target_precompile_headers(pointveil_precompiled PRIVATE
   <ATen/ATen.h> <ATen/Parallel.h> <torch/autograd.h> <torch/nn/module.h> <torch/utils.h>
-  <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp> <filesystem>)
+  <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp> <filesystem> <fstream> <future>
+  <numbers> <ranges> <span>)
 
 # Links TARGET to its dependencies and gives it the precompiled header.
 function(pointveil_configure target)
@@ -36,6 +46,15 @@ function(pointveil_layer name)
   if(NOT POINTVEIL_CPU_KERNELS)
     list(FILTER sources EXCLUDE REGEX "/cpu/")
   endif()
+  if(NOT POINTVEIL_MPI)
+    list(FILTER sources EXCLUDE REGEX "/mpi/")
+  endif()
+  if(NOT POINTVEIL_CUDA)
+    list(FILTER sources EXCLUDE REGEX "/nccl")
+  endif()
+  set(kernels ${sources})
+  list(FILTER kernels INCLUDE REGEX "/cpu/") # Highway includes each once for every instruction set
+  set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   add_library(pointveil_${name} STATIC ${sources})
   add_library(pointveil::${name} ALIAS pointveil_${name})
   list(TRANSFORM arg_USES PREPEND pointveil::)

@@ -19,6 +19,15 @@ if(POINTVEIL_CPU_KERNELS)
 endif()
 add_test(NAME unit COMMAND pointveil_tests --gtest_brief=1)
 
+if(NOT POINTVEIL_CUDA)
+  add_library(pointveil_mock_gpu MODULE support/mock_gpu.cpp)
+  pointveil_configure(pointveil_mock_gpu)
+  add_test(NAME unit-on-mock-gpu COMMAND pointveil_tests --gtest_brief=1 --gtest_filter=*OnAGpu*)
+  set_tests_properties(unit-on-mock-gpu PROPERTIES
+    ENVIRONMENT "LD_PRELOAD=$<TARGET_FILE:pointveil_mock_gpu>"
+    FAIL_REGULAR_EXPRESSION SKIPPED)
+endif()
+
 if(POINTVEIL_PROGRAM)
   add_executable(pointveil_dump_step support/dump_step.cpp)
   pointveil_configure(pointveil_dump_step pointveil::workflows)

@@ -36,16 +36,17 @@ TEST(SampleStream, DrawsTheSameHoweverTheBatchIsDivided) {
   }
 }
 
-TEST(Loader, GivesBatchesAndTheirErrorsInOrder) {
-  data::Loader loader(
-      [](int64_t index) {
-        if (index == 30) throw Error("batch 30 is bad");
-        Random random("unused");
-        return Batch(std::array{item_and_draw(index, random)});
-      },
-      3, 100);
-  for (int64_t i = 3; i < 30; ++i) EXPECT_EQ(loader.next().packed("item").item<int64_t>(), i);
-  EXPECT_THAT([&] { loader.next(); }, fails_with("batch 30"));
+TEST(Loader, GivesTheStreamsBatchesFromAnyPlaceAndNoMore) {
+  const data::SampleStream stream{.items = 50, .batch = 3, .parts = 2};
+  data::Loader loader(stream, item_and_draw, 3, 20);
+  for (int64_t i = 3; i < 20; ++i)
+    EXPECT_TRUE(loader.next().packed("draw").equal(stream.make(i, item_and_draw).packed("draw")));
+  EXPECT_THAT([&] { loader.next(); }, fails_with("no batch left"));
+}
+
+TEST(Loader, PassesOnWhatASampleThrows) {
+  data::Loader loader({}, [](int64_t, Random&) -> Sample { throw Error("it is bad"); }, 0, 9);
+  EXPECT_THAT([&] { loader.next(); }, fails_with("it is bad"));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace {
 
 using ops::Overlap;
 
-constexpr double kPi = std::numbers::pi;
+using std::numbers::pi;
 
 Tensor rows(const std::vector<Box>& boxes) { return as_tensor(boxes); }
 
@@ -29,8 +29,8 @@ Tensor random_boxes(int64_t count, Random& random) {
 TEST(BoxIous, AreOneForTheSameBoxAndZeroAcrossAFace) {
   const Box reported{{-49.3915, 17.5002, 0}, {6.41644, 2.78625, 2}, 3.13511};
   EXPECT_NEAR(iou(reported, reported), 1, 1e-9);
-  EXPECT_NEAR(iou({{}, {1, 1, 1}, kPi / 4}, {{}, {1, 1, 1}, -kPi / 4}), 1, 1e-9);
-  for (const double yaw : {0., 0.3, kPi / 2}) {
+  EXPECT_NEAR(iou({{}, {1, 1, 1}, pi / 4}, {{}, {1, 1, 1}, -pi / 4}), 1, 1e-9);
+  for (const double yaw : {0., 0.3, pi / 2}) {
     EXPECT_EQ(iou({{}, {2, 1, 1}, yaw}, {turned_about_z({2, 0, 0}, yaw), {2, 1, 1}, yaw}), 0);
     EXPECT_EQ(iou({{}, {2, 1, 1}, yaw}, {{0, 0, 1}, {2, 1, 1}, yaw}), 0);
   }
@@ -40,9 +40,9 @@ TEST(BoxIous, AreOneForTheSameBoxAndZeroAcrossAFace) {
 
 TEST(BoxIous, GiveTheValuesWorkedByHand) {
   // A square and itself at 45° share an octagon of 2(√2 - 1).
-  EXPECT_NEAR(iou({{}, {1, 1, 1}}, {{}, {1, 1, 1}, kPi / 4}), 1 / std::numbers::sqrt2, 1e-12);
+  EXPECT_NEAR(iou({{}, {1, 1, 1}}, {{}, {1, 1, 1}, pi / 4}), 1 / std::numbers::sqrt2, 1e-12);
   const Box low{{}, {4, 2, 2}};
-  const Box high{{1, 0, 1}, {2, 4, 2}, kPi / 2};
+  const Box high{{1, 0, 1}, {2, 4, 2}, pi / 2};
   EXPECT_NEAR(iou(low, high, Overlap::kGround), 6. / 10, 1e-12);
   EXPECT_NEAR(iou(low, high), 6. / 26, 1e-12);
   EXPECT_NEAR(ops::box_gious(rows({low}), rows({high})).item<double>(), 6. / 26 - 4. / 30, 1e-12);
@@ -101,7 +101,7 @@ TEST(OverlappingGroups, HoldEveryBoxOnceAndEveryPairThatOverlaps) {
 
 TEST(PointsInBoxes, TurnCounterClockwise) {
   const Tensor xyz = at::tensor({2.F, 1.F, 0.F, 2.F, -1.F, 0.F, 2.F, 1.F, 0.6F}).view({3, 3});
-  const Tensor inside = ops::points_in_boxes(xyz, rows({{{1, 0, 0}, {4, 0.5, 1}, kPi / 4}}));
+  const Tensor inside = ops::points_in_boxes(xyz, rows({{{1, 0, 0}, {4, 0.5, 1}, pi / 4}}));
   EXPECT_THAT(as_vector(inside.to(at::kLong).flatten()), testing::ElementsAre(1, 0, 0));
 }
 

@@ -26,6 +26,14 @@ void with_references(const std::function<void()>& check) {
   check();
 }
 
+void with_gpu_kernels(const std::function<void()>& check) {
+  SCOPED_TRACE("the GPU's kernels");
+  Context trial = context();
+  trial.gpu_kernels = true;
+  const ContextScope scope(trial);
+  check();
+}
+
 /// Compares each input's gradient with a central difference along a random direction, in float64.
 void check_finite_differences(const Function& function, Tensors inputs) {
   constexpr double kStep = 1e-7;
@@ -83,7 +91,7 @@ testing::AssertionResult near(const Tensor& actual, const Tensor& expected, doub
   if (actual.sizes() != expected.sizes()) {
     return testing::AssertionFailure() << actual.sizes() << " is not " << expected.sizes();
   }
-  const auto error = (actual.to(at::kDouble) - expected).abs().max().item<double>();
+  const auto error = (actual.to(at::kCPU, at::kDouble) - expected.cpu()).abs().max().item<double>();
   const auto scale = expected.abs().max().item<double>();
   if (error <= tolerance * scale) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "an error of " << error << " among values up to " << scale;
@@ -104,6 +112,7 @@ void for_each_target(const std::function<void()>& check) {
 
 void for_each_back_end(const std::function<void()>& check) {
   with_references(check);
+  with_gpu_kernels(check);
   for_each_target(check);
 }
 
@@ -122,12 +131,14 @@ void check_differentiable(const Function& function, const Tensors& inputs, doubl
     expected = output_and_gradients(function, inputs);
     if (context().precision == Precision::kFp32) check_finite_differences(function, inputs);
   });
-  for_each_target([&] {
+  const auto compare = [&] {
     const Tensors actual = output_and_gradients(function, inputs);
     for (size_t i = 0; i < actual.size(); ++i) {
       EXPECT_TRUE(near(actual[i], expected[i], tolerance)) << "0 is the output; this is " << i;
     }
-  });
+  };
+  for_each_target(compare);
+  with_gpu_kernels(compare);
 }
 
 void on_two_ranks(const std::function<void(int64_t)>& work) {

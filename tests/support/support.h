@@ -35,7 +35,8 @@ inline auto fails_with(const std::string& part) {
 /// Runs `check` with each instruction set that the kernels are built for and this machine has.
 void for_each_target(const std::function<void()>& check);
 
-/// Runs `check` with the references, and then as `for_each_target` does.
+/// Runs `check` with the references, with the GPU's kernels run on the CPU, and then as
+/// `for_each_target` does.
 void for_each_back_end(const std::function<void()>& check);
 
 /// The output of `function`, followed by the gradient of each input under fixed random weights.

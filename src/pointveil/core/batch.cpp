@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "pointveil/core/context.h"
 #include "pointveil/core/error.h"
 
 namespace pointveil {
@@ -43,6 +44,7 @@ Batch::Batch(std::span<const Sample> samples) : size_(std::ssize(samples)) {
       rows.add_(rows.ge(0).type_as(rows), shifts[i]);
     }
   }
+  for (auto& entry : columns_) entry.second.values = on_device(entry.second.values);
 }
 
 const Tensor& Batch::packed(const std::string& name) const { return column(name).values; }

@@ -31,7 +31,8 @@ class Sample {
   std::map<std::string, std::string> targets_;
 };
 
-/// Samples packed row after row, so that they may differ in size.
+/// Samples packed row after row, so that they may differ in size. The rows are put on
+/// `context().device`; the offsets stay on the CPU.
 class Batch {
  public:
   explicit Batch(std::span<const Sample> samples);

@@ -1,28 +1,41 @@
 #pragma once
 
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "pointveil/core/json.h"
 #include "pointveil/core/tensor.h"
 
 namespace pointveil {
 
-/// The processes that train one model together.
+/// The processes that do one job together. All of them call its functions, in the same order.
 class Collective {
  public:
   virtual ~Collective() = default;
   virtual int64_t rank() const = 0;
   virtual int64_t size() const = 0;
-  /// Replaces `values` with their sum over the ranks. All ranks call it in the same order.
+  /// Replaces `values` with their sum over the ranks.
   virtual void sum(const Tensor& values) = 0;
+  /// Returns once all have called it. Unlike `sum`, it leaves the core free while it waits.
+  virtual void meet() { total(0); }
+
+  /// Whether this is the rank that writes and prints.
+  bool leads() const { return rank() == 0; }
+  int64_t total(int64_t own);
+  /// Replaces `values` with the leader's.
+  void broadcast(const Tensor& values);
+  /// Every rank's value, by rank.
+  std::vector<Json> gather(const Json& own);
 };
 
 /// A process on its own.
-inline Collective& single_process() {
-  class Alone final : public Collective {
-    int64_t rank() const override { return 0; }
-    int64_t size() const override { return 1; }
-    void sum(const Tensor& /*values*/) override {}
-  };
-  static Alone alone;
-  return alone;
-}
+Collective& single_process();
+
+/// The leader of `context().collective` does `work` as if it were alone, and all get the result.
+Json by_leader(const std::function<Json()>& work);
+
+/// The ranks' results as one: numbers are added, and lists are joined.
+Json merged_over_ranks(const Json& own);
 
 }  // namespace pointveil

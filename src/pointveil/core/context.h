@@ -10,13 +10,26 @@ namespace pointveil {
 /// The type of a matrix product's inputs. Weights, sums and everything else are always float32.
 enum class Precision : uint8_t { kFp32, kBf16 };
 
+/// A process's place among the ranks on its machine.
+struct Seat {
+  int64_t number = 0;
+  int64_t cores = 0;  ///< its share; 0 for all
+};
+
 /// How the calling thread runs ops and layers. It is ambient, like autograd's mode, so that a
 /// model's `forward` holds only the model.
 struct Context {
   Precision precision = Precision::kFp32;
-  bool reference = false;                      ///< use the ATen references, not the kernels
+  at::Device device = at::kCPU;  ///< where models and batches are put
+  bool reference = false;        ///< use the ATen references, not the kernels
+  bool gpu_kernels = false;      ///< use those under gpu/; on the CPU, their threads run in turn
+
   Collective* collective = &single_process();  ///< batch norms reduce through it
-  Random* dropout = nullptr;                   ///< without a stream, nothing is dropped
+  Seat seat;
+
+  Random* dropout = nullptr;  ///< without a stream, nothing is dropped
+  bool recompute = false;     ///< see `nn::recomputable`
+  bool replaying = false;     ///< the layers run for a second time, and must change no state
 };
 
 const Context& context();
@@ -33,11 +46,17 @@ class ContextScope {
   Context outer_;
 };
 
+inline Tensor on_device(const Tensor& values) { return values.to(context().device); }
+
 /// Whether this build has the files under cpu/. Test it with `if constexpr` before calling them.
 inline constexpr bool kHasCpuKernels = POINTVEIL_CPU_KERNELS != 0;
 
 inline bool suits_cpu_kernels(const Tensor& input) {
   return !context().reference && input.is_cpu() && input.scalar_type() == at::kFloat;
+}
+
+inline bool suits_gpu_kernels(const Tensor& input) {
+  return !context().reference && context().gpu_kernels && input.scalar_type() == at::kFloat;
 }
 
 }  // namespace pointveil

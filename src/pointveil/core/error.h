@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace pointveil {
@@ -39,5 +40,11 @@ class Interrupted : public JobError {
  public:
   using JobError::JobError;
 };
+
+/// Whether it is the CPU's or a GPU's memory that ran out.
+bool is_out_of_memory(const std::exception& failure);
+
+/// What to tell a user of any failure: never a stack trace.
+std::string message_of(const std::exception& failure);
 
 }  // namespace pointveil

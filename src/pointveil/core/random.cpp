@@ -40,6 +40,13 @@ Tensor Random::choose(int64_t count, int64_t range) {
   return values.narrow(0, 0, count);
 }
 
-at::Generator Random::generator() { return at::detail::createCPUGenerator(bits()); }
+at::Generator Random::generator(at::Device device) {
+  if (device.is_cpu()) return at::detail::createCPUGenerator(bits());
+  at::Generator fresh = at::globalContext()
+                            .getAcceleratorHooksInterface(device.type())
+                            .getNewGenerator(device.index());
+  fresh.set_current_seed(bits());
+  return fresh;
+}
 
 }  // namespace pointveil

@@ -24,8 +24,8 @@ class Random {
   /// `count` distinct values of [0, range) in random order, as int64 [count].
   Tensor choose(int64_t count, int64_t range);
   Tensor permutation(int64_t count) { return choose(count, count); }
-  /// A CPU generator for filling large tensors, seeded from this stream.
-  at::Generator generator();
+  /// A generator for filling large tensors, seeded from this stream. Devices draw differently.
+  at::Generator generator(at::Device device = at::kCPU);
 
  private:
   uint64_t state_;

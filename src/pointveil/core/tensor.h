@@ -31,7 +31,13 @@ inline bool all_finite(const Tensor& values) {
 
 /// The rows of `values` [R, ...] that `index` names, shaped [*index.sizes(), ...].
 inline Tensor gather_rows(const Tensor& values, const Tensor& index) {
-  return values.index_select(0, index.flatten()).unflatten(0, index.sizes());
+  return values.index_select(0, index.flatten().to(values.device())).unflatten(0, index.sizes());
+}
+
+/// The "max", "min" or "mean" of each run of rows of `values`. `offsets` are as a batch's.
+inline Tensor reduce_runs(const Tensor& values, std::string_view how, const Tensor& offsets) {
+  return at::segment_reduce(values, how, /*lengths=*/{}, /*indices=*/{},
+                            offsets.to(values.device()));
 }
 
 /// Each row of `values` [R, C] over its length. A row of zeros stays so.

@@ -1,11 +1,13 @@
 #include "pointveil/core/threads.h"
 
 #include <ATen/Parallel.h>
-#include <omp.h>
 
 #include <atomic>
 #include <fstream>
 #include <sstream>
+#include <thread>
+
+#include "pointveil/core/context.h"
 
 namespace pointveil {
 
@@ -13,9 +15,7 @@ int64_t default_threads() {
   static const int64_t at_start = [] {
     const int64_t cores = at::get_num_threads();
     if (std::getenv("OMP_NUM_THREADS") != nullptr) return cores;
-    std::ostringstream groups;
-    groups << std::ifstream("/proc/self/cgroup").rdbuf();
-    return std::min(cores, cpu_limit(groups.str(), "/sys/fs/cgroup").value_or(cores));
+    return std::min(cores, own_cpu_limit().value_or(cores));
   }();
   return at_start;
 }
@@ -45,31 +45,36 @@ std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem:
   return least;
 }
 
-void run_ops_serially() {
-  // LibTorch and our copy of its headers each set a new thread's count on its first op.
-  at::get_num_threads();
-  at::internal::lazy_init_num_threads();
-  omp_set_num_threads(1);
+std::optional<int64_t> own_cpu_limit() {
+  std::ostringstream groups;
+  groups << std::ifstream("/proc/self/cgroup").rdbuf();
+  return cpu_limit(groups.str(), "/sys/fs/cgroup");
+}
+
+void share_out(int64_t count, const std::function<void(int64_t)>& work) {
+  std::atomic<int64_t> next = 0;
+  at::parallel_for(0, at::get_num_threads(), 1, [&, callers = context()](int64_t, int64_t) {
+    const ContextScope scope(callers);
+    try {
+      for (int64_t i = next++; i < count; i = next++) work(i);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  });
 }
 
 void for_each_with_progress(int64_t count, const std::string& stage, Monitor& monitor,
                             const std::function<void(int64_t)>& work) {
-  std::atomic<int64_t> next = 0;
+  // Ranks begin at different items, so that each finds in the cache what the others have read.
+  const int64_t first = count * context().collective->rank() / context().collective->size();
   std::atomic<int64_t> done = 0;
-  at::parallel_for(0, std::min<int64_t>(count, at::get_num_threads()), 1,
-                   [&](int64_t thread, auto) {
-                     try {
-                       for (int64_t i = next++; i < count; i = next++) {
-                         // The first share of a parallel region runs on the calling thread.
-                         if (thread == 0) monitor.show_or_stop({stage, done, count});
-                         work(i);
-                         ++done;
-                       }
-                     } catch (...) {
-                       next = count;
-                       throw;
-                     }
-                   });
+  const auto take = [&, caller = std::this_thread::get_id()](int64_t i) {
+    if (std::this_thread::get_id() == caller) monitor.show_or_stop({stage, done, count});
+    work((first + i) % count);
+    ++done;
+  };
+  count == 1 ? take(0) : share_out(count, take);  // a lone item has all threads for its ops
   monitor.show({stage, count, count});
 }
 

@@ -18,12 +18,14 @@ int64_t default_threads();
 /// `groups` is the text of /proc/self/cgroup, and `root` the folder where they are mounted.
 std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem::path& root);
 
-/// Makes ops run serially on the calling thread, which would otherwise start a pool of its own
-/// and fight the main one for the cores.
-void run_ops_serially();
+/// The same for this process.
+std::optional<int64_t> own_cpu_limit();
 
-/// Calls `work(i)` for each i below `count`, on all threads, and shows the progress as `stage`.
-/// For items of uneven cost, each long enough to be worth a progress bar.
+/// Calls `work(i)` for each i below `count`, in the caller's context, on whichever thread is free.
+/// Its ops are serial, so the number of threads changes no result.
+void share_out(int64_t count, const std::function<void(int64_t)>& work);
+
+/// `share_out`, for items that are each long enough to be worth a progress bar.
 void for_each_with_progress(int64_t count, const std::string& stage, Monitor& monitor,
                             const std::function<void(int64_t)>& work);
 

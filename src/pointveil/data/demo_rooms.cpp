@@ -14,7 +14,7 @@ constexpr double kPointsPerSquareMetre = 150;
 constexpr double kNoise = 0.01;  // metres
 constexpr double kWallHeight = 2.4;
 constexpr int kMostTries = 200;
-enum Code : uint8_t { kFloor, kWall, kFirstFurniture };
+enum RoomCode : uint8_t { kFloor, kWall, kFirstFurniture };
 
 int32_t clutter_code() { return static_cast<int32_t>(kFirstFurniture + all_furniture().size()); }
 

@@ -10,10 +10,10 @@ namespace pointveil::data {
 namespace {
 
 constexpr int64_t kPoints = 2048;
-constexpr double kNoise = 0.01;  // metres
+constexpr double kShapeNoise = 0.01;  // metres
 
 /// Turned about z, as a scan of it would be.
-PointCloud scan(const Furniture& kind, Random& random) {
+PointCloud scanned_shape(const Furniture& kind, Random& random) {
   Solids solids;
   kind.build(solids, random);
   PointCloud cloud = sample_surface(std::move(solids).finish(), kPoints, random);
@@ -23,7 +23,7 @@ PointCloud scan(const Furniture& kind, Random& random) {
     const Vec3 turned{xyz[i][0] * std::cos(yaw) - xyz[i][1] * std::sin(yaw),
                       xyz[i][0] * std::sin(yaw) + xyz[i][1] * std::cos(yaw), xyz[i][2]};
     for (int axis = 0; axis < 3; ++axis) {
-      xyz[i][axis] = static_cast<float>(turned[axis] + random.uniform(-kNoise, kNoise));
+      xyz[i][axis] = static_cast<float>(turned[axis] + random.uniform(-kShapeNoise, kShapeNoise));
     }
   }
   return cloud;
@@ -45,7 +45,7 @@ std::vector<Shape> demo_shapes(Split split) {
     const Furniture& kind = kinds[i % kinds.size()];
     Random random(kDemoShapes, {static_cast<int64_t>(split), i});
     const auto name = fmt::format("{}/{}[{}]", kDemoShapes, name_of(split), i);
-    shapes.push_back(Shape::of(name, scan(kind, random)));
+    shapes.push_back(Shape::of(name, scanned_shape(kind, random)));
     shapes.back().label = kind.name;
   }
   return shapes;

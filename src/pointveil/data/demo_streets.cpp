@@ -10,14 +10,14 @@ namespace {
 
 constexpr double kPi = std::numbers::pi;
 constexpr double kFarthestObject = 40;  // metres
-enum Code : uint8_t { kVehicle, kPedestrian, kCyclist, kGround, kBuilding, kClutter };
+enum StreetCode : uint8_t { kVehicle, kPedestrian, kCyclist, kGround, kBuilding, kClutter };
 
 /// It runs through the lidar at any angle, and is `half_width` to either side.
 struct Street {
   Stage stage;
   double heading, half_width;
 
-  void add_block(const Vec3& foot, const Vec3& size, Code code) {
+  void add_block(const Vec3& foot, const Vec3& size, StreetCode code) {
     Solids solids;
     solids.box({}, size);
     stage.add(
@@ -26,7 +26,7 @@ struct Street {
   }
 
   /// A share of them is `in_line` with the street, and the rest face any way.
-  void add_things(int64_t count, void (*build)(Solids&, Random&), Code code, double in_line,
+  void add_things(int64_t count, void (*build)(Solids&, Random&), StreetCode code, double in_line,
                   Random& random) {
     for (int tries = 0; count > 0 && tries < 200; ++tries) {
       const Vec3 foot{random.uniform(-1, 1) * kFarthestObject, random.uniform(-1, 1) * half_width,
@@ -69,8 +69,8 @@ std::vector<double> sweep(const Stage& street, Random& random) {
   constexpr int kBeams = 64;
   constexpr int kSteps = 900;
   constexpr double kReach = 45;
-  constexpr double kNoise = 0.02;  // metres, along the ray
-  constexpr double kLost = 0.03;   // the share of the rays that give no echo
+  constexpr double kRangeNoise = 0.02;  // metres, along the ray
+  constexpr double kLost = 0.03;        // the share of the rays that give no echo
   constexpr Vec3 kLidar{0, 0, 1.8};
   std::vector<double> shades(street.props().size());
   for (double& shade : shades) shade = random.uniform(0.1, 0.9);
@@ -84,7 +84,7 @@ std::vector<double> sweep(const Stage& street, Random& random) {
           turned_about_z({std::cos(pitch), 0, std::sin(pitch)}, 2 * kPi * (step + phase) / kSteps);
       const std::optional<Stage::Hit> hit = street.cast(kLidar, ray, kReach);
       if (!hit || random.uniform() < kLost) continue;
-      const double distance = hit->distance + kNoise * random.normal();
+      const double distance = hit->distance + kRangeNoise * random.normal();
       for (size_t axis = 0; axis < 3; ++axis) rows.push_back(kLidar[axis] + distance * ray[axis]);
       rows.push_back(shades[hit->prop] + random.uniform(-0.1, 0.1));
       rows.push_back(street.props()[hit->prop].code);

@@ -7,8 +7,6 @@
 namespace pointveil::data {
 namespace {
 
-using Kind = LabelLimit::Kind;
-
 std::vector<int64_t> numbers_in(const io::Pickled& value) {
   std::vector<int64_t> rows;
   if (value.kind == io::Pickled::Kind::kList) {
@@ -84,17 +82,17 @@ LabelList LabelList::parse(std::string_view bytes) {
 
 std::optional<LabelList> LabelList::find(const LabelLimit& limit, const Listing& data,
                                          bool of_boxes) {
-  if (limit.kind == Kind::kListed) {
+  if (limit.kind == LabelLimit::Kind::kListed) {
     LabelList list = named(limit.list, [&] { return parse(MappedFile(limit.list).bytes()); });
     if (list.scenes.begin()->second && data.thinned && !of_boxes)
       throw UsageError("{} counts the points of whole scans, and these are thinned", list.name);
     return list;
   }
   if (data.label_lists.empty()) return std::nullopt;
-  if (limit.kind == Kind::kShare)
+  if (limit.kind == LabelLimit::Kind::kShare)
     return official(data.label_lists, "limited-reconstruction-scenes",
                     fmt::format("scenes/{}.txt", limit.amount));
-  if (limit.kind != Kind::kPerScene || data.thinned || of_boxes) return std::nullopt;
+  if (limit.kind != LabelLimit::Kind::kPerScene || data.thinned || of_boxes) return std::nullopt;
   return official(data.label_lists, "limited-annotation-points",
                   fmt::format("points/points{}", limit.amount));
 }

@@ -2,51 +2,59 @@
 
 #include <ATen/Parallel.h>
 
+#include "pointveil/core/context.h"
 #include "pointveil/core/error.h"
 #include "pointveil/core/threads.h"
 
 namespace pointveil::data {
-namespace {
 
-/// Preparing a batch costs a small part of training on it.
-int64_t worker_count() { return 1 + at::get_num_threads() / 4; }
-
-}  // namespace
-
-Loader::Loader(Maker make, int64_t first, int64_t end)
-    : make_(std::move(make)),
-      next_to_give_(first),
+Loader::Loader(const SampleStream& stream, SampleStream::Prepare prepare, int64_t first,
+               int64_t end)
+    : stream_(stream),
+      prepare_(std::move(prepare)),
       next_to_make_(first),
       end_(end),
-      ahead_(1 + worker_count()) {
-  for (int64_t i = 0; i < worker_count(); ++i) {
-    workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
-  }
-}
+      coming_(start_more()) {}
 
 Batch Loader::next() {
-  std::unique_lock lock(mutex_);
-  if (next_to_give_ >= end_) throw Error("the loader has no batch left");
-  changed_.wait(lock, [&] { return claimed_.contains(next_to_give_); });
-  std::future<Batch> batch = std::move(claimed_.extract(next_to_give_++).mapped());
-  lock.unlock();
-  changed_.notify_all();
-  return batch.get();
+  if (ready_.empty()) {
+    ready_ = coming_.get();
+    coming_ = start_more();
+  }
+  if (ready_.empty()) throw Error("the loader has no batch left");
+  Batch batch = std::move(ready_.front());
+  ready_.pop_front();
+  return batch;
 }
 
-void Loader::work(const std::stop_token& stop) {
-  run_ops_serially();
-  while (true) {
-    std::packaged_task<Batch(int64_t)> job(std::ref(make_));
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, stop, [&] { return next_to_make_ < next_to_give_ + ahead_; });
-    if (stop.stop_requested() || next_to_make_ >= end_) return;
-    const int64_t index = next_to_make_++;
-    claimed_[index] = job.get_future();
-    lock.unlock();
-    changed_.notify_all();
-    job(index);
+std::future<std::deque<Batch>> Loader::start_more() {
+  constexpr int64_t kSamplesForEachThread = 3;  // so that they end at about the same time
+  const int64_t in_a_batch = stream_.batch / (stream_.ranks * stream_.parts);
+  const int64_t count =
+      (kSamplesForEachThread * at::get_num_threads() + in_a_batch - 1) / in_a_batch;
+  const int64_t first = std::exchange(next_to_make_, std::min(end_, next_to_make_ + count));
+  return std::async(context().device.is_cpu() ? std::launch::deferred : std::launch::async,
+                    [this, first, end = next_to_make_, callers = context()] {
+                      const ContextScope scope(callers);
+                      return make(first, end);
+                    });
+}
+
+std::deque<Batch> Loader::make(int64_t first, int64_t end) const {
+  std::vector<SampleStream::Draw> draws;
+  std::vector<size_t> starts{0};
+  for (int64_t index = first; index < end; ++index) {
+    std::ranges::copy(stream_.draws(index), std::back_inserter(draws));
+    starts.push_back(draws.size());
   }
+  std::vector samples(draws.size(), Sample(PointCloud()));
+  share_out(std::ssize(draws),
+            [&](int64_t i) { samples[i] = prepare_(draws[i].item, draws[i].random); });
+
+  std::deque<Batch> batches;
+  for (size_t i = 1; i < starts.size(); ++i)
+    batches.emplace_back(std::span(samples).subspan(starts[i - 1], starts[i] - starts[i - 1]));
+  return batches;
 }
 
 }  // namespace pointveil::data

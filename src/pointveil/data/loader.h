@@ -1,41 +1,34 @@
 #pragma once
 
-#include <condition_variable>
-#include <functional>
+#include <deque>
 #include <future>
-#include <map>
-#include <mutex>
-#include <thread>
-#include <vector>
 
-#include "pointveil/core/batch.h"
+#include "pointveil/data/sample_stream.h"
 
 namespace pointveil::data {
 
-/// Makes batches ahead of their use, on threads of its own, and hands them out in order. What a
-/// batch holds must depend on its index alone, so the number of threads changes no result.
+/// Makes a stream's batches a few at a time, with their samples shared among the threads.
+///
+/// For a GPU it works ahead, while the last are trained on. For the CPU it takes turns with the
+/// training: a thread beside the ops' own would stall them all whenever it took one's core.
 class Loader final : public BatchSource {
  public:
-  using Maker = std::function<Batch(int64_t index)>;
-
   /// Gives the batches from `first` up to `end`.
-  Loader(Maker make, int64_t first, int64_t end);
+  Loader(const SampleStream& stream, SampleStream::Prepare prepare, int64_t first, int64_t end);
 
-  /// Throws what `make` threw for this batch.
+  /// Throws what `prepare` threw, for this batch or for one of the next few.
   Batch next() override;
 
  private:
-  void work(const std::stop_token& stop);
+  std::future<std::deque<Batch>> start_more();
+  std::deque<Batch> make(int64_t first, int64_t end) const;
 
-  Maker make_;
-  int64_t next_to_give_;
+  SampleStream stream_;
+  SampleStream::Prepare prepare_;
   int64_t next_to_make_;
   int64_t end_;
-  int64_t ahead_;
-  std::map<int64_t, std::future<Batch>> claimed_;
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  std::vector<std::jthread> workers_;  // last, so that they stop before the rest goes
+  std::deque<Batch> ready_;
+  std::future<std::deque<Batch>> coming_;  // last, so that it ends before the rest goes
 };
 
 }  // namespace pointveil::data

@@ -4,21 +4,27 @@
 
 namespace pointveil::data {
 
-Batch SampleStream::make(int64_t index, const Prepare& prepare) const {
+std::vector<SampleStream::Draw> SampleStream::draws(int64_t index) const {
   const int64_t step = index / parts;
   const int64_t share = rank * parts + index % parts;
   const auto start_of = [&](int64_t i) { return batch * i / (ranks * parts); };
 
-  std::vector<Sample> samples;
+  std::vector<Draw> all;
   Tensor order;
   for (int64_t place = start_of(share); place < start_of(share + 1); ++place) {
     const int64_t position = step * batch + place;
     if (!order.defined() || position % items == 0) {
       order = Random("epoch", {seed, position / items}).permutation(items);
     }
-    Random random("sample", {seed, step, place});
-    samples.push_back(prepare(elements<int64_t>(order)[position % items], random));
+    all.push_back(
+        {elements<int64_t>(order)[position % items], Random("sample", {seed, step, place})});
   }
+  return all;
+}
+
+Batch SampleStream::make(int64_t index, const Prepare& prepare) const {
+  std::vector<Sample> samples;
+  for (Draw& draw : draws(index)) samples.push_back(prepare(draw.item, draw.random));
   return Batch(samples);
 }
 

@@ -23,7 +23,12 @@ struct SampleStream {
   int64_t rank = 0;
   int64_t ranks = 1;
 
+  struct Draw {
+    int64_t item;
+    Random random;
+  };
   /// This rank's part `index % parts` of step `index / parts`.
+  std::vector<Draw> draws(int64_t index) const;
   Batch make(int64_t index, const Prepare& prepare) const;
 };
 

@@ -53,7 +53,8 @@ void label(CachedShapes::Content& content, const Entry& entry, const ClassNames&
   }
 }
 
-void announce(std::span<const Entry> entries, const CachedShapes::Job& job, Monitor& monitor) {
+void announce_shapes(std::span<const Entry> entries, const CachedShapes::Job& job,
+                     Monitor& monitor) {
   constexpr double kPointsPerSecond = 2e6;
   constexpr double kSecondsPerFile = 0.002;
   constexpr double kMost = transforms::kMostShapePoints;
@@ -86,7 +87,7 @@ Shape Shape::of(std::string name, const PointCloud& cloud) {
 std::vector<Shape> read_shapes(std::span<const Entry> entries, const Reading& reading,
                                const Labels& labels, Monitor& monitor) {
   const std::shared_ptr<CachedShapes::Job> job(new CachedShapes::Job{reading, labels.parts});
-  announce(entries, *job, monitor);
+  announce_shapes(entries, *job, monitor);
   std::vector<CachedShapes::Content> contents(entries.size());
   std::vector<std::string> failures(entries.size());
   for_each_with_progress(std::ssize(entries), "reading", monitor, [&](int64_t i) {

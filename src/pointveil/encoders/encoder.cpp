@@ -1,5 +1,7 @@
 #include "pointveil/encoders/encoder.h"
 
+#include "pointveil/core/context.h"
+
 namespace pointveil {
 
 Tensor Encoding::at(const ops::Scenes& places) const {
@@ -8,10 +10,8 @@ Tensor Encoding::at(const ops::Scenes& places) const {
 }
 
 Tensor Encoding::pooled() const {
-  const auto reduced = [&](std::string_view how) {
-    return at::segment_reduce(features, how, /*lengths=*/{}, /*indices=*/{}, offsets);
-  };
-  return at::cat({reduced("max"), reduced("mean")}, 1);
+  return at::cat({reduce_runs(features, "max", offsets), reduce_runs(features, "mean", offsets)},
+                 1);
 }
 
 Tensor Encoder::describe_points(
@@ -25,8 +25,8 @@ Tensor Encoder::describe_points(
 
   std::vector<Tensor> parts;
   for (const Tensor& some : rows.split(kQueriesAtOnce)) {
-    parts.push_back(
-        head(encoding.query(ops::Scenes::one(gather_rows(scene.xyz, some))).features, some));
+    const auto places = ops::Scenes::one(on_device(gather_rows(scene.xyz, some)));
+    parts.push_back(head(encoding.query(places).features, some).cpu());
   }
   return at::cat(parts);
 }

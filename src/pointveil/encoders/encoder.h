@@ -76,7 +76,8 @@ class Encoder : public nn::Module {
   virtual std::string stem_weight() const { return {}; }
 
   /// The features at the points `rows` (int64 [Q]) of one scene, which is a model's input, after
-  /// `head(features, rows)`. They go through it some at a time, to bound the memory.
+  /// `head(features, rows)`. They go through it some at a time, to bound the memory, and come back
+  /// to the CPU.
   Tensor describe_points(const PointCloud& scene, const Tensor& rows,
                          const std::function<Tensor(const Tensor&, const Tensor&)>& head) const;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "pointveil/nn/recompute.h"
+
 namespace pointveil {
 
 void PointMaeOptions::declare(Settings& settings) {
@@ -39,7 +41,7 @@ void PointMae::prepare_visible(Sample& sample, const MaskedPatches& patches,
 }
 
 Tensor PointMae::embedded(const Batch& batch) const {
-  return embed_(batch.packed("all_patches"))
+  return nn::recomputable(batch.packed("all_patches"), std::cref(embed_))
       .unflatten(0, {batch.size(), -1})
       .slice(1, 0, batch.stacked("centres").size(1));
 }

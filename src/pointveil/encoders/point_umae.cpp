@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pointveil/nn/recompute.h"
 #include "pointveil/ops/neighbours.h"
 #include "pointveil/ops/sampling.h"
 
@@ -129,7 +130,7 @@ Encoding PointUmae::encode(const Batch& batch) const {
     return stage(tokens.unflatten(0, {batch.size(), -1}), centres).flatten(0, 1);
   };
 
-  Tensor tokens = run(first_, embedding_.apply(batch.packed("patches")), 0);
+  Tensor tokens = run(first_, nn::recomputable(batch.packed("patches"), embedding_.apply), 0);
   std::vector<Tensor> skips;
   for (size_t scale = 1; scale <= levels_.size(); ++scale) {
     const Level& level = levels_[scale - 1];

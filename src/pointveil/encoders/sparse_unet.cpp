@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "pointveil/nn/recompute.h"
+
 namespace pointveil {
 namespace {
 
@@ -39,7 +41,8 @@ class SparseUnet::Unit : public nn::Module {
         conv_(add<nn::SparseConv>("conv", places, inputs, outputs)) {}
 
   Tensor operator()(const Tensor& x, const nn::KernelMap& map) const {
-    return conv_(norm_relu_(x), map);
+    return nn::recomputable(x,
+                            [this, map](const Tensor& in) { return conv_(norm_relu_(in), map); });
   }
 
  private:

@@ -131,7 +131,7 @@ class ScanReader {
 };
 
 /// Sends what the file holds as JSON, and then its rows.
-void decode(std::string_view bytes, bool with_rows, const ChildProcess::Send& send) try {
+void decode_e57(std::string_view bytes, bool with_rows, const ChildProcess::Send& send) try {
   const e57::ImageFile file(bytes.data(), bytes.size());
   const e57::VectorNode all(file.root().get("/data3D"));
   std::vector<ScanReader> scans;
@@ -169,7 +169,8 @@ void decode(std::string_view bytes, bool with_rows, const ChildProcess::Send& se
 Table read_e57(std::string_view bytes, const FieldChoice& /*choice*/) {
   if (!bytes.starts_with("ASTM-E57")) throw Error("it is not E57: it lacks that signature");
   const auto start = [bytes](bool with_rows) {
-    return ChildProcess(bytes.size(), [&](const auto& send) { decode(bytes, with_rows, send); });
+    return ChildProcess(bytes.size(),
+                        [&](const auto& send) { decode_e57(bytes, with_rows, send); });
   };
   const Json facts = Json::parse(start(/*with_rows=*/false).receive());
   Table table{.rows = facts["points"]};

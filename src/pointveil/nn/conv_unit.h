@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pointveil/nn/layers.h"
+#include "pointveil/nn/recompute.h"
 #include "pointveil/nn/sparse_conv.h"
 
 namespace pointveil::nn {
@@ -13,7 +14,9 @@ class ConvUnit : public Module {
       : conv_(add<SparseConv>("conv", places, inputs, outputs, with_bias)),
         norm_(add<BatchNorm>("norm", outputs, activation, NormRates{1e-3, momentum})) {}
 
-  Tensor operator()(const Tensor& x, const KernelMap& map) const { return norm_(conv_(x, map)); }
+  Tensor operator()(const Tensor& x, const KernelMap& map) const {
+    return recomputable(x, [this, map](const Tensor& in) { return norm_(conv_(in, map)); });
+  }
 
   const SparseConv& conv() const { return conv_; }
 

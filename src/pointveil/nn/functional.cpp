@@ -31,10 +31,11 @@ Tensor shaped_like(const Tensor& x, const Tensor& rows) {
 
 Tensor reference_linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
   const auto rounded = [&](const Tensor& values) {
-    return precision_for(weight) == Precision::kBf16 ? values.to(at::kBFloat16).type_as(values)
-                                                     : values;
+    if (precision_for(weight) == Precision::kFp32) return values;
+    // A GPU is fast only if the product itself is bf16, which rounds its result too.
+    return x.is_cpu() ? values.to(at::kBFloat16).type_as(values) : values.to(at::kBFloat16);
   };
-  Tensor product = at::linear(rounded(x), rounded(weight));
+  Tensor product = at::linear(rounded(x), rounded(weight)).type_as(x);
   if (!bias.defined()) return product;
   const Tensor runs = bias.reshape({-1, 1, weight.size(0)});
   return (product.reshape({runs.size(0), -1, weight.size(0)}) + runs).view_as(product);
@@ -45,16 +46,35 @@ Tensor activate(const Tensor& x, Activation activation) {
   return activation == Activation::kRelu ? at::relu(x) : at::gelu(x);
 }
 
+/// The count, sum and sum of squares of the rows: float64 [3, C].
+Tensor reference_moments(const Tensor& rows, const Tensor& multiplicity) {
+  const Tensor copies = multiplicity.defined() ? multiplicity.type_as(rows)
+                                               : at::ones({rows.size(0)}, rows.options());
+  const Tensor pivot = rows.detach().mean(0);  // so that a large mean does not swamp the variance
+  const Tensor centred = rows - pivot;
+  const Tensor count = copies.sum(at::kDouble).expand_as(pivot);
+  const Tensor excess = copies.matmul(centred).to(at::kDouble);
+  const Tensor sum = excess + count * pivot;
+  return at::stack({count, sum, copies.matmul(centred.square()) + pivot * (excess + sum)});
+}
+
+/// ATen's own, which is one kernel on a GPU, but knows neither ranks nor multiplicities.
+Tensor library_batch_norm(const Tensor& rows, const NormState& state, bool training) {
+  const auto kept = [](const Tensor& running) {
+    return context().replaying ? running.clone() : running;
+  };
+  Tensor mean = kept(state.running_mean);
+  Tensor variance = kept(state.running_var);
+  return std::get<0>(at::_native_batch_norm_legit(rows, state.weight, state.bias, mean, variance,
+                                                  training, state.rates.momentum,
+                                                  state.rates.epsilon));
+}
+
 Tensor reference_batch_norm(const Tensor& rows, const NormState& state, bool training,
                             const Tensor& multiplicity) {
-  Statistics statistics{state.running_mean, state.running_var};
-  if (training) {
-    const Tensor x = rows.to(at::kDouble);
-    const Tensor copies = multiplicity.defined() ? multiplicity.to(at::kDouble).unsqueeze(1)
-                                                 : at::ones({x.size(0), 1}, x.options());
-    const Tensor moments = at::stack({copies.expand_as(x), copies * x, copies * x * x}).sum(1);
-    statistics = Statistics::of_batch(moments, state);
-  }
+  const Statistics statistics =
+      training ? Statistics::of_batch(reference_moments(rows, multiplicity), state)
+               : Statistics{state.running_mean, state.running_var};
   const Tensor scale =
       state.weight * at::rsqrt(statistics.variance + state.rates.epsilon).type_as(rows);
   return (rows - statistics.mean.type_as(rows)) * scale + state.bias;
@@ -145,14 +165,20 @@ Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activa
       return shaped_like(x, cpu::batch_norm(as_rows(x), state, training, activation, multiplicity));
     }
   }
-  const Tensor normalised = reference_batch_norm(as_rows(x), state, training, multiplicity);
+  const Tensor rows = as_rows(x);
+  const bool is_plain = !training || (context().collective->size() == 1 &&
+                                      !multiplicity.defined() && rows.size(0) > 1);
+  const Tensor normalised = is_plain && !x.is_cpu()
+                                ? library_batch_norm(rows, state, training)
+                                : reference_batch_norm(rows, state, training, multiplicity);
   return shaped_like(x, activate(normalised, activation));
 }
 
 Tensor dropout_scale(at::IntArrayRef shape, double rate, const at::TensorOptions& options) {
   Random* const random = context().dropout;
   if (rate == 0 || random == nullptr) return {};
-  const Tensor kept = at::empty(shape, at::kFloat).bernoulli_(1 - rate, random->generator());
+  const Tensor kept = at::empty(shape, options.dtype(at::kFloat))
+                          .bernoulli_(1 - rate, random->generator(options.device()));
   return kept.div_(1 - rate).to(options);
 }
 

@@ -6,6 +6,7 @@
 
 #include "pointveil/core/context.h"
 #include "pointveil/nn/cpu/kernels.h"
+#include "pointveil/nn/recompute.h"
 
 namespace pointveil::nn {
 
@@ -116,9 +117,11 @@ NormedMlp::NormedMlp(int64_t inputs, const std::vector<int64_t>& widths) {
   }
 }
 
-Tensor NormedMlp::operator()(Tensor x) const {
-  for (const auto& [linear, norm_relu] : layers_) x = (*norm_relu)((*linear)(x));
-  return x;
+Tensor NormedMlp::operator()(const Tensor& x) const {
+  return recomputable(x, [this](Tensor y) {
+    for (const auto& [linear, norm_relu] : layers_) y = (*norm_relu)((*linear)(y));
+    return y;
+  });
 }
 
 Head::Head(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, double dropout,

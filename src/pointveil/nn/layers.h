@@ -79,7 +79,7 @@ class Mlp : public Module {
 class NormedMlp : public Module {
  public:
   NormedMlp(int64_t inputs, const std::vector<int64_t>& widths);
-  Tensor operator()(Tensor x) const;
+  Tensor operator()(const Tensor& x) const;
 
  private:
   std::vector<std::pair<Linear*, BatchNorm*>> layers_;

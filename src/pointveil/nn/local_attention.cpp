@@ -5,13 +5,14 @@
 
 #include "pointveil/core/context.h"
 #include "pointveil/core/error.h"
-#include "pointveil/nn/cpu/kernels.h"
+#include "pointveil/nn/local_kernel.h"
+#include "pointveil/nn/recompute.h"
 
 namespace pointveil::nn {
 namespace {
 
-Tensor reference(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& tables,
-                 const Neighbourhood& around, int64_t heads, const Tensor& kept) {
+Tensor attend_plainly(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& tables,
+                      const Neighbourhood& around, int64_t heads, const Tensor& kept) {
   const auto by_head = [&](const Tensor& x) { return x.unflatten(-1, {-1, heads}); };
   const Tensor axis_starts = at::arange(3, around.rows.options()) * tables.size(2);
   const auto relative = [&](int64_t table) {  // [Q, k, C]
@@ -26,6 +27,24 @@ Tensor reference(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor
           .softmax(1);
   if (kept.defined()) weights = weights * kept;
   return (by_head(gather_rows(v, rows) + relative(2)) * weights.unsqueeze(2)).sum(1).flatten(1);
+}
+
+/// Some queries at a time, so that little of size Q x k x C is held at once.
+Tensor reference_attention(const LocalKernel::Operands& in, const Neighbourhood& around,
+                           int64_t heads, const Tensor& kept) {
+  constexpr int64_t kValuesAtOnce = 1 << 25;
+  const int64_t step = std::max<int64_t>(1, kValuesAtOnce / (around.rows.size(1) * in[0].size(1)));
+  Tensors parts;
+  for (int64_t first = 0; first < in[0].size(0); first += step) {
+    const auto some = [=](const Tensor& all) {
+      return all.defined() ? all.slice(0, first, first + step) : all;
+    };
+    parts.push_back(recomputed({some(in[0]), in[1], in[2], in[3]}, [=](const Tensors& x) {
+      return attend_plainly(x[0], x[1], x[2], x[3], {some(around.rows), some(around.bins)}, heads,
+                            some(kept));
+    }));
+  }
+  return at::cat(parts);
 }
 
 bool lies_within(const Tensor& values, int64_t least, int64_t end) {
@@ -61,10 +80,11 @@ Tensor local_attention(const Tensor& q, const Tensor& k, const Tensor& v, const 
   if (!lies_within(rows, -1, k.size(0)) || !lies_within(around.bins, 0, tables.size(2))) {
     throw Error("local_attention: the neighbourhood names a support or a bin that is not there");
   }
+  if (suits_gpu_kernels(q)) return gpu::local_kernel()({q, k, v, tables}, around, heads, kept);
   if constexpr (kHasCpuKernels) {
-    if (suits_cpu_kernels(q)) return cpu::local_attention(q, k, v, tables, around, heads, kept);
+    if (suits_cpu_kernels(q)) return cpu::local_kernel()({q, k, v, tables}, around, heads, kept);
   }
-  return reference(q, k, v, tables, around, heads, kept);
+  return reference_attention({q, k, v, tables}, around, heads, kept);
 }
 
 void LocalLayerOptions::declare(Settings& settings, const std::string& width_key) {
@@ -104,6 +124,13 @@ LocalLayer::Memory LocalLayer::remember(const Tensor& supports) const {
 
 Tensor LocalLayer::operator()(const Tensor& queries, const Memory& memory,
                               const Neighbourhood& around) const {
+  return recomputable(
+      Tensors{queries, memory.keys, memory.values},
+      [this, around](const Tensors& x) { return forward(x[0], {x[1], x[2]}, around); });
+}
+
+Tensor LocalLayer::forward(const Tensor& queries, const Memory& memory,
+                           const Neighbourhood& around) const {
   const Tensor kept = dropout_scale({queries.size(0), around.rows.size(1), options_.heads},
                                     is_training() ? options_.dropout : 0, queries.options());
   const Tensor attended = local_attention(project(queries, 0), memory.keys, memory.values, tables_,

@@ -30,7 +30,7 @@ struct Neighbourhood {
 ///
 /// q is [Q, C]; k and v are [S, C]. `tables` is [3 (q, k, v), 3 (x, y, z), bins, C / 3], and an r
 /// is its three axes' rows side by side. Channel c belongs to head c % heads. `kept` is dropout's
-/// scale, [Q, k, heads], or undefined. The CPU kernel never holds anything of size Q x k x C.
+/// scale, [Q, k, heads], or undefined. The kernels never hold anything of size Q x k x C.
 Tensor local_attention(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& tables,
                        const Neighbourhood& around, int64_t heads, const Tensor& kept = {});
 
@@ -62,6 +62,7 @@ class LocalLayer : public Module {
 
  private:
   void draw(Random& random) override;
+  Tensor forward(const Tensor& queries, const Memory& memory, const Neighbourhood& around) const;
   Tensor project(const Tensor& x, int64_t part) const;
   Tensor drop(const Tensor& x) const;
 

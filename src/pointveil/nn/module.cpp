@@ -2,6 +2,7 @@
 
 #include <torch/utils.h>
 
+#include "pointveil/core/context.h"
 #include "pointveil/core/error.h"
 
 namespace pointveil::nn {
@@ -20,12 +21,14 @@ std::string listed(std::string_view label, const std::vector<std::string>& names
 
 void Module::initialise(int64_t seed) {
   const torch::NoGradGuard no_grad;
+  to(at::kCPU);  // so that every device begins with the same weights
   for (const auto& child : named_modules("", /*include_self=*/false)) {
     Random random("weights of " + child.key(), {seed});
     dynamic_cast<Module&>(*child.value()).draw(random);
   }
   Random own("weights", {seed});
   draw(own);
+  to(context().device);
 }
 
 NamedTensors Module::weights() const {
@@ -35,7 +38,10 @@ NamedTensors Module::weights() const {
   return all;
 }
 
-void Module::load_weights(const NamedTensors& given) { copy_all(given, weights()); }
+void Module::load_weights(const NamedTensors& given) {
+  copy_all(given, weights());
+  to(context().device);
+}
 
 int64_t Module::parameter_count() const {
   int64_t count = 0;

@@ -12,7 +12,7 @@
 namespace pointveil::nn {
 
 /// The base of every layer and model. Building one allocates its weights without drawing them, so
-/// call either `initialise` or `load_weights` before use.
+/// call either `initialise` or `load_weights` before use. Both leave it on `context().device`.
 class Module : public torch::nn::Module {
  public:
   /// Draws every weight. A module's draw is keyed by the seed and its path, so adding a layer

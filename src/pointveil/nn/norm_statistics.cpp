@@ -37,6 +37,7 @@ Statistics Statistics::of_batch(const Tensor& moments, const NormState& state) {
   const Tensor count = totals[0].clamp_min(1);
   const Tensor mean = totals[1] / count;
   const Tensor variance = (totals[2] / count - mean.square()).clamp_min(0);
+  if (context().replaying) return {mean, variance, count};
 
   const torch::NoGradGuard no_grad;
   const Tensor unbiased = variance * count / (count - 1).clamp_min(1);

@@ -5,8 +5,28 @@
 #include "pointveil/core/context.h"
 #include "pointveil/core/error.h"
 #include "pointveil/nn/cpu/kernels.h"
+#include "pointveil/nn/recompute.h"
 
 namespace pointveil::nn {
+namespace {
+
+/// One product of each output's whole window, for some outputs at a time.
+Tensor reference_convolution(const Tensor& x, const Tensor& weight, const KernelMap& map) {
+  constexpr int64_t kValuesAtOnce = 1 << 26;
+  const int64_t step = std::max<int64_t>(1, kValuesAtOnce / (map.places() * x.size(1)));
+  Tensors parts;
+  for (const Tensor& rows : map.rows().split(step)) {
+    parts.push_back(recomputed({x, weight}, [rows](const Tensors& in) {
+      const Tensor after_zeros = at::constant_pad_nd(in[0], {0, 0, 1, 0});
+      return at::embedding(after_zeros, rows + 1, /*padding_idx=*/0)
+          .flatten(1)
+          .mm(in[1].flatten(0, 1));
+    }));
+  }
+  return at::cat(parts);
+}
+
+}  // namespace
 
 Tensor sparse_conv(const Tensor& x, const Tensor& weight, const KernelMap& map) {
   if (x.dim() != 2 || weight.dim() != 3 || x.size(0) != map.inputs() ||
@@ -17,13 +37,7 @@ Tensor sparse_conv(const Tensor& x, const Tensor& weight, const KernelMap& map) 
   if constexpr (kHasCpuKernels) {
     if (suits_cpu_kernels(x)) return cpu::sparse_conv(x.contiguous(), weight.contiguous(), map);
   }
-  Tensor out = at::zeros({map.outputs(), weight.size(2)}, x.options());
-  for (int64_t place = 0; place < map.places(); ++place) {
-    const Tensor rows = map.rows().select(1, place);
-    const Tensor readers = rows.ge(0).nonzero().flatten();
-    out.index_add_(0, readers, x.index_select(0, rows.index_select(0, readers)).mm(weight[place]));
-  }
-  return out;
+  return reference_convolution(x, weight, map);
 }
 
 SparseConv::SparseConv(int64_t places, int64_t inputs, int64_t outputs, bool with_bias)

@@ -17,7 +17,7 @@ class SparseConv : public Module {
 
   /// Zeroes the weights of these input channels.
   void mute(const std::vector<int64_t>& inputs) const {
-    weight_.detach().index_fill_(1, at::tensor(inputs, at::kLong), 0);
+    weight_.detach().index_fill_(1, at::tensor(inputs, weight_.options().dtype(at::kLong)), 0);
   }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "pointveil/nn/recompute.h"
+
 namespace pointveil::nn {
 namespace {
 
@@ -22,6 +24,10 @@ Block::Block(int64_t width, int64_t heads, double drop_rate, Init init, const Bl
                     width, init, style.activation, style.dropout)) {}
 
 Tensor Block::operator()(const Tensor& tokens, int64_t first) const {
+  return recomputable(tokens, [this, first](const Tensor& x) { return forward(x, first); });
+}
+
+Tensor Block::forward(const Tensor& tokens, int64_t first) const {
   const Tensor attended = project_(attend(qkv_(norm1_(tokens)), first));
   const Tensor x = (first == 0 ? tokens : tokens.slice(1, first)) + drop(attended);
   return x + drop(mlp_(norm2_(x)));

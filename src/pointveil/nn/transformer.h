@@ -22,6 +22,7 @@ class Block : public Module {
   Tensor operator()(const Tensor& tokens, int64_t first = 0) const;
 
  private:
+  Tensor forward(const Tensor& tokens, int64_t first) const;
   Tensor attend(const Tensor& qkv, int64_t first) const;
   Tensor drop(const Tensor& branch) const;
 

@@ -4,28 +4,34 @@
 
 #include "pointveil/core/context.h"
 #include "pointveil/ops/cpu/kernels.h"
+#include "pointveil/ops/gpu/kernels.h"
 #include "pointveil/ops/points.h"
 
 namespace pointveil::ops {
 namespace {
 
 std::vector<Tensor> in_parts(const Tensor& queries, const Tensor& xyz) {
-  constexpr int64_t kPairsAtOnce = 1 << 22;
-  return queries.split(std::max<int64_t>(1, kPairsAtOnce / xyz.size(0)));
+  const int64_t pairs_at_once = xyz.is_cpu() ? 1 << 22 : 1 << 25;
+  return queries.split(std::max<int64_t>(1, pairs_at_once / xyz.size(0)));
 }
 
-Neighbours reference(const Tensor& queries, const Tensor& xyz, int64_t k) {
+Neighbours reference_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k) {
   std::vector<Tensor> rows;
   std::vector<Tensor> distances;
   for (const Tensor& some : in_parts(queries, xyz)) {
-    const auto [sorted, order] = squared_distances(some, xyz).sort(/*stable=*/true, 1, false);
-    rows.push_back(order.narrow(1, 0, k).clone());
-    distances.push_back(sorted.narrow(1, 0, k).clone());
+    // Distances order as their bits do. With the row below those, ties go to the lowest.
+    const Tensor all = squared_distances(some, xyz);
+    const Tensor ranks = all.view(at::kInt).to(at::kLong) * kMostPoints +
+                         at::arange(xyz.size(0), all.options().dtype(at::kLong));
+    rows.push_back(std::get<1>(ranks.topk(k, 1, /*largest=*/false)));
+    distances.push_back(all.gather(1, rows.back()));
   }
   return {at::cat(rows), at::cat(distances)};
 }
 
 Neighbours distinct_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k) {
+  if (suits_gpu_kernels(xyz))
+    return gpu::nearest_neighbours(queries.contiguous(), xyz.contiguous(), k);
   if constexpr (kHasCpuKernels) {
     if (suits_cpu_kernels(xyz)) {
       // A tree costs as much to build as a few hundred searches of the whole.
@@ -34,7 +40,7 @@ Neighbours distinct_neighbours(const Tensor& queries, const Tensor& xyz, int64_t
       return search(queries.contiguous(), xyz.contiguous(), k);
     }
   }
-  return reference(queries, xyz, k);
+  return reference_neighbours(queries, xyz, k);
 }
 
 Lists within_one_scene(const Tensor& queries, const Tensor& xyz, float squared_radius) {
@@ -55,6 +61,8 @@ Lists within_one_scene(const Tensor& queries, const Tensor& xyz, float squared_r
 
 Tensor balls_in_one_scene(const Tensor& queries, const Tensor& xyz, float squared_radius,
                           int64_t count) {
+  if (suits_gpu_kernels(xyz))
+    return gpu::ball_query(queries.contiguous(), xyz.contiguous(), squared_radius, count);
   if constexpr (kHasCpuKernels) {
     if (suits_cpu_kernels(xyz))
       return cpu::ball_query(queries.contiguous(), xyz.contiguous(), squared_radius, count);
@@ -77,6 +85,7 @@ template <typename Search>
 void for_each_scene(std::string_view op, const Scenes& queries, const Scenes& points,
                     const Search& search) {
   check_cloud(op, "queries", queries.xyz);
+  check_together(op, queries.xyz, points.xyz);
   if (queries.count() != points.count()) {
     throw Error("{}: {} scenes of queries for {} of points", op, queries.count(), points.count());
   }
@@ -92,6 +101,7 @@ void for_each_scene(std::string_view op, const Scenes& queries, const Scenes& po
 Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k) {
   check_cloud("nearest_neighbours", "queries", queries);
   check_cloud("nearest_neighbours", "xyz", xyz);
+  check_together("nearest_neighbours", queries, xyz);
   if (k < 1) throw Error("nearest_neighbours: k must be at least 1, but is {}", k);
   const auto found = distinct_neighbours(queries.detach(), xyz.detach(), std::min(k, xyz.size(0)));
   return {repeat_to(found.rows, k), repeat_to(found.squared_distances, k)};

@@ -4,6 +4,7 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/core/tensor.h"
+#include "pointveil/ops/arithmetic.h"
 
 namespace pointveil::ops {
 
@@ -25,12 +26,21 @@ inline void check_cloud(std::string_view op, std::string_view name, const Tensor
   }
 }
 
+inline void check_together(std::string_view op, const Tensor& a, const Tensor& b) {
+  if (a.device() != b.device())
+    throw Error("{}: the clouds must be on one device, but are on {} and {}", op, a.device().str(),
+                b.device().str());
+}
+
 /// [Q, N] from [Q, 3] and [N, 3]. The kernels add in the same order, so they agree to the bit.
 inline Tensor squared_distances(const Tensor& queries, const Tensor& xyz) {
   const auto along = [&](int64_t axis) {
-    return (queries.select(-1, axis).unsqueeze(-1) - xyz.select(-1, axis).unsqueeze(-2)).square();
+    return queries.select(-1, axis).unsqueeze(-1) - xyz.select(-1, axis).unsqueeze(-2);
   };
-  return along(0) + along(1) + along(2);
+  const Tensor x = along(0);
+  const Tensor y = along(1);
+  const Tensor z = along(2);
+  return POINTVEIL_SQUARED_LENGTH(x, y, z);
 }
 
 }  // namespace pointveil::ops

@@ -4,12 +4,13 @@
 
 #include "pointveil/core/context.h"
 #include "pointveil/ops/cpu/kernels.h"
+#include "pointveil/ops/gpu/kernels.h"
 #include "pointveil/ops/points.h"
 
 namespace pointveil::ops {
 namespace {
 
-Tensor reference(const Tensor& xyz, int64_t count) {
+Tensor reference_picks(const Tensor& xyz, int64_t count) {
   const Tensor picks = at::zeros({count}, xyz.options().dtype(at::kLong));
   Tensor nearest = at::full({xyz.size(0)}, std::numeric_limits<float>::infinity(), xyz.options());
   for (int64_t i = 1; i < count; ++i) {
@@ -22,10 +23,11 @@ Tensor reference(const Tensor& xyz, int64_t count) {
 }
 
 Tensor distinct_picks(const Tensor& xyz, int64_t count) {
+  if (suits_gpu_kernels(xyz)) return gpu::farthest_points(xyz.contiguous(), count);
   if constexpr (kHasCpuKernels) {
     if (suits_cpu_kernels(xyz)) return cpu::farthest_points(xyz.contiguous(), count);
   }
-  return reference(xyz, count);
+  return reference_picks(xyz, count);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace pointveil::ops {
 namespace {
 
-Tensor reference(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
+Tensor reference_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
   using std::numbers::pi;
   const Lists near = within_radius(Scenes::one(queries), Scenes::one(xyz), bins.radius);
   const Tensor owners = at::repeat_interleave(near.offsets.diff());
@@ -76,7 +76,7 @@ Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins
     if (suits_cpu_kernels(xyz))
       return cpu::shape_context(queries.contiguous(), xyz.contiguous(), bins);
   }
-  return reference(queries, xyz, bins);
+  return reference_context(queries, xyz, bins);
 }
 
 }  // namespace pointveil::ops

@@ -40,7 +40,7 @@ Json rounded(const Tensor& values) {
 void add_row(std::span<const Picture> row, Json& all) {
   constexpr double kSteps = 1000;  // from the centre to the farthest point
   const auto finite = [](const Tensor& values) {
-    return values.nan_to_num(0, 0, 0).to(at::kDouble);
+    return values.nan_to_num(0, 0, 0).to(at::kCPU, at::kDouble);
   };
   std::vector<Tensor> clouds;
   for (const Picture& picture : row) {

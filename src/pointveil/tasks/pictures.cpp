@@ -5,7 +5,7 @@
 namespace pointveil {
 
 Tensor principal_components(const Tensor& features) {
-  const Tensor rows = features.detach().nan_to_num(0, 0, 0).to(at::kDouble);
+  const Tensor rows = features.detach().nan_to_num(0, 0, 0).to(at::kCPU, at::kDouble);
   const Tensor centred = rows - rows.mean(0);
   const Tensor directions =
       std::get<1>(at::linalg_eigh(centred.t().mm(centred))).flip(1).slice(1, 0, 3);

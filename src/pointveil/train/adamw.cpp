@@ -46,7 +46,7 @@ void AdamW::clear_gradients() const {
 
 void AdamW::update(double rate, double beta1, double beta2) {
   const torch::NoGradGuard no_grad;
-  const Tensor count = updates_.add_(1).to(at::kFloat);
+  const Tensor count = updates_.add_(1).to(groups_.at(0).parameters[0].options());
   for (const Group& group : groups_) {
     std::vector<Tensor> gradients;
     std::ranges::transform(group.parameters, std::back_inserter(gradients), gradient_of);

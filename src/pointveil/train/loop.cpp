@@ -11,6 +11,25 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+StepResult step_within_memory(Trainer& trainer, BatchSource& batches) try {
+  return trainer.step(batches);
+} catch (const std::exception& failure) {
+  if (!is_out_of_memory(failure)) throw;
+  const TrainOptions& options = trainer.options();
+  const int64_t own = options.batch / trainer.ranks().size();
+  std::vector<std::string> remedies;
+  if (!options.recompute)
+    remedies.emplace_back("add --set train.recompute=true, which changes no result");
+  if (trainer.parts() < own) {
+    remedies.push_back(
+        fmt::format("run each step in more parts, with --set train.accumulate={} --overwrite",
+                    std::min(own, 2 * trainer.parts())));
+  }
+  remedies.emplace_back("lower input.points");
+  throw Error("out of memory in step {}: {}", trainer.steps_done() + 1,
+              fmt::join(remedies, "; or "));
+}
+
 }  // namespace
 
 void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& monitor) {
@@ -24,7 +43,7 @@ void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& 
 
   while (trainer.steps_done() < steps) {
     const auto start = Clock::now();
-    const StepResult result = trainer.step(batches);
+    const StepResult result = step_within_memory(trainer, batches);
     const int64_t done = trainer.steps_done();
     recorder.log(trainer, result, seconds_since(start));
     monitor.show({"training", done, steps, fmt::format("loss {:.4g}", result.loss)});
@@ -41,7 +60,7 @@ void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& 
     }
 
     // While steps fail, the weights may be the cause: keep the checkpoint from before.
-    const bool stop = monitor.stop_requested();
+    const bool stop = trainer.ranks().total(monitor.stop_requested() ? 1 : 0) > 0;
     const bool due = stop || seconds_since(saved_at) >= trainer.options().checkpoint_seconds;
     if (done == steps || (due && !result.skipped)) {
       recorder.checkpoint(trainer);
@@ -49,6 +68,7 @@ void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& 
       saved_at = Clock::now();
     }
     if (stop && done < steps) {
+      trainer.ranks().meet();  // the first to leave ends the job, so the checkpoint must be whole
       throw Interrupted("stopped, with step {} of {} saved", saved_step, steps);
     }
   }

@@ -5,7 +5,7 @@
 
 namespace pointveil {
 
-/// Where the training loop leaves its work.
+/// Where the training loop leaves its work. Each rank has one.
 class Recorder {
  public:
   virtual ~Recorder() = default;
@@ -20,8 +20,8 @@ inline constexpr int64_t kMostSkipsInARow = 10;
 
 /// The one training loop: steps from where the trainer stands to the end of its schedule.
 ///
-/// It checkpoints every `checkpoint_seconds` and at the end. If the monitor asks it to stop, it
-/// checkpoints and throws `Interrupted`. If steps keep being skipped, it throws `Error`.
+/// It checkpoints every `checkpoint_seconds` and at the end. If any rank's monitor asks it to stop,
+/// it checkpoints and throws `Interrupted`. If steps keep being skipped, it throws `Error`.
 void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& monitor);
 
 }  // namespace pointveil

@@ -2,7 +2,18 @@
 
 #include <limits>
 
+#include "pointveil/core/error.h"
+
 namespace pointveil {
+
+int64_t TrainOptions::parts(int64_t ranks) const {
+  if (batch < ranks) {
+    throw UsageError(
+        "{} processes cannot share a batch of {}: give --batch {} or more, or start fewer", ranks,
+        batch, ranks);
+  }
+  return std::min(accumulate, batch / ranks);
+}
 
 void TrainOptions::declare(Settings& settings) {
   settings.read("seed", seed, 0, std::numeric_limits<int64_t>::max());
@@ -11,6 +22,7 @@ void TrainOptions::declare(Settings& settings) {
   settings.read("least_steps", least_steps, 0, 100'000'000);
   settings.read("batch", batch, 1, 1 << 16);
   settings.read("accumulate", accumulate, 1, batch);
+  settings.read("recompute", recompute);
   settings.read("rate", rate, 0, 1e30);
   settings.read("lowest_rate", lowest_rate, 0, rate);
   settings.read("pretrained_rate", pretrained_rate, 0, 100);

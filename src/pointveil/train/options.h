@@ -14,6 +14,7 @@ struct TrainOptions {
   int64_t least_steps = 0;      ///< a length in epochs is raised to give so many
   int64_t batch = 256;          ///< samples in a step, over all ranks and parts
   int64_t accumulate = 1;       ///< parts that a step's batch is run in, to save memory
+  bool recompute = false;       ///< run layers again in the backward pass, to save memory
   double rate = 1e-3;           ///< the peak learning rate
   double lowest_rate = 1e-6;
   double pretrained_rate = 1;  ///< the share of the rate that a pre-trained encoder gets
@@ -28,6 +29,9 @@ struct TrainOptions {
   bool decay_all = false;  ///< biases and norm weights too
   double clip = 0;         ///< the gradient's greatest norm; 0 for any
   double checkpoint_seconds = 120;
+
+  /// The parts of a step on each of so many ranks: `accumulate`, as far as the batch reaches.
+  int64_t parts(int64_t ranks) const;
 
   void declare(Settings& settings);
 };

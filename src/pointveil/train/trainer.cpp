@@ -25,18 +25,41 @@ class BufferSnapshot {
 
 /// Not finite if any element is not.
 double norm_of(const std::vector<Tensor>& tensors) {
-  double squares = 0;
+  std::vector<Tensor> squares;
   for (const Tensor& tensor : tensors) {
     const Tensor flat = tensor.flatten().to(at::kFloat);
-    squares += flat.dot(flat).item<double>();
+    squares.push_back(flat.dot(flat));
   }
-  return std::sqrt(squares);
+  return squares.empty() ? 0 : std::sqrt(at::stack(squares).sum(at::kDouble).item<double>());
+}
+
+/// Many small tensors travel as one, as each message has a cost of its own.
+void sum_in_buckets(const std::vector<Tensor>& tensors, Collective& ranks) {
+  constexpr int64_t kBucketValues = 1 << 23;
+  std::vector<Tensor> bucket;
+  std::vector<int64_t> sizes;
+  for (int64_t values = 0; const Tensor& tensor : tensors) {
+    bucket.push_back(tensor.view(-1));
+    values += sizes.emplace_back(tensor.numel());
+    if (values < kBucketValues && &tensor != &tensors.back()) continue;
+    const Tensor joined = at::cat(bucket);
+    ranks.sum(joined);
+    at::_foreach_copy_(bucket, joined.split_with_sizes(sizes));
+    bucket.clear();
+    sizes.clear();
+    values = 0;
+  }
+}
+
+Task& placed(Task& task) {
+  task.to(context().device);
+  return task;
 }
 
 }  // namespace
 
 Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
-    : task_(task),
+    : task_(placed(task)),
       options_(options),
       schedule_(options, samples),
       optimiser_(task, options.weight_decay, options.decay_all, [&](const std::string& path) {
@@ -46,21 +69,21 @@ Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
 /// Runs one part of the current step. Its dropout is keyed by (seed, step, rank, part).
 template <typename Work>
 auto Trainer::in_context(int64_t part, const Work& work) const {
-  Random dropout("dropout", {options_.seed, steps_done(), context_.collective->rank(), part});
+  Random dropout("dropout", {options_.seed, steps_done(), ranks().rank(), part});
   Context stepping = context_;
   stepping.dropout = &dropout;
+  stepping.recompute = options_.recompute;
   const ContextScope scope(stepping);
   return work();
 }
 
 StepResult Trainer::step(BatchSource& batches) {
-  std::vector<Batch> parts;
-  parts.reserve(options_.accumulate);
-  for (int64_t i = 0; i < options_.accumulate; ++i) parts.push_back(batches.next());
+  std::vector<Batch> drawn;
+  while (std::ssize(drawn) < parts()) drawn.push_back(batches.next());
 
   task_.train();
   const BufferSnapshot buffers(task_);
-  StepResult result = differentiate(parts);
+  StepResult result = differentiate(drawn);
   result.rate = schedule_.rate(steps_done());
   result.gradient_norm = norm_of(optimiser_.gradients());
   result.skipped = !std::isfinite(result.loss + result.gradient_norm + norm_of(buffers.current()));
@@ -92,7 +115,7 @@ StepResult Trainer::differentiate(const std::vector<Batch>& parts) {
       for (const auto& [name, loss] : losses) counts[name] = loss.count;
       sum_over_ranks(counts);
     }
-    Tensor total = at::zeros({});
+    Tensor total = at::zeros({}, context_.device);
     for (const auto& [name, loss] : losses) {
       const Tensor share = loss.sum / (counts.at(name) > 0 ? counts.at(name) : 1);
       total = total + loss.weight * share;
@@ -101,7 +124,8 @@ StepResult Trainer::differentiate(const std::vector<Batch>& parts) {
     }
     total.backward();
   }
-  for (const Tensor& gradient : optimiser_.gradients()) context_.collective->sum(gradient);
+  // Each loss was divided by its count over all ranks, so the sum is the whole batch's average.
+  if (ranks().size() > 1) sum_in_buckets(optimiser_.gradients(), ranks());
   sum_over_ranks(result.means);
   for (const auto& [name, mean] : result.means) {
     result.loss += weights[name] * mean;
@@ -125,8 +149,10 @@ LossCounts Trainer::count_terms(const std::vector<Batch>& parts) {
 }
 
 void Trainer::sum_over_ranks(std::map<std::string, double>& values) const {
-  for (auto& entry : values)
-    context_.collective->sum(at::from_blob(&entry.second, {1}, at::kDouble));
+  std::vector<double> all;
+  for (const auto& entry : values) all.push_back(entry.second);
+  ranks().sum(at::from_blob(all.data(), {std::ssize(all)}, at::kDouble));
+  for (size_t i = 0; auto& entry : values) entry.second = all[i++];
 }
 
 NamedTensors Trainer::state() const {

@@ -23,13 +23,15 @@ struct StepResult {
 /// gets the same batches goes on exactly as this one does.
 class Trainer {
  public:
-  /// `samples` is the size of the training set. The trainer keeps the calling thread's precision
-  /// and collective.
+  /// `samples` is the size of the training set. The trainer keeps the calling thread's context, and
+  /// puts the task on its device.
   Trainer(Task& task, const TrainOptions& options, int64_t samples);
 
-  /// Draws `options.accumulate` batches, and updates the weights once.
+  /// Draws `parts()` batches, and updates the weights once.
   StepResult step(BatchSource& batches);
 
+  Collective& ranks() const { return *context_.collective; }
+  int64_t parts() const { return options_.parts(ranks().size()); }
   const TrainOptions& options() const { return options_; }
   const Schedule& schedule() const { return schedule_; }
   int64_t steps_done() const { return steps_done_.item<int64_t>(); }

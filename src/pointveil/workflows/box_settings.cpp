@@ -11,7 +11,7 @@ namespace {
 using data::Frame;
 using data::TrainingFrame;
 
-constexpr size_t kMostClasses = 200;
+constexpr size_t kMostBoxClasses = 200;
 
 void check_range(const Tensor& boxes, const std::vector<double>& range, Monitor& monitor) {
   if (range.empty()) return;
@@ -41,7 +41,7 @@ data::CodeBook book_of(const std::vector<Frame>& frames, data::ClassNames names,
   }
   if (labels.empty())
     throw UsageError("every file of boxes is empty, so there is nothing to learn");
-  if (labels.size() > 10 * kMostClasses)
+  if (labels.size() > 10 * kMostBoxClasses)
     throw UsageError("the boxes have {} classes: are those their numbers?", labels.size());
 
   std::vector<std::string> sorted(labels.begin(), labels.end());
@@ -60,9 +60,9 @@ data::CodeBook book_of(const std::vector<Frame>& frames, data::ClassNames names,
   if (config.data.contains("wanted"))
     book.classes = book.codes_of(config.data["wanted"], "--classes");
   if (book.classes.empty()) book.classes.assign(codes.begin(), codes.end());
-  if (book.classes.size() > kMostClasses)
+  if (book.classes.size() > kMostBoxClasses)
     throw UsageError("a detector may have {} classes, and there are {}: choose with --classes",
-                     kMostClasses, book.classes.size());
+                     kMostBoxClasses, book.classes.size());
   for (const int64_t code : book.classes) {
     if (codes.contains(code) || !config.settings["task"]["sizes"].empty()) continue;
     throw UsageError("no training box has the class {}: leave it out of --classes",

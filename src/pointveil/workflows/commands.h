@@ -16,6 +16,9 @@
 //
 // `data` is a folder, a file, or a generated set such as "demo:shapes". Where a run is only read,
 // its model.safetensors serves as well as its folder.
+//
+// Within a `RanksScope`, all ranks call `pretrain`, `finetune`, `compare`, `resume`, `reproduce`
+// and `predict`, and share their work. The others are for one process: see `by_leader`.
 
 namespace pointveil {
 

@@ -46,7 +46,7 @@ class Comparison {
           "with its metrics.jsonl");
     }
     if (from.config.method().needs_labels) warnings_.insert(std::string(kFromLabelsWarning));
-    claim_folder();
+    if (context().collective->leads()) claim_folder();
   }
 
   Json run() {
@@ -56,7 +56,7 @@ class Comparison {
       result = {{"rows", rows_}, {"runs", runs_}};
       result.update(facts_);
       result["warnings"] = warnings_;
-      write(result);
+      if (context().collective->leads()) write(result);
     }
     result["report"] = (request_.out / "report.html").string();
     return result;
@@ -138,11 +138,13 @@ class Comparison {
   Json train_and_score(const FinetuneRequest& tuning, const std::string& arm, int64_t seed) {
     monitor_.run = fmt::format("{}, seed {}, {}", tuning.labels, seed, arm);
     const Json trained = finetune(tuning, monitor_);
-    const Json scored = evaluate({.run = tuning.out,
-                                  .data = tuning.data,
-                                  .reading = tuning.reading,
-                                  .compute = tuning.compute},
-                                 monitor_);
+    const Json scored = by_leader([&] {
+      return evaluate({.run = tuning.out,
+                       .data = tuning.data,
+                       .reading = tuning.reading,
+                       .compute = tuning.compute},
+                      monitor_);
+    });
     const std::string metric = scored["metric"];
     monitor_.note(fmt::format("{}: {} {:.1f}", monitor_.run, metric, scored[metric].get<double>()));
 

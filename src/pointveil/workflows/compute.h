@@ -22,7 +22,8 @@ struct Compute {
   /// rounding stays the same. It notes where that is not possible, or not what was asked for.
   Compute continuing(const Json& recorded, Monitor& monitor) const;
 
-  Json to_json() const { return {{"threads", threads}, {"precision", precision}}; }
+  /// With the number of ranks.
+  Json to_json() const;
 };
 
 /// Runs the calling thread's ops as `compute` says, until the end of the scope.

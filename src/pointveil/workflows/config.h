@@ -19,7 +19,7 @@ struct Config {
   std::string command;  ///< that began it
   std::string recipe;
   Json data;      ///< path, synthetic, samples, hash and classes; more for scenes
-  Json compute;   ///< threads and precision
+  Json compute;   ///< threads, precision, device and ranks
   Json settings;  ///< the recipe's sections, resolved
   std::string program = POINTVEIL_VERSION;
 

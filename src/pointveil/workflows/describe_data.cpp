@@ -102,7 +102,7 @@ Json spacing_of(const std::vector<data::Shape>& shapes) {
   return median_of(spacings);
 }
 
-Json describe(const data::ShapeSet& set, const data::Reading& reading, Monitor& monitor) {
+Json describe_set(const data::ShapeSet& set, const data::Reading& reading, Monitor& monitor) {
   const data::ClassNames names = set.class_names();
   Census census(set);
   std::vector<data::Shape> shapes;
@@ -182,7 +182,7 @@ Json boxes_of(const data::ScanSet& set, Census& census) {
   return rows;
 }
 
-Json describe(const data::ScanSet& set, const data::Reading& reading, Monitor& monitor) {
+Json describe_set(const data::ScanSet& set, const data::Reading& reading, Monitor& monitor) {
   const data::CodeBook book{set.class_names()};
   std::map<Path, Split> splits;
   for (const Split split : set.splits()) {
@@ -230,12 +230,12 @@ Json describe(const data::ScanSet& set, const data::Reading& reading, Monitor& m
 }  // namespace
 
 Json describe_data(data::Listing listing, const data::Reading& reading, Monitor& monitor) {
-  const auto describe_set = [&](const auto& set) {
+  const auto described = [&](const auto& set) {
     set.tell_notes(monitor);
-    return describe(set, reading, monitor);
+    return describe_set(set, reading, monitor);
   };
-  return listing.holds_scenes(reading) ? describe_set(data::ScanSet(std::move(listing), reading))
-                                       : describe_set(data::ShapeSet(std::move(listing), reading));
+  return listing.holds_scenes(reading) ? described(data::ScanSet(std::move(listing), reading))
+                                       : described(data::ShapeSet(std::move(listing), reading));
 }
 
 }  // namespace pointveil

@@ -94,7 +94,7 @@ Embedded embed_points(const SavedModel& saved, const EmbedRequest& request, cons
           [&](const Tensor& features, const Tensor& rows) {
             if (!all_finite(features))
               throw Error("the model's features are not finite: its training diverged");
-            writer.put(gather_rows(places, rows), features.contiguous());
+            writer.put(gather_rows(places, rows), features.cpu().contiguous());
             return rows;
           });
     };

@@ -96,10 +96,10 @@ void add_in_groups(Scorer& scorer, const std::vector<Object>& truth, const Tenso
 
 using ScorerMaker = std::function<std::unique_ptr<Scorer>(const std::string& class_name)>;
 
-class Evaluation {
+class BoxEvaluation {
  public:
-  Evaluation(const SavedModel& saved, const EvaluateRequest& request, const ScorerMaker& make,
-             Monitor& monitor)
+  BoxEvaluation(const SavedModel& saved, const EvaluateRequest& request, const ScorerMaker& make,
+                Monitor& monitor)
       : model_(saved, {}),
         set_(request.data, saved.reading_for(request.reading), /*with_objects=*/true),
         monitor_(monitor) {
@@ -254,7 +254,7 @@ Evaluated evaluate_indoors(const SavedModel& saved, const EvaluateRequest& reque
   const auto make = [](const std::string& /*class_name*/) {
     return std::make_unique<IndoorScorer>();
   };
-  return Evaluation(saved, request, make, monitor).result("ap25");
+  return BoxEvaluation(saved, request, make, monitor).result("ap25");
 }
 
 Evaluated evaluate_outdoors(const SavedModel& saved, const EvaluateRequest& request,
@@ -266,7 +266,7 @@ Evaluated evaluate_outdoors(const SavedModel& saved, const EvaluateRequest& requ
     return std::make_unique<OutdoorScorer>(
         request.iou.value_or(vehicles.contains(lower_case(class_name)) ? 0.7 : 0.5));
   };
-  return Evaluation(saved, request, make, monitor).result("aph");
+  return BoxEvaluation(saved, request, make, monitor).result("aph");
 }
 
 }  // namespace pointveil

@@ -2,17 +2,13 @@
 
 #include <torch/utils.h>
 
-#include <ranges>
-
 #include "pointveil/core/error.h"
+#include "pointveil/core/threads.h"
 #include "pointveil/data/loader.h"
-#include "pointveil/data/sample_stream.h"
 #include "pointveil/nn/layers.h"
 
 namespace pointveil {
 namespace {
-
-constexpr int64_t kBatch = 16;
 
 Sample prepared(const FeatureExtractor& extractor, const data::Shape& shape) {
   Sample sample(extractor.input.for_inference(shape.points()));
@@ -21,32 +17,28 @@ Sample prepared(const FeatureExtractor& extractor, const data::Shape& shape) {
   return sample;
 }
 
-int64_t batches_of(std::span<const data::Shape> shapes) {
-  return (std::ssize(shapes) + kBatch - 1) / kBatch;
-}
-
 }  // namespace
+
+void for_each_batch(std::span<const data::Shape> shapes, const std::string& stage, Monitor& monitor,
+                    const std::function<void(int64_t, std::span<const data::Shape>)>& work) {
+  constexpr int64_t kShapes = 4;  // few enough for their activations to stay in the cache
+  const int64_t count = std::ssize(shapes);
+  for_each_with_progress((count + kShapes - 1) / kShapes, stage, monitor, [&](int64_t index) {
+    const torch::NoGradGuard no_grad;
+    const int64_t first = index * kShapes;
+    work(first, shapes.subspan(first, std::min(kShapes, count - first)));
+  });
+}
 
 Tensor FeatureExtractor::features(std::span<const data::Shape> shapes, const std::string& stage,
                                   Monitor& monitor) const {
-  const auto make = [&](int64_t index) {
-    std::vector<Sample> samples;
-    for (const data::Shape& shape :
-         shapes | std::views::drop(index * kBatch) | std::views::take(kBatch)) {
-      samples.push_back(prepared(*this, shape));
-    }
-    return Batch(samples);
-  };
-  data::Loader loader(make, 0, batches_of(shapes));
-
-  const torch::NoGradGuard no_grad;
-  encoder.eval();
+  if (encoder.is_training()) encoder.eval();
   Tensor rows = at::empty({std::ssize(shapes), 2 * encoder.width()});
-  for (int64_t first = 0; first < rows.size(0); first += kBatch) {
-    monitor.show_or_stop({stage, first, rows.size(0)});
-    rows.slice(0, first, first + kBatch).copy_(encoder.encode(loader.next()).pooled());
-  }
-  monitor.show({stage, rows.size(0), rows.size(0)});
+  for_each_batch(shapes, stage, monitor, [&](int64_t first, std::span<const data::Shape> some) {
+    std::vector<Sample> samples;
+    for (const data::Shape& shape : some) samples.push_back(prepared(*this, shape));
+    rows.narrow(0, first, std::ssize(some)).copy_(encoder.encode(Batch(samples)).pooled());
+  });
   if (!all_finite(rows)) {
     throw Error("the model's features are not finite: its training diverged");
   }
@@ -54,10 +46,11 @@ Tensor FeatureExtractor::features(std::span<const data::Shape> shapes, const std
 }
 
 void FeatureExtractor::calibrate(std::span<const data::Shape> shapes, Monitor& monitor) const {
+  constexpr int64_t kBatch = 16;
   const data::SampleStream stream{.items = std::ssize(shapes), .batch = kBatch};
   const auto prepare = [&](int64_t item, Random&) { return prepared(*this, shapes[item]); };
-  const int64_t passes = batches_of(shapes);
-  data::Loader loader([&](int64_t index) { return stream.make(index, prepare); }, 0, passes);
+  const int64_t passes = (std::ssize(shapes) + kBatch - 1) / kBatch;
+  data::Loader loader(stream, prepare, 0, passes);
   nn::BatchNorm::calibrate(encoder, passes, [&](int64_t pass) {
     monitor.show_or_stop({"calibrating", pass, passes});
     encoder.encode(loader.next());

@@ -12,9 +12,9 @@ constexpr int64_t kQueries = 20;  // of each class, as the papers have it
 constexpr int64_t kMostEpisodes = 10'000;
 
 /// Scores an episode's queries at its end and, if asked to, after each epoch.
-class Scorer final : public Recorder {
+class EpisodeScorer final : public Recorder {
  public:
-  Scorer(const SavedModel& model, const data::LabelledShapes& episode, bool each_epoch)
+  EpisodeScorer(const SavedModel& model, const data::LabelledShapes& episode, bool each_epoch)
       : model_(model, 0), episode_(episode), each_epoch_(each_epoch) {}
 
   void log(const Trainer& trainer, const StepResult& /*result*/, double /*seconds*/) override {
@@ -51,7 +51,7 @@ std::pair<double, double> run_episode(const Pretrained& from, const Config& conf
   from.copy_into(model.task->encoder(), config);
   Trainer trainer(*model.task, method.train, data.size);
   const std::unique_ptr<BatchSource> batches = data.batches(*model.task, trainer);
-  Scorer scorer(model, episode, each_epoch);
+  EpisodeScorer scorer(model, episode, each_epoch);
   train(trainer, *batches, scorer, monitor);
   const double last = scorer.accuracy();
   return {last, scorer.best};

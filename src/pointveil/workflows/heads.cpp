@@ -91,7 +91,8 @@ Json predict(const PredictRequest& request, Monitor& monitor) {
   if (!request.format.empty() && (head.name == "classify" || io::is_supported(request.out)))
     throw UsageError(
         "--format is for a folder of labelled points: a file's is told by the end of --out");
-  Json result = head.predict(model, request, monitor);
+  const auto work = [&] { return head.predict(model, request, monitor); };
+  Json result = head.name == "classify" ? by_leader(work) : work();  // whose output is one file
   if (!model.caveat().empty()) result["warnings"].push_back(model.caveat());
   return result;
 }

@@ -45,7 +45,7 @@ Json info(const InfoRequest& request, Monitor& monitor) {
   const Path path = request.path;
   if (RunFolder{path}.holds_run() || io::extension_of(path) == ".safetensors")
     return describe_run(path);
-  const ComputeScope scope(request.compute);
+  const ComputeScope scope({.threads = request.compute.threads, .device = "cpu"});
   data::Listing listing = data::Listing::of(path, request.reading);
   if (!fs::is_regular_file(path))
     return describe_data(std::move(listing), request.reading, monitor);

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "pointveil/core/context.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/stamp.h"
 
@@ -51,6 +52,13 @@ std::vector<InputAndOutput> pair_with_outputs(
   }
   if (pairs.empty()) throw UsageError("every file is within --out: choose another");
   return pairs;
+}
+
+std::vector<int64_t> own_share(size_t files) {
+  const Collective& ranks = *context().collective;
+  std::vector<int64_t> share;
+  for (int64_t i = ranks.rank(); std::cmp_less(i, files); i += ranks.size()) share.push_back(i);
+  return share;
 }
 
 void refuse_clashes(const std::vector<InputAndOutput>& pairs) {

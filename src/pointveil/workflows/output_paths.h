@@ -21,6 +21,9 @@ std::vector<InputAndOutput> pair_with_outputs(
     const Path& input, const data::Listing& listing, size_t inputs, const Path& out,
     const std::function<Path(const Path&)>& extension_for);
 
+/// The numbers, of so many files, that this rank labels.
+std::vector<int64_t> own_share(size_t files);
+
 /// Refuses an output that is an input, and two inputs with one output.
 void refuse_clashes(const std::vector<InputAndOutput>& pairs);
 

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Job {
+struct FrameJob {
   std::shared_ptr<const data::FrameSet> set;
   data::ScanSource source;
   Path output;
@@ -22,21 +22,21 @@ struct Job {
   bool is_kitti() const { return io::extension_of(output) == ".txt"; }
 };
 
-std::vector<Job> jobs_of(const PredictRequest& request, const data::Reading& reading,
-                         Monitor& monitor) {
+std::vector<FrameJob> jobs_of(const PredictRequest& request, const data::Reading& reading,
+                              Monitor& monitor) {
   if (!request.format.empty() && request.format != "json" && request.format != "kitti")
     throw UsageError("a detector's --format is json or kitti, but is {}", request.format);
   const auto extension_for = [&](const Path& /*input*/) -> Path {
     return request.format == "kitti" ? ".txt" : ".json";
   };
   std::vector<InputAndOutput> all;
-  std::vector<Job> jobs;
+  std::vector<FrameJob> jobs;
   for (const Path input : request.inputs) {
     const auto set = std::make_shared<const data::FrameSet>(input, reading, /*with_objects=*/false);
     if (fs::is_directory(input)) set->tell_notes(monitor);
     for (const InputAndOutput& pair :
          pair_with_outputs(input, *set, request.inputs.size(), request.out, extension_for)) {
-      const Job& job =
+      const FrameJob& job =
           jobs.emplace_back(set, data::source_of(pair.input, set->reading()), pair.output);
       if (!job.is_kitti() && io::extension_of(job.output) != ".json")
         throw UsageError("--out must be a folder, or end in .json or, for KITTI's labels, in .txt");
@@ -53,8 +53,8 @@ std::vector<Job> jobs_of(const PredictRequest& request, const data::Reading& rea
 /// To a tenth of a millimetre, if the unit is the metre.
 double rounded(double value) { return std::round(value * 1e4) / 1e4; }
 
-std::string text_of(const Job& job, const data::Frame& frame, const Detections& found,
-                    const data::CodeBook& book) {
+std::string boxes_text(const FrameJob& job, const data::Frame& frame, const Detections& found,
+                       const data::CodeBook& book) {
   std::string lines;
   for (int64_t i = 0; const Box& in_metres : as_boxes(found.boxes)) {
     const int64_t code = book.classes[found.classes[i].item<int64_t>()];
@@ -86,7 +86,7 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
   const SceneModel model(saved, {});
   const auto& detector = dynamic_cast<const Detector&>(*saved.task);
   const data::Reading reading = saved.reading_for(request.reading);
-  const std::vector<Job> jobs = jobs_of(request, reading, monitor);
+  const std::vector<FrameJob> jobs = jobs_of(request, reading, monitor);
   const uint64_t settings = hash_combine(hash_of(saved.task->weights()),
                                          hash_text(fmt::format("{} {}", least, reading.text())));
 
@@ -96,7 +96,7 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
   std::set<Path> outputs;
   std::vector<std::string> warnings;
   std::vector<std::string> failures;
-  const auto attempt = [&](const Job& job, const std::function<void()>& work) {
+  const auto attempt = [&](const FrameJob& job, const std::function<void()>& work) {
     try {
       about(job.source.path, work);
     } catch (const JobError&) {
@@ -108,9 +108,10 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
   };
 
   // All are checked first, so that a file in the way is found before any work is done.
-  std::vector<std::pair<const Job*, std::string>> pending;
-  for (int64_t done = 0; const Job& job : jobs) {
-    monitor.show_or_stop({"checking", done++, std::ssize(jobs)});
+  std::vector<std::pair<const FrameJob*, std::string>> pending;
+  for (const int64_t i : own_share(jobs.size())) {
+    const FrameJob& job = jobs[i];
+    monitor.show_or_stop({"checking", i, std::ssize(jobs)});
     std::string stamp;
     attempt(job, [&] {
       uint64_t hash = settings;
@@ -124,6 +125,7 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
       pending.emplace_back(&job, stamp);
     }
   }
+  context().collective->meet();
   for (int64_t done = 0; const auto& [job, stamp] : pending) {
     monitor.show_or_stop({"detecting", done++, std::ssize(pending)});
     std::optional<std::string> text;
@@ -135,7 +137,7 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
       const Detections all = inference::detect(detector, frame, monitor);
       const Detections sure = all.select(all.scores >= least);
       count = sure.boxes.size(0);
-      text = text_of(*job, frame, sure, model.book);
+      text = boxes_text(*job, frame, sure, model.book);
     });
     if (!text) continue;
     fs::create_directories(fs::absolute(job->output).parent_path());
@@ -147,10 +149,15 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
   }
   monitor.show({"detecting", std::ssize(pending), std::ssize(pending)});
   AtomicFile::remove_drafts_of(outputs);
-  if (written.empty() && skipped == 0 && failures.empty())
+  Json result = merged_over_ranks({{"files", written.size()},
+                                   {"skipped", skipped},
+                                   {"boxes", boxes},
+                                   {"per_file", written},
+                                   {"warnings", warnings},
+                                   {"failures", failures}});
+  if (result["files"] == 0 && result["skipped"] == 0 && result["failures"].empty())
     throw Error("none of the files can be read");
-  return {{"files", written.size()}, {"skipped", skipped},   {"boxes", boxes},
-          {"per_file", written},     {"warnings", warnings}, {"failures", failures}};
+  return result;
 }
 
 }  // namespace pointveil

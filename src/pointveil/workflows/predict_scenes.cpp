@@ -49,15 +49,18 @@ class Prediction {
 
   Json run() {
     find_jobs();
-    for (int64_t done = 0; Job& job : jobs_) {
-      monitor_.show_or_stop({"checking", done++, std::ssize(jobs_)});
-      attempt([&] { plan(job); });
+    for (const int64_t i : own_share(jobs_.size())) {
+      monitor_.show_or_stop({"checking", i, std::ssize(jobs_)});
+      attempt([&] { plan(jobs_[i]); });
     }
+    context().collective->meet();  // none writes while another still looks
     monitor_.show({"checking", std::ssize(jobs_), std::ssize(jobs_)});
     if (std::ranges::any_of(jobs_, &Job::pending)) label_pending();
 
     AtomicFile::remove_drafts_of(outputs_);
-    const bool may_skip = request_.reading.skip_bad && (!written_.empty() || skipped_ > 0);
+    context().collective->meet();
+    const bool may_skip = context().collective->total(std::ssize(written_) + skipped_) > 0 &&
+                          request_.reading.skip_bad;
     for (const std::string& cause : unreadable_)
       may_skip ? monitor_.skip(cause) : failures_.push_back(cause);
 
@@ -68,7 +71,7 @@ class Prediction {
       result[key] = total;
     }
     result.update({{"per_file", written_}, {"warnings", warnings_}, {"failures", failures_}});
-    return result;
+    return merged_over_ranks(result);
   }
 
  private:

@@ -152,15 +152,17 @@ Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monit
   std::vector<std::string> warnings;
   const data::Entry* open_entry = nullptr;
   data::ShapeFile file;
-  for (const auto& [shape, output] : jobs) {
-    monitor.show_or_stop({"labelling", std::ssize(written), std::ssize(jobs)});
+  context().collective->meet();  // none writes while another still looks
+  for (const int64_t number : own_share(jobs.size())) {
+    const auto& [shape, output] = jobs[number];
+    monitor.show_or_stop({"labelling", number, std::ssize(jobs)});
     const data::Entry& entry = *shape.entry;
     if (std::exchange(open_entry, &entry) != &entry)
       file = about(entry.path,
                    [&] { return data::ShapeFile::open(entry, reading, /*with_parts=*/false); });
     const io::Geometry geometry = file.shape(shape.row.value_or(0)).geometry;
     const Tensor& places = geometry.cloud.xyz;
-    int64_t& category = categories[written.size()];
+    int64_t& category = categories[number];
     const bool guessed = category < 0;
     const auto [confidence, rows] =
         model.label_parts(shape.points(), entry.y_up ? data::with_z_up(places) : places, category)
@@ -183,7 +185,8 @@ Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monit
                        {"class_guessed", guessed}});
   }
   monitor.show({"labelling", std::ssize(jobs), std::ssize(jobs)});
-  return {{"files", written.size()}, {"per_file", written}, {"warnings", warnings}};
+  return merged_over_ranks(
+      {{"files", written.size()}, {"per_file", written}, {"warnings", warnings}});
 }
 
 }  // namespace pointveil

@@ -96,9 +96,9 @@ class Prober {
     for (int64_t i = 0; i < kCrops; ++i) {
       monitor_.show_or_stop({"fitting", i, kCrops});
       const Batch batch = crops(probe, 1, i);
-      features.push_back(features_of(probe, batch));
-      labels.push_back(batch.packed("labels"));
-      weights.push_back(batch.packed("weights"));
+      features.push_back(features_of(probe, batch).cpu());
+      labels.push_back(batch.packed("labels").cpu());
+      weights.push_back(batch.packed("weights").cpu());
     }
     monitor_.show({"fitting", kCrops, kCrops});
     probe.fit(at::cat(features), at::cat(labels), at::cat(weights),

@@ -94,7 +94,7 @@ Json per_class(const data::LabelledShapes& shapes, const Score& trained, const S
 }
 
 /// Adds to `result` whatever makes the score less than a test on unseen shapes.
-void add_caveats(const SavedModel& model, const data::LabelledShapes& shapes, Json& result) {
+void add_probe_caveats(const SavedModel& model, const data::LabelledShapes& shapes, Json& result) {
   std::set<uint64_t> fitted;
   for (const data::Shape& shape : shapes.train) fitted.insert(shape.hash);
   const auto scored_among = [&](const std::set<uint64_t>& hashes) {
@@ -151,7 +151,7 @@ Json probe_shapes(const SavedModel& model, const ProbeRequest& request, Monitor&
               {"fitted", shapes.train.size()},
               {"scored", shapes.held_out.size()},
               {"synthetic", set.synthetic()}};
-  add_caveats(model, shapes, result);
+  add_probe_caveats(model, shapes, result);
   result["per_class"] = per_class(shapes, trained, control);
   result["confusion"] = trained.confusion.counts();
 

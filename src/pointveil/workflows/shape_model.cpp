@@ -2,12 +2,10 @@
 
 #include <torch/utils.h>
 
-#include <ranges>
-
 #include "pointveil/core/text.h"
-#include "pointveil/data/loader.h"
 #include "pointveil/tasks/classification/classification.h"
 #include "pointveil/tasks/parts/part_segmentation.h"
+#include "pointveil/workflows/features.h"
 
 namespace pointveil {
 namespace {
@@ -44,37 +42,25 @@ transforms::ShapeInput::View ShapeModel::view(const PointCloud& shape, const Ten
 
 ShapeModel::Classified ShapeModel::classify(std::span<const data::Shape> shapes,
                                             Monitor& monitor) const {
-  constexpr int64_t kBatch = 16;
   auto& task = dynamic_cast<Classification&>(*saved_.task);
-  const int64_t batches = (std::ssize(shapes) + kBatch - 1) / kBatch;
-  const auto make = [&](int64_t index) {
-    std::vector<Sample> samples;
-    for (const data::Shape& shape :
-         shapes | std::views::drop(index / votes_ * kBatch) | std::views::take(kBatch)) {
-      Random fixed("inference");
-      task.prepare(samples.emplace_back(view(shape.points(), {}, index % votes_).input), fixed);
-    }
-    return Batch(samples);
-  };
-  data::Loader loader(make, 0, batches * votes_);
-
-  const torch::NoGradGuard no_grad;
-  task.eval();
-  std::vector<Tensor> logits;
-  std::vector<Tensor> summaries;
-  for (int64_t index = 0; index < batches * votes_; ++index) {
-    monitor.show_or_stop({"classifying", index, batches * votes_});
-    const Batch batch = loader.next();
-    const Tensor summary = task.summaries(batch);
-    if (index % votes_ > 0) {
-      logits.back() += task.logits(summary, batch);
-      continue;
-    }
-    summaries.push_back(summary);
-    logits.push_back(task.logits(summary, batch));
-  }
-  monitor.show({"classifying", batches * votes_, batches * votes_});
-  return {(checked(at::cat(logits)) / votes_).softmax(1), at::cat(summaries)};
+  if (task.is_training()) task.eval();
+  const Tensor logits = at::zeros({std::ssize(shapes), std::ssize(classes_)});
+  const Tensor summaries = at::empty({std::ssize(shapes), 2 * task.encoder().width()});
+  for_each_batch(
+      shapes, "classifying", monitor, [&](int64_t first, std::span<const data::Shape> some) {
+        for (int64_t vote = 0; vote < votes_; ++vote) {
+          std::vector<Sample> samples;
+          for (const data::Shape& shape : some) {
+            Random fixed("inference");
+            task.prepare(samples.emplace_back(view(shape.points(), {}, vote).input), fixed);
+          }
+          const Batch batch(samples);
+          const Tensor summary = task.summaries(batch);
+          if (vote == 0) summaries.narrow(0, first, batch.size()).copy_(summary);
+          logits.narrow(0, first, batch.size()).add_(task.logits(summary, batch).cpu());
+        }
+      });
+  return {(checked(logits) / votes_).softmax(1), summaries};
 }
 
 Tensor ShapeModel::label_parts(const PointCloud& shape, const Tensor& places,

@@ -22,6 +22,8 @@ Config config_for(const std::string& command, RecipeChoice recipe, const Fallbac
   if (recipe.name.empty()) {
     recipe.name = fallback.name;
     monitor.note(fmt::format("Using the recipe {}, for {}.", fallback.name, fallback.purpose));
+    if (!context().device.is_cpu() && fallback.purpose.ends_with("CPU"))
+      monitor.note("This GPU can train the papers' sizes too: see 'pointveil recipes'.");
   }
   return {.command = command,
           .recipe = Path(recipe.name).filename().string(),

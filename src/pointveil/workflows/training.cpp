@@ -80,6 +80,12 @@ class FolderRecorder final : public Recorder {
   MetricsLog log_;
 };
 
+/// For the ranks that do not lead.
+class NoRecorder final : public Recorder {
+  void log(const Trainer& /*trainer*/, const StepResult& /*result*/, double /*seconds*/) override {}
+  void checkpoint(const Trainer& /*trainer*/) override {}
+};
+
 /// Gives a model that is not yet trained its first weights.
 void begin(SavedModel& model) {
   model.task->initialise(model.config.method().train.seed);
@@ -117,11 +123,15 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
   const std::shared_ptr<Task> task = method.build();
   SavedModel model{config, task, 0, data.hashes, data.held_out};
   Trainer trainer(*task, options, data.size);
-  begin_or_restore(folder, model, trainer, monitor);
-
-  FolderRecorder recorder(folder, model, data.some(*task, kPictures, options.seed));
+  std::unique_ptr<Recorder> recorder = std::make_unique<NoRecorder>();
+  if (trainer.ranks().leads()) {
+    begin_or_restore(folder, model, trainer, monitor);
+    recorder =
+        std::make_unique<FolderRecorder>(folder, model, data.some(*task, kPictures, options.seed));
+  }
+  for (const auto& entry : trainer.state()) trainer.ranks().broadcast(entry.second);
   if (trainer.steps_done() >= config.steps()) {
-    recorder.checkpoint(trainer);
+    recorder->checkpoint(trainer);
     return;
   }
   constexpr double kBytesPerParameter = 16;  // the model, and the state with its two moments
@@ -130,7 +140,7 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
     monitor.note(fmt::format("The run takes about {} on the disk.", size_text(bytes)));
   const std::unique_ptr<BatchSource> batches = data.batches(*task, trainer);
   try {
-    train(trainer, *batches, recorder, monitor);
+    train(trainer, *batches, *recorder, monitor);
   } catch (const Interrupted& stop) {
     throw Interrupted("{}. To go on: pointveil resume {}", stop.what(),
                       shell_word(folder.path.string()));
@@ -149,13 +159,15 @@ bool is_finished(const RunFolder& folder) {
 }
 
 Json summary_of(const RunFolder& folder, const Config& config) {
-  Json summary{{"run", folder.path.string()},
-               {"recipe", config.recipe},
-               {"samples", config.data.at("samples")},
-               {"synthetic", config.data.value("synthetic", false)}};
-  summary.update(progress_of(folder, config.steps()));
-  summary["report"] = folder.report_file().string();
-  return summary;
+  return by_leader([&] {
+    Json summary{{"run", folder.path.string()},
+                 {"recipe", config.recipe},
+                 {"samples", config.data.at("samples")},
+                 {"synthetic", config.data.value("synthetic", false)}};
+    summary.update(progress_of(folder, config.steps()));
+    summary["report"] = folder.report_file().string();
+    return summary;
+  });
 }
 
 void refuse_differences(const RunFolder& folder, const Config& stored, const Config& wanted,
@@ -166,10 +178,22 @@ void refuse_differences(const RunFolder& folder, const Config& stored, const Con
                    folder.path.string(), fmt::join(differences, "\n  "), remedy);
 }
 
+/// A machine with another copy of the data would otherwise spoil the run unseen.
+void refuse_unlike_ranks(const Config& config) {
+  const std::vector<Json> all =
+      context().collective->gather(Json::array({config.data["hash"], config.settings}));
+  const auto other = std::ranges::find_if(all, [&](const Json& one) { return one != all[0]; });
+  if (other != all.end())
+    throw Error("process {} has other data or settings than process 0: give all the same files",
+                other - all.begin());
+}
+
 Json finish(const RunFolder& folder, const Config& config, const TrainingSet& data,
             const Compute& compute, Monitor& monitor) {
   const ComputeScope scope(compute.continuing(config.compute, monitor));
-  write_atomically(folder.config_file(), to_yaml(config.to_json()));
+  refuse_unlike_ranks(config);
+  if (context().collective->leads())
+    write_atomically(folder.config_file(), to_yaml(config.to_json()));
   train_in(folder, config, data, monitor);
   return summary_of(folder, config);
 }
@@ -184,20 +208,24 @@ Json already_finished(const RunFolder& folder, const Config& config, Monitor& mo
 Json start_or_resume(const RunFolder& folder, Config wanted, const TrainingSet& data,
                      const Compute& compute, bool overwrite, Monitor& monitor) {
   wanted.compute = compute.resolved().to_json();
-  SavedModel trial{wanted, wanted.method().build()};
-  begin(trial);  // what cannot begin must not leave a run behind
-  folder.check_free_or_run();
-
-  RunLock lock(folder);
-  if (folder.holds_run() && overwrite) {
-    lock.move_run_aside(monitor);
-  } else if (folder.holds_run()) {
+  // What cannot begin must not leave a run behind.
+  wanted.method().train.parts(context().collective->size());
+  context().collective->meet();
+  std::optional<RunLock> lock;
+  const Json found = by_leader([&]() -> Json {
+    SavedModel trial{wanted, wanted.method().build()};
+    begin(trial);
+    folder.check_free_or_run();
+    lock.emplace(folder);
+    if (folder.holds_run() && overwrite) lock->move_run_aside(monitor);
+    if (!folder.holds_run()) return {{"finished", false}, {"compute", wanted.compute}};
     const Config stored = folder.read_config();
     refuse_differences(folder, stored, wanted,
                        "Choose another --out, or add --overwrite to move that run aside.");
-    if (is_finished(folder)) return already_finished(folder, stored, monitor);
-    wanted.compute = stored.compute;
-  }
+    return {{"finished", is_finished(folder)}, {"compute", stored.compute}};
+  });
+  if (found["finished"] == true) return already_finished(folder, wanted, monitor);
+  wanted.compute = found["compute"];
   return finish(folder, wanted, data, compute, monitor);
 }
 
@@ -205,8 +233,10 @@ Json resume(const ResumeRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
   const RunFolder folder{request.run};
   const Config stored = folder.read_config();
-  const RunLock lock(folder);
-  if (is_finished(folder)) return already_finished(folder, stored, monitor);
+  std::optional<RunLock> lock;
+  if (context().collective->leads()) lock.emplace(folder);
+  if (by_leader([&] { return is_finished(folder); }) == true)
+    return already_finished(folder, stored, monitor);
 
   const std::string source = request.data.empty() ? stored.data.value("path", "") : request.data;
   if (request.data.empty() && !stored.data.value("synthetic", false) && !fs::exists(source)) {

@@ -30,12 +30,12 @@ TrainingSet TrainingSet::read(const std::string& source, Config& config, Monitor
 
 std::unique_ptr<BatchSource> TrainingSet::batches(const Task& task, const Trainer& trainer) const {
   const TrainOptions& options = trainer.options();
-  const data::SampleStream stream{options.seed, size, options.batch, options.accumulate};
-  return std::make_unique<data::Loader>(
-      [stream, prepare = preparer(*this, task)](int64_t index) {
-        return stream.make(index, prepare);
-      },
-      trainer.steps_done() * stream.parts, trainer.schedule().steps() * stream.parts);
+  const data::SampleStream stream{options.seed,           size,
+                                  options.batch,          trainer.parts(),
+                                  trainer.ranks().rank(), trainer.ranks().size()};
+  return std::make_unique<data::Loader>(stream, preparer(*this, task),
+                                        trainer.steps_done() * stream.parts,
+                                        trainer.schedule().steps() * stream.parts);
 }
 
 Batch TrainingSet::some(const Task& task, int64_t count, int64_t seed) const {

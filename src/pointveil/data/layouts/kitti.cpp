@@ -39,7 +39,7 @@ const std::vector<StreetClass>& street_classes() {
   return classes;
 }
 
-io::Table read_frame(const Entry& frame, const io::FieldChoice& choice) {
+io::Table read_kitti_frame(const Entry& frame, const io::FieldChoice& choice) {
   io::Table points = io::read_table(frame.path, {{"x", "y", "z", "intensity"}});
   if (frame.more.empty() || choice.ignore_labels) return points;
 
@@ -71,7 +71,7 @@ io::Camera camera_of(const Path& calibration, const Path& image) {
   return camera;
 }
 
-std::vector<Object> objects_of(std::string_view text, const io::Camera& camera) {
+std::vector<Object> kitti_objects(std::string_view text, const io::Camera& camera) {
   static const std::map<std::string, std::string> nearly{{"van", "Car"},
                                                          {"person_sitting", "Pedestrian"}};
   static const std::set<std::string> unused{"dontcare", "truck", "tram", "misc"};
@@ -98,7 +98,7 @@ AnnotationSource annotation_of(const Entry& frame) {
                 Annotation found{.camera = camera_of(calibration, image)};
                 if (with_objects)
                   found.objects = about(labels, [&] {
-                    return objects_of(MappedFile(labels).bytes(), *found.camera);
+                    return kitti_objects(MappedFile(labels).bytes(), *found.camera);
                   });
                 return found;
               },
@@ -125,7 +125,7 @@ Listing list_semantic_kitti(const Download& download) {
                     : sequence <= "10" ? Split::kTrain
                                        : Split::kTest;
     frame.name = sequence + "/" + frame.name;
-    frame.read_table = read_frame;
+    frame.read_table = read_kitti_frame;
   }
   return listing;
 }

@@ -18,7 +18,7 @@ const std::vector<std::string>& class_names() {
   return names;
 }
 
-io::Table read_frame(const Entry& frame, const io::FieldChoice& /*choice*/) {
+io::Table read_sunrgbd_frame(const Entry& frame, const io::FieldChoice& /*choice*/) {
   const io::FieldChoice coloured{{"x", "y", "z", "red", "green", "blue"}};
   if (frame.path.extension() != ".mat") return io::read_table(frame.path, coloured);
   const auto file = io::map_nonempty(frame.path);
@@ -128,7 +128,7 @@ Listing list_sunrgbd(const Download& download) {
   list_prepared(download, listing);
   if (listing.entries.empty()) list_extracted(download, listing);
   if (listing.entries.empty()) refuse_without_points(download);
-  for (Entry& frame : listing.entries) frame.read_table = read_frame;
+  for (Entry& frame : listing.entries) frame.read_table = read_sunrgbd_frame;
   return listing;
 }
 

@@ -18,7 +18,7 @@ std::string sequence_in(const std::string& name) {
   return name.substr(0, std::min(name.find("_with_camera_labels"), name.find(".tfrecord")));
 }
 
-io::Table read_frame(const Entry& frame, const io::FieldChoice& /*choice*/) {
+io::Table read_waymo_frame(const Entry& frame, const io::FieldChoice& /*choice*/) {
   return io::read_table(frame.path, {{"x", "y", "z", "intensity", "elongation", "no_label_zone"}});
 }
 
@@ -27,7 +27,7 @@ const io::Pickled& required(const Entries& entries, const std::string& key) {
   return *entries.at(key);
 }
 
-std::vector<Object> objects_of(const Entries& annotations) {
+std::vector<Object> waymo_objects(const Entries& annotations) {
   const std::vector<std::string> names = required(annotations, "name").texts();
   if (names.empty()) return {};
   const auto column = [&](const std::string& key, std::vector<int64_t> least) -> const io::Array& {
@@ -81,7 +81,7 @@ class LastSequence {
       if (!facts.contains("annos")) continue;
       const int64_t index =
           required(required(facts, "point_cloud").entries(), "sample_idx").whole();
-      const size_t count = (frames_[index] = objects_of(facts.at("annos")->entries())).size();
+      const size_t count = (frames_[index] = waymo_objects(facts.at("annos")->entries())).size();
       if (count > budget) throw Error("it claims more boxes than it holds");
       budget -= count;
     }
@@ -130,7 +130,7 @@ Listing list_waymo(const Download& download) {
     const Path labels = above(frame.path) / (name_above(frame.path) + ".pkl");
     const std::string number = frame.path.stem().string();
     frame.name += "/" + number;
-    frame.read_table = read_frame;
+    frame.read_table = read_waymo_frame;
     frame.annotation = {.read =
                             [last, labels, index = *number_in<int64_t>(number)](bool with_objects) {
                               return with_objects ? Annotation{last->objects(labels, index)}

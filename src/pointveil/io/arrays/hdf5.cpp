@@ -36,7 +36,7 @@ std::optional<HighFive::DataSet> numbers_named(const HighFive::File& file,
 }
 
 /// For each array, sends what it is as JSON and then its values. An empty message ends them.
-void decode(std::string_view bytes, const ChildProcess::Send& send) try {
+void decode_hdf5(std::string_view bytes, const ChildProcess::Send& send) try {
   constexpr double kBestRatio = 1032;  // of deflate
   H5PLset_loading_state(0);            // a file may name a filter, which would be loaded as code
   const hid_t opened =
@@ -70,7 +70,7 @@ void decode(std::string_view bytes, const ChildProcess::Send& send) try {
 }  // namespace
 
 Arrays parse_hdf5(std::string_view bytes) {
-  const ChildProcess decoder(bytes.size(), [&](const auto& send) { decode(bytes, send); });
+  const ChildProcess decoder(bytes.size(), [&](const auto& send) { decode_hdf5(bytes, send); });
   Arrays arrays;
   for (std::string message = decoder.receive(); !message.empty(); message = decoder.receive()) {
     const Json facts = Json::parse(message);

@@ -7,7 +7,7 @@
 namespace pointveil::io {
 namespace {
 
-constexpr size_t kHeaderSize = 128;
+constexpr size_t kMatHeaderSize = 128;
 constexpr size_t kTagSize = 8;
 constexpr uint32_t kMatrix = 14;
 constexpr uint32_t kCompressed = 15;
@@ -68,9 +68,9 @@ void add_matrix(std::string_view bytes, std::shared_ptr<const void> owner, Array
 }  // namespace
 
 Arrays parse_mat(std::string_view bytes) {
-  if (part(bytes, kHeaderSize - 4, 4) != std::string_view("\0\1IM", 4))
+  if (part(bytes, kMatHeaderSize - 4, 4) != std::string_view("\0\1IM", 4))
     throw Error("it is not a little-endian MATLAB file of version 5 to 7: save it with -v7");
-  bytes.remove_prefix(kHeaderSize);
+  bytes.remove_prefix(kMatHeaderSize);
   Arrays arrays;
   for (uint64_t total = 0; !bytes.empty();) {
     Element element = take_element(bytes);

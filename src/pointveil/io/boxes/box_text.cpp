@@ -60,7 +60,7 @@ std::string_view content_of(const Lines& lines) {
 
 /// Nothing unless most fields are named in `cells`. Unless all are, once, it is a remark or an
 /// error.
-std::optional<Columns> header_in(const Cells& cells, const Lines& lines) {
+std::optional<Columns> box_header(const Cells& cells, const Lines& lines) {
   int class_rank = std::numeric_limits<int>::max();
   std::multimap<Field, size_t> found;
   Columns columns{.count = 0, .are_named = true};
@@ -96,7 +96,7 @@ int64_t numbers_in(const Cells& cells) {
 }
 
 /// The one that gives the first lines the most numbers. Commas may be decimal, so they come last.
-char separator_of(std::string_view text) {
+char box_separator(std::string_view text) {
   constexpr int kSampledLines = 50;
   const auto yield = [&](char separator) {
     Splitter splitter(separator);
@@ -172,7 +172,7 @@ void check_box(const Box& box) {
 std::vector<Object> parse_boxes(std::string_view text) {
   constexpr int64_t kFewestNumbersOfRow = 3;
   constexpr int kMostTitles = 40;
-  const char separator = separator_of(text);
+  const char separator = box_separator(text);
   Splitter splitter(separator);
   Columns columns;
   std::vector<Object> objects;
@@ -181,7 +181,7 @@ std::vector<Object> parse_boxes(std::string_view text) {
     const Cells& cells = splitter.split(content_of(lines));
     const bool is_row = !lines.is_comment() && numbers_in(cells) >= kFewestNumbersOfRow;
     if (!is_row) {
-      if (const auto header = header_in(cells, lines)) {
+      if (const auto header = box_header(cells, lines)) {
         columns = *header;
         continue;
       }

@@ -73,8 +73,8 @@ std::vector<Chunk> chunks_of(const Layout& las) {
 
 /// As many points as go into one message: a usual chunk whole, so that decoders do not wait.
 uint64_t points_at_once(const Layout& las) {
-  constexpr uint64_t kMostBytes = 8 << 20;
-  return std::min<uint64_t>(kChunkPoints, kMostBytes / las.point_size);
+  constexpr uint64_t kMessageBytes = 8 << 20;
+  return std::min<uint64_t>(kChunkPoints, kMessageBytes / las.point_size);
 }
 
 void unpack(const Layout& las, Chunk chunk, const ChildProcess::Send& send) {

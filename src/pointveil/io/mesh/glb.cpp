@@ -46,7 +46,7 @@ std::vector<Instance> instances_in(const aiScene& scene) {
 }
 
 /// Sends the vertices, and then the triangles.
-void decode(std::string_view bytes, const ChildProcess::Send& send) {
+void decode_glb(std::string_view bytes, const ChildProcess::Send& send) {
   Assimp::Importer importer;
   importer.SetIOHandler(new NoFiles);  // which the importer then owns
   const aiScene* scene = importer.ReadFileFromMemory(
@@ -77,7 +77,7 @@ void decode(std::string_view bytes, const ChildProcess::Send& send) {
 Geometry parse_glb(std::string_view bytes) {
   if (!bytes.starts_with("glTF")) throw Error("it is not GLB: it lacks that signature");
   part(bytes, 0, get<uint32_t>(bytes, 8));
-  const ChildProcess decoder(bytes.size(), [&](const auto& send) { decode(bytes, send); });
+  const ChildProcess decoder(bytes.size(), [&](const auto& send) { decode_glb(bytes, send); });
   GeometryBuilder mesh;
   for (const Vec3& point : values_in<Vec3>(decoder.receive())) mesh.add_point(point);
   if (mesh.points() == 0) throw Error("its scene has no mesh");

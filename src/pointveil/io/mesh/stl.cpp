@@ -10,14 +10,15 @@ namespace pointveil::io {
 namespace {
 
 constexpr size_t kTitleSize = 80;
-constexpr size_t kHeaderSize = kTitleSize + sizeof(uint32_t);
+constexpr size_t kStlHeaderSize = kTitleSize + sizeof(uint32_t);
 constexpr size_t kFaceSize = 50;  // a normal, three corners and two spare bytes
 
 Geometry parse_binary(std::string_view bytes) {
-  if (bytes.size() < kHeaderSize) throw Error("it ends before its header does: is it cut short?");
+  if (bytes.size() < kStlHeaderSize)
+    throw Error("it ends before its header does: is it cut short?");
   uint32_t faces = 0;
   std::memcpy(&faces, &bytes[kTitleSize], sizeof faces);
-  const size_t room = (bytes.size() - kHeaderSize) / kFaceSize;
+  const size_t room = (bytes.size() - kStlHeaderSize) / kFaceSize;
   if (room < faces || (faces == 0 && room > 0)) {
     throw Error("its header counts {} faces, but it holds {}: is it cut short?", faces, room);
   }
@@ -25,7 +26,7 @@ Geometry parse_binary(std::string_view bytes) {
   const Tensor corners = at::empty({int64_t{faces} * 3, 3}, at::kFloat);
   for (size_t face = 0; face < faces; ++face) {
     std::memcpy(corners.data_ptr<float>() + 9 * face,
-                &bytes[kHeaderSize + face * kFaceSize + 3 * sizeof(float)], 9 * sizeof(float));
+                &bytes[kStlHeaderSize + face * kFaceSize + 3 * sizeof(float)], 9 * sizeof(float));
   }
   return Geometry::of(corners.to(at::kDouble), {}, at::arange(corners.size(0)).view({-1, 3}));
 }
@@ -56,7 +57,8 @@ Geometry parse_text(std::string_view bytes) {
 
 Geometry parse_stl(std::string_view bytes) {
   // A binary file's title may start with "solid" too, but its count or first face has a zero byte.
-  const bool binary = bytes.substr(0, kHeaderSize + kFaceSize).find('\0') != std::string_view::npos;
+  const bool binary =
+      bytes.substr(0, kStlHeaderSize + kFaceSize).find('\0') != std::string_view::npos;
   return binary && !is_utf16(bytes) ? parse_binary(bytes) : parse_text(bytes);
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kLongestLine = 1 << 20;
 
-bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
+bool is_invisible(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
 
 }  // namespace
 
@@ -22,7 +22,7 @@ Lines::Lines(std::string_view text)
 
 bool Lines::next() {
   const auto is_filler = [](char letter) {
-    return is_blank(letter) || letter == ',' || letter == ';' || letter == '"' || letter == '|';
+    return is_invisible(letter) || letter == ',' || letter == ';' || letter == '"' || letter == '|';
   };
   while (!rest_.empty()) {
     ++number_;
@@ -36,7 +36,7 @@ bool Lines::next() {
 }
 
 bool Lines::is_comment() const {
-  const std::string_view text(std::ranges::find_if_not(line_, is_blank), line_.end());
+  const std::string_view text(std::ranges::find_if_not(line_, is_invisible), line_.end());
   if (!text.starts_with('#')) return text.starts_with("//") || text.starts_with('%');
   // Not so a point named "#12", or what a spreadsheet writes for a failed formula.
   constexpr auto kCells =
@@ -48,10 +48,10 @@ bool Lines::is_comment() const {
 
 const std::vector<std::string_view>& Splitter::split(std::string_view line) {
   const auto is_padding = [&](char letter) {
-    return is_blank(letter) && (letter != separator_ || separator_ == kBlanks);
+    return is_invisible(letter) && (letter != separator_ || separator_ == kBlanks);
   };
   const auto ends_cell = [&](char letter) {
-    return separator_ == kBlanks ? is_blank(letter) : letter == separator_;
+    return separator_ == kBlanks ? is_invisible(letter) : letter == separator_;
   };
   cells_.clear();
   unescaped_.clear();
@@ -62,7 +62,7 @@ const std::vector<std::string_view>& Splitter::split(std::string_view line) {
     const std::string_view quoted = line.starts_with('"') ? take_quoted(line) : "";
     std::string_view cell(line.begin(), std::ranges::find_if(line, ends_cell));
     line.remove_prefix(std::min(line.size(), cell.size() + 1));
-    while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+    while (!cell.empty() && is_invisible(cell.back())) cell.remove_suffix(1);
     if (!quoted.empty() && !cell.empty()) cell = unescaped_.emplace_back(quoted).append(cell);
     cells_.push_back(cell.empty() ? quoted : cell);
   }

@@ -2,7 +2,6 @@
 
 #include "pointveil/nn/functional.h"
 #include "pointveil/nn/kernel_map.h"
-#include "pointveil/nn/local_attention.h"
 
 // The tuned back ends of the nn functions, which have checked the arguments. Inputs are contiguous
 // float32 on the CPU; x is [R, C] unless a comment says otherwise.
@@ -20,8 +19,6 @@ Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activa
                   const Tensor& multiplicity);
 
 Tensor sparse_conv(const Tensor& x, const Tensor& weight, const KernelMap& map);
-Tensor local_attention(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& tables,
-                       const Neighbourhood& around, int64_t heads, const Tensor& kept);
 
 /// The kernel keeps the n x n attention weights. Longer sequences go to ATen, which does not.
 inline constexpr int64_t kMostAttentionTokens = 256;

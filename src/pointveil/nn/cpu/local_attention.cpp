@@ -1,12 +1,8 @@
-#include "pointveil/nn/cpu/local_attention.h"
-
-#include <torch/autograd.h>
-
 #include <cmath>
 #include <limits>
 
-#include "pointveil/nn/cpu/kernels.h"
 #include "pointveil/nn/cpu/rows.h"
+#include "pointveil/nn/local_kernel.h"
 #include "pointveil/ops/cpu/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -223,76 +219,36 @@ HWY_EXPORT(attend_locally_backward);
 
 namespace {
 
-using torch::autograd::AutogradContext;
-using torch::autograd::variable_list;
-
-/// From q, k, v, tables, rows, bins, kept and weights.
-LocalProblem problem_of(const variable_list& t) {
-  return {.in = {floats(t[0]), floats(t[1]), floats(t[2]), floats(t[3])},
-          .rows = t[4].data_ptr<int64_t>(),
-          .bins = t[5].data_ptr<int16_t>(),
-          .kept = floats(t[6]),
-          .weights = floats(t[7]),
-          .queries = t[7].size(0),
-          .neighbours = t[7].size(1),
-          .heads = t[7].size(2),
-          .width = t[0].size(1),
-          .table_rows = t[3].size(2)};
+void run_forward(const LocalProblem& problem, const Tensor& out) {
+  parallel_rows(problem.queries, problem.neighbours * problem.width, [&](auto begin, auto end) {
+    HWY_DYNAMIC_DISPATCH(attend_locally)(problem, begin, end, floats(out));
+  });
 }
 
-struct LocalAttention : torch::autograd::Function<LocalAttention> {
-  static Tensor forward(AutogradContext* ctx, const Tensor& q, const Tensor& k, const Tensor& v,
-                        const Tensor& tables, const Neighbourhood* around, int64_t heads,
-                        const Tensor* kept) {
-    const variable_list all{q,
-                            k,
-                            v,
-                            tables,
-                            around->rows.contiguous(),
-                            around->bins.contiguous(),
-                            kept->defined() ? kept->contiguous() : Tensor(),
-                            at::empty({q.size(0), around->rows.size(1), heads}, at::kFloat)};
-    const LocalProblem problem = problem_of(all);
-    Tensor out = at::empty_like(q);
-    parallel_rows(problem.queries, problem.neighbours * problem.width, [&](auto begin, auto end) {
-      HWY_DYNAMIC_DISPATCH(attend_locally)(problem, begin, end, floats(out));
-    });
-    ctx->save_for_backward(all);
-    return out;
-  }
-
-  /// Queries share supports and table rows, so each thread sums those gradients for itself.
-  static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
-    constexpr int64_t kMostShares = 8;  // each has a copy of the supports' gradients
-    const variable_list all = ctx->get_saved_variables();
-    const LocalProblem problem = problem_of(all);
-    const int64_t shares = std::min<int64_t>(kMostShares, at::get_num_threads());
-    const auto for_each_share = [&](const Tensor& like) {
-      return at::zeros({shares, like.numel()}, at::kFloat).unflatten(1, like.sizes());
-    };
-    const Tensor of_out = gradients[0].contiguous();
-    const Tensor of_logits = at::empty_like(all[7]);
-    const Tensor of_q = at::zeros_like(all[0]);
-    const Tensor of_k = for_each_share(all[1]);
-    const Tensor of_v = for_each_share(all[2]);
-    const Tensor of_tables = for_each_share(all[3]);
-    at::parallel_for(0, shares, 1, [&](int64_t first, int64_t last) {
-      HWY_DYNAMIC_DISPATCH(attend_locally_backward)(
-          problem, problem.queries * first / shares, problem.queries * last / shares,
-          floats(of_out), floats(of_logits),
-          {floats(of_q), floats(of_k[first]), floats(of_v[first]), floats(of_tables[first])});
-    });
-    return {of_q, of_k.sum(0), of_v.sum(0), of_tables.sum(0), {}, {}, {}};
-  }
-};
+/// Queries share supports and table rows, so each thread sums those gradients for itself.
+LocalKernel::Operands run_backward(const LocalProblem& problem, const LocalKernel::Operands& in,
+                                   const Tensor& of_out, const Tensor& of_logits) {
+  constexpr int64_t kMostShares = 8;  // each has a copy of the supports' gradients
+  const int64_t shares = std::min<int64_t>(kMostShares, at::get_num_threads());
+  const auto for_each_share = [&](const Tensor& like) {
+    return at::zeros({shares, like.numel()}, at::kFloat).unflatten(1, like.sizes());
+  };
+  const Tensor of_q = at::zeros_like(in[0]);
+  const Tensor of_k = for_each_share(in[1]);
+  const Tensor of_v = for_each_share(in[2]);
+  const Tensor of_tables = for_each_share(in[3]);
+  at::parallel_for(0, shares, 1, [&](int64_t first, int64_t last) {
+    HWY_DYNAMIC_DISPATCH(attend_locally_backward)(
+        problem, problem.queries * first / shares, problem.queries * last / shares, floats(of_out),
+        floats(of_logits),
+        LocalKernel::pointers_to({of_q, of_k[first], of_v[first], of_tables[first]}));
+  });
+  return {of_q, of_k.sum(0), of_v.sum(0), of_tables.sum(0)};
+}
 
 }  // namespace
 
-Tensor local_attention(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& tables,
-                       const Neighbourhood& around, int64_t heads, const Tensor& kept) {
-  return LocalAttention::apply(q.contiguous(), k.contiguous(), v.contiguous(), tables.contiguous(),
-                               &around, heads, &kept);
-}
+LocalKernel local_kernel() { return {run_forward, run_backward}; }
 
 }  // namespace pointveil::nn::cpu
 #endif

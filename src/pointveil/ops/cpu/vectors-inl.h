@@ -10,6 +10,8 @@
 
 #include <cstdint>
 
+#include "pointveil/ops/arithmetic.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace pointveil::simd::HWY_NAMESPACE {
 
@@ -43,12 +45,12 @@ HWY_INLINE void for_each_vector(int64_t size, const Body& body) {
   if (start < size) body(start, size - start);
 }
 
-/// From one point to a vector of points. Rounds exactly as `ops::squared_distances` does.
+/// From one point to a vector of points.
 HWY_INLINE Floats squared_distance(const float* point, Floats x, Floats y, Floats z) {
   const Floats dx = x - splat(point[0]);
   const Floats dy = y - splat(point[1]);
   const Floats dz = z - splat(point[2]);
-  return dx * dx + dy * dy + dz * dz;
+  return POINTVEIL_SQUARED_LENGTH(dx, dy, dz);
 }
 
 }  // namespace pointveil::simd::HWY_NAMESPACE

@@ -67,7 +67,7 @@ Tensor Classification::size_features(const Tensor& radii) const {
   const double high = std::log(options_.most_size + kTiny);
   const Tensor above =
       ((radii + kTiny).log().clamp(low, high) - (low + high) / 2).to(at::kFloat).unsqueeze(1);
-  const Tensor phases = above * 2 * std::numbers::pi / at::tensor({1.F, 2.F, 4.F});
+  const Tensor phases = above * 2 * std::numbers::pi / at::tensor({1.F, 2.F, 4.F}, above.options());
   return 2 * at::cat({above / std::max((high - low) / 4, 0.1), phases.sin(), phases.cos()}, 1);
 }
 

@@ -114,11 +114,11 @@ Detections Detector::detect(const PointCloud& scene) const {
   std::array samples{Sample(scene)};
   fill(samples[0], framed, fixed);
 
-  Detections found = find(Batch(samples)).at(0);
-  const Tensor units = found.boxes.to(at::kDouble);
-  found.boxes = boxes_of(centres_of(units) * input_.unit() + at::tensor(framed.origin, at::kDouble),
-                         sizes_of(units) * input_.unit(), yaws_of(units));
-  return found;
+  const Detections found = find(Batch(samples)).at(0);
+  const Tensor units = found.boxes.to(at::kCPU, at::kDouble);
+  return {boxes_of(centres_of(units) * input_.unit() + at::tensor(framed.origin, at::kDouble),
+                   sizes_of(units) * input_.unit(), yaws_of(units)),
+          found.classes.cpu(), found.scores.cpu(), found.chances.cpu()};
 }
 
 std::vector<Picture> Detector::illustrate(const Batch& batch) {

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "pointveil/core/context.h"
 #include "pointveil/core/error.h"
 #include "pointveil/tasks/pictures.h"
 
@@ -96,7 +97,8 @@ Encoding PartSegmentation::tokens_of(const Batch& batch) const {
 Tensor PartSegmentation::logits(const Encoding& tokens, const Tensor& features,
                                 const ops::Scenes& queries, const Tensor& categories) const {
   const Tensor one_hot =
-      (categories.unsqueeze(1) == at::arange(std::ssize(options_.classes))).to(at::kFloat);
+      (categories.unsqueeze(1) == at::arange(std::ssize(options_.classes), categories.options()))
+          .to(at::kFloat);
   const Tensor global =
       at::cat({tokens.pooled(), at::leaky_relu(category_norm_(category_(one_hot)), 0.2)}, 1);
   return head_(point_(at::cat({queries.xyz, features}, 1)), global);
@@ -123,12 +125,12 @@ Tensor PartSegmentation::score_places(const PointCloud& shape, const Tensor& pla
   const Encoding tokens = tokens_of(Batch(samples));
 
   std::vector<Tensor> parts;
-  for (const Tensor& some : places.split(kQueriesAtOnce)) {
+  const Tensor category = on_device(shape.fields.at("class").slice(0, 0, 1));
+  for (const Tensor& some : on_device(places).split(kQueriesAtOnce)) {
     const auto queries = ops::Scenes::one(some);
-    parts.push_back(
-        logits(tokens, tokens.at(queries), queries, shape.fields.at("class").slice(0, 0, 1)));
+    parts.push_back(logits(tokens, tokens.at(queries), queries, category));
   }
-  return at::cat(parts);
+  return at::cat(parts).cpu();
 }
 
 Tensor PartSegmentation::probabilities(const Tensor& logits, int64_t category) const {
@@ -146,7 +148,7 @@ std::vector<Picture> PartSegmentation::illustrate(const Batch& batch) {
   const auto by_shape = [&](const Tensor& values) {
     return values.unflatten(0, {batch.size(), -1});
   };
-  const Tensor scores = by_shape(logits(tokens, features, queries, batch.packed("class")));
+  const Tensor scores = by_shape(logits(tokens, features, queries, batch.packed("class"))).cpu();
   return in_rows(batch.size(), [&](int64_t i) {
     const auto category = batch.packed("class")[i].item<int64_t>();
     return labelling_pictures(queries.of(i), batch.stacked("parts")[i],

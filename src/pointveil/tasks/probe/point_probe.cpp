@@ -33,7 +33,7 @@ Tensor PointProbe::logits(const Tensor& features) const {
 
 Tensor PointProbe::score_points(const PointCloud& cloud, const Tensor& rows) const {
   return encoder().describe_points(
-      cloud, rows, [&](const Tensor& features, const Tensor&) { return logits(features); });
+      cloud, rows, [&](const Tensor& features, const Tensor&) { return logits(features.cpu()); });
 }
 
 }  // namespace pointveil

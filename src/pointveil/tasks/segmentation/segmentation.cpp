@@ -119,7 +119,7 @@ LossCounts Segmentation::counts(const Batch& batch) {
 
 Tensor Segmentation::score_points(const PointCloud& cloud, const Tensor& rows) const {
   return encoder().describe_points(cloud, rows, [&](const Tensor& features, const Tensor& some) {
-    return logits(features, gather_rows(cloud.fields.at("features"), some));
+    return logits(features, gather_rows(cloud.fields.at("features"), some).to(features.device()));
   });
 }
 

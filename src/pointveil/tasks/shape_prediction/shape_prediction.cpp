@@ -145,8 +145,9 @@ std::vector<Picture> ShapePrediction::illustrate(const Batch& batch) {
   const NamedTensors predicted = predict(batch);
   return in_rows(batch.size(), [&](int64_t i) -> std::vector<Picture> {
     const Picture::Layer seen{"visible", visible.of(i)};
-    const Picture::Layer cubes{
-        .name = "masked cubes", .xyz = cube_edges(masked.of(i), options_.cube), .lines = true};
+    const Picture::Layer cubes{.name = "masked cubes",
+                               .xyz = cube_edges(masked.of(i).cpu(), options_.cube),
+                               .lines = true};
     Picture prediction{{seen}, "Prediction"};
     for (const Target& target : targets_) {
       if (!target.show) continue;

@@ -7,28 +7,29 @@ namespace {
 
 /// Which bins of the ball around the point are occupied, by binary cross-entropy.
 Target shape_context(const TargetOptions& options) {
-  return {
-      "shape_context",
-      options.shape_context,
-      options.bins.count(),
-      [bins = options.bins](Sample& sample, const PointCloud& whole, const Tensor& rows) {
-        sample.add("shape_context",
-                   ops::shape_context(gather_rows(whole.xyz, rows), whole.xyz, bins));
-      },
-      [](const Tensor& logits, const Batch& batch) {
-        const Tensor truth = batch.packed("shape_context").type_as(logits);
-        return std::pair(
-            at::binary_cross_entropy_with_logits(logits, truth, {}, {}, at::Reduction::None)
-                .mean(1),
-            Tensor());
-      },
-      [middles = options.bins.finest_middles()](const Tensor& logits, const Tensor& xyz) {
-        constexpr int64_t kBinsShown = 4;
-        const Tensor finest = logits.slice(1, -middles.size(0));
-        const Tensor likeliest = std::get<1>(finest.topk(std::min(kBinsShown, middles.size(0)), 1));
-        return Picture::Layer{"likeliest bins",
-                              (xyz.unsqueeze(1) + gather_rows(middles, likeliest)).flatten(0, 1)};
-      }};
+  return {"shape_context",
+          options.shape_context,
+          options.bins.count(),
+          [bins = options.bins](Sample& sample, const PointCloud& whole, const Tensor& rows) {
+            sample.add("shape_context",
+                       ops::shape_context(gather_rows(whole.xyz, rows), whole.xyz, bins));
+          },
+          [](const Tensor& logits, const Batch& batch) {
+            const Tensor truth = batch.packed("shape_context").type_as(logits);
+            return std::pair(
+                at::binary_cross_entropy_with_logits(logits, truth, {}, {}, at::Reduction::None)
+                    .mean(1),
+                Tensor());
+          },
+          [middles = options.bins.finest_middles()](const Tensor& logits, const Tensor& xyz) {
+            constexpr int64_t kBinsShown = 4;
+            const Tensor finest = logits.slice(1, -middles.size(0));
+            const Tensor likeliest =
+                std::get<1>(finest.topk(std::min(kBinsShown, middles.size(0)), 1));
+            return Picture::Layer{
+                "likeliest bins",
+                (xyz.cpu().unsqueeze(1) + gather_rows(middles, likeliest)).flatten(0, 1)};
+          }};
 }
 
 /// The offsets of the points in the ball, in radii, by Chamfer distance.
@@ -50,8 +51,9 @@ Target point_set(const TargetOptions& options) {
   };
   const auto compare = [](const Tensor& predicted, const Batch& batch) {
     const Tensor& sizes = batch.packed("set_sizes");
-    const Tensor filled = at::arange(sizes.max().item<int64_t>()) < sizes.unsqueeze(1);
-    const Tensor truth = at::zeros({filled.size(0), filled.size(1), 3})
+    const Tensor filled =
+        at::arange(sizes.max().item<int64_t>(), sizes.options()) < sizes.unsqueeze(1);
+    const Tensor truth = at::zeros({filled.size(0), filled.size(1), 3}, predicted.options())
                              .index_put_({filled}, batch.packed("set_offsets"));
     return std::pair(ops::chamfer_distance({predicted.unflatten(1, {-1, 3})}, {truth, sizes}),
                      Tensor());

@@ -25,9 +25,7 @@ Tensor Teacher::features(const Batch& whole, const ops::Scenes& positions) const
 }
 
 Tensor Teacher::spread(const Tensor& features, const Tensor& offsets) {
-  const auto means = [&](const Tensor& values) {
-    return at::segment_reduce(values, "mean", /*lengths=*/{}, /*indices=*/{}, offsets);
-  };
+  const auto means = [&](const Tensor& values) { return reduce_runs(values, "mean", offsets); };
   return (means(features.square()) - means(features).square()).sum(1).clamp_min(0).sqrt().mean();
 }
 

@@ -56,8 +56,8 @@ BoxCoder::Errors BoxCoder::errors(const Tensor& outputs, const Tensor& places, c
                .semantic_class = cross_entropy(parts[4], classes)};
   if (by_template_) {
     found.size_class = cross_entropy(parts[2], classes);
-    found.size =
-        1 + chosen(parts[3], classes, 3) - sizes_of(boxes) / gather_rows(templates_, classes);
+    found.size = 1 + chosen(parts[3], classes, 3) -
+                 sizes_of(boxes) / gather_rows(templates_.type_as(boxes), classes);
   } else {
     found.size_class = at::zeros_like(found.semantic_class);
     found.size = parts[3] - sizes_of(boxes);
@@ -71,7 +71,7 @@ Tensor BoxCoder::boxes(const Tensor& outputs, const Tensor& places) const {
   Tensor sizes = parts[3];
   if (by_template_) {
     const Tensor choice = parts[2].argmax(-1);
-    sizes = gather_rows(templates_, choice) * (1 + chosen(parts[3], choice, 3));
+    sizes = gather_rows(templates_.type_as(sizes), choice) * (1 + chosen(parts[3], choice, 3));
   }
   return boxes_of(places + parts[0], sizes.clamp_min(kLeastSize), headings_.decode(parts[1]));
 }

@@ -53,8 +53,7 @@ void Detr::draw(Random& random) { frequencies_.normal_(0, 1, random.generator())
 Detr::Output Detr::forward(const Batch& batch, const Tensor& keypoints,
                            const Tensor& features) const {
   const auto extreme = [&](std::string_view which) {
-    return at::segment_reduce(batch.packed("points"), which, {}, {}, batch.offsets("points"))
-        .unsqueeze(1);
+    return reduce_runs(batch.packed("points"), which, batch.offsets("points")).unsqueeze(1);
   };
   const Tensor low = extreme("min");
   const Tensor extents = (extreme("max") - low).clamp_min(1e-3);
@@ -91,7 +90,7 @@ Tensor Detr::match(const Batch& batch, const Output& out) const {
         ops::box_gious(out.boxes.select(1, i).flatten(0, 1), boxes).unflatten(0, {layers, queries});
     const Tensor costs = -chances.select(1, i).index_select(2, classes) - 2 * gious;
     const Tensor chosen = ops::cheapest_assignment(costs.nan_to_num(0, 0, 0).transpose(1, 2));
-    const Tensor own = batch.offsets("boxes")[i] + at::arange(boxes.size(0));
+    const Tensor own = batch.offsets("boxes")[i] + at::arange(boxes.size(0), chosen.options());
     rows.push_back(at::full({layers, queries}, -1, chosen.options())
                        .scatter(1, chosen, own.expand_as(chosen)));
   }

@@ -140,7 +140,8 @@ std::pair<Tensor, Tensor> IndoorDetector::truth_at(const Batch& batch, const Ten
 Tensor IndoorDetector::boxes_by_scene(const Batch& batch) {
   const Tensor starts = batch.offsets("boxes").unsqueeze(1);
   const Tensor rows = at::arange(batch.packed("boxes").size(0));
-  return (rows >= starts.slice(0, 0, -1)) & (rows < starts.slice(0, 1));
+  return ((rows >= starts.slice(0, 0, -1)) & (rows < starts.slice(0, 1)))
+      .to(batch.packed("boxes").device());
 }
 
 }  // namespace pointveil

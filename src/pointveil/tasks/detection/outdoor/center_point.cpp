@@ -166,7 +166,7 @@ std::vector<Detections> CenterPoint::find(const Batch& batch) const {
     Detections found =
         Detections::of(boxes, best % class_count(), gather_rows(scores, best), class_count());
     if (!input().range.empty()) {
-      const auto ends = (at::tensor(input().range) / input().unit()).chunk(2);
+      const auto ends = (at::tensor(input().range).to(centres.device()) / input().unit()).chunk(2);
       found = found.select(((centres >= ends[0]) & (centres <= ends[1])).all(1));
     }
     all.push_back(without_repeats(found));
