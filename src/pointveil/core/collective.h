@@ -35,7 +35,7 @@ Collective& single_process();
 /// The leader of `context().collective` does `work` as if it were alone, and all get the result.
 Json by_leader(const std::function<Json()>& work);
 
-/// The ranks' results as one: numbers are added, and lists are joined.
+/// The ranks' results as one: whole numbers are added, lists joined, and the rest the leader's.
 Json merged_over_ranks(const Json& own);
 
 }  // namespace pointveil

@@ -55,8 +55,11 @@ inline bool suits_cpu_kernels(const Tensor& input) {
   return !context().reference && input.is_cpu() && input.scalar_type() == at::kFloat;
 }
 
+/// Samples are prepared on the CPU in a GPU's context too, and there the CPU's kernels serve them.
 inline bool suits_gpu_kernels(const Tensor& input) {
-  return !context().reference && context().gpu_kernels && input.scalar_type() == at::kFloat;
+  const bool can_launch = POINTVEIL_CUDA != 0 || !input.is_cuda();
+  return !context().reference && context().gpu_kernels && can_launch &&
+         input.device() == context().device && input.scalar_type() == at::kFloat;
 }
 
 }  // namespace pointveil

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <map>
 #include <system_error>
 
-#include <map>
 #include "pointveil/core/error.h"
 
 namespace pointveil {

@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <string_view>
-
 #include <memory>
 #include <set>
+#include <string_view>
 #include <vector>
+
 #include "pointveil/core/error.h"
 
 namespace pointveil {

@@ -12,8 +12,8 @@ struct PointCloud {
   Vec3 origin{};
   Tensor xyz;           ///< float32 [N, 3], in the source's unit
   NamedTensors fields;  ///< each [N, ...]
-  Tensor boxes;        ///< float32 [K, 7], placed as `xyz` is; undefined unless it is for detection
-  Tensor box_classes;  ///< int64 [K]
+  Tensor boxes;         ///< float32 [K, 7], placed as `xyz` is; defined only for detection
+  Tensor box_classes;   ///< int64 [K]
 
   int64_t size() const { return xyz.size(0); }
 

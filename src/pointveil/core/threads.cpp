@@ -1,6 +1,7 @@
 #include "pointveil/core/threads.h"
 
 #include <ATen/Parallel.h>
+#include <ATen/core/grad_mode.h>
 
 #include <atomic>
 #include <fstream>
@@ -53,8 +54,10 @@ std::optional<int64_t> own_cpu_limit() {
 
 void share_out(int64_t count, const std::function<void(int64_t)>& work) {
   std::atomic<int64_t> next = 0;
+  const bool with_gradients = at::GradMode::is_enabled();
   at::parallel_for(0, at::get_num_threads(), 1, [&, callers = context()](int64_t, int64_t) {
     const ContextScope scope(callers);
+    const at::AutoGradMode mode(with_gradients);
     try {
       for (int64_t i = next++; i < count; i = next++) work(i);
     } catch (...) {

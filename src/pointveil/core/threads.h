@@ -21,8 +21,8 @@ std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem:
 /// The same for this process.
 std::optional<int64_t> own_cpu_limit();
 
-/// Calls `work(i)` for each i below `count`, in the caller's context, on whichever thread is free.
-/// Its ops are serial, so the number of threads changes no result.
+/// Calls `work(i)` for each i below `count`, in the caller's context and gradient mode, on
+/// whichever thread is free. Its ops are serial, so the number of threads changes no result.
 void share_out(int64_t count, const std::function<void(int64_t)>& work);
 
 /// `share_out`, for items that are each long enough to be worth a progress bar.

@@ -14,14 +14,18 @@ Tensor Encoding::pooled() const {
                  1);
 }
 
+Batch Encoder::inference_batch(const PointCloud& cloud) const {
+  Random fixed("inference");
+  std::array samples{Sample(cloud)};
+  prepare(samples[0], fixed);
+  return Batch(samples);
+}
+
 Tensor Encoder::describe_points(
     const PointCloud& scene, const Tensor& rows,
     const std::function<Tensor(const Tensor&, const Tensor&)>& head) const {
   constexpr int64_t kQueriesAtOnce = 1 << 16;
-  Random fixed("inference");
-  std::array samples{Sample(scene)};
-  prepare(samples[0], fixed);
-  const Encoding encoding = encode(Batch(samples));
+  const Encoding encoding = encode(inference_batch(scene));
 
   std::vector<Tensor> parts;
   for (const Tensor& some : rows.split(kQueriesAtOnce)) {

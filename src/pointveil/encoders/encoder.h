@@ -62,6 +62,9 @@ class Encoder : public nn::Module {
   virtual void prepare(Sample& sample, Random& random) const = 0;
   virtual Encoding encode(const Batch& batch) const = 0;
 
+  /// One cloud, which is a model's input, prepared for inference: it depends on the cloud alone.
+  Batch inference_batch(const PointCloud& cloud) const;
+
   /// A vector for each sample, to classify it by: [B, 2 * width].
   virtual Tensor summarise(const Batch& batch, const ClassToken& /*token*/) const {
     return encode(batch).pooled();

@@ -18,8 +18,7 @@ class EqNet::Level : public nn::Module {
     for (int64_t block = 0; block < options.blocks; ++block) {
       const auto unit = [&](int place, Activation activation) {
         return &add<Unit>(fmt::format("blocks.{}.{}", block, place), kSubmanifoldPlaces, width,
-                          width,
-                          /*with_bias=*/true, activation, options.norm_momentum);
+                          width, /*with_bias=*/true, activation, options.norm_momentum);
       };
       blocks_.push_back({unit(0, Activation::kRelu), unit(1, Activation::kNone)});
     }

@@ -12,8 +12,7 @@ namespace pointveil {
 /// The tokens of one scale.
 struct Scale {
   Tensor centres;  ///< [m, 3]
-  Tensor
-      groups;  ///< int64 [m, k]: the rows of the finer scale that each merges; none at the finest
+  Tensor groups;   ///< int64 [m, k]: the finer scale's rows that each merges; none at the finest
 };
 
 /// The defaults are the paper's. Lists of scales run from fine to coarse.

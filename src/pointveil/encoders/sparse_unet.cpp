@@ -9,7 +9,6 @@
 namespace pointveil {
 namespace {
 
-constexpr ops::Window kHalving{.size = 2, .stride = 2, .padding = 0};
 constexpr nn::NormRates kNormRates{.epsilon = 1e-4, .momentum = 0.1};
 
 /// The row of the voxel that each query lies in, or else of the nearest in its scene.
@@ -18,7 +17,7 @@ Tensor voxel_rows(const ops::Scenes& queries, const Tensor& keys, const ops::Sce
   for (int64_t scene = 0; scene < queries.count(); ++scene) {
     const Tensor xyz = queries.of(scene);
     if (xyz.size(0) == 0) continue;
-    const Tensor own = keys.narrow(0, centres.start(scene), centres.of(scene).size(0));
+    const Tensor own = centres.of(scene, keys);
     const Tensor wanted = ops::voxel_keys(xyz.clamp(0, ops::kMostVoxels - 1));
     const Tensor rows = at::searchsorted(own, wanted).clamp_max(own.size(0) - 1);
     const Tensor strays = own.index_select(0, rows).ne(wanted).nonzero().flatten();
@@ -90,8 +89,8 @@ SparseUnet::SparseUnet(SparseUnetOptions options, int64_t inputs)
     }
     if (i + 1 == levels_.size()) break;
     const int64_t coarser = options_.widths[i + 1];
-    level.down = &add<Unit>(fmt::format("levels.{}.down", i), kHalving.volume(), own, coarser);
-    level.up = &add<Unit>(fmt::format("levels.{}.up", i), kHalving.volume(), coarser, own);
+    level.down = &add<Unit>(fmt::format("levels.{}.down", i), ops::kHalving.volume(), own, coarser);
+    level.up = &add<Unit>(fmt::format("levels.{}.up", i), ops::kHalving.volume(), coarser, own);
     for (int64_t block = 0; block < options_.blocks; ++block) {
       level.after.push_back(&add<Block>(fmt::format("levels.{}.after.{}", i, block),
                                         block == 0 ? 2 * own : own, own));
@@ -100,7 +99,7 @@ SparseUnet::SparseUnet(SparseUnetOptions options, int64_t inputs)
 }
 
 void SparseUnet::prepare(Sample& sample, Random& /*random*/) const {
-  VoxelPyramid::prepare(sample, std::vector(levels_.size() - 1, kHalving));
+  VoxelPyramid::prepare(sample, std::vector(levels_.size() - 1, ops::kHalving));
 }
 
 int64_t SparseUnet::surroundings_width() const {
@@ -129,6 +128,11 @@ Encoding SparseUnet::encode(const Batch& batch) const {
   std::ranges::reverse(outputs);
   const Tensor features = outputs[0] = norm_relu_(outputs[0]);
   const ops::Scenes centres = pyramid.centres(0);
+
+  const auto at_own_voxel = [features, centres,
+                             keys = pyramid.keys(0)](const ops::Scenes& queries) {
+    return Answer{gather_rows(features, voxel_rows(queries, keys, centres)), {}};
+  };
   const auto at_all_levels = [outputs, batch](const ops::Scenes& queries) {
     std::vector<Tensor> parts;
     for (size_t level = 0; level < outputs.size(); ++level) {
@@ -139,11 +143,7 @@ Encoding SparseUnet::encode(const Batch& batch) const {
     }
     return Answer{at::cat(parts, 1), {}};
   };
-  return {features, centres.xyz, centres.offsets,
-          [features, centres, keys = pyramid.keys(0)](const ops::Scenes& queries) {
-            return Answer{gather_rows(features, voxel_rows(queries, keys, centres)), {}};
-          },
-          at_all_levels};
+  return {features, centres.xyz, centres.offsets, at_own_voxel, at_all_levels};
 }
 
 }  // namespace pointveil

@@ -60,8 +60,9 @@ Tensor reference_moments(const Tensor& rows, const Tensor& multiplicity) {
 
 /// ATen's own, which is one kernel on a GPU, but knows neither ranks nor multiplicities.
 Tensor library_batch_norm(const Tensor& rows, const NormState& state, bool training) {
-  const auto kept = [](const Tensor& running) {
-    return context().replaying ? running.clone() : running;
+  // Autograd saves them without need, and would refuse the backward pass if it saw them move since.
+  const auto kept = [](const Tensor& running) -> Tensor {
+    return context().replaying ? running.clone() : running.variable_data();
   };
   Tensor mean = kept(state.running_mean);
   Tensor variance = kept(state.running_var);

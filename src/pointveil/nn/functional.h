@@ -30,8 +30,7 @@ Tensor group_max(const Tensor& x, const Tensor& groups);
 /// Only the tokens from `first_query` on ask, and all answer: [B, n - first_query, C].
 Tensor attention(const Tensor& qkv, int64_t heads, int64_t first_query = 0);
 
-/// Multi-head attention of q [B, n, C] to k and v [B, m, C], with dropout on the weights: [B, n,
-/// C].
+/// Multi-head attention of q [B, n, C] to k and v [B, m, C], with dropout on weights: [B, n, C].
 Tensor cross_attention(const Tensor& q, const Tensor& k, const Tensor& v, int64_t heads,
                        double dropout_rate = 0);
 

@@ -50,8 +50,7 @@ class BatchNorm : public Module {
   static void relax(Module& model, double share);
 
   /// Sets the running statistics of every batch norm in `model` to their average over `passes`
-  /// calls of `run_pass(i)`, each of which runs the model once. Leaves the model in evaluation
-  /// mode.
+  /// calls of `run_pass(i)`, each of which runs the model once. It ends in evaluation mode.
   static void calibrate(Module& model, int64_t passes,
                         const std::function<void(int64_t)>& run_pass);
 

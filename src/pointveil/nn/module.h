@@ -21,8 +21,7 @@ class Module : public torch::nn::Module {
 
   /// Parameters and buffers by path. They share memory with the module.
   NamedTensors weights() const;
-  /// Copies all of `given` or nothing: any missing, extra or misshapen tensor is an error that
-  /// names it.
+  /// Copies all of `given` or nothing: an error names any missing, extra or misshapen tensor.
   void load_weights(const NamedTensors& given);
 
   int64_t parameter_count() const;

@@ -9,8 +9,7 @@
 namespace pointveil::ops {
 namespace {
 
-/// Adds the rows one by one, each along the shortest path of reassignments that ends in a free
-/// column.
+/// Adds the rows one by one, each along the shortest path of reassignments to a free column.
 void assign(at::TensorAccessor<double, 2> cost, std::span<int64_t> column_of) {
   constexpr int64_t kFree = -1;
   const int64_t columns = cost.size(1);

@@ -33,8 +33,8 @@ Tensor counted(const PointSets& sets) {
   return at::arange(sets.xyz.size(1), sets.sizes.options()) < sets.sizes.unsqueeze(1);
 }
 
-/// For each point of `from`, its nearest in `to`: int64 [P, n].
-Tensor nearest_rows(const PointSets& from, const PointSets& to) {
+/// For each point of `from`, its nearest in `to`: [P, n, 3].
+Tensor nearest_points(const PointSets& from, const PointSets& to) {
   constexpr int64_t kPairsAtOnce = 1 << 22;
   const int64_t sets = std::max<int64_t>(1, kPairsAtOnce / (from.xyz.size(1) * to.xyz.size(1)));
   const auto sources = from.xyz.detach().split(sets);
@@ -46,11 +46,11 @@ Tensor nearest_rows(const PointSets& from, const PointSets& to) {
     rows.push_back(
         distances.masked_fill(padding[i], std::numeric_limits<float>::infinity()).argmin(2));
   }
-  return at::cat(rows);
+  return to.xyz.gather(1, at::cat(rows).unsqueeze(2).expand_as(from.xyz));
 }
 
 Tensor reference_one_way(const PointSets& from, const PointSets& to) {
-  const Tensor nearest = to.xyz.gather(1, nearest_rows(from, to).unsqueeze(2).expand_as(from.xyz));
+  const Tensor nearest = nearest_points(from, to);
   const Tensor matched = counted(from).logical_and(to.sizes.gt(0).unsqueeze(1)).unsqueeze(2);
   return at::where(matched, from.xyz - nearest, 0).square().sum({1, 2}) / from.sizes.clamp_min(1);
 }
@@ -72,9 +72,7 @@ Tensor chamfer_distance(const PointSets& a, const PointSets& b) {
 Tensor chamfer_l1_distance(const Tensor& a, const Tensor& b) {
   const int64_t pairs = a.dim() > 0 ? a.size(0) : 0;
   const auto one_way = [](const PointSets& from, const PointSets& to) {
-    const Tensor nearest =
-        to.xyz.gather(1, nearest_rows(from, to).unsqueeze(2).expand_as(from.xyz));
-    return (from.xyz - nearest).norm(2, 2).mean(1);  // whose gradient at 0 is 0
+    return (from.xyz - nearest_points(from, to)).norm(2, 2).mean(1);  // whose gradient at 0 is 0
   };
   const PointSets first = checked("a", {a}, pairs);
   const PointSets second = checked("b", {b}, pairs);

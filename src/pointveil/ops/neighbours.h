@@ -33,7 +33,12 @@ struct Scenes {
 
   int64_t count() const { return offsets.size(0) - 1; }
   int64_t start(int64_t scene) const { return elements<int64_t>(offsets)[scene]; }
-  Tensor of(int64_t scene) const { return xyz.slice(0, start(scene), start(scene + 1)); }
+  Tensor of(int64_t scene) const { return of(scene, xyz); }
+
+  /// A scene's rows of `values` [N, ...], which are packed as the points are.
+  Tensor of(int64_t scene, const Tensor& values) const {
+    return values.slice(0, start(scene), start(scene + 1));
+  }
 };
 
 /// `nearest_neighbours` within each scene, as rows of all `points`. Where a scene has fewer than k,
@@ -58,8 +63,7 @@ struct Interpolation {
   Tensor rows;     ///< int64 [Q, k]
   Tensor weights;  ///< float32 [Q, k], each row summing to 1
 
-  /// Weighs the 3 sources nearest to each query, or all if there are fewer, by inverse squared
-  /// distance.
+  /// Weighs each query's 3 nearest sources, or all if there are fewer, by inverse squared distance.
   static Interpolation between(const Tensor& sources, const Tensor& queries);
   /// The same within each scene.
   static Interpolation between(const Scenes& sources, const Scenes& queries);

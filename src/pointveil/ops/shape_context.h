@@ -27,8 +27,7 @@ struct ContextBins {
 /// Which bins around each of `queries` [Q, 3] hold a point of `xyz` [N, 3]: bool [Q, bins.count()].
 ///
 /// Every point nearer than the radius counts, except those at the query itself. Partitions follow
-/// one another, each ordered by the angle from +z, then the angle from +x towards +y, then
-/// distance.
+/// one another, each ordered by the angle from +z, that from +x towards +y, and then distance.
 Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins);
 
 }  // namespace pointveil::ops

@@ -46,6 +46,9 @@ struct Window {
   int64_t volume() const { return size * size * size; }
 };
 
+/// Each output reads its own 2 x 2 x 2 inputs.
+inline constexpr Window kHalving{.size = 2, .stride = 2, .padding = 0};
+
 /// Every output that reads one of `inputs`, for a window of stride 2 and size 2 or 3.
 Tensor strided_voxels(const Tensor& inputs, const Window& window);
 

@@ -52,8 +52,7 @@ void AdamW::update(double rate, double beta1, double beta2) {
     std::ranges::transform(group.parameters, std::back_inserter(gradients), gradient_of);
     at::_fused_adamw_(group.parameters, gradients, group.first_moments, group.second_moments, {},
                       std::vector(gradients.size(), count), rate * group.rate_share, beta1, beta2,
-                      group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false,
-                      /*maximize=*/false);
+                      group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
   }
 }
 

@@ -34,8 +34,9 @@ struct FrameInput : SceneInput {
   double scale = 0;         ///< all lengths are multiplied by U[1 - scale, 1 + scale]
   bool aligned = false;     ///< boxes keep a yaw of 0, so turns stay within 5° of a right angle
   int64_t cuboid = 0;       ///< 3DETR's random crop, which keeps so many points; 0 for none
-  std::vector<int64_t>
-      paste;  ///< other scenes' objects top each class up to its count; or one for all
+
+  /// Other scenes' objects top each class up to its count. A single count is for all classes.
+  std::vector<int64_t> paste;
 
   void declare(Settings& settings);
 

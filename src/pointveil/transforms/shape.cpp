@@ -30,8 +30,8 @@ struct Stretch {
 
 PointCloud chosen_points(const PointCloud& cloud, const ShapeInput& input, Random* random) {
   Random fixed("inference");
-  const int64_t pool =
-      random == nullptr ? input.points : input.points * 1200 / 1024;  // as Point-MAE
+  // Training chooses among some more than it needs, as Point-MAE does.
+  const int64_t pool = random == nullptr ? input.points : input.points * 1200 / 1024;
   const bool thins = input.farthest && cloud.size() > pool;
   return resample(thins ? cloud.select(ops::farthest_points(cloud.xyz, pool)) : cloud, input.points,
                   random == nullptr ? fixed : *random);

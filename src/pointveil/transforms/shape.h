@@ -19,8 +19,10 @@ PointCloud resample(const PointCloud& cloud, int64_t count, Random& random);
 struct ShapeInput {
   int64_t points = 2048;
   bool farthest = false;  ///< choose them by farthest point sampling, not at random
-  std::string orientation =
-      "aligned";         ///< or "upright" or "any", as for `Pose`; "auto" follows the data
+
+  /// Or "upright" or "any", as for `Pose`; "auto" follows the data.
+  std::string orientation = "aligned";
+
   double stretch = 1.5;  ///< in training, each axis is multiplied by U[1 / stretch, stretch] ...
   double scale = 1;      ///< ... and all by U[1 / scale, scale] ...
   double shift = 0.2;    ///< ... and then moved by U[-shift, shift]
@@ -41,8 +43,7 @@ struct ShapeInput {
     Tensor others;
   };
   /// `others` is [Q, 3] in the frame of `cloud`, or undefined. With `random` the view is augmented.
-  /// Without, it depends on the cloud alone: not on its name, its neighbours in a batch or any
-  /// seed.
+  /// Without, it depends on the cloud alone: not on its name, its batch or any seed.
   View view(const PointCloud& cloud, const Tensor& others, Random* random) const;
 
   PointCloud for_training(const PointCloud& cloud, Random& random) const {

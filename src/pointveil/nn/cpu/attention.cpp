@@ -120,8 +120,7 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// Finds one head's matrices in the tensors of a batch. Job j is head j % heads of sample j /
-/// heads.
+/// Finds one head's matrices in a batch's tensors. Job j is head j % heads of sample j / heads.
 struct Shape {
   int64_t samples, tokens, heads, depth, first_query;
 

@@ -69,8 +69,8 @@ BF16_TARGET void pack_across(Matrix source, int64_t panel, Pair* to) {
   }
 }
 
-/// For `source` [rows, depth] with adjacent columns: pair p of row r goes to `to[r * kMostPairs +
-/// p]`.
+/// For `source` [rows, depth] with adjacent columns: pair p of row r goes to
+/// `to[r * kMostPairs + p]`.
 BF16_TARGET void pack_along(Matrix source, Pair* to) {
   for (int64_t r = 0; r < source.rows; ++r) {
     for (int64_t c = 0; c < source.columns; c += 2 * kLanes) {

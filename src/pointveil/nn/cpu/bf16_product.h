@@ -23,8 +23,7 @@ struct Share {
 };
 
 /// A share of out = a b on the calling thread, with AVX-512's bf16 instructions. The factors have a
-/// stride of 1 along either dimension, and are rounded to bf16 as they are packed. Sums are
-/// float32.
+/// stride of 1 along either dimension, and are rounded to bf16 as they are packed. Sums are fp32.
 void multiply_bf16(Matrix a, Matrix b, Matrix out, const Share& share, const Epilogue& epilogue);
 
 }  // namespace pointveil::nn::cpu

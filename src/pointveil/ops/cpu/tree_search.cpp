@@ -54,8 +54,7 @@ HWY_INLINE void walk(const PointTree& tree, const float* query,
 /// For the queries whose rows are the low bits of `keys`.
 void find_nearest(const PointTree& tree, const float* queries, std::span<const uint64_t> keys,
                   int64_t k, int64_t* rows, float* distances) {
-  // Distances are not negative, so their bits sort as they do. The row breaks ties, and padding is
-  // last.
+  // Distances are not negative, so their bits sort as they do. Rows break ties; padding is last.
   const auto packed = [](float distance, int32_t row) {
     return uint64_t{std::bit_cast<uint32_t>(distance)} << 32 | static_cast<uint32_t>(row);
   };

@@ -3,8 +3,8 @@
 #include <limits>
 #include <numbers>
 
-#include "pointveil/core/context.h"
 #include "pointveil/core/error.h"
+#include "pointveil/tasks/losses.h"
 #include "pointveil/tasks/pictures.h"
 
 namespace pointveil {
@@ -12,8 +12,7 @@ namespace {
 
 constexpr int64_t kSizeFeatures = 7;
 constexpr int64_t kSizeWidth = 64;
-constexpr double kSizeJitter =
-    0.03;  // of the logarithm, so that no shape is known by its exact size
+constexpr double kSizeJitter = 0.03;  // of the logarithm, so that no exact size tells a shape
 
 }  // namespace
 
@@ -85,7 +84,7 @@ Tensor smoothed_cross_entropy(const Tensor& logits, const Tensor& classes, doubl
 Losses Classification::losses(const Batch& batch) {
   const Tensor each = smoothed_cross_entropy(logits(summaries(batch), batch), batch.packed("class"),
                                              options_.smoothing);
-  return {{"cross_entropy", {each.sum(), static_cast<double>(batch.size())}}};
+  return {{"cross_entropy", mean_of(each, 1)}};
 }
 
 LossCounts Classification::counts(const Batch& batch) {
@@ -98,9 +97,9 @@ std::vector<Picture> Classification::illustrate(const Batch& batch) {
   const Tensor features = encoder().encode(batch).at(shapes);
   return in_rows(batch.size(), [&](int64_t i) {
     const int64_t count = shapes.of(i).size(0);
-    return labelling_pictures(
-        shapes.of(i), batch.packed("class")[i].expand({count}), predicted[i].expand({count}),
-        features.narrow(0, shapes.start(i), count), layer_names("class", options_.classes));
+    return labelling_pictures(shapes.of(i), batch.packed("class")[i].expand({count}),
+                              predicted[i].expand({count}), shapes.of(i, features),
+                              layer_names("class", options_.classes));
   });
 }
 

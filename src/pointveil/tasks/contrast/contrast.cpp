@@ -1,5 +1,7 @@
 #include "pointveil/tasks/contrast/contrast.h"
 
+#include "pointveil/tasks/losses.h"
+
 namespace pointveil {
 
 void ContrastOptions::declare(Settings& settings) {
@@ -48,8 +50,7 @@ Losses PointContrast::losses(const Batch& batch) {
   };
   const Tensor first = share_of("first");
   const Tensor logits = first.mm(share_of("second").t()) / options().temperature;
-  return {{"contrast",
-           {(logits.logsumexp(1) - logits.diagonal()).sum(), static_cast<double>(first.size(0))}}};
+  return {{"contrast", mean_of(logits.logsumexp(1) - logits.diagonal(), 1)}};
 }
 
 }  // namespace pointveil

@@ -1,5 +1,7 @@
 #include "pointveil/tasks/contrast/scene_contexts.h"
 
+#include "pointveil/tasks/losses.h"
+
 namespace pointveil {
 
 void SceneContextsOptions::declare(Settings& settings) {
@@ -46,7 +48,7 @@ Losses SceneContexts::losses(const Batch& batch) {
     losses.push_back(
         loss_of(first[i].mm(second[i].t()) / contexts_.temperature, anchors.of(i), contexts_));
   }
-  return {{"contrast", {at::stack(losses).sum(), static_cast<double>(batch.size())}}};
+  return {{"contrast", mean_of(at::stack(losses), 1)}};
 }
 
 }  // namespace pointveil

@@ -1,27 +1,11 @@
 #pragma once
 
 #include "pointveil/core/settings.h"
+#include "pointveil/tasks/detection/detections.h"
 #include "pointveil/tasks/task.h"
 #include "pointveil/transforms/frame.h"
 
 namespace pointveil {
-
-/// The boxes that a detector finds in one scene.
-struct Detections {
-  Tensor boxes;    ///< [K, 7]
-  Tensor classes;  ///< int64 [K]: rows of the detector's classes
-  Tensor scores;   ///< [K], from 0 to 1
-  Tensor chances;  ///< [K, classes]: its score as each class; 0 where it is not claimed to be that
-
-  /// Boxes that are each of one class alone.
-  static Detections of(const Tensor& boxes, const Tensor& classes, const Tensor& scores,
-                       int64_t class_count);
-  static Detections none(int64_t class_count);
-  static Detections join(const std::vector<Detections>& parts);
-
-  /// By rows (int64) or by a mask.
-  Detections select(const Tensor& which) const;
-};
 
 /// What every head of the task `detect` is told. Empty lists are filled from the training data.
 struct DetectorOptions {
@@ -39,8 +23,8 @@ struct DetectorOptions {
 
 /// Finds objects in a scene. Heads count lengths in the units of `FrameInput`.
 ///
-/// A training scene is in metres and has boxes, perhaps none. The batch gets them as "boxes" and
-/// "box_classes".
+/// A training scene is in metres and has boxes, perhaps none.
+/// The batch gets them as "boxes" and "box_classes".
 class Detector : public Task {
  public:
   Detector(const EncoderMaker& make_encoder, DetectorOptions options, transforms::FrameInput input);
@@ -81,13 +65,6 @@ class Detector : public Task {
   transforms::FrameInput input_;
   Tensor templates_;
 };
-
-/// Boxes with a lower score are not shown, or written unless the user asks.
-inline constexpr double kLeastScoreShown = 0.3;
-
-/// The points with the true boxes, beside the points with those that were found.
-std::vector<Picture> detection_pictures(const Tensor& xyz, const Detections& truth,
-                                        const Detections& found, const std::vector<int64_t>& codes);
 
 /// The rows of the packed tensor `name` that are sample i's.
 Tensor rows_of_sample(const Batch& batch, const std::string& name, int64_t i);

@@ -119,10 +119,7 @@ LossCounts PartSegmentation::counts(const Batch& batch) {
 
 Tensor PartSegmentation::score_places(const PointCloud& shape, const Tensor& places) const {
   constexpr int64_t kQueriesAtOnce = 1 << 13;
-  Random fixed("inference");
-  std::array samples{Sample(shape)};
-  encoder().prepare(samples[0], fixed);
-  const Encoding tokens = tokens_of(Batch(samples));
+  const Encoding tokens = tokens_of(encoder().inference_batch(shape));
 
   std::vector<Tensor> parts;
   const Tensor category = on_device(shape.fields.at("class").slice(0, 0, 1));

@@ -16,9 +16,8 @@ struct PartOptions {
   std::vector<int64_t> point_widths{1536, 1024};
   std::vector<int64_t> hidden{512, 256};
   double dropout = 0.5;
-  double category_dropout =
-      0;                   ///< the chance that training hides the category, to learn to guess it
-  int64_t queries = 2048;  ///< points of each shape that a step asks about
+  double category_dropout = 0;  ///< the chance of hiding the category, to learn to guess it
+  int64_t queries = 2048;       ///< points of each shape that a step asks about
 
   void declare(Settings& settings);
 

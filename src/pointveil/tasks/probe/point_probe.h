@@ -9,8 +9,8 @@ class PointProbe : public Task {
  public:
   using Task::Task;
 
-  /// Softmax regression on standardised `features` [N, query_width], with an L2 penalty of 1 / (2
-  /// c) beside the summed loss. `labels` are int64 [N], and `weights` [N] average 1.
+  /// Softmax regression on standardised `features` [N, query_width], with an L2 penalty of
+  /// 1 / (2 c) beside the summed loss. `labels` are int64 [N], and `weights` [N] average 1.
   void fit(const Tensor& features, const Tensor& labels, const Tensor& weights, int64_t classes,
            double c);
 

@@ -30,8 +30,8 @@ class Reconstruction : public Task {
   std::vector<Picture> illustrate(const Batch& batch) override;
   std::vector<Picture> explain(const PointCloud& cloud, Random& random) override;
 
-  /// The points of each hidden patch, less its centre and magnified as the encoder says: [hidden
-  /// patches of all samples, k, 3].
+  /// The points of each hidden patch, less its centre and magnified as the encoder says:
+  /// [hidden patches of all samples, k, 3].
   Tensor predict(const Batch& batch) const;
 
  private:

@@ -128,11 +128,9 @@ std::vector<Picture> Segmentation::illustrate(const Batch& batch) {
   const Tensor answers = encoder().encode(batch).at(queries);
   const Tensor predicted = logits(answers, batch.packed("query_features")).argmax(1);
   return in_rows(batch.size(), [&](int64_t i) {
-    const auto own = [&](const Tensor& all) {
-      return all.slice(0, queries.start(i), queries.start(i + 1));
-    };
-    return labelling_pictures(queries.of(i), own(batch.packed("query_labels")), own(predicted),
-                              own(answers), layer_names("class", options_.classes));
+    return labelling_pictures(queries.of(i), queries.of(i, batch.packed("query_labels")),
+                              queries.of(i, predicted), queries.of(i, answers),
+                              layer_names("class", options_.classes));
   });
 }
 

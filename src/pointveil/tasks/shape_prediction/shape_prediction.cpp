@@ -1,6 +1,7 @@
 #include "pointveil/tasks/shape_prediction/shape_prediction.h"
 
 #include "pointveil/core/error.h"
+#include "pointveil/tasks/losses.h"
 #include "pointveil/tasks/pictures.h"
 #include "pointveil/tasks/shape_prediction/cube_mask.h"
 
@@ -10,10 +11,6 @@ namespace {
 Tensor some_of(const Tensor& rows, int64_t count, Random& random) {
   return gather_rows(
       rows, std::get<0>(random.choose(std::min(count, rows.size(0)), rows.size(0)).sort()));
-}
-
-Loss summed(const Tensor& losses, const Tensor& counted, double weight) {
-  return {(losses * counted).sum(), counted.sum().item<double>(), weight};
 }
 
 }  // namespace
@@ -121,11 +118,11 @@ Losses ShapePrediction::losses(const Batch& batch) {
   Losses all;
   for (const Target& target : targets_) {
     const auto [losses, known] = target.compare(predicted.at(target.name), batch);
-    all[target.name] = summed(losses, known.defined() ? counted & known : counted, target.weight);
+    all[target.name] = mean_of(losses, known.defined() ? counted & known : counted, target.weight);
   }
   if (teacher_ != nullptr) {
     const Tensor cosines = (unit_rows(predicted.at("deep_feature")) * taught).sum(1);
-    all["deep_feature"] = summed(1 - cosines, counted, options_.targets.deep_feature);
+    all["deep_feature"] = mean_of(1 - cosines, counted, options_.targets.deep_feature);
     all["teacher_spread"] = Loss::measure(Teacher::spread(taught, hidden.offsets), batch.size());
   }
   return all;
@@ -151,12 +148,12 @@ std::vector<Picture> ShapePrediction::illustrate(const Batch& batch) {
     Picture prediction{{seen}, "Prediction"};
     for (const Target& target : targets_) {
       if (!target.show) continue;
-      prediction.layers.push_back(target.show(
-          predicted.at(target.name).slice(0, hidden.start(i), hidden.start(i + 1)), hidden.of(i)));
+      prediction.layers.push_back(
+          target.show(hidden.of(i, predicted.at(target.name)), hidden.of(i)));
     }
     return {{{seen, {"masked", masked.of(i)}, cubes}, "Mask"},
             prediction,
-            feature_picture(seen.xyz, features.slice(0, visible.start(i), visible.start(i + 1)))};
+            feature_picture(seen.xyz, visible.of(i, features))};
   });
 }
 

@@ -1,35 +1,29 @@
 #include "pointveil/tasks/shape_prediction/targets.h"
 
 #include "pointveil/ops/chamfer.h"
+#include "pointveil/tasks/losses.h"
 
 namespace pointveil {
 namespace {
 
 /// Which bins of the ball around the point are occupied, by binary cross-entropy.
 Target shape_context(const TargetOptions& options) {
-  return {"shape_context",
-          options.shape_context,
-          options.bins.count(),
-          [bins = options.bins](Sample& sample, const PointCloud& whole, const Tensor& rows) {
-            sample.add("shape_context",
-                       ops::shape_context(gather_rows(whole.xyz, rows), whole.xyz, bins));
-          },
-          [](const Tensor& logits, const Batch& batch) {
-            const Tensor truth = batch.packed("shape_context").type_as(logits);
-            return std::pair(
-                at::binary_cross_entropy_with_logits(logits, truth, {}, {}, at::Reduction::None)
-                    .mean(1),
-                Tensor());
-          },
-          [middles = options.bins.finest_middles()](const Tensor& logits, const Tensor& xyz) {
-            constexpr int64_t kBinsShown = 4;
-            const Tensor finest = logits.slice(1, -middles.size(0));
-            const Tensor likeliest =
-                std::get<1>(finest.topk(std::min(kBinsShown, middles.size(0)), 1));
-            return Picture::Layer{
-                "likeliest bins",
-                (xyz.cpu().unsqueeze(1) + gather_rows(middles, likeliest)).flatten(0, 1)};
-          }};
+  const auto prepare = [bins = options.bins](Sample& sample, const PointCloud& whole,
+                                             const Tensor& rows) {
+    sample.add("shape_context", ops::shape_context(gather_rows(whole.xyz, rows), whole.xyz, bins));
+  };
+  const auto compare = [](const Tensor& logits, const Batch& batch) {
+    return std::pair(logistic_loss(logits, batch.packed("shape_context")).mean(1), Tensor());
+  };
+  const Tensor middles = options.bins.finest_middles();
+  const auto show = [middles](const Tensor& logits, const Tensor& xyz) {
+    constexpr int64_t kBinsShown = 4;
+    const Tensor finest = logits.slice(1, -middles.size(0));
+    const Tensor likeliest = std::get<1>(finest.topk(std::min(kBinsShown, middles.size(0)), 1));
+    return Picture::Layer{"likeliest bins",
+                          (xyz.cpu().unsqueeze(1) + gather_rows(middles, likeliest)).flatten(0, 1)};
+  };
+  return {"shape_context", options.shape_context, options.bins.count(), prepare, compare, show};
 }
 
 /// The offsets of the points in the ball, in radii, by Chamfer distance.

@@ -10,8 +10,7 @@
 
 namespace pointveil {
 
-/// The weight of each target's loss, where 0 leaves it out, and their sizes. The defaults are the
-/// paper's.
+/// Each target's weight, where 0 leaves it out, and their sizes. The defaults are the paper's.
 struct TargetOptions {
   double shape_context = 1;
   double deep_feature = 1;
@@ -31,8 +30,7 @@ struct Target {
   double weight;
   int64_t width;  ///< of the prediction
 
-  /// Adds to the sample the truth at the points `rows` of the `whole` scene, which has the field
-  /// "attributes".
+  /// Adds the truth at the points `rows` of the `whole` scene, which has the field "attributes".
   std::function<void(Sample& sample, const PointCloud& whole, const Tensor& rows)> prepare;
 
   /// Each point's loss, [H], and whether it counts, or nothing if all do.

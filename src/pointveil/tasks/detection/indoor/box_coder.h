@@ -40,8 +40,7 @@ class BoxCoder {
     Tensor semantic_class;
   };
 
-  /// Of `outputs` [..., width] at `places` [..., 3], against the true `boxes` and `classes` of
-  /// each.
+  /// Of `outputs` [..., width] at `places` [..., 3], against their true `boxes` and `classes`.
   Errors errors(const Tensor& outputs, const Tensor& places, const Tensor& boxes,
                 const Tensor& classes) const;
 

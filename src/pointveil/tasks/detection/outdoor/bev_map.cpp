@@ -6,8 +6,6 @@
 namespace pointveil {
 namespace {
 
-constexpr ops::Window kHalving{.size = 2, .stride = 2, .padding = 0};
-
 /// The places of a window that lie in the plane z = 0.
 Tensor plane_rows(const Tensor& inputs, const Tensor& outputs, const ops::Window& window) {
   return ops::window_rows(inputs, outputs, window)
@@ -72,12 +70,12 @@ Tensor BevMap::centres(double height) const {
 }
 
 void BevMap::add_to(Sample& sample) const {
-  const Tensor halves = ops::strided_voxels(keys, kHalving);
+  const Tensor halves = ops::strided_voxels(keys, ops::kHalving);
   sample.add("cells", corners);
   sample.add_indices("cells_fine", plane_rows(keys, keys, {}), "cells");
   sample.add_indices("cells_coarse", plane_rows(halves, halves, {}), "cells_coarse");
   sample.add_indices("cells_down", plane_rows(keys, halves, {.stride = 2}), "cells");
-  sample.add_indices("cells_within", plane_rows(keys, halves, kHalving), "cells");
+  sample.add_indices("cells_within", plane_rows(keys, halves, ops::kHalving), "cells");
 }
 
 BevBatch::BevBatch(const Batch& batch)

@@ -154,7 +154,7 @@ std::vector<Detections> CenterPoint::find(const Batch& batch) const {
   const double side = static_cast<double>(options_.cell) / input().span;
   std::vector<Detections> all;
   for (int64_t i = 0; i < batch.size(); ++i) {
-    const Tensor scores = out.heat.slice(0, cells.start(i), cells.start(i + 1)).sigmoid().flatten();
+    const Tensor scores = cells.of(i, out.heat).sigmoid().flatten();
     const Tensor best = surest(scores, kMostBoxes);
     const Tensor rows = cells.start(i) + best.floor_divide(class_count());
     const Tensor values = gather_rows(out.boxes, rows);

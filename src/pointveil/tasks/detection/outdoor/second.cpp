@@ -126,7 +126,7 @@ std::vector<Detections> Second::find(const Batch& batch) const {
   const Tensor all_maps = map_features(batch, BevBatch(batch));
   std::vector<Detections> all;
   for (int64_t i = 0; i < batch.size(); ++i) {
-    const Tensor map = all_maps.slice(0, cells.start(i), cells.start(i + 1));
+    const Tensor map = cells.of(i, all_maps);
     const auto [scores, classes] = class_(map).view({-1, class_count()}).sigmoid().max(1);
     const Tensor rows = surest(scores, kMostCandidates);
     const auto best = [&](const Tensor& values, int64_t width) {

@@ -13,8 +13,7 @@ class WaymoAp {
   WaymoAp(double least, ops::Overlap overlap) : least_(least), overlap_(overlap) {}
 
   /// One frame's true objects, whose points are counted, and the boxes found with their scores.
-  /// Objects without points are discarded. A box that matches only a neutral one counts for
-  /// nothing.
+  /// Objects without points are discarded. A box that matches only a neutral one is not counted.
   void add(const std::vector<Object>& truth, const Tensor& found, const Tensor& scores);
 
   struct Result {
