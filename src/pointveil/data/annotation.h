@@ -38,6 +38,15 @@ struct AnnotationSource {
   bool has_objects = false;
   bool has_owners = false;  ///< the points' labels are rows of the objects
   bool is_sweep = false;    ///< one turn of a lidar: quick to read again, and too many to cache
+
+  /// One that has nothing but objects.
+  static AnnotationSource of(std::function<std::vector<Object>()> objects,
+                             bool has_objects = true) {
+    const auto annotate = [objects = std::move(objects)](bool with_objects) {
+      return with_objects ? Annotation{objects()} : Annotation();
+    };
+    return {annotate, has_objects};
+  }
 };
 
 }  // namespace pointveil::data

@@ -12,6 +12,8 @@ namespace pointveil::data {
 
 /// What reading will take, from the sizes of the files and the usual rates of one core.
 struct Estimate {
+  static constexpr double kPointsPerSecond = 2e6;
+
   int64_t files = 0;
   double seconds = 0;
   double bytes = 0;  ///< in the cache

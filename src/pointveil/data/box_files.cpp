@@ -2,7 +2,7 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/data/folders.h"
-#include "pointveil/data/layouts/common.h"
+#include "pointveil/data/name_lists.h"
 #include "pointveil/io/boxes/box_text.h"
 #include "pointveil/io/formats.h"
 
@@ -48,16 +48,11 @@ std::optional<size_t> boxes_counted_in(const Path& path) try {
 }
 
 AnnotationSource boxes_in(const std::vector<Path>& paths) {
-  return {.read =
-              [paths](bool with_objects) {
-                if (!with_objects) return Annotation();
-                if (paths.size() > 1)
-                  throw Error("its boxes could be {} or {}: move one", paths[0].string(),
-                              paths[1].string());
-                return Annotation{
-                    about(paths[0], [&] { return io::parse_boxes(MappedFile(paths[0]).bytes()); })};
-              },
-          .has_objects = true};
+  return AnnotationSource::of([paths] {
+    if (paths.size() > 1)
+      throw Error("its boxes could be {} or {}: move one", paths[0].string(), paths[1].string());
+    return about(paths[0], [&] { return io::parse_boxes(MappedFile(paths[0]).bytes()); });
+  });
 }
 
 }  // namespace
@@ -109,7 +104,7 @@ void apply_image_sets(const Path& folder, Listing& listing) {
     }
     lists.add(list, split, names);
   }
-  lists.apply({folder, {}, {}}, listing);
+  lists.apply(folder, listing);
   std::erase_if(listing.others, [&](const Path& path) { return path.parent_path() == *sets; });
 }
 

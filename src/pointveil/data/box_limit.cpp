@@ -15,7 +15,7 @@ void limit_boxes(std::vector<TrainingFrame>& frames, const LabelLimit& limit, in
   using Kind = LabelLimit::Kind;
   if (limit.kind == Kind::kAll) return;
   const auto lot_of = [&](const TrainingFrame& source) {
-    return hash_combine(scramble(seed), source.frame.scan.summary.geometry_hash);
+    return source.frame.scan.summary.lot(seed);
   };
   if (limit.kind == Kind::kShare) {
     std::ranges::stable_sort(frames, {}, lot_of);
@@ -41,8 +41,7 @@ void limit_boxes(std::vector<TrainingFrame>& frames, const LabelLimit& limit, in
     for (auto i = static_cast<size_t>(limit.amount); i < members.size(); ++i)
       *std::get<2>(members[i]) = -1;
   }
-  if (limit.kind != Kind::kPerClass) return;
-  std::erase_if(frames, is_background);
+  if (limit.kind == Kind::kPerClass) std::erase_if(frames, is_background);
 }
 
 void limit_boxes(std::vector<TrainingFrame>& frames, const LabelList& list) {

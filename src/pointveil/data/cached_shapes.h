@@ -39,8 +39,8 @@ class CachedShapes : public std::enable_shared_from_this<CachedShapes> {
   CacheKey key_;
   bool is_stack_ = false;
   std::mutex mutex_;
-  std::shared_ptr<const MappedFile>
-      held_;  ///< a stack or a new file, if the cache does not keep it
+  /// A stack or a new file, if the cache does not keep it.
+  std::shared_ptr<const MappedFile> held_;
 };
 
 }  // namespace pointveil::data

@@ -30,7 +30,7 @@ std::string bare(std::string_view cell) {
   return std::string(cell);
 }
 
-std::vector<Line> lines_of(std::string_view text) {
+std::vector<Line> class_lines_in(std::string_view text) {
   constexpr size_t kLongestLine = 500;
   static const std::regex coded(R"re("?(\d{1,9})"?(?:[ \t]*[,;:=][ \t]*|[ \t]+)(.+))re");
   std::vector<Line> lines;
@@ -57,7 +57,7 @@ ClassNames names_in(const Path& folder, const std::string& name) {
 }  // namespace
 
 ClassNames parse_class_names(std::string_view text, bool of_parts) {
-  const std::vector<Line> lines = lines_of(text);
+  const std::vector<Line> lines = class_lines_in(text);
   const auto has_code = [](const Line& line) { return line.code.has_value(); };
   const auto first_coded = std::ranges::find_if(lines, has_code);
   const auto stray = std::find_if_not(first_coded, lines.end(), has_code);

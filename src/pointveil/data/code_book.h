@@ -14,9 +14,8 @@ struct CodeBook {
   ClassNames names;              ///< from classes.txt
   std::vector<int64_t> classes;  ///< that a model has, or that the user chose
 
-  /// `classes` are classes. Of the rest, a name such as "unclassified" or "noise" decides. Without
-  /// a name, `asprs` codes 0 and 1 are unlabelled and 7 and 18 noise. Negative codes are
-  /// unlabelled.
+  /// Negative codes are unlabelled, and `classes` are classes. Of the rest, a name such as "noise"
+  /// or "unclassified" decides. Without one, `asprs` codes 0 and 1 are unlabelled, 7 and 18 noise.
   Meaning meaning_of(int64_t code, bool asprs) const;
 
   /// The place of `code` in `classes`, or -1.

@@ -46,7 +46,6 @@ Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::
     : labels_(std::move(labels)), input_(std::move(input)), labelled_(labels_.classes().size()) {
   for (const Scan& scan : scans) {
     Labelled source{sources_.size(), scan, std::vector<Centres>(labelled_.size())};
-
     find_centres(source);
     int64_t in_scan = 0;
     for (size_t row = 0; row < labelled_.size(); ++row) {

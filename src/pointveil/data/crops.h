@@ -17,8 +17,7 @@ class Crops {
   /// The points of each class that training sees.
   const std::vector<int64_t>& labelled() const { return labelled_; }
 
-  /// As many as it takes to cover the labelled points once, and at least one for each scan that has
-  /// any.
+  /// As many as cover the labelled points once, and at least one for each scan that has any.
   int64_t size() const { return std::ssize(scan_of_item_); }
 
   /// In metres, with the fields "attributes", "label" and "weight". Safe on any thread.

@@ -1,6 +1,5 @@
 #include "pointveil/data/demo_shapes.h"
 
-#include <cmath>
 #include <numbers>
 
 #include "pointveil/data/furniture.h"
@@ -20,8 +19,7 @@ PointCloud scanned_shape(const Furniture& kind, Random& random) {
   const double yaw = random.uniform(0, 2 * std::numbers::pi);
   auto xyz = cloud.xyz.accessor<float, 2>();
   for (int64_t i = 0; i < kPoints; ++i) {
-    const Vec3 turned{xyz[i][0] * std::cos(yaw) - xyz[i][1] * std::sin(yaw),
-                      xyz[i][0] * std::sin(yaw) + xyz[i][1] * std::cos(yaw), xyz[i][2]};
+    const Vec3 turned = turned_about_z({xyz[i][0], xyz[i][1], xyz[i][2]}, yaw);
     for (int axis = 0; axis < 3; ++axis) {
       xyz[i][axis] = static_cast<float>(turned[axis] + random.uniform(-kShapeNoise, kShapeNoise));
     }

@@ -24,7 +24,7 @@ Split split_named(const std::string& name) {
   return found == splits.end() ? Split::kNone : found->second;
 }
 
-/// "train" for "train.npy", "points_train.npy" "modelnet_train_points.npy" and "data_train0.h5".
+/// "train" for "train.npy", "points_train.npy", "modelnet_train_points.npy" and "data_train0.h5".
 Split split_of_array(const std::string& name) {
   static const std::regex pattern(
       R"((?:.*points.*[_-])?([a-z]+)\.npy|(?:.*[_-])?([a-z]+)[_-]points.*\.npy)");
@@ -81,9 +81,9 @@ Split split_of_folder(const std::string& name, const Path& folder) {
   return split_named(name);
 }
 
-/// `place` holds the folder, and what is known of its files. `above` guards against link loops.
-void add_folder(const Entry& place, std::set<Path> above, std::vector<Entry>& files) {
-  if (!above.insert(fs::canonical(place.path)).second) return;
+/// `place` holds the folder, and what is known of its files. `outer` guards against link loops.
+void add_folder(const Entry& place, std::set<Path> outer, std::vector<Entry>& files) {
+  if (!outer.insert(fs::canonical(place.path)).second) return;
   const Children children = children_of(place.path);
   std::set<std::optional<Path>> annotations;
   for (const auto& child : children) {
@@ -101,7 +101,7 @@ void add_folder(const Entry& place, std::set<Path> above, std::vector<Entry>& fi
     }
     if (entry.split == Split::kNone) entry.split = split_of_folder(name, path);
     if (entry.split == place.split && entry.folder.empty()) entry.folder = path.filename().string();
-    add_folder(entry, above, files);
+    add_folder(entry, outer, files);
   }
 }
 
@@ -125,6 +125,17 @@ std::optional<Path> find_in(const Path& folder, const std::string& name) {
   const Children children = children_of(folder);
   const auto found = children.find(name);
   return found == children.end() ? std::nullopt : std::optional(found->second);
+}
+
+Path above(const Path& path, int levels) {
+  Path folder = absolute(path).lexically_normal();
+  if (!folder.has_filename()) folder = folder.parent_path();
+  while (levels-- > 0) folder = folder.parent_path();
+  return folder;
+}
+
+bool is_within(const Path& inner, const Path& outer) {
+  return (above(inner, 0) / "").native().starts_with((above(outer, 0) / "").native());
 }
 
 }  // namespace pointveil::data

@@ -11,4 +11,13 @@ std::vector<Entry> files_in(const Path& source);
 /// The entry of `folder` that has this lower-case name in any letter case.
 std::optional<Path> find_in(const Path& folder, const std::string& name);
 
+/// The folder that holds `path`, or the one so many `levels` up. It is absolute.
+Path above(const Path& path, int levels = 1);
+inline std::string name_above(const Path& path, int levels = 1) {
+  return above(path, levels).filename().string();
+}
+
+/// Whether `inner` is `outer` or lies in it, by their names alone.
+bool is_within(const Path& inner, const Path& outer);
+
 }  // namespace pointveil::data

@@ -30,8 +30,7 @@ class FrameCrops {
   /// An object to paste, where it stood.
   struct Cutting {
     Box box;
-    Shelved<float>
-        rows;  ///< of each point: its offset from the centre, its attributes and its echo
+    Shelved<float> rows;  ///< each point's offset from the centre, its attributes and its echo
   };
 
   void take_cuttings(Monitor& monitor);

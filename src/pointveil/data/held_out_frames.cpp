@@ -13,10 +13,6 @@ struct Cut {
   uint64_t hash = 0;
 };
 
-uint64_t lot_of(const Frame& frame, int64_t seed) {
-  return hash_combine(scramble(seed), frame.scan.summary.geometry_hash);
-}
-
 /// Across the axis along which its objects spread most, halfway between two of them.
 std::optional<Cut> cut_of(const Frame& frame, int64_t seed) {
   if (frame.objects().size() < 2) return std::nullopt;
@@ -28,7 +24,7 @@ std::optional<Cut> cut_of(const Frame& frame, int64_t seed) {
   const size_t axis =
       places[0].back() - places[0].front() >= places[1].back() - places[1].front() ? 0 : 1;
   const size_t count = std::max<size_t>(1, places[axis].size() / kOneIn);
-  const bool at_start = lot_of(frame, seed) % 2 == 0;
+  const bool at_start = frame.scan.summary.lot(seed) % 2 == 0;
   const size_t first_after = at_start ? count : places[axis].size() - count;
   const double edge = std::midpoint(places[axis][first_after - 1], places[axis][first_after]);
 
@@ -55,8 +51,10 @@ std::set<uint64_t> hold_out(std::vector<Frame>& frames, int64_t seed) {
   }
   // Of those with objects, and apart of those without. Copies of a scan go together.
   std::array<std::map<uint64_t, uint64_t>, 2> by_lot;
-  for (const Frame& frame : frames)
-    by_lot[frame.objects().empty() ? 1 : 0][lot_of(frame, seed)] = frame.scan.summary.geometry_hash;
+  for (const Frame& frame : frames) {
+    const ScanSummary& summary = frame.scan.summary;
+    by_lot[frame.objects().empty() ? 1 : 0][summary.lot(seed)] = summary.geometry_hash;
+  }
   const size_t all = by_lot[0].size() + by_lot[1].size();
   const size_t with_objects = std::max<size_t>(1, by_lot[0].size() / kOneIn);
   for (auto next = by_lot[0].begin(); hashes.size() < with_objects; ++next)

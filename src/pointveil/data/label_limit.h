@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
+
 #include "pointveil/core/files.h"
 
 namespace pointveil::data {

@@ -1,6 +1,7 @@
 #include "pointveil/data/label_list.h"
 
 #include "pointveil/core/hash.h"
+#include "pointveil/data/name_lists.h"
 #include "pointveil/io/arrays/pickle.h"
 #include "pointveil/io/arrays/zip.h"
 

@@ -13,7 +13,6 @@
 #include "pointveil/data/scan_set.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/text/dialect.h"
-#include "pointveil/io/text/scanner.h"
 
 namespace pointveil::data {
 namespace {
@@ -208,17 +207,6 @@ Split Listing::training_split(Monitor& monitor) const {
                              loose.size(), loose.front().path.string()));
   }
   return Split::kTrain;
-}
-
-std::vector<std::string> names_listed_in(std::string_view text) {
-  constexpr std::string_view kPadding = " \t\",;";
-  std::vector<std::string> names;
-  for (io::TextScanner lines(text); lines.next_line();) {
-    const std::string_view line = lines.rest_of_line();
-    if (const size_t first = line.find_first_not_of(kPadding); first != std::string_view::npos)
-      names.emplace_back(line.substr(first, line.find_last_not_of(kPadding) + 1 - first));
-  }
-  return names;
 }
 
 }  // namespace pointveil::data

@@ -57,7 +57,4 @@ struct Listing {
   Split training_split(Monitor& monitor) const;
 };
 
-/// The lines of a list of files or scenes, without quotes and separators around them.
-std::vector<std::string> names_listed_in(std::string_view text);
-
 }  // namespace pointveil::data

@@ -66,8 +66,8 @@ class PointStore {
 
   std::shared_ptr<const MappedFile> file_;
   Points points_;
-  std::span<const Bounds>
-      nodes_;  ///< node i has the children 2i and 2i + 1, each with half its points
+  /// Node i has the children 2i and 2i + 1, each with half its points.
+  std::span<const Bounds> nodes_;
 };
 
 }  // namespace pointveil::data

@@ -225,7 +225,6 @@ Scan Scan::read(const ScanSource& source, const Reading& reading, const CodeBook
 
 double Scan::spacing(size_t most_leaves) const {
   constexpr int64_t kNeighbour = 8;
-
   std::vector<PointStore::Points> leaves;
   store->for_each_leaf(Area::of(summary.bounds), [&](auto leaf) { leaves.push_back(leaf); });
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "pointveil/core/hash.h"
 #include "pointveil/core/monitor.h"
 #include "pointveil/data/annotation.h"
 #include "pointveil/data/code_book.h"
@@ -42,6 +43,9 @@ struct ScanSummary {
   uint64_t geometry_hash = 0;  ///< of the coordinates as the file has them
   uint64_t placed_hash = 0;    ///< also of their unit
   uint64_t content_hash = 0;   ///< also of labels and attributes
+
+  /// Its draw in a seeded choice among scans, which copies of it share.
+  uint64_t lot(int64_t seed) const { return hash_combine(scramble(seed), geometry_hash); }
 };
 
 /// A scan's summary and, if they are kept, its usable points in metres.

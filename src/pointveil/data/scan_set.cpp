@@ -4,7 +4,7 @@
 #include "pointveil/data/attempts.h"
 #include "pointveil/data/demo_rooms.h"
 #include "pointveil/data/demo_streets.h"
-#include "pointveil/data/layouts/common.h"
+#include "pointveil/data/point_labels.h"
 #include "pointveil/io/formats.h"
 
 namespace pointveil::data {
@@ -24,14 +24,13 @@ std::unique_ptr<io::ScanFile> open_entry(const Entry& entry, const Reading& read
 void announce(std::span<const ScanSource> sources,
               const std::function<bool(const ScanSource&)>& is_cached, bool stores,
               Monitor& monitor) {
-  constexpr double kPointsPerSecond = 2e6;
   Estimate estimate;
   for (const ScanSource& source : sources) {
     if (source.files.empty() || is_cached(source)) continue;
     double points = 0;
     for (const Path& file : source.files) points += io::estimate_points(file);
     ++estimate.files;
-    estimate.seconds += points / kPointsPerSecond;
+    estimate.seconds += points / Estimate::kPointsPerSecond;
     estimate.bytes += stores ? points * sizeof(io::ScanPoint) : 0;
   }
   estimate.announce(monitor);

@@ -22,8 +22,8 @@ class ShapeSet : public Listing {
   /// Of every split. Only generated ones have labels.
   std::vector<Shape> read_all(Monitor& monitor) const;
 
-  /// The files of a published few-shot episode, if this is a set of those. An error if it lacks
-  /// that one.
+  /// The files of a published few-shot episode, if this is a set of those.
+  /// An error if it lacks that one.
   std::optional<ShapeSet> episode(int64_t ways, int64_t shots, int64_t number) const;
 
  private:

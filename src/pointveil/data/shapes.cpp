@@ -55,7 +55,6 @@ void label(CachedShapes::Content& content, const Entry& entry, const ClassNames&
 
 void announce_shapes(std::span<const Entry> entries, const CachedShapes::Job& job,
                      Monitor& monitor) {
-  constexpr double kPointsPerSecond = 2e6;
   constexpr double kSecondsPerFile = 0.002;
   constexpr double kMost = transforms::kMostShapePoints;
   Estimate estimate;
@@ -64,7 +63,7 @@ void announce_shapes(std::span<const Entry> entries, const CachedShapes::Job& jo
     const double points = io::estimate_points(entry.path);
     const bool may_be_stack = io::is_array_format(entry.path) || entry.read_shapes != nullptr;
     ++estimate.files;
-    estimate.seconds += kSecondsPerFile + points / kPointsPerSecond;
+    estimate.seconds += kSecondsPerFile + points / Estimate::kPointsPerSecond;
     estimate.bytes += 3 * sizeof(float) *
                       (may_be_stack                     ? points
                        : io::is_mesh_format(entry.path) ? kMost

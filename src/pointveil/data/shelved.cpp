@@ -4,17 +4,13 @@
 
 namespace pointveil::data {
 
-struct ShelvedBytes::Shelf : CacheDraft {
-  Shelf() : CacheDraft(nullptr) {}
-};
-
 ShelvedBytes::ShelvedBytes(std::string_view bytes) : size_(bytes.size()) {
   if (bytes.empty()) return;
   static std::mutex mutex;
-  static std::weak_ptr<Shelf> in_use;
+  static std::weak_ptr<CacheDraft> in_use;
   const std::scoped_lock lock(mutex);
   shelf_ = in_use.lock();
-  if (shelf_ == nullptr) in_use = shelf_ = std::make_shared<Shelf>();
+  if (shelf_ == nullptr) in_use = shelf_ = std::make_shared<CacheDraft>();
   at_ = shelf_->append(bytes);
 }
 

@@ -7,6 +7,8 @@
 
 namespace pointveil::data {
 
+class CacheDraft;
+
 /// Bytes in a nameless file of the cache, which all share and which goes with the last of them.
 class ShelvedBytes {
  public:
@@ -18,8 +20,7 @@ class ShelvedBytes {
   std::string get() const;
 
  private:
-  struct Shelf;
-  std::shared_ptr<Shelf> shelf_;
+  std::shared_ptr<CacheDraft> shelf_;
   size_t at_ = 0, size_ = 0;
 };
 

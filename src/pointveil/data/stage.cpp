@@ -106,13 +106,13 @@ std::vector<ScanSource> generated_scans(std::string_view set, Split split, int64
           io::Table{columns, static_cast<int64_t>(values->size() / width), for_each},
           io::FieldChoice());
     };
-    const auto annotate = [=](bool with_objects) {
+    const auto objects = [=] {
       Random random = stream;
-      return with_objects ? Annotation{build(random).objects()} : Annotation();
+      return build(random).objects();
     };
     sources.push_back({.path = fmt::format("{}/{}[{}]", set, name_of(split), i),
                        .open = open,
-                       .annotation = {.read = annotate, .has_objects = true}});
+                       .annotation = AnnotationSource::of(objects)});
   }
   return sources;
 }

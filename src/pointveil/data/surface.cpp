@@ -57,8 +57,9 @@ PointCloud sample_surface(const io::Geometry& mesh, int64_t count, Random& rando
   PointCloud sample{.origin = mesh.cloud.origin, .xyz = at::empty({count, 3}, at::kFloat)};
   auto out = sample.xyz.accessor<float, 2>();
   for (int64_t i = 0; i < count; ++i) {
-    const auto face = std::ranges::lower_bound(area_so_far, total * (1 - random.uniform()));
-    const auto [corner, first, second] = triangle_of(mesh, face - area_so_far.begin());
+    const double drawn = total * (1 - random.uniform());
+    const int64_t face = std::ranges::lower_bound(area_so_far, drawn) - area_so_far.begin();
+    const auto [corner, first, second] = triangle_of(mesh, face);
     double u = random.uniform();
     double v = random.uniform();
     if (u + v > 1) {  // fold the far half of the parallelogram back
@@ -67,10 +68,8 @@ PointCloud sample_surface(const io::Geometry& mesh, int64_t count, Random& rando
     }
     if (corners != nullptr) {
       const std::array weights{1 - u - v, u, v};
-      corners->push_back(
-          mesh.triangles
-              .accessor<int64_t, 2>()[face - area_so_far.begin()]
-                                     [std::ranges::max_element(weights) - weights.begin()]);
+      const int64_t heaviest = std::ranges::max_element(weights) - weights.begin();
+      corners->push_back(mesh.triangles.accessor<int64_t, 2>()[face][heaviest]);
     }
     for (int axis = 0; axis < 3; ++axis) {
       out[i][axis] = static_cast<float>(corner[axis] + u * first[axis] + v * second[axis]);

@@ -19,8 +19,7 @@ size_t TrainingLabels::group_of(size_t scan, int64_t row) const {
 void TrainingLabels::limit_to(const LabelLimit& limit, std::span<const Scan> scans, int64_t seed) {
   if (limit.kind == Kind::kAll) return;
   limit_ = limit;
-  for (const Scan& scan : scans)
-    scan_lots_.push_back(hash_combine(scramble(seed), scan.summary.geometry_hash));
+  for (const Scan& scan : scans) scan_lots_.push_back(scan.summary.lot(seed));
 
   const bool whole_scans = limit.kind == Kind::kShare;
   std::vector<std::priority_queue<uint64_t>> lowest(std::max(scans.size(), book_.classes.size()));

@@ -8,8 +8,7 @@
 
 namespace pointveil::data {
 
-/// The labels that a training sees: those of its classes, outside the held-out blocks, and within
-/// a limit.
+/// The labels that a training sees: of its classes, outside the held-out blocks and within a limit.
 class TrainingLabels {
  public:
   explicit TrainingLabels(CodeBook book, HeldOutBlocks held_out = {})

@@ -56,8 +56,7 @@ Detections detect(const Detector& detector, const data::Frame& frame, const Moni
                       bounds->min[2]};
     const PointCloud window = frame.cloud(core.grown(margin), origin, input.points);
     if (window.size() == 0) continue;
-    // Two windows may each put a box on the seam just beyond their own side, so cores overlap a
-    // little.
+    // Cores overlap a little, as two windows may each put a box on the seam just beyond their side.
     parts.push_back(centred_in(core.grown(margin / 4), detector.detect(window)));
   }
   return parts.size() == 2 ? parts[1] : detector.without_repeats(Detections::join(parts));

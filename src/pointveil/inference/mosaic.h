@@ -17,8 +17,7 @@ struct Surroundings {
 /// intensities, so that a file gives the same labels whole or cut into pieces.
 ///
 /// Tiles have the same CRS, and lie within `reach` of each other. A scan that overlaps another by
-/// more than a quarter is no tile: frames of a moving sensor, and rooms, each have their own
-/// origin.
+/// over a quarter is no tile: frames of a moving sensor, and rooms, each have their own origin.
 class Mosaic {
  public:
   using Load = std::function<data::Scan(size_t index)>;

@@ -17,6 +17,9 @@ inline std::string_view part(std::string_view bytes, uint64_t at, uint64_t size)
   return bytes.substr(at, size);
 }
 
+/// No data shrinks by more under deflate, so a file that claims more is damaged.
+inline constexpr uint64_t kBestDeflateRatio = 1032;
+
 /// Compressed data that is not read as a stream is held in memory, and so has a limit.
 inline constexpr uint64_t kMostUnpackedBytes = uint64_t{2} << 30;
 

@@ -2,15 +2,15 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <fstream>
 #include <system_error>
 
-#include <sys/resource.h>
-#include <fstream>
 #include "pointveil/core/error.h"
 #include "pointveil/io/bytes.h"
 

@@ -22,8 +22,7 @@ class ChildProcess {
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
-  /// What one call of `Send` was given. If the child threw or crashed before that, so says an
-  /// error.
+  /// What one call of `Send` was given. An error if the child threw or crashed before that.
   std::string receive() const;
 
  private:

@@ -84,8 +84,7 @@ void guess_names(Table& table, bool is_text) {
   if (is_text && looks_like_index(table, profiles)) {
     throw Error(
         "it has no header, and its first column looks like the points' numbers, names or times: "
-        "name the "
-        "columns, as in --columns id,x,y,z, or id,y,x,z if the northing comes first");
+        "name the columns, as in --columns id,x,y,z, or id,y,x,z if the northing comes first");
   }
   name_run(table, profiles, look_like_normals, {"nx", "ny", "nz"});
   name_run(table, profiles, look_like_colour, {"red", "green", "blue"});

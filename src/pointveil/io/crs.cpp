@@ -13,16 +13,16 @@ namespace {
 constexpr const char* kInDegrees = "its coordinates are degrees";
 constexpr const char* kGeocentric = "its coordinates are geocentric, so z is not up";
 
-using Object = std::unique_ptr<PJ, decltype([](PJ* object) { proj_destroy(object); })>;
+using ProjObject = std::unique_ptr<PJ, decltype([](PJ* object) { proj_destroy(object); })>;
 
 class Proj {
  public:
   Proj() { proj_log_level(get(), PJ_LOG_NONE); }
   PJ_CONTEXT* get() const { return context_.get(); }
 
-  Object by_code(int code) const {
-    return Object(proj_create_from_database(get(), "EPSG", std::to_string(code).c_str(),
-                                            PJ_CATEGORY_CRS, 0, nullptr));
+  ProjObject by_code(int code) const {
+    return ProjObject(proj_create_from_database(get(), "EPSG", std::to_string(code).c_str(),
+                                                PJ_CATEGORY_CRS, 0, nullptr));
   }
 
   /// Metres in the unit with this EPSG code.
@@ -33,15 +33,15 @@ class Proj {
   }
 
   /// Writes into `crs` what `system` and its parts say.
-  void describe(const Object& system, Crs& crs) const {
+  void describe(const ProjObject& system, Crs& crs) const {
     if (system == nullptr) return;
     switch (proj_get_type(system.get())) {
       case PJ_TYPE_BOUND_CRS:
-        describe(Object(proj_get_source_crs(get(), system.get())), crs);
+        describe(ProjObject(proj_get_source_crs(get(), system.get())), crs);
         return;
       case PJ_TYPE_COMPOUND_CRS:
         for (const int part : {0, 1}) {
-          describe(Object(proj_crs_get_sub_crs(get(), system.get(), part)), crs);
+          describe(ProjObject(proj_crs_get_sub_crs(get(), system.get(), part)), crs);
         }
         return;
       case PJ_TYPE_VERTICAL_CRS:
@@ -66,9 +66,9 @@ class Proj {
   }
 
  private:
-  double unit_of(const Object& system) const {
+  double unit_of(const ProjObject& system) const {
     double metres = 1;
-    if (const Object axes{proj_crs_get_coordinate_system(get(), system.get())}) {
+    if (const ProjObject axes{proj_crs_get_coordinate_system(get(), system.get())}) {
       proj_cs_get_axis_info(get(), axes.get(), 0, nullptr, nullptr, nullptr, &metres, nullptr,
                             nullptr, nullptr);
     }
@@ -85,9 +85,9 @@ std::optional<Crs> Crs::from_wkt(std::string_view wkt) {
   const Proj proj;
   const std::array<const char*, 2> lenient{"STRICT=NO", nullptr};
   Crs crs{.wkt = std::string(wkt)};
-  proj.describe(
-      Object(proj_create_from_wkt(proj.get(), crs.wkt.c_str(), lenient.data(), nullptr, nullptr)),
-      crs);
+  proj.describe(ProjObject(proj_create_from_wkt(proj.get(), crs.wkt.c_str(), lenient.data(),
+                                                nullptr, nullptr)),
+                crs);
   return crs.name.empty() ? std::nullopt : std::optional(crs);
 }
 

@@ -1,7 +1,6 @@
 #include "pointveil/io/labelling.h"
 
 #include "pointveil/io/formats.h"
-#include "pointveil/io/scalar_type.h"
 #include "pointveil/io/writers.h"
 
 namespace pointveil::io {
@@ -14,9 +13,9 @@ constexpr auto kWritable = std::to_array<std::string_view>(
 Table labelled(const Table& table, std::optional<size_t> label, const Labelling& labelling) {
   Table result = table;
   result.stamp = labelling.stamp;
-  result.columns.push_back({table.unused_name("confidence"), at::kFloat});
-  result.columns.push_back(
-      {table.unused_name(label ? "original_class" : labelling.field), at::kInt});
+  const auto [confidence_name, codes_name] = labelling.added_names(table, label.has_value());
+  result.columns.push_back({confidence_name, at::kFloat});
+  result.columns.push_back({codes_name, at::kInt});
   if (label) result.columns[*label].type = at::kInt;
   result.for_each = [&table, &labelling, label](const Table::Visitor& visit) {
     std::vector<double> values;
@@ -29,7 +28,7 @@ Table labelled(const Table& table, std::optional<size_t> label, const Labelling&
       values.insert(values.end(), {labelling.confidence[point++], static_cast<double>(old)});
       cells.assign(row.cells.begin(), row.cells.end());
       if (label) values[*label] = code == kNoCode ? old : code;
-      if (label && !cells.empty()) cells[*label] = {};
+      if (label && *label < cells.size()) cells[*label] = {};
       visit({values, cells});
     });
   };
@@ -88,6 +87,11 @@ int32_t as_code(double value) {
   throw Error("its label {} is not a class code, which is a whole number", value);
 }
 
+std::array<std::string, 2> Labelling::added_names(const Table& table, bool has_labels) const {
+  return {table.unused_name("confidence"),
+          table.unused_name(has_labels ? "original_class" : field)};
+}
+
 bool is_writable(const Path& path) { return std::ranges::count(kWritable, extension_of(path)) > 0; }
 
 void check_convertible(const Path& out, std::span<const int64_t> codes) {
@@ -99,13 +103,6 @@ void check_convertible(const Path& out, std::span<const int64_t> codes) {
     throw Error("the model has the class {}, and LAS holds codes up to 255", most);
 }
 
-void write_records(const Table& table, BufferedFile& file) {
-  table.for_each([&](const Row& row) {
-    for (size_t i = 0; i < row.values.size(); ++i)
-      file.write(ScalarType{table.columns[i].type}.bytes_of(row.values[i]));
-  });
-}
-
 std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
                                         const Labelling& labelling, const Path& out,
                                         const Tensor& triangles) {
@@ -113,7 +110,7 @@ std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
   const Table all = labelled(table, roles.label, labelling);
   std::vector<std::string> lost;
   if (const Crs crs = table.crs.value_or(Crs());
-      (!crs.name.empty() && (!is_las(out) || crs.wkt.empty()))) {
+      !crs.name.empty() && (!is_las(out) || crs.wkt.empty())) {
     lost.push_back(fmt::format("it does not record the CRS, {}", crs.name));
   }
   if (triangles.defined() && extension != ".ply") lost.emplace_back("it has no place for faces");

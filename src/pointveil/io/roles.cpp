@@ -1,6 +1,7 @@
 #include "pointveil/io/roles.h"
 
 #include <regex>
+
 #include "pointveil/core/text.h"
 
 namespace pointveil::io {

@@ -19,8 +19,7 @@ struct FieldChoice {
   bool ignore_labels = false;  ///< so that none can be ambiguous or broken
 };
 
-/// "scalar_Return_Number", as CloudCompare writes it, and "Return Number (n)" both give
-/// "returnnumber".
+/// CloudCompare's "scalar_Return_Number" and "Return Number (n)" both give "returnnumber".
 std::string plain_name(std::string_view name);
 
 /// Whether such a name is that of x, y or z: 0, 1 or 2.

@@ -6,6 +6,9 @@
 
 namespace pointveil::io {
 
+/// What comes before a stamp in a comment of PLY or PCD, or in the description of a LAS field.
+inline constexpr std::string_view kStampPrefix = "pointveil ";
+
 /// Empty if no labelling is known to have written it.
 std::string stamp_of(const Path& path);
 

@@ -2,13 +2,12 @@
 
 #include "pointveil/core/files.h"
 #include "pointveil/io/roles.h"
+#include "pointveil/io/scalar_type.h"
 
 // One writer for each format. Each is atomic. All but text need columns of numbers, x, y and z
 // first, whose names are single words.
 
 namespace pointveil::io {
-
-inline constexpr std::string_view kStampPrefix = "pointveil ";
 
 void write_text(const Table& table, const Path& out, char separator);
 /// float64 [rows, columns].
@@ -20,6 +19,11 @@ void write_ply(const Table& table, const Path& out, const Tensor& triangles = {}
 void write_las(const Table& table, const Path& out, size_t label, bool compress);
 
 /// Each row's values in their columns' types, little-endian and without gaps.
-void write_records(const Table& table, BufferedFile& file);
+inline void write_records(const Table& table, BufferedFile& file) {
+  table.for_each([&](const Row& row) {
+    for (size_t i = 0; i < row.values.size(); ++i)
+      file.write(ScalarType{table.columns[i].type}.bytes_of(row.values[i]));
+  });
+}
 
 }  // namespace pointveil::io

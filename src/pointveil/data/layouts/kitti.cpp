@@ -2,6 +2,8 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/data/layouts/common.h"
+#include "pointveil/data/name_lists.h"
+#include "pointveil/data/point_labels.h"
 #include "pointveil/io/boxes/box_text.h"
 #include "pointveil/io/boxes/kitti_label.h"
 #include "pointveil/io/formats.h"
@@ -146,7 +148,7 @@ Listing list_kitti(const Download& download) {
     SplitLists lists;
     lists.add(folder / "train.txt", Split::kTrain);
     lists.add(folder / "val.txt", Split::kVal);
-    lists.apply(download, listing);
+    lists.apply(download.source, listing);
   }
   for (const Entry& frame : frames_in("testing"))
     listing.entries.emplace_back(frame).split = Split::kTest;

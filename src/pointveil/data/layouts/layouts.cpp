@@ -1,13 +1,12 @@
 #include "pointveil/data/layouts/layouts.h"
 
+#include <regex>
 #include <set>
 
-#include <regex>
 #include "pointveil/data/folders.h"
 #include "pointveil/io/formats.h"
 
 namespace pointveil::data {
-
 namespace {
 
 /// Files of points that are neither read nor known to come with a benchmark are the user's own.

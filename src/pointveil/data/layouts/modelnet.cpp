@@ -1,9 +1,9 @@
-// ModelNet in its editions: meshes, resampled text or its pickled cache, HDF5, and few-shot
-// episodes.
+// ModelNet's editions: meshes, resampled text or its pickled cache, HDF5, and few-shot episodes.
 
 #include <regex>
 
 #include "pointveil/data/layouts/common.h"
+#include "pointveil/data/name_lists.h"
 #include "pointveil/data/shape_file.h"
 #include "pointveil/io/arrays/columns.h"
 #include "pointveil/io/arrays/pickle.h"
@@ -135,7 +135,7 @@ Listing list_modelnet_text(const Download& download) {
     SplitLists lists;
     lists.add(root / (set + "_train.txt"), Split::kTrain);
     lists.add(root / (set + "_test.txt"), Split::kTest);
-    lists.apply(download, listing);
+    lists.apply(download.source, listing);
   }
   if (const Path names = root / (set + "_shape_names.txt"); exists(names))
     listing.classes = counted(lines_of(names));

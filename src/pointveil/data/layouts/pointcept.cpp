@@ -1,6 +1,7 @@
 // Pointcept's pre-processed data: a folder for each scene, with an array for each attribute.
 
 #include "pointveil/data/layouts/common.h"
+#include "pointveil/data/point_labels.h"
 #include "pointveil/io/arrays/columns.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/labelling.h"
@@ -49,7 +50,7 @@ io::Table read_scene(const Entry& scene, const io::FieldChoice& choice) {
 Listing list_pointcept(const Download& download) {
   Listing listing{.layout = "Pointcept", .kind = Listing::Kind::kScenes};
   const auto is_scene = [&](const Path& path) {
-    return path.filename() == "coord.npy" && has_whole(download, above(path));
+    return path.filename() == "coord.npy" && is_within(above(path), download.source);
   };
   for (const Entry& coordinates : files_where(download, ".npy", is_scene)) {
     const Path folder = coordinates.path.parent_path();

@@ -85,7 +85,7 @@ Listing list_s3dis(const Download& download) {
   Listing listing{.layout = "S3DIS", .kind = Listing::Kind::kScenes, .classes = s3dis_classes()};
   const auto is_object = [&](const Path& path) {
     return name_above(path) == "Annotations" && name_above(path, 3).starts_with("Area_") &&
-           has_whole(download, above(path, 2)) && !is_second_copy(path);
+           is_within(above(path, 2), download.source) && !is_second_copy(path);
   };
   for (const Entry& object : files_where(download, ".txt", is_object)) {
     const Path room = object.path.parent_path().parent_path();

@@ -3,6 +3,8 @@
 #include "pointveil/core/text.h"
 #include "pointveil/data/layouts/common.h"
 #include "pointveil/data/layouts/scannet_objects.h"
+#include "pointveil/data/name_lists.h"
+#include "pointveil/data/point_labels.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/labelling.h"
 
@@ -66,7 +68,7 @@ Listing scenes_ending_in(std::string_view ending, const std::string& layout,
     if (const auto list = near(first, fmt::format("scannetv2_{}.txt", name_of(split))))
       lists.add(*list, split);
   }
-  lists.apply(download, listing);
+  lists.apply(download.source, listing);
   return listing;
 }
 
@@ -135,6 +137,8 @@ std::vector<int32_t> exported_owners(const Entry& entry) {
   const Tensor instances = at::tensor(codes_in(entry.more.at(1)));
   const std::vector<Object> objects = exported_objects(entry.more.at(2));
   const Tensor vertices = io::read_array(entry.path).values();
+  if (vertices.dim() != 2 || vertices.size(1) < 3)
+    throw Error("its vertices must be one array with x, y and z in each row, not records");
   if (ids.size(0) != vertices.size(0) || instances.size(0) != vertices.size(0))
     throw Error("it has {} points, and there are {} and {} labels for them", vertices.size(0),
                 ids.size(0), instances.size(0));
@@ -213,12 +217,7 @@ Listing list_scannet_of_votenet(const Download& download) {
     if (exists(beside("_sem_label.npy"))) entry.more = {beside("_sem_label.npy")};
     const Path boxes = beside("_bbox.npy");
     if (!exists(boxes)) continue;
-    entry.annotation = {.read =
-                            [boxes](bool with_objects) {
-                              return with_objects ? Annotation{exported_objects(boxes)}
-                                                  : Annotation();
-                            },
-                        .has_objects = true};
+    entry.annotation = AnnotationSource::of([boxes] { return exported_objects(boxes); });
     if (!download.reading.boxes) continue;
     entry.annotation.has_owners = !entry.more.empty() && exists(beside("_ins_label.npy"));
     if (entry.annotation.has_owners)

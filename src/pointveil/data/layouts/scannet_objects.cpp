@@ -3,6 +3,7 @@
 #include "pointveil/core/json.h"
 #include "pointveil/core/text.h"
 #include "pointveil/data/layouts/common.h"
+#include "pointveil/data/point_labels.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/scan_file.h"
 #include "pointveil/io/text/cells.h"
@@ -28,6 +29,12 @@ std::map<std::string, int32_t> ids_by_category(const Path& tsv) {
       ids[std::string(cells[name])] = number_in<int32_t>(cells[id]).value_or(0);
   }
   return ids;
+}
+
+/// Whether an NYU40 id is one of the eighteen classes of detection.
+bool is_detected_in_scannet(int32_t id) {
+  constexpr int32_t kFloor = 2;
+  return id > kFloor && scannet_classes().contains(id);
 }
 
 }  // namespace
@@ -93,11 +100,6 @@ std::vector<Object> ScanNetObjects::boxes(const Path& mesh, const Alignment& ali
     }
   }
   return objects;
-}
-
-bool is_detected_in_scannet(int32_t id) {
-  constexpr int32_t kFloor = 2;
-  return id > kFloor && scannet_classes().contains(id);
 }
 
 Alignment scannet_alignment(const Path& path) {

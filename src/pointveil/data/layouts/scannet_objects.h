@@ -21,9 +21,6 @@ struct ScanNetObjects {
   std::vector<Object> boxes(const Path& mesh, const Alignment& alignment) const;
 };
 
-/// Whether an NYU40 id is one of those eighteen.
-bool is_detected_in_scannet(int32_t id);
-
 /// The axisAlignment of a scan's text file; none if it has no such line, or there is no such file.
 Alignment scannet_alignment(const Path& path);
 

@@ -3,6 +3,8 @@
 #include "pointveil/core/json.h"
 #include "pointveil/core/text.h"
 #include "pointveil/data/layouts/common.h"
+#include "pointveil/data/name_lists.h"
+#include "pointveil/data/point_labels.h"
 #include "pointveil/io/formats.h"
 
 namespace pointveil::data {
@@ -90,7 +92,7 @@ Listing list_shapenet55(const Download& download) {
   SplitLists lists;
   lists.add(folder / "train.txt", Split::kTrain);
   lists.add(folder / "test.txt", Split::kTest);
-  lists.apply(download, listing);
+  lists.apply(download.source, listing);
   return listing;
 }
 
@@ -133,7 +135,7 @@ Listing list_shapenet_part(const Download& download) {
     const Path list = root / "train_test_split" / fmt::format("shuffled_{}_file_list.json", name);
     if (exists(list)) lists.add(list, split, names_in_json(list));
   }
-  lists.apply(download, listing);
+  lists.apply(download.source, listing);
   return listing;
 }
 

@@ -1,6 +1,7 @@
 // SUN RGB-D, as VoteNet extracts it and as it prepares that for training.
 
 #include "pointveil/data/layouts/common.h"
+#include "pointveil/data/name_lists.h"
 #include "pointveil/io/arrays/columns.h"
 #include "pointveil/io/arrays/mat.h"
 #include "pointveil/io/boxes/box_text.h"
@@ -57,10 +58,7 @@ std::vector<Object> extracted_objects(const Path& path) {
 }
 
 AnnotationSource annotation_in(const Path& path, std::vector<Object> (*read)(const Path&)) {
-  return {
-      .read =
-          [=](bool with_objects) { return with_objects ? Annotation{read(path)} : Annotation(); },
-      .has_objects = exists(path)};
+  return AnnotationSource::of([=] { return read(path); }, exists(path));
 }
 
 void list_prepared(const Download& download, Listing& listing) {
@@ -105,14 +103,14 @@ void list_extracted(const Download& download, Listing& listing) {
     for (std::string& id : ids) id = fmt::format("{:0>6}", id);
     lists.add(list, split, ids);
   }
-  lists.apply(download, listing);
+  lists.apply(download.source, listing);
 }
 
 /// The extracted edition has text files of numbers, which must not pass for points.
 void refuse_without_points(const Download& download) {
   const auto files = files_where(download, ".txt", [&](const Path& path) {
     return name_above(path) == "calib" && exists(above(path, 2) / "label_v1") &&
-           has_whole(download, above(path, 2));
+           is_within(above(path, 2), download.source);
   });
   if (files.empty()) return;
   throw Error(

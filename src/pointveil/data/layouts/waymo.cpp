@@ -4,6 +4,7 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/data/layouts/common.h"
+#include "pointveil/data/name_lists.h"
 #include "pointveil/io/arrays/pickle.h"
 #include "pointveil/io/boxes/box_text.h"
 #include "pointveil/io/formats.h"
@@ -106,7 +107,7 @@ void apply_lists(const Download& download, Listing& listing) {
     lists.add(list, split, names);
   }
   for (Entry& frame : listing.entries) frame.name = sequence_in(name_above(frame.path));
-  lists.apply(download, listing);
+  lists.apply(download.source, listing);
   std::ranges::stable_sort(listing.entries, {},
                            [&](const Entry& frame) { return places[frame.name]; });
 }
@@ -131,13 +132,10 @@ Listing list_waymo(const Download& download) {
     const std::string number = frame.path.stem().string();
     frame.name += "/" + number;
     frame.read_table = read_waymo_frame;
-    frame.annotation = {.read =
-                            [last, labels, index = *number_in<int64_t>(number)](bool with_objects) {
-                              return with_objects ? Annotation{last->objects(labels, index)}
-                                                  : Annotation();
-                            },
-                        .has_objects = frame.split != Split::kTest && exists(labels),
-                        .is_sweep = true};
+    const int64_t index = *number_in<int64_t>(number);
+    frame.annotation = AnnotationSource::of([=] { return last->objects(labels, index); },
+                                            frame.split != Split::kTest && exists(labels));
+    frame.annotation.is_sweep = true;
   }
   return listing;
 }

@@ -37,8 +37,7 @@ std::optional<HighFive::DataSet> numbers_named(const HighFive::File& file,
 
 /// For each array, sends what it is as JSON and then its values. An empty message ends them.
 void decode_hdf5(std::string_view bytes, const ChildProcess::Send& send) try {
-  constexpr double kBestRatio = 1032;  // of deflate
-  H5PLset_loading_state(0);            // a file may name a filter, which would be loaded as code
+  H5PLset_loading_state(0);  // a file may name a filter, which would be loaded as code
   const hid_t opened =
       H5LTopen_file_image(const_cast<char*>(bytes.data()), bytes.size(),
                           H5LT_FILE_IMAGE_DONT_COPY | H5LT_FILE_IMAGE_DONT_RELEASE);
@@ -53,7 +52,7 @@ void decode_hdf5(std::string_view bytes, const ChildProcess::Send& send) try {
     double size = is_single ? 4 : 8;
     for (const size_t extent : set->getDimensions()) size *= static_cast<double>(extent);
     check_unpacked_size(static_cast<uint64_t>(std::min(unpacked += size, 1e18)));
-    if (size > 4 * kBestRatio * static_cast<double>(set->getStorageSize()))
+    if (size > 4 * kBestDeflateRatio * static_cast<double>(set->getStorageSize()))
       throw Error("its array '{}' holds less than it claims", name);
 
     std::string values(static_cast<size_t>(size), '\0');

@@ -31,7 +31,6 @@ Element take_element(std::string_view& bytes) {
 
 /// The element within says how long it is. `total` adds up all that the file has unpacked to.
 std::string unpacked(std::string_view packed, uint64_t& total) {
-  constexpr uint64_t kBestRatio = 1032;  // of deflate
   std::string bytes(kTagSize, '\0');
   const auto inflate = [&] {
     uLongf size = bytes.size();
@@ -41,7 +40,7 @@ std::string unpacked(std::string_view packed, uint64_t& total) {
   inflate();
   const uint64_t size = kTagSize + get<uint32_t>(bytes, 4);
   check_unpacked_size(total += size);
-  if (size > kBestRatio * packed.size()) throw Error("it holds less than it claims");
+  if (size > kBestDeflateRatio * packed.size()) throw Error("it holds less than it claims");
   bytes.resize(size);
   if (inflate() != Z_OK) throw Error("its compressed data is damaged: is it cut short?");
   return bytes;

@@ -33,8 +33,8 @@ struct Pickled {
   // Each is an error if the value is of another kind.
   const std::vector<Pickled*>& list(size_t least = 0) const;
   const Array& numbers() const;
-  /// Of an array or a list of text, or of any array that is empty. Letters beyond ASCII in an array
-  /// become "?".
+  /// Of an array or a list of text, or of any array that is empty.
+  /// Letters beyond ASCII in an array become "?".
   std::vector<std::string> texts() const;
   /// Of a number, or of an array that holds one.
   int64_t whole() const;

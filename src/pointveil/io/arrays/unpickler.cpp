@@ -38,8 +38,7 @@ std::vector<int64_t> extents_in(const Pickled& tuple) {
   return extents;
 }
 
-/// Of an array of numbers, of text or of objects. Any other stays without a kind, and so cannot be
-/// used.
+/// Of an array of numbers, text or objects. Any other stays without a kind, and so cannot be used.
 void fill(Pickled& value, const Pickled& type, const std::vector<int64_t>& shape,
           const Pickled& bytes, bool first_is_fastest) {
   if (type.kind != Pickled::Kind::kType) damaged();

@@ -26,13 +26,12 @@ std::vector<std::string> Zip::names() const {
 }
 
 std::string Zip::read(const std::string& name) const {
-  constexpr uint64_t kBestRatio = 1032;  // of deflate
   zip_stat_t facts{};
   if (zip_stat(archive_.get(), name.c_str(), 0, &facts) != 0)
     throw Error("it has no member {}", excerpt(name));
   check_unpacked_size(facts.size);
   check_unpacked_size(unpacked_ += facts.size);
-  if (facts.size > kBestRatio * size_)
+  if (facts.size > kBestDeflateRatio * size_)
     throw Error("it has no room for the {} bytes that it claims for {}", facts.size, excerpt(name));
 
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(

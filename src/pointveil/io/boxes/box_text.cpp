@@ -58,8 +58,8 @@ std::string_view content_of(const Lines& lines) {
                          : std::min(line.size(), line.find_first_not_of(" \t#/%")));
 }
 
-/// Nothing unless most fields are named in `cells`. Unless all are, once, it is a remark or an
-/// error.
+/// Nothing unless `cells` name most fields. If they do not name each just once, a comment is taken
+/// for a remark, and any other line is an error.
 std::optional<Columns> box_header(const Cells& cells, const Lines& lines) {
   int class_rank = std::numeric_limits<int>::max();
   std::multimap<Field, size_t> found;
@@ -82,17 +82,13 @@ std::optional<Columns> box_header(const Cells& cells, const Lines& lines) {
   }
   if (found.size() < kFields - 2) return std::nullopt;
   for (size_t field = 0; field < kFields; ++field) {
-    if (found.count(static_cast<Field>(field)) != 1 && lines.is_comment()) return std::nullopt;
-    if (found.count(static_cast<Field>(field)) != 1)
+    if (found.count(static_cast<Field>(field)) != 1) {
+      if (lines.is_comment()) return std::nullopt;
       lines.fail(fmt::format("the header must name each of {} once", kExpected));
+    }
     columns.places[field] = found.find(static_cast<Field>(field))->second;
   }
   return columns;
-}
-
-int64_t numbers_in(const Cells& cells) {
-  return std::ranges::count_if(
-      cells, [](std::string_view cell) { return parse_number(cell).has_value(); });
 }
 
 /// The one that gives the first lines the most numbers. Commas may be decimal, so they come last.
@@ -106,7 +102,7 @@ char box_separator(std::string_view text) {
       const Cells& cells = splitter.split(content_of(lines));
       const int64_t names =
           std::ranges::count_if(cells, [](auto cell) { return field_named(cell).has_value(); });
-      most = std::max({most, numbers_in(cells), names});
+      most = std::max({most, count_numbers(cells), names});
     }
     return std::min<int64_t>(most, kClass);
   };
@@ -179,7 +175,7 @@ std::vector<Object> parse_boxes(std::string_view text) {
   int titles = 0;
   for (Lines lines(text); lines.next();) {
     const Cells& cells = splitter.split(content_of(lines));
-    const bool is_row = !lines.is_comment() && numbers_in(cells) >= kFewestNumbersOfRow;
+    const bool is_row = !lines.is_comment() && count_numbers(cells) >= kFewestNumbersOfRow;
     if (!is_row) {
       if (const auto header = box_header(cells, lines)) {
         columns = *header;

@@ -57,11 +57,7 @@ std::string front_of(const Layout& las, bool compress, std::span<const NewField>
                                        : std::string(record.whole));
   }
   if (!has_extra_bytes) records.push_back(extra_bytes_record(las, fields));
-  if (compress) {
-    records.push_back(
-        new_record("laszip encoded", 22204,
-                   Compressor::description(las.format, point_size - las.standard_size())));
-  }
+  if (compress) records.push_back(laszip_record(las.format, point_size - las.standard_size()));
 
   std::string front(las.header);
   for (const std::string& record : records) front += record;
@@ -110,6 +106,10 @@ std::string new_record(std::string_view user, uint16_t id, std::string_view data
   put<uint16_t>(record, 18, id);
   put<uint16_t>(record, 20, data.size());
   return record.append(data);
+}
+
+std::string laszip_record(int format, size_t extra_size) {
+  return new_record("laszip encoded", 22204, Compressor::description(format, extra_size));
 }
 
 std::string descriptor_of(const NewField& field) {

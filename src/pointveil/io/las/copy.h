@@ -17,6 +17,8 @@ struct NewField {
 
 /// A variable-length record, with its header.
 std::string new_record(std::string_view user, uint16_t id, std::string_view data);
+/// The record that tells readers how to unpack points with so many extra bytes.
+std::string laszip_record(int format, size_t extra_size);
 /// A field's part of the record of extra bytes.
 std::string descriptor_of(const NewField& field);
 

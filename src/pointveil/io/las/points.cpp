@@ -6,6 +6,7 @@
 #include <lazperf/vlr.hpp>
 
 #include <deque>
+
 #include "pointveil/io/bytes.h"
 #include "pointveil/io/child_process.h"
 

@@ -4,7 +4,7 @@
 #include "pointveil/io/las/points.h"
 #include "pointveil/io/readers.h"
 #include "pointveil/io/scalar_type.h"
-#include "pointveil/io/writers.h"
+#include "pointveil/io/stamp.h"
 
 namespace pointveil::io {
 namespace {

@@ -7,6 +7,7 @@
 #include "pointveil/io/las/copy.h"
 #include "pointveil/io/las/points.h"
 #include "pointveil/io/scalar_type.h"
+#include "pointveil/io/stamp.h"
 #include "pointveil/io/writers.h"
 
 namespace pointveil::io {
@@ -72,11 +73,7 @@ class Plan {
     std::vector<std::string> records{las::new_record("LASF_Spec", 4, descriptors())};
     if (table_.crs && !table_.crs->wkt.empty())
       records.push_back(las::new_record("LASF_Projection", 2112, table_.crs->wkt + '\0'));
-    if (compress) {
-      records.push_back(
-          las::new_record("laszip encoded", 22204,
-                          las::Compressor::description(format, point_size - standard_size())));
-    }
+    if (compress) records.push_back(las::laszip_record(format, point_size - standard_size()));
     std::string bytes(kHeaderSize, '\0');
     bytes.replace(0, 4, "LASF").replace(58, 9, "pointveil");
     put<uint16_t>(bytes, 6, 16);  // a CRS is WKT, as these formats require

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "pointveil/core/text.h"
+#include "pointveil/io/bytes.h"
 #include "pointveil/io/readers.h"
 #include "pointveil/io/text/scanner.h"
 
@@ -16,8 +17,7 @@ constexpr size_t kFaceSize = 50;  // a normal, three corners and two spare bytes
 Geometry parse_binary(std::string_view bytes) {
   if (bytes.size() < kStlHeaderSize)
     throw Error("it ends before its header does: is it cut short?");
-  uint32_t faces = 0;
-  std::memcpy(&faces, &bytes[kTitleSize], sizeof faces);
+  const auto faces = get<uint32_t>(bytes, kTitleSize);
   const size_t room = (bytes.size() - kStlHeaderSize) / kFaceSize;
   if (room < faces || (faces == 0 && room > 0)) {
     throw Error("its header counts {} faces, but it holds {}: is it cut short?", faces, room);

@@ -6,24 +6,20 @@ extern "C" {
 
 #include "pointveil/core/text.h"
 #include "pointveil/io/bytes.h"
-#include "pointveil/io/writers.h"
+#include "pointveil/io/stamp.h"
+#include "pointveil/io/table.h"
 
 namespace pointveil::io {
 namespace {
 
-using Field = PcdRows::Field;
 using Words = std::vector<std::string>;
 
-const std::map<std::string, at::ScalarType>& types() {
-  static const std::map<std::string, at::ScalarType> all{
+/// The oldest files give names alone, and those are of single floats.
+std::vector<PcdRows::Field> fields_of(std::map<std::string, Words>& lines) {
+  static const std::map<std::string, at::ScalarType> types{
       {"i1", at::kChar},  {"u1", at::kByte},   {"i2", at::kShort}, {"u2", at::kUInt16},
       {"i4", at::kInt},   {"u4", at::kUInt32}, {"i8", at::kLong},  {"u8", at::kUInt64},
       {"f4", at::kFloat}, {"f8", at::kDouble}};
-  return all;
-}
-
-/// The oldest files give names alone, and those are of single floats.
-std::vector<Field> fields_of(std::map<std::string, Words>& lines) {
   const Words& names = lines[lines.contains("columns") ? "columns" : "fields"];
   if (names.empty()) throw Error("its header has no FIELDS");
   const auto word = [&](const std::string& key, size_t i, const char* usual) {
@@ -31,12 +27,12 @@ std::vector<Field> fields_of(std::map<std::string, Words>& lines) {
     if (lines[key].size() == names.size()) return lower_case(lines[key][i]);
     throw Error("its header has {} fields, and a {} for {}", names.size(), key, lines[key].size());
   };
-  std::vector<Field> fields;
+  std::vector<PcdRows::Field> fields;
   size_t values = 0;
   for (size_t i = 0; i < names.size(); ++i) {
-    const auto type = types().find(word("type", i, "f") + word("size", i, "4"));
+    const auto type = types.find(word("type", i, "f") + word("size", i, "4"));
     const int32_t count = number_in<int32_t>(word("count", i, "1")).value_or(-1);
-    if (type == types().end() || count < 0)
+    if (type == types.end() || count < 0)
       throw Error("its field {} has an unknown type, size or count", excerpt(names[i]));
     check_limits(0, values += count);
     if (count > 0) fields.push_back({names[i], {type->second}, count});
@@ -45,11 +41,11 @@ std::vector<Field> fields_of(std::map<std::string, Words>& lines) {
   return fields;
 }
 
-std::string header_of(const std::vector<Field>& fields, int64_t points, int64_t height,
+std::string header_of(const std::vector<PcdRows::Field>& fields, int64_t points, int64_t height,
                       std::string_view viewpoint, std::string_view stamp, bool is_text) {
   std::array<std::string, 4> lines;
   auto& [names, sizes, kinds, counts] = lines;
-  for (const Field& field : fields) {
+  for (const PcdRows::Field& field : fields) {
     const at::ScalarType type = field.type.type;
     names += " " + field.name;
     sizes += fmt::format(" {}", field.type.size());
@@ -180,7 +176,8 @@ std::string PcdRows::header_with(const std::vector<Field>& others, std::string_v
   return header_of(others, points, height_, viewpoint_, mark, is_text);
 }
 
-std::string pcd_header(const std::vector<Field>& fields, int64_t points, std::string_view stamp) {
+std::string pcd_header(const std::vector<PcdRows::Field>& fields, int64_t points,
+                       std::string_view stamp) {
   return header_of(fields, points, 1, "0 0 0 1 0 0 0", stamp, /*is_text=*/false);
 }
 

@@ -6,12 +6,9 @@
 #include "pointveil/io/pcd/rows.h"
 #include "pointveil/io/readers.h"
 #include "pointveil/io/scan_file.h"
-#include "pointveil/io/writers.h"
 
 namespace pointveil::io {
 namespace {
-
-using Field = PcdRows::Field;
 
 /// Where a column's value is in a row.
 struct Source {
@@ -66,10 +63,11 @@ class PcdScan final : public ScanFile {
     const PcdRows pcd(file_->bytes());
     std::optional<Source> label;
     if (roles_.label) label = columns_of(pcd).at(*roles_.label).second;
-    std::vector<Field> fields = pcd.fields;
-    fields.push_back({table_.unused_name("confidence"), {at::kFloat}});
+    std::vector<PcdRows::Field> fields = pcd.fields;
+    const auto [confidence_name, codes_name] = labelling.added_names(table_, label.has_value());
+    fields.push_back({confidence_name, {at::kFloat}});
     // PCL's labelled points have an unsigned label, but that cannot say "none".
-    fields.push_back({table_.unused_name(label ? "original_class" : labelling.field), {at::kInt}});
+    fields.push_back({codes_name, {at::kInt}});
 
     BufferedFile file(out);
     file.write(pcd.header_with(fields, labelling.stamp));
@@ -97,33 +95,6 @@ class PcdScan final : public ScanFile {
   std::shared_ptr<const MappedFile> file_;
 };
 
-/// PCL has colour as three bytes within one field. Other colour stays as it is.
-Table with_packed_colour(const Table& table) {
-  const auto [red, green, blue] = Roles::of(table, {.ignore_labels = true}).colour;
-  if (!red || !green || !blue || table.has("rgb")) return table;
-  const std::array channels{*blue, *green, *red};
-  bool are_bytes = true;
-  table.for_each([&](const Row& row) {
-    for (const size_t channel : channels) {
-      const double value = row.values[channel];
-      are_bytes = are_bytes && value >= 0 && value <= 255 && value == std::floor(value);
-    }
-  });
-  if (!are_bytes) return table;
-
-  std::vector<size_t> kept;
-  for (size_t i = 0; i <= table.columns.size(); ++i) {
-    if (std::ranges::count(channels, i) == 0) kept.push_back(i);
-  }
-  std::rotate(kept.begin() + 3, kept.end() - 1, kept.end());
-  const auto pack = [channels](int64_t /*number*/, const Row& row) {
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 3; ++i) bits |= static_cast<uint32_t>(row.values[channels[i]]) << 8 * i;
-    return std::bit_cast<float>(bits);
-  };
-  return table.with({"rgb", at::kFloat}, pack).select(kept);
-}
-
 }  // namespace
 
 Table read_pcd(std::string_view bytes, const FieldChoice& /*choice*/) {
@@ -143,16 +114,6 @@ Table read_pcd(std::string_view bytes, const FieldChoice& /*choice*/) {
     });
   };
   return table;
-}
-
-void write_pcd(const Table& table, const Path& out) {
-  const Table packed = with_packed_colour(table);
-  std::vector<Field> fields;
-  for (const Column& column : packed.columns) fields.push_back({column.name, {column.type}});
-  BufferedFile file(out);
-  file.write(pcd_header(fields, table.rows, table.stamp));
-  write_records(packed, file);
-  file.commit();
 }
 
 std::unique_ptr<ScanFile> open_pcd_scan(const Path& path, const FieldChoice& choice) {

@@ -1,6 +1,7 @@
 #include "pointveil/io/ply/rows.h"
 
 #include <cmath>
+
 #include "pointveil/io/table.h"
 
 namespace pointveil::io {

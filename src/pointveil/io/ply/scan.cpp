@@ -2,7 +2,7 @@
 #include "pointveil/io/ply/rows.h"
 #include "pointveil/io/readers.h"
 #include "pointveil/io/scan_file.h"
-#include "pointveil/io/writers.h"
+#include "pointveil/io/stamp.h"
 
 namespace pointveil::io {
 namespace {
@@ -55,9 +55,9 @@ class PlyScan final : public ScanFile {
     copy_up_to(header.format_end);
     file.write(fmt::format("{}comment {}{}", ending, kStampPrefix, labelling.stamp));
     copy_up_to(ply_.vertex().end);
-    file.write(fmt::format("{0}property float {1}{0}property int {2}", ending,
-                           table_.unused_name("confidence"),
-                           table_.unused_name(label_ ? "original_class" : labelling.field)));
+    const auto [confidence_name, codes_name] = labelling.added_names(table_, label_.has_value());
+    file.write(fmt::format("{0}property float {1}{0}property int {2}", ending, confidence_name,
+                           codes_name));
 
     const bool big_endian = ply_.vertex().properties[0].type.big_endian;
     const auto spelt = [&](const ScalarType& type, auto value) {

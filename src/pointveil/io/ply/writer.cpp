@@ -1,3 +1,4 @@
+#include "pointveil/io/stamp.h"
 #include "pointveil/io/writers.h"
 
 namespace pointveil::io {

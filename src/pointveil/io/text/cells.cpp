@@ -89,4 +89,9 @@ bool is_missing(std::string_view cell) {
   return cell.size() <= 4 && std::ranges::count(kSpellings, lower_case(cell)) > 0;
 }
 
+int64_t count_numbers(std::span<const std::string_view> cells) {
+  return std::ranges::count_if(
+      cells, [](std::string_view cell) { return parse_number(cell).has_value(); });
+}
+
 }  // namespace pointveil::io

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,8 +15,7 @@ namespace pointveil::io {
 /// Stands for any run of spaces, tabs and control bytes.
 inline constexpr char kBlanks = ' ';
 
-/// The lines of a text that have more than blanks and separators on them. They end in LF, CRLF or
-/// CR.
+/// The lines of a text that hold more than blanks and separators. They end in LF, CRLF or CR.
 class Lines {
  public:
   explicit Lines(std::string_view text);
@@ -60,5 +60,7 @@ class Splitter {
 
 /// Whether a cell says that there is no value: it is empty, or such as "NA" or "null".
 bool is_missing(std::string_view cell);
+
+int64_t count_numbers(std::span<const std::string_view> cells);
 
 }  // namespace pointveil::io

@@ -31,8 +31,7 @@ bool TextRows::is_footer(std::string_view line) const {
   const std::string first = lower_case(cells[0]);
   if (first.starts_with("total") || first == "sum" || first == "mean" || first == "average")
     return true;
-  const auto numbers =
-      std::ranges::count_if(cells, [](auto cell) { return parse_number(cell).has_value(); });
+  const int64_t numbers = count_numbers(cells);
   return std::isalpha(static_cast<unsigned char>(first[0])) != 0 && !parse_number(first) &&
          !is_missing(first) && numbers < 2 &&
          (dialect_.starts_with_number ||

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "pointveil/core/files.h"
+#include "pointveil/io/table.h"
+
+// Labels that are kept apart from their points.
+
+namespace pointveil::data {
+
+/// `table` with a column "label", which has one of `codes` for each row.
+io::Table with_labels(const io::Table& table, std::vector<int32_t> codes);
+
+/// The values of an array of labels with any shape. An error names its file.
+std::vector<int32_t> codes_in(const Path& npy);
+
+}  // namespace pointveil::data
