@@ -1,8 +1,16 @@
 # Short names for the CMake presets and the scripts in tools/. Each target does its own set-up.
+ifeq ($(CUDA),1)
+PRESET := cuda
+BIN := .env-cuda/bin
+ENVIRONMENT := environment-cuda.yml .env-cuda
+# So that it installs on a machine without a driver too, such as a cluster's login node.
+export CONDA_OVERRIDE_CUDA ?= 13.0
+else
 PRESET ?= default
 BIN := .env/bin
+endif
 
-.PHONY: all test demo demo-rooms bench fuzz lint format configure environment
+.PHONY: all test demo demo-rooms bench fuzz lint cuda-kernels format configure environment
 
 all: configure
 	$(BIN)/cmake --build --preset $(PRESET) --target pointveil
@@ -26,7 +34,7 @@ bench: configure
 	@tools/bench.sh
 
 fuzz: environment
-	$(BIN)/cmake --preset fuzz --log-level=ERROR -Wno-dev >/dev/null
+	$(BIN)/cmake --preset fuzz --log-level=ERROR -Wno-author >/dev/null
 	$(BIN)/cmake --build --preset fuzz
 	tools/fuzz.sh
 
@@ -34,11 +42,15 @@ lint: configure
 	$(BIN)/cmake --build --preset default --target pointveil_precompiled
 	tools/lint.sh
 
+# Compiles the CUDA kernels, which needs neither a GPU nor a CUDA LibTorch.
+cuda-kernels:
+	tools/cuda_kernels.sh
+
 format: environment
 	tools/lint.sh --format
 
 configure: environment
-	@$(BIN)/cmake --preset $(PRESET) --log-level=ERROR -Wno-dev >/dev/null
+	@$(BIN)/cmake --preset $(PRESET) --log-level=ERROR -Wno-author >/dev/null
 
 environment:
-	@tools/environment.sh
+	@tools/environment.sh $(ENVIRONMENT)

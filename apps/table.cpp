@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include "terminal.h"
@@ -61,7 +62,49 @@ std::string table(const Json& objects) {
   return aligned(rows);
 }
 
+std::string figure(const Json& value, const Json& deviation) {
+  if (value.is_null()) return "-";
+  return fmt::format("{:.2f}{}", value.get<double>(),
+                     deviation.is_null() ? "" : fmt::format(" +- {:.1f}", deviation.get<double>()));
+}
+
+/// `cells` are one row of a paper's table.
+void add_lines(std::span<const Json> cells, std::vector<Row>& lines) {
+  const bool quoted = std::ranges::all_of(cells, [](const Json& c) { return c["quoted"] == true; });
+  Row published{cells[0]["row"].get<std::string>(), quoted ? "quoted" : "published"};
+  Row ours{"", "ours"};
+  for (const Json& one : cells) {
+    published.push_back(figure(one["published"], one["published_std"]) +
+                        (!quoted && one["quoted"] == true ? " (quoted)" : ""));
+    ours.push_back(figure(one["ours"], one["ours_std"]));
+  }
+  lines.push_back(published);
+  if (std::ranges::any_of(cells, [](const Json& c) { return !c["ours"].is_null(); }))
+    lines.push_back(ours);
+}
+
 }  // namespace
+
+std::string as_paper_table(const Json& result) {
+  const std::vector<Json> cells = result["rows"];
+  std::vector<Row> lines{{"", ""}};
+  for (const Json& one : cells) {
+    if (std::ranges::count(lines[0], one["column"].get<std::string>()) == 0)
+      lines[0].push_back(one["column"]);
+  }
+  const size_t columns = lines[0].size() - 2;
+  for (size_t first = 0; columns > 0 && first + columns <= cells.size(); first += columns)
+    add_lines(std::span(cells).subspan(first, columns), lines);
+
+  std::string text = fmt::format("{}\n\n{}\nProtocol: {}\n", cell(result["title"]), aligned(lines),
+                                 cell(result["protocol"]));
+  for (const Json& deviation : result["deviations"])
+    text += fmt::format("Deviation: {}\n", cell(deviation));
+  Json rest = result;
+  for (const char* shown : {"table", "title", "small", "rows", "protocol", "deviations"})
+    rest.erase(shown);
+  return printable(text) + '\n' + as_text(rest);
+}
 
 std::string as_text(const Json& result) {
   std::vector<Row> facts;

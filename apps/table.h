@@ -10,4 +10,7 @@ namespace pointveil::app {
 /// its warnings last. Matrices are left to `--json` and the report.
 std::string as_text(const Json& result);
 
+/// What `reproduce` gives for a table, laid out as the paper has it, with ours under the published.
+std::string as_paper_table(const Json& result);
+
 }  // namespace pointveil::app

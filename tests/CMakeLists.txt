@@ -41,8 +41,13 @@ if(POINTVEIL_PROGRAM)
   pointveil_configure(pointveil_fuzz pointveil::io)
   target_link_options(pointveil_fuzz PRIVATE -fsanitize=fuzzer)
 
+  # The tests build it against the installed library. It is a target here for the linter's sake.
+  add_library(pointveil_example OBJECT EXCLUDE_FROM_ALL ../examples/label/label.cpp)
+  pointveil_configure(pointveil_example)
+
   find_package(Python REQUIRED COMPONENTS Interpreter)
   add_test(NAME program COMMAND Python::Interpreter -m pytest -q -rs -n 2
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(program PROPERTIES ENVIRONMENT "POINTVEIL_BUILD=${PROJECT_BINARY_DIR}")
+  set_tests_properties(program PROPERTIES ENVIRONMENT
+    "POINTVEIL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
 endif()

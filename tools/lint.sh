@@ -4,7 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/.env/bin:$PATH
 
-cpp_files() { find apps bench src tests -type f \( -name '*.cpp' -o -name '*.h' \) -print0; }
+cpp_files() {
+  find apps bench examples python src tests -regextype egrep -regex '.*\.(cpp|h|cu|cuh)' -print0
+}
 
 if [[ ${1:-} == --format ]]; then
   cpp_files | xargs -0 clang-format -i
@@ -15,4 +17,7 @@ cpp_files | xargs -0 clang-format --dry-run --Werror
 ruff format --check
 ruff check
 mypy
-cpp_files | grep -z '\.cpp$' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet
+# The build's batches of files, as each unit costs seconds for LibTorch's headers alone.
+python -c 'import json; print(*(unit["file"] for unit in json.load(open("build/compile_commands.json"))
+  if "precompiled" not in unit["file"]), sep="\0", end="")' |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --config-file .clang-tidy

@@ -1,6 +1,6 @@
 import pytest
 from boxes import detect, write_yards
-from helpers import CLASSIFY, SHARED, TINY, ok, write_shapes
+from helpers import CLASSIFY, PARTS, SHARED, TINY, ok, write_shapes, write_tools
 from scans import MSP, SEGMENT, write_survey
 
 
@@ -61,4 +61,16 @@ def detector(yards, tmp_path_factory):
 def classifier(shapes, tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "classifier"
     ok("finetune", shapes, *CLASSIFY, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tools(tmp_path_factory):
+    return write_tools(tmp_path_factory.mktemp("tools"))
+
+
+@pytest.fixture(scope="session")
+def part_labeller(tools, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "parts"
+    ok("finetune", tools, *PARTS, "--out", folder)
     return folder

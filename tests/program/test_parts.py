@@ -2,44 +2,19 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import PARTS, ok, refused, write_ply
+from helpers import PARTS, ok, refused, tool, write_ply
 
 ROW = np.dtype([("xyz", "<f8", 3), ("confidence", "<f4"), ("part", "<i4")])
-
-
-def tool(kind, rng):
-    """A rod (1) with a ball (7) or with a disc (9) at its end."""
-    rod = rng.uniform(-1, 1, (120, 3)) * [0.03, 0.03, 1]
-    head = rng.normal(size=(80, 3)) * ([0.15, 0.15, 0.15] if kind == 0 else [0.4, 0.4, 0.01])
-    return np.vstack([rod, head + np.array([0, 0, 1.3])]), np.repeat([1, 7 + 2 * kind], [120, 80])
-
-
-@pytest.fixture(scope="module")
-def tools(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tools")
-    rng = np.random.default_rng(0)
-    for split, labels in (("train", [0, 1] * 8), ("test", [0, 0, 0, 1])):
-        points, parts = zip(*(tool(kind, rng) for kind in labels), strict=True)
-        for name, values in (("points", points), ("parts", parts), ("labels", labels)):
-            np.save(folder / f"{split}_{name}.npy", values)
-    (folder / "classes.txt").write_text("mace\nplunger\n")
-    (folder / "parts.txt").write_text("1 rod\n7 head\n9 head\n")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def model(tools, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("runs") / "parts"
-    ok("finetune", tools, *PARTS, "--out", folder)
-    return folder
 
 
 def rows_of(path, count):
     return np.frombuffer(path.read_bytes().split(b"end_header\n")[1], ROW, count)
 
 
-def test_training_beats_its_control_and_scores_as_the_benchmark_does(model, tools, tmp_path):
-    assert ok("evaluate", model, tools)["miou_instance"] > 85
+def test_training_beats_its_control_and_scores_as_the_benchmark_does(
+    part_labeller, tools, tmp_path
+):
+    assert ok("evaluate", part_labeller, tools)["miou_instance"] > 85
     ok("finetune", tools, *PARTS, "--steps", 0, "--out", tmp_path / "untrained")
     assert ok("evaluate", tmp_path / "untrained", tools)["miou_instance"] < 50
 
@@ -65,12 +40,12 @@ def test_training_beats_its_control_and_scores_as_the_benchmark_does(model, tool
     assert scores["miou_class"] == pytest.approx(50 * (np.mean(ious[:3]) + ious[3]))
 
 
-def test_every_point_of_a_file_gets_its_part_and_keeps_its_place(model, tmp_path):
+def test_every_point_of_a_file_gets_its_part_and_keeps_its_place(part_labeller, tmp_path):
     xyz, truth = tool(1, np.random.default_rng(1))
     xyz += [500000, 5000000, 0]
     xyz[5] = np.nan
     np.save(tmp_path / "a.npy", xyz)
-    result = ok("predict", model, tmp_path / "a.npy", "--out", tmp_path / "a.ply")
+    result = ok("predict", part_labeller, tmp_path / "a.npy", "--out", tmp_path / "a.ply")
     assert [(row["class"], row["class_guessed"]) for row in result["per_file"]] == [
         ("plunger", True)
     ]
@@ -80,19 +55,21 @@ def test_every_point_of_a_file_gets_its_part_and_keeps_its_place(model, tmp_path
     assert (rows["part"] == truth).mean() > 0.9
 
     source = write_ply(tmp_path / "in/b.ply", xyz, weight=np.arange(200))
-    ok("predict", model, source.parent, "--category", "Mace", "--out", tmp_path / "out")
+    ok("predict", part_labeller, source.parent, "--category", "Mace", "--out", tmp_path / "out")
     lines = (tmp_path / "out/b.ply").read_text().split("end_header\n")
     assert "property int part\n" in lines[0]
     table = np.loadtxt(lines[1].splitlines())
     np.testing.assert_array_equal(table[:, :4], np.column_stack([xyz, np.arange(200)]))
     assert set(table[:, 5]) <= {-1, 1, 7}
-    assert "exists" in refused(2, "predict", model, source, "--out", tmp_path / "out")
-    assert "is an input" in refused(2, "predict", model, source, "--out", source, "--overwrite")
+    assert "exists" in refused(2, "predict", part_labeller, source, "--out", tmp_path / "out")
+    assert "is an input" in refused(
+        2, "predict", part_labeller, source, "--out", source, "--overwrite"
+    )
 
 
-def test_a_mesh_keeps_its_faces(model, tmp_path):
+def test_a_mesh_keeps_its_faces(part_labeller, tmp_path):
     (tmp_path / "a.off").write_text("OFF\n4 2 0\n0 0 0\n1 0 0\n0 1 0\n0 0 3\n3 0 1 2\n3 0 1 3\n")
-    ok("predict", model, tmp_path / "a.off", "--out", tmp_path / "a.ply")
+    ok("predict", part_labeller, tmp_path / "a.off", "--out", tmp_path / "a.ply")
     facts = ok("info", tmp_path / "a.ply")
     assert (facts["points"], facts["faces"], facts["fields"]) == (4, 2, ["confidence", "part"])
 
@@ -126,10 +103,10 @@ def test_any_encoder_serves_either_head(task, settings, tools, tmp_path):
     assert ok("evaluate", tmp_path, tools)["scored"] == 4
 
 
-def test_parts_that_the_model_lacks_count_as_wrong(model, tools, tmp_path):
+def test_parts_that_the_model_lacks_count_as_wrong(part_labeller, tools, tmp_path):
     data = shutil.copytree(tools, tmp_path / "data")
     np.save(data / "test_parts.npy", np.load(tools / "test_parts.npy") + 100)
-    scores = ok("evaluate", model, data)
+    scores = ok("evaluate", part_labeller, data)
     assert (scores["miou_instance"], scores["accuracy"]) == (0, 0)
 
 

@@ -20,6 +20,12 @@ std::span<T> elements(const Tensor& tensor) {
   return {tensor.data_ptr<T>(), static_cast<size_t>(tensor.numel())};
 }
 
+/// The same memory, of any type, as bytes.
+inline std::string_view bytes_in(const Tensor& tensor) {
+  TORCH_INTERNAL_ASSERT(tensor.is_contiguous() && tensor.is_cpu());
+  return {static_cast<const char*>(tensor.data_ptr()), tensor.nbytes()};
+}
+
 /// Whether float32 `values` hold no NaN or infinity. Small CPU tensors are the common case, and
 /// there a loop costs a fraction of ATen's dispatch.
 inline bool all_finite(const Tensor& values) {

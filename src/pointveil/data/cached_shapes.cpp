@@ -1,34 +1,9 @@
 #include "pointveil/data/cached_shapes.h"
 
 #include "pointveil/data/shape_file.h"
-#include "pointveil/data/surface.h"
-#include "pointveil/transforms/shape.h"
 
 namespace pointveil::data {
 namespace {
-
-/// A mesh's samples take the part of their nearest corner.
-PointCloud sampled(const ShapeFile::Whole& whole, bool y_up) {
-  const auto& [geometry, parts] = whole;
-  Random fixed("shape");
-  PointCloud cloud{.origin = geometry.cloud.origin, .xyz = geometry.cloud.xyz};
-  if (geometry.is_mesh()) {
-    std::vector<int64_t> corners;
-    cloud = sample_surface(geometry, transforms::kMostShapePoints, fixed, &corners);
-    if (parts.defined()) cloud.fields["part"] = gather_rows(parts, at::tensor(corners));
-  } else {
-    if (cloud.size() == 0) throw Error("it has no finite point");
-    if (parts.defined()) cloud.fields["part"] = parts;
-    cloud =
-        transforms::resample(cloud, std::min(cloud.size(), transforms::kMostShapePoints), fixed);
-  }
-  if (y_up) cloud.xyz = with_z_up(cloud.xyz);
-  return cloud;
-}
-
-std::string_view bytes_in(const Tensor& values) {
-  return {static_cast<const char*>(values.data_ptr()), values.nbytes()};
-}
 
 Tensor tensor_in(std::string_view bytes, at::IntArrayRef shape, at::ScalarType type) {
   Tensor values = at::empty(shape, type);
@@ -64,7 +39,7 @@ Cached CachedShapes::build(const CacheKey& key) const {
     if (file.is_stack && whole.geometry.cloud.size() == 0)
       throw Error("its shape {} has no finite point", row);
     not_finite += whole.geometry.not_finite;
-    const PointCloud cloud = sampled(whole, entry_.y_up);
+    const PointCloud cloud = whole.sampled(entry_.y_up);
     const Shape shape = Shape::of("", cloud);
     std::string bytes(bytes_in(cloud.xyz));
     if (whole.parts.defined()) bytes += bytes_in(cloud.fields.at("part").to(at::kInt));
@@ -117,8 +92,7 @@ PointCloud CachedShapes::points_of(const Record& record) {
     if (held_ == nullptr && job_->key_of(entry_).stamp != key_.stamp)
       throw Error("it was changed while it was in use");
     if (held_ == nullptr && !is_stack_)
-      return sampled(ShapeFile::open(entry_, job_->reading, job_->with_parts).shape(0),
-                     entry_.y_up);
+      return ShapeFile::open(entry_, job_->reading, job_->with_parts).shape(0).sampled(entry_.y_up);
     if (held_ == nullptr) held_ = build({}).file;
     bytes = held_->bytes().substr(record.at, record.size);
     held_->release();

@@ -1,8 +1,10 @@
 #include "pointveil/data/shape_file.h"
 
 #include "pointveil/core/text.h"
+#include "pointveil/data/surface.h"
 #include "pointveil/io/arrays/columns.h"
 #include "pointveil/io/formats.h"
+#include "pointveil/transforms/shape.h"
 
 namespace pointveil::data {
 namespace {
@@ -122,6 +124,23 @@ ShapeFile ShapeFile::open(const Entry& entry, const io::FieldChoice& choice, boo
       label != nullptr && label->size() == 1)
     file.labels = {label->values().item<double>()};
   return file;
+}
+
+PointCloud ShapeFile::Whole::sampled(bool y_up) const {
+  Random fixed("shape");
+  PointCloud cloud{.origin = geometry.cloud.origin, .xyz = geometry.cloud.xyz};
+  if (geometry.is_mesh()) {
+    std::vector<int64_t> corners;
+    cloud = sample_surface(geometry, transforms::kMostShapePoints, fixed, &corners);
+    if (parts.defined()) cloud.fields["part"] = gather_rows(parts, at::tensor(corners));
+  } else {
+    if (cloud.size() == 0) throw Error("it has no finite point");
+    if (parts.defined()) cloud.fields["part"] = parts;
+    cloud =
+        transforms::resample(cloud, std::min(cloud.size(), transforms::kMostShapePoints), fixed);
+  }
+  if (y_up) cloud.xyz = with_z_up(cloud.xyz);
+  return cloud;
 }
 
 Tensor with_z_up(const Tensor& xyz) {

@@ -13,6 +13,9 @@ struct ShapeFile {
   struct Whole {
     io::Geometry geometry;
     Tensor parts;  ///< int64 [the cloud's points], -1 for none; undefined unless it has them
+
+    /// At most `kMostShapePoints`. A mesh's samples take the part of their nearest corner.
+    PointCloud sampled(bool y_up) const;
   };
 
   int64_t count = 1;

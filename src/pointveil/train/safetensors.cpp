@@ -113,7 +113,7 @@ void TensorFile::write(const Path& path) const {
   file.write(text);
   for (const auto& entry : ordered) {
     const Tensor values = entry.second.detach().cpu().contiguous();
-    file.write({static_cast<const char*>(values.data_ptr()), values.nbytes()});
+    file.write(bytes_in(values));
   }
   file.commit();
 }

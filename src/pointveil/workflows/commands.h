@@ -29,6 +29,9 @@ struct TrainRequest {
   Compute compute;
   bool overwrite = false;  ///< move a run that is at `out` aside, rather than resume it
   data::Reading reading;
+  /// Rather than refuse another run at `out`, use the first of "out-2", "out-3" and so on that is
+  /// free or holds this one.
+  bool beside_other_runs = false;
 };
 Json pretrain(const TrainRequest& request, Monitor& monitor);
 
@@ -55,8 +58,7 @@ struct EvaluateRequest {
   std::string data;
   std::vector<std::string> classes;  ///< to score; all the model's, if empty
   int64_t votes = 0;                 ///< for shapes; 0 as the model's input.votes says
-  std::optional<double>
-      iou;  ///< for outdoor detectors: the least of a match, in place of each class's
+  std::optional<double> iou;         ///< outdoors: the least of a match, not each class's
   data::Reading reading;
   inference::Tiling tiling;
   Compute compute;
@@ -121,8 +123,7 @@ struct FewshotRequest {
   int64_t shots = 10;
   int64_t episodes = 10;
   std::vector<std::string> classes;  ///< to draw from; all, if empty
-  bool best_epoch =
-      false;  ///< also report each episode's best epoch on its queries, as the papers do
+  bool best_epoch = false;           ///< also each episode's best epoch on its queries
   RecipeChoice recipe;
   data::Reading reading;
   Compute compute;
@@ -141,6 +142,21 @@ struct ReconstructRequest {
   Compute compute;
 };
 Json reconstruct(const ReconstructRequest& request, Monitor& monitor);
+
+struct ReproduceRequest {
+  std::string table;              ///< a built-in one or a YAML file; empty to list them
+  std::vector<std::string> data;  ///< each "name=path", or one folder that has them by name
+  Path out = "reproduction";      ///< for the runs, which all tables share
+  bool small = false;             ///< with the laptop recipes, on any data
+  bool dry_run = false;
+  std::optional<int64_t> pretrain_steps;
+  RecipeChoice recipe;  ///< changes to what follows pre-training, and the seed of all
+  std::vector<std::string> classes;
+  std::string labels = "all";  ///< where the table does not limit them
+  data::Reading reading;
+  Compute compute;
+};
+Json reproduce(const ReproduceRequest& request, Monitor& monitor);
 
 struct InfoRequest {
   std::string path;  ///< of a file, a data folder or a run

@@ -47,9 +47,9 @@ Json Config::to_json() const {
   return all;
 }
 
-data::ClassNames Config::class_names() const {
+data::ClassNames Config::class_names(const std::string& key) const {
   data::ClassNames names;
-  const Json listed = data.value("classes", Json::object());
+  const Json listed = data.value(key, Json::object());
   for (const auto& entry : listed.items()) names[std::stoll(entry.key())] = entry.value();
   return names;
 }

@@ -27,8 +27,8 @@ struct Config {
   static Config parse(std::string_view yaml);
   Json to_json() const;
 
-  data::ClassNames class_names() const;
-  /// `key` is "classes" or "parts".
+  // `key` is "classes" or "parts".
+  data::ClassNames class_names(const std::string& key = "classes") const;
   void set_class_names(const data::ClassNames& names, const std::string& key = "classes");
   /// The user's own name for a picture's layer such as "class 2" or "part 2", if it has one.
   std::string name_of_layer(const std::string& layer) const;

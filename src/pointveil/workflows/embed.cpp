@@ -1,5 +1,4 @@
 #include "pointveil/core/error.h"
-
 #include "pointveil/data/shape_set.h"
 #include "pointveil/io/arrays/npy.h"
 #include "pointveil/io/formats.h"
@@ -63,7 +62,7 @@ Embedded embed_shapes(const SavedModel& model, const std::vector<data::Shape>& s
   const FeatureExtractor extractor{model.task->encoder(), model.config.method().shapes()};
   const Tensor features = extractor.features(shapes, "embedding", monitor);
   array.write(io::npy_header(features.size(0), features.size(1)));
-  array.write({static_cast<const char*>(features.data_ptr()), features.nbytes()});
+  array.write(bytes_in(features));
   Embedded result{features.size(0), features.size(1)};
   for (size_t row = 0; row < shapes.size(); ++row)
     result.names += fmt::format("{},{}\n", row, io::csv_cell(shapes[row].name));
@@ -82,9 +81,6 @@ Json embed(const EmbedRequest& request, Monitor& monitor) {
                   ? "--per-point needs a model of scenes"
                   : "this model is for scenes, and gives a row for each point: add --per-point");
   }
-  if (model.config.settings["encoder"]["name"] == "scene-umae" ||
-      model.config.settings["input"]["features"] == "lidar")
-    throw UsageError("this encoder serves detection alone, and gives no features of points");
   if (!model.caveat().empty()) monitor.note(model.caveat());
   const auto shapes =
       request.per_point ? std::vector<data::Shape>()

@@ -35,7 +35,7 @@ class RowWriter {
 
  private:
   std::string_view bytes_of(const Tensor& values, int64_t first, int64_t count) const {
-    return {static_cast<const char*>(values.data_ptr()) + first * row_bytes_, count * row_bytes_};
+    return bytes_in(values).substr(first * row_bytes_, count * row_bytes_);
   }
 
   const AtomicFile& file_;
@@ -57,14 +57,14 @@ std::vector<data::ScanSource> sources_of(const EmbedRequest& request,
 Embedded embed_points(const SavedModel& saved, const EmbedRequest& request, const AtomicFile& array,
                       Monitor& monitor) {
   const SceneModel model(saved, request.tiling);
+  model.check_describes_points();
   data::Reading reading = saved.reading_for(request.reading);
   reading.ignore_labels = true;
   std::vector<data::ScanSource> sources = sources_of(request, reading);
   const std::vector<data::Scan> scans =
       data::read_all(sources, reading, {}, data::Need::kSurvey, monitor);
 
-  const Encoder& encoder = saved.task->encoder();
-  Embedded result{.dim = encoder.query_width()};
+  Embedded result{.dim = saved.task->encoder().query_width()};
   Progress progress{"embedding"};
   std::vector<int64_t> first_rows;
   for (const data::Scan& scan : scans) {
@@ -84,22 +84,9 @@ Embedded embed_points(const SavedModel& saved, const EmbedRequest& request, cons
   for (size_t i = 0; i < scans.size(); ++i) {
     const inference::Surroundings scene = mosaic.around(i);
     for (const std::string& doubt : model.doubts_about(scene.own)) monitor.note(doubt);
-    const auto write_tile = [&](const inference::Piece& piece) {
-      const Tensor places = at::full({piece.cloud.size()}, -1, at::kLong);
-      for (size_t j = 0; j < piece.rows.size(); ++j)
-        elements<int64_t>(places)[piece.rows[j]] = first_rows[i] + piece.points[j]->row;
-      const Tensor in_file_order = places.argsort().slice(0, -std::ssize(piece.rows));
-      encoder.describe_points(
-          model.labeller.input.for_inference(piece.cloud), in_file_order,
-          [&](const Tensor& features, const Tensor& rows) {
-            if (!all_finite(features))
-              throw Error("the model's features are not finite: its training diverged");
-            writer.put(gather_rows(places, rows), features.cpu().contiguous());
-            return rows;
-          });
-    };
-    model.labeller.for_each_tile(
-        scene, [](const io::ScanPoint&) { return true; }, write_tile,
+    model.describe(
+        scene,
+        [&](const Tensor& rows, const Tensor& values) { writer.put(rows + first_rows[i], values); },
         [&](int64_t points) {
           progress.done += points;
           monitor.show_or_stop(progress);

@@ -2,19 +2,11 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/io/formats.h"
+#include "pointveil/tasks/detection/detections.h"
 #include "pointveil/workflows/run_report.h"
 
 namespace pointveil {
 namespace {
-
-void check_passes(const SavedModel& model, const inference::Tiling& tiling, int64_t votes) {
-  if (model.config.method().detects() &&
-      (tiling.views != 1 || tiling.points != inference::Tiling().points))
-    throw UsageError(
-        "--views and --tile-points are not for detectors, whose windows are those of training");
-  if (model.config.method().takes_scenes() ? votes == 0 : tiling.views == 1) return;
-  throw UsageError("--views is for scans, and --votes for shapes");
-}
 
 Head detector(const std::string& name, decltype(Head::evaluate) evaluate) {
   return {name, "detect", {name + "-small", name + "-small", name}, evaluate, predict_boxes};
@@ -60,6 +52,21 @@ const Head* Head::of(const Json& settings) {
   const auto found =
       std::ranges::find(all_heads(), settings["task"].value("name", ""), &Head::name);
   return found == all_heads().end() ? nullptr : &*found;
+}
+
+void check_passes(const SavedModel& model, const inference::Tiling& tiling, int64_t votes) {
+  if (model.config.method().detects() &&
+      (tiling.views != 1 || tiling.points != inference::Tiling().points))
+    throw UsageError(
+        "--views and --tile-points are not for detectors, whose windows are those of training");
+  if (model.config.method().takes_scenes() ? votes == 0 : tiling.views == 1) return;
+  throw UsageError("--views is for scans, and --votes for shapes");
+}
+
+double least_score(std::optional<double> given) {
+  const double least = given.value_or(kLeastScoreShown);
+  if (least >= 0 && least <= 1) return least;
+  throw UsageError("--min-score must be from 0 to 1, but is {}", least);
 }
 
 Json evaluate(const EvaluateRequest& request, Monitor& monitor) {

@@ -28,6 +28,11 @@ struct Head {
   static const Head* of(const Json& settings);
 };
 
+/// Refuses views, tiles or votes that are not for this kind of model.
+void check_passes(const SavedModel& model, const inference::Tiling& tiling, int64_t votes);
+/// `--min-score`, checked, or its default.
+double least_score(std::optional<double> given);
+
 Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& request,
                           Monitor& monitor);
 Evaluated evaluate_classes(const SavedModel& saved, const EvaluateRequest& request,

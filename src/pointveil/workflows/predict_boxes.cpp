@@ -80,9 +80,7 @@ std::string boxes_text(const FrameJob& job, const data::Frame& frame, const Dete
 }  // namespace
 
 Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monitor& monitor) {
-  const double least = request.min_score.value_or(kLeastScoreShown);
-  if (!(least >= 0 && least <= 1))
-    throw UsageError("--min-score must be from 0 to 1, but is {}", least);
+  const double least = least_score(request.min_score);
   const SceneModel model(saved, {});
   const auto& detector = dynamic_cast<const Detector&>(*saved.task);
   const data::Reading reading = saved.reading_for(request.reading);

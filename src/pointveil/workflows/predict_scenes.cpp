@@ -23,9 +23,9 @@ struct Job {
   bool pending = false;
 };
 
-class Prediction {
+class ScanPrediction {
  public:
-  Prediction(const SavedModel& saved, const PredictRequest& request, Monitor& monitor)
+  ScanPrediction(const SavedModel& saved, const PredictRequest& request, Monitor& monitor)
       : request_(request),
         monitor_(monitor),
         model_(saved, request.tiling),
@@ -203,9 +203,7 @@ class Prediction {
     int64_t changed = 0;
     int64_t confirmed = 0;
     const auto may_change = [&](const io::ScanPoint& point) {
-      return kept_.row_of(point.code) < 0 &&
-             (model_.book.row_of(point.code) >= 0 ||
-              model_.book.meaning_of(point.code, facts.asprs_codes) == data::Meaning::kUnlabelled);
+      return kept_.row_of(point.code) < 0 && model_.may_label(point.code, facts.asprs_codes);
     };
     const auto record = [&](const io::ScanPoint& point, int64_t row, float confidence) {
       labelling.codes.at(point.row) = static_cast<int32_t>(model_.book.classes[row]);
@@ -251,7 +249,7 @@ class Prediction {
 }  // namespace
 
 Json predict_scenes(const SavedModel& saved, const PredictRequest& request, Monitor& monitor) {
-  return Prediction(saved, request, monitor).run();
+  return ScanPrediction(saved, request, monitor).run();
 }
 
 }  // namespace pointveil

@@ -1,10 +1,7 @@
-#include "pointveil/core/text.h"
 #include "pointveil/data/shape_file.h"
 #include "pointveil/io/formats.h"
-#include "pointveil/io/text/csv.h"
-
 #include "pointveil/io/scan_file.h"
-#include "pointveil/tasks/parts/part_segmentation.h"
+#include "pointveil/io/text/csv.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/output_paths.h"
 #include "pointveil/workflows/shape_model.h"
@@ -58,21 +55,6 @@ std::vector<std::pair<Shape, Path>> shapes_with_outputs(const PredictRequest& re
     jobs.emplace_back(shape, output);
   }
   return jobs;
-}
-
-/// -1 if the model is to guess it.
-int64_t category_of(const Shape& shape, const ShapeModel& model, const PartOptions& options,
-                    const std::string& given) {
-  const int64_t row = model.row_of(given.empty() ? shape.label : given);
-  if (row >= 0) return row;
-  if (!given.empty())
-    throw UsageError("--category: the model has no class '{}': {}", given,
-                     suggest(given, model.classes()));
-  if (model.classes().size() == 1) return 0;
-  if (options.category_dropout > 0) return -1;
-  throw UsageError(
-      "this model must be told the class of {}: give --category, or a folder for each class",
-      shape.name);
 }
 
 /// A file of points keeps all its fields. Returns what the output could not hold.
@@ -141,12 +123,11 @@ Json predict_classes(const SavedModel& saved, const PredictRequest& request, Mon
 
 Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monitor& monitor) {
   const ShapeModel model(saved, request.votes);
-  const PartOptions& options = dynamic_cast<const PartSegmentation&>(*saved.task).options();
+  const Tensor parts = model.part_codes();
   const data::Reading reading = saved.reading_for(request.reading);
   const auto jobs = shapes_with_outputs(request, reading, monitor);
   std::vector<int64_t> categories;
-  for (const auto& job : jobs)
-    categories.push_back(category_of(job.first, model, options, request.category));
+  for (const auto& job : jobs) categories.push_back(model.category_of(job.first, request.category));
 
   Json written = Json::array();
   std::vector<std::string> warnings;
@@ -173,7 +154,8 @@ Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monit
                             "part"};
     const Tensor finite = geometry.finite_rows();
     for (size_t i = 0; const int64_t point : elements<int64_t>(finite)) {
-      labelling.codes[point] = static_cast<int32_t>(options.parts[elements<int64_t>(rows)[i]]);
+      labelling.codes[point] =
+          static_cast<int32_t>(elements<int64_t>(parts)[elements<int64_t>(rows)[i]]);
       labelling.confidence[point] = elements<float>(confidence)[i++];
     }
     for (const std::string& loss : about(

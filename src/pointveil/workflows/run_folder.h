@@ -20,6 +20,11 @@ struct RunFolder {
   Path scores_file() const { return path / "scores.json"; }
   Path report_file() const { return path / "report.html"; }
 
+  /// This for 1, and otherwise the one beside it whose name ends in "-2", "-3" and so on.
+  RunFolder numbered(int64_t number) const {
+    return {number == 1 ? path : Path(fmt::format("{}-{}", path.string(), number))};
+  }
+
   /// Other programs have a config.yaml too: this looks inside.
   bool holds_run() const;
 

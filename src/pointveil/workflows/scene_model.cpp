@@ -42,6 +42,31 @@ inference::Mosaic SceneModel::mosaic_of(std::vector<data::Scan> scans,
           }};
 }
 
+void SceneModel::describe(const inference::Surroundings& scene, const FeatureSink& sink,
+                          const std::function<void(int64_t)>& advance) const {
+  const auto describe_tile = [&](const inference::Piece& piece) {
+    const Tensor places = at::full({piece.cloud.size()}, -1, at::kLong);
+    for (size_t i = 0; i < piece.rows.size(); ++i)
+      elements<int64_t>(places)[piece.rows[i]] = piece.points[i]->row;
+    const Tensor in_file_order = places.argsort().slice(0, -std::ssize(piece.rows));
+    saved.task->encoder().describe_points(
+        labeller.input.for_inference(piece.cloud), in_file_order,
+        [&](const Tensor& features, const Tensor& rows) {
+          if (!all_finite(features))
+            throw Error("the model's features are not finite: its training diverged");
+          sink(gather_rows(places, rows), features.cpu().contiguous());
+          return rows;
+        });
+  };
+  labeller.for_each_tile(scene, [](const io::ScanPoint&) { return true; }, describe_tile, advance);
+}
+
+void SceneModel::check_describes_points() const {
+  if (saved.config.settings["encoder"]["name"] == "scene-umae" ||
+      labeller.input.features == "lidar")
+    throw UsageError("this encoder serves detection alone, and gives no features of points");
+}
+
 std::vector<std::string> SceneModel::doubts_about(const data::Scan& scan) const {
   constexpr double kTolerableFactor = 3;
   const data::ScanSummary& summary = scan.summary;

@@ -23,6 +23,19 @@ struct SceneModel {
   inference::Mosaic mosaic_of(std::vector<data::Scan> scans, std::vector<data::ScanSource> sources,
                               const data::Reading& reading, const Monitor& monitor) const;
 
+  /// Whether a point with this code is labelled anew: it has no label, or one of the model's.
+  bool may_label(int64_t code, bool asprs) const {
+    return book.row_of(code) >= 0 || book.meaning_of(code, asprs) == data::Meaning::kUnlabelled;
+  }
+
+  /// Takes some points' places in their file (int64 [N], rising), and their features [N, width].
+  using FeatureSink = std::function<void(const Tensor&, const Tensor&)>;
+  /// Gives `sink` each usable point of `scene.own` once. `advance` is as for `Labeller::label`.
+  void describe(const inference::Surroundings& scene, const FeatureSink& sink,
+                const std::function<void(int64_t)>& advance) const;
+  /// Refuses an encoder that cannot.
+  void check_describes_points() const;
+
   /// How `scan` differs from the training data in ways that may spoil its labels.
   std::vector<std::string> doubts_about(const data::Scan& scan) const;
 

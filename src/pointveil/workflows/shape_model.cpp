@@ -29,6 +29,10 @@ ShapeModel::ShapeModel(const SavedModel& saved, int64_t votes)
   }
 }
 
+Tensor ShapeModel::codes() const {
+  return at::tensor(saved_.config.settings["task"]["classes"].get<std::vector<int64_t>>());
+}
+
 int64_t ShapeModel::row_of(const std::string& label) const {
   const auto found = rows_.find(lower_case(label));
   return found == rows_.end() ? -1 : found->second;
@@ -61,6 +65,23 @@ ShapeModel::Classified ShapeModel::classify(std::span<const data::Shape> shapes,
         }
       });
   return {(checked(logits) / votes_).softmax(1), summaries};
+}
+
+Tensor ShapeModel::part_codes() const {
+  return at::tensor(dynamic_cast<const PartSegmentation&>(*saved_.task).options().parts);
+}
+
+int64_t ShapeModel::category_of(const data::Shape& shape, const std::string& given) const {
+  const int64_t row = row_of(given.empty() ? shape.label : given);
+  if (row >= 0) return row;
+  if (!given.empty())
+    throw UsageError("--category: the model has no class '{}': {}", given,
+                     suggest(given, classes_));
+  if (classes_.size() == 1) return 0;
+  if (dynamic_cast<const PartSegmentation&>(*saved_.task).options().category_dropout > 0) return -1;
+  throw UsageError(
+      "this model must be told the class of {}: give --category, or a folder for each class",
+      shape.name);
 }
 
 Tensor ShapeModel::label_parts(const PointCloud& shape, const Tensor& places,

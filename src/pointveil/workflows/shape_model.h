@@ -16,6 +16,8 @@ class ShapeModel {
 
   int64_t votes() const { return votes_; }
   const std::vector<std::string>& classes() const { return classes_; }
+  /// int64: the user's code for each of `classes`.
+  Tensor codes() const;
   /// The row of `classes` with this name, in any letter case, or -1.
   int64_t row_of(const std::string& label) const;
 
@@ -26,7 +28,11 @@ class ShapeModel {
   /// For the task classify. No row depends on another.
   Classified classify(std::span<const data::Shape> shapes, Monitor& monitor) const;
 
-  /// For the task parts: the probabilities [Q, parts] at `places` [Q, 3] in the frame of `shape`.
+  /// For the task parts. int64: the user's code for each part.
+  Tensor part_codes() const;
+  /// The row of the class that is `given`, or else of the shape's own; -1 if it is to be guessed.
+  int64_t category_of(const data::Shape& shape, const std::string& given) const;
+  /// The probabilities [Q, parts] at `places` [Q, 3] in the frame of `shape`.
   /// A `category` of -1 is replaced by a guess.
   Tensor label_parts(const PointCloud& shape, const Tensor& places, int64_t& category) const;
 

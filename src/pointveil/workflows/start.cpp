@@ -82,11 +82,25 @@ void check_named_recipe(const RecipeChoice& recipe, const Head& head, Monitor& m
                            to_text(own["encoder"]["name"])));
 }
 
+RunFolder first_that_suits(const RunFolder& first, const Config& wanted) {
+  const auto is_taken = [&](const RunFolder& folder) {
+    if (!folder.holds_run()) return false;
+    const Config stored = folder.read_config();
+    return stored.program != wanted.program || !stored.differences_from(wanted).empty();
+  };
+  return first.numbered(by_leader([&] {
+    int64_t number = 1;
+    while (is_taken(first.numbered(number))) ++number;
+    return number;
+  }));
+}
+
 Json start(const TrainRequest& request, Config config, Monitor& monitor) {
   if (!config.data.contains("pretrained")) config.settings["train"]["pretrained_rate"] = 1;
-  const RunFolder folder{request.out};
+  RunFolder folder{request.out};
   folder.check_free_or_run();
   const TrainingSet data = TrainingSet::read(request.data, config, monitor);
+  if (request.beside_other_runs) folder = first_that_suits(folder, config);
   return start_or_resume(folder, std::move(config), data, request.compute, request.overwrite,
                          monitor);
 }

@@ -21,7 +21,7 @@ void write_ply(const Table& table, const Path& out, const Tensor& triangles) {
   if (faces > 0) {
     const Tensor corners = triangles.to(at::kInt).contiguous().view(at::kByte);
     const Tensor rows = at::cat({at::full({faces, 1}, 3, at::kByte), corners}, 1);
-    file.write({static_cast<const char*>(rows.data_ptr()), rows.nbytes()});
+    file.write(bytes_in(rows));
   }
   file.commit();
 }

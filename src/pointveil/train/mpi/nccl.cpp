@@ -20,6 +20,7 @@ void sum_by_nccl(const Tensor& values, Collective& ranks) {
       if (status == ncclSuccess)
         status = ncclCommInitRank(&gpus, static_cast<int>(ranks.size()), id,
                                   static_cast<int>(ranks.rank()));
+      if (status == ncclInvalidUsage) return "each process needs a GPU of its own";
     }
     if (status == ncclSuccess)
       status = ncclAllReduce(packed.data_ptr(), packed.data_ptr(), packed.numel(),

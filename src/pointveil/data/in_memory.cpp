@@ -1,0 +1,53 @@
+#include "pointveil/data/in_memory.h"
+
+#include "pointveil/io/arrays/columns.h"
+
+namespace pointveil::data {
+namespace {
+
+Tensor plain_doubles(const Tensor& values) {
+  return values.detach().to(at::kCPU, at::kDouble).contiguous();
+}
+
+io::Array array_of(const Tensor& values) {
+  const auto held = std::make_shared<const Tensor>(plain_doubles(values));
+  io::Array array = io::Array::dense({at::kDouble}, values.sizes().vec(), bytes_in(*held));
+  array.owner = held;
+  return array;
+}
+
+void check_points(const Tensor& xyz, int64_t most_dimensions, std::string_view wanted) {
+  if (xyz.dim() < 2 || xyz.dim() > most_dimensions || xyz.size(-1) != 3)
+    throw UsageError("the points must be {}, but are {}", wanted, xyz.sizes());
+}
+
+}  // namespace
+
+std::vector<io::Geometry> shapes_in_memory(const Tensor& xyz) {
+  check_points(xyz, 3, "[points, 3] or [shapes, points, 3]");
+  io::Geometry::check_size(xyz.size(-2));
+  std::vector<io::Geometry> shapes;
+  for (const Tensor& shape : (xyz.dim() == 2 ? xyz.unsqueeze(0) : xyz).unbind())
+    shapes.push_back(io::Geometry::of(plain_doubles(shape)));
+  return shapes;
+}
+
+ScanSource scan_in_memory(const Tensor& xyz, const NamedTensors& fields, const Reading& reading) {
+  check_points(xyz, 2, "[points, 3], with any fields given by name");
+  io::Arrays arrays{{"", array_of(xyz)}};
+  for (const auto& [name, values] : fields) {
+    if (name.empty() || values.dim() < 1 || values.dim() > 2 || values.size(0) != xyz.size(0)) {
+      throw UsageError("the field '{}' must have a row for each of the {} points, but is {}", name,
+                       xyz.size(0), values.sizes());
+    }
+    arrays[name] = array_of(values);
+  }
+  io::FieldChoice choice = reading;
+  choice.columns = {"x", "y", "z"};
+  // Unlike an empty file, an empty frame of a sensor is no mistake.
+  const io::Table table = xyz.size(0) > 0 ? io::table_of(arrays, choice)
+                                          : io::Table{{{"x"}, {"y"}, {"z"}}, 0, [](const auto&) {}};
+  return {"The cloud", [table, choice] { return std::make_unique<io::ScanFile>(table, choice); }};
+}
+
+}  // namespace pointveil::data

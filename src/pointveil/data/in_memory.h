@@ -1,0 +1,15 @@
+// The caller's own arrays, as sources like those of files. Wrong sizes are a `UsageError`.
+#pragma once
+
+#include "pointveil/data/scan.h"
+#include "pointveil/io/geometry.h"
+
+namespace pointveil::data {
+
+/// From [N, 3] or [B, N, 3].
+std::vector<io::Geometry> shapes_in_memory(const Tensor& xyz);
+
+/// From [N, 3], and fields that are each [N] or [N, C] and named as the arrays of an .npz file.
+ScanSource scan_in_memory(const Tensor& xyz, const NamedTensors& fields, const Reading& reading);
+
+}  // namespace pointveil::data

@@ -1,0 +1,183 @@
+#include "pointveil/workflows/paper_table.h"
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/files.h"
+#include "pointveil/core/text.h"
+#include "pointveil/workflows/yaml.h"
+
+namespace pointveil {
+
+/// The files of tables/ and of tables/common/, embedded by the build.
+const std::map<std::string, std::string>& table_files();
+const std::map<std::string, std::string>& common_table_files();
+
+namespace {
+
+constexpr int64_t kMostOfAStage = 1'000'000'000;
+
+Json common_part(const std::string& kind) {
+  return parse_yaml(common_table_files().at(kind + ".yaml"));
+}
+
+std::vector<std::string> keys_of(const Json& object) {
+  std::vector<std::string> keys;
+  for (const auto& entry : object.items()) keys.push_back(entry.key());
+  return keys;
+}
+
+const Json& entry_named(const Json& all, const std::string& name, std::string_view kind) {
+  if (all.contains(name)) return all[name];
+  throw UsageError("unknown {} '{}': {}", kind, name, suggest(name, keys_of(all)));
+}
+
+/// A cell is described by its table, its column and its row, and each may change the one before.
+class TableReader {
+ public:
+  TableReader(const Json& written, bool small) : small_(small) {
+    table_.title = written.at("title");
+    table_.protocol = written.at("protocol");
+    add_deviations(written);
+    for (const Json& row : written.at("rows")) {
+      for (size_t place = 0; const Json& column : written.at("columns"))
+        add_cell({written, column, row}, place++);
+    }
+  }
+
+  PaperTable table() && { return std::move(table_); }
+
+ private:
+  using Layers = std::vector<Json>;
+
+  void add_cell(const Layers& layers, size_t place) {
+    const Json& column = layers[1];
+    const Json& row = layers[2];
+    PaperTable::Cell cell{
+        .row = row.at("name"),
+        .column = column.at("name"),
+        .published = row.contains("published") ? row["published"].at(place) : Json(),
+        .published_std = row.contains("std") ? row["std"].at(place) : Json(),
+        .quoted = row.value("quoted", false) || column.value("quoted", false)};
+    if (!cell.quoted) {
+      cell.pretraining = stage_in(layers, "pretrain");
+      cell.downstream = stage_in(layers, "then");
+      if (!cell.pretraining && (!cell.downstream || cell.downstream->command != "finetune"))
+        throw Error("the row '{}' has nothing to train", cell.row);
+      Json figure = Json::object();
+      for (const Json& layer : layers) figure.update(layer.value("figure", Json::object()));
+      cell.figure = Settings(figure, "figure").parse<Figure>();
+    }
+    table_.cells.push_back(std::move(cell));
+  }
+
+  /// An empty value in any layer leaves the stage out.
+  std::optional<Stage> stage_in(const Layers& layers, const std::string& key) {
+    Layers patches;
+    for (const Json& layer : layers) {
+      if (layer.contains(key)) patches.push_back(layer[key]);
+    }
+    if (patches.empty() || std::ranges::any_of(patches, &Json::is_null)) return std::nullopt;
+
+    Json stage = merged(patches);
+    if (small_) stage.merge_patch(stage.value("small", Json::object()));
+    const Json changes = stage.value("set", Json::object());
+    for (const char* used : {"like", "small", "set", "deviations"}) stage.erase(used);
+    Stage parsed = Settings(stage, key).parse<Stage>();
+    for (const auto& change : changes.items()) {
+      const Json& value = change.value();
+      parsed.changes.push_back(change.key() + "=" +
+                               (value.is_string() ? value.get<std::string>() : value.dump()));
+    }
+    return parsed;
+  }
+
+  /// On top of the common stage that the last of them is `like`.
+  Json merged(const Layers& patches) {
+    std::string base;
+    for (const Json& patch : patches) base = patch.value("like", base);
+    Json stage = base.empty() ? Json::object() : merged({entry_named(stages_, base, "stage")});
+    for (const Json& patch : patches) {
+      stage.merge_patch(patch);
+      add_deviations(patch);
+    }
+    return stage;
+  }
+
+  void add_deviations(const Json& part) {
+    for (const std::string text : part.value("deviations", Json::array())) {
+      if (std::ranges::count(table_.deviations, text) == 0) table_.deviations.push_back(text);
+    }
+  }
+
+  bool small_;
+  Json stages_ = common_part("stages");
+  PaperTable table_;
+};
+
+}  // namespace
+
+void Dataset::declare(Settings& settings) {
+  settings.read("layout", layout);
+  settings.read("shapes", shapes, 0, kMostOfAStage);
+  settings.read("scenes", scenes, 0, kMostOfAStage);
+  settings.read("demo", demo);
+}
+
+Dataset Dataset::named(const std::string& name) {
+  Json written = entry_named(common_part("datasets"), name, "dataset");
+  return Settings(written, name).parse<Dataset>();
+}
+
+std::vector<std::string> Dataset::names() { return keys_of(common_part("datasets")); }
+
+void Stage::declare(Settings& settings) {
+  settings.read("command", command);
+  settings.require(
+      command == "pretrain" || command == "finetune" || command == "probe" || command == "fewshot",
+      "command", "be pretrain, finetune, probe or fewshot");
+  settings.read("data", data);
+  settings.read("variant", variant);
+  settings.read("samples", samples, 0, kMostOfAStage);
+  settings.read("task", task);
+  settings.read("recipe", recipe);
+  settings.read("labels", labels);
+  settings.read("votes", votes, 0, kMostOfAStage);
+  settings.read("ways", ways, 0, kMostOfAStage);
+  settings.read("shots", shots, 0, kMostOfAStage);
+  settings.read("seconds", seconds, 0, kMostOfAStage);
+}
+
+void Figure::declare(Settings& settings) {
+  settings.read("key", key);
+  settings.require(!key.empty(), "key", "name a key of the result");
+  settings.read("class", of_class);
+  settings.read("factor", factor, 0, kMostOfAStage);
+}
+
+Json Figure::in(const Json& result) const {
+  Json value = of_class.empty() ? result.value(key, Json()) : Json();
+  for (const Json& row : of_class.empty() ? Json() : result.value("per_class", Json())) {
+    if (lower_case(row.value("class", "")) == lower_case(of_class)) value = row.value(key, Json());
+  }
+  return value.is_number() ? Json(factor * value.get<double>()) : Json();
+}
+
+PaperTable PaperTable::read(const std::string& name, bool small) {
+  const auto built_in = table_files().find(name + ".yaml");
+  const bool is_built_in = built_in != table_files().end();
+  if (!is_built_in && !std::filesystem::is_regular_file(name))
+    throw UsageError("'{}' is neither a table nor a file: {}", name, suggest(name, names()));
+  try {
+    const std::string text = is_built_in ? built_in->second : std::string(MappedFile(name).bytes());
+    return TableReader(parse_yaml(text), small).table();
+  } catch (const std::exception& cause) {
+    throw UsageError("{}: {}", name, cause.what());
+  }
+}
+
+std::vector<std::string> PaperTable::names() {
+  std::vector<std::string> all;
+  for (const auto& file : table_files()) all.push_back(Path(file.first).stem().string());
+  return all;
+}
+
+}  // namespace pointveil

@@ -1,0 +1,11 @@
+# The data that the tables name: its layout as `info` gives it, the shapes or scenes of its training
+# split, and the synthetic set that stands in for it when --small is given no data.
+shapenet55: { layout: ShapeNet55, shapes: 41952, demo: "demo:shapes" }
+modelnet40: { layout: ModelNet, shapes: 9843, demo: "demo:shapes" }
+modelnet40-few-shot: { layout: ModelNet, demo: "demo:shapes" }
+scanobjectnn: { layout: ScanObjectNN, shapes: 2309, demo: "demo:shapes" }
+shapenetpart: { layout: ShapeNetPart, shapes: 14007 }
+scannet: { layout: ScanNet, scenes: 1201, demo: "demo:rooms" }
+s3dis: { layout: S3DIS, scenes: 204, demo: "demo:rooms" }
+sunrgbd: { layout: SUN RGB-D, scenes: 5285, demo: "demo:rooms" }
+waymo: { layout: Waymo, scenes: 158000, demo: "demo:streets" }

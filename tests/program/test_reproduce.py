@@ -1,0 +1,142 @@
+import os
+import shutil
+
+import numpy as np
+import pytest
+from helpers import CLASSIFY, TINY, call, ok, refused, write_shapes
+
+TABLE = f"""
+title: Masks
+protocol: As the test has it.
+pretrain: {{ like: umae, small: {{ recipe: "{TINY[1]}" }} }}
+then: {{ like: modelnet40, small: {{ recipe: "{CLASSIFY[3]}" }} }}
+columns:
+  - {{ name: accuracy, figure: {{ key: accuracy }} }}
+  - {{ name: loss, then: ~, figure: {{ key: loss, factor: 1000 }} }}
+rows:
+  - {{ name: Theirs, quoted: true, published: [90.25, ~] }}
+  - {{ name: half, published: [91, 2], pretrain: {{ set: {{ task.mask_ratio: 0.5 }} }} }}
+  - {{ name: default, published: [92, 1] }}
+  - {{ name: the same, published: [92, 1], pretrain: {{ set: {{ task.mask_ratio: 0.75 }} }} }}
+"""
+SHORT = ("--small", "--pretrain-steps", 2, "--steps", 2)
+
+
+def cells(result, key):
+    return {(row["row"], row["column"]): row[key] for row in result["rows"]}
+
+
+def runs_in(folder):
+    return {
+        path.parent.name: path.stat().st_mtime_ns for path in folder.glob("*/model.safetensors")
+    }
+
+
+def test_every_table_has_a_plan_at_both_sizes(tmp_path):
+    tables = [row["table"] for row in ok("reproduce")["rows"]]
+    assert len(tables) == 23
+    for table in tables:
+        full, small = (
+            ok("reproduce", table, "--dry-run", *size, "--out", tmp_path / "out")
+            for size in ((), ("--small",))
+        )
+        assert full["core_hours"] > 10 * small["core_hours"] > 0, table
+        assert full["deviations"] and all(row["ours"] is None for row in full["rows"])
+        if "ablation" in full["title"]:  # no two rows are the same experiment
+            for plan in (full["plan"], small["plan"]):
+                tuned = {run["run"] for run in plan if run["command"] == "finetune"}
+                assert len(tuned) == len({row["row"] for row in full["rows"]}), table
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_plan_counts_the_papers_steps():
+    result = ok("reproduce", "umae-linear", "--dry-run")
+    assert cells(result, "published")["Point-UMAE", "accuracy"] == 93.1
+    assert list(cells(result, "quoted").values()) == [True, True, False]
+    assert result["plan"][0]["steps"] == pytest.approx(300 * 41952 / 256, abs=1)
+    assert "needs modelnet40 and shapenet55" in refused(2, "reproduce", "umae-linear")
+    assert "did you mean 'umae-mask'" in refused(2, "reproduce", "umae-masks")
+    assert "did you mean 'scannet'" in refused(2, "reproduce", "msp-cube", "--data", "scanet=.")
+
+
+def test_a_run_is_reused_only_for_the_same_settings_data_and_version(tmp_path):
+    (tmp_path / "table.yaml").write_text(TABLE)
+    data, out = write_shapes(tmp_path / "data"), tmp_path / "out"
+    command = ("reproduce", tmp_path / "table.yaml", *SHORT, "--out", out, "--data")
+    result = ok(*command, data)
+    first = runs_in(out)
+    assert len(first) == 4
+    for (row, column), run in cells(result, "run").items():
+        if row != "Theirs":
+            own = (
+                ok("evaluate", run, data)["accuracy"]
+                if column == "accuracy"
+                else 1000 * ok("info", run)["loss"]
+            )
+            assert cells(result, "ours")[row, column] == pytest.approx(own)
+    assert any("stands in for modelnet40" in text for text in result["deviations"])
+
+    assert ok(*command, data, "--dry-run")["core_hours"] == 0
+    text = call(*command, shutil.copytree(data, tmp_path / "copy")).stdout
+    assert "Theirs    quoted     90.25" in text and text.count(" ours ") == 3
+    assert runs_in(out) == first
+
+    ok(*command, data, "--set", "train.rate=0.1")
+    assert len(runs_in(out)) == 4 + 2
+    ok(*command, write_shapes(tmp_path / "other", seed=1))
+    assert len(runs_in(out)) == 6 + 4
+    config = out / min(first) / "config.yaml"
+    config.write_text(config.read_text().replace("program: ", "program: 0.0."))
+    ok(*command, data)
+    assert len(runs_in(out)) == 10 + 1 and first.items() <= runs_in(out).items()
+
+
+def test_a_score_follows_the_test_split(tmp_path):
+    data = write_shapes(tmp_path / "data")
+    command = (
+        "reproduce",
+        "umae-linear",
+        "--small",
+        "--pretrain-steps",
+        1,
+        "--data",
+        data,
+        "--out",
+        tmp_path / "out",
+    )
+    for path in data.iterdir():
+        os.utime(path, (0, 0))
+    assert ok(*command)["rows"][-1]["ours"] > 80
+    assert len(list(tmp_path.glob("out/scores/*"))) == 1
+    np.save(data / "test_labels.npy", (np.load(data / "test_labels.npy") + 1) % 3)
+    assert ok(*command)["rows"][-1]["ours"] < 20
+
+
+def test_tables_of_episodes_and_of_classes_of_boxes(shapes, yards, tmp_path):
+    (tmp_path / "table.yaml").write_text("""
+title: Mixed
+protocol: As the test has it.
+columns:
+  - name: episodes
+    pretrain: { like: umae }
+    then: { like: few-shot, ways: 2, shots: 2 }
+    figure: { key: mean }
+  - { name: crates, then: { like: centerpoint }, figure: { key: iou, class: Crate } }
+  - { name: rooms, then: { like: scannet }, figure: { key: miou } }
+rows: [{ name: Ours }]
+""")
+    data = (
+        "--data",
+        f"shapenet55={shapes}",
+        "--data",
+        f"modelnet40-few-shot={shapes}",
+        "--data",
+        f"waymo={yards}",
+    )
+    result = ok(
+        "reproduce", tmp_path / "table.yaml", *SHORT, "--batch", 2, *data, "--out", tmp_path / "out"
+    )
+    episodes, crates, rooms = result["rows"]
+    assert episodes["ours"] > 0 and episodes["ours_std"] is not None
+    assert (crates["ours"], rooms["ours"]) == (0.5, None)
+    assert any("needs scannet" in text for text in result["warnings"])
