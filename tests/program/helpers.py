@@ -25,6 +25,8 @@ def start(*args, env=None, ranks=1, **options):
     one thread unless it is given --threads."""
     env = {"POINTVEIL_CACHE": CACHE.name, "OMP_NUM_THREADS": "1"} | (env or {})
     launcher = [*MPIRUN, "-n", str(ranks)] if ranks > 1 else []
+    if launcher:
+        env |= {"HOME": CACHE.name, "PATH": os.defpath}
     command = [*launcher, BUILD / "pointveil", *map(str, args)]
     return subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=env, **options

@@ -20,8 +20,8 @@ std::shared_ptr<Task> tiny_method(const std::string& name, double dropping) {
     return tiny_task(options);
   }
   if (name == "msp") {
-    Json values{{"cube", 4},   {"keypoints", 100},  {"blocks", 2},        {"neighbours", 6},
-                {"width", 12}, {"feed_forward", 8}, {"dropout", dropping}};
+    Json values{{"cube", 4},   {"keypoints", 100}, {"blocks", 2},       {"neighbours", 6},
+                {"width", 12}, {"heads", 2},       {"feed_forward", 8}, {"dropout", dropping}};
     return std::make_shared<ShapePrediction>(
         encoder, Settings(values, "task").parse<ShapePredictionOptions>(), input);
   }
@@ -30,9 +30,10 @@ std::shared_ptr<Task> tiny_method(const std::string& name, double dropping) {
   return tiny(name, name == "votenet" ? "eq" : "unet");
 }
 
-/// The first has no box and no labelled point.
+/// The first has no box and no labelled point. Some other sizes give VoteNet a gradient that moves
+/// by 2e-4 with the mere order of the scenes.
 std::vector<PointCloud> two_scenes() {
-  std::vector scenes{scene_with(0, 300), scene_with(2)};
+  std::vector scenes{scene_with(0, 350), scene_with(2)};
   scenes[0].fields["label"].fill_(-1);
   return scenes;
 }
