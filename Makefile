@@ -4,7 +4,7 @@ PRESET := cuda
 BIN := .env-cuda/bin
 ENVIRONMENT := environment-cuda.yml .env-cuda
 # So that it installs on a machine without a driver too, such as a cluster's login node.
-export CONDA_OVERRIDE_CUDA ?= 13.0
+export CONDA_OVERRIDE_CUDA ?= 12.9
 else
 PRESET ?= default
 BIN := .env/bin

@@ -14,7 +14,7 @@ dependencies:
   - cuda-nvcc
   # Libraries
   - libtorch=2.10=cuda*
-  - cuda-version=13
+  - cuda-version=12.9
   - cuda-cudart-dev
   - cuda-nvrtc-dev
   - cuda-nvtx-dev

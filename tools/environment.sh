@@ -16,7 +16,7 @@ if [[ -z $tool ]]; then
   exit 1
 fi
 
-echo "Installing $file into $prefix (up to 4 GB) with ${tool##*/}" >&2
+echo "Installing $file into $prefix (several GB) with ${tool##*/}" >&2
 rm -rf "$prefix"
 case ${tool##*/} in
   conda) "$tool" env create --quiet --prefix "$PWD/$prefix" --file "$file" ;;

@@ -29,7 +29,10 @@ inline std::shared_ptr<Detector> tiny(const std::string& head, const std::string
       {"keypoints", 64}, {"proposals", 16}, {"auxiliary_width", 8}, {"least_score", least_score}};
   Json streets{
       {"cell", 2}, {"widths", {8, 8}}, {"depth", 2}, {"up_width", 4}, {"least_score", least_score}};
-  if (head == "votenet") return built<VoteNet, VoteNetOptions>(rooms, encoder);
+  if (head == "votenet") {
+    rooms["width"] = 16;
+    return built<VoteNet, VoteNetOptions>(rooms, encoder);
+  }
   rooms.update({{"layers", 2}, {"heads", 2}, {"feed_forward", 8}});
   if (head == "groupfree") return built<GroupFree, GroupFreeOptions>(rooms, encoder);
   if (head == "3detr") return built<Detr, DetrOptions>(rooms, encoder);
