@@ -2,8 +2,10 @@
 if(POINTVEIL_CUDA)
   set(TORCH_CUDA_ARCH_LIST "7.5;8.0;9.0+PTX" CACHE STRING "The GPUs to compile for")
   enable_language(CUDA)
+  set(host_compiler "${CMAKE_CUDA_HOST_COMPILER}")
 endif()
 find_package(Torch REQUIRED)
+set(CMAKE_CUDA_HOST_COMPILER "${host_compiler}") # LibTorch sets it to a clang that nvcc refuses
 find_package(OpenMP REQUIRED COMPONENTS CXX) # without it, at::parallel_for is silently serial
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
