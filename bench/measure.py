@@ -41,12 +41,20 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[str, fl
 
 
 def pretraining(
-    data: object, batch: int, steps: int, *options: object, env: Mapping[str, str] | None = None
+    data: object,
+    batch: int,
+    steps: int,
+    *options: object,
+    env: Mapping[str, str] | None = None,
+    ranks: int = 1,
 ) -> Measurement:
     """Samples a second in the median step after two to warm up, loader included."""
     with tempfile.TemporaryDirectory() as folder:
         length = ("--batch", batch, "--steps", 2 + steps)
-        peak = run(PROGRAM, "pretrain", data, *length, *options, "--out", folder, env=env)[1]
+        launcher = ("mpirun", "-n", ranks, "--allow-run-as-root") if ranks > 1 else ()
+        peak = run(
+            *launcher, PROGRAM, "pretrain", data, *length, *options, "--out", folder, env=env
+        )[1]
         rows = (Path(folder) / "metrics.jsonl").read_text().splitlines()[2:]
     return Measurement(batch / median(json.loads(row)["seconds"] for row in rows), peak)
 

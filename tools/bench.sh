@@ -11,6 +11,7 @@ echo "Checking that the twins give our losses and gradients" >&2
 $python -m pytest -q tests/program/test_twin.py >&2
 $python bench/shapes.py
 $python bench/geometry.py
+$python bench/ranks.py
 
 if [[ -z $data ]]; then
   echo "Skipping the benchmarks of scenes: give DATA=FOLDER, with train/*.laz and test/*.laz." >&2
