@@ -10,10 +10,13 @@ PRESET ?= default
 BIN := .env/bin
 endif
 
-.PHONY: all test demo demo-rooms bench fuzz lint cuda-kernels format configure environment
+.PHONY: all library test demo demo-rooms bench fuzz lint cuda-kernels format configure environment
 
 all: configure
 	$(BIN)/cmake --build --preset $(PRESET) --target pointveil
+
+library: configure
+	$(BIN)/cmake --build --preset $(PRESET) --target pointveil pointveil_library
 
 test: configure
 	$(BIN)/cmake --build --preset $(PRESET)
