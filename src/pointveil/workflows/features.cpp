@@ -19,14 +19,16 @@ Sample prepared(const FeatureExtractor& extractor, const data::Shape& shape) {
 
 }  // namespace
 
-void for_each_batch(std::span<const data::Shape> shapes, const std::string& stage, Monitor& monitor,
+void for_each_batch(std::span<const data::Shape> shapes, int64_t points, const std::string& stage,
+                    Monitor& monitor,
                     const std::function<void(int64_t, std::span<const data::Shape>)>& work) {
-  constexpr int64_t kShapes = 4;  // few enough for their activations to stay in the cache
+  // Enough to repay the packing of the weights, and few enough for many threads' memory.
+  const int64_t batch = std::clamp<int64_t>(16384 / points, 1, 16);
   const int64_t count = std::ssize(shapes);
-  for_each_with_progress((count + kShapes - 1) / kShapes, stage, monitor, [&](int64_t index) {
+  for_each_with_progress((count + batch - 1) / batch, stage, monitor, [&](int64_t index) {
     const torch::NoGradGuard no_grad;
-    const int64_t first = index * kShapes;
-    work(first, shapes.subspan(first, std::min(kShapes, count - first)));
+    const int64_t first = index * batch;
+    work(first, shapes.subspan(first, std::min(batch, count - first)));
   });
 }
 
@@ -34,11 +36,12 @@ Tensor FeatureExtractor::features(std::span<const data::Shape> shapes, const std
                                   Monitor& monitor) const {
   if (encoder.is_training()) encoder.eval();
   Tensor rows = at::empty({std::ssize(shapes), 2 * encoder.width()});
-  for_each_batch(shapes, stage, monitor, [&](int64_t first, std::span<const data::Shape> some) {
-    std::vector<Sample> samples;
-    for (const data::Shape& shape : some) samples.push_back(prepared(*this, shape));
-    rows.narrow(0, first, std::ssize(some)).copy_(encoder.encode(Batch(samples)).pooled());
-  });
+  for_each_batch(
+      shapes, input.points, stage, monitor, [&](int64_t first, std::span<const data::Shape> some) {
+        std::vector<Sample> samples;
+        for (const data::Shape& shape : some) samples.push_back(prepared(*this, shape));
+        rows.narrow(0, first, std::ssize(some)).copy_(encoder.encode(Batch(samples)).pooled());
+      });
   if (!all_finite(rows)) {
     throw Error("the model's features are not finite: its training diverged");
   }

@@ -11,8 +11,9 @@
 namespace pointveil {
 
 /// Calls `work(first row, some shapes)` without gradients. Each thread takes whole batches, which
-/// spares the waits of sharing every op.
-void for_each_batch(std::span<const data::Shape> shapes, const std::string& stage, Monitor& monitor,
+/// spares the waits of sharing every op. `points` are those that the model takes of a shape.
+void for_each_batch(std::span<const data::Shape> shapes, int64_t points, const std::string& stage,
+                    Monitor& monitor,
                     const std::function<void(int64_t, std::span<const data::Shape>)>& work);
 
 /// A frozen encoder, and how it takes its shapes.

@@ -50,20 +50,21 @@ ShapeModel::Classified ShapeModel::classify(std::span<const data::Shape> shapes,
   if (task.is_training()) task.eval();
   const Tensor logits = at::zeros({std::ssize(shapes), std::ssize(classes_)});
   const Tensor summaries = at::empty({std::ssize(shapes), 2 * task.encoder().width()});
-  for_each_batch(
-      shapes, "classifying", monitor, [&](int64_t first, std::span<const data::Shape> some) {
-        for (int64_t vote = 0; vote < votes_; ++vote) {
-          std::vector<Sample> samples;
-          for (const data::Shape& shape : some) {
-            Random fixed("inference");
-            task.prepare(samples.emplace_back(view(shape.points(), {}, vote).input), fixed);
-          }
-          const Batch batch(samples);
-          const Tensor summary = task.summaries(batch);
-          if (vote == 0) summaries.narrow(0, first, batch.size()).copy_(summary);
-          logits.narrow(0, first, batch.size()).add_(task.logits(summary, batch).cpu());
-        }
-      });
+  for_each_batch(shapes, input_.points, "classifying", monitor,
+                 [&](int64_t first, std::span<const data::Shape> some) {
+                   for (int64_t vote = 0; vote < votes_; ++vote) {
+                     std::vector<Sample> samples;
+                     for (const data::Shape& shape : some) {
+                       Random fixed("inference");
+                       task.prepare(samples.emplace_back(view(shape.points(), {}, vote).input),
+                                    fixed);
+                     }
+                     const Batch batch(samples);
+                     const Tensor summary = task.summaries(batch);
+                     if (vote == 0) summaries.narrow(0, first, batch.size()).copy_(summary);
+                     logits.narrow(0, first, batch.size()).add_(task.logits(summary, batch).cpu());
+                   }
+                 });
   return {(checked(logits) / votes_).softmax(1), summaries};
 }
 
