@@ -32,7 +32,7 @@ class Conv(nn.Module):
         self.weight = nn.Parameter(torch.randn(places, inputs, outputs) / (places * inputs) ** 0.5)
 
     def forward(self, x: Tensor, pairs: ConvMap) -> Tensor:
-        runs = x.index_select(0, pairs.inputs).split(pairs.counts)
+        runs = x.index_select(0, pairs.inputs).split_with_sizes(pairs.counts)
         products = torch.cat([run @ w for run, w in zip(runs, self.weight.unbind(), strict=True)])
         out = products.new_zeros(pairs.size, products.shape[1])
         return out.scatter_add_(0, pairs.outputs[:, None].expand_as(products), products)
@@ -135,14 +135,15 @@ class ShapePrediction(nn.Module):
         with torch.no_grad():
             taught = self.teacher["encoder"](batch.whole)
         predicted = self.predictor(self.decoder(self.encoder(batch.visible), batch)).float()
-        context, echo, deep = predicted.split([184, 3, WIDTHS[0]], 1)
+        context, echo, deep = predicted.split_with_sizes([184, 3, WIDTHS[0]], 1)
         known = ~batch.echo.isnan()
         squares = ((echo - batch.echo.nan_to_num()) * known).square().sum(1)
-        return (
+        loss: Tensor = (
             functional.binary_cross_entropy_with_logits(context, batch.context.float())
             + (squares / known.sum(1).clamp_min(1)).sum() / known.any(1).sum().clamp_min(1)
             + (1 - functional.cosine_similarity(deep, taught.float())).mean()
         )
+        return loss
 
 
 class Crops(torch.utils.data.IterableDataset[Batch]):

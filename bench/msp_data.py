@@ -56,7 +56,7 @@ class Batch:
 
 def voxelise(xyz: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The voxels' keys and coordinates, and each point's row of them."""
-    keys, rows = (xyz.long() * STEPS).sum(1).unique(return_inverse=True)
+    keys, rows = torch.unique((xyz.long() * STEPS).sum(1), return_inverse=True)
     return keys, keys[:, None] // STEPS % (1 << 21), rows
 
 
@@ -70,7 +70,7 @@ def around(keys: Tensor, planar: bool = False) -> tuple[Tensor, Tensor]:
 
 
 def local_features(xyz: Tensor, attributes: Tensor) -> Tensor:
-    colour, intensity, number, returns = attributes.split([3, 1, 1, 1], 1)
+    colour, intensity, number, returns = attributes.split_with_sizes([3, 1, 1, 1], 1)
     own = [colour, ~colour[:, :1].isnan(), intensity, ~intensity.isnan(), 1 / returns]
     own += [number >= returns, ~returns.isnan(), 2 * xyz.frac() - 1]
     z = xyz[:, 2]
@@ -102,7 +102,7 @@ def pyramid(scenes: list[tuple[Tensor, Tensor, Tensor]]) -> Pyramid:
     means = (
         features.new_zeros(len(keys), 20).index_add_(0, rows, features) / rows.bincount()[:, None]
     )
-    own_rows = rows.split([len(s[0]) for s in scenes])
+    own_rows = rows.split_with_sizes([len(s[0]) for s in scenes])
     result = Pyramid(
         means, torch.cat([r[s[2]] for r, s in zip(own_rows, scenes, strict=True)]), [], []
     )

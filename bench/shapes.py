@@ -92,7 +92,7 @@ def against_pytorch(recipe: str, rounds: int) -> None:
             contenders[name] = partial(yardstick, recipe, flags, rates)
         results = in_turns(contenders, rounds)
     print_table(
-        f"embed with {recipe}", "shapes/s", {"pointveil": results.pop("embedding")} | embedding
+        f"embed with {recipe}", "shapes/s", {"pointveil": results.pop("embedding"), **embedding}
     )
     print_table(f"pre-train {recipe}", "shapes/s", results)
 
