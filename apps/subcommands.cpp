@@ -214,6 +214,11 @@ Job add_reproduce(CLI::App& command) {
   command.add_flag("--small", request->small,
                    "With the laptop recipes; on synthetic data by default");
   command.add_flag("--dry-run", request->dry_run, "Print the plan and its cost, and run nothing");
+  command
+      .add_option("--pretrain-set", request->pretrain_changes,
+                  "Change a setting of each pre-training")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
   command.add_option("--pretrain-steps", request->pretrain_steps,
                      "Of each pre-training. The flags below but --seed change what follows it");
   add_changes(command, request->recipe);

@@ -13,7 +13,7 @@ rows:
   - name: EQ-Net from scratch
     published: [73.64]
     pretrain: ~
-    then: { small: { recipe: segment-small-eq, set: { encoder.query_width: 36 } } }
+    then: { small: { recipe: segment-small-eq, set: { encoder.query_width: 36, encoder.widths: [16, 32, 48, 64] } } }
   - name: EQ-Net + MSP
     published: [75.57]
     pretrain: { like: msp-eq }

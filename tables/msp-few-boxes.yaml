@@ -1,8 +1,10 @@
 title: MSP's detection on ScanNet with few boxes
 protocol: >-
   Pre-trained on all of ScanNet's training scenes, and fine-tuned on a part of their labels: the
-  official lists, if the download has them. VoteNet's AP50 on the whole of val.
-deviations: ["A share of the scenes is repeated to give at least 5,000 steps."]
+  official lists of scenes, if the download has them. VoteNet's AP50 on the whole of val.
+deviations:
+  - A share of the scenes is repeated to give at least 5,000 steps.
+  - The boxes of each scene are our own seeded draw. For the official ones, name their files as the labels in a copy of this table.
 pretrain: { like: msp-eq }
 then: { like: votenet }
 figure: { key: ap50 }

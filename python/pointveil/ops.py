@@ -13,12 +13,15 @@ _ops = torch.ops.pointveil
 
 
 def farthest_points(xyz: Tensor, count: int) -> Tensor:
-    """int64 [count]: row 0, and then always the point that is farthest from those before."""
+    """int64 [count]: row 0, and then always the point that is farthest from those before.
+
+    Rows repeat if there are fewer than `count`.
+    """
     return cast(Tensor, _ops.farthest_points(xyz, count))
 
 
 def nearest_neighbours(queries: Tensor, xyz: Tensor, k: int) -> tuple[Tensor, Tensor]:
-    """The rows and the squared distances, each [Q, k], nearest first."""
+    """The rows and the squared distances, each [Q, k], nearest first. Rows repeat if N < k."""
     return cast(tuple[Tensor, Tensor], _ops.nearest_neighbours(queries, xyz, k))
 
 
@@ -43,7 +46,10 @@ def shape_context(queries: Tensor, xyz: Tensor, radius: float, softening: float)
 
 
 def chamfer_distance(a: Tensor, b: Tensor) -> Tensor:
-    """[P] from [P, n, 3] and [P, m, 3]: the two mean squared distances, added. Differentiable."""
+    """[P] from [P, n, 3] and [P, m, 3]: the two mean squared distances, added.
+
+    Differentiable once.
+    """
     return cast(Tensor, _ops.chamfer_distance(a, b))
 
 

@@ -73,7 +73,10 @@ scannet:
   deviations:
     - A scene that is too large for training is cropped to a circle around a labelled point.
     - Scores are of one pass. EQ-Net's own code sums six, as evaluate --views 6 does, and the paper does not say.
-  small: { recipe: segment-small, seconds: 0.025 }
+  small:
+    recipe: segment-small
+    seconds: 0.025
+    deviations: ["The encoder is a sparse U-Net without EQ-Net's Q-Nets, except where the two are compared."]
 s3dis:
   like: scannet
   data: s3dis

@@ -14,6 +14,7 @@ from typing import get_args
 import laspy
 import numpy as np
 import pytest
+import torch
 from boxes import yard
 from helpers import BUILD, CACHE, TINY, model_bytes, ok, write_ply
 
@@ -122,7 +123,9 @@ def test_mistakes_are_ordinary_exceptions(run, segmenter, tmp_path):
     xyz, model = np.zeros((5, 3)), pointveil.load(segmenter)
     for message, mistake in {
         r"must be \[points, 3\]": lambda: model.predict(np.zeros((5, 4))),
-        "a row for each of the 5 points": lambda: model.predict(xyz, intensity=[1, 2]),
+        "a row of 1 for each of the 5 points": lambda: model.predict(xyz, intensity=[1, 2]),
+        "a row of 3": lambda: model.predict(xyz, colour=np.zeros((5, 4))),
+        "did you mean 'classification'": lambda: model.predict(xyz, clasification=xyz[:, 0]),
         "could not convert": lambda: model.predict([["a", "b", "c"]]),
         "only pre-trained": lambda: pointveil.load(run).predict(xyz),
         "auto, cpu or cuda": lambda: pointveil.load(run, device="gpu"),
@@ -155,6 +158,23 @@ def test_a_workflow_is_the_command(run, shapes, tmp_path, monkeypatch, caplog):
         shapes, task="classify", from_=run, classes=["ball", 2], steps=1, hold_out=False, out="two"
     )
     assert pointveil.load(tuned["run"]).classes == {0: "ball", 2: "rod"}
+
+
+def test_the_callers_modes_of_torch_change_nothing(shapes, tmp_path):
+    def trained(name):
+        pointveil.pretrain(shapes, recipe=TINY[1], steps=2, threads=1, out=tmp_path / name)
+        return model_bytes(tmp_path / name)
+
+    plain = trained("plain")
+    for mode in (torch.no_grad(), torch.inference_mode(), torch.autocast("cpu")):
+        with mode:
+            assert trained(type(mode).__name__) == plain
+    torch.set_default_dtype(torch.float64)
+    try:
+        with pytest.raises(ValueError, match="default dtype must be float32"):
+            trained("double")
+    finally:
+        torch.set_default_dtype(torch.float32)
 
 
 def test_every_flag_is_a_keyword():

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import numpy as np
@@ -110,6 +111,51 @@ def test_a_score_follows_the_test_split(tmp_path):
     assert len(list(tmp_path.glob("out/scores/*"))) == 1
     np.save(data / "test_labels.npy", (np.load(data / "test_labels.npy") + 1) % 3)
     assert ok(*command)["rows"][-1]["ours"] < 20
+
+
+def test_a_score_follows_the_box_files(yards, tmp_path):
+    (tmp_path / "table.yaml").write_text("""
+title: Boxes
+protocol: As the test has it.
+columns: [{ name: crates, then: { like: centerpoint }, figure: { key: boxes, class: Crate } }]
+rows: [{ name: Ours }]
+""")
+    data = shutil.copytree(yards, tmp_path / "data")
+    for path in data.rglob("*"):
+        os.utime(path, (0, 0))
+    command = ("reproduce", tmp_path / "table.yaml", *SHORT, "--data", data, "--out", tmp_path)
+    ok(*command, "--skip-bad")
+    assert not (tmp_path / "scores").exists()
+    assert ok(*command)["rows"][0]["ours"] == 11
+    for path in data.glob("test/*.txt"):
+        path.write_text(re.sub("(?i).*crate.*", "", path.read_text()))
+    assert ok(*command)["rows"][0]["ours"] == 0
+
+
+def test_a_row_of_colour_is_left_out_on_scans_without_any(survey, yards, tmp_path):
+    (tmp_path / "table.yaml").write_text("""
+title: Targets
+protocol: As the test has it.
+pretrain: { like: msp }
+columns: [{ name: loss, figure: { key: loss } }]
+rows: [{ name: any }, { name: colour, pretrain: { needs_colour: true } }]
+""")
+    for data, has_colour in ((survey, True), (yards, False)):
+        result = ok("reproduce", tmp_path / "table.yaml", *SHORT, "--data", data, "--out", tmp_path)
+        assert [row["ours"] is not None for row in result["rows"]] == [True, has_colour]
+        assert any("has no colour" in text for text in result["warnings"]) != has_colour
+
+
+def test_changes_reach_their_stages():
+    def plan(*options):
+        return ok("reproduce", "msp-cube", "--dry-run", *options)["plan"]
+
+    plain, lean = plan(), plan("--set", "train.recompute=true")
+    assert [run["run"] for run in lean] == [run["run"] for run in plain]
+    assert all("train.recompute=true" in run["changes"] for run in lean)
+    for run in plan("--pretrain-set", "train.accumulate=8"):
+        assert ("train.accumulate=8" in run["changes"]) == (run["command"] == "pretrain")
+    assert "sets its own" in refused(2, "reproduce", "msp-waymo", "--dry-run", "--labels", "1%")
 
 
 def test_tables_of_episodes_and_of_classes_of_boxes(shapes, yards, tmp_path):

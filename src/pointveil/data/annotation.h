@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "pointveil/core/files.h"
 #include "pointveil/io/boxes/camera.h"
 
 namespace pointveil::data {
@@ -35,17 +36,18 @@ struct Annotation {
 struct AnnotationSource {
   /// It has objects only if they are asked for. Errors name their file. Empty if there is none.
   std::function<Annotation(bool with_objects)> read;
+  std::vector<Path> files;  ///< that it is read from, beside the scan's own; some may not exist
   bool has_objects = false;
   bool has_owners = false;  ///< the points' labels are rows of the objects
   bool is_sweep = false;    ///< one turn of a lidar: quick to read again, and too many to cache
 
   /// One that has nothing but objects.
-  static AnnotationSource of(std::function<std::vector<Object>()> objects,
+  static AnnotationSource of(std::vector<Path> files, std::function<std::vector<Object>()> objects,
                              bool has_objects = true) {
     const auto annotate = [objects = std::move(objects)](bool with_objects) {
       return with_objects ? Annotation{objects()} : Annotation();
     };
-    return {annotate, has_objects};
+    return {annotate, std::move(files), has_objects};
   }
 };
 

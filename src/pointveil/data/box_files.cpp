@@ -48,7 +48,7 @@ std::optional<size_t> boxes_counted_in(const Path& path) try {
 }
 
 AnnotationSource boxes_in(const std::vector<Path>& paths) {
-  return AnnotationSource::of([paths] {
+  return AnnotationSource::of(paths, [paths] {
     if (paths.size() > 1)
       throw Error("its boxes could be {} or {}: move one", paths[0].string(), paths[1].string());
     return about(paths[0], [&] { return io::parse_boxes(MappedFile(paths[0]).bytes()); });

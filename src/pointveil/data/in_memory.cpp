@@ -1,5 +1,6 @@
 #include "pointveil/data/in_memory.h"
 
+#include "pointveil/core/text.h"
 #include "pointveil/io/arrays/columns.h"
 
 namespace pointveil::data {
@@ -21,6 +22,20 @@ void check_points(const Tensor& xyz, int64_t most_dimensions, std::string_view w
     throw UsageError("the points must be {}, but are {}", wanted, xyz.sizes());
 }
 
+/// A file may have columns of no use to us. A field that is given by name is meant to be used.
+void check_field(const std::string& name, const Tensor& values, int64_t points) {
+  const std::vector<std::string> known{"colour",        "intensity",         "elongation",
+                                       "return_number", "number_of_returns", "classification"};
+  if (std::ranges::count(known, name) == 0)
+    throw UsageError("unknown field '{}': {}", name, suggest(name, known));
+  const int64_t width = name == "colour" ? 3 : 1;
+  if (values.dim() < 1 || values.dim() > 2 || values.size(0) != points ||
+      values.numel() != points * width) {
+    throw UsageError("the field '{}' must have a row of {} for each of the {} points, but is {}",
+                     name, width, points, values.sizes());
+  }
+}
+
 }  // namespace
 
 std::vector<io::Geometry> shapes_in_memory(const Tensor& xyz) {
@@ -36,10 +51,7 @@ ScanSource scan_in_memory(const Tensor& xyz, const NamedTensors& fields, const R
   check_points(xyz, 2, "[points, 3], with any fields given by name");
   io::Arrays arrays{{"", array_of(xyz)}};
   for (const auto& [name, values] : fields) {
-    if (name.empty() || values.dim() < 1 || values.dim() > 2 || values.size(0) != xyz.size(0)) {
-      throw UsageError("the field '{}' must have a row for each of the {} points, but is {}", name,
-                       xyz.size(0), values.sizes());
-    }
+    check_field(name, values, xyz.size(0));
     arrays[name] = array_of(values);
   }
   io::FieldChoice choice = reading;

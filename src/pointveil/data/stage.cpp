@@ -112,7 +112,7 @@ std::vector<ScanSource> generated_scans(std::string_view set, Split split, int64
     };
     sources.push_back({.path = fmt::format("{}/{}[{}]", set, name_of(split), i),
                        .open = open,
-                       .annotation = AnnotationSource::of(objects)});
+                       .annotation = AnnotationSource::of({}, objects)});
   }
   return sources;
 }

@@ -66,6 +66,7 @@ Tensor ContextBins::finest_middles() const {
 Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
   check_cloud("shape_context", "queries", queries);
   check_cloud("shape_context", "xyz", xyz);
+  check_together("shape_context", queries, xyz);
   const auto is_empty = [](const auto& part) {
     return std::min({part.polar, part.azimuth, part.radial}) < 1;
   };

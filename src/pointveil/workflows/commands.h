@@ -150,9 +150,10 @@ struct ReproduceRequest {
   bool small = false;             ///< with the laptop recipes, on any data
   bool dry_run = false;
   std::optional<int64_t> pretrain_steps;
+  std::vector<std::string> pretrain_changes;  ///< each "key=value"
   RecipeChoice recipe;  ///< changes to what follows pre-training, and the seed of all
   std::vector<std::string> classes;
-  std::string labels = "all";  ///< where the table does not limit them
+  std::string labels = "all";  ///< for a table that does not limit them
   data::Reading reading;
   Compute compute;
 };

@@ -93,6 +93,8 @@ Json Compute::to_json() const {
 
 ComputeScope::ComputeScope(const Compute& compute)
     : outer_threads_(at::get_num_threads()), context_(context_for(compute.resolved())) {
+  if (c10::get_default_dtype_as_scalartype() != at::kFloat)
+    throw UsageError("torch's default dtype must be float32");
   if constexpr (kHasCpuKernels) {
     static std::once_flag once;
     std::call_once(once, ops::heed_instruction_limit);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <c10/core/InferenceMode.h>
+
 #include <cstdint>
 #include <string>
 
@@ -37,6 +39,9 @@ class ComputeScope {
  private:
   int outer_threads_;
   ContextScope context_;
+  // A caller that uses torch itself may be within no_grad, inference_mode or autocast.
+  c10::InferenceMode with_gradients_{false};
+  c10::impl::ExcludeDispatchKeyGuard without_autocast_{c10::autocast_dispatch_keyset};
 };
 
 }  // namespace pointveil

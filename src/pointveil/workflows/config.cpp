@@ -99,7 +99,7 @@ int64_t Config::steps() const { return Schedule(method().train, data.at("samples
 std::vector<std::string> Config::differences_from(const Config& wanted) const {
   std::vector<std::string> lines;
   const auto compare = [&](const std::string& key, const Json& ours, const Json& theirs) {
-    if (ours == theirs || key == "train.checkpoint_seconds" || key == "train.recompute") return;
+    if (ours == theirs || changes_no_result(key)) return;
     lines.push_back(fmt::format("{}: {}, not {}", key, to_text(ours), to_text(theirs)));
   };
   compare("command", command, wanted.command);

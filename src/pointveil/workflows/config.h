@@ -14,6 +14,11 @@ namespace pointveil {
 /// The version of all that a run stores. It rises when an older program would misread a run.
 inline constexpr int64_t kRunFormat = 1;
 
+/// Whether a setting only trades time for memory or safety, so that it may change within a run.
+inline bool changes_no_result(std::string_view key) {
+  return key == "train.checkpoint_seconds" || key == "train.recompute";
+}
+
 /// All that defines a run: the content of its config.yaml.
 struct Config {
   std::string command;  ///< that began it

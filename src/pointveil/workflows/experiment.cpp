@@ -9,6 +9,18 @@
 #include "pointveil/workflows/saved_model.h"
 
 namespace pointveil {
+namespace {
+
+bool is_neutral(const std::string& change) {
+  return changes_no_result(change.substr(0, change.find('=')));
+}
+
+Json defining_settings(RecipeChoice recipe) {
+  std::erase_if(recipe.overrides, is_neutral);
+  return recipe.name.empty() ? Json() : recipe.resolve();
+}
+
+}  // namespace
 
 Experiment::Experiment(const Stage& stage, std::string data, const Experiment* before,
                        const ReproduceRequest& request)
@@ -16,6 +28,9 @@ Experiment::Experiment(const Stage& stage, std::string data, const Experiment* b
   RecipeChoice& recipe = training_.recipe = {.name = stage.recipe, .overrides = stage.changes};
   recipe.seed = request.recipe.seed;
   if (stage.command == "pretrain") {
+    std::ranges::copy(request.pretrain_changes, std::back_inserter(recipe.overrides));
+    std::ranges::copy_if(request.recipe.overrides, std::back_inserter(recipe.overrides),
+                         is_neutral);
     recipe.steps = request.pretrain_steps;
   } else {
     std::ranges::copy(request.recipe.overrides, std::back_inserter(recipe.overrides));
@@ -24,19 +39,21 @@ Experiment::Experiment(const Stage& stage, std::string data, const Experiment* b
     recipe.batch = request.recipe.batch;
     training_.task = stage.task;
     training_.classes = request.classes;
+    if (request.labels != "all" && (stage.labels != "all" || stage.command == "fewshot"))
+      throw UsageError("--labels: {} sets its own. To change them, copy its file", request.table);
     training_.labels = stage.labels == "all" ? request.labels : stage.labels;
   }
   training_.data = std::move(data);
   training_.reading = request.reading;
-  if (!stage.variant.empty() && !training_.data.empty() &&
-      !data::Listing::of(training_.data).variant.empty())
+  if (!stage.variant.empty() &&
+      (training_.data.empty() || !data::Listing::of(training_.data).variant.empty()))
     training_.reading.variant = stage.variant;
   training_.compute = request.compute;
   training_.beside_other_runs = true;
 
   // The data is not in the name. A run's own record of it decides whether that run is reused.
   const Json defining{POINTVEIL_VERSION,
-                      stage.recipe.empty() ? Json() : recipe.resolve(),
+                      defining_settings(recipe),
                       training_.labels,
                       training_.classes,
                       training_.reading.text() + training_.reading.variant,
@@ -149,10 +166,15 @@ Json Experiment::remembered_score(const Path& run, Monitor& monitor) const {
   reading.boxes = stage_.task == "detect";
   const data::Listing listing = data::Listing::of(training_.data, reading);
   std::vector<Path> files = listing.others;
-  for (const data::Entry& entry : listing.entries)
+  std::string how = identity();
+  for (const data::Entry& entry : listing.entries) {
     std::ranges::copy(entry.files(), std::back_inserter(files));
+    std::ranges::copy_if(entry.annotation.files, std::back_inserter(files),
+                         [](const Path& path) { return exists(path); });
+    how += name_of(entry.split);
+  }
   if (listing.synthetic()) files.clear();
-  const data::CacheKey key = data::CacheKey::of(files, identity());
+  const data::CacheKey key = data::CacheKey::of(files, how);
   const uint64_t model = hash_text(MappedFile(RunFolder{run}.model_file()).bytes());
   const Path file =
       request_.out / "scores" /
@@ -161,7 +183,8 @@ Json Experiment::remembered_score(const Path& run, Monitor& monitor) const {
   Json result = Json::parse(std::ifstream(file), nullptr, /*allow_exceptions=*/false);
   if (result.is_object()) return result;
   result = score(run, monitor);
-  if (key.lasts || listing.synthetic()) {
+  // A score that may have left files out is not kept.
+  if (listing.synthetic() || (key.lasts && !reading.skip_bad)) {
     create_directories(file.parent_path());
     write_atomically(file, to_text(result) + '\n');
   }

@@ -132,6 +132,7 @@ Tensor Model::embed(const Points& points, Monitor& monitor) const {
   const ComputeScope scope(options_.compute);
   const Method method = saved_->config.method();
   Encoder& encoder = saved_->task->encoder();
+  if (!saved_->caveat().empty()) monitor.note(saved_->caveat());
   if (!method.takes_scenes()) {
     const std::vector<data::Shape> shapes = shapes_in(data::shapes_in_memory(points.xyz));
     return shaped_like(

@@ -78,7 +78,11 @@ class TableReader {
     if (patches.empty() || std::ranges::any_of(patches, &Json::is_null)) return std::nullopt;
 
     Json stage = merged(patches);
-    if (small_) stage.merge_patch(stage.value("small", Json::object()));
+    if (small_) {
+      const Json small = stage.value("small", Json::object());
+      stage.merge_patch(small);
+      add_deviations(small);
+    }
     const Json changes = stage.value("set", Json::object());
     for (const char* used : {"like", "small", "set", "deviations"}) stage.erase(used);
     Stage parsed = Settings(stage, key).parse<Stage>();
@@ -143,6 +147,7 @@ void Stage::declare(Settings& settings) {
   settings.read("votes", votes, 0, kMostOfAStage);
   settings.read("ways", ways, 0, kMostOfAStage);
   settings.read("shots", shots, 0, kMostOfAStage);
+  settings.read("needs_colour", needs_colour);
   settings.read("seconds", seconds, 0, kMostOfAStage);
 }
 

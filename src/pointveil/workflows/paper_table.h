@@ -31,7 +31,8 @@ struct Stage {
   std::vector<std::string> changes;  ///< to the recipe, each "section.key=value"
   std::string labels = "all";
   int64_t votes = 0, ways = 0, shots = 0;
-  double seconds = 0;  ///< a rough cost of one sample on one core
+  bool needs_colour = false;  ///< on scans without any, it is not what its row says
+  double seconds = 0;         ///< a rough cost of one sample on one core
 
   void declare(Settings& settings);
 };

@@ -1,7 +1,7 @@
 #include <deque>
 
 #include "pointveil/core/text.h"
-#include "pointveil/data/listing.h"
+#include "pointveil/data/scan_set.h"
 #include "pointveil/workflows/experiment.h"
 #include "pointveil/workflows/run_monitor.h"
 
@@ -21,6 +21,19 @@ Json list_of_tables() {
     rows.push_back({{"table", name}, {"title", table.title}, {"data", data}});
   }
   return {{"rows", rows}};
+}
+
+/// Whether any training scan has. It reads as far as the first that does.
+bool has_colour(const std::string& path, data::Reading reading, const Monitor& monitor) {
+  reading.ignore_labels = true;
+  const data::ScanSet scans(path, reading);
+  Monitor quiet;
+  return std::ranges::any_of(scans.sources(scans.training_split(quiet)), [&](const auto& source) {
+    const auto read = [&] {
+      return data::Scan::read(source, reading, {}, data::Scan::Keep::kSummary, monitor);
+    };
+    return about(source.path, read).summary.white > 0;
+  });
 }
 
 /// Where the caller has each dataset.
@@ -73,8 +86,9 @@ class Reproduction {
     if (!request_.dry_run && std::ranges::none_of(table_.cells, [&](const auto& cell) {
           return !cell.quoted && has_data(cell);
         })) {
-      throw UsageError("{} needs {}: give --data NAME=PATH for each, or try --small or --dry-run",
-                       request_.table, fmt::join(missing_, " and "));
+      throw UsageError("{} needs {}: give --data NAME=PATH for each, or try {}--dry-run",
+                       request_.table, fmt::join(missing_, " and "),
+                       request_.small ? "" : "--small or ");
     }
     Json rows = Json::array();
     for (size_t i = 0; i < table_.cells.size(); ++i)
@@ -112,6 +126,14 @@ class Reproduction {
         [&](const auto& stage) { return stage && missing_.contains(stage->data); });
   }
 
+  bool suits_data(const PaperTable::Cell& cell) {
+    if (!cell.pretraining || !cell.pretraining->needs_colour) return true;
+    const std::string path = places_.of(cell.pretraining->data);
+    if (has_colour(path, request_.reading, monitor_)) return true;
+    warnings_.insert(fmt::format("The row '{}' is left out, as {} has no colour.", cell.row, path));
+    return false;
+  }
+
   /// It also finds a wrong folder now, rather than after days of pre-training.
   void check_layout(const std::string& name, const std::string& path) {
     const data::Listing listing = data::Listing::of(path, request_.reading);
@@ -123,6 +145,8 @@ class Reproduction {
   void note_own_deviations() {
     const RecipeChoice& recipe = request_.recipe;
     std::vector<std::string> changes = recipe.overrides;
+    for (const std::string& change : request_.pretrain_changes)
+      changes.push_back(change + " in pre-training");
     if (request_.pretrain_steps)
       changes.push_back(fmt::format("{} steps of pre-training", *request_.pretrain_steps));
     if (recipe.steps) changes.push_back(fmt::format("{} steps of fine-tuning", *recipe.steps));
@@ -146,7 +170,7 @@ class Reproduction {
 
   Json row_of(const PaperTable::Cell& cell, const Chain& chain) {
     Json result = Json::object();
-    if (!cell.quoted && !request_.dry_run && has_data(cell)) {
+    if (!cell.quoted && !request_.dry_run && has_data(cell) && suits_data(cell)) {
       monitor_.run = fmt::format("{}, {}", cell.row, cell.column);
       if (chain.pretraining != nullptr)
         result = result_of(*chain.pretraining, *cell.pretraining, {});

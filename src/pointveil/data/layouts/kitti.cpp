@@ -94,9 +94,10 @@ AnnotationSource annotation_of(const Entry& frame) {
     return above(frame.path, 2) / folder / (frame.name + extension);
   };
   const Path labels = in("label_2", ".txt");
+  const Path calibration = in("calib", ".txt");
+  const Path image = in("image_2", ".png");
   return {.read =
-              [labels, calibration = in("calib", ".txt"),
-               image = in("image_2", ".png")](bool with_objects) {
+              [labels, calibration, image](bool with_objects) {
                 Annotation found{.camera = camera_of(calibration, image)};
                 if (with_objects)
                   found.objects = about(labels, [&] {
@@ -104,6 +105,7 @@ AnnotationSource annotation_of(const Entry& frame) {
                   });
                 return found;
               },
+          .files = {labels, calibration, image},
           .has_objects = exists(labels),
           .is_sweep = true};
 }

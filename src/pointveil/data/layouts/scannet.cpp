@@ -109,17 +109,18 @@ io::Table read_raw_owners(const Entry& entry, const io::FieldChoice& choice) {
 
 /// Boxes are not shipped, but derived from the objects' aligned vertices.
 AnnotationSource raw_annotation(const Entry& entry, bool has_objects) {
-  return {
-      .read =
-          [mesh = entry.path, files = entry.more, name = entry.name](bool with_objects) {
-            Annotation found{.alignment = scannet_alignment(mesh.parent_path() / (name + ".txt"))};
-            if (with_objects)
-              found.objects =
-                  ScanNetObjects::read(files).for_detection().boxes(mesh, *found.alignment);
-            return found;
-          },
-      .has_objects = has_objects,
-      .has_owners = has_objects};
+  const Path about_scan = entry.path.parent_path() / (entry.name + ".txt");
+  return {.read =
+              [mesh = entry.path, files = entry.more, about_scan](bool with_objects) {
+                Annotation found{.alignment = scannet_alignment(about_scan)};
+                if (with_objects)
+                  found.objects =
+                      ScanNetObjects::read(files).for_detection().boxes(mesh, *found.alignment);
+                return found;
+              },
+          .files = {about_scan},
+          .has_objects = has_objects,
+          .has_owners = has_objects};
 }
 
 std::vector<Object> exported_objects(const Path& npy) {
@@ -217,7 +218,7 @@ Listing list_scannet_of_votenet(const Download& download) {
     if (exists(beside("_sem_label.npy"))) entry.more = {beside("_sem_label.npy")};
     const Path boxes = beside("_bbox.npy");
     if (!exists(boxes)) continue;
-    entry.annotation = AnnotationSource::of([boxes] { return exported_objects(boxes); });
+    entry.annotation = AnnotationSource::of({boxes}, [boxes] { return exported_objects(boxes); });
     if (!download.reading.boxes) continue;
     entry.annotation.has_owners = !entry.more.empty() && exists(beside("_ins_label.npy"));
     if (entry.annotation.has_owners)

@@ -58,7 +58,7 @@ std::vector<Object> extracted_objects(const Path& path) {
 }
 
 AnnotationSource annotation_in(const Path& path, std::vector<Object> (*read)(const Path&)) {
-  return AnnotationSource::of([=] { return read(path); }, exists(path));
+  return AnnotationSource::of({path}, [=] { return read(path); }, exists(path));
 }
 
 void list_prepared(const Download& download, Listing& listing) {

@@ -133,8 +133,9 @@ Listing list_waymo(const Download& download) {
     frame.name += "/" + number;
     frame.read_table = read_waymo_frame;
     const int64_t index = *number_in<int64_t>(number);
-    frame.annotation = AnnotationSource::of([=] { return last->objects(labels, index); },
-                                            frame.split != Split::kTest && exists(labels));
+    frame.annotation = AnnotationSource::of(
+        {labels}, [=] { return last->objects(labels, index); },
+        frame.split != Split::kTest && exists(labels));
     frame.annotation.is_sweep = true;
   }
   return listing;
