@@ -13,6 +13,8 @@ TEST(BoxText, GivesTheSameBoxHoweverItWasSaved) {
         "\xEF\xBB\xBF\r\n 1.5\t-2\t3\t4\t5\t6\t0.5\tnight stand\r\n\r\n",
         "1.5, -2, 3, 4, 5, 6, 0.5, \"night stand\",,\n,,,,\n", "1,5;-2;3;4;5;6;0,5;night stand\n",
         "1,5 -2 3 4 5 6 0,5 night stand\n",
+        "x, y, z, dx, dy, dz, yaw, class\n1.5, -2, 3, 4, 5, 6, 0.5, night stand\n",
+        "x,y,z,l,w,h,yaw,class\n(m),m,m,m,m,m,deg,\n1.5,-2,3,4,5,6,28.64788976,night stand\n",
         "Room 12, labelled on 3 May 2026\n\nX,Y,Z,DX,DY,DZ,Yaw,Class\n1.5,-2,3,4,5,6,0.5,night "
         "stand\n",
         "# format: [x y z dx dy dz heading_angle category_name]\n1.5 -2 3 4 5 6 0.5 night stand # "

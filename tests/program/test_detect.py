@@ -151,6 +151,12 @@ def test_box_files_are_found_where_people_put_them(tmp_path):
     assert learnt(note) == {"post": 2, "Crate": 4}
 
 
+def test_a_damaged_file_of_boxes_is_named_and_not_taken_for_a_cloud(tmp_path):
+    boxes = write_yard(tmp_path / "a.ply", 0).with_suffix(".txt")
+    boxes.write_text("x,y,z,dx,dy,dz,yaw,class\nnan,1,1,1,1,1,0,post\n1,1,1,1,1,1,0,post\n")
+    assert "a.txt: line 2" in ok("info", tmp_path)["warnings"][0]
+
+
 def test_mistakes_are_named(detector, yards, segmenter, survey, run, tmp_path):
     out = ("--out", tmp_path / "run")
     assert "x y z dx dy dz yaw class" in refused(2, "finetune", survey, *CENTERPOINT, *out)

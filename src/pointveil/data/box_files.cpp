@@ -35,16 +35,20 @@ std::vector<Path> candidates_for(const Path& cloud) {
   return paths;
 }
 
-/// Those at its start; nothing if it is not a file of boxes.
-std::optional<size_t> boxes_counted_in(const Path& path) try {
+/// Those at its start; nothing if it is not a file of boxes. A damaged one with their header counts
+/// as one box, so that reading it names the fault.
+std::optional<size_t> boxes_counted_in(const Path& path) {
   constexpr size_t kSampled = 1 << 16;
-  const MappedFile file(path);
-  const std::string_view text = file.bytes();
-  return io::parse_boxes(text.substr(0, text.size() > kSampled ? text.find_last_of("\r\n", kSampled)
-                                                               : text.size()))
-      .size();
-} catch (const Error&) {
-  return std::nullopt;
+  bool has_header = false;
+  try {
+    const MappedFile file(path);
+    std::string_view text = file.bytes();
+    if (text.size() > kSampled) text = text.substr(0, text.find_last_of("\r\n", kSampled));
+    has_header = io::has_box_header(text);
+    return io::parse_boxes(text).size();
+  } catch (const Error&) {
+    return has_header ? std::optional<size_t>(1) : std::nullopt;
+  }
 }
 
 AnnotationSource boxes_in(const std::vector<Path>& paths) {

@@ -16,6 +16,7 @@ using Cells = std::vector<std::string_view>;
 enum Field : uint8_t { kX, kY, kZ, kLength, kWidth, kHeight, kYaw, kClass, kFields };
 
 constexpr std::string_view kExpected = "x y z dx dy dz yaw class";
+constexpr int kMostTitles = 40;
 
 /// Where the fields are in a row.
 struct Columns {
@@ -42,6 +43,10 @@ std::optional<Field> field_named(std::string_view name) {
   return std::nullopt;
 }
 
+int64_t fields_named_in(const Cells& cells) {
+  return std::ranges::count_if(cells, [](auto cell) { return field_named(cell).has_value(); });
+}
+
 /// Of several columns that may be the class: 0 for the likeliest.
 int rank_as_class(std::string_view cell) {
   const std::string name = plain_name(cell);
@@ -56,6 +61,11 @@ std::string_view content_of(const Lines& lines) {
   return line.substr(colon != std::string_view::npos
                          ? colon + 1
                          : std::min(line.size(), line.find_first_not_of(" \t#/%")));
+}
+
+bool says_degrees(std::string_view cell) {
+  return lower_case(cell).find("deg") != std::string::npos ||
+         cell.find("°") != std::string_view::npos;
 }
 
 /// Nothing unless `cells` name most fields. If they do not name each just once, a comment is taken
@@ -77,8 +87,7 @@ std::optional<Columns> box_header(const Cells& cells, const Lines& lines) {
     if (field) found.emplace(*field, columns.count - 1);
     const auto yaw = found.find(kYaw);
     if (yaw != found.end() && yaw->second + 1 == columns.count)
-      columns.in_degrees = lower_case(cell).find("deg") != std::string::npos ||
-                           cell.find("°") != std::string_view::npos;
+      columns.in_degrees = says_degrees(cell);
   }
   if (found.size() < kFields - 2) return std::nullopt;
   for (size_t field = 0; field < kFields; ++field) {
@@ -91,20 +100,28 @@ std::optional<Columns> box_header(const Cells& cells, const Lines& lines) {
   return columns;
 }
 
-/// The one that gives the first lines the most numbers. Commas may be decimal, so they come last.
+bool is_row_of_units(const Cells& cells, const Columns& columns) {
+  const auto in = [&](Field field) {
+    return columns.places[field] < cells.size() ? plain_name(cells[columns.places[field]]) : "";
+  };
+  return count_numbers(cells) == 0 && (metres_in(in(kX)) || in(kClass).empty());
+}
+
+/// The one that gives the first lines the most numbers, and then the most names of fields. Commas
+/// may be decimal, so they come last.
 char box_separator(std::string_view text) {
   constexpr int kSampledLines = 50;
   const auto yield = [&](char separator) {
     Splitter splitter(separator);
     Lines lines(text);
-    int64_t most = 0;
+    int64_t numbers = 0;
+    int64_t most_names = 0;
     for (int i = 0; i < kSampledLines && lines.next(); ++i) {
       const Cells& cells = splitter.split(content_of(lines));
-      const int64_t names =
-          std::ranges::count_if(cells, [](auto cell) { return field_named(cell).has_value(); });
-      most = std::max({most, count_numbers(cells), names});
+      numbers = std::max(numbers, count_numbers(cells));
+      most_names = std::max(most_names, fields_named_in(cells));
     }
-    return std::min<int64_t>(most, kClass);
+    return std::pair(std::min<int64_t>(numbers, kClass), std::min<int64_t>(most_names, kClass));
   };
   return std::ranges::max({';', '\t', '|', kBlanks, ','}, {}, yield);
 }
@@ -165,9 +182,17 @@ void check_box(const Box& box) {
   }
 }
 
+bool has_box_header(std::string_view text) {
+  Splitter splitter(box_separator(text));
+  Lines lines(text);
+  for (int i = 0; i <= kMostTitles && lines.next(); ++i) {
+    if (fields_named_in(splitter.split(content_of(lines))) >= kClass) return true;
+  }
+  return false;
+}
+
 std::vector<Object> parse_boxes(std::string_view text) {
   constexpr int64_t kFewestNumbersOfRow = 3;
-  constexpr int kMostTitles = 40;
   const char separator = box_separator(text);
   Splitter splitter(separator);
   Columns columns;
@@ -179,6 +204,10 @@ std::vector<Object> parse_boxes(std::string_view text) {
     if (!is_row) {
       if (const auto header = box_header(cells, lines)) {
         columns = *header;
+        continue;
+      }
+      if (objects.empty() && columns.are_named && is_row_of_units(cells, columns)) {
+        columns.in_degrees = columns.in_degrees || std::ranges::any_of(cells, says_degrees);
         continue;
       }
       if (lines.is_comment() || (objects.empty() && !columns.are_named && ++titles <= kMostTitles))

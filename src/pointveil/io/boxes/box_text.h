@@ -13,6 +13,9 @@ inline constexpr size_t kMostBoxes = 100'000;
 /// rows has no boxes. Errors give the cause alone.
 std::vector<Object> parse_boxes(std::string_view text);
 
+/// Whether its header is that of boxes, whatever its rows are.
+bool has_box_header(std::string_view text);
+
 /// Refuses a box that is not finite, or whose sizes are not above 0.
 void check_box(const Box& box);
 
