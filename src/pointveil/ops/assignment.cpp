@@ -61,6 +61,7 @@ Tensor cheapest_assignment(const Tensor& costs) {
   const Tensor exact = costs.detach().cpu().to(at::kDouble);
   const int64_t rows = costs.size(1);
   const Tensor columns = at::zeros({costs.size(0), rows}, at::kLong);
+  if (rows == 0) return columns.to(costs.device());
   at::parallel_for(0, costs.size(0), 1, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i)
       assign(exact.accessor<double, 3>()[i], elements<int64_t>(columns).subspan(i * rows, rows));

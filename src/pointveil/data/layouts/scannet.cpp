@@ -166,7 +166,7 @@ std::vector<int32_t> exported_owners(const Entry& entry) {
 }
 
 io::Table read_export(const Entry& entry, const io::FieldChoice& choice) {
-  const io::Table points = io::read_table(entry.path, {{"x", "y", "z", "red", "green", "blue"}});
+  io::Table points = io::read_table(entry.path, {{"x", "y", "z", "red", "green", "blue"}});
   if (entry.more.empty() || choice.ignore_labels) return points;
   return entry.annotation.has_owners ? with_labels(points, exported_owners(entry))
                                      : with_ids(entry, points, codes_in(entry.more[0]));
