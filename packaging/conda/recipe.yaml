@@ -54,6 +54,7 @@ requirements:
     - ${{ pin_compatible("libsvm") }}
     - ${{ pin_compatible("laz-perf") }}
     - ${{ pin_compatible("liblzf") }}
+    - sqlite >=3.45 # older builds overwrite the library that proj needs
     - nlohmann_json # the library's headers include it
   run_constraints:
     - pytorch 2.14.* # for pointveil.ops
