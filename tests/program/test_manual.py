@@ -53,8 +53,11 @@ def home(tmp_path_factory):
         xyz, codes = landscape(seed, side=20)
         codes[:200] = np.arange(200) % 5 + 2
         write_las(folder / f"{name}.laz", xyz, codes)
-    for name in ("shapes", "moved-shapes", "labelled-shapes", "ShapeNet55", "modelnet40"):
+    shutil.copytree(folder / "labelled", folder / "aerial")
+    for name in ("shapes", "moved-shapes", "labelled-shapes"):
         write_shapes(folder / name)
+    for name in ("ShapeNet55", "modelnet40", "modelnet10"):
+        shutil.copytree(folder / "shapes", folder / name)
     write_tools(folder / "labelled-parts")
     rng = np.random.default_rng(0)
     for kind in range(5):
