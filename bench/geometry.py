@@ -5,6 +5,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -53,6 +54,17 @@ def ours(row: Row, folder: Path) -> Measurement:
     return timed(row, NATIVE, row.job, folder / "in", folder / "out", row.count)
 
 
+def agreement(row: Row, folder: Path) -> float:
+    expected = load_file(folder / "out")["result"]
+    found = np.load(folder / "result.npy").reshape(expected.shape)
+    if row.job == "farthest":
+        same = np.mean([np.isin(a, b).mean() for a, b in zip(found, expected, strict=True)])
+    else:
+        order: Callable[..., NDArray[np.float32]] = np.sort if row.job == "nearest" else np.asarray
+        same = np.isclose(order(found), order(expected), rtol=1e-6, atol=1e-5).mean()
+    return float(same)
+
+
 def peer(name: str, row: Row, folder: Path) -> Measurement:
     """It must give our result, except where rounding or another precision turns a near tie."""
     kind = "pytorch3d" if name == "pytorch3d" else "others"
@@ -61,13 +73,9 @@ def peer(name: str, row: Row, folder: Path) -> Measurement:
     script = ROOT / "bench/peers/run.py"
     result = timed(row, ROOT / f".env-{kind}/bin/python", script, name, row.job, folder, row.count)
 
-    expected = load_file(folder / "out")["result"]
-    found = np.load(folder / "result.npy").reshape(expected.shape)
-    if row.job == "farthest":
-        same = np.mean([np.isin(a, b).mean() for a, b in zip(found, expected, strict=True)])
-    else:
-        order: Callable[..., NDArray[np.float32]] = np.sort if row.job == "nearest" else np.asarray
-        same = np.isclose(order(found), order(expected), rtol=1e-6, atol=1e-5).mean()
+    # Apart, as each later process would inherit this one's peak of memory.
+    with ProcessPoolExecutor(1) as pool:
+        same = pool.submit(agreement, row, folder).result()
     if same < 0.99:
         raise SystemExit(f"{name} agrees with only {same:.1%} of our result")
     return result
