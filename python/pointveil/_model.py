@@ -31,8 +31,8 @@ class Model:
     """It gives what the commands give for the same points in a file. Threads may share one.
 
     `xyz` is [N, 3]; a model of shapes also takes several at once, [B, N, 3]. A model of scenes
-    takes `colour` [N, 3], and `intensity`, `return_number`, `number_of_returns` and
-    `classification`, each [N].
+    takes `colour` [N, 3], and `intensity`, `elongation`, `return_number`, `number_of_returns`, and
+    `classification` or `label`, each [N].
     """
 
     def __init__(self, native: _native.Model) -> None:

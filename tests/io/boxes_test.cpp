@@ -13,6 +13,8 @@ TEST(BoxText, GivesTheSameBoxHoweverItWasSaved) {
         "\xEF\xBB\xBF\r\n 1.5\t-2\t3\t4\t5\t6\t0.5\tnight stand\r\n\r\n",
         "1.5, -2, 3, 4, 5, 6, 0.5, \"night stand\",,\n,,,,\n", "1,5;-2;3;4;5;6;0,5;night stand\n",
         "1,5 -2 3 4 5 6 0,5 night stand\n",
+        "# x y z dx dy dz yaw class\n# not degrees\n1.5 | -2 | 3 | 4 | 5 | 6 | 0.5 | night stand\n",
+        "x,y,z,l,w,h,yaw,class,tilt\nm,m,m,m,m,m,rad,,deg\n1.5,-2,3,4,5,6,0.5,night stand,9\n",
         "x, y, z, dx, dy, dz, yaw, class\n1.5, -2, 3, 4, 5, 6, 0.5, night stand\n",
         "x,y,z,l,w,h,yaw,class\n(m),m,m,m,m,m,deg,\n1.5,-2,3,4,5,6,28.64788976,night stand\n",
         "Room 12, labelled on 3 May 2026\n\nX,Y,Z,DX,DY,DZ,Yaw,Class\n1.5,-2,3,4,5,6,0.5,night "
@@ -32,7 +34,8 @@ TEST(BoxText, GivesTheSameBoxHoweverItWasSaved) {
         << text;
   }
   EXPECT_EQ(io::parse_boxes("0 0 0 1 1 1 0 3.000e+00")[0].label, "3");
-  for (const char* none : {"", "\n", "# nothing here\n", "x,y,z,dx,dy,dz,yaw,class\n"})
+  EXPECT_EQ(io::parse_boxes("0\t0\t0\t1\t1\t1\t0\ttype 1")[0].label, "type 1");
+  for (const char* none : {"", "\n", "# nothing here\n", "# room 12\nx,y,z,dx,dy,dz,yaw,class\n"})
     EXPECT_TRUE(io::parse_boxes(none).empty());
 }
 

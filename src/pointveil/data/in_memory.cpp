@@ -25,7 +25,8 @@ void check_points(const Tensor& xyz, int64_t most_dimensions, std::string_view w
 /// A file may have columns of no use to us. A field that is given by name is meant to be used.
 void check_field(const std::string& name, const Tensor& values, int64_t points) {
   const std::vector<std::string> known{"colour",        "intensity",         "elongation",
-                                       "return_number", "number_of_returns", "classification"};
+                                       "return_number", "number_of_returns", "classification",
+                                       "label"};
   if (std::ranges::count(known, name) == 0)
     throw UsageError("unknown field '{}': {}", name, suggest(name, known));
   const int64_t width = name == "colour" ? 3 : 1;

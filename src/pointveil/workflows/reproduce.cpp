@@ -1,6 +1,7 @@
 #include <deque>
 
 #include "pointveil/core/text.h"
+#include "pointveil/data/attempts.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/workflows/experiment.h"
 #include "pointveil/workflows/run_monitor.h"
@@ -29,10 +30,12 @@ bool has_colour(const std::string& path, data::Reading reading, const Monitor& m
   const data::ScanSet scans(path, reading);
   Monitor quiet;
   return std::ranges::any_of(scans.sources(scans.training_split(quiet)), [&](const auto& source) {
-    const auto read = [&] {
-      return data::Scan::read(source, reading, {}, data::Scan::Keep::kSummary, monitor);
-    };
-    return about(source.path, read).summary.white > 0;
+    float white = 0;
+    data::failure_of(source.path, [&] {  // training names it, or skips it
+      white =
+          data::Scan::read(source, reading, {}, data::Scan::Keep::kSummary, monitor).summary.white;
+    });
+    return white > 0;
   });
 }
 

@@ -24,6 +24,11 @@ struct Columns {
   size_t count = kFields;
   bool in_degrees = false;
   bool are_named = false;
+
+  /// Empty if the row ends before it.
+  std::string_view cell_of(Field field, const Cells& cells) const {
+    return places[field] < cells.size() ? cells[places[field]] : "";
+  }
 };
 
 std::optional<Field> field_named(std::string_view name) {
@@ -101,27 +106,26 @@ std::optional<Columns> box_header(const Cells& cells, const Lines& lines) {
 }
 
 bool is_row_of_units(const Cells& cells, const Columns& columns) {
-  const auto in = [&](Field field) {
-    return columns.places[field] < cells.size() ? plain_name(cells[columns.places[field]]) : "";
-  };
-  return count_numbers(cells) == 0 && (metres_in(in(kX)) || in(kClass).empty());
+  return count_numbers(cells) == 0 && (metres_in(plain_name(columns.cell_of(kX, cells))) ||
+                                       plain_name(columns.cell_of(kClass, cells)).empty());
 }
 
-/// The one that gives the first lines the most numbers, and then the most names of fields. Commas
-/// may be decimal, so they come last.
+/// The one that gives the first lines the most numbers or names of fields, and then the most
+/// numbers. Commas may be decimal, so they come last.
 char box_separator(std::string_view text) {
   constexpr int kSampledLines = 50;
   const auto yield = [&](char separator) {
     Splitter splitter(separator);
     Lines lines(text);
     int64_t numbers = 0;
-    int64_t most_names = 0;
+    int64_t names = 0;
     for (int i = 0; i < kSampledLines && lines.next(); ++i) {
       const Cells& cells = splitter.split(content_of(lines));
       numbers = std::max(numbers, count_numbers(cells));
-      most_names = std::max(most_names, fields_named_in(cells));
+      names = std::max(names, fields_named_in(cells));
     }
-    return std::pair(std::min<int64_t>(numbers, kClass), std::min<int64_t>(most_names, kClass));
+    return std::pair(std::min<int64_t>(std::max(numbers, names), kClass),
+                     std::min<int64_t>(numbers, kClass));
   };
   return std::ranges::max({';', '\t', '|', kBlanks, ','}, {}, yield);
 }
@@ -206,12 +210,12 @@ std::vector<Object> parse_boxes(std::string_view text) {
         columns = *header;
         continue;
       }
+      if (lines.is_comment()) continue;
       if (objects.empty() && columns.are_named && is_row_of_units(cells, columns)) {
-        columns.in_degrees = columns.in_degrees || std::ranges::any_of(cells, says_degrees);
+        columns.in_degrees = columns.in_degrees || says_degrees(columns.cell_of(kYaw, cells));
         continue;
       }
-      if (lines.is_comment() || (objects.empty() && !columns.are_named && ++titles <= kMostTitles))
-        continue;
+      if (objects.empty() && !columns.are_named && ++titles <= kMostTitles) continue;
     }
     if (objects.size() == kMostBoxes)
       lines.fail(fmt::format("a file may have {} boxes", kMostBoxes));
