@@ -53,7 +53,8 @@ def yards(tmp_path_factory):
 @pytest.fixture(scope="session")
 def detector(yards, tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "detector"
-    ok("finetune", yards, *detect("centerpoint"), "--out", folder)
+    # Long enough to find every box, however the processor rounds.
+    ok("finetune", yards, *detect("centerpoint"), "--steps", 1000, "--batch", 4, "--out", folder)
     return folder
 
 

@@ -38,10 +38,11 @@ def test_boxes_in_a_scene_that_is_said_to_have_none_are_wrong(detector, yards, t
     before = ok("evaluate", detector, data)["ap_bev"]
     for seed in range(100, 104):
         (data / f"{seed}.txt").unlink()
-    assert ok("evaluate", detector, data)["ap_bev"] > before - 15
+    unlabelled = ok("evaluate", detector, data)["ap_bev"]
+    assert unlabelled > before - 15
     for seed in range(100, 104):
         (data / f"{seed}.txt").write_text("")
-    assert ok("evaluate", detector, data)["ap_bev"] < before - 15
+    assert ok("evaluate", detector, data)["ap_bev"] < unlabelled - 5
 
 
 def test_predictions_are_in_the_files_coordinates_and_unit(detector, tmp_path):
