@@ -17,15 +17,15 @@ TEST(BoxText, GivesTheSameBoxHoweverItWasSaved) {
         "x,y,z,l,w,h,yaw,class,tilt\nm,m,m,m,m,m,rad,,deg\n1.5,-2,3,4,5,6,0.5,night stand,9\n",
         "x, y, z, dx, dy, dz, yaw, class\n1.5, -2, 3, 4, 5, 6, 0.5, night stand\n",
         "x,y,z,l,w,h,yaw,class\n(m),m,m,m,m,m,deg,\n1.5,-2,3,4,5,6,28.64788976,night stand\n",
-        "Room 12, labelled on 3 May 2026\n\nX,Y,Z,DX,DY,DZ,Yaw,Class\n1.5,-2,3,4,5,6,0.5,night "
-        "stand\n",
-        "# format: [x y z dx dy dz heading_angle category_name]\n1.5 -2 3 4 5 6 0.5 night stand # "
-        "by the door",
+        ("Room 12, labelled on 3 May 2026\n\nX,Y,Z,DX,DY,DZ,Yaw,Class\n1.5,-2,3,4,5,6,0.5,night "
+         "stand\n"),
+        ("# format: [x y z dx dy dz heading_angle category_name]\n1.5 -2 3 4 5 6 0.5 night stand # "
+         "by the door"),
         "# x y z is the centre and dx dy dz the size\n1.5 -2 3 4 5 6 0.5 night stand",
         "name,x,y,z,l,w,h,yaw,class_id,class_name\nbox 1,1.5,-2,3,4,5,6,0.5,7,night stand",
         "# x y z dx dy dz yaw class\n1.5 -2 3 4 5 6 0.5 night stand\n# the end\n",
-        "id;Label;Height (m);Width;Length;center_x;center_y;center_z;Heading (deg);note\n"
-        "7;night stand;6;5;4;1.5;-2;3;28.64788976;\n"}) {
+        ("id;Label;Height (m);Width;Length;center_x;center_y;center_z;Heading (deg);note\n"
+         "7;night stand;6;5;4;1.5;-2;3;28.64788976;\n")}) {
     const std::vector<Object> objects = io::parse_boxes(text);
     ASSERT_EQ(objects.size(), 1) << text;
     EXPECT_EQ(objects[0].label, "night stand") << text;
