@@ -9,7 +9,7 @@ namespace pointveil::data {
 /// From [N, 3] or [B, N, 3].
 std::vector<io::Geometry> shapes_in_memory(const Tensor& xyz);
 
-/// From [N, 3], and fields that are each [N] or [N, C] and named as the arrays of an .npz file.
+/// From [N, 3], and fields that are each [N], or [N, 3] for colour. Unknown names are refused.
 ScanSource scan_in_memory(const Tensor& xyz, const NamedTensors& fields, const Reading& reading);
 
 }  // namespace pointveil::data

@@ -17,8 +17,8 @@ struct Points {
   /// [N, 3], of any type of number. Map coordinates need float64. A model of shapes also takes
   /// several at once: [B, N, 3].
   Tensor xyz;
-  /// For a model of scenes: "colour" [N, 3]; "intensity", "return_number", "number_of_returns" and
-  /// "classification", each [N].
+  /// For a model of scenes: "colour" [N, 3]; "intensity", "elongation", "return_number",
+  /// "number_of_returns", and "classification" or "label", each [N].
   NamedTensors fields;
 };
 
