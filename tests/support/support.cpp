@@ -18,20 +18,20 @@ Tensor weights_for(const Tensor& output) {
   return normal(output.sizes(), random).type_as(output);
 }
 
-void with_references(const std::function<void()>& check) {
-  SCOPED_TRACE("reference");
-  Context plain = context();
-  plain.reference = true;
-  const ContextScope scope(plain);
+void with_back_end(const char* name, bool Context::* choice, const std::function<void()>& check) {
+  SCOPED_TRACE(name);
+  Context chosen = context();
+  chosen.*choice = true;
+  const ContextScope scope(chosen);
   check();
 }
 
+void with_references(const std::function<void()>& check) {
+  with_back_end("reference", &Context::reference, check);
+}
+
 void with_gpu_kernels(const std::function<void()>& check) {
-  SCOPED_TRACE("the GPU's kernels");
-  Context trial = context();
-  trial.gpu_kernels = true;
-  const ContextScope scope(trial);
-  check();
+  with_back_end("the GPU's kernels", &Context::gpu_kernels, check);
 }
 
 /// Compares each input's gradient with a central difference along a random direction, in float64.

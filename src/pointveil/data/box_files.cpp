@@ -37,18 +37,18 @@ std::vector<Path> candidates_for(const Path& cloud) {
 
 /// Those at its start; nothing if it is not a file of boxes. A damaged one with their header counts
 /// as one box, so that reading it names the fault.
-std::optional<size_t> boxes_counted_in(const Path& path) {
+std::optional<size_t> boxes_counted_in(const Path& path) try {
   constexpr size_t kSampled = 1 << 16;
-  bool has_header = false;
+  const MappedFile file(path);
+  std::string_view text = file.bytes();
+  if (text.size() > kSampled) text = text.substr(0, text.find_last_of("\r\n", kSampled));
   try {
-    const MappedFile file(path);
-    std::string_view text = file.bytes();
-    if (text.size() > kSampled) text = text.substr(0, text.find_last_of("\r\n", kSampled));
-    has_header = io::has_box_header(text);
     return io::parse_boxes(text).size();
   } catch (const Error&) {
-    return has_header ? std::optional<size_t>(1) : std::nullopt;
+    return io::has_box_header(text) ? std::optional<size_t>(1) : std::nullopt;
   }
+} catch (const Error&) {  // it cannot even be read as text
+  return std::nullopt;
 }
 
 AnnotationSource boxes_in(const std::vector<Path>& paths) {

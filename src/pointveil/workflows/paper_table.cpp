@@ -15,8 +15,10 @@ namespace {
 
 constexpr int64_t kMostOfAStage = 1'000'000'000;
 
-Json common_part(const std::string& kind) {
-  return parse_yaml(common_table_files().at(kind + ".yaml"));
+const Json& common_part(const std::string& kind) {
+  static const Json parts{{"datasets", parse_yaml(common_table_files().at("datasets.yaml"))},
+                          {"stages", parse_yaml(common_table_files().at("stages.yaml"))}};
+  return parts.at(kind);
 }
 
 std::vector<std::string> keys_of(const Json& object) {
@@ -98,7 +100,8 @@ class TableReader {
   Json merged(const Layers& patches) {
     std::string base;
     for (const Json& patch : patches) base = patch.value("like", base);
-    Json stage = base.empty() ? Json::object() : merged({entry_named(stages_, base, "stage")});
+    Json stage =
+        base.empty() ? Json::object() : merged({entry_named(common_part("stages"), base, "stage")});
     for (const Json& patch : patches) {
       stage.merge_patch(patch);
       add_deviations(patch);
@@ -113,7 +116,6 @@ class TableReader {
   }
 
   bool small_;
-  Json stages_ = common_part("stages");
   PaperTable table_;
 };
 

@@ -132,7 +132,8 @@ class Reproduction {
   bool suits_data(const PaperTable::Cell& cell) {
     if (!cell.pretraining || !cell.pretraining->needs_colour) return true;
     const std::string path = places_.of(cell.pretraining->data);
-    if (has_colour(path, request_.reading, monitor_)) return true;
+    if (!coloured_.contains(path)) coloured_[path] = has_colour(path, request_.reading, monitor_);
+    if (coloured_[path]) return true;
     warnings_.insert(fmt::format("The row '{}' is left out, as {} has no colour.", cell.row, path));
     return false;
   }
@@ -229,6 +230,7 @@ class Reproduction {
   std::deque<Experiment> experiments_;
   std::vector<Chain> chains_;                ///< one for each cell
   std::set<std::string> checked_, missing_;  ///< names of datasets
+  std::map<std::string, bool> coloured_;     ///< by path, as finding out may read every scan
   std::set<std::string> warnings_;
   std::map<std::string, Json> results_;
   Json facts_ = Json::object();
