@@ -9,6 +9,9 @@ input:
   elastic: 0
   colour_shift: 0.1
   field_dropout: 0.2
+  slope: 0.8
+  low_noise: 0.3
+  min_density: 0.06
 encoder:
   name: eq-net
   widths: [16, 32, 48, 64, 64]

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "pointveil/ops/boxes.h"
+#include "pointveil/transforms/low_noise.h"
 #include "pointveil/transforms/scene_features.h"
 
 namespace pointveil::transforms {
@@ -22,6 +23,11 @@ Tensor within(const Tensor& xyz, const Tensor& low, const Tensor& high) {
 
 PointCloud where(const PointCloud& scene, const Tensor& kept) {
   return scene.select(kept.nonzero().flatten());
+}
+
+/// It would stretch the extent that heads normalise by, and draw farthest-point samples.
+PointCloud without_low_noise(const PointCloud& scene, double voxel) {
+  return where(scene, ~find_low_noise((scene.xyz - scene.xyz.amin(0)) / voxel));
 }
 
 /// A part of at least half the extent along each axis, with `least` points and a box's centre.
@@ -104,6 +110,7 @@ Framed frame(PointCloud scene, const FrameInput& input, Random* random) {
   const Tensor corners = at::tensor(input.range, at::kDouble).to(at::kFloat);
   const bool has_range = !input.range.empty();
   if (has_range) scene = cut_to(std::move(scene), corners.slice(0, 0, 3), corners.slice(0, 3));
+  if (!has_range) scene = without_low_noise(scene, input.voxel);
   scene = scene.select(draws.choose(std::min(input.points, scene.size()), scene.size()));
 
   const Tensor origin = has_range ? at::zeros({3}) : middle_of_floor(scene.xyz);

@@ -4,8 +4,11 @@
 #include <numbers>
 
 #include "pointveil/ops/voxels.h"
+#include "pointveil/transforms/degrade.h"
 #include "pointveil/transforms/elastic.h"
+#include "pointveil/transforms/low_noise.h"
 #include "pointveil/transforms/scene_features.h"
+#include "pointveil/transforms/terrain.h"
 
 namespace pointveil::transforms {
 namespace {
@@ -17,6 +20,12 @@ constexpr double kLatticePeriod = 256;
 /// faces, where rounding would decide their side.
 constexpr double kLatticePhase = 0.37191;
 
+// The shares of the crops that are bent to random terrain, and that are thinned.
+constexpr double kBentShare = 0.7;
+constexpr double kThinnedShare = 0.35;
+
+constexpr double kTerrainWidth = 32;  // in voxels
+
 /// For row vectors: x is flipped or not, and then the points turn about z.
 Tensor turned(const Tensor& matrix, bool flip, double angle) {
   if (flip) matrix[0][0].neg_();
@@ -26,13 +35,19 @@ Tensor turned(const Tensor& matrix, bool flip, double angle) {
       at::tensor({c, s, 0.0, -s, c, 0.0, 0.0, 0.0, 1.0}, matrix.options()).view({3, 3}));
 }
 
-/// The paper's features count from `corner`, [3] in voxels.
+/// The paper's features count from `corner`, [3] in voxels, raised above any low noise.
+Tensor metres_from(Tensor corner, const Tensor& xyz, double voxel) {
+  const Tensor heights = xyz.select(1, 2);
+  corner[2] += heights.masked_select(~find_low_noise(xyz)).min() - heights.min();
+  return xyz * voxel - corner * voxel;
+}
+
 PointCloud with_features(PointCloud cloud, const SceneInput& input, const Tensor& corner) {
   const Tensor& attributes = cloud.fields.at("attributes");
   cloud.origin = {};
   cloud.fields["features"] =
       input.features == "paper"
-          ? paper_features(cloud.xyz * input.voxel - corner * input.voxel, attributes)
+          ? paper_features(metres_from(corner, cloud.xyz, input.voxel), attributes)
           : local_features(cloud.xyz, attributes);
   return cloud;
 }
@@ -64,6 +79,9 @@ void SceneInput::declare(Settings& settings) {
   settings.read("balance", balance, 0, 1);
   settings.read("jitter", jitter, 0, 0.3);
   settings.read("elastic", elastic, 0, 10);
+  settings.read("slope", slope, 0, 2);
+  settings.read("low_noise", low_noise, 0, 1);
+  settings.read("min_density", min_density, 0.001, 1);
   settings.require(features == "paper" || features == "local", "features", "be paper or local");
 }
 
@@ -99,6 +117,13 @@ PointCloud SceneInput::described(PointCloud augmented) const {
   return with_features(std::move(augmented), *this, at::zeros({3}));
 }
 
+PointCloud SceneInput::degraded(PointCloud crop, Random& random) const {
+  if (min_density < 1 && random.uniform() < kThinnedShare)
+    crop = thin_randomly(crop, std::pow(min_density, random.uniform()), random);
+  if (low_noise > 0 && random.uniform() < low_noise) crop = add_low_noise(crop, voxel, random);
+  return crop;
+}
+
 PointCloud SceneInput::augmented(PointCloud crop, Random& random) const {
   if (thin) crop = one_point_of_each_voxel(crop, voxel);
 
@@ -110,6 +135,8 @@ PointCloud SceneInput::augmented(PointCloud crop, Random& random) const {
     xyz = distort_elastically(xyz, 6, 40 * elastic, random);
     xyz = distort_elastically(xyz, 20, 160 * elastic, random);
   }
+  if (slope > 0 && random.uniform() < kBentShare)
+    xyz.select(1, 2) += RandomTerrain(slope, kTerrainWidth, random).heights_at(xyz);
   // At inference a tile's lowest point may lie anywhere on the lattice.
   const Tensor phase =
       at::rand({3}, random.generator()) * (features == "paper" ? 0 : kLatticePeriod);

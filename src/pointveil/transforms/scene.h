@@ -33,6 +33,9 @@ struct SceneInput {
   double elastic = 1;         ///< the strength of elastic distortion
   double colour_shift = 0.1;  ///< the deviation of an offset to each colour channel and intensity
   double field_dropout = 0;   ///< the chance that a crop loses its colour, intensity or returns
+  double slope = 0;           ///< the steepest rise over run of the terrain that a crop is bent to
+  double low_noise = 0;       ///< the chance that a crop gains stray points below it
+  double min_density = 1;     ///< the least share of its points that a randomly thinned crop keeps
 
   void declare(Settings& settings);
 
@@ -47,6 +50,10 @@ struct SceneInput {
 
   /// `attributes` without those that the model may not see; with `random`, augmented too.
   Tensor visible_attributes(const Tensor& attributes, Random* random) const;
+
+  /// A crop in metres, at times thinned or with low noise. It has the field "label".
+  /// This comes before `augmented`, as all the views of a crop must have the same points.
+  PointCloud degraded(PointCloud crop, Random& random) const;
 
   /// In voxels, and with the attributes that the model may see. Which points stay, and their order,
   /// does not depend on `random`.

@@ -1,0 +1,47 @@
+#include "pointveil/transforms/degrade.h"
+
+namespace pointveil::transforms {
+namespace {
+
+double log_uniform(double low, double high, Random& random) {
+  return low * std::pow(high / low, random.uniform());
+}
+
+}  // namespace
+
+PointCloud thin_randomly(const PointCloud& crop, double share, Random& random) {
+  constexpr double kFewLabels = 0.05;  // of the points that stay
+  const Tensor draws = at::rand({crop.size()}, random.generator());
+  Tensor kept = draws <= draws.min().clamp_min(share);
+  const Tensor labelled = crop.fields.at("label") >= 0;
+  if (labelled.sum().item<double>() <= std::max(1., kFewLabels * kept.sum().item<double>()))
+    kept |= labelled;
+  return crop.select(kept.nonzero().flatten());
+}
+
+PointCloud add_low_noise(const PointCloud& crop, double voxel, Random& random) {
+  constexpr double kMostSources = 24;
+  constexpr double kLargestCluster = 40;
+  constexpr double kShallowest = 2;
+  constexpr double kDeepest = 100;
+  const auto sources = static_cast<int64_t>(log_uniform(1, kMostSources + 1, random));
+  std::vector<int64_t> copied;
+  std::vector<float> shifts;
+  for (int64_t source = 0; source < sources; ++source) {
+    const int64_t row = random.below(crop.size());
+    const double depth = log_uniform(kShallowest, kDeepest, random);
+    const double count = random.below(5) == 0 ? log_uniform(2, kLargestCluster, random) : 1;
+    const double spread = random.uniform(0.3, 2);
+    for (int64_t i = 0; i < static_cast<int64_t>(count); ++i) {
+      copied.push_back(row);
+      for (const double shift : {spread * random.normal(), spread * random.normal(),
+                                 spread / 4 * random.normal() - depth})
+        shifts.push_back(static_cast<float>(shift * voxel));
+    }
+  }
+  PointCloud noisy = crop.select(at::cat({at::arange(crop.size()), at::tensor(copied)}));
+  noisy.xyz.slice(0, crop.size()) += at::tensor(shifts).view({-1, 3});
+  return noisy;
+}
+
+}  // namespace pointveil::transforms

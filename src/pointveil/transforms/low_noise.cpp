@@ -1,0 +1,119 @@
+#include "pointveil/transforms/low_noise.h"
+
+#include <numeric>
+#include <vector>
+
+#include "pointveil/transforms/height_grid.h"
+
+namespace pointveil::transforms {
+namespace {
+
+// Lengths are in voxels. With these, real ground under forest is not taken for noise.
+constexpr float kBlockWidth = 8;
+constexpr float kBlockHeight = 3;
+constexpr int64_t kFewestPointsOfCore = 4;
+constexpr float kWidestSpeck = 10;
+constexpr float kWidestCluster = 40;
+constexpr float kLeastDepth = 3;
+
+/// The points of a connected component of blocks.
+struct Component {
+  std::array<HeightRange, 3> extent;  ///< along x, y and z
+  int64_t points = 0;
+  int64_t covered = 0;  ///< points with another component above them
+
+  float width() const {
+    return std::max(extent[0].high - extent[0].low, extent[1].high - extent[1].low);
+  }
+
+  /// The floor of a yard is small too, but it is open to the sky.
+  bool is_surface() const {
+    return width() > (2 * covered > points ? kWidestCluster : kWidestSpeck);
+  }
+};
+
+/// For each block, the first block of its connected component. As in DBSCAN, only blocks with
+/// enough points join, so that scattered noise forms no chain up to the ground.
+std::vector<int32_t> connected_components(const ops::Voxelisation& blocks) {
+  const Tensor counts = blocks.rows.bincount();
+  const auto is_core = [count = elements<int64_t>(counts)](int32_t block) {
+    return block >= 0 && count[block] >= kFewestPointsOfCore;
+  };
+  std::vector<int32_t> parents(blocks.keys.size(0));
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto root_of = [&](int32_t block) {
+    while (parents[block] != block) block = parents[block] = parents[parents[block]];
+    return block;
+  };
+  const Tensor window = ops::window_rows(blocks.keys, blocks.keys, {});
+  const auto neighbours = window.accessor<int32_t, 2>();
+  for (int32_t block = 0; block < neighbours.size(0); ++block) {
+    for (int64_t place = 0; is_core(block) && place < neighbours.size(1) / 2; ++place) {
+      if (!is_core(neighbours[block][place])) continue;
+      const int32_t own = root_of(block);
+      const int32_t other = root_of(neighbours[block][place]);
+      parents[std::max(own, other)] = std::min(own, other);
+    }
+  }
+  for (int32_t& parent : parents) parent = parents[parent];
+  return parents;
+}
+
+/// The component of each block.
+std::vector<Component> components_of(const Tensor& xyz, std::span<const HeightRange> heights,
+                                     const ops::Voxelisation& blocks) {
+  const auto points = xyz.accessor<float, 2>();
+  const auto block_of = elements<int64_t>(blocks.rows);
+  const std::vector<int32_t> component_of = connected_components(blocks);
+  std::vector<Component> components(component_of.size());
+  for (int64_t i = 0; i < points.size(0); ++i) {
+    Component& component = components[component_of[block_of[i]]];
+    for (int axis = 0; axis < 3; ++axis)
+      component.extent[axis].include({points[i][axis], points[i][axis]});
+    ++component.points;
+  }
+  const HeightGrid columns(xyz, 1, heights);
+  for (int64_t i = 0; i < points.size(0); ++i) {
+    Component& component = components[component_of[block_of[i]]];
+    if (columns.around_item(i).high > component.extent[2].high) ++component.covered;
+  }
+  for (size_t block = 0; block < components.size(); ++block)
+    components[block] = components[component_of[block]];
+  return components;
+}
+
+}  // namespace
+
+Tensor find_low_noise(const Tensor& xyz) {
+  const std::vector<HeightRange> heights = heights_of(xyz);
+  const auto blocks = ops::voxelise(xyz / at::tensor({kBlockWidth, kBlockWidth, kBlockHeight}));
+  const std::vector<Component> components = components_of(xyz, heights, blocks);
+  std::vector<HeightRange> own(components.size());
+  for (size_t i = 0; const int64_t block : elements<int64_t>(blocks.rows))
+    own[block].include(heights[i++]);
+  const auto lies_below = [&](size_t block, const HeightRange& others) {
+    return !others.empty() && own[block].low < others.low - kLeastDepth;
+  };
+  const Tensor places = ops::voxel_coordinates(blocks.keys).to(at::kFloat);
+
+  std::vector<HeightRange> surfaces(own.size());
+  for (size_t block = 0; block < own.size(); ++block) {
+    if (components[block].is_surface()) surfaces[block] = own[block];
+  }
+  // A cluster that is level with a surface farther off is ground that a roof or a tree cuts off.
+  const HeightGrid far(places, 4, surfaces);
+  for (size_t block = 0; block < own.size(); ++block) {
+    if (components[block].width() > kWidestSpeck && !lies_below(block, far.around_item(block)))
+      surfaces[block] = own[block];
+  }
+  // The nearest surfaces decide, as those far down a slope may be lower than the noise.
+  const HeightGrid near(places, 2, surfaces);
+  const Tensor is_noise = at::empty({places.size(0)}, at::kBool);
+  for (size_t block = 0; bool& noise : elements<bool>(is_noise)) {
+    noise = lies_below(block, (near.around_item(block).empty() ? far : near).around_item(block));
+    ++block;
+  }
+  return gather_rows(is_noise, blocks.rows);
+}
+
+}  // namespace pointveil::transforms
