@@ -56,6 +56,14 @@ void add_codes(CLI::App& command, const std::string& flag, std::vector<std::stri
 void add_reading(CLI::App& command, data::Reading& reading) {
   command.add_option("--unit", reading.unit, "Default: the CRS's, or else metres")
       ->check(CLI::IsMember({"m", "cm", "mm", "ft", "us-ft"}));
+  command.add_option("--up", reading.up, "The axis that points up. Default: y in GLB, or else z")
+      ->transform(CLI::IsMember({"x", "y", "z"}, CLI::ignore_case));
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--map", [&reading](const auto& rules) { reading.map = data::CodeMap::parse(rules); },
+          "Merge or rename the class codes of points, as in 3,4=5; may be repeated")
+      ->type_name("A,B=C")
+      ->allow_extra_args(false);
   command.add_option("--label-field", reading.label_field, "The field that has the labels")
       ->type_name("NAME");
   add_codes(

@@ -125,6 +125,8 @@ Model load(const std::string& run, const std::string& options_json) {
   ModelOptions options{.compute = {given.at("threads"), given.at("device"), given.at("precision")},
                        .votes = given.at("votes")};
   options.reading.unit = given.at("unit");
+  options.reading.up = given.at("up");
+  options.reading.map = data::CodeMap::parse(given.at("map"));
   options.reading.colour_bits = given.at("colour_bits");
   options.tiling.views = given.at("views");
   if (!given.at("tile_points").is_null()) options.tiling.points = given.at("tile_points");

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pointveil import _native
 from pointveil._listener import Listener
-from pointveil._options import Device, PathLike, Precision, Unit
+from pointveil._options import Axis, CodeMap, Device, PathLike, Precision, Unit
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class Model:
 
     `xyz` is [N, 3]; a model of shapes also takes several at once, [B, N, 3]. A model of scenes
     takes `colour` [N, 3], and `intensity`, `elongation`, `return_number`, `number_of_returns`, and
-    `classification` or `label`, each [N].
+    `classification` or `label`, each [N]. Any other keyword is an error: options such as `votes` are
+    given to `load`.
     """
 
     def __init__(self, native: _native.Model) -> None:
@@ -65,6 +67,12 @@ def _arrays(
     return np.asarray(xyz, float), {name: np.asarray(one, float) for name, one in fields.items()}
 
 
+def _rules(code_map: CodeMap) -> list[str]:
+    if isinstance(code_map, Mapping):
+        return [f"{source}={target}" for source, target in code_map.items()]
+    return [code_map] if isinstance(code_map, str) else list(code_map)
+
+
 def load(
     run: PathLike,
     *,
@@ -72,6 +80,8 @@ def load(
     device: Device = "auto",
     precision: Precision = "auto",
     unit: Unit | None = None,
+    up: Axis | None = None,
+    map: CodeMap = (),
     colour_bits: Literal[8, 16] | None = None,
     views: int = 1,
     votes: int = 0,
@@ -84,6 +94,8 @@ def load(
         "device": device,
         "precision": precision,
         "unit": unit or "",
+        "up": up or "",
+        "map": _rules(map),
         "colour_bits": colour_bits or 0,
         "views": views,
         "votes": votes,

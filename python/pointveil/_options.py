@@ -11,6 +11,9 @@ type Codes = Sequence[int | str]
 type Device = Literal["auto", "cpu", "cuda"]
 type Precision = Literal["auto", "fp32", "bf16"]
 type Unit = Literal["m", "cm", "mm", "ft", "us-ft"]
+type Axis = Literal["x", "y", "z"]
+type CodeMap = str | Sequence[str] | Mapping[int, int]
+"""Merges and renames class codes: "3,4=5", several such rules, or {3: 5, 4: 5}."""
 
 
 class Running(TypedDict, total=False):
@@ -25,6 +28,8 @@ class Compute(Running, total=False):
 
 class Reading(TypedDict, total=False):
     unit: Unit
+    up: Axis
+    map: CodeMap
     label_field: str
     columns: Sequence[str]
     variant: str

@@ -23,7 +23,8 @@ struct CachedShapes::Record {
 CacheKey CachedShapes::Job::key_of(const Entry& entry) const {
   const bool is_own = entry.read_shapes == nullptr && entry.read_table == nullptr;
   return CacheKey::of(entry.files(), fmt::format("shapes {} {} {} {}", reading.text(), with_parts,
-                                                 entry.y_up, is_own ? "" : name_of(entry.split)));
+                                                 up_axis_of(entry, reading).axis,
+                                                 is_own ? "" : name_of(entry.split)));
 }
 
 CachedShapes::CachedShapes(const Entry& entry, std::shared_ptr<Job> job)
@@ -39,7 +40,7 @@ Cached CachedShapes::build(const CacheKey& key) const {
     if (file.is_stack && whole.geometry.cloud.size() == 0)
       throw Error("its shape {} has no finite point", row);
     not_finite += whole.geometry.not_finite;
-    const PointCloud cloud = whole.sampled(entry_.y_up);
+    const PointCloud cloud = whole.sampled(up_axis_of(entry_, job_->reading));
     const Shape shape = Shape::of("", cloud);
     std::string bytes(bytes_in(cloud.xyz));
     if (whole.parts.defined()) bytes += bytes_in(cloud.fields.at("part").to(at::kInt));
@@ -92,7 +93,9 @@ PointCloud CachedShapes::points_of(const Record& record) {
     if (held_ == nullptr && job_->key_of(entry_).stamp != key_.stamp)
       throw Error("it was changed while it was in use");
     if (held_ == nullptr && !is_stack_)
-      return ShapeFile::open(entry_, job_->reading, job_->with_parts).shape(0).sampled(entry_.y_up);
+      return ShapeFile::open(entry_, job_->reading, job_->with_parts)
+          .shape(0)
+          .sampled(up_axis_of(entry_, job_->reading));
     if (held_ == nullptr) held_ = build({}).file;
     bytes = held_->bytes().substr(record.at, record.size);
     held_->release();

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 #include <regex>
-#include <set>
 #include <vector>
 
 #include "pointveil/core/json.h"
@@ -51,12 +50,12 @@ ClassNames names_in(const Path& folder, const std::string& name) {
   const std::optional<Path> path = find_in(folder, name);
   if (!path) return {};
   const MappedFile file(*path);
-  return about(*path, [&] { return parse_class_names(file.bytes(), name == "parts.txt"); });
+  return about(*path, [&] { return parse_class_names(file.bytes()); });
 }
 
 }  // namespace
 
-ClassNames parse_class_names(std::string_view text, bool of_parts) {
+ClassNames parse_class_names(std::string_view text) {
   const std::vector<Line> lines = class_lines_in(text);
   const auto has_code = [](const Line& line) { return line.code.has_value(); };
   const auto first_coded = std::ranges::find_if(lines, has_code);
@@ -70,13 +69,10 @@ ClassNames parse_class_names(std::string_view text, bool of_parts) {
   }
 
   ClassNames names;
-  std::set<std::string> seen;
   for (const Line& line : std::span(coded > 0 ? first_coded : lines.begin(), lines.end())) {
     const std::string& name = line.code ? line.name : line.text;
-    if (!names.emplace(line.code.value_or(std::ssize(names)), name).second ||
-        (!of_parts && !seen.insert(lower_case(name)).second)) {
-      throw Error("{} repeats a code or a name: each class needs its own", excerpt(line.text));
-    }
+    if (!names.emplace(line.code.value_or(std::ssize(names)), name).second)
+      throw Error("{} repeats a code: give each code one name", excerpt(line.text));
   }
   return names;
 }
@@ -84,6 +80,8 @@ ClassNames parse_class_names(std::string_view text, bool of_parts) {
 ClassNames class_names_in(const Path& folder) { return names_in(folder, "classes.txt"); }
 
 ClassNames part_names_in(const Path& folder) { return names_in(folder, "parts.txt"); }
+
+std::string class_key(std::string_view name) { return lower_case(name); }
 
 std::string name_of(const ClassNames& names, int64_t code) {
   const auto found = names.find(code);

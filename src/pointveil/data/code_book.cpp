@@ -6,7 +6,6 @@
 #include "pointveil/core/text.h"
 
 namespace pointveil::data {
-namespace {
 
 Meaning meaning_of_name(const std::string& name) {
   static const std::set<std::string> unlabelled{"created",
@@ -36,15 +35,19 @@ Meaning meaning_of_name(const std::string& name) {
   return unlabelled.contains(letters) ? Meaning::kUnlabelled : Meaning::kClass;
 }
 
-}  // namespace
+bool is_no_class_in_las(int64_t code) {
+  return CodeBook().meaning_of(code, {.asprs_codes = true, .has_key_points = true}) !=
+         Meaning::kClass;
+}
 
-Meaning CodeBook::meaning_of(int64_t code, bool asprs) const {
-  if (code < 0) return Meaning::kUnlabelled;
+Meaning CodeBook::meaning_of(int64_t code, const io::ScanFile::Facts& file) const {
+  if (code < 0) return code == kNoiseCode ? Meaning::kNoise : Meaning::kUnlabelled;
   if (row_of(code) >= 0) return Meaning::kClass;
   if (const auto named = names.find(code); named != names.end())
     return meaning_of_name(named->second);
-  if (asprs && code <= 1) return Meaning::kUnlabelled;
-  return asprs && (code == 7 || code == 18) ? Meaning::kNoise : Meaning::kClass;
+  if (!file.asprs_codes) return Meaning::kClass;
+  if (code <= 1 || code == 12 || (code == 8 && file.has_key_points)) return Meaning::kUnlabelled;
+  return code == 7 || code == 18 ? Meaning::kNoise : Meaning::kClass;
 }
 
 int64_t CodeBook::row_of(int64_t code) const {
@@ -53,17 +56,21 @@ int64_t CodeBook::row_of(int64_t code) const {
 }
 
 std::vector<int64_t> CodeBook::codes_of(const std::vector<std::string>& words,
-                                        std::string_view flag) const {
+                                        std::string_view flag, const CodeMap& merged) const {
   std::map<std::string, int64_t> by_name;
   std::vector<std::string> known;
-  for (const auto& [code, name] : names) by_name[known.emplace_back(lower_case(name))] = code;
+  for (const auto& [code, name] : names) {
+    const auto first = by_name.emplace(known.emplace_back(class_key(name)), code).first;
+    if (row_of(code) >= 0) first->second = code;
+  }
 
+  const CodeMap gone = merged.of_lost_codes();
   std::set<int64_t> codes;
   for (const std::string_view word : words) {
     if (const int32_t code = number_in<int32_t>(word).value_or(-1); code >= 0) {
-      codes.insert(code);
-    } else if (const auto found = by_name.find(lower_case(word)); found != by_name.end()) {
-      codes.insert(found->second);
+      codes.insert(gone(code));
+    } else if (const auto found = by_name.find(class_key(word)); found != by_name.end()) {
+      codes.insert(gone(found->second));
     } else {
       throw UsageError("{}: '{}' is not a class code or name: {}", flag, word,
                        known.empty() ? "give codes, such as 2,5,6" : suggest(word, known));

@@ -81,7 +81,7 @@ Box Frame::in_file(const Box& box) const {
     own.centre[axis] /= scan.summary.scales[axis];
     own.size[axis] /= scan.summary.scales[axis];
   }
-  return own;
+  return scan.summary.up.to_file(own);
 }
 
 uint64_t Frame::content_hash() const {

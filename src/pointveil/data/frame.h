@@ -31,7 +31,7 @@ struct Frame {
   PointCloud cloud(const Area& area, const Vec3& origin, int64_t most,
                    const std::function<bool(const Vec3&)>& wanted = {}) const;
 
-  /// A box in the coordinates and the unit of the file.
+  /// A box in the coordinates, axes and unit of the file.
   Box in_file(const Box& box) const;
 
   /// Of its points and its objects.

@@ -3,6 +3,7 @@
 #include "pointveil/core/text.h"
 #include "pointveil/core/threads.h"
 #include "pointveil/data/attempts.h"
+#include "pointveil/data/folder_names.h"
 
 namespace pointveil::data {
 namespace {
@@ -48,6 +49,7 @@ Frame FrameSet::frame_of(const ScanSource& source, Scan scan, const ClassNames& 
   if (!frame.annotation.objects) return frame;
   for (Object& object : *frame.annotation.objects) {
     if (const auto code = number_in<int64_t>(object.label)) object.label = name_of(names, *code);
+    object.box = frame.scan.summary.up.to_z_up(object.box);
     for (size_t axis = 0; axis < 3; ++axis) {
       object.box.centre[axis] *= frame.scan.summary.scales[axis];
       object.box.size[axis] *= frame.scan.summary.scales[axis];
@@ -62,13 +64,16 @@ std::vector<Frame> FrameSet::read(std::vector<ScanSource> sources, Need need,
   if (sources.size() > kMostSweepsKept && sources[0].annotation.is_sweep) need = Need::kSurvey;
   std::vector<Attempt> attempts = read_each(sources, reading(), {}, need, monitor);
 
-  const ClassNames names = box_names();
+  FolderNames folders(root, box_names());
+  std::vector<const ClassNames*> names;
+  names.reserve(sources.size());
+  for (const ScanSource& source : sources) names.push_back(&folders.of(source.path));
   std::vector<Frame> frames(sources.size());
   std::vector<std::string> failures(sources.size());
   for_each_with_progress(std::ssize(sources), "reading boxes", monitor, [&](int64_t i) {
     std::optional<Scan>& scan = attempts[i].scan;
     failures[i] = !scan ? attempts[i].failure : failure_of(sources[i].path, [&] {
-      frames[i] = frame_of(sources[i], *std::move(scan), names, monitor);
+      frames[i] = frame_of(sources[i], *std::move(scan), *names[i], monitor);
     });
   });
   settle_failures(failures, reading().skip_bad, monitor);
@@ -82,9 +87,9 @@ Frame FrameSet::read_one(const ScanSource& source, const Monitor& monitor) const
 }
 
 std::optional<int64_t> code_of_label(const ClassNames& names, const std::string& label) {
-  const std::string wanted = lower_case(label);
+  const std::string wanted = class_key(label);
   for (const auto& [code, name] : names) {
-    if (name.size() == wanted.size() && lower_case(name) == wanted) return code;
+    if (class_key(name) == wanted) return code;
   }
   return number_in<int64_t>(label);
 }

@@ -30,7 +30,7 @@ std::vector<Shape> labelled(const ShapeSet& set, Split split, bool parts, Monito
 std::vector<Shape> hold_out(std::vector<Shape>& train, int64_t seed) {
   std::map<std::string, std::set<uint64_t>> draws;
   const auto draw = [&](const Shape& shape) { return hash_combine(scramble(seed), shape.hash); };
-  for (const Shape& shape : train) draws[lower_case(shape.label)].insert(draw(shape));
+  for (const Shape& shape : train) draws[class_key(shape.label)].insert(draw(shape));
 
   std::set<uint64_t> chosen;
   for (const auto& [label, of_class] : draws) {
@@ -48,11 +48,11 @@ std::vector<Shape> hold_out(std::vector<Shape>& train, int64_t seed) {
 ClassNames classes_in(const LabelledShapes& shapes, const ClassNames& listed) {
   std::map<std::string, std::string> spellings;
   for (const auto* split : {&shapes.train, &shapes.held_out}) {
-    for (const Shape& shape : *split) spellings.emplace(lower_case(shape.label), shape.label);
+    for (const Shape& shape : *split) spellings.emplace(class_key(shape.label), shape.label);
   }
   ClassNames classes;
   for (const auto& [code, name] : listed) {
-    if (spellings.erase(lower_case(name)) > 0) classes[code] = name;
+    if (spellings.erase(class_key(name)) > 0) classes[code] = name;
   }
   // Shorter numbers first, so that "10" follows "9".
   std::vector<std::string> unlisted;
@@ -73,7 +73,7 @@ ClassNames narrowed(const ClassNames& classes, const ClassNames& listed,
   for (const auto& [code, name] : classes) {
     all.push_back(name);
     const auto means_it = [&](const std::string& word) {
-      const bool same = lower_case(word) == lower_case(name) ||
+      const bool same = class_key(word) == class_key(name) ||
                         (listed.contains(code) && word == std::to_string(code));
       if (same) found.insert(word);
       return same;
@@ -89,7 +89,7 @@ ClassNames narrowed(const ClassNames& classes, const ClassNames& listed,
 
 std::map<std::string, int64_t> rows_by_name(const std::vector<std::string>& classes) {
   std::map<std::string, int64_t> rows;
-  for (const std::string& name : classes) rows.emplace(lower_case(name), rows.size());
+  for (const std::string& name : classes) rows.emplace(class_key(name), rows.size());
   return rows;
 }
 
@@ -116,7 +116,10 @@ void settle_classes(LabelledShapes& shapes, const ShapeSet& set,
   }
   const auto rows = rows_by_name(shapes.classes);
   for (auto* split : {&shapes.train, &shapes.held_out}) {
-    std::erase_if(*split, [&](const Shape& s) { return !rows.contains(lower_case(s.label)); });
+    for (const Shape& shape : *split) {
+      if (!rows.contains(class_key(shape.label))) ++shapes.unwanted[shape.label];
+    }
+    std::erase_if(*split, [&](const Shape& s) { return !rows.contains(class_key(s.label)); });
   }
   const Tensor trained = shapes.classes_of(shapes.train);
   if (shapes.train.empty() || (!one_will_do && trained.eq(trained[0]).all().item<bool>())) {
@@ -140,7 +143,7 @@ Tensor LabelledShapes::classes_of(const std::vector<Shape>& shapes) const {
   const auto rows = rows_by_name(classes);
   std::vector<int64_t> found;
   found.reserve(shapes.size());
-  for (const Shape& shape : shapes) found.push_back(rows.at(lower_case(shape.label)));
+  for (const Shape& shape : shapes) found.push_back(rows.at(class_key(shape.label)));
   return at::tensor(found, at::kLong);
 }
 

@@ -15,7 +15,8 @@ struct LabelledShapes {
   std::vector<int64_t> codes;        ///< of each class: that of classes.txt, or else a free one
   std::vector<Shape> train;
   std::vector<Shape> held_out;
-  std::string held_out_name;  ///< "test", "val", or "held-out 20%"
+  std::string held_out_name;                ///< "test", "val", or "held-out 20%"
+  std::map<std::string, int64_t> unwanted;  ///< how many shapes of each other class were left out
 
   /// int64 [shapes], rows of `classes`.
   Tensor classes_of(const std::vector<Shape>& shapes) const;

@@ -30,6 +30,65 @@ void order(std::span<Bounds> nodes, size_t node, std::span<io::ScanPoint> points
   });
 }
 
+/// A depth-first kNN search of the tree.
+class NearestPlaces {
+ public:
+  NearestPlaces(std::span<const Bounds> nodes, const Vec3& query, size_t count)
+      : nodes_(nodes), query_(query), count_(count) {}
+
+  void search(size_t node, PointStore::Points points) {
+    if (squared_distance_to(nodes_[node]) >= limit_) return;
+    if (nodes_[node].min == nodes_[node].max) {
+      offer(nodes_[node].min);
+    } else if (2 * node >= nodes_.size()) {
+      for (const io::ScanPoint& point : points) offer(point.xyz);
+    } else {
+      const std::array halves{points.first(points.size() / 2), points.subspan(points.size() / 2)};
+      const size_t nearer =
+          squared_distance_to(nodes_[2 * node + 1]) < squared_distance_to(nodes_[2 * node]) ? 1 : 0;
+      for (const size_t half : {nearer, 1 - nearer}) search(2 * node + half, halves[half]);
+    }
+  }
+
+  std::vector<Vec3> places() const {
+    std::vector<Vec3> all(found_.size());
+    std::ranges::transform(found_, all.begin(), &Found::second);
+    return all;
+  }
+
+ private:
+  using Found = std::pair<double, Vec3>;
+
+  double squared_distance_to(const Vec3& place) const {
+    const Vec3 gap{place[0] - query_[0], place[1] - query_[1], place[2] - query_[2]};
+    return gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2];
+  }
+
+  double squared_distance_to(const Bounds& box) const {
+    Vec3 nearest{};
+    for (size_t axis = 0; axis < 3; ++axis)
+      nearest[axis] = std::clamp(query_[axis], box.min[axis], box.max[axis]);
+    return squared_distance_to(nearest);
+  }
+
+  void offer(const Vec3& place) {
+    const double squared = squared_distance_to(place);
+    if (squared >= limit_) return;
+    const Found candidate(squared, place);
+    const auto slot = std::ranges::lower_bound(found_, candidate);
+    if (slot != found_.end() && *slot == candidate) return;
+    found_.insert(slot, candidate);
+    if (found_.size() > count_) found_.pop_back();
+    if (found_.size() == count_) limit_ = found_.back().first;
+  }
+
+  std::span<const Bounds> nodes_;
+  Vec3 query_;
+  size_t count_;
+  std::vector<Found> found_;
+  double limit_ = INFINITY;
+};
+
 }  // namespace
 
 Area Area::of(const Bounds& bounds) {
@@ -74,6 +133,26 @@ void PointStore::visit_node(size_t node, Points points, const Area& area,
 
 void PointStore::for_each_leaf(const Area& area, const std::function<void(Points)>& visit) const {
   if (!points_.empty()) visit_node(kRoot, points_, area, visit);
+}
+
+void PointStore::for_each_sample(size_t count,
+                                 const std::function<void(const io::ScanPoint&)>& visit) const {
+  constexpr size_t kPointsBetweenReleases = 200'000;
+  count = std::min(count, points_.size());
+  for (size_t i = 0, released_at = 0; i < count; ++i) {
+    const size_t place = (2 * i + 1) * points_.size() / (2 * count);
+    visit(points_[place]);
+    if (place < released_at + kPointsBetweenReleases) continue;
+    release();
+    released_at = place;
+  }
+  release();
+}
+
+std::vector<Vec3> PointStore::nearest_places(const Vec3& query, size_t count) const {
+  NearestPlaces nearest(nodes_, query, count);
+  if (!points_.empty()) nearest.search(kRoot, points_);
+  return nearest.places();
 }
 
 int64_t PointStore::count_near(const Area& area) const {

@@ -57,7 +57,24 @@ class PointStore {
   /// Visits the leaves, of about a thousand close points each, that may have a point in `area`.
   void for_each_leaf(const Area& area, const std::function<void(Points)>& visit) const;
 
-  /// The points of those leaves, without reading them: no fewer than `area` holds.
+  /// Visits the points in `area`.
+  template <typename Visit>
+  void for_each_in(const Area& area, const Visit& visit) const {
+    for_each_leaf(area, [&](Points leaf) {
+      for (const io::ScanPoint& point : leaf) {
+        if (area.holds(point.xyz)) visit(point);
+      }
+    });
+  }
+
+  /// Visits up to `count` points that are spread as all the points are. It releases as it goes.
+  void for_each_sample(size_t count, const std::function<void(const io::ScanPoint&)>& visit) const;
+
+  /// kNN: the `count` distinct positions that are nearest to `query`, nearest first. Fewer, if the
+  /// store has no more.
+  std::vector<Vec3> nearest_places(const Vec3& query, size_t count) const;
+
+  /// The points of the leaves near `area`, without reading them: no fewer than it holds.
   int64_t count_near(const Area& area) const;
 
  private:

@@ -2,8 +2,10 @@
 
 #include "pointveil/core/threads.h"
 #include "pointveil/data/attempts.h"
+#include "pointveil/data/common_codes.h"
 #include "pointveil/data/demo_rooms.h"
 #include "pointveil/data/demo_streets.h"
+#include "pointveil/data/folders.h"
 #include "pointveil/data/point_labels.h"
 #include "pointveil/io/formats.h"
 
@@ -48,19 +50,49 @@ ScanSet::ScanSet(Listing listing, Reading reading)
       reading_.label_field.empty() ? reading_.usual_label_field : reading_.label_field;
   if (!synthetic() && !field.empty() && field != "label") classes.clear();
 
-  if (entries.size() == 1) return;
-  std::erase_if(entries, [&](const Entry& entry) {
-    if (io::is_mesh_format(entry.path)) others.push_back(entry.path);
-    return io::is_mesh_format(entry.path);
-  });
+  if (entries.size() > 1) {
+    std::erase_if(entries, [&](const Entry& entry) {
+      if (io::is_mesh_format(entry.path)) others.push_back(entry.path);
+      return io::is_mesh_format(entry.path);
+    });
+  }
   if (entries.empty()) throw Error("{} holds meshes, and this needs scans", root.string());
+  if (!reading_.ignore_labels && !reading_.boxes) find_common_codes();
+}
+
+void ScanSet::find_common_codes() {
+  common_names_ = class_names();
+  if (!classes.empty()) return;  // a benchmark's codes are the same in all its folders
+  FolderNames folders(root, common_names_);
+  std::map<Path, const ClassNames*> table_of_folder;
+  for (const Entry& entry : entries) table_of_folder[above(entry.path)] = &folders.of(entry.path);
+  // The training split comes first, so that its classes keep their codes whatever the others have.
+  std::vector<ClassNames> tables;
+  for (const bool trains : {true, false}) {
+    for (const Entry& entry : entries) {
+      const ClassNames& table = *table_of_folder.at(above(entry.path));
+      if ((entry.split == Split::kTrain) == trains && std::ranges::count(tables, table) == 0)
+        tables.push_back(table);
+    }
+  }
+  const CommonCodes common = CommonCodes::of(folders.of_root(), tables, reading_.model_classes);
+  common_names_ = common.names;
+  root_codes_ = common.from_table.at(folders.of_root());
+  for (const auto& [folder, table] : table_of_folder)
+    folder_codes_[folder] = common.from_table.at(*table);
+}
+
+CodeMap ScanSet::codes_at(const Path& file) const {
+  const auto found = folder_codes_.find(above(file));
+  return found == folder_codes_.end() ? CodeMap() : found->second;
 }
 
 std::vector<ScanSource> ScanSet::sources(Split split) const {
   if (synthetic()) return outdoors ? demo_streets(split) : demo_rooms(split);
   std::vector<ScanSource> found;
   for (const Entry& entry : entries) {
-    if (entry.split == split) found.push_back(source_of(entry, reading_));
+    if (entry.split == split)
+      found.emplace_back(source_of(entry, reading_)).codes = codes_at(entry.path);
   }
   return found;
 }
@@ -90,7 +122,7 @@ std::vector<Attempt> read_each(std::span<const ScanSource> sources, const Readin
     throw Error("there are {} scans to train on, and the limit is {}: merge them, or take a part",
                 sources.size(), kMostTrainingScans);
   }
-  const Keep keep = need == Need::kSpacing          ? Keep::kSpacing
+  const Keep keep = need == Need::kStats            ? Keep::kStats
                     : trains || sources.size() == 1 ? Keep::kPoints
                                                     : Keep::kSummary;
   Cache cache;

@@ -22,8 +22,22 @@ class ScanSet : public Listing {
 
   const Reading& reading() const { return reading_; }
 
+  /// The names of the codes that its sources give, which all its folders have in common.
+  const ClassNames& common_names() const { return common_names_; }
+
+  /// From the codes of the folder that holds `file` to the common ones.
+  CodeMap codes_at(const Path& file) const;
+
+  /// Likewise for the classes.txt of the whole set.
+  const CodeMap& root_codes() const { return root_codes_; }
+
  private:
+  void find_common_codes();
+
   Reading reading_;
+  ClassNames common_names_;
+  CodeMap root_codes_;
+  std::map<Path, CodeMap> folder_codes_;
 };
 
 ScanSource source_of(const Entry& entry, const Reading& reading);
@@ -31,7 +45,7 @@ ScanSource source_of(const Entry& entry, const Reading& reading);
 /// What a job needs of each scan.
 enum class Need : uint8_t {
   kSurvey,    ///< its summary, as it is worked on later. A lone one keeps its points too
-  kSpacing,   ///< its summary and spacing
+  kStats,     ///< its summary and statistics
   kTraining,  ///< its points, through the cache
 };
 

@@ -126,7 +126,7 @@ ShapeFile ShapeFile::open(const Entry& entry, const io::FieldChoice& choice, boo
   return file;
 }
 
-PointCloud ShapeFile::Whole::sampled(bool y_up) const {
+PointCloud ShapeFile::Whole::sampled(UpAxis up) const {
   Random fixed("shape");
   PointCloud cloud{.origin = geometry.cloud.origin, .xyz = geometry.cloud.xyz};
   if (geometry.is_mesh()) {
@@ -139,12 +139,12 @@ PointCloud ShapeFile::Whole::sampled(bool y_up) const {
     cloud =
         transforms::resample(cloud, std::min(cloud.size(), transforms::kMostShapePoints), fixed);
   }
-  if (y_up) cloud.xyz = with_z_up(cloud.xyz);
+  cloud.xyz = up.to_z_up(cloud.xyz);
   return cloud;
 }
 
-Tensor with_z_up(const Tensor& xyz) {
-  return at::stack({xyz.select(1, 0), -xyz.select(1, 2), xyz.select(1, 1)}, 1);
+UpAxis up_axis_of(const Entry& entry, const Reading& reading) {
+  return UpAxis::of(entry.path, reading, entry.y_up ? std::optional<size_t>(1) : std::nullopt);
 }
 
 }  // namespace pointveil::data

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "pointveil/data/entry.h"
+#include "pointveil/data/up_axis.h"
 #include "pointveil/io/geometry.h"
 
 namespace pointveil::data {
@@ -14,8 +15,9 @@ struct ShapeFile {
     io::Geometry geometry;
     Tensor parts;  ///< int64 [the cloud's points], -1 for none; undefined unless it has them
 
-    /// At most `kMostShapePoints`. A mesh's samples take the part of their nearest corner.
-    PointCloud sampled(bool y_up) const;
+    /// At most `kMostShapePoints`, with z up. A mesh's samples take the part of their nearest
+    /// corner.
+    PointCloud sampled(UpAxis up) const;
   };
 
   int64_t count = 1;
@@ -28,7 +30,6 @@ struct ShapeFile {
   static ShapeFile open(const Entry& entry, const io::FieldChoice& choice, bool with_parts);
 };
 
-/// Offsets [N, 3] with y up, as some benchmarks have them, turned so that z is.
-Tensor with_z_up(const Tensor& xyz);
+UpAxis up_axis_of(const Entry& entry, const Reading& reading);
 
 }  // namespace pointveil::data

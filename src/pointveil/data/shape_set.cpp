@@ -31,7 +31,8 @@ std::vector<Shape> ShapeSet::read(Split split, Monitor& monitor) const {
 std::vector<Shape> ShapeSet::read_labelled(Split split, Monitor& monitor, bool with_parts) const {
   if (synthetic()) return demo_shapes(split);
   const ClassNames names = class_names();
-  return read_shapes(in(split), reading_, {&names, with_parts}, monitor);
+  return read_shapes(in(split), reading_, {&names, with_parts, classes.empty() ? root : Path()},
+                     monitor);
 }
 
 std::vector<Shape> ShapeSet::read_all(Monitor& monitor) const {

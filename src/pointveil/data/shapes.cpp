@@ -7,6 +7,7 @@
 #include "pointveil/core/threads.h"
 #include "pointveil/data/attempts.h"
 #include "pointveil/data/cached_shapes.h"
+#include "pointveil/data/folder_names.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/transforms/shape.h"
 
@@ -89,10 +90,14 @@ std::vector<Shape> read_shapes(std::span<const Entry> entries, const Reading& re
   announce_shapes(entries, *job, monitor);
   std::vector<CachedShapes::Content> contents(entries.size());
   std::vector<std::string> failures(entries.size());
+  FolderNames folders(labels.root, labels.classes == nullptr ? ClassNames() : *labels.classes);
+  std::vector<const ClassNames*> names;
+  names.reserve(entries.size());
+  for (const Entry& entry : entries) names.push_back(&folders.of(entry.path));
   for_each_with_progress(std::ssize(entries), "reading", monitor, [&](int64_t i) {
     failures[i] = failure_of(entries[i].path, [&] {
       CachedShapes::Content content = std::make_shared<CachedShapes>(entries[i], job)->read();
-      if (labels.classes != nullptr) label(content, entries[i], *labels.classes);
+      if (labels.classes != nullptr) label(content, entries[i], *names[i]);
       contents[i] = std::move(content);
     });
   });
@@ -111,11 +116,11 @@ std::vector<Shape> read_shapes(std::span<const Entry> entries, const Reading& re
 std::vector<std::string> oddly_sized(const std::vector<Shape>& shapes) {
   constexpr double kOddFactor = 10;
   std::map<std::string, std::vector<double>> radii;
-  for (const Shape& shape : shapes) radii[lower_case(shape.label)].push_back(shape.radius);
+  for (const Shape& shape : shapes) radii[class_key(shape.label)].push_back(shape.radius);
   for (auto& entry : radii) std::ranges::sort(entry.second);
   std::vector<std::string> odd;
   for (const Shape& shape : shapes) {
-    const std::vector<double>& of_class = radii[lower_case(shape.label)];
+    const std::vector<double>& of_class = radii[class_key(shape.label)];
     const double median = of_class[of_class.size() / 2];
     if (shape.radius > kOddFactor * median || kOddFactor * shape.radius < median)
       odd.push_back(shape.name);

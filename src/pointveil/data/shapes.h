@@ -31,6 +31,7 @@ struct Shape {
 struct Labels {
   const ClassNames* classes = nullptr;  ///< names for codes; without them, no class is read
   bool parts = false;
+  Path root;  ///< if given, a classes.txt in a folder below it holds for that folder
 };
 
 /// Reads the shapes of `entries` in order, into the cache. A mesh is sampled by area. A shape's

@@ -106,7 +106,8 @@ class Repeats {
 Piece cut(const Labeller& labeller, const Surroundings& scene, const Tile& tile, int64_t pass,
           const Labeller::Wanted& wanted) {
   const Area context = tile.core.grown(labeller.margin());
-  data::SceneBuilder builder({tile.core.low[0], tile.core.low[1], scene.own.summary.bounds.min[2]});
+  data::SceneBuilder builder({tile.core.low[0], tile.core.low[1],
+                              std::max(scene.anchor[2], scene.own.summary.bounds.min[2])});
   Repeats repeats(scene, labeller.input.voxel);
   const auto gather = [&](const data::Scan& scan, const auto& take) {
     scan.store->for_each_leaf(context, [&](data::PointStore::Points leaf) {
@@ -137,6 +138,16 @@ Piece cut(const Labeller& labeller, const Surroundings& scene, const Tile& tile,
   return piece;
 }
 
+/// The probability and the row of each point's class. Merging changes no point's likeliest class.
+std::tuple<Tensor, Tensor> likeliest(const Tensor& probabilities,
+                                     const std::vector<int64_t>& merged_rows) {
+  const auto [probability, row] = probabilities.max(1);
+  if (merged_rows.empty()) return {probability, row};
+  const Tensor merged = at::tensor(merged_rows);
+  const Tensor chosen = gather_rows(merged, row);
+  return {(probabilities * (chosen.unsqueeze(1) == merged)).sum(1).clamp_max(1), chosen};
+}
+
 }  // namespace
 
 void Labeller::for_each_tile(const Surroundings& scene, const Wanted& wanted,
@@ -163,7 +174,7 @@ void Labeller::label(const Surroundings& scene, const Wanted& wanted, const Sink
     }
     if (!all_finite(logits))
       throw Error("the model's scores are not finite: its training diverged");
-    const auto [confidence, classes] = (logits / tiling.views).softmax(1).max(1);
+    const auto [confidence, classes] = likeliest((logits / tiling.views).softmax(1), merged_rows);
     const auto chosen = elements<int64_t>(classes);
     const auto sure = elements<float>(confidence);
     for (size_t i = 0; i < piece.points.size(); ++i) sink(*piece.points[i], chosen[i], sure[i]);

@@ -31,6 +31,9 @@ struct Labeller {
   const Task& task;
   transforms::SceneInput input;
   Tiling tiling;
+  /// If given, the row that each of the task's classes is reported as. Classes that share one add
+  /// up their probabilities.
+  std::vector<int64_t> merged_rows;
 
   /// In metres.
   double margin() const { return static_cast<double>(input.margin) * input.voxel; }

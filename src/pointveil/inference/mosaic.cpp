@@ -48,6 +48,26 @@ int brightest_bin(const std::vector<data::IntensityCount>& counts) {
   return 0;
 }
 
+/// The lowest height above any low noise, which must not move the lattice. That is the top of the
+/// last wide gap among the lowest points. Nothing if there is no such gap.
+std::optional<double> floor_of(const std::vector<data::Scan>& scans,
+                               const std::vector<size_t>& members) {
+  constexpr double kWideGap = 0.5;  // in metres
+  constexpr size_t kOneIn = 50;
+  std::vector<double> lowest;
+  size_t points = 0;
+  for (const size_t member : members) {
+    std::ranges::copy(scans[member].summary.lowest.get(), std::back_inserter(lowest));
+    std::ranges::sort(lowest);
+    lowest.resize(std::min(lowest.size(), data::ScanSummary::kLowestKept));
+    points += scans[member].summary.usable;
+  }
+  for (size_t i = std::min(lowest.size(), 2 + points / kOneIn); i-- > 1;) {
+    if (lowest[i] - lowest[i - 1] > kWideGap) return lowest[i];
+  }
+  return std::nullopt;
+}
+
 std::string crs_of(const data::Scan& scan) {
   return scan.summary.facts.crs.value_or(io::Crs()).name;
 }
@@ -102,6 +122,7 @@ void Mosaic::find_surveys() {
         seen[other] = true;
       }
     }
+    whole.min[2] = floor_of(scans_, members).value_or(whole.min[2]);
     for (const size_t member : members) anchors_[member] = whole.min;
     share_ranks(members);
   }
@@ -137,7 +158,12 @@ Surroundings Mosaic::around(size_t index) {
   }
   loaded_.push_back(index);
   const auto loaded = [&](size_t i) {
-    if (scans_[i].store == nullptr) scans_[i].store = load_(i).store;
+    if (scans_[i].store == nullptr) {
+      const data::Scan again = load_(i);
+      if (again.summary.content_hash != scans_[i].summary.content_hash)
+        throw Error("{} was changed while it was in use: run this again", again.path.string());
+      scans_[i].store = again.store;
+    }
     return scans_[i];
   };
   Surroundings result{loaded(index), {}, anchors_[index]};

@@ -41,6 +41,7 @@ class ScanFile {
     bool asprs_codes = false;  ///< they follow the LAS standard, unless the user says otherwise
     std::string stamp;         ///< of the labelling that wrote it, if one did
     std::vector<std::string> notes;  ///< what was assumed or left unused
+    bool has_key_points = false;     ///< its code 8 marks those, as in LAS point formats 0 to 5
   };
   using Visitor = std::function<void(std::span<ScanPoint>)>;
 

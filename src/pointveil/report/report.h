@@ -13,7 +13,7 @@ struct Page {
   std::string title;
   Json facts;     ///< names with plain values
   Json curves;    ///< from `Curves::to_json`
-  Json scores;    ///< what a scoring command returned
+  Json scores;    ///< a list of what scoring commands returned
   Json pictures;  ///< from `pictures_json`
   std::string settings;
   Json comparison;  ///< what `compare` returned

@@ -30,6 +30,12 @@ int64_t Confusion::support(int64_t truth) const {
   return std::reduce(counts_.at(truth).begin(), counts_.at(truth).end());
 }
 
+int64_t Confusion::predictions(int64_t row) const {
+  int64_t count = 0;
+  for (const auto& of_truth : counts_) count += of_truth.at(row);
+  return count;
+}
+
 double Confusion::accuracy() const {
   int64_t right = 0;
   int64_t all = 0;
@@ -41,8 +47,7 @@ double Confusion::accuracy() const {
 }
 
 std::optional<double> Confusion::iou_of(int64_t row) const {
-  int64_t either = support(row) - counts_[row][row];
-  for (const auto& of_truth : counts_) either += of_truth[row];
+  const int64_t either = support(row) + predictions(row) - counts_[row][row];
   if (either == 0) return std::nullopt;
   return percent(counts_[row][row], either);
 }

@@ -21,6 +21,8 @@ class Confusion {
   /// counts()[truth][predicted]
   const std::vector<std::vector<int64_t>>& counts() const { return counts_; }
   int64_t support(int64_t truth) const;
+  /// How often a class was predicted.
+  int64_t predictions(int64_t row) const;
   /// 0 when nothing was counted.
   double accuracy() const;
   /// Nothing for a class that never occurred.

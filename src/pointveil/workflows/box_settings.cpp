@@ -46,7 +46,7 @@ data::CodeBook book_of(const std::vector<Frame>& frames, data::ClassNames names,
 
   std::vector<std::string> sorted(labels.begin(), labels.end());
   std::ranges::stable_sort(sorted, {}, [](const std::string& label) {
-    return std::pair(!number_in<int64_t>(label), lower_case(label));
+    return std::pair(!number_in<int64_t>(label), data::class_key(label));
   });
   std::set<int64_t> codes;
   for (const std::string& label : sorted) {
@@ -74,7 +74,7 @@ data::CodeBook book_of(const std::vector<Frame>& frames, data::ClassNames names,
 void settle_classes(const data::CodeBook& book, Json& settings) {
   settings["task"]["classes"] = book.classes;
   const std::string named =
-      lower_case(std::exchange(settings["task"]["named"], "").get<std::string>());
+      data::class_key(std::exchange(settings["task"]["named"], "").get<std::string>());
   io::Splitter splitter(',');
   const std::vector<std::string_view>& names = splitter.split(named);
   for (const auto& [pointer, width] : {std::pair<const char*, size_t>{"/input/paste", 1},
@@ -89,7 +89,7 @@ void settle_classes(const data::CodeBook& book, Json& settings) {
     const Json given = std::exchange(settings[place], Json::array());
     for (const int64_t code : book.classes) {
       const std::string name = data::name_of(book.names, code);
-      const size_t row = std::ranges::find(names, lower_case(name)) - names.begin();
+      const size_t row = std::ranges::find(names, data::class_key(name)) - names.begin();
       if (row == names.size())
         throw UsageError(
             "the recipe is for {}, and the data has {}: choose with --classes, or use a recipe for "

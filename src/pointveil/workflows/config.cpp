@@ -2,6 +2,8 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/train/schedule.h"
+#include "pointveil/workflows/migration.h"
+#include "pointveil/workflows/pretrained.h"
 #include "pointveil/workflows/recipes.h"
 #include "pointveil/workflows/yaml.h"
 
@@ -20,9 +22,9 @@ Config Config::parse(std::string_view yaml) {
   using Type = Json::value_t;
   const Json written = parse_yaml(yaml);
   const int64_t format = required(written, "/format", Type::number_integer);
-  if (format != kRunFormat) {
-    throw Error("it has format {}, and this pointveil reads format {}: use a newer one", format,
-                kRunFormat);
+  if (format < 1 || format > kRunFormat) {
+    throw Error("it has format {}, and this pointveil reads formats up to {}: use a newer one",
+                format, kRunFormat);
   }
   for (const char* key : {"/data/hash", "/compute/precision"}) required(written, key, Type::string);
   for (const char* key : {"/data/samples", "/compute/threads"}) {
@@ -32,7 +34,8 @@ Config Config::parse(std::string_view yaml) {
                 .recipe = required(written, "/recipe", Type::string),
                 .data = written.at("data"),
                 .compute = written.at("compute"),
-                .program = required(written, "/program", Type::string)};
+                .program = required(written, "/program", Type::string),
+                .format = format};
   for (const std::string section : kRecipeSections) {
     config.settings[section] = required(written, "/" + section, Type::object);
   }
@@ -41,8 +44,8 @@ Config Config::parse(std::string_view yaml) {
 }
 
 Json Config::to_json() const {
-  Json all{{"format", kRunFormat}, {"program", program}, {"command", command},
-           {"recipe", recipe},     {"data", data},       {"compute", compute}};
+  Json all{{"format", format}, {"program", program}, {"command", command},
+           {"recipe", recipe}, {"data", data},       {"compute", compute}};
   all.update(settings);
   return all;
 }
@@ -75,18 +78,50 @@ data::Reading Config::reading() const {
   reading.label_field = given.value("label_field", "");
   reading.colour_bits = given.value("colour_bits", 0);
   reading.columns = given.value("columns", reading.columns);
+  reading.up = given.value("up", "");
+  reading.map = data::CodeMap::parse(given.value("map", std::vector<std::string>()));
+  reading.glb_is_y_up = turns_glb(*this);
   reading.variant = data.value("variant", "");
   reading.skip_bad = data.value("skip_bad", false);
   return reading;
 }
 
+void Config::check_map(const data::Reading& reading) const {
+  if (reading.map.empty()) return;
+  if (const Method own = method(); own.takes_scenes() && !own.detects()) return;
+  throw UsageError(
+      "--map is for the labels of a scan's points. To merge classes of shapes or of boxes, give "
+      "their codes one name in classes.txt");
+}
+
 void Config::set_reading(const data::Reading& reading) {
+  check_map(reading);
   data["reading"] = {{"unit", reading.unit},
                      {"label_field", reading.label_field},
                      {"colour_bits", reading.colour_bits}};
   if (!reading.columns.empty()) data["reading"]["columns"] = reading.columns;
+  if (!reading.up.empty()) data["reading"]["up"] = reading.up;
+  if (!reading.map.empty()) data["reading"]["map"] = reading.map.rules();
   if (!reading.variant.empty()) data["variant"] = reading.variant;
   if (reading.skip_bad) data["skip_bad"] = true;
+}
+
+data::ScanStats Config::scan_stats() const {
+  const double spacing = data.value("spacing", 0.0);
+  const Json scans = data.value("scans", Json::object());
+  return {.spacing = spacing,
+          .height = scans.value("height", 0.0),
+          .roughness = scans.value("roughness", usual_roughness(spacing)),
+          .facing = {0, 0, scans.value("level_share", 0.0)},
+          .extent = {0, 0, scans.value("tallest", 0.0)}};
+}
+
+void Config::set_scan_stats(const data::ScanStats& stats) {
+  data["spacing"] = two_digits(stats.spacing);
+  data["scans"] = {{"height", two_digits(stats.height)},
+                   {"roughness", two_digits(stats.roughness)},
+                   {"level_share", two_digits(stats.facing[2])},
+                   {"tallest", two_digits(stats.extent[2])}};
 }
 
 Method Config::method() const {

@@ -7,12 +7,14 @@
 #include "pointveil/core/json.h"
 #include "pointveil/data/class_names.h"
 #include "pointveil/data/reading.h"
+#include "pointveil/data/scan_stats.h"
 #include "pointveil/workflows/registry.h"
 
 namespace pointveil {
 
 /// The version of all that a run stores. It rises when an older program would misread a run.
-inline constexpr int64_t kRunFormat = 1;
+/// migration.h tells what the earlier ones mean.
+inline constexpr int64_t kRunFormat = 2;
 
 /// Whether a setting only trades time for memory or safety, so that it may change within a run.
 inline bool changes_no_result(std::string_view key) {
@@ -27,6 +29,7 @@ struct Config {
   Json compute;   ///< threads, precision, device and ranks
   Json settings;  ///< the recipe's sections, resolved
   std::string program = POINTVEIL_VERSION;
+  int64_t format = kRunFormat;
 
   /// Errors give the cause alone.
   static Config parse(std::string_view yaml);
@@ -41,6 +44,12 @@ struct Config {
   /// How the training data was read.
   data::Reading reading() const;
   void set_reading(const data::Reading& reading);
+  /// Refuses a map of codes where the run has no use for one.
+  void check_map(const data::Reading& reading) const;
+
+  /// Of the training scans. What was not measured is 0.
+  data::ScanStats scan_stats() const;
+  void set_scan_stats(const data::ScanStats& stats);
 
   Method method() const;
   int64_t steps() const;

@@ -4,10 +4,12 @@
 #include "pointveil/core/text.h"
 #include "pointveil/data/attempts.h"
 #include "pointveil/data/demo_shapes.h"
+#include "pointveil/data/folder_names.h"
 #include "pointveil/data/frame_set.h"
 #include "pointveil/data/shape_set.h"
 #include "pointveil/ops/neighbours.h"
 #include "pointveil/workflows/describe.h"
+#include "pointveil/workflows/scene_input.h"
 
 namespace pointveil {
 namespace {
@@ -113,7 +115,8 @@ Json describe_set(const data::ShapeSet& set, const data::Reading& reading, Monit
       splits.resize(shapes.size(), split);
     }
   } else {
-    shapes = data::read_shapes(set.entries, reading, {&names}, monitor);
+    shapes = data::read_shapes(set.entries, reading,
+                               {&names, false, set.classes.empty() ? set.root : Path()}, monitor);
     for (const data::Shape& shape : shapes) splits.push_back(shape.entry->split);
   }
 
@@ -125,8 +128,9 @@ Json describe_set(const data::ShapeSet& set, const data::Reading& reading, Monit
     census.add(shape.name, split, shape.hash,
                shape.fields ? *shape.fields : std::vector<std::string>());
     if (shape.label.empty()) continue;
-    census.count({{"class", spellings.emplace(lower_case(shape.label), shape.label).first->second}},
-                 split, 1);
+    census.count(
+        {{"class", spellings.emplace(data::class_key(shape.label), shape.label).first->second}},
+        split, 1);
   }
   if (const auto odd = data::oddly_sized(shapes); set.has_sizes && !odd.empty())
     census.warn(
@@ -139,13 +143,26 @@ Json describe_set(const data::ShapeSet& set, const data::Reading& reading, Monit
       [](const Json&) { return true; });
 }
 
+/// As a training measures it: on the training split, if there is one.
+Json spacing_of(std::vector<data::Scan> scans, const std::map<Path, Split>& splits) {
+  const auto is_other = [&](const data::Scan& scan) {
+    return splits.at(scan.path) != Split::kTrain;
+  };
+  if (!std::ranges::all_of(scans, is_other)) std::erase_if(scans, is_other);
+  std::vector<data::ScanStats> stats;
+  for (const data::Scan& scan : scans_to_measure(scans)) stats.push_back(scan.stats());
+  const double spacing = data::ScanStats::typical(stats).spacing;
+  return spacing > 0 ? Json(spacing) : Json();
+}
+
 /// Feet that pass for metres make the spacing 3.3 times what it is.
 void check_units(const std::vector<data::Scan>& scans, const Json& median, Census& census) {
   std::vector<std::string> odd;
   for (const data::Scan& scan : scans) {
-    const double ratio = scan.summary.spacing > 0 ? scan.summary.spacing / median.get<double>() : 1;
+    const double spacing = scan.stats().spacing;
+    const double ratio = spacing > 0 && median.is_number() ? spacing / median.get<double>() : 1;
     if (std::max(ratio, 1 / ratio) > 3)
-      odd.push_back(fmt::format("{} ({:.2g} m)", scan.path.string(), scan.summary.spacing));
+      odd.push_back(fmt::format("{} ({:.2g} m)", scan.path.string(), spacing));
   }
   if (odd.empty()) return;
   census.warn(fmt::format("The units may be mixed, as points are {:.2g} m apart, but not in {}.",
@@ -154,18 +171,19 @@ void check_units(const std::vector<data::Scan>& scans, const Json& median, Censu
 
 /// A row for each class of boxes, with its count in each split.
 Json boxes_of(const data::ScanSet& set, Census& census) {
-  const data::ClassNames names = set.box_names();
+  data::FolderNames folders(set.root, set.box_names());
   std::map<std::string, std::map<Split, int64_t>> counts;
   std::vector<std::string> failures;
   for (const Split split : set.splits()) {
     for (const data::ScanSource& source : set.sources(split)) {
       if (!source.annotation.has_objects) continue;
       const std::string failure = data::failure_of(source.path, [&] {
+        const data::ClassNames& names = folders.of(source.path);
         const data::Annotation annotation = source.annotation.read(/*with_objects=*/true);
         for (const Object& object : annotation.objects.value()) {
           const std::optional<int64_t> code = data::code_of_label(names, object.label);
           if (!object.neutral)
-            ++counts[code ? data::name_of(names, *code) : lower_case(object.label)][split];
+            ++counts[code ? data::name_of(names, *code) : data::class_key(object.label)][split];
         }
       });
       if (!failure.empty()) failures.push_back(failure);
@@ -183,18 +201,17 @@ Json boxes_of(const data::ScanSet& set, Census& census) {
 }
 
 Json describe_set(const data::ScanSet& set, const data::Reading& reading, Monitor& monitor) {
-  const data::CodeBook book{set.class_names()};
+  const data::CodeBook book{set.common_names()};
   std::map<Path, Split> splits;
   for (const Split split : set.splits()) {
     for (const data::ScanSource& source : set.sources(split)) splits[source.path] = split;
   }
   std::vector<data::ScanSource> sources = set.all_sources();
-  const auto scans = data::read_all(sources, reading, book, data::Need::kSpacing, monitor);
+  const auto scans = data::read_all(sources, reading, book, data::Need::kStats, monitor);
 
   Census census(set);
   std::set<std::string> systems;
   std::set<int64_t> learnt;
-  std::vector<double> spacings;
   int64_t points = 0;
   int64_t not_finite = 0;
   for (const auto& scan : scans) {
@@ -205,15 +222,13 @@ Json describe_set(const data::ScanSet& set, const data::Reading& reading, Monito
     points += summary.facts.points - summary.not_finite;
     not_finite += summary.not_finite;
     systems.insert(summary.facts.crs.value_or(io::Crs()).name);
-    if (summary.spacing > 0) spacings.push_back(summary.spacing);
     for (const auto& [code, count] : summary.codes) {
       census.count({{"code", code}, {"class", code < 0 ? "none" : data::name_of(book.names, code)}},
                    splits[scan.path], count);
-      if (book.meaning_of(code, summary.facts.asprs_codes) == data::Meaning::kClass)
-        learnt.insert(code);
+      if (book.meaning_of(code, summary.facts) == data::Meaning::kClass) learnt.insert(code);
     }
   }
-  const Json spacing = median_of(spacings);
+  const Json spacing = spacing_of(scans, splits);
   check_units(scans, spacing, census);
   const bool some_lack = systems.erase("") > 0;
   if (some_lack && !systems.empty() && reading.unit.empty())

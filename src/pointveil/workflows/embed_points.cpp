@@ -83,7 +83,7 @@ Embedded embed_points(const SavedModel& saved, const EmbedRequest& request, cons
   inference::Mosaic mosaic = model.mosaic_of(scans, sources, reading, monitor);
   for (size_t i = 0; i < scans.size(); ++i) {
     const inference::Surroundings scene = mosaic.around(i);
-    for (const std::string& doubt : model.doubts_about(scene.own)) monitor.note(doubt);
+    for (const std::string& doubt : model.check(scene.own, reading)) monitor.note(doubt);
     model.describe(
         scene,
         [&](const Tensor& rows, const Tensor& values) { writer.put(rows + first_rows[i], values); },

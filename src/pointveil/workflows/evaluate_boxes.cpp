@@ -184,7 +184,8 @@ class BoxEvaluation {
       Frame frame = surveyed.loaded();
       const data::Area part = std::exchange(frame.part, data::Area::everywhere());
       frame.count_points();
-      if (scans_ == 1) doubts_ = model_.doubts_about(frame.scan);
+      if (auto doubts = model_.check(frame.scan, set_.reading()); doubts_.empty())
+        doubts_ = std::move(doubts);
       const Detections everywhere =
           about(frame.scan.path, [&] { return inference::detect(detector, frame, monitor_); });
       add(frame, part, inference::centred_in(part, everywhere));

@@ -18,8 +18,9 @@ using data::Split;
 class Evaluation {
  public:
   /// `scored` are the codes to score, among the model's.
-  Evaluation(const SceneModel& model, std::vector<int64_t> scored)
+  Evaluation(const SceneModel& model, const data::Reading& reading, std::vector<int64_t> scored)
       : model_(model),
+        reading_(reading),
         scored_{{}, std::move(scored)},
         blocks_{model.saved.config.data.value("block_side", 1.0), model.saved.held_out},
         confusion_(std::ssize(model.book.classes)) {}
@@ -32,7 +33,7 @@ class Evaluation {
   void add(const inference::Surroundings& scene, const std::function<void(int64_t)>& advance) {
     const Scan& scan = scene.own;
     account_for(scan.summary);
-    std::ranges::copy(model_.doubts_about(scan), std::back_inserter(warnings_));
+    std::ranges::copy(model_.check(scan, reading_), std::back_inserter(warnings_));
 
     const SavedModel& saved = model_.saved;
     const bool only_blocks = saved.config.data.value("held_out", false) &&
@@ -78,25 +79,42 @@ class Evaluation {
 
   Json result(Split split) const {
     Json rows = Json::array();
+    Json absent = Json::array();
     std::vector<double> ious;
     std::vector<std::string> warnings = warnings_;
     int64_t scored = 0;
     for (int64_t row = 0; const int64_t code : model_.book.classes) {
-      const auto iou = scored_.row_of(code) >= 0 ? confusion_.iou_of(row) : std::nullopt;
+      const std::string name = data::name_of(model_.book.names, code);
+      const int64_t support = confusion_.support(row);
+      const auto iou = support > 0 ? confusion_.iou_of(row) : std::nullopt;
       if (iou) ious.push_back(*iou);
-      if (scored_.row_of(code) >= 0 && confusion_.support(row) < kFewestPointsToScore) {
-        warnings.push_back(
-            fmt::format("Only {} points of {} are scored, so miou says little of it.",
-                        confusion_.support(row), data::name_of(model_.book.names, code)));
+      if (support == 0 && scored_.row_of(code) >= 0) {
+        absent.push_back(
+            {{"absent_class", name}, {"code", code}, {"predicted", confusion_.predictions(row)}});
+      } else if (support > 0 && support < kFewestPointsToScore) {
+        warnings.push_back(fmt::format(
+            "Only {} points of {} are scored, so miou says little of it.", support, name));
       }
-      rows.push_back({{"class", data::name_of(model_.book.names, code)},
+      rows.push_back({{"class", name},
                       {"code", code},
-                      {"points", confusion_.support(row)},
+                      {"points", support},
                       {"iou", or_null(iou)},
                       {"accuracy", or_null(confusion_.accuracy_of(row))}});
       scored += confusion_.support(row++);
     }
     if (scored == 0) throw Error("no labelled point is held out to score: add a test folder");
+    if (!absent.empty()) {
+      warnings.push_back(fmt::format(
+          "The data has no point of {} of the model's classes, so miou is the mean over the other "
+          "{}. If it has merged them, --map scores the model so too.",
+          absent.size(), ious.size()));
+    }
+    if (4 * of_no_class_ > points_) {
+      warnings.push_back(fmt::format(
+          "{:.0f}% of the points have none of the scored classes, so the score says nothing of "
+          "them. If their code means one of those, give --map.",
+          100 * static_cast<double>(of_no_class_) / static_cast<double>(points_)));
+    }
     return {{"miou", std::reduce(ious.begin(), ious.end()) / static_cast<double>(ious.size())},
             {"accuracy", confusion_.accuracy()},
             {"metric", "miou"},
@@ -110,6 +128,7 @@ class Evaluation {
             {"scored_on_trained_data", trained_},
             {"warnings", warnings},
             {"per_class", rows},
+            {"absent_classes", absent},
             {"confusion", confusion_.counts()}};
   }
 
@@ -120,7 +139,8 @@ class Evaluation {
     left_out_["not finite"] += summary.not_finite;
     for (const auto& [code, count] : summary.codes) {
       if (scored_.row_of(code) >= 0) continue;
-      const data::Meaning meaning = model_.book.meaning_of(code, summary.facts.asprs_codes);
+      if (code >= 0) of_no_class_ += count;
+      const data::Meaning meaning = model_.book.meaning_of(code, summary.facts);
       left_out_[meaning == data::Meaning::kClass   ? fmt::format("code {}", code)
                 : meaning == data::Meaning::kNoise ? "noise"
                                                    : "unlabelled"] += count;
@@ -139,10 +159,12 @@ class Evaluation {
   }
 
   const SceneModel& model_;
+  const data::Reading& reading_;
   data::CodeBook scored_;
   data::HeldOutBlocks blocks_;
   Confusion confusion_;
   int64_t points_ = 0;
+  int64_t of_no_class_ = 0;  ///< points with a code that is not scored
   std::map<std::string, int64_t> left_out_;
   std::vector<std::string> warnings_;
   std::vector<double> drawn_;  ///< rows of x, y, z, truth and prediction
@@ -158,8 +180,10 @@ Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& reques
   SceneModel model(saved, request.tiling);
   const data::Reading reading = saved.reading_for(request.reading);
   const data::ScanSet set(request.data, reading);
-  model.adopt(set.class_names());
-  Evaluation evaluation(model, model.codes_to_score(request.classes));
+  // A class that the ground truth no longer has is scored as the one that it was merged into.
+  model.map_classes(set.root_codes().then(reading.new_rules()).of_lost_codes());
+  model.adopt(set.common_names());
+  Evaluation evaluation(model, reading, model.codes_to_score(request.classes));
 
   set.tell_notes(monitor);
   for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {

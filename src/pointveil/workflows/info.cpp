@@ -35,7 +35,7 @@ Json describe_run(const Path& path) {
           {"loss", progress_of(folder, model.steps_done)["loss"]},
           {"samples", config.data["samples"]},
           {"synthetic", config.data.value("synthetic", false)},
-          {"format", kRunFormat},
+          {"format", config.format},
           {"program", config.program}};
 }
 

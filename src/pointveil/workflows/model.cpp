@@ -11,13 +11,22 @@
 namespace pointveil {
 namespace {
 
-std::vector<data::Shape> shapes_in(const std::vector<io::Geometry>& geometries) {
+std::vector<io::Geometry> geometries_of(const Points& points) {
+  if (!points.fields.empty()) {
+    throw UsageError(
+        "a model of shapes takes only coordinates, and no '{}'. Options such as votes are given "
+        "when the model is loaded",
+        points.fields.begin()->first);
+  }
+  return data::shapes_in_memory(points.xyz);
+}
+
+std::vector<data::Shape> shapes_in(const std::vector<io::Geometry>& geometries, data::UpAxis up) {
   std::vector<data::Shape> shapes;
   for (const io::Geometry& geometry : geometries) {
     const std::string name = fmt::format("shape {}", shapes.size());
-    shapes.push_back(about(name, [&] {
-      return data::Shape::of(name, data::ShapeFile::Whole{geometry}.sampled(/*y_up=*/false));
-    }));
+    shapes.push_back(about(
+        name, [&] { return data::Shape::of(name, data::ShapeFile::Whole{geometry}.sampled(up)); }));
   }
   return shapes;
 }
@@ -39,18 +48,19 @@ auto counter(const data::Scan& scan, const std::string& stage, Monitor& monitor)
   };
 }
 
-Prediction classified(const ShapeModel& model, const Points& points, Monitor& monitor) {
-  const std::vector<data::Shape> shapes = shapes_in(data::shapes_in_memory(points.xyz));
+Prediction classified(const ShapeModel& model, const Points& points, data::UpAxis up,
+                      Monitor& monitor) {
+  const std::vector<data::Shape> shapes = shapes_in(geometries_of(points), up);
   const auto [confidence, rows] = model.classify(shapes, monitor).probabilities.max(1);
   return {.codes = shaped_like(points, gather_rows(model.codes(), rows)),
           .confidence = shaped_like(points, confidence),
           .warnings = model.doubts_about(shapes)};
 }
 
-Prediction with_parts(const ShapeModel& model, const Points& points, const std::string& category,
-                      Monitor& monitor) {
-  const std::vector<io::Geometry> geometries = data::shapes_in_memory(points.xyz);
-  const std::vector<data::Shape> shapes = shapes_in(geometries);
+Prediction with_parts(const ShapeModel& model, const Points& points, data::UpAxis up,
+                      const std::string& category, Monitor& monitor) {
+  const std::vector<io::Geometry> geometries = geometries_of(points);
+  const std::vector<data::Shape> shapes = shapes_in(geometries, up);
   const int64_t count = std::ssize(shapes);
   const Tensor codes = at::full({count, points.xyz.size(-2)}, -1, at::kLong);
   const Tensor confidence = at::zeros(codes.sizes());
@@ -59,7 +69,7 @@ Prediction with_parts(const ShapeModel& model, const Points& points, const std::
     monitor.show_or_stop({"labelling", i, count});
     int64_t& row = categories.emplace_back(model.category_of(shapes[i], category));
     const auto [sure, parts] =
-        model.label_parts(shapes[i].points(), geometries[i].cloud.xyz, row).max(1);
+        model.label_parts(shapes[i].points(), up.to_z_up(geometries[i].cloud.xyz), row).max(1);
     codes[i].index_put_({geometries[i].finite_rows()}, gather_rows(model.part_codes(), parts));
     confidence[i].index_put_({geometries[i].finite_rows()}, sure);
   }
@@ -70,17 +80,17 @@ Prediction with_parts(const ShapeModel& model, const Points& points, const std::
 }
 
 Prediction segmented(const SceneModel& model, const data::ScanSource& source,
-                     const data::Scan& scan, Monitor& monitor) {
+                     const data::Scan& scan, const data::CodeMap& map, Monitor& monitor) {
   const io::ScanFile::Facts& facts = scan.summary.facts;
   Prediction result{at::empty({facts.points}, at::kLong), at::zeros({facts.points})};
   const auto codes = elements<int64_t>(result.codes);
   const auto confidence = elements<float>(result.confidence);
-  source.open()->read([next = codes.begin()](std::span<io::ScanPoint> some) mutable {
-    next = std::ranges::transform(some, next, &io::ScanPoint::code).out;
+  source.open()->read([&map, next = codes.begin()](std::span<io::ScanPoint> some) mutable {
+    next = std::ranges::transform(some, next, std::cref(map), &io::ScanPoint::code).out;
   });
   model.labeller.label(
       alone(model, scan),
-      [&](const io::ScanPoint& point) { return model.may_label(point.code, facts.asprs_codes); },
+      [&](const io::ScanPoint& point) { return model.may_label(point.code, facts); },
       [&](const io::ScanPoint& point, int64_t row, float sure) {
         codes[point.row] = model.book.classes[row];
         confidence[point.row] = sure;
@@ -111,6 +121,9 @@ Model::Model(const Path& run, ModelOptions options) : options_(std::move(options
   options_.reading = saved_->reading_for(options_.reading);
   check_passes(*saved_, options_.tiling, options_.votes);
   least_score(options_.min_score);
+  if (options_.min_score && task() != "detect")
+    throw UsageError("a minimum score is for the task detect");
+  data::UpAxis::of({}, options_.reading);
 }
 
 std::string Model::task() const {
@@ -119,12 +132,11 @@ std::string Model::task() const {
 }
 
 data::ClassNames Model::classes() const {
-  const bool of_parts = task() == "parts";
-  const data::ClassNames names = saved_->config.class_names(of_parts ? "parts" : "classes");
+  if (task() != "segment") return saved_->classes();
+  SceneModel model(*saved_, options_.tiling);
+  model.map_classes(options_.reading.new_rules());
   data::ClassNames own;
-  for (const int64_t code :
-       saved_->config.settings["task"].value(of_parts ? "parts" : "classes", Json()))
-    own[code] = data::name_of(names, code);
+  for (const int64_t code : model.book.classes) own[code] = data::name_of(model.book.names, code);
   return own;
 }
 
@@ -134,7 +146,8 @@ Tensor Model::embed(const Points& points, Monitor& monitor) const {
   Encoder& encoder = saved_->task->encoder();
   if (!saved_->caveat().empty()) monitor.note(saved_->caveat());
   if (!method.takes_scenes()) {
-    const std::vector<data::Shape> shapes = shapes_in(data::shapes_in_memory(points.xyz));
+    const std::vector<data::Shape> shapes =
+        shapes_in(geometries_of(points), data::UpAxis::of({}, options_.reading));
     return shaped_like(
         points, FeatureExtractor{encoder, method.shapes()}.features(shapes, "embedding", monitor));
   }
@@ -145,7 +158,7 @@ Tensor Model::embed(const Points& points, Monitor& monitor) const {
   reading.ignore_labels = true;
   const data::Scan scan = data::Scan::read(data::scan_in_memory(points.xyz, points.fields, reading),
                                            reading, {}, data::Scan::Keep::kPoints, monitor);
-  for (const std::string& doubt : model.doubts_about(scan)) monitor.note(doubt);
+  for (const std::string& doubt : model.check(scan, reading)) monitor.note(doubt);
   Tensor features = at::full({points.xyz.size(0), encoder.query_width()}, NAN, at::kFloat);
   model.describe(
       alone(model, scan),
@@ -166,18 +179,21 @@ Prediction Model::predict(const Points& points, const std::string& category,
   Prediction result;
   if (own == "classify" || own == "parts") {
     const ShapeModel model(*saved_, options_.votes);
-    result = own == "parts" ? with_parts(model, points, category, monitor)
-                            : classified(model, points, monitor);
+    const auto up = data::UpAxis::of({}, options_.reading);
+    result = own == "parts" ? with_parts(model, points, up, category, monitor)
+                            : classified(model, points, up, monitor);
   } else {
-    const SceneModel model(*saved_, options_.tiling);
+    SceneModel model(*saved_, options_.tiling);
+    model.map_classes(options_.reading.new_rules());
     data::Reading reading = options_.reading;
     reading.ignore_labels = own == "detect";
     const data::ScanSource source = data::scan_in_memory(points.xyz, points.fields, reading);
     const data::Scan scan =
         data::Scan::read(source, reading, model.book, data::Scan::Keep::kPoints, monitor);
+    std::vector<std::string> warnings = model.check(scan, reading);
     result = own == "detect" ? detected(model, scan, least_score(options_.min_score), monitor)
-                             : segmented(model, source, scan, monitor);
-    result.warnings = model.doubts_about(scan);
+                             : segmented(model, source, scan, reading.map, monitor);
+    result.warnings = std::move(warnings);
   }
   if (!saved_->caveat().empty()) result.warnings.push_back(saved_->caveat());
   return result;

@@ -130,8 +130,9 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
     int64_t count = 0;
     attempt(*job, [&] {
       const data::Frame frame = job->set->read_one(job->source, monitor);
-      if (warnings.size() < 10)
-        std::ranges::copy(model.doubts_about(frame.scan), std::back_inserter(warnings));
+      for (const std::string& warning : model.check(frame.scan, reading)) {
+        if (warnings.size() < 10) warnings.push_back(warning);
+      }
       const Detections all = inference::detect(detector, frame, monitor);
       const Detections sure = all.select(all.scores >= least);
       count = sure.boxes.size(0);

@@ -21,7 +21,32 @@ struct Job {
   Path output;
   std::string stamp;
   bool pending = false;
+  uint64_t content = 0;  ///< a hash of its files, from before any point was read
+
+  uint64_t content_now() const {
+    uint64_t hash = 0;
+    for (const Path& file : source.files) hash += hash_text(MappedFile(file).bytes());
+    return hash;
+  }
+
+  /// Or else one file's labels would be written onto another's points.
+  void refuse_change() const {
+    if (content_now() != content) throw Error("it was changed while it was in use: run this again");
+  }
 };
+
+/// Applies `map` to the points that the model did not label, so that the output has one set of
+/// codes.
+void rename_kept_codes(const io::ScanFile& file, const data::CodeMap& map,
+                       std::vector<int32_t>& codes) {
+  if (map.empty()) return;
+  file.read([&, row = size_t{0}](std::span<io::ScanPoint> points) mutable {
+    for (const io::ScanPoint& point : points) {
+      if (int32_t& code = codes.at(row++); code == io::kNoCode && map(point.code) != point.code)
+        code = static_cast<int32_t>(map(point.code));
+    }
+  });
+}
 
 class ScanPrediction {
  public:
@@ -30,21 +55,21 @@ class ScanPrediction {
         monitor_(monitor),
         model_(saved, request.tiling),
         reading_(saved.reading_for(request.reading)) {
-    std::set<Path> folders;
+    model_.map_classes(reading_.new_rules());
     for (const Path input : request.inputs) {
-      const Path folder = fs::is_directory(input) ? input : input.parent_path();
-      if (fs::exists(input) && folders.insert(folder).second)
-        model_.adopt(data::class_names_in(folder));
+      const data::ScanSet& set = sets_.emplace_back(input, reading_);
+      model_.adopt(set.common_names());
     }
-    kept_.classes = model_.book.codes_of(request.keep, "--keep");
+    kept_.classes = model_.book.codes_of(request.keep, "--keep", reading_.whole_map());
     for (const int64_t code : model_.book.codes_of(request.unlabelled, "--unlabelled")) {
       model_.adopt({{code, "unlabelled"}});
     }
     settings_hash_ = hash_combine(
         hash_of(model_.saved.task->weights()),
-        hash_text(fmt::format("{} {} {} {} {} {}{}", kept_.classes, model_.book.names,
+        hash_text(fmt::format("{} {} {} {} {} {}{}{}", kept_.classes, model_.book.names,
                               request.tiling.views, reading_.unit, reading_.label_field,
-                              reading_.colour_bits, fmt::join(reading_.columns, ","))));
+                              reading_.colour_bits, fmt::join(reading_.columns, ","),
+                              reading_.up_and_map_text())));
   }
 
   Json run() {
@@ -80,20 +105,20 @@ class ScanPrediction {
       if (!request_.format.empty()) return "." + request_.format;
       return io::is_writable(input) ? input.extension() : ".ply";
     };
-    std::vector<InputAndOutput> pairs;
-    for (const Path input : request_.inputs) {
-      const data::ScanSet set(input, reading_);
+    std::vector<InputAndOutput> all;
+    for (size_t i = 0; const Path input : request_.inputs) {
+      const data::ScanSet& set = sets_[i++];
       if (fs::is_directory(input)) set.tell_notes(monitor_);
-      std::ranges::move(
-          pair_with_outputs(input, set, request_.inputs.size(), request_.out, extension_for),
-          std::back_inserter(pairs));
+      for (InputAndOutput& paths :
+           pair_with_outputs(input, set, request_.inputs.size(), request_.out, extension_for)) {
+        all.push_back(paths);
+        // A benchmark's mesh is copied whole, rather than joined with its labels.
+        if (io::extension_of(paths.input.path) == ".ply") paths.input = {paths.input.path};
+        Job& job = jobs_.emplace_back(data::source_of(paths.input, reading_), paths.output);
+        job.source.codes = set.codes_at(paths.input.path);
+      }
     }
-    refuse_clashes(pairs);
-    for (InputAndOutput& paths : pairs) {
-      // A benchmark's mesh is copied whole, rather than joined with its labels.
-      if (io::extension_of(paths.input.path) == ".ply") paths.input = {paths.input.path};
-      jobs_.push_back({data::source_of(paths.input, reading_), paths.output});
-    }
+    refuse_clashes(all);
   }
 
   /// One file's failure does not stop the others.
@@ -121,19 +146,20 @@ class ScanPrediction {
   void plan(Job& job) {
     const Path& input = job.source.path;
     const Path& output = job.output;
-    uint64_t content = 0;
     std::unique_ptr<io::ScanFile> scan;
     const std::string cause = data::failure_of(input, [&] {
-      for (const Path& file : job.source.files) content += hash_text(MappedFile(file).bytes());
+      job.content = job.content_now();
       scan = job.source.open();
     });
     if (!cause.empty()) {
       add_unreadable(cause);
       return;
     }
-    about(input, [&] { scan->check_writable(output, model_.book.classes); });
+    std::vector<int64_t> codes = model_.book.classes;
+    for (const auto& rule : reading_.map.targets) codes.push_back(rule.second);
+    about(input, [&] { scan->check_writable(output, codes); });
 
-    job.stamp = fmt::format("{:016x}", hash_combine(settings_hash_, content));
+    job.stamp = fmt::format("{:016x}", hash_combine(settings_hash_, job.content));
     if (!request_.overwrite && is_done(output, job.stamp)) {
       ++skipped_;
       return;
@@ -191,19 +217,17 @@ class ScanPrediction {
     const Path& input = job.source.path;
     const Path& output = job.output;
     const io::ScanFile::Facts& facts = scene.own.summary.facts;
-    std::ranges::copy(model_.doubts_about(scene.own), std::back_inserter(warnings_));
-    if (lower_case(output.filename().string()).ends_with(".copc.laz")) {
-      warnings_.push_back(fmt::format("{} is plain LAZ, without COPC's index.", output.string()));
-    }
+    std::ranges::copy(model_.check(scene.own, reading_), std::back_inserter(warnings_));
     fs::create_directories(fs::absolute(output).parent_path());
     AtomicFile{output}.write({});  // so that a folder that cannot be written fails now
 
     io::Labelling labelling{std::vector(facts.points, io::kNoCode),
                             std::vector<float>(facts.points), job.stamp};
+    labelling.colour_bits = reading_.colour_bits;
     int64_t changed = 0;
     int64_t confirmed = 0;
     const auto may_change = [&](const io::ScanPoint& point) {
-      return kept_.row_of(point.code) < 0 && model_.may_label(point.code, facts.asprs_codes);
+      return kept_.row_of(point.code) < 0 && model_.may_label(point.code, facts);
     };
     const auto record = [&](const io::ScanPoint& point, int64_t row, float confidence) {
       labelling.codes.at(point.row) = static_cast<int32_t>(model_.book.classes[row]);
@@ -220,8 +244,7 @@ class ScanPrediction {
             "{}: every point kept its code ({}). --unlabelled names codes that mean no label.",
             input.string(), fmt::join(std::views::keys(scene.own.summary.codes), ",")));
       }
-      for (const std::string& loss : job.source.open()->write(output, labelling))
-        warnings_.push_back(fmt::format("{}: {}.", output.string(), loss));
+      write(job, labelling);
     });
     io::leave_stamp(output, job.stamp);
     outputs_.insert(output);
@@ -232,10 +255,25 @@ class ScanPrediction {
                         {"kept", facts.points - changed - confirmed}});
   }
 
+  void write(const Job& job, io::Labelling& labelling) {
+    job.refuse_change();
+    const std::unique_ptr<io::ScanFile> file = job.source.open();
+    rename_kept_codes(*file, reading_.map, labelling.codes);
+    for (const std::string& loss : file->write(job.output, labelling))
+      warnings_.push_back(fmt::format("{}: {}.", job.output.string(), loss));
+    try {
+      job.refuse_change();
+    } catch (const Error&) {
+      fs::remove(job.output);
+      throw;
+    }
+  }
+
   const PredictRequest& request_;
   Monitor& monitor_;
   SceneModel model_;
   data::Reading reading_;
+  std::vector<data::ScanSet> sets_;
   data::CodeBook kept_;
   uint64_t settings_hash_ = 0;
   std::vector<Job> jobs_;

@@ -146,7 +146,8 @@ Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monit
     int64_t& category = categories[number];
     const bool guessed = category < 0;
     const auto [confidence, rows] =
-        model.label_parts(shape.points(), entry.y_up ? data::with_z_up(places) : places, category)
+        model
+            .label_parts(shape.points(), data::up_axis_of(entry, reading).to_z_up(places), category)
             .max(1);
 
     const int64_t points = geometry.coordinates.size(0);

@@ -30,6 +30,7 @@ Config probing_config(const Pretrained& run, const ProbeRequest& request) {
   Json& input = config.settings["input"];
   input.update(
       {{"jitter", 0}, {"elastic", 0}, {"colour_shift", 0}, {"field_dropout", 0}, {"balance", 0.3}});
+  input.update({{"slope", 0}, {"low_noise", 0}, {"min_density", 1}});
   for (const char* field : transforms::kFields) input[field] = config.data["pretrained"][field];
   return config;
 }

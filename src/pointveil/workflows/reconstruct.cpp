@@ -39,7 +39,7 @@ Subject a_crop(const SavedModel& saved, const ReconstructRequest& request, Rando
   std::vector chosen{item_at(sources, request)};
   const data::Scan scan = data::read_all(chosen, reading, {}, data::Need::kSurvey, monitor).at(0);
   if (scan.summary.usable == 0) throw Error("{} has no point to show", scan.path.string());
-  for (const std::string& doubt : model.doubts_about(scan)) monitor.note(doubt);
+  for (const std::string& doubt : model.check(scan, reading)) monitor.note(doubt);
   return {data::Crops({scan}, data::TrainingLabels::none(), model.labeller.input).draw(0, random),
           scan.path};
 }

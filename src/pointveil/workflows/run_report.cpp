@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "pointveil/core/error.h"
+#include "pointveil/core/hash.h"
 #include "pointveil/report/curves.h"
 #include "pointveil/report/report.h"
 #include "pointveil/workflows/metrics_log.h"
@@ -31,6 +32,26 @@ Json curves_of(const RunFolder& folder, int64_t steps_done) {
     for (const auto& loss : losses.items()) add("loss: " + loss.key(), loss.value());
   });
   return curves.to_json();
+}
+
+/// The scores of the model at `steps`, the latest first. The file holds the latest, with the others
+/// in its "earlier".
+std::vector<Json> stored_scores(const RunFolder& folder, int64_t steps) {
+  Json latest = optional_part(folder.scores_file());
+  if (!latest.contains("steps") || latest["steps"] != steps) return {};
+  std::vector<Json> all = latest.value("earlier", std::vector<Json>());
+  latest.erase("earlier");
+  all.insert(all.begin(), latest);
+  return all;
+}
+
+/// Whether two scores are by one command, on one split of one data set.
+bool is_same_measurement(const Json& one, const Json& other) {
+  const auto agree = [&](const char* key) {
+    return one.value(key, Json()) == other.value(key, Json());
+  };
+  return agree("data") && agree("split") && agree("metric") &&
+         (agree("data_id") || !one.contains("data_id") || !other.contains("data_id"));
 }
 
 }  // namespace
@@ -73,8 +94,8 @@ void write_report(const RunFolder& folder, const SavedModel& model) {
              {"finished", model.caveat().empty()}};
   facts.update(progress_of(folder, model.steps_done));
 
-  Json scores = optional_part(folder.scores_file());
-  if (!scores.contains("steps") || scores["steps"] != model.steps_done) scores = nullptr;
+  std::vector<Json> scores = stored_scores(folder, model.steps_done);
+  for (Json& one : scores) one.erase("data_id");
   const report::Page page{.title = std::filesystem::canonical(folder.path).filename().string(),
                           .facts = facts,
                           .curves = curves_of(folder, model.steps_done),
@@ -93,6 +114,12 @@ void add_to_report(const Path& run, const SavedModel& model, const Path& data, J
   try {
     Json stored = scores;
     stored["pictures"] = named_pictures(pictures, model.config);
+    // Folders may share a name, and a path may name a user or a client.
+    stored["data_id"] = hash_text(std::filesystem::weakly_canonical(data).string());
+    for (Json& earlier : stored_scores(folder, model.steps_done)) {
+      earlier.erase("pictures");
+      if (!is_same_measurement(earlier, stored)) stored["earlier"].push_back(earlier);
+    }
     write_atomically(folder.scores_file(), to_text(stored) + '\n');
     write_report(folder, model);
     scores["report"] = folder.report_file().string();

@@ -15,6 +15,7 @@ Json named_pictures(std::vector<Picture> pictures, const Config& config);
 void write_report(const RunFolder& folder, const SavedModel& model);
 
 /// Puts a scoring command's result on `data` into the report of `run`, and names the report in it.
+/// Scores on other data or splits stay there.
 /// A run that is only a model file, or cannot be written to, is left as it is.
 void add_to_report(const Path& run, const SavedModel& model, const Path& data, Json& scores,
                    const std::vector<Picture>& pictures, Monitor& monitor);

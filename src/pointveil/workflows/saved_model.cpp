@@ -89,6 +89,22 @@ std::string SavedModel::caveat() const {
                      config.steps());
 }
 
+data::Reading SavedModel::reading_for(const data::Reading& given) const {
+  config.check_map(given);
+  data::Reading reading = given.after(config.reading());
+  reading.model_classes = classes();
+  return reading;
+}
+
+data::ClassNames SavedModel::classes() const {
+  const Json& settings = config.settings["task"];
+  const char* key = settings.contains("parts") ? "parts" : "classes";
+  const data::ClassNames names = config.class_names(key);
+  data::ClassNames own;
+  for (const int64_t code : settings.value(key, Json())) own[code] = data::name_of(names, code);
+  return own;
+}
+
 uint64_t hash_of(const NamedTensors& weights) {
   uint64_t hash = 0;
   for (const auto& entry : weights) {

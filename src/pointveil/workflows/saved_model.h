@@ -33,9 +33,10 @@ struct SavedModel {
   std::string caveat() const;
 
   /// `given`, falling back on what the training was told.
-  data::Reading reading_for(const data::Reading& given) const {
-    return given.after(config.reading());
-  }
+  data::Reading reading_for(const data::Reading& given) const;
+
+  /// The codes that it predicts, with their names.
+  data::ClassNames classes() const;
 };
 
 uint64_t hash_of(const NamedTensors& weights);

@@ -1,6 +1,9 @@
 #include "pointveil/workflows/scene_input.h"
 
+#include <numeric>
+
 #include "pointveil/workflows/pretrained.h"
+#include "pointveil/workflows/scene_checks.h"
 
 namespace pointveil {
 namespace {
@@ -13,25 +16,42 @@ constexpr double kVoxelsPerSpacing = 0.8;
 
 }  // namespace
 
-double spacing_of(const std::vector<Scan>& scans, Monitor& monitor) {
-  std::vector<std::pair<double, Path>> measured;
-  for (const Scan& scan : std::span(scans).first(std::min(kMostScansMeasured, scans.size()))) {
-    if (const double spacing = scan.spacing(); spacing > 0)
-      measured.emplace_back(spacing, scan.path);
-  }
-  if (measured.empty()) return 0;
-  std::ranges::sort(measured);
-  if (measured.back().first > 10 * measured.front().first) {
-    monitor.note(
-        fmt::format("Points are {:.2g} m apart in {} and {:.2g} m in {}: do the units differ?",
-                    measured.front().first, measured.front().second.string(), measured.back().first,
-                    measured.back().second.string()));
-  }
-  return two_digits(measured[measured.size() / 2].first);
+std::vector<size_t> places_to_measure(const std::vector<Scan>& scans) {
+  std::vector<size_t> places(scans.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::stable_sort(places, {}, [&](size_t i) { return scans[i].summary.geometry_hash; });
+  places.resize(std::min(kMostScansMeasured, places.size()));
+  return places;
 }
 
-void settle_input(const std::vector<Scan>& scans, double spacing, Config& config,
-                  Monitor& monitor) {
+std::vector<Scan> scans_to_measure(const std::vector<Scan>& scans) {
+  std::vector<Scan> some;
+  for (const size_t place : places_to_measure(scans)) some.push_back(scans[place]);
+  return some;
+}
+
+void measure_scans(const std::vector<Scan>& scans, bool plain, Config& config, Monitor& monitor) {
+  const bool is_new = !config.data.contains("hash");
+  std::vector<data::ScanStats> all;
+  std::multimap<double, Path> by_spacing;
+  for (const Scan& scan : scans_to_measure(scans)) {
+    const data::ScanStats& stats = all.emplace_back(scan.stats());
+    if (plain && is_new) refuse_sideways(scan, stats, {}, config.reading());
+    if (stats.spacing > 0) by_spacing.emplace(stats.spacing, scan.path);
+  }
+  config.set_scan_stats(data::ScanStats::typical(all));
+  if (by_spacing.empty()) return;
+  const auto& [least, densest] = *by_spacing.begin();
+  const auto& [most, sparsest] = *by_spacing.rbegin();
+  if (most > 10 * least) {
+    monitor.note(
+        fmt::format("Points are {:.2g} m apart in {} and {:.2g} m in {}: do the units differ?",
+                    least, densest.string(), most, sparsest.string()));
+  }
+}
+
+void settle_input(const std::vector<Scan>& scans, Config& config, Monitor& monitor) {
+  const double spacing = config.data["spacing"];
   Json& input = config.settings["input"];
   std::vector<std::string> used{"geometry"};
   const auto settle = [&](const std::string& field, bool usable, const auto& has) {

@@ -9,13 +9,18 @@ namespace pointveil {
 
 inline constexpr size_t kMostScansMeasured = 64;
 
-/// The median over the first scans, whose points must be kept. In metres; 0 if none has enough
-/// points to tell.
-double spacing_of(const std::vector<data::Scan>& scans, Monitor& monitor);
+/// The places in `scans` of those that stand for all. Their points alone decide, so `info` and
+/// a training measure the same ones.
+std::vector<size_t> places_to_measure(const std::vector<data::Scan>& scans);
+std::vector<data::Scan> scans_to_measure(const std::vector<data::Scan>& scans);
+
+/// Records in `config` what is typical of the training `scans`, which have their points. A new run
+/// on `plain` files, rather than a benchmark, refuses one that lies on its side.
+void measure_scans(const std::vector<data::Scan>& scans, bool plain, Config& config,
+                   Monitor& monitor);
 
 /// Settles the voxel, and the fields: one that no training point has is switched off, or it would
 /// meet untrained weights later.
-void settle_input(const std::vector<data::Scan>& scans, double spacing, Config& config,
-                  Monitor& monitor);
+void settle_input(const std::vector<data::Scan>& scans, Config& config, Monitor& monitor);
 
 }  // namespace pointveil

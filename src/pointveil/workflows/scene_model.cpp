@@ -1,5 +1,7 @@
 #include "pointveil/workflows/scene_model.h"
 
+#include "pointveil/workflows/scene_checks.h"
+
 namespace pointveil {
 
 SceneModel::SceneModel(SavedModel model, const inference::Tiling& tiling)
@@ -18,9 +20,26 @@ void SceneModel::adopt(const data::ClassNames& names) {
   }
 }
 
+void SceneModel::map_classes(const data::CodeMap& map) {
+  if (map.empty()) return;
+  merged = map;
+  std::map<int64_t, std::vector<std::string>> members;
+  for (const int64_t code : book.classes)
+    members[map(code)].push_back(data::name_of(book.names, code));
+  const std::vector<int64_t> trained = std::exchange(book.classes, {});
+  for (const auto& [code, names] : members) {
+    book.classes.push_back(code);
+    book.names[code] = fmt::to_string(fmt::join(names, " + "));
+  }
+  for (const int64_t code : trained) {
+    labeller.merged_rows.push_back(book.row_of(map(code)));
+    if (book.row_of(code) < 0) book.names.erase(code);
+  }
+}
+
 std::vector<int64_t> SceneModel::codes_to_score(const std::vector<std::string>& wanted) const {
   if (wanted.empty()) return book.classes;
-  std::vector<int64_t> codes = book.codes_of(wanted, "--classes");
+  std::vector<int64_t> codes = book.codes_of(wanted, "--classes", merged);
   for (const int64_t code : codes) {
     if (book.row_of(code) >= 0) continue;
     throw UsageError("--classes: the model has no class {}, only {}", code,
@@ -67,30 +86,9 @@ void SceneModel::check_describes_points() const {
     throw UsageError("this encoder serves detection alone, and gives no features of points");
 }
 
-std::vector<std::string> SceneModel::doubts_about(const data::Scan& scan) const {
-  constexpr double kTolerableFactor = 3;
-  const data::ScanSummary& summary = scan.summary;
-  const transforms::SceneInput& input = labeller.input;
-  std::vector<std::string> lacking;
-  if (input.colour && summary.white == 0) lacking.emplace_back("colour");
-  if (input.intensity && summary.intensities.size() < 2) lacking.emplace_back("intensity");
-  if (input.returns && !summary.has_returns) lacking.emplace_back("returns");
-
-  std::vector<std::string> doubts;
-  if (!lacking.empty() && summary.usable > 0) {
-    doubts.push_back(fmt::format("{} has no {}, which the training data had.", scan.path.string(),
-                                 fmt::join(lacking, " or ")));
-  }
-  const double trained = saved.config.data.value("spacing", 0.0);
-  const double spacing = scan.spacing();
-  if (std::min(spacing, trained) > 0 &&
-      std::max(spacing / trained, trained / spacing) > kTolerableFactor) {
-    doubts.push_back(
-        fmt::format("{} has points {:.2g} m apart, and the training data {} m. If its unit is "
-                    "wrong, give --unit.",
-                    scan.path.string(), spacing, trained));
-  }
-  return doubts;
+std::vector<std::string> SceneModel::check(const data::Scan& scan,
+                                           const data::Reading& reading) const {
+  return check_scan(saved, labeller.input, scan, reading);
 }
 
 }  // namespace pointveil

@@ -15,6 +15,9 @@ struct SceneModel {
   /// Takes the names that some data gives to codes, except for the model's own classes.
   void adopt(const data::ClassNames& names);
 
+  /// Merges and renames the classes that it predicts. `book` then has the new codes.
+  void map_classes(const data::CodeMap& map);
+
   /// The codes of `--classes`, which must be among the model's; all of those if it is empty.
   std::vector<int64_t> codes_to_score(const std::vector<std::string>& wanted) const;
 
@@ -24,8 +27,8 @@ struct SceneModel {
                               const data::Reading& reading, const Monitor& monitor) const;
 
   /// Whether a point with this code is labelled anew: it has no label, or one of the model's.
-  bool may_label(int64_t code, bool asprs) const {
-    return book.row_of(code) >= 0 || book.meaning_of(code, asprs) == data::Meaning::kUnlabelled;
+  bool may_label(int64_t code, const io::ScanFile::Facts& file) const {
+    return book.row_of(code) >= 0 || book.meaning_of(code, file) == data::Meaning::kUnlabelled;
   }
 
   /// Takes some points' places in their file (int64 [N], rising), and their features [N, width].
@@ -36,12 +39,13 @@ struct SceneModel {
   /// Refuses an encoder that cannot.
   void check_describes_points() const;
 
-  /// How `scan` differs from the training data in ways that may spoil its labels.
-  std::vector<std::string> doubts_about(const data::Scan& scan) const;
+  /// As `check_scan`: it refuses a scan that it cannot handle, and returns warnings.
+  std::vector<std::string> check(const data::Scan& scan, const data::Reading& reading) const;
 
   SavedModel saved;
   inference::Labeller labeller;
   data::CodeBook book;
+  data::CodeMap merged;  ///< from the codes that it was trained with to those of `book`
 };
 
 }  // namespace pointveil

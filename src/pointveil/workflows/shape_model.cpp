@@ -24,7 +24,7 @@ ShapeModel::ShapeModel(const SavedModel& saved, int64_t votes)
   if (votes < 0 || votes > 100) throw UsageError("--votes must be from 1 to 100");
   const data::ClassNames names = saved.config.class_names();
   for (const int64_t code : saved.config.settings["task"]["classes"]) {
-    rows_[lower_case(data::name_of(names, code))] = std::ssize(classes_);
+    rows_[data::class_key(data::name_of(names, code))] = std::ssize(classes_);
     classes_.push_back(data::name_of(names, code));
   }
 }
@@ -34,7 +34,7 @@ Tensor ShapeModel::codes() const {
 }
 
 int64_t ShapeModel::row_of(const std::string& label) const {
-  const auto found = rows_.find(lower_case(label));
+  const auto found = rows_.find(data::class_key(label));
   return found == rows_.end() ? -1 : found->second;
 }
 

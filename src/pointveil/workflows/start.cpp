@@ -6,6 +6,7 @@
 #include "pointveil/data/label_limit.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/workflows/heads.h"
+#include "pointveil/workflows/migration.h"
 #include "pointveil/workflows/training.h"
 
 namespace pointveil {
@@ -99,6 +100,8 @@ Json start(const TrainRequest& request, Config config, Monitor& monitor) {
   if (!config.data.contains("pretrained")) config.settings["train"]["pretrained_rate"] = 1;
   RunFolder folder{request.out};
   folder.check_free_or_run();
+  if (folder.holds_run() && !request.overwrite && !request.beside_other_runs)
+    continue_as(folder.read_config(), request.recipe.overrides, config);
   const TrainingSet data = TrainingSet::read(request.data, config, monitor);
   if (request.beside_other_runs) folder = first_that_suits(folder, config);
   return start_or_resume(folder, std::move(config), data, request.compute, request.overwrite,
@@ -160,8 +163,9 @@ Config finetuning_config(const FinetuneRequest& request, const Pretrained* from,
   if (!request.classes.empty() && head.task != "segment") {
     config.data["wanted"] = request.classes;  // shapes and boxes get their codes as they are read
   } else if (!request.classes.empty()) {
-    const data::CodeBook book{data::ScanSet(request.data, request.reading).class_names()};
-    config.settings["task"]["classes"] = book.codes_of(request.classes, "--classes");
+    const data::ScanSet set(request.data, request.reading);
+    config.settings["task"]["classes"] = data::CodeBook{set.common_names()}.codes_of(
+        request.classes, "--classes", set.root_codes().then(request.reading.map));
   }
   return config;
 }

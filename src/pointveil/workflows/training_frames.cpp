@@ -32,6 +32,22 @@ std::vector<data::ScanSource> training_sources(const data::FrameSet& set, const 
   return sources;
 }
 
+void note_other_boxes(const std::vector<Frame>& frames, const data::CodeBook& book,
+                      Monitor& monitor) {
+  std::map<std::string, int64_t> counts;
+  for (const Frame& frame : frames) {
+    for (const Object& object : frame.objects()) {
+      const int64_t code = data::code_of_label(book.names, object.label).value_or(-1);
+      if (!object.neutral && book.row_of(code) < 0) ++counts[object.label];
+    }
+  }
+  std::vector<std::string> listed;
+  listed.reserve(counts.size());
+  for (const auto& [name, count] : counts) listed.push_back(fmt::format("{} {}", count, name));
+  if (!listed.empty())
+    monitor.note(fmt::format("Leaving out the boxes of {}.", fmt::join(listed, ", ")));
+}
+
 /// Frames without points are left out, and so are objects without any.
 std::vector<TrainingFrame> surveyed(const std::vector<Frame>& frames, const data::CodeBook& book,
                                     Monitor& monitor) {
@@ -104,20 +120,22 @@ TrainingSet TrainingSet::of_frames(const std::string& source, Config& config, Mo
                              frames.size() < all ? "scans" : "strips of scans"));
   }
 
+  note_other_boxes(frames, book, monitor);
   std::vector<TrainingFrame> learnt = surveyed(frames, book, monitor);
   limit(learnt, labels, set, config, monitor);
   settle_by_boxes(learnt, book, config.settings, monitor);
   std::vector<data::Scan> scans;
   for (const TrainingFrame& own : learnt) {
-    scans.push_back(scans.size() < kMostScansMeasured ? own.frame.loaded().scan : own.frame.scan);
+    scans.push_back(own.frame.scan);
     result.hashes.insert(own.frame.scan.summary.geometry_hash);
   }
-  const double spacing = spacing_of(scans, monitor);
-  settle_input(scans, spacing, config, monitor);
+  for (const size_t place : places_to_measure(scans))
+    scans[place] = learnt[place].frame.loaded().scan;
+  measure_scans(scans, set.layout == data::Listing::kPlain, config, monitor);
+  settle_input(scans, config, monitor);
   config.data.update({{"synthetic", set.synthetic()},
                       {"hash", fmt::format("{:016x}", hash)},
                       {"files", scans.size()},
-                      {"spacing", spacing},
                       {"held_out", hold_out}});
 
   const auto crops = std::make_shared<const data::FrameCrops>(

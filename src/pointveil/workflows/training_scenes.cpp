@@ -2,6 +2,7 @@
 #include "pointveil/data/crops.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/tasks/confusion.h"
+#include "pointveil/workflows/scene_classes.h"
 #include "pointveil/workflows/scene_input.h"
 #include "pointveil/workflows/training_set.h"
 
@@ -9,44 +10,6 @@ namespace pointveil {
 namespace {
 
 using data::Scan;
-
-constexpr size_t kMostClasses = 1000;
-
-std::set<int64_t> labelled_codes(const Scan& scan, const data::CodeBook& book) {
-  std::set<int64_t> codes;
-  for (const auto& entry : scan.summary.codes) {
-    const auto meaning = book.meaning_of(entry.first, scan.summary.facts.asprs_codes);
-    if (meaning == data::Meaning::kClass) codes.insert(entry.first);
-  }
-  return codes;
-}
-
-/// Takes the classes from the data unless they are chosen, and names the files that teach little.
-void settle_classes(const std::vector<Scan>& scans, data::CodeBook& book, Monitor& monitor) {
-  constexpr int64_t kGround = 2;
-  std::set<int64_t> found;
-  for (const Scan& scan : scans) {
-    const std::set<int64_t> codes = labelled_codes(scan, book);
-    found.insert(codes.begin(), codes.end());
-    if (codes.empty()) monitor.note(fmt::format("{} has no labelled point.", scan.path.string()));
-    if (scan.summary.facts.asprs_codes && codes == std::set{kGround}) {
-      monitor.note(fmt::format("{} has only ground labelled.", scan.path.string()));
-    }
-  }
-  if (book.classes.empty()) book.classes.assign(found.begin(), found.end());
-  if (book.classes.size() < 2 || book.classes.size() > kMostClasses) {
-    throw UsageError(
-        "training needs 2 to {} classes, and there are {}. In LAS, 0 and 1 mean unlabelled unless "
-        "--classes has them. In other files, --label-field or --columns names the labels",
-        kMostClasses, book.classes.size());
-  }
-  if (std::ranges::all_of(scans, [](const Scan& scan) { return scan.summary.facts.asprs_codes; })) {
-    for (const int64_t code : book.classes) {
-      if (data::asprs_name(code) != std::to_string(code))
-        book.names.emplace(code, data::asprs_name(code));
-    }
-  }
-}
 
 void note_held_out(const std::vector<Scan>& scans, const data::CodeBook& book,
                    const std::vector<int64_t>& seen, Monitor& monitor) {
@@ -66,15 +29,6 @@ void note_held_out(const std::vector<Scan>& scans, const data::CodeBook& book,
     monitor.note("That is too few to score every class. Label more patches, or add a test folder.");
 }
 
-void note_limit(const data::LabelLimit& limit, const data::CodeBook& book,
-                const std::vector<int64_t>& seen, Monitor& monitor) {
-  std::vector<std::string> counts;
-  for (const int64_t code : book.classes)
-    counts.push_back(fmt::format("{} {}", seen[counts.size()], data::name_of(book.names, code)));
-  monitor.note(fmt::format("With --labels {}, the labelled points are {}.", limit.text(),
-                           fmt::join(counts, ", ")));
-}
-
 /// Holds blocks out if `config` says so, and then limits the labels.
 data::TrainingLabels choose_labels(const data::Listing& listing, const std::vector<Scan>& scans,
                                    const data::CodeBook& book, Config& config, TrainingSet& set,
@@ -88,7 +42,7 @@ data::TrainingLabels choose_labels(const data::Listing& listing, const std::vect
     set.held_out = blocks.blocks;
   }
   data::TrainingLabels labels(book, blocks);
-  const std::vector<int64_t> counts = labels.counts(scans);
+  std::vector<int64_t> counts = labels.counts(scans);
   if (const auto none = std::ranges::find(counts, 0); none != counts.end()) {
     throw UsageError("no training point has the class {}: leave it out of --classes",
                      book.classes[none - counts.begin()]);
@@ -105,8 +59,9 @@ data::TrainingLabels choose_labels(const data::Listing& listing, const std::vect
     } else {
       labels.limit_to(limit, scans, method.train.seed);
     }
-    note_limit(limit, book, labels.counts(scans), monitor);
+    counts = labels.counts(scans);
   }
+  note_classes(scans, book, counts, monitor);
   return labels;
 }
 
@@ -118,7 +73,9 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
   reading.ignore_labels = !labelled;
   const data::ScanSet set(source, reading);
   data::CodeBook book;
-  if (labelled) book = {set.class_names(), config.settings["task"]["classes"]};
+  if (labelled) book = {set.common_names(), config.settings["task"]["classes"]};
+  // A code that the map renames is gone, and so is its name.
+  for (const auto& rule : reading.map.of_lost_codes().targets) book.names.erase(rule.first);
   std::vector<data::ScanSource> sources = set.sources(set.training_split(monitor));
   std::vector<Scan> scans = data::read_all(sources, reading, book, data::Need::kTraining, monitor);
   std::ranges::sort(scans, {}, [](const Scan& scan) { return scan.summary.content_hash; });
@@ -128,8 +85,8 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
     config.settings["task"]["classes"] = book.classes;
   }
   config.set_class_names(book.names);
-  const double spacing = spacing_of(scans, monitor);
-  settle_input(scans, spacing, config, monitor);
+  measure_scans(scans, set.layout == data::Listing::kPlain, config, monitor);
+  settle_input(scans, config, monitor);
 
   const bool hold_out = labelled && config.data.value("held_out", true) &&
                         set.splits() == std::vector{data::Split::kNone};
@@ -142,7 +99,6 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
   config.data.update({{"synthetic", set.synthetic()},
                       {"hash", fmt::format("{:016x}", hash)},
                       {"files", scans.size()},
-                      {"spacing", spacing},
                       {"held_out", hold_out}});
 
   const auto crops = std::make_shared<const data::Crops>(
@@ -152,7 +108,9 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
       config.method().scenes());
   if (crops->size() == 0) throw Error("{} has no point to train on", source);
   result.size = crops->size();
-  result.draw = [crops](int64_t item, Random& random) { return crops->draw(item, random); };
+  result.draw = [crops, input = config.method().scenes()](int64_t item, Random& random) {
+    return input.degraded(crops->draw(item, random), random);
+  };
   return result;
 }
 

@@ -29,6 +29,20 @@ void note_odd_sizes(const std::vector<Shape>& shapes, Monitor& monitor) {
       odd.size(), fmt::join(std::span(odd).first(std::min(kMostNamed, odd.size())), ", ")));
 }
 
+void note_classes(const data::LabelledShapes& shapes, Monitor& monitor) {
+  const Tensor counts = shapes.classes_of(shapes.train).bincount({}, std::ssize(shapes.classes));
+  std::vector<std::string> listed;
+  for (const std::string& name : shapes.classes)
+    listed.push_back(fmt::format("{}: {}", name, elements<int64_t>(counts)[listed.size()]));
+  monitor.note(fmt::format("Learning {} classes from these labelled shapes: {}.", listed.size(),
+                           fmt::join(listed, ", ")));
+  listed.clear();
+  for (const auto& [name, count] : shapes.unwanted)
+    listed.push_back(fmt::format("{}: {}", name, count));
+  if (!listed.empty())
+    monitor.note(fmt::format("Leaving out these shapes: {}.", fmt::join(listed, ", ")));
+}
+
 /// An output for each part that a category's training shapes have.
 PartOptions settle_parts(const data::LabelledShapes& shapes, Json& task) {
   const Tensor rows = shapes.classes_of(shapes.train);
@@ -126,6 +140,8 @@ TrainingSet TrainingSet::of_shapes(const std::string& source, Config& config, Mo
     hash = add_hashes(shapes.train, hashes);
 
     result = of_labelled(set, shapes, config, monitor);
+    shapes.limit_to(data::LabelLimit::parse(config.data.value("labels", "all")), method.train.seed);
+    note_classes(shapes, monitor);
     add_hashes(shapes.held_out, result.held_out);
   } else {
     settle_orientation(set, config.settings["input"], monitor);

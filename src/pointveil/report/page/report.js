@@ -14,11 +14,11 @@ if (page.comparison) {
     comparisonPlot(page.comparison));
   section("Runs", table(runs));
 }
-if (page.scores) {
-  const { per_class: classes, confusion: counts, confusion_names: names, pictures, warnings } = page.scores;
-  section("Scores",
+for (const scores of page.scores ?? []) {
+  const { per_class: classes, confusion: counts, confusion_names: names, pictures, warnings } = scores;
+  section(page.scores.length > 1 ? `Scores on ${scores.data} (${scores.split})` : "Scores",
     ...warnings.map((text) => html("p", { class: "warning" }, text)),
-    facts(page.scores),
+    facts(scores),
     html("div", { class: "row" },
       html("div", {}, table(classes)),
       html("div", {}, counts ? confusion(names ?? classes.map((row) => row.class), counts) : "")));

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "pointveil/data/code_map.h"
+#include "pointveil/data/folder_names.h"
+
+namespace pointveil::data {
+
+/// One code for each class of a set of scans, whose folders may each use their own. A class is
+/// known by its name. It takes the code that the model has for that name, or else the first of its
+/// own codes that means nothing else in the set, or else a free one.
+struct CommonCodes {
+  ClassNames names;                          ///< by common code
+  std::map<ClassNames, CodeMap> from_table;  ///< for each table of names that a folder has
+
+  /// `tables` are the distinct names that hold for the scans, and `root` those of the whole set.
+  static CommonCodes of(const ClassNames& root, std::span<const ClassNames> tables,
+                        const ClassNames& model_classes);
+};
+
+}  // namespace pointveil::data

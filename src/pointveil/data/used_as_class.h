@@ -1,0 +1,18 @@
+#pragma once
+
+#include "pointveil/data/scan.h"
+
+namespace pointveil::data {
+
+/// Whether `code`, which LAS takes for unlabelled, plainly is a class in a scan with its points.
+///
+/// The edge of a labelled patch, and scattered labels, cut through surfaces. Between two classes
+/// there is mostly a step in height, as from the ground to a roof or a crown. So a code is a class
+/// if it is common, and if most of its points that have a label nearby in plan have none nearby in
+/// space.
+bool is_used_as_class(int64_t code, const Scan& scan, const CodeBook& book);
+
+/// Whether most of the points with `code` are about as low as the lowest points around them.
+bool lies_on_ground(int64_t code, const Scan& scan);
+
+}  // namespace pointveil::data

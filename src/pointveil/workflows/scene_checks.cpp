@@ -1,0 +1,98 @@
+#include "pointveil/workflows/scene_checks.h"
+
+#include "pointveil/data/input_checks.h"
+
+namespace pointveil {
+namespace {
+
+using data::Scan;
+using data::ScanStats;
+
+/// The name of the unit that the scan was read in.
+std::string unit_in_use(const Scan& scan, const data::Reading& reading) {
+  if (scan.summary.facts.crs) {
+    const double metres = scan.summary.scales[0];
+    return metres == 1 ? "m" : metres == 0.3048 ? "ft" : metres > 0.3 ? "us-ft" : "UNIT";
+  }
+  return reading.usual_unit.empty() ? "m" : reading.usual_unit;
+}
+
+void refuse_wrong_unit(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
+                       const data::Reading& reading) {
+  if (scan.summary.facts.crs) return;
+  const auto unit = data::likelier_unit(stats, trained, scan.summary.scales[0]);
+  if (!unit) return;
+  throw Error(
+      "{0} has no CRS, and its unit seems to be {1}: read in {2}, its points are {3:.3g} m apart, "
+      "and those of the training data {4:.2g} m. Give --unit {1}, or --unit {2} to insist",
+      scan.path.string(), *unit, unit_in_use(scan, reading), stats.spacing, trained.spacing);
+}
+
+std::string density_text(const Scan& scan, const ScanStats& stats, const ScanStats& trained) {
+  const double density = std::pow(trained.spacing / stats.spacing, 2);
+  return fmt::format(
+      "{} has {} the density of the training data: its points are {:.3g} m apart, and theirs "
+      "{:.2g} m",
+      scan.path.string(),
+      density < 1 ? fmt::format("1/{:.0f} of", 1 / density) : fmt::format("{:.0f} times", density),
+      stats.spacing, trained.spacing);
+}
+
+void refuse_too_sparse(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
+                       double min_density, const data::Reading& reading) {
+  // A model still works at a little under half the lowest density that it was trained on.
+  const double farthest = std::max(4., 1.5 / std::sqrt(min_density));
+  if (stats.spacing <= farthest * trained.spacing) return;
+  throw Error(
+      "{}. That is too sparse for this model: train one on data of that density, or give --unit {} "
+      "to insist",
+      density_text(scan, stats, trained), unit_in_use(scan, reading));
+}
+
+std::vector<std::string> lacking_fields(const transforms::SceneInput& input,
+                                        const data::ScanSummary& summary) {
+  std::vector<std::string> lacking;
+  if (input.colour && summary.white == 0) lacking.emplace_back("colour");
+  if (input.intensity && summary.intensities.size() < 2) lacking.emplace_back("intensity");
+  if (input.returns && !summary.has_returns) lacking.emplace_back("returns");
+  return lacking;
+}
+
+}  // namespace
+
+void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
+                     const data::Reading& reading) {
+  if (!reading.up.empty() || scan.summary.usable < data::kFewestPointsToJudge) return;
+  const std::optional<size_t> up = data::sideways_up_axis(stats, trained);
+  if (!up) return;
+  throw Error(
+      "{0} seems to lie on its side, as its ground faces along {1} and not {2}. Give --up {1}, or "
+      "--up {2} to insist",
+      scan.path.string(), scan.summary.up.name_in_file(*up), scan.summary.up.name_in_file(2));
+}
+
+std::vector<std::string> check_scan(const SavedModel& model, const transforms::SceneInput& input,
+                                    const Scan& scan, const data::Reading& reading) {
+  const ScanStats trained = model.config.scan_stats();
+  const ScanStats stats = scan.stats();
+  const bool can_compare = std::min(stats.spacing, trained.spacing) > 0;
+  if (!model.trained_on.contains(scan.summary.placed_hash)) {
+    refuse_sideways(scan, stats, trained, reading);
+    if (can_compare && reading.unit.empty() && scan.summary.usable >= data::kFewestPointsToJudge) {
+      refuse_wrong_unit(scan, stats, trained, reading);
+      refuse_too_sparse(scan, stats, trained, input.min_density, reading);
+    }
+  }
+
+  std::vector<std::string> warnings;
+  if (const auto lacking = lacking_fields(input, scan.summary);
+      !lacking.empty() && scan.summary.usable > 0) {
+    warnings.push_back(fmt::format("{} has no {}, which the training data had.", scan.path.string(),
+                                   fmt::join(lacking, " or ")));
+  }
+  if (can_compare && (stats.spacing > 2 * trained.spacing || 3 * stats.spacing < trained.spacing))
+    warnings.push_back(density_text(scan, stats, trained) + ".");
+  return warnings;
+}
+
+}  // namespace pointveil

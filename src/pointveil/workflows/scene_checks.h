@@ -1,0 +1,19 @@
+#pragma once
+
+#include "pointveil/data/scan.h"
+#include "pointveil/workflows/saved_model.h"
+
+// What is decided about a scan before a model works on it. Errors name the scan.
+
+namespace pointveil {
+
+/// Refuses a scan that plainly lies on its side, unless `reading` says which axis is up.
+void refuse_sideways(const data::Scan& scan, const data::ScanStats& stats,
+                     const data::ScanStats& trained, const data::Reading& reading);
+
+/// Refuses a scan, with its points, whose up axis, unit or density `model` cannot handle. Returns
+/// warnings of the lesser ways in which it differs from the training data.
+std::vector<std::string> check_scan(const SavedModel& model, const transforms::SceneInput& input,
+                                    const data::Scan& scan, const data::Reading& reading);
+
+}  // namespace pointveil

@@ -1,0 +1,155 @@
+#include "pointveil/workflows/scene_classes.h"
+
+#include <set>
+
+#include "pointveil/data/used_as_class.h"
+#include "pointveil/workflows/scene_input.h"
+
+namespace pointveil {
+namespace {
+
+using data::Meaning;
+using data::Scan;
+
+constexpr size_t kMostClasses = 1000;
+constexpr int64_t kGround = 2;
+
+std::set<int64_t> labelled_codes(const Scan& scan, const data::CodeBook& book) {
+  std::set<int64_t> codes;
+  for (const auto& entry : scan.summary.codes) {
+    if (book.meaning_of(entry.first, scan.summary.facts) == Meaning::kClass)
+      codes.insert(entry.first);
+  }
+  return codes;
+}
+
+bool has_only_ground(const Scan& scan, const data::CodeBook& book) {
+  return scan.summary.facts.asprs_codes && labelled_codes(scan, book) == std::set{kGround};
+}
+
+/// The codes that only the LAS standard leaves out, though much of the data uses them as classes.
+std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
+                                           const data::CodeBook& book) {
+  constexpr int64_t kOneIn = 10;
+  std::map<int64_t, int64_t> as_class;
+  int64_t points = 0;
+  for (const Scan& scan : scans_to_measure(scans)) {
+    // Where only the ground is labelled, the rest is everything else.
+    if (labelled_codes(scan, book).empty() || has_only_ground(scan, book)) continue;
+    for (const auto& [code, count] : scan.summary.codes) {
+      points += count;
+      if (code < 0 || book.names.contains(code)) continue;
+      const Meaning meaning = book.meaning_of(code, scan.summary.facts);
+      if (meaning == Meaning::kNoise ||
+          (code <= 1 && meaning == Meaning::kUnlabelled && is_used_as_class(code, scan, book)))
+        as_class[code] += count;
+    }
+  }
+  std::set<int64_t> codes;
+  for (const auto& [code, count] : as_class) {
+    // Raw data may have much noise, but not a quarter.
+    if (count * (code <= 1 ? kOneIn : 4) >= points) codes.insert(code);
+  }
+  return codes;
+}
+
+void refuse_unclear_codes(const std::vector<Scan>& scans, const data::CodeBook& book) {
+  const std::set<int64_t> unclear = classes_against_standard(scans, book);
+  if (unclear.empty()) return;
+  std::set<int64_t> all(book.classes.begin(), book.classes.end());
+  for (const Scan& scan : scans) {
+    for (const auto& [code, count] : scan.summary.codes) {
+      // Who uses 0 for a class has codes of their own.
+      if (unclear.contains(code) || (code >= 0 && unclear.contains(0))) all.insert(code);
+    }
+  }
+  throw UsageError(
+      "LAS has no class {0}, but these scans seem to use {1} as one. Say which codes to learn: "
+      "--classes {2} learns {1}, and --classes {3} leaves {1} out. Or name the codes in a "
+      "classes.txt, with the name unclassified for those that are no class",
+      fmt::join(unclear, " or "), unclear.size() > 1 ? "each" : "it", fmt::join(all, ","),
+      fmt::join(book.classes, ","));
+}
+
+/// A LAS file may hold the user's own codes. Then 0 is a class, or 2 is not on the ground.
+bool follows_standard(const std::vector<Scan>& scans, const data::CodeBook& book) {
+  if (book.row_of(0) >= 0) return false;
+  if (!std::ranges::all_of(scans, [](const Scan& s) { return s.summary.facts.asprs_codes; }))
+    return false;
+  return book.row_of(1) < 0 || std::ranges::all_of(
+                                   scans_to_measure(scans),
+                                   [](const Scan& scan) { return lies_on_ground(kGround, scan); });
+}
+
+/// Such as "5 tree", or "5" if it has no name.
+std::string code_and_name(const data::CodeBook& book, int64_t code) {
+  return book.names.contains(code) ? fmt::format("{} {}", code, book.names.at(code))
+                                   : std::to_string(code);
+}
+
+std::string why_left_out(const data::CodeBook& book, int64_t code, Meaning meaning) {
+  if (code < 0) return meaning == Meaning::kNoise ? "noise" : "no label";
+  return fmt::format("{} ({})", code_and_name(book, code),
+                     meaning == Meaning::kClass   ? "not in --classes"
+                     : meaning == Meaning::kNoise ? "noise"
+                                                  : "unlabelled");
+}
+
+}  // namespace
+
+void settle_classes(const std::vector<Scan>& scans, data::CodeBook& book, Monitor& monitor) {
+  std::set<int64_t> found;
+  for (const Scan& scan : scans) {
+    const std::set<int64_t> codes = labelled_codes(scan, book);
+    found.insert(codes.begin(), codes.end());
+    if (codes.empty()) monitor.note(fmt::format("{} has no labelled point.", scan.path.string()));
+    if (has_only_ground(scan, book))
+      monitor.note(fmt::format("{} has only ground labelled.", scan.path.string()));
+  }
+  const bool is_chosen = !book.classes.empty();
+  if (!is_chosen) book.classes.assign(found.begin(), found.end());
+  if (book.classes.size() < 2 || book.classes.size() > kMostClasses) {
+    throw UsageError(
+        "training needs 2 to {} classes, and there are {}. In LAS, 0 and 1 mean unlabelled unless "
+        "--classes has them or classes.txt names them. --label-field or --columns names another "
+        "field of labels",
+        kMostClasses, book.classes.size());
+  }
+  if (!is_chosen) refuse_unclear_codes(scans, book);
+  if (!follows_standard(scans, book)) return;
+  for (const int64_t code : book.classes) {
+    if (data::asprs_name(code) != std::to_string(code))
+      book.names.emplace(code, data::asprs_name(code));
+  }
+}
+
+void note_classes(const std::vector<Scan>& scans, const data::CodeBook& book,
+                  const std::vector<int64_t>& learnt, Monitor& monitor) {
+  constexpr size_t kMostListed = 50;
+  std::vector<std::string> classes;
+  for (const int64_t code : book.classes)
+    classes.push_back(fmt::format("{}: {}", code_and_name(book, code), learnt[classes.size()]));
+  monitor.note(fmt::format("Learning {} classes from these labelled points: {}.", classes.size(),
+                           fmt::join(classes, ", ")));
+
+  std::map<std::string, int64_t> left_out;
+  for (const Scan& scan : scans) {
+    left_out["withheld"] += scan.summary.withheld;
+    for (const auto& [code, count] : scan.summary.codes) {
+      if (book.row_of(code) < 0)
+        left_out[why_left_out(book, code, book.meaning_of(code, scan.summary.facts))] += count;
+    }
+  }
+  std::vector<std::string> reasons;
+  for (const auto& [reason, count] : left_out) {
+    if (count > 0) reasons.push_back(fmt::format("{}: {}", reason, count));
+  }
+  if (reasons.size() > kMostListed) {
+    reasons.resize(kMostListed);
+    reasons.emplace_back("and more");
+  }
+  if (!reasons.empty())
+    monitor.note(fmt::format("Leaving out these points: {}.", fmt::join(reasons, ", ")));
+}
+
+}  // namespace pointveil

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "pointveil/data/scan.h"
+
+// Which codes of its scans a segmentation learns.
+
+namespace pointveil {
+
+/// Takes the classes from the scans unless `book` has them, names them, and names the files that
+/// teach little. It refuses to choose where LAS has no class for a code that the scans use as one.
+void settle_classes(const std::vector<data::Scan>& scans, data::CodeBook& book, Monitor& monitor);
+
+/// Tells of the classes with the labelled points that each is `learnt` from, and of the points
+/// that have none of them.
+void note_classes(const std::vector<data::Scan>& scans, const data::CodeBook& book,
+                  const std::vector<int64_t>& learnt, Monitor& monitor);
+
+}  // namespace pointveil
