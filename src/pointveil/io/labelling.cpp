@@ -1,5 +1,6 @@
 #include "pointveil/io/labelling.h"
 
+#include "pointveil/io/colour.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/writers.h"
 
@@ -129,7 +130,8 @@ std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
         fmt::format("it does not name its columns, which are {}", fmt::join(numbers.names(), ",")));
   }
   if (extension == ".pcd") write_pcd(numbers, out);
-  if (extension == ".ply") write_ply(numbers, out, triangles);
+  if (extension == ".ply")
+    write_ply(with_byte_colour(numbers, labelling.colour_bits, lost), out, triangles);
   if (is_las(out)) write_las(numbers, out, label, extension == ".laz");
   return lost;
 }

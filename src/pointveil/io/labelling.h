@@ -16,6 +16,7 @@ struct Labelling {
   std::vector<float> confidence;  ///< the probability of the new code; 0 where there is none
   std::string stamp;              ///< 16 letters, by which a later job knows this output
   std::string field = "label";    ///< the name of the new codes, in a file that had none
+  int64_t colour_bits = 0;        ///< of the input: 8 or 16, or 0 to tell from its brightest value
 
   /// Of the two columns that a copy of `table` gains: the confidence, and its old codes or the new.
   std::array<std::string, 2> added_names(const Table& table, bool has_labels) const;

@@ -92,15 +92,27 @@ void read_body(const PlyHeader& header, Values values, const Visit& visit) {
   values.end();
 }
 
+/// The one that is named vertex, or else the one with coordinates: DALES names it after its split.
+size_t element_of_points(const PlyHeader& header) {
+  const bool has_vertex = std::ranges::count(header.elements, "vertex", &PlyElement::name) > 0;
+  const auto holds_points = [&](const PlyElement& element) {
+    if (has_vertex) return element.name == "vertex";
+    return std::ranges::all_of(std::array{"x", "y", "z"}, [&](const char* axis) {
+      return std::ranges::count(element.properties, axis, &PlyProperty::name) > 0;
+    });
+  };
+  if (std::ranges::count_if(header.elements, holds_points) != 1)
+    throw Error("its header must have one element named vertex, or else one with x, y and z");
+  return std::ranges::find_if(header.elements, holds_points) - header.elements.begin();
+}
+
 }  // namespace
 
 PlyRows::PlyRows(std::string_view bytes)
-    : bytes_(bytes), body_(bytes), header_(PlyHeader::read(body_)) {
-  const auto& elements = header_.elements;
-  if (std::ranges::count(elements, "vertex", &PlyElement::name) != 1) {
-    throw Error("its header must have one element named vertex");
-  }
-  vertex_ = std::ranges::find(elements, "vertex", &PlyElement::name) - elements.begin();
+    : bytes_(bytes),
+      body_(bytes),
+      header_(PlyHeader::read(body_)),
+      vertex_(element_of_points(header_)) {
   check_limits(vertex().count, vertex().properties.size());
   if (vertex().count > std::ssize(bytes))
     throw Error("it has no room for the {} vertices that its header counts: is it cut short?",

@@ -1,3 +1,4 @@
+#include "pointveil/io/colour.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/ply/rows.h"
 #include "pointveil/io/readers.h"
@@ -26,7 +27,11 @@ class PlyScan final : public ScanFile {
     facts_.is_mesh = std::ranges::any_of(ply_.header().elements, [](const PlyElement& element) {
       return element.name == "face" && element.count > 0;
     });
-    if (roles_.label) label_ = scalars_of(ply_).at(*roles_.label);
+    if (!roles_.label) return;
+    const std::vector<size_t> stored = scalars_of(ply_);
+    if (*roles_.label >= stored.size())
+      throw Error("its colour is computed from f_dc_0 to f_dc_2: choose another --label-field");
+    label_ = stored[*roles_.label];
   }
 
   void check_writable(const Path& out, std::span<const int64_t> codes) const override {
@@ -108,7 +113,7 @@ Table read_ply(std::string_view bytes, const FieldChoice& /*choice*/) {
     });
   };
   const std::vector<size_t> scalars = scalars_of(*ply);
-  return scalars.size() == table.columns.size() ? table : table.select(scalars);
+  return with_splat_colour(scalars.size() == table.columns.size() ? table : table.select(scalars));
 }
 
 std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const FieldChoice& choice) {
