@@ -1,13 +1,21 @@
 #include "pointveil/io/geometry.h"
 
 #include "pointveil/core/error.h"
+#include "pointveil/core/text.h"
 #include "pointveil/io/mesh/polygon.h"
 #include "pointveil/io/roles.h"
+#include "pointveil/io/text/scanner.h"
 
 namespace pointveil::io {
+namespace {
+
+constexpr int64_t kMostVertices = 20'000'000;
+
+}  // namespace
 
 Geometry Geometry::of(Tensor coordinates, NamedTensors fields, Tensor triangles) {
   const Tensor all = coordinates;
+  const Tensor all_triangles = triangles;
   const Tensor finite = coordinates.isfinite().all(1);
   const int64_t not_finite = coordinates.size(0) - finite.sum().item<int64_t>();
   if (not_finite > 0) {
@@ -21,7 +29,7 @@ Geometry Geometry::of(Tensor coordinates, NamedTensors fields, Tensor triangles)
   coordinates = coordinates.contiguous();
   PointCloud cloud = PointCloud::from_coordinates(coordinates);
   cloud.fields = std::move(fields);
-  return {cloud, Bounds::of(coordinates), triangles, not_finite, all};
+  return {cloud, Bounds::of(coordinates), triangles, not_finite, all, all_triangles};
 }
 
 Geometry Geometry::of(const Table& table, const std::vector<size_t>& fields) {
@@ -54,9 +62,19 @@ Table Geometry::table() const {
 }
 
 void Geometry::check_size(int64_t points) {
-  constexpr int64_t kMost = 20'000'000;
-  if (points > kMost)
-    throw Error("it has over {} points, which is the limit for a mesh or a shape", kMost);
+  if (points <= kMostVertices) return;
+  throw Error(
+      "it has over {} points, which is the limit for a mesh or a shape: thin it, or use it as a "
+      "scan in a format such as PLY",
+      kMostVertices);
+}
+
+void Geometry::check_size(std::string_view text, std::string_view keyword) {
+  if (text.size() <= kMostVertices * (keyword.size() + std::string_view(" 0 0 0").size())) return;
+  int64_t vertices = 0;
+  for (TextScanner lines(text); lines.next_line();) {
+    if (lower_case(lines.word()) == keyword) check_size(++vertices);
+  }
 }
 
 void GeometryBuilder::add_face(std::span<const int64_t> corners) {

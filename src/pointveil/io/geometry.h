@@ -16,7 +16,8 @@ struct Geometry {
   Tensor triangles;        ///< int64 [F, 3], rows of the cloud; undefined unless it is a mesh
   int64_t not_finite = 0;  ///< points left out, with their triangles, for a NaN or infinity
 
-  Tensor coordinates;  ///< float64 [rows, 3], as the file has them, finite or not
+  Tensor coordinates;    ///< float64 [rows, 3], as the file has them, finite or not
+  Tensor all_triangles;  ///< int64 [F, 3], rows of `coordinates`; undefined unless it is a mesh
 
   /// Where the cloud's points are among `coordinates`: int64 [N].
   Tensor finite_rows() const { return coordinates.isfinite().all(1).nonzero().flatten(); }
@@ -33,6 +34,8 @@ struct Geometry {
 
   /// It is held in memory, so it has a limit that scans have not.
   static void check_size(int64_t points);
+  /// Likewise for a text that does not count its vertices, whose lines begin with `keyword`.
+  static void check_size(std::string_view text, std::string_view keyword);
 };
 
 /// Collects a file's points and faces in whichever order they come.

@@ -26,6 +26,7 @@ std::unique_ptr<ScanFile> ScanFile::open(const Path& path, const FieldChoice& ch
   if (is_las(path)) return open_las_scan(path, choice);
   if (extension_of(path) == ".ply") return open_ply_scan(path, choice);
   if (extension_of(path) == ".pcd") return open_pcd_scan(path, choice);
+  if (is_mesh_format(path)) return open_mesh_scan(path, choice);
   return std::make_unique<ScanFile>(read_table(path, choice), choice);
 }
 
@@ -47,7 +48,8 @@ void ScanFile::read(const Visitor& visit) const {
                       .elongation = value(roles_.elongation),
                       .code = roles_.label ? as_code(row.values[*roles_.label]) : kNoCode,
                       .return_number = count(roles_.return_number),
-                      .returns = count(roles_.returns)});
+                      .returns = count(roles_.returns),
+                      .withheld = table_.is_withheld && table_.is_withheld(row)});
     if (points.size() < kPointsAtOnce) return;
     visit(points);
     points.clear();

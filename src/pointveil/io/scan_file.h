@@ -52,6 +52,8 @@ class ScanFile {
   static std::unique_ptr<ScanFile> open(const Path& path, const FieldChoice& choice = {});
 
   const Facts& facts() const { return facts_; }
+  /// Its rows can be read for as long as this file is open.
+  const Table& table() const { return table_; }
 
   /// Visits all points in order, some thousands at a time.
   virtual void read(const Visitor& visit) const;
@@ -78,6 +80,7 @@ class ScanFile {
 
 std::unique_ptr<ScanFile> open_las_scan(const Path& path, const FieldChoice& choice);
 std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const FieldChoice& choice);
+std::unique_ptr<ScanFile> open_mesh_scan(const Path& path, const FieldChoice& choice);
 std::unique_ptr<ScanFile> open_pcd_scan(const Path& path, const FieldChoice& choice);
 
 }  // namespace pointveil::io

@@ -29,6 +29,7 @@ void Table::hold(std::shared_ptr<const void> bytes) {
 Table Table::select(const std::vector<size_t>& places) const {
   Table part = *this;
   part.columns.clear();
+  part.is_withheld = nullptr;
   for (const size_t place : places) part.columns.push_back(columns.at(place));
   part.for_each = [places, read = for_each](const Visitor& visit) {
     std::vector<double> values(places.size());

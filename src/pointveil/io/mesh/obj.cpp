@@ -42,6 +42,7 @@ void read_face(TextScanner& text, GeometryBuilder& mesh) {
 }  // namespace
 
 Geometry parse_obj(std::string_view bytes) {
+  Geometry::check_size(bytes, "v");
   TextScanner text(bytes);
   GeometryBuilder mesh;
   while (text.next_line()) {

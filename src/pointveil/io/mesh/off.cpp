@@ -34,6 +34,7 @@ Geometry parse_off(std::string_view bytes) {
   const std::vector<std::string> fields = read_keyword(text);
   const int64_t vertices = text.count();
   const int64_t faces = text.count();
+  if (vertices <= std::ssize(bytes)) Geometry::check_size(vertices);  // or else it is cut short
 
   GeometryBuilder mesh;
   for (int64_t i = 0; i < vertices; ++i) {

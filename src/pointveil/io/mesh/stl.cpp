@@ -32,6 +32,7 @@ Geometry parse_binary(std::string_view bytes) {
 }
 
 Geometry parse_text(std::string_view bytes) {
+  Geometry::check_size(bytes, "vertex");
   TextScanner text(bytes);
   GeometryBuilder mesh;
   std::vector<int64_t> corners;

@@ -5,6 +5,7 @@ namespace pointveil::io {
 
 Geometry parse_ply(std::string_view bytes) {
   const PlyRows ply(bytes);
+  Geometry::check_size(ply.vertex().count);
   GeometryBuilder mesh;
   std::vector<std::pair<size_t, std::vector<double>*>> fields;
   for (size_t place = 0; const PlyProperty& property : ply.vertex().properties) {

@@ -1,0 +1,30 @@
+// A mesh as a scan: its vertices are the points, and its faces go into a labelled copy.
+
+#include "pointveil/io/formats.h"
+#include "pointveil/io/scan_file.h"
+
+namespace pointveil::io {
+namespace {
+
+class MeshScan final : public ScanFile {
+ public:
+  MeshScan(const Geometry& mesh, const FieldChoice& choice)
+      : ScanFile(mesh.table(), choice), triangles_(mesh.all_triangles) {
+    facts_.is_mesh = mesh.is_mesh();
+  }
+
+  std::vector<std::string> write(const Path& out, const Labelling& labelling) const override {
+    return write_labelled(table_, roles_, labelling, out, triangles_);
+  }
+
+ private:
+  Tensor triangles_;
+};
+
+}  // namespace
+
+std::unique_ptr<ScanFile> open_mesh_scan(const Path& path, const FieldChoice& choice) {
+  return std::make_unique<MeshScan>(read_mesh(path), choice);
+}
+
+}  // namespace pointveil::io
