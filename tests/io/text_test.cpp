@@ -100,6 +100,69 @@ TEST(Text, NamesUnnamedColumnsOnlyWhereTheValuesLeaveNoDoubt) {
               ElementsAre("column3", "column4", "column5", "column6"));
 }
 
+/// Forty rows of x, y and z with decimals, each between what `before` and `after` give it.
+std::string rows_between(const std::function<std::string(int)>& before,
+                         const std::function<std::string(int)>& after) {
+  std::string text;
+  for (int i = 0; i < 40; ++i) {
+    text += fmt::format("{}{:.2f} {:.2f} {:.2f}{}\n", before(i), 500.25 + i * 7 % 11,
+                        900.5 + i * 5 % 13, 12.75 + i % 3, after(i));
+  }
+  return text;
+}
+
+std::string nothing(int /*row*/) { return ""; }
+
+TEST(Text, RefusesAMarkThatCouldPartThousands) {
+  EXPECT_THAT(refusal("X\tY\tZ\n5,096\t1,617\t2,575\n328\t758\t582\n"),
+              fails_with("line 2 has \"5,096\" beside whole numbers"));
+  EXPECT_THAT(refusal("x,y,z\n\"5,096\",\"1,617\",57\n"), fails_with("thousands separator"));
+  EXPECT_THAT(refusal("x y z i\n0.5 0 0 1,202\n1 0 0 328\n"), fails_with("\"1,202\""));
+  std::string points = "x;y;z\n";
+  for (int i = 0; i < 10; ++i) points += "5.096;1.617;2.575\n328;758;582\n";
+  EXPECT_THAT(refusal(points), fails_with("its point could be"));
+  EXPECT_EQ(read("5,096;1,617;2,575\n328;758,5;582\n")[0][0], 5.096);
+  EXPECT_EQ(read("5,096;1,617;0\n")[0][0], 5.096);
+  EXPECT_EQ(read("5.096 1.617 2.575\n328 758 582\n")[0][0], 5.096);
+}
+
+TEST(Text, RefusesAFirstColumnOfTimesButNotASortedX) {
+  using Time = double (*)(int);
+  for (const Time time : std::to_array<Time>({[](int i) { return 345678.1 + i / 1e3; },
+                                              [](int i) { return 345678.1 + i * 7 % 40 / 1e3; },
+                                              [](int i) { return 3.1e8 + (i >> 1) / 4.0; },
+                                              [](int i) { return i * i / 150.0; }})) {
+    const auto before = [&](int i) { return fmt::format("{:.4f} ", time(i)); };
+    EXPECT_THAT(refusal(rows_between(before, nothing)), fails_with("names or times"));
+  }
+  std::string sorted;
+  for (int i = 0; i < 40; ++i)
+    sorted += fmt::format("{} {}.5 {}.5 0.{}\n", i * i / 150.0, i * 5 % 13, i % 3, i);
+  EXPECT_EQ(read(sorted).size(), 40);
+}
+
+TEST(Text, RefusesATitleOfNumbersButNotAWholePoint) {
+  const std::string rows = rows_between(nothing, nothing);
+  for (const std::string title : {"2024 05 17\n", "17 5 2024\n", "40 3 1\n", "1 1 1\n2024 5 17\n"})
+    EXPECT_THAT(refusal(title + rows), fails_with("looks like a date or a title"));
+  EXPECT_THAT(refusal(rows + "2024 05 17\n"), fails_with("line 41: \"2024 05 17\""));
+  EXPECT_THAT(refusal("2024 05 17\n1 2 3\n4 5 6\n"), fails_with("line 1"));
+  for (const std::string point : {"505 901 13\n", "0 0 0\n", "2024.0 5 17\n"})
+    EXPECT_EQ(read(point + rows).size(), 41);
+}
+
+TEST(Pts, TellsByItsValuesWhetherTheColourComesFirst) {
+  const auto names_with = [](const char* rest) {
+    const std::string text = rows_between(nothing, [&](int) { return rest; });
+    return fmt::to_string(fmt::join(io::read_pts(text, {}).names(), ","));
+  };
+  for (const char* rest : {" 120 78 63 1202", " 120 78 63 -9", " 120 78 63 0.5", " .1 .2 .3 -4"})
+    EXPECT_EQ(names_with(rest), "x,y,z,red,green,blue,intensity");
+  for (const char* rest : {" -1613 52 70 64", " 90 52 70 64", " 0.5 52 70 64", " 9 900 800 700"})
+    EXPECT_EQ(names_with(rest), "x,y,z,intensity,red,green,blue");
+  EXPECT_THAT([&] { names_with(" 9 0.6 0 -0.8"); }, fails_with("--columns"));
+}
+
 TEST(Text, TakesUnitsAndDegreesFromItsHeader) {
   EXPECT_EQ(io::read_text("Easting (ft),Northing (ft),Elev (m)\n1,2,3\n", {}).crs->horizontal,
             0.3048);

@@ -13,6 +13,13 @@ struct Profile {
   bool whole = true;
   bool rising = true;
   bool begins_direction = true;  ///< with the next two, it is of length 1 or 0
+  bool sorted = true;            ///< it never falls
+  int64_t rises = 0;
+  double least_rise = INFINITY, most_rise = 0;
+
+  double extent() const { return most - least; }
+  double magnitude() const { return std::max(-least, most); }
+  bool is_whole_up_to(double limit) const { return whole && least >= 0 && most <= limit; }
 };
 
 std::vector<Profile> profiles_of(const Table& table) {
@@ -23,6 +30,12 @@ std::vector<Profile> profiles_of(const Table& table) {
       if (std::isnan(value)) continue;
       Profile& profile = profiles[i];
       profile.rising = profile.rising && value > profile.most;
+      profile.sorted = profile.sorted && value >= profile.most;
+      if (profile.sorted && value > profile.most && std::isfinite(profile.most)) {
+        ++profile.rises;
+        profile.least_rise = std::min(profile.least_rise, value - profile.most);
+        profile.most_rise = std::max(profile.most_rise, value - profile.most);
+      }
       profile.whole = profile.whole && value == std::floor(value);
       profile.least = std::min(profile.least, value);
       profile.most = std::max(profile.most, value);
@@ -66,13 +79,59 @@ void name_run(Table& table, std::span<const Profile> profiles,
   for (size_t i = 0; i < 3; ++i) table.columns[starts[0] + i].name = names.at(i);
 }
 
+/// Times with fractions, as against the x of a cloud, which may be sorted too.
+bool looks_like_time(const std::vector<Profile>& profiles, int64_t rows) {
+  constexpr int64_t kFewestRises = 8;
+  const Profile& first = profiles[0];
+  const Profile& fourth = profiles[3];
+  if (first.whole) return false;
+  const auto [narrow, wide] = std::minmax({profiles[1].extent(), profiles[2].extent()});
+  const bool is_out_of_scale = 10 * first.extent() < narrow || first.extent() > 10 * wide;
+  const bool is_far_larger =
+      first.least > 1e4 &&
+      first.least > 50 * std::max(profiles[1].magnitude(), profiles[2].magnitude());
+  if (is_far_larger && (is_out_of_scale || first.least > 1e8)) return true;
+  if (!first.sorted || first.rises < kFewestRises) return false;
+
+  const bool is_steady = first.rising && first.most_rise < 1.1 * first.least_rise;
+  const bool is_grid = 8 * first.rises < rows && !is_out_of_scale;
+  const bool fourth_could_be_z = !fourth.whole && fourth.magnitude() > 1.01;
+  return first.least > 1e8 ? first.least > 2 * profiles[1].magnitude()
+                           : is_steady || (!is_grid && fourth_could_be_z) ||
+                                 (is_out_of_scale && fourth.whole == profiles[2].whole);
+}
+
 /// Points' names or numbers, the rows of a grid, or times.
 bool looks_like_index(const Table& table, const std::vector<Profile>& profiles) {
   const Profile& first = profiles[0];
   if (!table.columns[0].has_numbers) return true;
   if (table.rows <= 2 || profiles[1].rising) return false;
   return (first.whole && (first.rising || (!profiles[2].whole && !profiles[3].whole))) ||
-         (first.rising && first.least > 1e9);
+         (first.rising && first.least > 1e9) || looks_like_time(profiles, table.rows);
+}
+
+/// Leica's scanners give 12 bits with a sign, as no label has.
+bool looks_like_signed_intensity(const Profile& profile) {
+  return profile.whole && profile.least < -255 && profile.magnitude() <= 2048;
+}
+
+/// Where the colour begins among seven columns of PTS; nothing if the values leave doubt.
+std::optional<size_t> start_of_pts_colour(const std::vector<Profile>& profiles) {
+  const auto three = [&](size_t start) { return std::span(profiles).subspan(start, 3); };
+  const auto are_whole_up_to = [&](size_t start, double limit) {
+    return std::ranges::all_of(three(start),
+                               [&](const Profile& p) { return p.is_whole_up_to(limit); });
+  };
+  const auto could_be_colour = [&](size_t start) {
+    return are_whole_up_to(start, 65535) || std::ranges::all_of(three(start), [](const Profile& p) {
+             return p.least >= 0 && p.most <= 1;
+           });
+  };
+  if (are_whole_up_to(3, 255) && !are_whole_up_to(4, 255) && profiles[5].most > 1) return 3;
+  if (!could_be_colour(4)) return could_be_colour(3) ? std::optional<size_t>(3) : std::nullopt;
+  // A last column that is far darker than the three before it may be a label.
+  const bool is_last_dark = look_like_colour(three(3)) && 4 * profiles[6].most < profiles[5].most;
+  return is_last_dark ? std::nullopt : std::optional<size_t>(4);
 }
 
 void guess_names(Table& table, bool is_text) {
@@ -88,6 +147,9 @@ void guess_names(Table& table, bool is_text) {
   }
   name_run(table, profiles, look_like_normals, {"nx", "ny", "nz"});
   name_run(table, profiles, look_like_colour, {"red", "green", "blue"});
+  if (table.columns.size() == 7 && table.columns[4].name == "red" &&
+      looks_like_signed_intensity(profiles[3]))
+    table.columns[3].name = "intensity";
 }
 
 void rename(Table& table, const std::vector<std::string>& names) {
@@ -107,6 +169,23 @@ void rename(Table& table, const std::vector<std::string>& names) {
 
 }  // namespace
 
+std::string note_of_usual_columns(const FieldChoice& choice) {
+  return fmt::format("its columns are taken as {}, as in training",
+                     fmt::join(choice.usual_columns, ","));
+}
+
+void name_pts_columns(Table& table, const FieldChoice& choice) {
+  if (table.columns.size() == 4) rename(table, {"x", "y", "z", "intensity"});
+  if (table.columns.size() != 7) return;
+  const std::optional<size_t> colour = start_of_pts_colour(profiles_of(table));
+  if (colour == 4) rename(table, {"x", "y", "z", "intensity", "red", "green", "blue"});
+  if (colour == 3) rename(table, {"x", "y", "z", "red", "green", "blue", "intensity"});
+  if (colour || !choice.columns.empty() || choice.usual_columns.size() == 7) return;
+  throw Error(
+      "its last four columns do not look like an intensity and a colour: name the columns, as in "
+      "--columns x,y,z,red,green,blue,label");
+}
+
 void name_columns(Table& table, const FieldChoice& choice, bool is_text) {
   const auto is_unnamed = [](const Column& column) { return column.name.empty(); };
   const size_t unnamed =
@@ -117,8 +196,7 @@ void name_columns(Table& table, const FieldChoice& choice, bool is_text) {
     rename(table, choice.columns);
   } else if (unnamed >= 3 && unnamed == choice.usual_columns.size()) {
     rename(table, choice.usual_columns);
-    table.notes.push_back(fmt::format("its columns are taken as {}, as in training",
-                                      fmt::join(choice.usual_columns, ",")));
+    table.notes.push_back(note_of_usual_columns(choice));
   } else if (unnamed >= 3 && !names_axes) {
     guess_names(table, is_text);
   }

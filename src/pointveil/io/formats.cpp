@@ -63,6 +63,10 @@ bool is_mesh_format(const Path& path) {
   return format_of(path).mesh != nullptr && format_of(path).table == nullptr;
 }
 
+bool is_text_format(const Path& path) {
+  return format_of(path).table == read_text || format_of(path).table == read_pts;
+}
+
 bool is_array_format(const Path& path) { return format_of(path).arrays != nullptr; }
 
 bool is_scanner_format(const Path& path) {

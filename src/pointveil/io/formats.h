@@ -21,6 +21,8 @@ std::string supported_formats();
 bool is_las(const Path& path);
 /// Whether the format is one of faces: OFF, OBJ, STL or GLB. PLY is of either.
 bool is_mesh_format(const Path& path);
+/// A point on each line: PTS, XYZ, TXT, CSV, TSV or ASC.
+bool is_text_format(const Path& path);
 /// NPY, NPZ or HDF5, which may hold many shapes.
 bool is_array_format(const Path& path);
 /// Whether the format is one that only scanners write.

@@ -5,35 +5,26 @@
 #include "pointveil/core/text.h"
 #include "pointveil/io/column_names.h"
 #include "pointveil/io/readers.h"
+#include "pointveil/io/text/number_marks.h"
+#include "pointveil/io/text/outer_rows.h"
 #include "pointveil/io/text/rows.h"
 #include "pointveil/io/text/scanner.h"
 
 namespace pointveil::io {
 namespace {
 
-/// What a first pass finds of a column. Lines count from 1, so 0 is none.
+/// What a first pass finds of a column.
 struct Findings {
-  int64_t first_comma = 0, first_point = 0;  ///< lines with such a decimal mark
-  int64_t first_absent = 0;                  ///< the line that ends before it
+  int64_t first_absent = 0;  ///< the line that ends before it, or 0
   bool fits_int = true;
-
-  void add(std::string_view cell, double value, int64_t line) {
-    fits_int = fits_int && value == std::floor(value) && std::abs(value) < 0x1p31;
-    if (first_comma == 0 && cell.find(',') != std::string_view::npos) first_comma = line;
-    if (first_point == 0 && cell.find('.') != std::string_view::npos) first_point = line;
-  }
 };
 
-/// "1,234" beside "1.5" has a thousands separator, or was typed by another hand.
-void refuse_mixed_marks(const std::array<Findings, 3>& axes) {
-  const int64_t comma = std::ranges::max(axes, {}, &Findings::first_comma).first_comma;
-  const int64_t point = std::ranges::max(axes, {}, &Findings::first_point).first_point;
-  if (comma == 0 || point == 0) return;
-  throw Error(
-      "line {} has a comma in a coordinate, and line {} a point: use one decimal mark, and no "
-      "thousands separator",
-      comma, point);
-}
+/// What a first pass finds of a text.
+struct Survey {
+  std::vector<Findings> columns;
+  std::vector<NumberMarks> marks;  ///< of each column
+  OuterRows outer_rows;
+};
 
 /// Separators keep an empty cell's place. Blanks do not, so only a last label or word may be
 /// absent, and if it always is, a name in the header may have a blank in it.
@@ -120,12 +111,14 @@ Dialect checked_dialect(std::string_view text, const FieldChoice& choice) {
   return *dialect;
 }
 
-std::vector<Findings> survey(const TextRows& rows, std::string_view text, bool is_pts,
-                             Table& table) {
-  std::vector<Findings> found(table.columns.size());
+Survey survey(const TextRows& rows, std::string_view text, bool is_pts, Table& table) {
+  Survey result{std::vector<Findings>(table.columns.size()),
+                std::vector<NumberMarks>(table.columns.size())};
+  std::vector<Findings>& found = result.columns;
   Ending ending;
   const auto claimed = rows.for_each([&](const Lines& lines, const auto& cells) {
     ++table.rows;
+    result.outer_rows.add(lines);
     if (lines.number() < Ending::kLinesWatched || text.end() - lines.line().end() < 4096)
       ending.add(lines, cells);
     for (size_t i = 0; i < found.size(); ++i) {
@@ -133,7 +126,9 @@ std::vector<Findings> survey(const TextRows& rows, std::string_view text, bool i
       if (i >= cells.size() && found[i].first_absent == 0) found[i].first_absent = lines.number();
       const std::optional<double> value = i < cells.size() ? parse_number(cells[i]) : std::nullopt;
       if (value) {
-        found[i].add(cells[i], *value, lines.number());
+        result.marks[i].add(cells[i], *value, lines.number());
+        found[i].fits_int =
+            found[i].fits_int && *value == std::floor(*value) && std::abs(*value) < 0x1p31;
         column.has_numbers = true;
         column.is_rounded =
             column.is_rounded || (std::abs(*value) > 0x1p53 && cells[i].size() > 15);
@@ -151,14 +146,7 @@ std::vector<Findings> survey(const TextRows& rows, std::string_view text, bool i
   if (table.rows == 0) throw Error("it has no rows");
   ending.check(text);
   check_limits(table.rows);
-  return found;
-}
-
-/// PTS says what its columns are by their number.
-std::vector<std::string> pts_names(size_t width) {
-  if (width == 4) return {"x", "y", "z", "intensity"};
-  if (width == 7) return {"x", "y", "z", "intensity", "red", "green", "blue"};
-  return {};
+  return result;
 }
 
 Table read(std::string_view text, const FieldChoice& choice, bool is_pts) {
@@ -173,10 +161,9 @@ Table read(std::string_view text, const FieldChoice& choice, bool is_pts) {
   Table table{std::vector<Column>(width, {.has_numbers = false})};
   if (!rows.footer().empty())
     table.notes.push_back(fmt::format("it is read up to its footer, {}", excerpt(rows.footer())));
-  const auto names = is_pts && dialect.header.empty() ? pts_names(width) : dialect.header;
-  for (size_t i = 0; i < names.size(); ++i) table.columns[i].name = names[i];
+  for (size_t i = 0; i < dialect.header.size(); ++i) table.columns[i].name = dialect.header[i];
 
-  const std::vector<Findings> found = survey(rows, text, is_pts, table);
+  const auto [found, marks, outer_rows] = survey(rows, text, is_pts, table);
   for (size_t i = 0; i < found.size(); ++i) {
     if (found[i].fits_int) table.columns[i].type = at::kInt;
   }
@@ -188,11 +175,13 @@ Table read(std::string_view text, const FieldChoice& choice, bool is_pts) {
       visit({values, cells});
     });
   };
+  if (is_pts && dialect.header.empty()) name_pts_columns(table, choice);
   name_columns(table, choice, /*is_text=*/true);
 
   const Roles roles = Roles::of(table, {.ignore_labels = true});
   refuse_short_rows(table, found, roles, dialect.separator, choice);
-  refuse_mixed_marks({found[roles.xyz[0]], found[roles.xyz[1]], found[roles.xyz[2]]});
+  refuse_doubtful_marks(marks, roles);
+  if (dialect.header.empty()) outer_rows.refuse_titles(table, roles);
   read_units(roles, table);
   for (const Column& column : table.columns) {
     if (!is_label_name(column.name) || column.has_numbers || !column.is_text()) continue;

@@ -1,0 +1,89 @@
+#include "pointveil/io/text/number_marks.h"
+
+#include <cmath>
+
+#include "pointveil/core/text.h"
+
+namespace pointveil::io {
+namespace {
+
+using MarkUse = NumberMarks::Use NumberMarks::*;
+
+bool could_part_thousands(std::string_view cell, size_t mark) {
+  const size_t start = cell.find_first_not_of("+-");
+  return mark > start && mark - start <= 3 && cell[start] != '0' && cell.size() == mark + 4 &&
+         cell.find_first_not_of("0123456789", mark + 1) == std::string_view::npos;
+}
+
+/// Several columns as one.
+NumberMarks merged(std::span<const NumberMarks> columns, std::span<const size_t> places) {
+  NumberMarks all;
+  for (const size_t place : places) {
+    const NumberMarks& column = columns[place];
+    for (const MarkUse use : {&NumberMarks::comma, &NumberMarks::point}) {
+      if ((all.*use).first_line == 0) all.*use = column.*use;
+    }
+    all.unmarked += column.unmarked;
+    all.has_unmarked_thousands = all.has_unmarked_thousands || column.has_unmarked_thousands;
+  }
+  return all;
+}
+
+/// "5,096" beside "328" is 5096 if its writer parts thousands, and 5.096 if it drops zeros.
+void refuse_thousands(const NumberMarks& marks, MarkUse use) {
+  const NumberMarks::Use& mark = marks.*use;
+  if (mark.first_line == 0 || marks.unmarked == 0 || marks.has_unmarked_thousands) return;
+  throw Error(
+      "line {} has {} beside whole numbers, so its {} could be a decimal mark or a thousands "
+      "separator: save it without thousands separators, or with decimals in every number",
+      mark.first_line, excerpt(mark.first_cell), use == &NumberMarks::comma ? "comma" : "point");
+}
+
+}  // namespace
+
+void NumberMarks::add(std::string_view cell, double value, int64_t line) {
+  const auto* at =
+      std::ranges::find_if(cell, [](char letter) { return letter == ',' || letter == '.'; });
+  if (at == cell.end()) {
+    unmarked += std::abs(value) >= 1 && std::abs(value) < 1000 ? 1 : 0;
+    has_unmarked_thousands =
+        has_unmarked_thousands || (std::isfinite(value) && std::abs(value) >= 1000);
+    return;
+  }
+  Use& use = *at == ',' ? comma : point;
+  if (use.cells++ == 0) {
+    use.first_line = line;
+    use.first_cell = cell;
+  }
+  use.is_decimal = use.is_decimal || !could_part_thousands(cell, at - cell.begin());
+}
+
+void refuse_doubtful_marks(std::span<const NumberMarks> columns, const Roles& roles) {
+  const NumberMarks axes = merged(columns, roles.xyz);
+  if (axes.comma.first_line > 0 && axes.point.first_line > 0) {
+    throw Error(
+        "line {} has a comma in a coordinate, and line {} a point: use one decimal mark, and no "
+        "thousands separator",
+        axes.comma.first_line, axes.point.first_line);
+  }
+  const auto is_decimal = [&](MarkUse use) {
+    return std::ranges::any_of(columns, [&](const NumberMarks& c) { return (c.*use).is_decimal; });
+  };
+  const bool doubts_comma = !is_decimal(&NumberMarks::comma);
+  const bool doubts_point = !is_decimal(&NumberMarks::point);
+  if (doubts_comma) refuse_thousands(axes, &NumberMarks::comma);
+
+  std::vector<std::optional<size_t>> used(roles.xyz.begin(), roles.xyz.end());
+  used.insert(used.end(), {roles.intensity, roles.colour[0], roles.colour[1], roles.colour[2]});
+  for (const std::optional<size_t>& place : used) {
+    if (!place) continue;
+    const NumberMarks& column = columns[*place];
+    if (doubts_comma) refuse_thousands(column, &NumberMarks::comma);
+    // A point is the usual decimal mark, so a few whole numbers are no reason to doubt it.
+    if (doubts_point && column.point.cells >= 10 &&
+        column.unmarked >= std::max<int64_t>(3, column.point.cells / 100))
+      refuse_thousands(column, &NumberMarks::point);
+  }
+}
+
+}  // namespace pointveil::io
