@@ -14,7 +14,7 @@ Table read_pcd(std::string_view bytes, const FieldChoice& choice);
 Table read_ply(std::string_view bytes, const FieldChoice& choice);
 Table read_las(std::string_view bytes, const FieldChoice& choice);
 Table read_e57(std::string_view bytes, const FieldChoice& choice);
-/// Rows of float32 x, y, z and intensity, or of the chosen columns.
+/// Rows of float32 or float64 x, y, z and intensity, or of the chosen columns.
 Table read_kitti(std::string_view bytes, const FieldChoice& choice);
 
 Geometry parse_obj(std::string_view bytes);

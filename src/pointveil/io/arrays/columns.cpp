@@ -13,6 +13,13 @@ bool could_be_points(const Array& array) {
          array.shape.back() <= kMostArrayColumns;
 }
 
+/// Many columns are features, if there are more rows still.
+bool is_wide_cloud(const Array& array) {
+  const size_t dimensions = array.shape.size();
+  return (dimensions == 2 || dimensions == 3) && array.shape.back() > kMostArrayColumns &&
+         array.shape[dimensions - 2] > array.shape.back();
+}
+
 std::string name_of_column(const std::string& array, int64_t column, int64_t columns) {
   if (columns == 1) return array;
   const std::string name = lower_case(array);
@@ -49,11 +56,11 @@ const Array* points_among(const Arrays& arrays) {
     throw Error("it has no array of numbers that is [points, 3] or [shapes, points, 3]");
   if (points == nullptr) return &arrays.at(candidates[0]);
   if (points->size() == 0) throw Error("it is empty: its array has no values");
-  if (could_be_points(*points)) return points;
+  if (could_be_points(*points) || is_wide_cloud(*points)) return points;
   throw Error(
-      "its shape is {}, but must be [points, 3] or [shapes, points, 3], with up to {} more columns "
+      "its shape is {}, but must be [points, 3] or [shapes, points, 3], perhaps with more columns "
       "after x, y and z",
-      points->shape, kMostArrayColumns - 3);
+      points->shape);
 }
 
 Table table_of(const Arrays& arrays, const FieldChoice& choice) {

@@ -11,7 +11,7 @@ namespace pointveil::io {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr size_t kLongestHeader = 4096;
+constexpr size_t kLongestHeader = 256 * kMostColumns;  // records name each field there
 
 /// Cuts the header, a Python dictionary, from the front of `bytes`.
 std::string take_header(std::string_view& bytes) {
@@ -22,12 +22,15 @@ std::string take_header(std::string_view& bytes) {
   const ScalarType length_type{bytes[kMagic.size()] == 1 ? at::kUInt16 : at::kUInt32};
   const auto length = static_cast<size_t>(length_type.read(&bytes[kLengthAt]));
   bytes.remove_prefix(kLengthAt + length_type.size());
-  if (length > std::min(bytes.size(), kLongestHeader)) throw Error("its header is damaged");
+  if (length > bytes.size()) throw Error("it ends within its header: is it cut short?");
+  if (length > kLongestHeader)
+    throw Error("its header is too long for the limit of {} fields: save fewer", kMostColumns);
   const std::string header(bytes.substr(0, length));
   bytes.remove_prefix(length);
   return header;
 }
 
+/// A pattern must bound its repeats, as matching takes stack for each letter.
 std::string entry(const std::string& header, const std::regex& pattern) {
   std::smatch found;
   if (!std::regex_search(header, found, pattern)) throw Error("its header is damaged");
@@ -36,7 +39,7 @@ std::string entry(const std::string& header, const std::regex& pattern) {
 
 std::vector<int64_t> shape_in(const std::string& header) {
   static const std::regex pattern(
-      R"(['"]shape['"] *: *\(((?: *\d{1,18}L? *,){0,8} *\d{0,18})L? *\))");
+      R"(['"]shape['"] {0,9}: {0,9}\(((?: {0,9}\d{1,18}L? {0,9},){0,8} {0,9}\d{0,18})L? {0,9}\))");
   static const std::regex digits(R"(\d+)");
   const std::string extents = entry(header, pattern);
   std::vector<int64_t> shape;
@@ -79,8 +82,8 @@ Arrays fields_of_records(const std::string& fields, const std::vector<int64_t>& 
 }  // namespace
 
 Arrays parse_npy(std::string_view bytes) {
-  static const std::regex order(R"(['"]fortran_order['"] *: *(True|False))");
-  static const std::regex type(R"(['"]descr['"] *: *(['"][^'"]{1,20}|\[))");
+  static const std::regex order(R"(['"]fortran_order['"] {0,9}: {0,9}(True|False))");
+  static const std::regex type(R"(['"]descr['"] {0,9}: {0,9}(['"][^'"]{1,20}|\[))");
   const std::string header = take_header(bytes);
   const std::string kind = entry(header, type);
   if (kind == "[") {
