@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import trimesh
 from e57 import write_e57
-from helpers import TINY, call, model_bytes, ok, refused
+from helpers import TINY, call, model_bytes, ok, refused, start
 from scans import SEGMENT, landscape, write_las
 
 XYZ, CODES = landscape(3, side=15)
@@ -170,3 +170,97 @@ def test_files_that_are_named_one_by_one_are_skipped_too(classifier, shapes, tmp
     command = ("predict", classifier, shapes / "test_points.npy", *bad, "--out", tmp_path / "x.csv")
     assert "2 of the 3 files" in refused(1, *command)
     assert ok(*command, "--skip-bad")["shapes"] == 15
+
+
+def write_raw_floats(path, columns, kind="f4"):
+    """Positive numbers in no order, whose count is a multiple of four."""
+    rng = np.random.default_rng(0)
+    others = {3: [], 4: [1], 5: [255, 31], 6: [1] * 3, 7: [255] * 4, 8: [255] * 5}[columns]
+    rows = (rng.random((1200, columns)) * [9, 9, 3, *others]).astype(kind)
+    rows.tofile(path)
+    return rows
+
+
+@pytest.mark.parametrize("columns", [3, 5, 6, 7, 8])
+def test_raw_floats_are_not_cut_into_rows_of_another_width(columns, tmp_path):
+    source = tmp_path / "a.bin"
+    rows = write_raw_floats(source, columns)
+    message = refused(1, "info", source)
+    assert f"rows of {columns}" in message
+    assert "--columns" in message
+    facts = ok("info", source, "--columns", "x,y,z" + ",_" * (columns - 3))
+    assert (facts["points"], facts["max"]) == (1200, rows.max(0)[:3].tolist())
+    if columns > 3:
+        assert f"rows of {columns}" in refused(1, "info", source, "--columns", "x,y,z")
+
+
+def test_a_run_remembers_the_columns_of_raw_floats(tmp_path):
+    np.c_[XYZ, np.ones((len(XYZ), 2)), CODES].astype("f4").tofile(source := tmp_path / "a.bin")
+    run = tmp_path / "run"
+    ok("finetune", source, *SEGMENT, "--steps", 1, "--columns", "x,y,z,_,_,label", "--out", run)
+    assert ok("predict", run, source, "--out", tmp_path / "a.ply")["points"] == len(XYZ)
+
+
+def test_raw_float64_is_read(tmp_path):
+    rows = write_raw_floats(tmp_path / "a.bin", 4, "f8")
+    assert ok("info", tmp_path / "a.bin")["max"] == rows.max(0)[:3].tolist()
+    write_raw_floats(tmp_path / "b.bin", 6, "f8")
+    assert "rows of 6" in refused(1, "info", tmp_path / "b.bin")
+
+
+def test_a_sweep_whose_beams_alternate_is_read(tmp_path):
+    azimuth = np.repeat(np.linspace(0, 2 * np.pi, 900), 16)
+    pitch = np.tile(np.radians(np.c_[-15:0:2, 1:16:2].ravel()), 900)
+    reach = np.where(pitch < 0, -1.7 / np.tan(pitch), 150)
+    x, y, z = reach * np.cos(azimuth), reach * np.sin(azimuth), reach * np.tan(pitch)
+    np.c_[x, y, z, 1 / reach].astype("f4").tofile(tmp_path / "a.bin")
+    assert ok("info", tmp_path / "a.bin")["points"] == 900 * 16
+
+
+def test_real_sweeps_are_read(shared):
+    for folder in ("kitti/training", "layouts/semantickitti"):
+        sweeps = list((shared / "data" / folder).rglob("*.bin"))
+        facts = ok("info", shared / "data" / folder)
+        assert facts["points"] == sum(path.stat().st_size for path in sweeps) // 16
+
+
+def test_arrays_may_be_wide(tmp_path):
+    values = np.random.default_rng(0).random((300, 173))
+    names = [*"xyz", *(f"feature_number_{n}" for n in range(170))]
+    records = np.rec.fromarrays(values.T, names=names)
+    np.save(tmp_path / "a.npy", records)
+    np.savez(tmp_path / "b.npz", records)
+    np.save(tmp_path / "c.npy", values)
+    for path in tmp_path.iterdir():
+        facts = ok("info", path)
+        assert (len(facts["fields"]), facts["max"]) == (170, values.max(0)[:3].tolist())
+    np.save(tmp_path / "d.npy", values[:3])
+    assert "must be [points, 3]" in refused(1, "info", tmp_path / "d.npy")
+
+
+MANY = 21_000_000
+PLY_AXES = "".join(f"property float {axis}\n" for axis in "xyz")
+LARGE_HEADERS = {
+    "a.ply": f"ply\nformat binary_little_endian 1.0\nelement vertex {MANY}\n{PLY_AXES}end_header\n",
+    "a.off": f"OFF\n{MANY} 0 0\n",
+    "a.pcd": PCD.format(MANY, "binary"),
+    "a.pts": f"{MANY}\n",
+    "a.npy": npy_claiming((MANY, 6)),
+}
+
+
+@pytest.mark.parametrize("name", LARGE_HEADERS)
+def test_a_shape_over_the_limit_is_refused_from_its_header(name, run, tmp_path):
+    header = LARGE_HEADERS[name]
+    (tmp_path / name).write_bytes(header.encode() if isinstance(header, str) else header)
+
+    def embed():
+        process = start("embed", run, tmp_path / name, "--out", tmp_path / "x.npy")
+        message = process.stderr.read()
+        return message, os.wait4(process.pid, 0)[2].ru_maxrss
+
+    least = embed()[1]  # for a file that is cut short
+    os.truncate(tmp_path / name, 49 * MANY)
+    message, kilobytes = embed()
+    assert "limit for a mesh or a shape" in message
+    assert kilobytes < least + 100_000

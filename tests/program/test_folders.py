@@ -141,3 +141,61 @@ def test_long_reading_begins_with_an_estimate(tmp_path):
     first = call("pretrain", tmp_path, *MSP, "--out", tmp_path / "run").stderr.splitlines()[0]
     assert "takes roughly" in first
     assert "3.5 GB in" in first
+
+
+TABLES = {
+    "surveys.tsv": "site\tpoints\tdensity\tnotes\n"
+    + "".join(f"s{n}\t{n}000\t2.{n}\t1 unclassified; 2 ground; 7 and 18 noise\n" for n in range(9)),
+    "flight.txt": "".join(f"10:00:0{n} INFO read {n} of 9 lines in 0.{n} s\n" for n in range(9)),
+    "events.txt": "2024 05 17 the scanner was started by hand\n" * 9,
+    "history.csv": "epoch,loss,accuracy\n" + "".join(f"{n},0.{n},9{n}.5\n" for n in range(9)),
+    "gps.csv": "time,lat,lon,alt\n" + "".join(f"{n},52.{n},4.{n},1{n}\n" for n in range(9)),
+    "photos.csv": "image,x,y,z,omega,phi,kappa\n" + "a.jpg,1.5,2,3,0.1,0.2,0.3\n" * 9,
+    "tiles.asc": "".join(f"tile{n}.laz {n}000 2.5 1.{n}\n" for n in range(9)),
+}
+
+
+@pytest.mark.parametrize("kind", ["laz", "csv", "txt"])
+def test_tables_and_logs_among_clouds_are_passed_over(kind, tmp_path):
+    xyz, codes = landscape(1, side=10)
+    if kind == "laz":
+        write_las(tmp_path / "a.laz", xyz, codes)
+    else:
+        np.savetxt(tmp_path / f"a.{kind}", xyz, delimiter=",")
+    np.savetxt(tmp_path / "b.tsv", xyz + 20, delimiter="\t", header="x\ty\tz", comments="")
+    for name, text in TABLES.items():
+        (tmp_path / name).write_text(text)
+    assert ok("info", tmp_path)["splits"] == {"all": 2}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a_boxes.txt", "1 1 .5 1.6 .5 .9 90 sofa\n", "its yaw is 90"),
+        ("a.txt", "1 1 .5 1.6 .5 .9 0 sofa\n1 1 .5 0 .5 .9 0 sofa\n", "sizes must be above 0"),
+        ("labels/a.txt", "1 1 .5 1.6 .5 .9 sofa\n", "it has 7 values"),
+        ("labels/a.csv", "1,1,.5,1.6,.5,.9,180,3\n", "its yaw is 180"),
+        ("boxes/a.txt", "nothing here\n", "it has no row of"),
+    ],
+)
+def test_a_damaged_file_of_boxes_still_makes_a_scene_and_is_named(name, text, cause, tmp_path):
+    data = tmp_path / "data"
+    (data / name).parent.mkdir(parents=True)
+    (data / name).write_text(text)
+    np.savetxt(data / "a.xyz", landscape(1, side=10)[0])
+    out = ("--out", tmp_path / "run")
+    assert cause in refused(1, "finetune", data, "--task", "detect", *out)
+    facts = ok("info", data)
+    assert (facts["kind"], facts["splits"]) == ("scenes", {"all": 1})
+    assert cause in facts["warnings"][0]
+    told = call("pretrain", data, "--steps", 1, "--batch", 1, *out).stderr
+    assert cause in told
+    assert "for scenes" in told
+
+
+def test_a_class_named_boxes_holds_clouds(tmp_path):
+    for name in ("boxes", "chairs"):
+        (tmp_path / name).mkdir()
+        np.savetxt(tmp_path / name / "1.txt", np.random.default_rng(0).normal(size=(200, 3)))
+    facts = ok("info", tmp_path)
+    assert (facts["kind"], facts["splits"]) == ("shapes", {"all": 2})

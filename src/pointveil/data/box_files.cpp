@@ -1,10 +1,12 @@
 #include "pointveil/data/box_files.h"
 
 #include "pointveil/core/text.h"
+#include "pointveil/data/attempts.h"
 #include "pointveil/data/folders.h"
 #include "pointveil/data/name_lists.h"
 #include "pointveil/io/boxes/box_text.h"
 #include "pointveil/io/formats.h"
+#include "pointveil/io/text/sniff.h"
 
 namespace pointveil::data {
 namespace {
@@ -35,8 +37,22 @@ std::vector<Path> candidates_for(const Path& cloud) {
   return paths;
 }
 
-/// Those at its start; nothing if it is not a file of boxes. A damaged one with their header counts
-/// as one box, so that reading it names the fault.
+bool is_named_for_boxes(const Path& path) {
+  return lower_case(path.stem().string()).ends_with("boxes") ||
+         lower_case(name_above(path)) == "boxes";
+}
+
+/// A text that does not read as boxes is meant to hold some if its header or its rows are theirs,
+/// or if its name says so and it is no cloud.
+bool is_meant_as_boxes(const Path& path, std::string_view text) {
+  constexpr int64_t kFewestPoints = 50;
+  if (io::has_box_header(text) || io::has_box_rows(text)) return true;
+  return is_named_for_boxes(path) &&
+         (std::ranges::count(text, '\n') < kFewestPoints || !io::has_rows_of_numbers(text));
+}
+
+/// Those at its start; nothing if it is not a file of boxes. A damaged one counts as one box, so
+/// that reading it names the fault.
 std::optional<size_t> boxes_counted_in(const Path& path) try {
   constexpr size_t kSampled = 1 << 16;
   const MappedFile file(path);
@@ -45,10 +61,10 @@ std::optional<size_t> boxes_counted_in(const Path& path) try {
   try {
     return io::parse_boxes(text).size();
   } catch (const Error&) {
-    return io::has_box_header(text) ? std::optional<size_t>(1) : std::nullopt;
+    return is_meant_as_boxes(path, text) ? std::optional<size_t>(1) : std::nullopt;
   }
 } catch (const Error&) {  // it cannot even be read as text
-  return std::nullopt;
+  return is_named_for_boxes(path) ? std::optional<size_t>(1) : std::nullopt;
 }
 
 AnnotationSource boxes_in(const std::vector<Path>& paths) {
@@ -86,6 +102,16 @@ void pair_with_box_files(std::vector<Entry>& files, bool look_beside, bool expec
     if (!found.empty()) cloud.annotation = boxes_in(found);
   }
   std::erase_if(files, [&](const Entry& file) { return taken.contains(file.path); });
+}
+
+std::vector<std::string> box_file_failures(const std::vector<Entry>& entries) {
+  std::vector<std::string> failures;
+  for (const Entry& entry : entries) {
+    if (!entry.annotation.has_objects) continue;
+    const std::string cause = failure_of(entry.path, [&] { entry.annotation.read(true); });
+    if (!cause.empty()) failures.push_back(cause);
+  }
+  return failures;
 }
 
 void apply_image_sets(const Path& folder, Listing& listing) {

@@ -11,8 +11,11 @@ namespace pointveil::data {
 /// beside it or beside its folder. CSV and TSV serve too.
 ///
 /// `look_beside` also looks at files that are not among them. Unless they are `expected`, a file
-/// that does not read as boxes is left for a cloud, and one without any is only taken out.
+/// that is not meant to hold boxes is left for a cloud, and one without any is only taken out.
 void pair_with_box_files(std::vector<Entry>& files, bool look_beside, bool expected);
+
+/// Why the boxes of some `entries` cannot be read, each with its file and line.
+std::vector<std::string> box_file_failures(const std::vector<Entry>& entries);
 
 /// Splits a folder of clouds with boxes by its ImageSets/train.txt and val.txt, as OpenPCDet does.
 void apply_image_sets(const Path& folder, Listing& listing);

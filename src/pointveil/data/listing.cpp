@@ -10,9 +10,10 @@
 #include "pointveil/data/demo_streets.h"
 #include "pointveil/data/folders.h"
 #include "pointveil/data/layouts/layouts.h"
+#include "pointveil/data/layouts/semantic3d.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/io/formats.h"
-#include "pointveil/io/text/dialect.h"
+#include "pointveil/io/text/sniff.h"
 
 namespace pointveil::data {
 namespace {
@@ -49,23 +50,41 @@ bool is_general(const Path& path) {
   return extensions.contains(io::extension_of(path));
 }
 
-/// Beside files of other formats, a few rows of numbers are more likely a pose than a cloud.
-bool looks_like_points(const Path& path, bool among_others) try {
+using TextTest = std::function<bool(std::string_view)>;
+
+/// Raw floats, and what cannot be read as text, count only where there are no other formats.
+bool looks_like_points(const Path& path, bool among_others, const TextTest& test) try {
   if (io::extension_of(path) == ".bin") return !among_others;
-  const MappedFile file(path);
-  for (const size_t size : {size_t{1} << 10, size_t{1} << 17}) {
-    const auto dialect = io::Dialect::of(file.bytes().substr(0, size));
-    if (dialect && (!among_others || dialect->names_axes ||
-                    (dialect->header.empty() && dialect->sampled_rows > 4)))
-      return true;
-  }
-  return false;
+  return test(MappedFile(path).bytes());
 } catch (const Error&) {
   return !among_others;  // reading it will name the cause
 }
 
+/// The general files that are plainly tables or logs. If all are, reading them will say what they
+/// lack.
+std::set<Path> other_tables_among(const std::vector<Entry>& files, bool columns_are_named) {
+  std::set<Path> tables;
+  bool has_more = false;
+  for (const Entry& file : files) {
+    const Path& path = file.path;
+    if (!io::is_supported(path) || is_description(path)) continue;
+    try {
+      if (is_general(path) && io::is_text_format(path) && !file.annotation.has_objects &&
+          io::looks_like_other_table(MappedFile(path).bytes(), columns_are_named)) {
+        tables.insert(path);
+        continue;
+      }
+    } catch (const Error&) {
+      continue;  // it is not text, so it may be a bad file
+    }
+    has_more = true;
+  }
+  return has_more ? tables : std::set<Path>();
+}
+
 /// A general file counts if it looks like points, or lies among such files and so is a bad one.
-Listing plain_folder(std::vector<Entry> files) {
+Listing plain_folder(std::vector<Entry> files, const Reading& reading) {
+  const bool columns_are_named = !reading.columns.empty() || !reading.usual_columns.empty();
   const bool mixed = std::ranges::any_of(
       files, [](const Path& path) { return io::is_supported(path) && !is_general(path); },
       &Entry::path);
@@ -74,18 +93,26 @@ Listing plain_folder(std::vector<Entry> files) {
     return stands_alone ? path.string()
                         : (mixed ? path.parent_path().string() : "") + io::extension_of(path);
   };
+  const std::set<Path> tables = other_tables_among(files, columns_are_named);
   std::set<std::string> kinds;
-  for (const Entry& file : files) {
-    const Path& path = file.path;
-    if (is_general(path) && !is_description(path) && !is_companion(path) &&
-        !kinds.contains(kind_of(path)) && looks_like_points(path, mixed))
-      kinds.insert(kind_of(path));
-  }
+  const auto find_kinds = [&](const TextTest& test) {
+    for (const Entry& file : files) {
+      const Path& path = file.path;
+      if (is_general(path) && !is_description(path) && !is_companion(path) &&
+          !tables.contains(path) && !kinds.contains(kind_of(path)) &&
+          looks_like_points(path, mixed, test))
+        kinds.insert(kind_of(path));
+    }
+  };
+  find_kinds([&](std::string_view text) {
+    return (mixed ? io::looks_like_cloud : io::could_be_cloud)(text, columns_are_named);
+  });
+  if (kinds.empty() && !mixed) find_kinds(io::has_rows_of_numbers);
   Listing listing;
   for (Entry& file : files) {
     if (is_description(file.path)) continue;
     const bool counts = is_general(file.path) && !file.annotation.has_objects
-                            ? kinds.contains(kind_of(file.path))
+                            ? kinds.contains(kind_of(file.path)) && !tables.contains(file.path)
                             : io::is_supported(file.path);
     counts ? listing.entries.push_back(std::move(file)) : listing.others.push_back(file.path);
   }
@@ -119,12 +146,15 @@ Listing Listing::of(const Path& source, const Reading& reading) {
   std::vector<Entry> files = files_in(source);
   const bool is_folder = fs::is_directory(source);
   std::optional<Listing> listing = recognise_benchmark({source, files, reading});
-  if (!listing) {
+  const bool is_benchmark = listing.has_value();
+  if (!is_benchmark) {
     pair_with_box_files(files, /*look_beside=*/!is_folder, reading.boxes);
-    listing = is_folder ? plain_folder(std::move(files)) : Listing{.entries = files};
+    listing = is_folder ? plain_folder(std::move(files), reading) : Listing{.entries = files};
     if (is_folder) apply_image_sets(source, *listing);
+    if (!reading.boxes) listing->box_failures = box_file_failures(listing->entries);
   }
   listing->root = is_folder ? source : fs::absolute(source).parent_path();
+  if (!is_benchmark) pair_with_labels_files(*listing, /*look_beside=*/!is_folder);
   if (listing->entries.empty()) {
     throw Error("{} holds no file of points in a format that can be read: {}", source.string(),
                 io::supported_formats());
@@ -172,6 +202,10 @@ std::vector<Split> Listing::splits() const {
 
 void Listing::tell_notes(Monitor& monitor) const {
   for (const std::string& note : notes) monitor.note(note);
+  if (!box_failures.empty()) {
+    monitor.note(fmt::format("Passing over {} files of boxes that cannot be read, such as {}.",
+                             box_failures.size(), box_failures[0]));
+  }
   std::map<std::string, std::vector<const Path*>> unread;
   for (const Path& path : others) unread[io::extension_of(path)].push_back(&path);
   for (const auto& [extension, paths] : unread) {

@@ -29,6 +29,9 @@ struct Listing {
   std::vector<Path> others;        ///< files that are not read
   std::vector<std::string> notes;  ///< what the user should know of the layout
 
+  /// Why some of the user's box files cannot be read, for a job that is not about boxes.
+  std::vector<std::string> box_failures;
+
   /// `source` is a file, a generated set, or a folder that is searched at any depth, through links
   /// too. Hidden files are passed over. An error if there is no file of points.
   static Listing of(const Path& source, const Reading& reading = {});

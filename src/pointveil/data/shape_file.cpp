@@ -1,9 +1,11 @@
 #include "pointveil/data/shape_file.h"
 
 #include "pointveil/core/text.h"
+#include "pointveil/data/layouts/semantic3d.h"
 #include "pointveil/data/surface.h"
 #include "pointveil/io/arrays/columns.h"
 #include "pointveil/io/formats.h"
+#include "pointveil/io/text/sniff.h"
 #include "pointveil/transforms/shape.h"
 
 namespace pointveil::data {
@@ -108,7 +110,9 @@ ShapeFile of_stack(const io::Arrays& arrays, const io::Array& points, const Entr
 ShapeFile ShapeFile::open(const Entry& entry, const io::FieldChoice& choice, bool with_parts) {
   const Path& path = entry.path;
   if (entry.read_shapes != nullptr) return entry.read_shapes(entry);
-  if (entry.read_table != nullptr)
+  if (io::is_text_format(path))
+    io::Geometry::check_size(io::points_counted_in(MappedFile(path).bytes()));
+  if (without_labels_file(entry).read_table != nullptr)
     return of_table(entry.read_table(entry, choice), entry, choice, with_parts);
   if (io::is_mesh_format(path) || io::extension_of(path) == ".ply")
     return of_mesh(path, choice, with_parts);
@@ -117,6 +121,7 @@ ShapeFile ShapeFile::open(const Entry& entry, const io::FieldChoice& choice, boo
 
   const io::Arrays arrays = io::read_arrays(path);
   const io::Array* points = io::points_among(arrays);
+  if (points != nullptr) io::Geometry::check_size(points->shape[points->shape.size() - 2]);
   if (points != nullptr && points->shape.size() == 3)
     return of_stack(arrays, *points, entry, choice, with_parts);
   ShapeFile file = of_table(io::table_of(arrays, choice), entry, choice, with_parts);

@@ -195,6 +195,23 @@ bool has_box_header(std::string_view text) {
   return false;
 }
 
+bool has_box_rows(std::string_view text) {
+  constexpr int64_t kMostRows = 200;
+  Splitter splitter(box_separator(text));
+  int64_t rows = 0;
+  int64_t boxes = 0;
+  for (Lines lines(text); lines.next();) {
+    if (lines.is_comment()) continue;
+    if (++rows > kMostRows) return false;
+    const Cells& cells = splitter.split(content_of(lines));
+    const int64_t numbers = count_numbers(cells);
+    const bool has_name = numbers < std::ssize(cells) && numbers >= kYaw && numbers <= kFields;
+    const bool has_code = numbers == kFields && number_in<int64_t>(cells.back()).has_value();
+    boxes += has_name || has_code ? 1 : 0;
+  }
+  return boxes > 0 && 2 * boxes >= rows;
+}
+
 std::vector<Object> parse_boxes(std::string_view text) {
   constexpr int64_t kFewestNumbersOfRow = 3;
   const char separator = box_separator(text);

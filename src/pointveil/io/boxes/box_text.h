@@ -16,6 +16,9 @@ std::vector<Object> parse_boxes(std::string_view text);
 /// Whether its header is that of boxes, whatever its rows are.
 bool has_box_header(std::string_view text);
 
+/// Whether it is a short list whose rows mostly have the form of boxes, whatever their values are.
+bool has_box_rows(std::string_view text);
+
 /// Refuses a box that is not finite, or whose sizes are not above 0.
 void check_box(const Box& box);
 
