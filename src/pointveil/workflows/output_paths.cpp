@@ -4,6 +4,7 @@
 #include <set>
 
 #include "pointveil/core/context.h"
+#include "pointveil/data/layouts/semantic3d.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/stamp.h"
 
@@ -17,6 +18,18 @@ bool is_below(const Path& path, const Path& folder) {
   return path.string().starts_with((folder / "").string()) && path / "" != folder / "";
 }
 
+/// The LAZ that is written has no COPC index, and programs trust a name that promises one.
+Path without_copc(Path output) {
+  while (io::is_las(output) && io::extension_of(output.stem()) == ".copc")
+    output.replace_filename(output.stem().stem() += output.extension());
+  return output;
+}
+
+/// A copy must keep the input's own bytes or faces, which joining it with its labels would lose.
+data::Entry to_be_copied(const data::Entry& entry) {
+  return io::is_text_format(entry.path) ? entry : data::without_labels_file(entry);
+}
+
 }  // namespace
 
 std::vector<InputAndOutput> pair_with_outputs(
@@ -27,14 +40,20 @@ std::vector<InputAndOutput> pair_with_outputs(
     throw UsageError("{} is generated, so it has no file to label", input.string());
   const auto under_out = [&](const data::Entry& entry, Path name) {
     const Path extension = extension_for(entry.path);
-    return out /
-           (fs::is_directory(entry.path) ? name += extension : name.replace_extension(extension));
+    return without_copc(out / (fs::is_directory(entry.path) ? name += extension
+                                                            : name.replace_extension(extension)));
   };
   // A scene of several files is a folder, and counts as one file.
-  const data::Entry& first = listing.entries.at(0);
+  const data::Entry first = to_be_copied(listing.entries.at(0));
   const bool is_one = fs::equivalent(first.path, input);
   const bool to_folder = fs::is_directory(out) || !out.has_filename();
-  if (is_one && inputs == 1 && !to_folder) return {{first, out}};
+  if (is_one && inputs == 1 && !to_folder) {
+    if (without_copc(out) == out) return {{first, out}};
+    throw UsageError(
+        "--out {} names a COPC file, but the output has no COPC index: use --out {}, and convert "
+        "that with PDAL if you need one",
+        out.string(), without_copc(out).string());
+  }
   if (!to_folder && (fs::exists(out) || io::is_supported(out) || io::extension_of(out) == ".json"))
     throw UsageError("--out must be a folder, as there are several inputs, but is {}",
                      out.string());
@@ -48,7 +67,7 @@ std::vector<InputAndOutput> pair_with_outputs(
   std::vector<InputAndOutput> pairs;
   for (const data::Entry& entry : listing.entries) {
     if (holds_out && is_below(fs::weakly_canonical(entry.path), out_place)) continue;
-    pairs.push_back({entry, under_out(entry, entry.path.lexically_relative(input))});
+    pairs.push_back({to_be_copied(entry), under_out(entry, entry.path.lexically_relative(input))});
   }
   if (pairs.empty()) throw UsageError("every file is within --out: choose another");
   return pairs;

@@ -17,6 +17,7 @@ struct InputAndOutput {
 /// The files of `listing`, which is that of the file or folder `input`, each with its place under
 /// `out`. That is `out` itself for a file that is the only one of `inputs`, unless `out` is a
 /// folder; otherwise a folder's paths are mirrored. `extension_for` gives such a name its ending.
+/// No name ends in ".copc.laz": a mirrored one loses its ".copc", and such an `out` is refused.
 std::vector<InputAndOutput> pair_with_outputs(
     const Path& input, const data::Listing& listing, size_t inputs, const Path& out,
     const std::function<Path(const Path&)>& extension_for);
