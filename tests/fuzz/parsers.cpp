@@ -78,6 +78,7 @@ const Parser& chosen_parser() {
       {"off", of_mesh(io::parse_off)},
       {"obj", of_mesh(io::parse_obj)},
       {"stl", of_mesh(io::parse_stl)},
+      {"glb", of_mesh(io::parse_glb)},
       {"npy", read_npy},
       {"pickle", read_pickle},
       {"mat", [](std::string_view bytes) { read_all(io::table_of(io::parse_mat(bytes), {})); }},

@@ -73,6 +73,7 @@ def seeds():
         "off": [box.export(file_type="off"), "COFF3 1 0\n" + "1 2 3 4 5 6\n" * 3 + "3 0 1 2\n"],
         "obj": [box.export(file_type="obj"), concave],
         "stl": [box.export(file_type=kind) for kind in ("stl", "stl_ascii")],
+        "glb": [box.export(file_type="glb")],
         "npy": [written(lambda s, a=a: np.save(s, a)) for a in (POINTS, RECORDS, POINTS[None].T)],
         "pickle": [pickle.dumps(data, protocol) for protocol in (2, 4, 5)]
         + [

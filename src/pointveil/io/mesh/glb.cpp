@@ -1,90 +1,158 @@
-// GLB, through Assimp: every instance of every mesh, where its node puts it.
+// GLB: every instance of every mesh, where its node puts it, with its vertices in the file's order.
 
-#include <assimp/postprocess.h>
-#include <assimp/scene.h>
+#include <numeric>
+#include <set>
 
-#include <assimp/IOSystem.hpp>
-#include <assimp/Importer.hpp>
-
-#include "pointveil/core/files.h"
-#include "pointveil/core/text.h"
-#include "pointveil/io/bytes.h"
-#include "pointveil/io/child_process.h"
+#include "pointveil/io/mesh/gltf_nodes.h"
 #include "pointveil/io/readers.h"
 
 namespace pointveil::io {
+namespace gltf {
 namespace {
 
-/// A file may name others, anywhere on the disk. None is opened.
-class NoFiles final : public Assimp::IOSystem {
- public:
-  bool Exists(const char* /*name*/) const override { return false; }
-  char getOsSeparator() const override { return '/'; }
-  Assimp::IOStream* Open(const char* /*name*/, const char* /*mode*/) override { return nullptr; }
-  void Close(Assimp::IOStream* /*stream*/) override {}
-};
-
-using Transform = aiMatrix4x4t<double>;
-using Instance = std::pair<const aiMesh*, Transform>;
-
-std::vector<Instance> instances_in(const aiScene& scene) {
-  std::vector<Instance> instances;
-  std::vector<std::pair<const aiNode*, Transform>> pending{{scene.mRootNode, {}}};
-  int64_t size = 0;
-  while (!pending.empty()) {
-    const auto [node, above] = pending.back();
-    pending.pop_back();
-    const Transform placed = above * Transform(node->mTransformation);
-    for (const unsigned index : std::span(node->mMeshes, node->mNumMeshes)) {
-      const aiMesh* mesh = instances.emplace_back(scene.mMeshes[index], placed).first;
-      Geometry::check_size(size += std::max(mesh->mNumVertices, mesh->mNumFaces / 2));
-    }
-    for (unsigned i = node->mNumChildren; i-- > 0;)
-      pending.emplace_back(node->mChildren[i], placed);
+/// The primitives of a mesh, each with the accessor of its vertices.
+std::vector<std::pair<const Json*, int64_t>> primitives_of(const Json& mesh) {
+  std::vector<std::pair<const Json*, int64_t>> all;
+  for (const Json& primitive : mesh.at("primitives")) {
+    const Json& positions = GltfFile::optional(primitive.at("attributes"), "POSITION");
+    if (!positions.is_null()) all.emplace_back(&primitive, GltfFile::whole(positions));
   }
-  return instances;
+  return all;
 }
 
-/// Sends the vertices, and then the triangles.
-void decode_glb(std::string_view bytes, const ChildProcess::Send& send) {
-  Assimp::Importer importer;
-  importer.SetIOHandler(new NoFiles);  // which the importer then owns
-  const aiScene* scene = importer.ReadFileFromMemory(
-      bytes.data(), bytes.size(), aiProcess_Triangulate | aiProcess_ValidateDataStructure, "glb");
-  if (scene == nullptr)
-    throw Error("it is damaged, or needs other files: {:?}",
-                std::string(importer.GetErrorString()).substr(0, 200));
+/// Appends the corners of the triangles that a primitive draws with `vertices`.
+void add_triangles(const Json& primitive, std::span<const int64_t> vertices,
+                   std::vector<int64_t>& corners) {
+  enum Mode : uint8_t { kTriangles = 4, kStrip = 5, kFan = 6 };  // the rest are points and lines
+  const int64_t mode = primitive.contains("mode") ? GltfFile::whole(primitive["mode"]) : kTriangles;
+  if (mode < kTriangles || mode > kFan) return;
+  for (size_t i = 0; i + 3 <= vertices.size(); i += mode == kTriangles ? 3 : 1) {
+    std::array three{vertices[mode == kFan ? 0 : i], vertices[i + 1], vertices[i + 2]};
+    if (mode == kStrip && i % 2 == 1) std::swap(three[0], three[1]);
+    corners.insert(corners.end(), three.begin(), three.end());
+  }
+}
 
+struct Mesh {
   std::vector<Vec3> points;
   std::vector<int64_t> corners;
-  for (const auto& [mesh, placed] : instances_in(*scene)) {
-    for (const aiFace& face : std::span(mesh->mFaces, mesh->mNumFaces)) {
-      if (face.mNumIndices != 3) continue;
-      for (const unsigned corner : std::span(face.mIndices, 3))
-        corners.push_back(std::ssize(points) + corner);
-    }
-    for (const aiVector3D& vertex : std::span(mesh->mVertices, mesh->mNumVertices)) {
-      const auto point = placed * aiVector3t<double>(vertex.x, vertex.y, vertex.z);
-      points.push_back({point.x, point.y, point.z});
+};
+
+/// Primitives may share an array of vertices, which a mesh then has once. Of an array that several
+/// meshes share, each has only the vertices that it draws.
+class MeshReader {
+ public:
+  explicit MeshReader(GltfFile& file) : file_(file) {
+    for (const Json& mesh : GltfFile::optional(file.root(), "meshes")) {
+      for (const auto& [primitive, array] : primitives_of(mesh)) users_[array].insert(&mesh);
     }
   }
-  send(bytes_of(points));
-  send(bytes_of(corners));
+
+  /// From the JSON alone: its vertices, or half its triangles if that is more.
+  int64_t size_of(const Json& mesh) const {
+    std::map<int64_t, int64_t> drawn;
+    for (const auto& [primitive, array] : primitives_of(mesh))
+      drawn[array] += file_.count_of(
+          primitive->contains("indices") ? GltfFile::whole(primitive->at("indices")) : array);
+    int64_t size = 0;
+    for (const auto& [array, corners] : drawn) {
+      const int64_t count = file_.count_of(array);
+      size += std::max(is_shared(array) ? std::min(count, corners) : count, corners / 6);
+    }
+    return size;
+  }
+
+  Mesh read(const Json& source) const {
+    const auto primitives = primitives_of(source);
+    std::vector<std::vector<int64_t>> drawn;
+    std::map<int64_t, Vertices> arrays;
+    for (const auto& [primitive, array] : primitives) {
+      if (!arrays.contains(array)) arrays[array] = vertices_of(array);
+      drawn.push_back(indices_of(*primitive, file_.count_of(array)));
+      for (const int64_t index : drawn.back()) arrays[array].is_kept[index] = true;
+    }
+    Mesh mesh;
+    for (size_t i = 0; i < primitives.size(); ++i) {
+      Vertices& vertices = arrays[primitives[i].second];
+      for (size_t j = vertices.places.size(); j < vertices.is_kept.size(); ++j) {
+        vertices.places.push_back(std::ssize(mesh.points));
+        const double* xyz = &vertices.coordinates[3 * j];
+        if (vertices.is_kept[j]) mesh.points.push_back({xyz[0], xyz[1], xyz[2]});
+      }
+      for (int64_t& index : drawn[i]) index = vertices.places[index];
+      add_triangles(*primitives[i].first, drawn[i], mesh.corners);
+    }
+    return mesh;
+  }
+
+ private:
+  struct Vertices {
+    std::vector<double> coordinates;
+    std::vector<bool> is_kept;
+    std::vector<int64_t> places;  ///< among the mesh's points, once they are there
+  };
+
+  bool is_shared(int64_t array) const { return users_.at(array).size() > 1; }
+
+  Vertices vertices_of(int64_t array) const {
+    return {file_.read(array, 3), std::vector<bool>(file_.count_of(array), !is_shared(array))};
+  }
+
+  /// The vertices that a primitive draws, in order, of the `count` that its array has.
+  std::vector<int64_t> indices_of(const Json& primitive, int64_t count) const {
+    std::vector<int64_t> indices;
+    if (!primitive.contains("indices")) {
+      indices.resize(count);
+      std::iota(indices.begin(), indices.end(), 0);
+      return indices;
+    }
+    for (const double index : file_.read(primitive["indices"], 1)) {
+      if (!(index >= 0 && index < static_cast<double>(count)))
+        throw Error("a face names vertex {} (counting from 0), but there are {}", index, count);
+      indices.push_back(static_cast<int64_t>(index));
+    }
+    return indices;
+  }
+
+  GltfFile& file_;
+  std::map<int64_t, std::set<const Json*>> users_;
+};
+
+Geometry read_scene(GltfFile& file) {
+  const std::vector<PlacedNode> nodes = mesh_nodes(file);
+  const MeshReader reader(file);
+  const auto mesh_of = [&](const PlacedNode& placed) -> const Json& {
+    return file.entry("meshes", placed.node->at("mesh"));
+  };
+  int64_t size = 0;
+  for (const PlacedNode& placed : nodes) {
+    const int64_t one = std::max<int64_t>(1, reader.size_of(mesh_of(placed)));
+    Geometry::check_size(one);
+    Geometry::check_size(size += one * count_copies(file, placed));
+  }
+
+  GeometryBuilder scene;
+  for (const PlacedNode& placed : nodes) {
+    const Mesh mesh = reader.read(mesh_of(placed));
+    for (const Transform& transform : transforms_of(file, placed)) {
+      const int64_t first = scene.points();
+      for (const Vec3& point : mesh.points) scene.add_point(transform.apply(point));
+      for (auto rest = std::span(mesh.corners); !rest.empty(); rest = rest.subspan(3))
+        scene.add_face(std::array{first + rest[0], first + rest[1], first + rest[2]});
+    }
+  }
+  if (scene.points() == 0) throw Error("its scene has no mesh");
+  return std::move(scene).finish();
 }
 
 }  // namespace
+}  // namespace gltf
 
-Geometry parse_glb(std::string_view bytes) {
-  if (!bytes.starts_with("glTF")) throw Error("it is not GLB: it lacks that signature");
-  part(bytes, 0, get<uint32_t>(bytes, 8));
-  const ChildProcess decoder(bytes.size(), [&](const auto& send) { decode_glb(bytes, send); });
-  GeometryBuilder mesh;
-  for (const Vec3& point : values_in<Vec3>(decoder.receive())) mesh.add_point(point);
-  if (mesh.points() == 0) throw Error("its scene has no mesh");
-  const auto corners = values_in<int64_t>(decoder.receive());
-  for (size_t at = 0; at + 3 <= corners.size(); at += 3)
-    mesh.add_face(std::span(corners).subspan(at, 3));
-  return std::move(mesh).finish();
+Geometry parse_glb(std::string_view bytes) try {
+  GltfFile file(bytes);
+  return gltf::read_scene(file);
+} catch (const GltfFile::Json::exception& cause) {
+  throw Error("it is damaged: {:?}", std::string_view(cause.what()).substr(0, 200));
 }
 
 }  // namespace pointveil::io
