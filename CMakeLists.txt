@@ -22,6 +22,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(POINTVEIL_DECODER_FOLDER libexec/pointveil) # io/decoder_program.cpp looks there
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # so that it runs with no environment activated
 
 include(cmake/Targets.cmake)

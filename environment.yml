@@ -19,8 +19,8 @@ dependencies:
   - openmpi
   - libsvm
   - laz-perf
+  - laszip # for LAZ with waveforms
   - libpdal-e57 # for its libE57Format; it brings pdal, a yardstick
-  - assimp
   - highfive
   - liblzf
   - libzip

@@ -1,8 +1,26 @@
 # What `cmake --install` puts in place: the program, and the library for find_package(pointveil).
 # A wheel has the program and the Python package instead.
+
+# Installs TARGETS, passing the rest to install(). They are linked with their final RUNPATH: CMake
+# would otherwise keep room for it with empty entries, which the loader takes for the working folder.
+function(pointveil_install targets)
+  set_target_properties(${targets} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+  set_property(TARGET ${targets} APPEND PROPERTY INSTALL_RPATH "${TORCH_INSTALL_PREFIX}/lib")
+  install(TARGETS ${targets} ${ARGN})
+endfunction()
+
+get_property(decoders GLOBAL PROPERTY POINTVEIL_DECODERS)
+
+# The package has decoders of its own, so that it works wherever it is put.
+function(pointveil_install_python folder)
+  pointveil_install(pointveil_python DESTINATION "${folder}")
+  pointveil_install("${decoders}" DESTINATION "${folder}/${POINTVEIL_DECODER_FOLDER}")
+endfunction()
+
 if(SKBUILD)
-  install(TARGETS pointveil DESTINATION "${SKBUILD_SCRIPTS_DIR}")
-  install(TARGETS pointveil_python DESTINATION pointveil)
+  pointveil_install(pointveil DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  pointveil_install("${decoders}" DESTINATION "${SKBUILD_DATA_DIR}/${POINTVEIL_DECODER_FOLDER}")
+  pointveil_install_python(pointveil)
   return()
 endif()
 
@@ -17,16 +35,18 @@ set_target_properties(pointveil_base PROPERTIES EXPORT_NAME base)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(pointveilConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(TARGETS pointveil)
-install(TARGETS pointveil_library pointveil_base EXPORT pointveilTargets)
+pointveil_install(pointveil)
+pointveil_install("${decoders}" DESTINATION "${POINTVEIL_DECODER_FOLDER}")
+pointveil_install(pointveil_library EXPORT pointveilTargets)
+install(TARGETS pointveil_base EXPORT pointveilTargets)
 install(EXPORT pointveilTargets NAMESPACE pointveil:: DESTINATION lib/cmake/pointveil)
-install(FILES cmake/pointveilConfig.cmake "${PROJECT_BINARY_DIR}/pointveilConfigVersion.cmake"
-  DESTINATION lib/cmake/pointveil)
+install(FILES cmake/pointveilConfig.cmake cmake/TorchLinkDirectories.cmake
+  "${PROJECT_BINARY_DIR}/pointveilConfigVersion.cmake" DESTINATION lib/cmake/pointveil)
 install(DIRECTORY src/pointveil DESTINATION include FILES_MATCHING PATTERN "*.h"
   REGEX "/(cpu|mpi|page)$" EXCLUDE)
 
 if(POINTVEIL_PYTHON_DIRECTORY)
-  install(TARGETS pointveil_python DESTINATION "${POINTVEIL_PYTHON_DIRECTORY}/pointveil")
+  pointveil_install_python("${POINTVEIL_PYTHON_DIRECTORY}/pointveil")
   install(DIRECTORY python/pointveil DESTINATION "${POINTVEIL_PYTHON_DIRECTORY}"
     PATTERN __pycache__ EXCLUDE)
 endif()

@@ -5,6 +5,7 @@ if(POINTVEIL_CUDA)
   set(host_compiler "${CMAKE_CUDA_HOST_COMPILER}")
 endif()
 find_package(Torch REQUIRED)
+include("${CMAKE_CURRENT_LIST_DIR}/TorchLinkDirectories.cmake")
 set(CMAKE_CUDA_HOST_COMPILER "${host_compiler}") # LibTorch sets it to a clang that nvcc refuses
 find_package(OpenMP REQUIRED COMPONENTS CXX) # without it, at::parallel_for is silently serial
 find_package(fmt REQUIRED)
@@ -46,6 +47,7 @@ endfunction()
 function(pointveil_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;BRINGS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${name}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/decoders/") # programs of their own
   if(NOT POINTVEIL_CPU_KERNELS)
     list(FILTER sources EXCLUDE REGEX "/cpu/")
   endif()

@@ -32,8 +32,8 @@ requirements:
     - openmpi
     - libsvm
     - laz-perf
+    - laszip
     - libpdal-e57
-    - assimp
     - highfive
     - hdf5
     - liblzf
@@ -53,6 +53,7 @@ requirements:
     - ${{ pin_compatible("libpdal-e57", upper_bound="x.x") }}
     - ${{ pin_compatible("libsvm") }}
     - ${{ pin_compatible("laz-perf") }}
+    - ${{ pin_compatible("laszip") }}
     - ${{ pin_compatible("liblzf") }}
     - sqlite >=3.45 # older builds overwrite the library that proj needs
     - nlohmann_json # the library's headers include it
@@ -62,6 +63,10 @@ requirements:
 tests:
   - script:
       - pointveil finetune demo:rooms --task segment --steps 2 --out seg
+      - python -c "import numpy; numpy.savetxt('a.xyz', 5 * numpy.random.rand(999, 3))"
+      - pointveil predict seg a.xyz --unit m --out a.laz
+      - pointveil info a.laz
+      - python -c "import pointveil; print(pointveil.info('a.laz'))"
       - python -c "import numpy, pointveil; print(pointveil.load('seg').predict(numpy.random.rand(999, 3)).codes[:9])"
 
 about:

@@ -37,19 +37,20 @@ endif()
 
 find_package(LAZPERF REQUIRED)
 find_package(PROJ REQUIRED CONFIG)
-# libE57Format comes within PDAL's plugin. The archive beside it links with one version of GCC alone.
-find_library(E57_LIBRARY pdal_plugin_reader_e57 REQUIRED)
-find_package(assimp REQUIRED)
-find_package(HDF5 REQUIRED COMPONENTS C HL)
-find_package(HighFive REQUIRED)
+find_library(LASZIP_LIBRARY laszip REQUIRED)
 find_package(liblzf REQUIRED)
 find_package(libzip REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 
-pointveil_layer(io USES core BRINGS LAZPERF::lazperf PROJ::proj ${E57_LIBRARY} assimp::assimp
-  HighFive::HighFive hdf5::hdf5_hl liblzf::liblzf libzip::zip ZLIB::ZLIB)
+pointveil_layer(io USES core BRINGS LAZPERF::lazperf ${LASZIP_LIBRARY} PROJ::proj liblzf::liblzf
+  libzip::zip ZLIB::ZLIB)
+add_subdirectory(io/decoders)
+set_source_files_properties(io/decoder_program.cpp PROPERTIES
+  COMPILE_DEFINITIONS POINTVEIL_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+# LASzip's header brings all of namespace std into the global one.
+set_source_files_properties(io/las/laszip_codec.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 pointveil_layer(data USES io transforms)
 pointveil_layer(inference USES data tasks)
 pointveil_layer(report USES core)

@@ -36,12 +36,19 @@ def structure(name, keys, values):
     return f'<{name} type="Structure">{floats}</{name}>'
 
 
-def write_e57(path, scans, claimed=None):
-    """Each scan is its fields, and a quaternion with a shift, or None."""
+def limits(kind, least, most):
+    """XML for the range of a scan's "color" or "intensity"."""
+    names = ["colorRed", "colorGreen", "colorBlue"] if kind == "color" else [kind]
+    keys = [name + end for name in names for end in ("Minimum", "Maximum")]
+    return structure(f"{kind}Limits", keys, [least, most] * len(names))
+
+
+def write_e57(path, scans, claimed=None, crs=None):
+    """Each scan is its fields, a quaternion with a shift or None, and any more XML."""
     content, children = bytes(48), ""
-    for fields, pose in scans:
+    for fields, pose, *more in scans:
         columns = list(fields.values())
-        children += '<vectorChild type="Structure">'
+        children += '<vectorChild type="Structure">' + "".join(more)
         if pose:
             parts = structure("rotation", "wxyz", pose[0]) + structure(
                 "translation", "xyz", pose[1]
@@ -54,9 +61,11 @@ def write_e57(path, scans, claimed=None):
             '<codecs type="Vector" allowHeterogeneousChildren="1"/></points></vectorChild>'
         )
         content += section(len(content), columns)
+    system = f'<coordinateMetadata type="String">{crs}</coordinateMetadata>' if crs else ""
     xml = (
         '<?xml version="1.0"?><e57Root type="Structure" '
         'xmlns="http://www.astm.org/COMMIT/E57/2010-e57-v1.0">'
+        f"{system}"
         f'<data3D type="Vector" allowHeterogeneousChildren="1">{children}</data3D></e57Root>'
     ).encode()
     start, content = physical(len(content)), content + xml

@@ -1,117 +1,166 @@
 #include "pointveil/io/child_process.h"
 
 #include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
-#include <fstream>
 #include <system_error>
 
-#include "pointveil/core/error.h"
+#include "pointveil/core/text.h"
 #include "pointveil/io/bytes.h"
+#include "pointveil/io/decoder_program.h"
+#include "pointveil/io/file_mapping.h"
 
 namespace pointveil::io {
 namespace {
 
-/// Calls `transfer` until all of `bytes` have passed. False if it fails or ends before.
-template <typename Byte, typename Transfer>
-bool transfer_all(int pipe, std::span<Byte> bytes, Transfer transfer) {
-  while (!bytes.empty()) {
-    const ssize_t count = transfer(pipe, bytes.data(), bytes.size());
-    if (count == 0 || (count < 0 && errno != EINTR)) return false;
-    if (count > 0) bytes = bytes.subspan(count);
-  }
-  return true;
+constexpr const char* kTimeLimitVariable = "POINTVEIL_DECODER_SECONDS";
+constexpr int kTimeoutsPerSecond = 4;
+
+double seconds_allowed_for(size_t input_size) {
+  constexpr double kLeastSeconds = 30, kBytesPerSecond = 100'000;
+  const char* given = std::getenv(kTimeLimitVariable);
+  if (given == nullptr || *given == '\0')
+    return kLeastSeconds + static_cast<double>(input_size) / kBytesPerSecond;
+  const double seconds = number_in<double>(given).value_or(0);
+  if (seconds > 0) return seconds;
+  throw JobError("{} must be a number of seconds above 0, but is '{}'", kTimeLimitVariable, given);
 }
 
-struct Frame {
-  uint64_t size;
-  uint64_t is_error;
-};
+/// Starts `words` with `socket` as its standard input. Returns 0, or the number of the error.
+int spawn(std::vector<std::string> words, int socket, pid_t& child) {
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
+  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  ::posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+#if __GLIBC_PREREQ(2, 34)  // An inherited descriptor would keep its file locked.
+  ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+#endif
 
-void send_frame(int pipe, std::string_view bytes, bool is_error) {
-  const Frame frame{bytes.size(), is_error ? 1U : 0U};
-  if (!transfer_all(pipe, std::as_bytes(std::span(&frame, 1)), ::write) ||
-      !transfer_all(pipe, std::span(bytes), ::write)) {
-    ::_exit(1);
-  }
-}
+  // A terminal or a scheduler sends these to all of a job's processes. The job decides when to
+  // stop.
+  sigset_t blocked;
+  ::sigemptyset(&blocked);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})
+    ::sigaddset(&blocked, signal);
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setsigmask(&attributes, &blocked);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
-/// Leaves a limit that is lower as it is.
-void lower_limit(int resource, rlim_t most) {
-  rlimit limit{};
-  ::getrlimit(resource, &limit);
-  limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_cur, most);
-  ::setrlimit(resource, &limit);
-}
-
-size_t address_space_in_use() {
-  size_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages;
-  return pages * ::getpagesize();
-}
-
-[[noreturn]] void run_child(int pipe, size_t input_size, size_t in_use,
-                            const std::function<void(const ChildProcess::Send&)>& produce) {
-  constexpr size_t kBytesInSecond = 100'000;
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  ::prctl(PR_SET_DUMPABLE, 0);
-  ::dup2(::open("/dev/null", O_WRONLY), STDERR_FILENO);
-  lower_limit(RLIMIT_CPU, 20 + input_size / kBytesInSecond);
-  if (in_use > 0) lower_limit(RLIMIT_AS, in_use + kMostUnpackedBytes * 3 / 2);
-  try {
-    produce([pipe](std::string_view bytes) { send_frame(pipe, bytes, /*is_error=*/false); });
-  } catch (const Error& cause) {
-    send_frame(pipe, cause.what(), /*is_error=*/true);
-  } catch (...) {
-    ::_exit(1);
-  }
-  ::_exit(0);
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  const int cause =
+      ::posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&actions);
+  return cause;
 }
 
 }  // namespace
 
-ChildProcess::ChildProcess(size_t input_size, const std::function<void(const Send&)>& produce) {
-  constexpr int kPipeSize = 1 << 20;
-  const size_t in_use = address_space_in_use();
+ChildProcess::ChildProcess(std::string_view format, std::string_view input)
+    : most_seconds_(seconds_allowed_for(input.size())), program_(decoder_program(format)) {
+  try {
+    start(input);
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+ChildProcess::~ChildProcess() { stop(); }
+
+void ChildProcess::start(std::string_view input) {
+  // The decoder maps a large file itself, rather than holding a copy.
+  constexpr size_t kLargeInput = 1 << 20;
+  FileMapping file = input.size() < kLargeInput ? FileMapping() : FileMapping::at(input.data());
+  if (file.offset != 0) file = {};
+
   std::array ends{-1, -1};
-  child_ = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
-  const int cause = errno;
-  if (child_ == 0) {
-    ::close(ends[0]);
-    run_child(ends[1], input_size, in_use, produce);
+  int cause = ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? 0 : errno;
+  socket_ = ends[0];
+  if (cause == 0) {
+    cause = spawn({program_, POINTVEIL_VERSION, file.path, std::to_string(file.inode),
+                   std::to_string(input.size())},
+                  ends[1], child_);
+    ::close(ends[1]);
   }
-  ::close(ends[1]);
-  pipe_ = ends[0];
-  if (child_ < 0) {
-    ::close(pipe_);
-    throw Error("cannot start a process to unpack it: {}", std::generic_category().message(cause));
+  if (cause != 0) {
+    throw JobError("cannot start {}: {}{}", program_, std::generic_category().message(cause),
+                   cause == EAGAIN || cause == EMFILE || cause == ENOMEM
+                       ? ". Raise the limits that 'ulimit -a' shows, or lower --threads"
+                       : "");
   }
-  ::fcntl(pipe_, F_SETPIPE_SZ, kPipeSize);
+  const timeval timeout{.tv_usec = 1'000'000 / kTimeoutsPerSecond};
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
+    ::setsockopt(socket_, SOL_SOCKET, option, &timeout, sizeof timeout);
+
+  const bool needs_input = receive() == decoders::kNeedsInput;
+  has_started_ = true;
+  if (needs_input) send(input);
 }
 
-ChildProcess::~ChildProcess() {
-  ::close(pipe_);
+void ChildProcess::stop() {
+  if (socket_ >= 0) ::close(socket_);
+  if (child_ <= 0) return;
   ::kill(child_, SIGKILL);
-  ::waitpid(child_, nullptr, 0);
+  wait();
 }
 
-std::string ChildProcess::receive() const {
-  Frame frame{};
-  std::string bytes;
-  bool arrived = transfer_all(pipe_, std::as_writable_bytes(std::span(&frame, 1)), ::read) &&
-                 frame.size <= kMostUnpackedBytes;
-  if (arrived) {
-    bytes.resize(frame.size);
-    arrived = transfer_all(pipe_, std::span(bytes), ::read);
+int ChildProcess::wait() {
+  int status = 0;
+  while (::waitpid(child_, &status, 0) < 0 && errno == EINTR) {
   }
-  if (!arrived) throw Error("its content is damaged, so that it cannot be unpacked");
-  if (frame.is_error != 0) throw Error("{}", bytes);
-  return bytes;
+  child_ = -1;
+  return status;
+}
+
+/// It counts the socket's timeouts and reads no clock, so that the time in which the job is
+/// stopped, or busy with what it has received, is left out.
+decoders::OnTimeout ChildProcess::time_limit() const {
+  return [this, timeouts = 0.0]() mutable {
+    if (++timeouts < most_seconds_ * kTimeoutsPerSecond) return;
+    throw Error(
+        "unpacking it reached the time limit of {:.0f} s. If the machine or its disk is that slow, "
+        "set {} higher",
+        most_seconds_, kTimeLimitVariable);
+  };
+}
+
+void ChildProcess::send(std::string_view message) {
+  // A decoder that has gone may have said why, which the next `receive` finds.
+  decoders::send_message(socket_, message, /*is_error=*/false, time_limit());
+}
+
+std::string ChildProcess::receive() {
+  const decoders::OnTimeout waited = time_limit();
+  decoders::MessageHeader header;
+  if (!decoders::receive_into(socket_, std::span(&header, 1), waited)) fail();
+  check_unpacked_size(header.size);
+  std::string message(header.size, '\0');
+  if (!decoders::receive_into(socket_, std::span(message), waited)) fail();
+  if (header.is_error != 0) throw Error("{}", message);
+  return message;
+}
+
+void ChildProcess::fail() {
+  const int status = child_ > 0 ? wait() : 0;
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if (signal == SIGKILL || signal == SIGXCPU) {
+    throw Error("the process that unpacked it was killed, {}: raise that limit",
+                signal == SIGXCPU ? "at the limit on CPU time ('ulimit -t')"
+                                  : "as happens at a limit on the job's memory or CPU time");
+  }
+  if (!has_started_) {
+    throw JobError("{} does not start: run it to see why, or raise the limit of 'ulimit -v'",
+                   program_);
+  }
+  throw Error("its content is damaged, so that it cannot be unpacked");
 }
 
 }  // namespace pointveil::io

@@ -2,32 +2,45 @@
 
 #include <sys/types.h>
 
-#include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 
+#include "pointveil/io/decoders/messages.h"
+
 namespace pointveil::io {
 
-/// Runs another project's decoder in a process of its own, and reads its output. A damaged file
-/// then cannot crash the job, hang it or take its memory, and the decoder need not be thread-safe.
+/// Runs a program of io/decoders/ on a file, and exchanges messages with it. A damaged file then
+/// cannot crash the job, hang it or take its memory, and the library need not be thread-safe. The
+/// program is spawned, as a fork would inherit the locks that other threads hold.
 class ChildProcess {
  public:
-  using Send = std::function<void(std::string_view)>;
-
-  /// `produce` runs in a fork of this process, so it may allocate, but must use no other thread.
-  /// Its time is limited in proportion to `input_size`, in bytes.
-  ChildProcess(size_t input_size, const std::function<void(const Send&)>& produce);
+  /// `format` is "laz", "e57" or "hdf5", and `input` the whole file. The object must end on the
+  /// thread that made it. A `JobError` if the program cannot be started.
+  ChildProcess(std::string_view format, std::string_view input);
   ~ChildProcess();
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
-  /// What one call of `Send` was given. An error if the child threw or crashed before that.
-  std::string receive() const;
+  void send(std::string_view message);
+
+  /// The decoder's next message. An error that names the cause if it refused the file, crashed,
+  /// met a resource limit, or kept this call waiting for longer than the input's size explains.
+  std::string receive();
 
  private:
-  int pipe_;
-  pid_t child_;
+  void start(std::string_view input);
+  void stop();
+  /// Returns how the decoder ended, as waitpid(2) gives it.
+  int wait();
+  decoders::OnTimeout time_limit() const;
+  /// Throws the reason why the decoder has gone.
+  [[noreturn]] void fail();
+
+  double most_seconds_;
+  std::string program_;
+  int socket_ = -1;
+  pid_t child_ = -1;
+  bool has_started_ = false;
 };
 
 }  // namespace pointveil::io

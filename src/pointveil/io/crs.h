@@ -6,6 +6,8 @@
 
 namespace pointveil::io {
 
+class GeoKeys;
+
 /// What a model needs to know of a coordinate reference system.
 struct Crs {
   std::string name;       ///< empty if only the unit is known
@@ -18,8 +20,14 @@ struct Crs {
   /// Nothing if PROJ cannot read it.
   static std::optional<Crs> from_wkt(std::string_view wkt);
 
-  /// From a GeoTIFF key directory. Nothing if it names neither a system nor a unit.
-  static std::optional<Crs> from_geo_keys(std::string_view directory);
+  /// Nothing if the keys do not settle the unit of x and y.
+  static std::optional<Crs> from_geo_keys(const GeoKeys& keys);
+
+  /// Whether keys that do not settle the unit give cause to doubt that it is the metre.
+  static bool hints_at_other_unit(const GeoKeys& keys);
+
+  /// `wkt` in the first version of that format, which LAS asks for, if the system has such a form.
+  std::string wkt1() const;
 };
 
 }  // namespace pointveil::io

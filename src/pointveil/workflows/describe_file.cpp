@@ -65,8 +65,9 @@ Json describe(const io::ScanFile& file) {
   const io::ScanFile::Facts& facts = file.facts();
   Json result = extent.with("cloud", Json::object(), facts.fields);
   if (facts.crs && !facts.crs->name.empty()) result["crs"] = facts.crs->name;
-  result["metres_per_unit"] =
-      facts.crs && facts.crs->unfit.empty() ? Json(facts.crs->horizontal) : Json();
+  const bool has_units = facts.crs && facts.crs->unfit.empty();
+  result["metres_per_unit"] = has_units ? Json(facts.crs->horizontal) : Json();
+  result["metres_per_vertical_unit"] = has_units ? Json(facts.crs->vertical) : Json();
   if (facts.has_codes && counts.size() <= kMostCodesListed) {
     result["classes"] = Json::array();
     for (const auto& [code, count] : counts)
@@ -98,6 +99,8 @@ Json describe_file(const data::Entry& entry, const data::Reading& reading) {
         /*with_parts=*/false));
   try {
     return describe(*data::source_of(entry, reading).open());
+  } catch (const JobError&) {
+    throw;
   } catch (const Error& cause) {
     if (!reading.label_field.empty() || io::is_las(entry.path)) throw;
     // If only its labels are at fault, the rest can still be told.

@@ -1,23 +1,27 @@
 #include "pointveil/io/las/copy.h"
 
-#include <limits>
-
-#include "pointveil/io/bytes.h"
+#include "pointveil/io/las/compressor.h"
 #include "pointveil/io/las/points.h"
 
 namespace pointveil::io::las {
 namespace {
 
-constexpr size_t kMostBytes = std::numeric_limits<uint16_t>::max();  // of a point, and of a record
-
 /// Fields are found by adding up sizes, so extra bytes that had no descriptor get one.
-std::string extra_bytes_record(const Layout& las, std::span<const NewField> fields) {
+std::string extra_bytes_record(const Layout& las, const CopyOptions& options) {
   const Record* old = las.find(std::mem_fn(&Record::is_extra_bytes));
   std::string data(old == nullptr ? "" : old->data);
   data.resize(las.extra_fields.size() * ExtraField::kDescriptorSize);
 
   size_t described = las.standard_size();
-  for (const ExtraField& field : las.extra_fields) described += field.size;
+  for (size_t at = 0; const ExtraField& field : las.extra_fields) {
+    const bool is_edited =
+        described <= options.edited_at && options.edited_at < described + field.size;
+    // The least and the greatest value that its descriptor states would no longer be true.
+    if (is_edited && data[at + 2] != ExtraField::kUndocumented)
+      data[at + 3] &= ~ExtraField::kHasRange;
+    described += field.size;
+    at += ExtraField::kDescriptorSize;
+  }
   if (described > las.point_size) throw Error("its extra fields are larger than its points");
   while (described < las.point_size) {
     // Some readers take bits 3 and 4 of this size for flags.
@@ -26,7 +30,7 @@ std::string extra_bytes_record(const Layout& las, std::span<const NewField> fiel
         descriptor_of({fmt::format("bytes_at_{}", described), "", ExtraField::kUndocumented, size});
     described += size;
   }
-  for (const NewField& field : fields) data += descriptor_of(field);
+  for (const NewField& field : options.fields) data += descriptor_of(field);
 
   std::string record = new_record("LASF_Spec", 4, data);
   if (old != nullptr)
@@ -41,30 +45,28 @@ size_t point_size_with(const Layout& las, std::span<const NewField> fields) {
 }
 
 /// All that comes before the points.
-std::string front_of(const Layout& las, bool compress, std::span<const NewField> fields) {
-  const size_t point_size = point_size_with(las, fields);
-  if (point_size > kMostBytes) throw Error("its points are too large to take more fields");
-  if (compress && !is_compressible(las.format)) {
-    throw Error("points with waveforms cannot be written as LAZ: give --out a .las name");
-  }
+std::string front_of(const Layout& las, const CopyOptions& options) {
+  const size_t point_size = point_size_with(las, options.fields);
+  if (point_size > kMostRecordBytes) throw Error("its points are too large to take more fields");
 
   std::vector<std::string> records;
   bool has_extra_bytes = false;
   for (const Record& record : las.records) {
     if (record.is_laszip() || record.is_copc()) continue;
     const bool describes_fields = record.is_extra_bytes() && !std::exchange(has_extra_bytes, true);
-    records.push_back(describes_fields ? extra_bytes_record(las, fields)
+    records.push_back(describes_fields ? extra_bytes_record(las, options)
                                        : std::string(record.whole));
   }
-  if (!has_extra_bytes) records.push_back(extra_bytes_record(las, fields));
-  if (compress) records.push_back(laszip_record(las.format, point_size - las.standard_size()));
+  if (!has_extra_bytes) records.push_back(extra_bytes_record(las, options));
+  if (options.compress)
+    records.push_back(laszip_record(las.format, point_size, point_size - las.standard_size()));
 
   std::string front(las.header);
   for (const std::string& record : records) front += record;
   front += las.padding;
   put<uint32_t>(front, kPointsAt, front.size());
   put<uint32_t>(front, kRecordCount, records.size());
-  put<uint8_t>(front, kPointFormat, las.format | (compress ? 0x80 : 0));
+  put<uint8_t>(front, kPointFormat, las.format | (options.compress ? 0x80 : 0));
   put<uint16_t>(front, kPointSize, point_size);
   return front;
 }
@@ -99,17 +101,9 @@ void write_tail(const Layout& las, const AtomicFile& file, size_t start, std::st
 
 }  // namespace
 
-std::string new_record(std::string_view user, uint16_t id, std::string_view data) {
-  if (data.size() > kMostBytes) throw Error("it has too many extra fields to take more");
-  std::string record(Record::kHeader, '\0');
-  record.replace(2, user.size(), user);
-  put<uint16_t>(record, 18, id);
-  put<uint16_t>(record, 20, data.size());
-  return record.append(data);
-}
-
-std::string laszip_record(int format, size_t extra_size) {
-  return new_record("laszip encoded", 22204, Compressor::description(format, extra_size));
+std::string laszip_record(int format, size_t point_size, size_t extra_size) {
+  return new_record(kLaszipUser, kLaszipId,
+                    Compressor::description(format, point_size, extra_size));
 }
 
 std::string descriptor_of(const NewField& field) {
@@ -120,19 +114,17 @@ std::string descriptor_of(const NewField& field) {
   return descriptor.replace(160, field.description.size(), field.description);
 }
 
-void check_copy(const Layout& las, bool compress, std::span<const NewField> fields) {
-  front_of(las, compress, fields);
-}
+void check_copy(const Layout& las, const CopyOptions& options) { front_of(las, options); }
 
-void write_copy(const Layout& las, const Path& out, bool compress, std::span<const NewField> fields,
+void write_copy(const Layout& las, const Path& out, const CopyOptions& options,
                 const PointEditor& edit) {
-  const size_t size = point_size_with(las, fields);
-  std::string front = front_of(las, compress, fields);
+  const size_t size = point_size_with(las, options.fields);
+  std::string front = front_of(las, options);
   AtomicFile file(out);
   file.write(front);
 
   std::optional<Compressor> compressor;
-  if (compress)
+  if (options.compress)
     compressor.emplace(file, front.size(), las.format, size, size - las.standard_size());
   uint64_t row = 0;
   for_each_block(las, [&](std::string_view block) {

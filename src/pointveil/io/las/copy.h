@@ -15,23 +15,28 @@ struct NewField {
   size_t size;
 };
 
-/// A variable-length record, with its header.
-std::string new_record(std::string_view user, uint16_t id, std::string_view data);
 /// The record that tells readers how to unpack points with so many extra bytes.
-std::string laszip_record(int format, size_t extra_size);
+std::string laszip_record(int format, size_t point_size, size_t extra_size);
 /// A field's part of the record of extra bytes.
 std::string descriptor_of(const NewField& field);
 
 /// Changes point number `row`. Its bytes are the original's, followed by room for the new fields.
 using PointEditor = std::function<void(uint64_t row, std::span<char> point)>;
 
+/// How a copy differs from its original.
+struct CopyOptions {
+  bool compress = false;
+  std::vector<NewField> fields;
+  size_t edited_at = 0;  ///< the place in a record of the field whose values change
+};
+
 /// Refuses what `write_copy` could not write.
-void check_copy(const Layout& las, bool compress, std::span<const NewField> fields);
+void check_copy(const Layout& las, const CopyOptions& options);
 
 /// Copies a file's own bytes, with more extra fields and edited points, as LAS or LAZ. Only the
 /// header's sizes and places, and the records that describe extra bytes and compression, change.
 /// COPC's index would be wrong for the new chunks, and is dropped.
-void write_copy(const Layout& las, const Path& out, bool compress, std::span<const NewField> fields,
+void write_copy(const Layout& las, const Path& out, const CopyOptions& options,
                 const PointEditor& edit);
 
 }  // namespace pointveil::io::las

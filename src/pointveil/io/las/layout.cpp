@@ -13,7 +13,7 @@ constexpr auto kStandardSizes = std::to_array<size_t>({20, 28, 26, 34, 57, 63, 3
 constexpr uint8_t kCompressionBits = 0xC0;
 
 std::vector<Record> read_records(std::string_view bytes, uint64_t count, bool extended) {
-  const size_t header = extended ? Record::kExtendedHeader : Record::kHeader;
+  const size_t header = extended ? Record::kExtendedHeader : kRecordHeaderSize;
   std::vector<Record> records;
   for (; count > 0; --count) {
     const uint64_t size = extended ? get<uint64_t>(bytes, 20) : get<uint16_t>(bytes, 20);
@@ -63,6 +63,43 @@ void read_header(Layout& las) {
   check_limits(static_cast<int64_t>(las.points));
 }
 
+/// Whether `bytes` are extended records from end to end. Some programs append them unannounced.
+bool are_extended_records(std::string_view bytes) {
+  while (bytes.size() >= Record::kExtendedHeader) {
+    const auto size = get<uint64_t>(bytes, 20);
+    if (size == 0 || size > bytes.size() - Record::kExtendedHeader) return false;
+    bytes.remove_prefix(Record::kExtendedHeader + size);
+  }
+  return bytes.empty();
+}
+
+/// Where the waveforms begin, if they are within the file. Headers are often wrong about that.
+std::optional<size_t> waveforms_at(const Layout& las, size_t points_end) {
+  constexpr uint16_t kWaveformsId = 65535;
+  const uint64_t at = las.later_field(kWaveformsAt);
+  if (at < points_end || at > las.bytes.size() - Record::kExtendedHeader) return std::nullopt;
+  const bool is_there = !las.compressed || (get_text(las.bytes, at + 2, 16).starts_with("LAS") &&
+                                            get<uint16_t>(las.bytes, at + 18) == kWaveformsId);
+  return is_there ? std::optional(at) : std::nullopt;
+}
+
+/// Whether `gap`, which lies between the counted points and what follows them, is more points.
+/// Padding is shorter than a record, or one byte repeated, or a short run that is no point.
+bool holds_points(const Layout& las, std::string_view gap) {
+  constexpr size_t kMostArbitraryPadding = 1024;
+  if (gap.size() < las.point_size || gap.find_first_not_of(gap[0]) == std::string_view::npos ||
+      are_extended_records(gap)) {
+    return false;
+  }
+  if (gap.size() % las.point_size == 0 || gap.size() > kMostArbitraryPadding) return true;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const double value = get<int32_t>(gap, 4 * axis) * las.scales[axis] + las.offsets[axis];
+    const auto [most, least] = get<std::array<double, 2>>(las.header, kExtent + 16 * axis);
+    if (value < least - 1 || value > most + 1) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Layout::Layout(std::string_view file) : bytes(file) {
@@ -80,6 +117,9 @@ Layout::Layout(std::string_view file) : bytes(file) {
   const size_t points_end = points_at + (compressed ? 0 : points * point_size);
   if (points_end > tail_at)
     throw Error("it has room for fewer than its {} points: is it cut short?", points);
+  tail_at = std::min(tail_at, waveforms_at(*this, points_end).value_or(tail_at));
+  if (!compressed && holds_points(*this, bytes.substr(points_end, tail_at - points_end)))
+    refuse_uncounted((tail_at - points_at) / point_size);
   tail = bytes.substr(compressed ? tail_at : points_end);
 
   if (const Record* record = find(std::mem_fn(&Record::is_extra_bytes))) {
@@ -88,10 +128,8 @@ Layout::Layout(std::string_view file) : bytes(file) {
 }
 
 std::optional<size_t> Layout::colour_at() const {
-  if (format == 2) return 20;
-  if (format == 3 || format == 5) return 28;
-  if (format == 7 || format == 8 || format == 10) return 30;
-  return std::nullopt;
+  if (!has_colour(format)) return std::nullopt;
+  return !is_legacy() ? 30 : has_gps_time(format) ? 28 : 20;
 }
 
 size_t Layout::standard_size() const { return kStandardSizes.at(format); }
@@ -100,6 +138,13 @@ uint64_t Layout::later_field(HeaderField field) const {
   const int since = field == kWaveformsAt ? 3 : 4;
   const bool is_there = get<uint8_t>(header, kMinorVersion) >= since && header.size() >= field + 8U;
   return is_there ? get<uint64_t>(header, field) : 0;
+}
+
+void Layout::refuse_uncounted(uint64_t held) const {
+  throw Error(
+      "its header counts {} points, but it holds {}: export it again, or correct the count in its "
+      "header",
+      points, held);
 }
 
 }  // namespace pointveil::io::las

@@ -6,29 +6,12 @@
 #include <vector>
 
 #include "pointveil/core/point_cloud.h"
+#include "pointveil/io/las/header.h"
 
 namespace pointveil::io::las {
 
-/// Places in the public header.
-enum HeaderField : uint8_t {
-  kMinorVersion = 25,
-  kHeaderSize = 94,
-  kPointsAt = 96,
-  kRecordCount = 100,
-  kPointFormat = 104,
-  kPointSize = 105,
-  kLegacyPointCount = 107,
-  kScales = 131,
-  kOffsets = 155,
-  kWaveformsAt = 227,
-  kExtendedRecordsAt = 235,
-  kExtendedRecordCount = 243,
-  kPointCount = 247,
-};
-
 /// A variable-length record, or an extended one.
 struct Record {
-  static constexpr size_t kHeader = 54;
   static constexpr size_t kExtendedHeader = 60;
 
   std::string_view user;
@@ -36,7 +19,7 @@ struct Record {
   std::string_view data;
   std::string_view whole;  ///< with its header
 
-  bool is_laszip() const { return user == "laszip encoded" && id == 22204; }
+  bool is_laszip() const { return user == kLaszipUser && id == kLaszipId; }
   bool is_extra_bytes() const { return user == "LASF_Spec" && id == 4; }
   bool is_copc() const { return user == "copc"; }
 };
@@ -44,7 +27,8 @@ struct Record {
 /// One field of a point's extra bytes.
 struct ExtraField {
   static constexpr size_t kDescriptorSize = 192;
-  enum Type : uint8_t { kUndocumented = 0, kUint8 = 1, kFloat32 = 9 };
+  enum Type : uint8_t { kUndocumented = 0, kUint8 = 1, kInt32 = 6, kFloat32 = 9 };
+  enum Option : uint8_t { kHasNoData = 1, kHasRange = 6, kHasScale = 8, kHasOffset = 16 };
 
   /// Of the types from 1 on. The next ten are pairs of these, and the ten after those triples.
   static constexpr std::array kTypes{at::kByte, at::kChar,   at::kUInt16, at::kShort, at::kUInt32,
@@ -81,6 +65,7 @@ struct Layout {
   int most_class() const { return is_legacy() ? 31 : 255; }
   std::optional<size_t> colour_at() const;
   size_t standard_size() const;
+  bool has(EncodingBit bit) const { return (get<uint16_t>(header, kGlobalEncoding) & bit) != 0; }
 
   /// The first record, ordinary or extended, for which `wanted` holds.
   template <typename Wanted>
@@ -94,6 +79,9 @@ struct Layout {
 
   /// The header's 64-bit `field`, or 0 if this version has none.
   uint64_t later_field(HeaderField field) const;
+
+  /// Refuses the file for holding `held` points, which is more than its header counts.
+  [[noreturn]] void refuse_uncounted(uint64_t held) const;
 };
 
 }  // namespace pointveil::io::las

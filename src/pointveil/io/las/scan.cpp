@@ -1,6 +1,8 @@
 #include "pointveil/io/bytes.h"
 #include "pointveil/io/formats.h"
+#include "pointveil/io/geo_keys.h"
 #include "pointveil/io/las/copy.h"
+#include "pointveil/io/las/fields.h"
 #include "pointveil/io/las/points.h"
 #include "pointveil/io/readers.h"
 #include "pointveil/io/scan_file.h"
@@ -12,12 +14,26 @@ namespace {
 using las::ExtraField;
 using las::Record;
 
+/// The labels are the classification, unless the user or the model's training names another field.
+FieldChoice las_labels(const Table& table, const FieldChoice& choice) {
+  if (!choice.ignore_labels &&
+      (!choice.label_field.empty() || find_column(table, choice.usual_label_field))) {
+    return choice;
+  }
+  return {.label_field = "classification"};
+}
+
 class LasScan final : public ScanFile {
  public:
-  explicit LasScan(std::shared_ptr<const MappedFile> file)
-      : ScanFile(read_las(file->bytes(), {}), {.label_field = "classification"}),
+  LasScan(std::shared_ptr<const MappedFile> file, const Table& table, const FieldChoice& choice)
+      : ScanFile(table, las_labels(table, choice)),
         file_(std::move(file)),
-        las_(file_->bytes()) {
+        las_(file_->bytes()),
+        label_(las::point_fields(las_).at(roles_.label.value())),
+        labels_are_classification_(table_.columns[*roles_.label].name == "classification") {
+    if (*roles_.label < 3)
+      throw Error("its coordinate {} cannot be the labels: change --label-field", label_.name);
+    facts_.asprs_codes = labels_are_classification_;
     read_crs();
     table_.crs = facts_.crs;
   }
@@ -38,50 +54,76 @@ class LasScan final : public ScanFile {
       check_convertible(out, codes);
       return;
     }
-    if (const int64_t most = std::ranges::max(codes); most > las_.most_class()) {
-      throw Error("the model has the class {}, and point format {} holds codes up to {}{}", most,
-                  las_.format, las_.most_class(),
-                  most <= 255 ? ": convert the file to LAS 1.4, point format 6 or above" : "");
-    }
-    las::check_copy(las_, extension_of(out) == ".laz", new_fields(""));
+    for (const int64_t code : codes) check_holds(code);
+    las::check_copy(las_, copy_options(out, ""));
   }
 
   std::vector<std::string> write(const Path& out, const Labelling& labelling) const override {
     if (!is_las(out)) return ScanFile::write(out, labelling);
+    const las::CopyOptions options = copy_options(out, labelling.stamp);
     const auto edit = [&](uint64_t row, std::span<char> point) {
-      char& classification = point[las_.class_at()];
-      point.back() = static_cast<char>(classification & las_.most_class());
-      std::memcpy(&point[las_.point_size], &labelling.confidence.at(row), sizeof(float));
-      if (labelling.codes[row] == kNoCode) return;
-      classification =
-          static_cast<char>((classification & ~las_.most_class()) | labelling.codes[row]);
+      const int32_t original = code_in(point.data());
+      char* added = &point[las_.point_size];
+      std::memcpy(added, &labelling.confidence.at(row), sizeof(float));
+      std::memcpy(added + sizeof(float), &original, options.fields[1].size);
+      if (labelling.codes[row] != kNoCode) label_.write(point.data(), labelling.codes[row]);
     };
-    las::write_copy(las_, out, extension_of(out) == ".laz", new_fields(labelling.stamp), edit);
-    return {};
+    las::write_copy(las_, out, options, edit);
+    if (!las::has_waveforms(las_.format) || !las_.has(las::kExternalWaveforms)) return {};
+    return {"its waveforms stay in the .wdp or .wdz file beside the input: copy that to this name"};
   }
 
  private:
-  std::vector<las::NewField> new_fields(const std::string& stamp) const {
-    return {{table_.unused_name("confidence"), std::string(kStampPrefix) + stamp,
-             ExtraField::kFloat32, 4},
-            {table_.unused_name("original_class"), "before labelling", ExtraField::kUint8, 1}};
+  las::CopyOptions copy_options(const Path& out, const std::string& stamp) const {
+    return {.compress = extension_of(out) == ".laz",
+            .fields = {{table_.unused_name("confidence"), std::string(kStampPrefix) + stamp,
+                        ExtraField::kFloat32, 4},
+                       {table_.unused_name("original_class"), "before labelling",
+                        labels_are_classification_ ? ExtraField::kUint8 : ExtraField::kInt32,
+                        labels_are_classification_ ? 1U : 4U}},
+            .edited_at = label_.at};
   }
 
+  void check_holds(int64_t code) const {
+    std::string record(las_.point_size, '\0');
+    label_.write(record.data(), static_cast<double>(code));
+    if (label_.read(record.data()) == static_cast<double>(code)) return;
+    if (!labels_are_classification_) {
+      throw Error(
+          "the model has the class {}, which its field '{}' cannot hold: choose another with "
+          "--label-field, or write PLY or CSV",
+          code, label_.name);
+    }
+    throw Error("the model has the class {}, and point format {} holds codes up to {}{}", code,
+                las_.format, las_.most_class(),
+                code <= 255 ? ": convert the file to LAS 1.4, point format 6 or above" : "");
+  }
+
+  int32_t code_in(const char* record) const {
+    if (!labels_are_classification_) return as_code(label_.read(record));
+    return static_cast<uint8_t>(record[las_.class_at()]) & las_.most_class();
+  }
+
+  /// Of WKT and GeoTIFF keys, the header says which counts. The other serves if that one does not.
   void read_crs() {
     const auto record = [&](uint16_t id) {
-      return las_.find([&](const Record& r) { return r.user == "LASF_Projection" && r.id == id; });
+      const Record* found =
+          las_.find([&](const Record& r) { return r.user == "LASF_Projection" && r.id == id; });
+      return found == nullptr ? std::string_view() : found->data;
     };
-    const Record* wkt = record(2112);
-    const Record* keys = record(34735);
-    if (wkt != nullptr) facts_.crs = Crs::from_wkt(wkt->data);
-    if (keys != nullptr && !facts_.crs) facts_.crs = Crs::from_geo_keys(keys->data);
+    const std::string_view wkt = record(2112);
+    const GeoKeys keys(record(34735), record(34736), record(34737));
+    const auto from_wkt = [&] { return wkt.empty() ? std::nullopt : Crs::from_wkt(wkt); };
+    const bool wkt_counts = las_.has(las::kCrsIsWkt);
+    facts_.crs = wkt_counts ? from_wkt() : Crs::from_geo_keys(keys);
+    if (!facts_.crs) facts_.crs = wkt_counts ? Crs::from_geo_keys(keys) : from_wkt();
     facts_.unreadable_crs =
-        !facts_.crs && wkt != nullptr && wkt->data.find('[') != std::string_view::npos;
+        !facts_.crs && (wkt.find('[') != std::string_view::npos || Crs::hints_at_other_unit(keys));
   }
 
   ScanPoint decoded(std::string_view record) const {
     ScanPoint point{.intensity = static_cast<float>(get<uint16_t>(record, 12)),
-                    .code = get<uint8_t>(record, las_.class_at()) & las_.most_class()};
+                    .code = code_in(record.data())};
     for (size_t axis = 0; axis < 3; ++axis) {
       point.xyz[axis] = get<int32_t>(record, 4 * axis) * las_.scales[axis] + las_.offsets[axis];
     }
@@ -97,15 +139,15 @@ class LasScan final : public ScanFile {
 
   std::shared_ptr<const MappedFile> file_;
   las::Layout las_;
+  las::PointField label_;
+  bool labels_are_classification_;
 };
 
 }  // namespace
 
 std::unique_ptr<ScanFile> open_las_scan(const Path& path, const FieldChoice& choice) {
-  if (!choice.ignore_labels && !choice.label_field.empty() &&
-      plain_name(choice.label_field) != "classification")
-    throw Error("the labels of a LAS file are its classification: leave out --label-field");
-  return std::make_unique<LasScan>(map_nonempty(path));
+  const auto file = map_nonempty(path);
+  return std::make_unique<LasScan>(file, read_las(file->bytes(), choice), choice);
 }
 
 }  // namespace pointveil::io

@@ -1,11 +1,12 @@
 // A new LAS 1.4 file, from points of another format.
 
+#include <ctime>
 #include <set>
 
 #include "pointveil/core/text.h"
 #include "pointveil/io/bytes.h"
+#include "pointveil/io/las/compressor.h"
 #include "pointveil/io/las/copy.h"
-#include "pointveil/io/las/points.h"
 #include "pointveil/io/scalar_type.h"
 #include "pointveil/io/stamp.h"
 #include "pointveil/io/writers.h"
@@ -13,7 +14,6 @@
 namespace pointveil::io {
 namespace {
 
-constexpr size_t kHeaderSize = 375;
 constexpr int kFewestDecimals = 2, kMostDecimals = 7;
 
 bool is_finite(const Row& row) {
@@ -33,8 +33,36 @@ struct Range {
     most = std::max(most, value);
     whole = whole && value == std::floor(value);
   }
-  bool fits(double limit) const { return complete && whole && least >= 0 && most <= limit; }
+  bool fits(double limit) const { return whole && least >= 0 && most <= limit; }
 };
+
+/// Converts coordinates, which come first, to the units of the CRS that the file will name. Those
+/// of E57 are metres whatever its CRS says.
+Table in_units_of_its_crs(Table table) {
+  const std::optional<Crs> named =
+      table.crs && !table.crs->wkt.empty() ? Crs::from_wkt(table.crs->wkt) : std::nullopt;
+  if (!named || !named->unfit.empty()) return table;
+  const double across = table.crs->horizontal / named->horizontal;
+  const Vec3 factors{across, across, table.crs->vertical / named->vertical};
+  if (factors == Vec3{1, 1, 1}) return table;
+  table.for_each = [factors, read = table.for_each](const Table::Visitor& visit) {
+    std::vector<double> values;
+    read([&](const Row& row) {
+      values.assign(row.values.begin(), row.values.end());
+      for (size_t axis = 0; axis < 3; ++axis) values[axis] *= factors[axis];
+      visit({values});
+    });
+  };
+  return table;
+}
+
+void put_creation_date(std::string& header) {
+  const std::time_t now = std::time(nullptr);
+  std::tm today{};
+  ::gmtime_r(&now, &today);
+  put<uint16_t>(header, las::kCreationDay, today.tm_yday + 1);
+  put<uint16_t>(header, las::kCreationYear, today.tm_year + 1900);
+}
 
 /// How a table becomes point records, from a first pass through it.
 class Plan {
@@ -48,15 +76,19 @@ class Plan {
     const auto& colour = roles_.colour;
     format = std::ranges::all_of(colour, &std::optional<size_t>::has_value) ? 7 : 6;
     std::set<std::optional<size_t>> placed{0, 1, 2, label};
-    for (const auto& [role, limit] :
-         {std::pair(roles_.intensity, 65535), {roles_.return_number, 15}, {roles_.returns, 15}}) {
-      if (role && ranges_[*role].fits(limit)) placed.insert(role);
-    }
+    // A column whose values its standard field does not give back is kept as extra bytes too.
+    const auto is_complete = [&](std::optional<size_t> role) {
+      return role && ranges_[*role].complete;
+    };
+    if (is_complete(roles_.intensity) && ranges_[*roles_.intensity].fits(65535))
+      placed.insert(roles_.intensity);
+    if (keeps_returns_[0]) placed.insert(roles_.return_number);
+    if (keeps_returns_[1]) placed.insert(roles_.returns);
     if (format == 7) {
       const double brightest =
           std::max({ranges_[*colour[0]].most, ranges_[*colour[1]].most, ranges_[*colour[2]].most});
       colour_gain_ = brightest > 255 ? 1 : brightest > 1 || ranges_[*colour[0]].whole ? 257 : 65535;
-      placed.insert(colour.begin(), colour.end());
+      if (std::ranges::all_of(colour, is_complete)) placed.insert(colour.begin(), colour.end());
     }
     time_ = find_column(table, "gps_time");
     placed.insert(time_);
@@ -72,16 +104,15 @@ class Plan {
   std::string front(bool compress) const {
     std::vector<std::string> records{las::new_record("LASF_Spec", 4, descriptors())};
     if (table_.crs && !table_.crs->wkt.empty())
-      records.push_back(las::new_record("LASF_Projection", 2112, table_.crs->wkt + '\0'));
-    if (compress) records.push_back(las::laszip_record(format, point_size - standard_size()));
-    std::string bytes(kHeaderSize, '\0');
-    bytes.replace(0, 4, "LASF").replace(58, 9, "pointveil");
-    put<uint16_t>(bytes, 6, 16);  // a CRS is WKT, as these formats require
-    put<uint16_t>(bytes, 24, 0x0401);
-    put<uint16_t>(bytes, las::kHeaderSize, kHeaderSize);
-    put<uint32_t>(bytes, las::kRecordCount, records.size());
-    put<uint8_t>(bytes, las::kPointFormat, format | (compress ? 0x80 : 0));
-    put<uint16_t>(bytes, las::kPointSize, point_size);
+      records.push_back(las::new_record("LASF_Projection", 2112, table_.crs->wkt1() + '\0'));
+    if (compress)
+      records.push_back(las::laszip_record(format, point_size, point_size - standard_size()));
+    std::string bytes = las::new_header(format, point_size, compress, records);
+    bytes.replace(las::kSystemIdentifier, 5, "OTHER")
+        .replace(las::kGeneratingSoftware, 9, "pointveil");
+    put_creation_date(bytes);
+    put<uint16_t>(bytes, las::kGlobalEncoding,
+                  las::kCrsIsWkt | (has_week_times() ? 0 : las::kStandardGpsTime));
     put<uint64_t>(bytes, las::kPointCount, table_.rows);
     for (size_t axis = 0; axis < 3; ++axis) {
       const auto stored = [&](double value) {
@@ -89,12 +120,11 @@ class Plan {
       };
       put(bytes, las::kScales + 8 * axis, scale_);
       put(bytes, las::kOffsets + 8 * axis, offsets_[axis]);
-      put(bytes, 179 + 16 * axis, stored(ranges_[axis].most));
-      put(bytes, 187 + 16 * axis, stored(ranges_[axis].least));
+      put(bytes, las::kExtent + 16 * axis, stored(ranges_[axis].most));
+      put(bytes, las::kExtent + 16 * axis + 8, stored(ranges_[axis].least));
     }
-    for (size_t i = 1; i < by_return_.size(); ++i) put(bytes, 247 + 8 * i, by_return_[i]);
-    for (const std::string& record : records) bytes += record;
-    put<uint32_t>(bytes, las::kPointsAt, bytes.size());
+    for (size_t i = 1; i < by_return_.size(); ++i)
+      put(bytes, las::kPointCount + 8 * i, by_return_[i]);
     return bytes;
   }
 
@@ -104,8 +134,8 @@ class Plan {
     for (size_t axis = 0; axis < 3; ++axis)
       put(record, 4 * axis, steps(is_finite(row) ? row.values[axis] : ranges_[axis].least, axis));
     put(record, 12, intensity_of(row));
-    put<uint8_t>(record, 14,
-                 returns_of(row, roles_.return_number) | returns_of(row, roles_.returns) << 4);
+    const auto [number, returns] = returns_of(row);
+    put<uint8_t>(record, 14, number | returns << 4);
     put<uint8_t>(record, 15, is_finite(row) ? 0 : 4);
     if (row.values[label_] > 255)
       throw Error("it has the class {}, and LAS holds codes up to 255", row.values[label_]);
@@ -128,7 +158,12 @@ class Plan {
     table_.for_each([&](const Row& row) {
       for (size_t i = is_finite(row) ? 0 : 3; i < ranges_.size(); ++i)
         ranges_[i].include(row.values[i]);
-      ++by_return_.at(returns_of(row, roles_.return_number));
+      const std::array<int, 2> returns = returns_of(row);
+      ++by_return_.at(returns[0]);
+      for (size_t i = 0; const auto& role : {roles_.return_number, roles_.returns}) {
+        keeps_returns_[i] = keeps_returns_[i] && role && row.values[*role] == returns[i];
+        ++i;
+      }
       for (size_t axis = 0; axis < 3 && decimals < kMostDecimals && is_finite(row); ++axis) {
         const auto is_exact = [&] {
           return std::abs(std::remainder(row.values[axis], std::pow(10, -decimals))) < 1e-8;
@@ -156,8 +191,21 @@ class Plan {
     return value > 0 ? static_cast<uint16_t>(std::min(std::round(value), 65535.0)) : 0;
   }
 
-  static int returns_of(const Row& row, std::optional<size_t> role) {
-    return role ? std::min<int>(15, in_16_bits(row.values[*role])) : 1;
+  /// The return number and the number of returns, with 1 <= number <= returns <= 15 as LAS asks.
+  std::array<int, 2> returns_of(const Row& row) const {
+    const auto count = [&](std::optional<size_t> role) {
+      return role ? std::clamp<int>(in_16_bits(row.values[*role]), 1, 15) : 1;
+    };
+    const int number = count(roles_.return_number);
+    return {number, std::max(number, count(roles_.returns))};
+  }
+
+  /// Whether its times are seconds of a GPS week, rather than adjusted standard GPS time.
+  bool has_week_times() const {
+    constexpr double kSecondsInWeek = 7 * 24 * 3600;
+    if (!time_) return false;
+    const Range& range = ranges_[*time_];
+    return range.least >= 0 && range.most > 0 && range.most <= kSecondsInWeek;
   }
 
   /// Intensities that LAS cannot hold are stretched over its range, and also kept as they are.
@@ -214,6 +262,7 @@ class Plan {
   std::optional<size_t> time_;
   std::vector<size_t> extra_;
   std::array<uint64_t, 16> by_return_{};
+  std::array<bool, 2> keeps_returns_{true, true};  ///< `returns_of` gives every value unchanged
   double scale_ = 1;
   Vec3 offsets_{};
   double colour_gain_ = 1;
@@ -221,8 +270,9 @@ class Plan {
 
 }  // namespace
 
-void write_las(const Table& table, const Path& out, size_t label, bool compress) {
+void write_las(const Table& source, const Path& out, size_t label, bool compress) {
   constexpr size_t kBytesAtOnce = 1 << 20;
+  const Table table = in_units_of_its_crs(source);
   const Plan plan(table, label);
   const std::string front = plan.front(compress);
   AtomicFile file(out);

@@ -1,0 +1,26 @@
+# The programs that unpack formats for io/child_process.cpp. Each links its own library alone, as
+# loading the others, or LibTorch, would take longer than unpacking a small file.
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+find_package(HighFive REQUIRED)
+# libE57Format comes within PDAL's plugin. The archive beside it links with one version of GCC alone.
+find_library(E57_LIBRARY pdal_plugin_reader_e57 REQUIRED)
+
+set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${POINTVEIL_DECODER_FOLDER}")
+
+add_library(pointveil_decoder_main OBJECT main.cpp)
+target_include_directories(pointveil_decoder_main PUBLIC "${PROJECT_SOURCE_DIR}/src")
+target_compile_definitions(pointveil_decoder_main PRIVATE POINTVEIL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pointveil_decoder_main PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
+
+function(pointveil_decoder format)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;BRINGS")
+  add_executable(decode-${format} ${format}.cpp ${arg_SOURCES})
+  target_link_libraries(decode-${format} PRIVATE pointveil_decoder_main ${arg_BRINGS})
+  add_dependencies(pointveil_io decode-${format})
+  set_property(GLOBAL APPEND PROPERTY POINTVEIL_DECODERS decode-${format})
+endfunction()
+
+pointveil_decoder(laz SOURCES ../las/laszip_codec.cpp BRINGS LAZPERF::lazperf ${LASZIP_LIBRARY})
+pointveil_decoder(e57 BRINGS ${E57_LIBRARY})
+pointveil_decoder(hdf5 BRINGS HighFive::HighFive hdf5::hdf5_hl)
