@@ -30,6 +30,7 @@ dependencies:
   - highfive
   - liblzf
   - libzip
+  - libutf8proc
   - zlib
   - proj
   - sqlite>=3.45 # for proj; older builds overwrite the library that Python needs

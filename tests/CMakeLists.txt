@@ -38,7 +38,7 @@ if(POINTVEIL_PROGRAM)
   set(data "${PROJECT_SOURCE_DIR}/src/pointveil/data")
   add_executable(pointveil_fuzz EXCLUDE_FROM_ALL
     fuzz/parsers.cpp "${data}/class_names.cpp" "${data}/folders.cpp")
-  pointveil_configure(pointveil_fuzz pointveil::io)
+  pointveil_configure(pointveil_fuzz pointveil::io ${UTF8PROC_LIBRARY})
   target_link_options(pointveil_fuzz PRIVATE -fsanitize=fuzzer)
 
   # The tests build it against the installed library. It is a target here for the linter's sake.

@@ -38,6 +38,7 @@ requirements:
     - hdf5
     - liblzf
     - libzip
+    - libutf8proc
     - zlib
     - proj
     - sqlite >=3.45

@@ -41,6 +41,7 @@ find_library(LASZIP_LIBRARY laszip REQUIRED)
 find_package(liblzf REQUIRED)
 find_package(libzip REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 
@@ -51,7 +52,7 @@ set_source_files_properties(io/decoder_program.cpp PROPERTIES
   COMPILE_DEFINITIONS POINTVEIL_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 # LASzip's header brings all of namespace std into the global one.
 set_source_files_properties(io/las/laszip_codec.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-pointveil_layer(data USES io transforms)
+pointveil_layer(data USES io transforms BRINGS ${UTF8PROC_LIBRARY})
 pointveil_layer(inference USES data tasks)
 pointveil_layer(report USES core)
 pointveil_layer(workflows USES train inference report BRINGS yaml-cpp::yaml-cpp ${SVM_LIBRARY})

@@ -35,14 +35,14 @@ def start_with(tmp_path):
     (tmp_path / "libexec/pointveil").mkdir(parents=True)
     write_las(tmp_path / "a.laz", *landscape(0, side=5))
 
-    def start(commands, name="a.laz", seconds=None):
+    def start(commands, name="a.laz", seconds=None, command=("info",)):
         decoder = "decode-laz" if name.endswith(".laz") else "decode-hdf5"
         script = tmp_path / "libexec/pointveil" / decoder
         script.write_text(f'#!/bin/bash\n{commands}\nexec "{DECODERS / decoder}" "$@"\n')
         script.chmod(0o755)
         env = {"POINTVEIL_CACHE": CACHE.name, "POINTVEIL_DECODER_SECONDS": str(seconds or "")}
         return subprocess.Popen(
-            [program, "info", name],
+            [program, *command, name],
             cwd=tmp_path,
             env=env,
             stdout=subprocess.PIPE,
@@ -130,3 +130,9 @@ def test_a_large_file_is_read_as_a_small_one_is(tmp_path):
         file["points"] = points
     facts = ok("info", "a é.h5", cwd=tmp_path)
     assert [facts["min"], facts["max"]] == [points.min(0).tolist(), points.max(0).tolist()]
+
+
+def test_one_shape_past_the_limit_is_refused_from_its_header(start_with, run, tmp_path):
+    write_zeros(tmp_path / "a.h5", (21_000_000, 3))
+    process = start_with("ulimit -v 150000", "a.h5", command=("embed", "--out", "x.npy", run))
+    assert "limit for a mesh or a shape" in failure_of(process)

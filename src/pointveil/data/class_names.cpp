@@ -1,5 +1,7 @@
 #include "pointveil/data/class_names.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <optional>
 #include <regex>
@@ -81,7 +83,13 @@ ClassNames class_names_in(const Path& folder) { return names_in(folder, "classes
 
 ClassNames part_names_in(const Path& folder) { return names_in(folder, "parts.txt"); }
 
-std::string class_key(std::string_view name) { return lower_case(name); }
+std::string class_key(std::string_view name) {
+  const std::string text(name);
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> composed(
+      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+  // A folder's name need not be UTF-8.
+  return lower_case(composed == nullptr ? name : reinterpret_cast<const char*>(composed.get()));
+}
 
 std::string name_of(const ClassNames& names, int64_t code) {
   const auto found = names.find(code);

@@ -10,7 +10,6 @@ namespace pointveil::data {
 
 /// What the user says of their data, where the files do not.
 struct Reading : io::FieldChoice {
-  std::string unit;         ///< "m", "cm", "mm", "ft" or "us-ft"; empty for the CRS's, or metres
   int64_t colour_bits = 0;  ///< 8 or 16; 0 to tell from each file's brightest value
   std::string variant;      ///< of a benchmark that has several
   bool boxes = false;       ///< the job is about boxes, so a text file named as a scan holds those

@@ -10,10 +10,26 @@ Json to_index(const ScanSummary& s) {
   std::vector<int64_t> intensities;
   for (const auto& [bin, points] : s.intensities.get())
     intensities.insert(intensities.end(), {bin, points});
-  return Json::array({s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld,
-                      s.not_finite, s.codes, s.bounds.min, s.bounds.max, s.white, s.has_returns,
-                      s.geometry_hash, s.placed_hash, s.content_hash, s.scales, intensities,
-                      s.up.axis, s.facts.has_key_points});
+  return Json::array({s.facts.points,
+                      s.facts.asprs_codes,
+                      s.facts.notes,
+                      s.usable,
+                      s.withheld,
+                      s.not_finite,
+                      s.codes,
+                      s.bounds.min,
+                      s.bounds.max,
+                      s.white,
+                      s.has_returns,
+                      s.geometry_hash,
+                      s.placed_hash,
+                      s.content_hash,
+                      s.scales,
+                      intensities,
+                      s.up.axis,
+                      s.facts.has_key_points,
+                      s.facts.has_predictions,
+                      s.corrected});
 }
 
 ScanSummary from_index(const Json& index) {
@@ -25,7 +41,8 @@ ScanSummary from_index(const Json& index) {
   };
   take(s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld, s.not_finite,
        s.codes, s.bounds.min, s.bounds.max, s.white, s.has_returns, s.geometry_hash, s.placed_hash,
-       s.content_hash, s.scales, intensities, s.up.axis, s.facts.has_key_points);
+       s.content_hash, s.scales, intensities, s.up.axis, s.facts.has_key_points,
+       s.facts.has_predictions, s.corrected);
   s.intensities = Shelved(values_in<IntensityCount>(bytes_of(intensities)));
   return s;
 }
@@ -39,8 +56,9 @@ CacheKey Scan::key_of(const ScanSource& source, const Reading& reading, const Co
   std::erase_if(spared, [&](int64_t code) {
     return by_name.meaning_of(code, {.asprs_codes = true}) != Meaning::kNoise;
   });
-  return CacheKey::of(source.files, fmt::format("scan {} {} {} {}", reading.text(), book.names,
-                                                spared, source.codes.rules()));
+  return CacheKey::of(source.files,
+                      fmt::format("scan {} {} {} {} {}", reading.text(), reading.ground_truth,
+                                  book.names, spared, source.codes.rules()));
 }
 
 Scan Scan::read(const ScanSource& source, const Reading& reading, const CodeBook& book, Keep keep,

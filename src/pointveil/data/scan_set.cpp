@@ -7,6 +7,7 @@
 #include "pointveil/data/demo_streets.h"
 #include "pointveil/data/folders.h"
 #include "pointveil/data/point_labels.h"
+#include "pointveil/data/predicted_copies.h"
 #include "pointveil/io/formats.h"
 
 namespace pointveil::data {
@@ -164,6 +165,7 @@ std::vector<Scan> read_all(std::vector<ScanSource>& sources, const Reading& read
   }
   settle_failures(failures, reading.skip_bad, monitor);
   sources = std::move(good);
+  if (reading.ground_truth) drop_predicted_copies(scans, sources, monitor);
   return scans;
 }
 

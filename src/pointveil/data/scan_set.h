@@ -60,7 +60,8 @@ std::vector<Attempt> read_each(std::span<const ScanSource> sources, const Readin
                                const CodeBook& book, Need need, Monitor& monitor);
 
 /// Like `read_each`. If any source cannot be read, the error names each with its cause. Or, if
-/// `reading` allows that, they are taken out of `sources`.
+/// `reading` allows that, they are taken out of `sources`. So are copies that `predict` made, if
+/// `reading` asks for the ground truth.
 std::vector<Scan> read_all(std::vector<ScanSource>& sources, const Reading& reading,
                            const CodeBook& book, Need need, Monitor& monitor);
 

@@ -48,6 +48,7 @@ std::span<io::ScanPoint> SummaryBuilder::add(std::span<io::ScanPoint> points) {
     point.row = rows_++;
     point.code = reading_.ignore_labels ? io::kNoCode : static_cast<int32_t>(map_(point.code));
     hash(point);
+    summary_.corrected += point.corrected ? 1 : 0;
     point.xyz = summary_.up.to_z_up(point.xyz);
     if (!is_usable(point)) continue;
     for (size_t axis = 0; axis < 3; ++axis) point.xyz[axis] *= summary_.scales[axis];

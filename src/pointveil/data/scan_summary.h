@@ -21,6 +21,7 @@ struct ScanSummary {
   io::ScanFile::Facts facts;
   int64_t usable = 0;
   int64_t withheld = 0;
+  int64_t corrected = 0;             ///< since `predict` labelled them
   int64_t not_finite = 0;            ///< also those that stand for no return or no data
   std::map<int64_t, int64_t> codes;  ///< points of each, noise included
   UpAxis up;

@@ -4,6 +4,7 @@
 #include "pointveil/data/layouts/semantic3d.h"
 #include "pointveil/data/surface.h"
 #include "pointveil/io/arrays/columns.h"
+#include "pointveil/io/arrays/hdf5.h"
 #include "pointveil/io/formats.h"
 #include "pointveil/io/text/sniff.h"
 #include "pointveil/transforms/shape.h"
@@ -49,6 +50,16 @@ Tensor parts_of(const io::Array& parts, const io::Geometry& geometry) {
   return gather_rows(as_codes(parts.values()), geometry.finite_rows());
 }
 
+/// The parts in a column of `table`, for the finite points of its `geometry`. In an output of
+/// `predict`, only the ground truth counts.
+Tensor parts_in(const io::Table& table, size_t column, const io::Geometry& geometry) {
+  const io::PredictionHistory history(table, column, /*is_usual=*/true);
+  if (history.empty()) return as_codes(geometry.cloud.fields.at(table.columns[column].name));
+  std::vector<double> parts;
+  table.for_each([&](const io::Row& row) { parts.push_back(history.truth_of(row).label); });
+  return gather_rows(as_codes(at::tensor(parts)), geometry.finite_rows());
+}
+
 ShapeFile lone(ShapeFile::Whole whole, std::vector<std::string> fields) {
   std::erase_if(fields,
                 [](const std::string& name) { return name.size() == 1 && io::axis_named(name); });
@@ -62,7 +73,7 @@ ShapeFile of_mesh(const Path& path, const io::FieldChoice& choice, bool with_par
   io::Table names{{{"x"}, {"y"}, {"z"}}};
   for (const auto& field : fields) names.columns.push_back({field.first});
   if (const auto place = with_parts ? column_of_parts(names, choice) : std::nullopt; place >= 3)
-    whole.parts = as_codes(fields.at(names.columns[*place].name));
+    whole.parts = parts_in(whole.geometry.table(), *place, whole.geometry);
   return lone(whole, names.names());
 }
 
@@ -72,7 +83,7 @@ ShapeFile of_table(const io::Table& table, const Entry& entry, const io::FieldCh
   if (const auto place = with_parts && !entry.parts ? column_of_parts(table, choice) : std::nullopt)
     kept = {*place};
   ShapeFile::Whole whole{io::Geometry::of(table, kept)};
-  if (!kept.empty()) whole.parts = as_codes(whole.geometry.cloud.fields.begin()->second);
+  if (!kept.empty()) whole.parts = parts_in(table, kept[0], whole.geometry);
   if (with_parts && entry.parts)
     whole.parts = parts_of(parts_beside(*entry.parts, {table.rows, 3}), whole.geometry);
   return lone(whole, table.names());
@@ -119,7 +130,9 @@ ShapeFile ShapeFile::open(const Entry& entry, const io::FieldChoice& choice, boo
   if (!io::is_array_format(path))
     return of_table(io::read_table(path, choice), entry, choice, with_parts);
 
-  const io::Arrays arrays = io::read_arrays(path);
+  const bool is_hdf5 = io::extension_of(path) == ".h5" || io::extension_of(path) == ".hdf5";
+  const io::Arrays arrays =
+      is_hdf5 ? io::parse_hdf5_shapes(io::map_nonempty(path)->bytes()) : io::read_arrays(path);
   const io::Array* points = io::points_among(arrays);
   if (points != nullptr) io::Geometry::check_size(points->shape[points->shape.size() - 2]);
   if (points != nullptr && points->shape.size() == 3)

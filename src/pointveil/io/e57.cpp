@@ -7,7 +7,7 @@
 
 namespace pointveil::io {
 
-Table read_e57(std::string_view bytes, const FieldChoice& /*choice*/) {
+Table read_e57(std::string_view bytes, const FieldChoice& choice) {
   if (!bytes.starts_with("ASTM-E57")) throw Error("it is not E57: it lacks that signature");
   const Json facts = Json::parse(ChildProcess("e57", bytes).receive());
   Table table{.rows = facts["points"]};
@@ -20,7 +20,7 @@ Table read_e57(std::string_view bytes, const FieldChoice& /*choice*/) {
   // Its lengths are metres, whatever its CRS says.
   const std::string wkt = facts["crs"];
   table.crs = (wkt.empty() ? std::nullopt : Crs::from_wkt(wkt)).value_or(Crs());
-  table.crs->horizontal = table.crs->vertical = 1;
+  table.crs->horizontal = table.crs->vertical = metres_in(choice.unit).value_or(1);
 
   table.for_each = [bytes, rows = table.rows,
                     width = table.columns.size()](const Table::Visitor& visit) {

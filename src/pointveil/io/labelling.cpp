@@ -1,7 +1,10 @@
 #include "pointveil/io/labelling.h"
 
+#include <numeric>
+
 #include "pointveil/io/colour.h"
 #include "pointveil/io/formats.h"
+#include "pointveil/io/ground_truth.h"
 #include "pointveil/io/writers.h"
 
 namespace pointveil::io {
@@ -14,9 +17,7 @@ constexpr auto kWritable = std::to_array<std::string_view>(
 Table labelled(const Table& table, std::optional<size_t> label, const Labelling& labelling) {
   Table result = table;
   result.stamp = labelling.stamp;
-  const auto [confidence_name, codes_name] = labelling.added_names(table, label.has_value());
-  result.columns.push_back({confidence_name, at::kFloat});
-  result.columns.push_back({codes_name, at::kInt});
+  std::ranges::copy(labelling.added_columns(table, label), std::back_inserter(result.columns));
   if (label) result.columns[*label].type = at::kInt;
   result.for_each = [&table, &labelling, label](const Table::Visitor& visit) {
     std::vector<double> values;
@@ -24,11 +25,11 @@ Table labelled(const Table& table, std::optional<size_t> label, const Labelling&
     size_t point = 0;
     table.for_each([&](const Row& row) {
       const int32_t code = labelling.codes.at(point);
-      const int32_t old = label ? as_code(row.values[*label]) : code;
+      const auto old = label ? std::optional(as_code(row.values[*label])) : std::nullopt;
       values.assign(row.values.begin(), row.values.end());
-      values.insert(values.end(), {labelling.confidence[point++], static_cast<double>(old)});
+      std::ranges::copy(labelling.added_values(point++, old), std::back_inserter(values));
       cells.assign(row.cells.begin(), row.cells.end());
-      if (label) values[*label] = code == kNoCode ? old : code;
+      if (label) values[*label] = code == kNoCode ? old.value() : code;
       if (label && *label < cells.size()) cells[*label] = {};
       visit({values, cells});
     });
@@ -37,7 +38,7 @@ Table labelled(const Table& table, std::optional<size_t> label, const Labelling&
 }
 
 std::string as_word(std::string name) {
-  constexpr size_t kLongest = 24;  // LAS has 32 bytes for a name, with what we may add to it
+  constexpr size_t kLongest = 25;  // LAS has 32 bytes for a name, with what we may add to it
   name.resize(std::min(name.size(), kLongest));
   for (char& letter : name) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
@@ -88,9 +89,19 @@ int32_t as_code(double value) {
   throw Error("its label {} is not a class code, which is a whole number", value);
 }
 
-std::array<std::string, 2> Labelling::added_names(const Table& table, bool has_labels) const {
-  return {table.unused_name("confidence"),
-          table.unused_name(has_labels ? "original_class" : field)};
+std::array<Column, 3> Labelling::added_columns(const Table& table,
+                                               std::optional<size_t> label) const {
+  const std::string codes_name = table.unused_name(label ? "original_class" : field);
+  return {
+      {{table.unused_name("confidence"), at::kFloat},
+       {codes_name, at::kInt},
+       {predicted_field_name(table, label ? table.columns[*label].name : codes_name), at::kInt}}};
+}
+
+std::array<double, 3> Labelling::added_values(size_t point, std::optional<int32_t> old) const {
+  const int32_t code = codes.at(point);
+  return {confidence[point], static_cast<double>(old.value_or(code)),
+          static_cast<double>(confidence[point] > 0 ? code : kNoCode)};
 }
 
 bool is_writable(const Path& path) { return std::ranges::count(kWritable, extension_of(path)) > 0; }
@@ -108,7 +119,7 @@ std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
                                         const Labelling& labelling, const Path& out,
                                         const Tensor& triangles) {
   const std::string extension = extension_of(out);
-  const Table all = labelled(table, roles.label, labelling);
+  Table all = labelled(table, roles.label, labelling);
   std::vector<std::string> lost;
   if (const Crs crs = table.crs.value_or(Crs());
       !crs.name.empty() && (!is_las(out) || crs.wkt.empty())) {
@@ -120,7 +131,13 @@ std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
     return lost;
   }
 
-  size_t label = roles.label.value_or(all.columns.size() - 1);
+  size_t label = roles.label.value_or(all.columns.size() - 2);
+  if (is_las(out)) all.columns.back().name = predicted_field_name(table, "classification");
+  if (extension == ".npy") {
+    std::vector<size_t> but_last(all.columns.size() - 1);
+    std::iota(but_last.begin(), but_last.end(), 0);
+    all = all.select(but_last);
+  }
   const Table numbers = portable(all, roles, label, lost);
   if (table.crs && table.crs->name.empty() && table.crs->horizontal != 1)
     lost.emplace_back("it does not record the unit of the coordinates");

@@ -18,8 +18,13 @@ struct Labelling {
   std::string field = "label";    ///< the name of the new codes, in a file that had none
   int64_t colour_bits = 0;        ///< of the input: 8 or 16, or 0 to tell from its brightest value
 
-  /// Of the two columns that a copy of `table` gains: the confidence, and its old codes or the new.
-  std::array<std::string, 2> added_names(const Table& table, bool has_labels) const;
+  /// The fields that a copy of `table` gains: the confidence (float32); the codes that its column
+  /// `label` had or, if there is none, the new ones (int32); and the model's own codes (int32), by
+  /// which later corrections are known.
+  std::array<Column, 3> added_columns(const Table& table, std::optional<size_t> label) const;
+
+  /// Their values for a point that has the code `old`, if the file has codes.
+  std::array<double, 3> added_values(size_t point, std::optional<int32_t> old) const;
 };
 
 /// Whether `write_labelled` knows the extension.
@@ -29,7 +34,7 @@ bool is_writable(const Path& path);
 void check_convertible(const Path& out, std::span<const int64_t> codes);
 
 /// Writes `table` in the format that `out` ends in, with new codes in the column of its labels, and
-/// with two more columns: their confidence, and the old codes or, if there were none, the new.
+/// with the added columns. NPY has only the first two of those, as it cannot name them.
 /// `triangles` go into a PLY file. Returns what the format could not hold, as sentences.
 std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
                                         const Labelling& labelling, const Path& out,

@@ -17,6 +17,9 @@ struct FieldChoice {
   std::string usual_label_field;
 
   bool ignore_labels = false;  ///< so that none can be ambiguous or broken
+  bool ground_truth = false;   ///< an output of `predict` gives no label that the model wrote
+
+  std::string unit;  ///< "m", "cm", "mm", "ft" or "us-ft"; empty for the CRS's, or metres
 };
 
 /// CloudCompare's "scalar_Return_Number" and "Return Number (n)" both give "returnnumber".

@@ -2,6 +2,7 @@
 
 #include "pointveil/io/formats.h"
 #include "pointveil/io/scalar_type.h"
+#include "pointveil/io/stamp.h"
 
 namespace pointveil::io {
 
@@ -17,6 +18,13 @@ ScanFile::ScanFile(Table table, const FieldChoice& choice)
              .stamp = table_.stamp,
              .notes = table_.notes} {
   check_limits(table_.rows, table_.columns.size());
+  if (choice.ground_truth && roles_.label) {
+    const std::string& name = table_.columns[*roles_.label].name;
+    history_ = {
+        table_, *roles_.label,
+        is_label_name(name) || find_column(table_, choice.usual_label_field) == roles_.label};
+    facts_.has_predictions = !history_.empty();
+  }
   for (size_t i = 0; i < table_.columns.size(); ++i) {
     if (std::ranges::count(roles_.xyz, i) == 0) facts_.fields.push_back(table_.columns[i].name);
   }
@@ -27,7 +35,15 @@ std::unique_ptr<ScanFile> ScanFile::open(const Path& path, const FieldChoice& ch
   if (extension_of(path) == ".ply") return open_ply_scan(path, choice);
   if (extension_of(path) == ".pcd") return open_pcd_scan(path, choice);
   if (is_mesh_format(path)) return open_mesh_scan(path, choice);
-  return std::make_unique<ScanFile>(read_table(path, choice), choice);
+  Table table = read_table(path, choice);
+  if (choice.ground_truth) table.stamp = stamp_of(path);
+  // An array does not name its columns, but `predict` puts these two last.
+  if (!table.stamp.empty() && is_array_format(path) && table.columns.size() >= 5) {
+    table.columns[table.columns.size() - 2].name = "confidence";
+    if (Roles::of(table, choice).label.value_or(SIZE_MAX) < table.columns.size() - 2)
+      table.columns.back().name = "original_class";
+  }
+  return std::make_unique<ScanFile>(std::move(table), choice);
 }
 
 void ScanFile::read(const Visitor& visit) const {
@@ -50,6 +66,11 @@ void ScanFile::read(const Visitor& visit) const {
                       .return_number = count(roles_.return_number),
                       .returns = count(roles_.returns),
                       .withheld = table_.is_withheld && table_.is_withheld(row)});
+    if (!history_.empty()) {
+      const auto [label, source] = history_.truth_of(row);
+      points.back().code = as_code(label);
+      points.back().corrected = source == LabelSource::kCorrected;
+    }
     if (points.size() < kPointsAtOnce) return;
     visit(points);
     points.clear();

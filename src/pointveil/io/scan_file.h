@@ -11,6 +11,7 @@
 
 #include "pointveil/core/files.h"
 #include "pointveil/core/point_cloud.h"
+#include "pointveil/io/ground_truth.h"
 #include "pointveil/io/labelling.h"
 
 namespace pointveil::io {
@@ -26,6 +27,7 @@ struct ScanPoint {
   uint8_t return_number = 0;
   uint8_t returns = 0;
   bool withheld = false;
+  bool corrected = false;  ///< its label was changed after `predict` wrote it
 };
 
 /// A scan of any size, which is read as a stream. Its errors give the cause alone.
@@ -42,6 +44,7 @@ class ScanFile {
     std::string stamp;         ///< of the labelling that wrote it, if one did
     std::vector<std::string> notes;  ///< what was assumed or left unused
     bool has_key_points = false;     ///< its code 8 marks those, as in LAS point formats 0 to 5
+    bool has_predictions = false;    ///< they are left out, as the ground truth was asked for
   };
   using Visitor = std::function<void(std::span<ScanPoint>)>;
 
@@ -75,6 +78,7 @@ class ScanFile {
 
   Table table_;
   Roles roles_;
+  PredictionHistory history_;
   Facts facts_;
 };
 

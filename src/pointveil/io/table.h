@@ -46,7 +46,7 @@ struct Table {
   bool unclear_unit = false;
   std::string stamp;               ///< of the labelling that wrote it, if one did
   std::vector<std::string> notes;  ///< what was assumed or left unused
-  /// Tells the points that LAS marks as withheld, in a table that is read apart from its file.
+  /// Tells the points that LAS marks as withheld.
   std::function<bool(const Row&)> is_withheld;
 
   std::vector<std::string> names() const;

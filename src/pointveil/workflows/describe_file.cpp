@@ -48,21 +48,30 @@ Json describe(const data::ShapeFile& file) {
                      counts, file.fields);
 }
 
-Json describe(const io::ScanFile& file) {
+Json describe(const io::ScanFile& file, const data::Reading& reading) {
   constexpr size_t kMostCodesListed = 1000;
-  Extent extent;
-  std::map<int32_t, int64_t> counts;
-  file.read([&](std::span<io::ScanPoint> points) {
-    for (const io::ScanPoint& point : points) {
-      if (!std::isfinite(point.xyz[0] + point.xyz[1] + point.xyz[2])) {
-        ++extent.not_finite;
-        continue;
-      }
-      extent.add({point.xyz, point.xyz}, 1);
-      if (counts.size() <= kMostCodesListed) ++counts[point.code];
-    }
-  });
   const io::ScanFile::Facts& facts = file.facts();
+  Extent extent;
+  std::map<int64_t, int64_t> counts;
+  for (const bool origin_is_real : {false, true}) {
+    extent = {};
+    counts.clear();
+    data::NoReturns no_returns(
+        io::metres_in(reading.unit).value_or(facts.crs.value_or(io::Crs()).vertical),
+        origin_is_real);
+    const auto up = data::UpAxis::of({}, reading);
+    file.read([&](std::span<io::ScanPoint> points) {
+      for (const io::ScanPoint& point : points) {
+        if (!no_returns.is_measured(up.to_z_up(point.xyz))) {
+          ++extent.not_finite;
+          continue;
+        }
+        extent.add({point.xyz, point.xyz}, 1);
+        if (counts.size() <= kMostCodesListed) ++counts[reading.map(point.code)];
+      }
+    });
+    if (!no_returns.missed_origin()) break;
+  }
   Json result = extent.with("cloud", Json::object(), facts.fields);
   if (facts.crs && !facts.crs->name.empty()) result["crs"] = facts.crs->name;
   const bool has_units = facts.crs && facts.crs->unfit.empty();
@@ -98,7 +107,7 @@ Json describe_file(const data::Entry& entry, const data::Reading& reading) {
         {.path = entry.path, .split = entry.split, .read_shapes = entry.read_shapes}, reading,
         /*with_parts=*/false));
   try {
-    return describe(*data::source_of(entry, reading).open());
+    return describe(*data::source_of(entry, reading).open(), reading);
   } catch (const JobError&) {
     throw;
   } catch (const Error& cause) {
@@ -106,7 +115,7 @@ Json describe_file(const data::Entry& entry, const data::Reading& reading) {
     // If only its labels are at fault, the rest can still be told.
     data::Reading unlabelled = reading;
     unlabelled.ignore_labels = true;
-    Json result = describe(*data::source_of(entry, unlabelled).open());
+    Json result = describe(*data::source_of(entry, unlabelled).open(), reading);
     result["warnings"].push_back(fmt::format("{}.", cause.what()));
     return result;
   }

@@ -178,7 +178,8 @@ class Evaluation {
 Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& request,
                           Monitor& monitor) {
   SceneModel model(saved, request.tiling);
-  const data::Reading reading = saved.reading_for(request.reading);
+  data::Reading reading = saved.reading_for(request.reading);
+  reading.ground_truth = true;
   const data::ScanSet set(request.data, reading);
   // A class that the ground truth no longer has is scored as the one that it was merged into.
   model.map_classes(set.root_codes().then(reading.new_rules()).of_lost_codes());
@@ -208,7 +209,7 @@ Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& reques
     result["synthetic"] = set.synthetic();
     return {result, evaluation.pictures()};
   }
-  throw Error("{} has no point with one of the model's classes, {}", request.data,
+  throw Error("{} has no point whose ground truth is one of the model's classes, {}", request.data,
               fmt::join(model.book.classes, ","));
 }
 

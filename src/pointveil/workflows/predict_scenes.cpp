@@ -197,7 +197,7 @@ class ScanPrediction {
 
   void announce() {
     constexpr double kPointsPerSecond = 100'000;  // of the small recipes, on one core
-    constexpr double kAddedBytes = 5;
+    constexpr double kAddedBytes = 6;
     const auto points = static_cast<double>(progress_.total);
     const double seconds = points * static_cast<double>(request_.tiling.views) / kPointsPerSecond /
                            at::get_num_threads();

@@ -71,6 +71,7 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
   const bool labelled = config.method().needs_labels;
   data::Reading reading = config.reading();
   reading.ignore_labels = !labelled;
+  reading.ground_truth = labelled;
   const data::ScanSet set(source, reading);
   data::CodeBook book;
   if (labelled) book = {set.common_names(), config.settings["task"]["classes"]};

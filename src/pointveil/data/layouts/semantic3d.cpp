@@ -67,13 +67,6 @@ io::Table read_cloud_with_labels(const Entry& entry, const io::FieldChoice& choi
   io::Table points = scan->table();
   points.hold(scan);
   points.unclear_unit = scan->facts().unreadable_crs;
-  if (const auto flags = io::find_column(points, "classification_flags");
-      flags && io::is_las(entry.path)) {
-    points.is_withheld = [place = *flags](const io::Row& row) {
-      constexpr int kWithheldBit = 4;
-      return (static_cast<int>(row.values[place]) & kWithheldBit) != 0;
-    };
-  }
   return with_labels_of(entry, points, choice, /*has_benchmark_classes=*/false);
 }
 

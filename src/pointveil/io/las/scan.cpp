@@ -20,7 +20,8 @@ FieldChoice las_labels(const Table& table, const FieldChoice& choice) {
       (!choice.label_field.empty() || find_column(table, choice.usual_label_field))) {
     return choice;
   }
-  return {.label_field = "classification"};
+  return {.label_field = "classification",
+          .ground_truth = choice.ground_truth && !choice.ignore_labels};
 }
 
 class LasScan final : public ScanFile {
@@ -34,12 +35,17 @@ class LasScan final : public ScanFile {
     if (*roles_.label < 3)
       throw Error("its coordinate {} cannot be the labels: change --label-field", label_.name);
     facts_.asprs_codes = labels_are_classification_;
+    facts_.has_key_points = labels_are_classification_ && las_.is_legacy();
     read_crs();
     table_.crs = facts_.crs;
   }
 
   /// As the table would, but several times as fast.
   void read(const Visitor& visit) const override {
+    if (!history_.empty()) {
+      ScanFile::read(visit);
+      return;
+    }
     std::vector<ScanPoint> points;
     las::for_each_block(las_, [&](std::string_view block) {
       points.resize(block.size() / las_.point_size);
@@ -62,10 +68,17 @@ class LasScan final : public ScanFile {
     if (!is_las(out)) return ScanFile::write(out, labelling);
     const las::CopyOptions options = copy_options(out, labelling.stamp);
     const auto edit = [&](uint64_t row, std::span<char> point) {
-      const int32_t original = code_in(point.data());
+      const auto [confidence, original, predicted] =
+          labelling.added_values(row, code_in(point.data()));
       char* added = &point[las_.point_size];
-      std::memcpy(added, &labelling.confidence.at(row), sizeof(float));
-      std::memcpy(added + sizeof(float), &original, options.fields[1].size);
+      const auto put = [&](auto value, size_t size) {
+        std::memcpy(std::exchange(added, added + size), &value, size);
+      };
+      put(static_cast<float>(confidence), sizeof(float));
+      put(static_cast<int32_t>(original), options.fields[1].size);
+      // A byte has no -1, and 0 is "never classified".
+      put(static_cast<int32_t>(labels_are_classification_ ? std::max(0., predicted) : predicted),
+          options.fields[2].size);
       if (labelling.codes[row] != kNoCode) label_.write(point.data(), labelling.codes[row]);
     };
     las::write_copy(las_, out, options, edit);
@@ -75,13 +88,17 @@ class LasScan final : public ScanFile {
 
  private:
   las::CopyOptions copy_options(const Path& out, const std::string& stamp) const {
-    return {.compress = extension_of(out) == ".laz",
-            .fields = {{table_.unused_name("confidence"), std::string(kStampPrefix) + stamp,
-                        ExtraField::kFloat32, 4},
-                       {table_.unused_name("original_class"), "before labelling",
-                        labels_are_classification_ ? ExtraField::kUint8 : ExtraField::kInt32,
-                        labels_are_classification_ ? 1U : 4U}},
-            .edited_at = label_.at};
+    const auto [confidence, original, predicted] = Labelling().added_columns(table_, roles_.label);
+    const auto of_codes = [&](const Column& column, const char* description) -> las::NewField {
+      if (labels_are_classification_) return {column.name, description, ExtraField::kUint8, 1};
+      return {column.name, description, ExtraField::kInt32, 4};
+    };
+    return {
+        .compress = extension_of(out) == ".laz",
+        .fields = {{confidence.name, std::string(kStampPrefix) + stamp, ExtraField::kFloat32, 4},
+                   of_codes(original, "before labelling"),
+                   of_codes(predicted, "as the model wrote it")},
+        .edited_at = label_.at};
   }
 
   void check_holds(int64_t code) const {

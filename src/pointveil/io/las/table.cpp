@@ -17,6 +17,10 @@ Table read_las(std::string_view bytes, const FieldChoice& /*choice*/) {
     if (field.description.starts_with(kStampPrefix))
       table.stamp = field.description.substr(kStampPrefix.size());
   }
+  table.is_withheld = [flags = find_column(table, "classification_flags").value()](const Row& row) {
+    constexpr int kWithheldBit = 4;
+    return (static_cast<int>(row.values[flags]) & kWithheldBit) != 0;
+  };
   table.for_each = [las, fields](const Table::Visitor& visit) {
     std::vector<double> values(fields.size());
     las::for_each_block(*las, [&](std::string_view block) {

@@ -64,10 +64,9 @@ class PcdScan final : public ScanFile {
     std::optional<Source> label;
     if (roles_.label) label = columns_of(pcd).at(*roles_.label).second;
     std::vector<PcdRows::Field> fields = pcd.fields;
-    const auto [confidence_name, codes_name] = labelling.added_names(table_, label.has_value());
-    fields.push_back({confidence_name, {at::kFloat}});
     // PCL's labelled points have an unsigned label, but that cannot say "none".
-    fields.push_back({codes_name, {at::kInt}});
+    for (const Column& column : labelling.added_columns(table_, roles_.label))
+      fields.push_back({column.name, {column.type}});
 
     BufferedFile file(out);
     file.write(pcd.header_with(fields, labelling.stamp));
@@ -83,8 +82,12 @@ class PcdScan final : public ScanFile {
         changes ? file.write(spelt(label->type, code)) : file.write(cells[i]);
         file.write(gap);
       }
-      file.write(spelt({at::kFloat}, labelling.confidence[point++]) + gap);
-      file.write(spelt({at::kInt}, label ? as_code(value_of(*label, cells, pcd.is_text)) : code));
+      const auto [confidence, codes, predicted] = labelling.added_values(
+          point++,
+          label ? std::optional(as_code(value_of(*label, cells, pcd.is_text))) : std::nullopt);
+      file.write(spelt({at::kFloat}, static_cast<float>(confidence)));
+      for (const double value : {codes, predicted})
+        file.write(gap + spelt({at::kInt}, static_cast<int32_t>(value)));
       if (pcd.is_text) file.write("\n");
     });
     file.commit();

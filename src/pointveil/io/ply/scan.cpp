@@ -60,9 +60,11 @@ class PlyScan final : public ScanFile {
     copy_up_to(header.format_end);
     file.write(fmt::format("{}comment {}{}", ending, kStampPrefix, labelling.stamp));
     copy_up_to(ply_.vertex().end);
-    const auto [confidence_name, codes_name] = labelling.added_names(table_, label_.has_value());
-    file.write(fmt::format("{0}property float {1}{0}property int {2}", ending, confidence_name,
-                           codes_name));
+    const auto added = labelling.added_columns(table_, roles_.label);
+    for (const Column& column : added) {
+      file.write(fmt::format("{}property {} {}", ending,
+                             column.type == at::kFloat ? "float" : "int", column.name));
+    }
 
     const bool big_endian = ply_.vertex().properties[0].type.big_endian;
     const auto spelt = [&](const ScalarType& type, auto value) {
@@ -79,9 +81,11 @@ class PlyScan final : public ScanFile {
         copied = row.bytes[*label_].end();
       }
       copy_up_to(row.bytes.back().end());
-      file.write(gap + spelt({at::kFloat, big_endian}, labelling.confidence[point++]));
-      file.write(gap +
-                 spelt({at::kInt, big_endian}, label_ ? as_code(row.scalars[*label_]) : code));
+      const auto [confidence, codes, predicted] = labelling.added_values(
+          point++, label_ ? std::optional(as_code(row.scalars[*label_])) : std::nullopt);
+      file.write(gap + spelt({at::kFloat, big_endian}, static_cast<float>(confidence)));
+      for (const double value : {codes, predicted})
+        file.write(gap + spelt({at::kInt, big_endian}, static_cast<int32_t>(value)));
     });
     copy_up_to(file_->bytes().end());
     file.commit();

@@ -1,0 +1,84 @@
+#include "pointveil/io/ground_truth.h"
+
+#include <regex>
+
+#include "pointveil/core/text.h"
+#include "pointveil/io/roles.h"
+
+namespace pointveil::io {
+namespace {
+
+/// The columns of numbers whose plain names match, from the highest number in the name down. The
+/// pattern's first group is that number.
+std::vector<size_t> numbered_columns(const Table& table, const std::regex& pattern) {
+  std::multimap<int64_t, size_t, std::greater<>> by_number;
+  for (size_t place = 0; place < table.columns.size(); ++place) {
+    const std::string name = plain_name(table.columns[place].name.substr(0, 100));
+    if (std::smatch parts;
+        !table.columns[place].is_text() && std::regex_match(name, parts, pattern))
+      by_number.emplace(number_in<int64_t>(parts.str(1)).value_or(1), place);
+  }
+  std::vector<size_t> places;
+  for (const auto& entry : by_number) places.push_back(entry.second);
+  return places;
+}
+
+/// Formats limit the length of a name, so only its start is kept.
+std::string short_name(const std::string& label) {
+  constexpr size_t kLongest = 14;
+  std::string name = plain_name(label);
+  std::erase_if(name, [](unsigned char letter) { return letter >= 128; });
+  return name.substr(0, kLongest);
+}
+
+}  // namespace
+
+std::string predicted_field_name(const Table& table, const std::string& label) {
+  std::string name = "pointveil_" + short_name(label);
+  for (int n = 2; find_column(table, name); ++n)
+    name = fmt::format("pointveil{}_{}", n, short_name(label));
+  return name;
+}
+
+PredictionHistory::PredictionHistory(const Table& table, size_t label, bool is_usual)
+    : label_(label) {
+  static const std::regex confidence(R"(confidence(\d*))");
+  static const std::regex original(R"(originalclass(\d*))");
+  static const std::regex any_predicted(R"(pointveil(\d*).*)");
+  const std::vector<size_t> confidences = numbered_columns(table, confidence);
+  if (confidences.empty()) return;
+  const std::vector<size_t> originals = numbered_columns(table, original);
+  const std::vector<size_t> all_predicted = numbered_columns(table, any_predicted);
+  if (std::ranges::count(all_predicted, label) > 0) {
+    rounds_.push_back({confidences[0]});
+    return;
+  }
+  const std::vector<size_t> predicted = numbered_columns(
+      table, std::regex(R"(pointveil(\d*))" + short_name(table.columns[label].name)));
+  if (std::ranges::count(originals, label) > 0 ||
+      (predicted.empty() && !(is_usual && all_predicted.empty())))
+    return;
+
+  const size_t rounds =
+      std::max({originals.size(), predicted.size(), table.stamp.empty() ? size_t{0} : size_t{1}});
+  for (size_t i = 0; i < std::min(rounds, confidences.size()); ++i) {
+    const auto of_round = [&](const std::vector<size_t>& places) {
+      return i < places.size() ? std::optional(places[i]) : std::nullopt;
+    };
+    rounds_.push_back({confidences[i], of_round(originals), of_round(predicted)});
+  }
+}
+
+PredictionHistory::Truth PredictionHistory::truth_of(const Row& row) const {
+  Truth truth{row.values[label_], LabelSource::kGiven};
+  for (const auto& [confidence, original, predicted] : rounds_) {
+    if (!(row.values[confidence] > 0)) continue;  // the point kept its label in this round
+    if (predicted && truth.label != row.values[*predicted])
+      return {truth.label, LabelSource::kCorrected};
+    truth = {original ? row.values[*original] : -1, LabelSource::kPredicted};
+    if (!original) break;
+  }
+  return truth;
+}
+
+}  // namespace pointveil::io
