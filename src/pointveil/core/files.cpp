@@ -6,16 +6,74 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <chrono>
+#include <csignal>
 #include <map>
+#include <random>
 #include <system_error>
 
 #include "pointveil/core/error.h"
+#include "pointveil/core/hash.h"
+#include "pointveil/core/text.h"
 
 namespace pointveil {
 namespace {
 
 std::string last_error() { return std::generic_category().message(errno); }
+
+/// Who writes a draft. Its name says so, for file systems whose locks are missing or local.
+struct DraftWriter {
+  pid_t process = 0;
+  std::string host;  ///< a hash of its name
+
+  static DraftWriter current() {
+    std::array<char, 256> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    return {::getpid(), fmt::format("{:06x}", hash_text(name.data()) >> 40)};
+  }
+
+  /// "PROCESS-HOST-RANDOM". The last part tells apart threads, and containers on one host.
+  std::string new_tag() const {
+    return fmt::format("{}-{}-{:06x}", process, host, std::random_device()() >> 8);
+  }
+
+  /// Release 0.1.0 named only the process.
+  static DraftWriter of(const Path& draft) {
+    const std::string tag = draft.stem().extension().string();
+    const size_t first = tag.find('-');
+    if (tag.empty()) return {0, current().host};
+    return {number_in<pid_t>(tag.substr(1, first - 1)).value_or(0),
+            first == std::string::npos ? current().host
+                                       : tag.substr(first + 1, tag.rfind('-') - first - 1)};
+  }
+
+  bool is_running_here() const {
+    return process > 0 && (::kill(process, 0) == 0 || errno == EPERM);
+  }
+};
+
+bool is_abandoned_draft(const Path& path) try {
+  if (!AtomicFile::is_draft(path)) return false;
+  const File draft(path, O_RDWR);
+  const LockResult lock = draft.try_lock();
+  if (lock == LockResult::kHeldByAnother) return false;
+  const DraftWriter writer = DraftWriter::of(path);
+  if (writer.host != DraftWriter::current().host) {
+    // Its lock may not reach this host, but a job writes its draft without long pauses.
+    const auto idle = std::filesystem::file_time_type::clock::now() - last_write_time(path);
+    return idle > std::chrono::minutes(lock == LockResult::kTaken ? 1 : 60);
+  }
+  // An empty draft may be so new that its writer has yet to lock it.
+  return (lock == LockResult::kTaken && draft.size() > 0) || !writer.is_running_here();
+} catch (const std::runtime_error&) {
+  return false;  // it was committed or removed meanwhile, or it is another user's
+}
+
+void remove_if_abandoned_draft(const Path& path) {
+  if (is_abandoned_draft(path)) ::unlink(path.c_str());
+}
 
 }  // namespace
 
@@ -58,10 +116,10 @@ void File::sync() const {
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail("write");
 }
 
-bool File::try_lock() const {
-  if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
-  if (errno != EWOULDBLOCK) fail("lock");
-  return false;
+LockResult File::try_lock() const {
+  if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return LockResult::kTaken;
+  // File systems say that they cannot lock in many ways: ENOSYS, ENOLCK, EOPNOTSUPP and more.
+  return errno == EWOULDBLOCK ? LockResult::kHeldByAnother : LockResult::kUnsupported;
 }
 
 void File::fail(std::string_view action) const {
@@ -70,8 +128,11 @@ void File::fail(std::string_view action) const {
 
 AtomicFile::AtomicFile(Path path)
     : path_(std::move(path)),
-      draft_path_(fmt::format("{}.{}{}", path_.string(), ::getpid(), kDraftExtension)),
-      draft_(draft_path_, O_WRONLY | O_CREAT | O_TRUNC, path_) {}
+      draft_path_(fmt::format("{}.{}{}", path_.string(), DraftWriter::current().new_tag(),
+                              kDraftExtension)),
+      draft_(draft_path_, O_WRONLY | O_CREAT | O_TRUNC, path_) {
+  draft_.try_lock();  // tells other jobs that the draft is in use
+}
 
 AtomicFile::~AtomicFile() { ::unlink(draft_path_.c_str()); }
 
@@ -94,9 +155,14 @@ void AtomicFile::remove_drafts_of(const std::set<Path>& paths) {
   for (const Path& path : paths) names[absolute(path).parent_path()].insert(path.filename());
   for (const auto& [folder, wanted] : names) {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-      if (is_draft(entry) && wanted.contains(entry.path().stem().stem())) remove(entry.path());
+      if (wanted.contains(entry.path().stem().stem())) remove_if_abandoned_draft(entry);
     }
   }
+}
+
+void AtomicFile::remove_drafts_in(const Path& folder) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder))
+    remove_if_abandoned_draft(entry);
 }
 
 void write_atomically(const Path& path, std::string_view bytes) {

@@ -39,6 +39,9 @@ std::vector<T> values_in(std::string_view bytes) {
   return values;
 }
 
+/// What came of trying to lock a file. Some Lustre and NFS mounts do not support locks.
+enum class LockResult : uint8_t { kTaken, kHeldByAnother, kUnsupported };
+
 /// An open file whose errors name it.
 class File {
  public:
@@ -55,8 +58,8 @@ class File {
   size_t size() const;
   /// Returns once everything written is on the disk.
   void sync() const;
-  /// Takes a lock that ends with this object or its process. False if another holds it.
-  bool try_lock() const;
+  /// Takes a lock that ends with this object or its process.
+  LockResult try_lock() const;
 
   [[noreturn]] void fail(std::string_view action) const;
 
@@ -66,7 +69,7 @@ class File {
 };
 
 /// Replaces a file all at once. Until `commit` returns, the old content stays whole, whatever
-/// happens to the process or the disk.
+/// happens to the process or the disk. Several writers may replace one file; the last one wins.
 class AtomicFile {
  public:
   explicit AtomicFile(Path path);
@@ -79,8 +82,11 @@ class AtomicFile {
   void overwrite(size_t at, std::string_view bytes) const;
   void commit();
 
-  /// Removes what killed processes left of their attempts to write `paths`.
+  /// Removes what killed processes left of their attempts to write `paths`. The drafts of jobs
+  /// that are still running stay.
   static void remove_drafts_of(const std::set<Path>& paths);
+  /// Does the same for every file in `folder`.
+  static void remove_drafts_in(const Path& folder);
 
   /// Whether `path` is a draft, as a killed process leaves behind.
   static bool is_draft(const Path& path) { return path.extension() == kDraftExtension; }

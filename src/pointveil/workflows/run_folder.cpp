@@ -42,21 +42,26 @@ void RunFolder::check_free_or_run() const {
   throw UsageError("{} exists and is not a run: give --out a new or empty folder", path.string());
 }
 
-RunLock::RunLock(const RunFolder& folder) : folder_(folder) { acquire(); }
+RunLock::RunLock(const RunFolder& folder, Monitor& monitor) : folder_(folder) { acquire(monitor); }
 
-void RunLock::acquire() {
+void RunLock::acquire(Monitor& monitor) {
   std::error_code failure;
   fs::create_directories(folder_.path, failure);
   if (failure) throw Error("cannot make {}: {}", folder_.path.string(), failure.message());
 
   lock_ = std::make_unique<File>(folder_.path / kLockName, O_RDWR | O_CREAT);
-  if (!lock_->try_lock()) {
+  const LockResult result = lock_->try_lock();
+  if (result == LockResult::kHeldByAnother) {
     throw Error("another process is training {}: wait for it, stop it, or choose another --out",
                 folder_.path.string());
   }
-  for (const auto& entry : fs::directory_iterator(folder_.path)) {
-    if (AtomicFile::is_draft(entry.path())) fs::remove(entry.path());
+  if (result == LockResult::kUnsupported) {
+    monitor.note(
+        fmt::format("The file system of {} cannot lock files (flock), so the run goes on without a "
+                    "lock. Do not start a second training in that folder.",
+                    folder_.path.string()));
   }
+  AtomicFile::remove_drafts_in(folder_.path);
 }
 
 void RunLock::move_run_aside(Monitor& monitor) {
@@ -72,7 +77,7 @@ void RunLock::move_run_aside(Monitor& monitor) {
   fs::rename(from, aside);
   fs::create_directory(from);
   monitor.note(fmt::format("Moved the old run to {}.", aside.string()));
-  acquire();
+  acquire(monitor);
 }
 
 }  // namespace pointveil

@@ -38,14 +38,15 @@ struct RunFolder {
 /// The right to train in a run's folder, which one process has at a time.
 class RunLock {
  public:
-  /// Makes the folder if need be, and clears away the drafts of a killed process.
-  explicit RunLock(const RunFolder& folder);
+  /// Makes the folder if need be, and clears away the drafts of a killed process. On a file system
+  /// without locks it goes on, with a note.
+  RunLock(const RunFolder& folder, Monitor& monitor);
 
   /// Renames the folder to the first free "<name>.old-N", and locks a new one in its place.
   void move_run_aside(Monitor& monitor);
 
  private:
-  void acquire();
+  void acquire(Monitor& monitor);
 
   RunFolder folder_;
   std::unique_ptr<File> lock_;

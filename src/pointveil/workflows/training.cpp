@@ -216,7 +216,7 @@ Json start_or_resume(const RunFolder& folder, Config wanted, const TrainingSet& 
     SavedModel trial{wanted, wanted.method().build()};
     begin(trial);
     folder.check_free_or_run();
-    lock.emplace(folder);
+    lock.emplace(folder, monitor);
     if (folder.holds_run() && overwrite) lock->move_run_aside(monitor);
     if (!folder.holds_run()) return {{"finished", false}, {"compute", wanted.compute}};
     const Config stored = folder.read_config();
@@ -234,7 +234,7 @@ Json resume(const ResumeRequest& request, Monitor& monitor) {
   const RunFolder folder{request.run};
   const Config stored = folder.read_config();
   std::optional<RunLock> lock;
-  if (context().collective->leads()) lock.emplace(folder);
+  if (context().collective->leads()) lock.emplace(folder, monitor);
   if (by_leader([&] { return is_finished(folder); }) == true)
     return already_finished(folder, stored, monitor);
 
