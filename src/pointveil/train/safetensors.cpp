@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "pointveil/core/error.h"
+#include "pointveil/train/damage.h"
 
 namespace pointveil {
 namespace {
@@ -19,6 +20,7 @@ static_assert(std::endian::native == std::endian::little);
 using Index = nlohmann::json;
 using Length = uint64_t;
 constexpr std::string_view kMetadataKey = "__metadata__";
+constexpr const char* kChecksumsKey = "checksums";
 
 struct Type {
   std::string_view name;
@@ -73,6 +75,19 @@ TensorFile parse(std::string_view bytes) {
   return file;
 }
 
+/// Takes the checksums out of the metadata, and gives the cause if a tensor is damaged.
+std::optional<std::string> verify(TensorFile& file) {
+  if (const auto stored = file.metadata.extract(kChecksumsKey)) {
+    file.verified = true;
+    const auto name =
+        find_changed_tensor(file.tensors, Index::parse(stored.mapped()).get<Checksums>());
+    return name ? std::optional(*name + " does not match its checksum") : std::nullopt;
+  }
+  const bool is_of_a_run = file.metadata.contains("config");
+  const auto name = is_of_a_run ? find_zeroed_weight(file.tensors) : std::nullopt;
+  return name ? std::optional(*name + " has been overwritten with zeros") : std::nullopt;
+}
+
 }  // namespace
 
 TensorFile TensorFile::read(const Path& path) {
@@ -80,13 +95,21 @@ TensorFile TensorFile::read(const Path& path) {
   const auto damaged = [&](const std::exception& cause) {
     return Error("{} is not a whole safetensors file: {}", path.string(), cause.what());
   };
+  TensorFile content;
+  std::optional<std::string> damage;
   try {
-    return parse(file.bytes());
+    content = parse(file.bytes());
+    damage = verify(content);
   } catch (const Error& cause) {
     throw damaged(cause);
   } catch (const Index::exception& cause) {
     throw damaged(cause);
   }
+  if (!damage) return content;
+  throw Error("{} is damaged: {}. Restore it from a copy{}", path.string(), *damage,
+              path.filename() == "model.safetensors"
+                  ? ", or let 'pointveil resume' write it again from its run's state.safetensors"
+                  : ", or start the run again with --overwrite");
 }
 
 void TensorFile::write(const Path& path) const {
@@ -95,6 +118,7 @@ void TensorFile::write(const Path& path) const {
   std::ranges::stable_sort(ordered, std::greater(),
                            [](const auto& entry) { return entry.second.element_size(); });
   Index index{{kMetadataKey, metadata}};
+  index[kMetadataKey][kChecksumsKey] = Index(checksums_of(tensors)).dump();
   size_t offset = 0;
   for (const auto& [name, tensor] : ordered) {
     const auto* type = std::ranges::find(kTypes, tensor.scalar_type(), &Type::scalar);

@@ -4,6 +4,7 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
+#include "pointveil/train/damage.h"
 #include "pointveil/train/loop.h"
 #include "pointveil/train/safetensors.h"
 #include "pointveil/workflows/commands.h"
@@ -108,6 +109,14 @@ void begin_or_restore(const RunFolder& folder, SavedModel& model, const Trainer&
   TensorFile state = TensorFile::read(folder.state_file());
   about(folder.state_file(), [&] {
     model.config.refuse_edits_since(Config::parse(state.metadata["config"]));
+    if (const auto name = state.verified
+                              ? std::nullopt
+                              : find_zeroed_moment(state.tensors, trainer.options().beta2)) {
+      throw Error(
+          "it is damaged: {} has been overwritten with zeros. Restore it from a copy, or start the "
+          "run again with --overwrite",
+          *name);
+    }
     trainer.load_state(state.tensors);
     model.pretrained_on = hashes_in(state.metadata["pretrained_on"]);
   });
