@@ -27,8 +27,23 @@ std::string text_of(const std::string& name) {
   throw UsageError("'{}' is neither a recipe nor a file: {}", name, suggest(name, recipe_names()));
 }
 
-/// A recipe that is `like` a built-in one holds only what differs. An empty value drops a key, and
-/// a component of another name replaces its section.
+/// A key without a value is a slip more often than a wish for some default.
+void refuse_empty_values(const Json& written) {
+  const auto refuse = [](const std::string& key) {
+    throw Error("{} has no value: give it one, or remove the key", key);
+  };
+  for (const auto& section : written.items()) {
+    if (section.value().is_null()) refuse(section.key());
+    if (!section.value().is_object() || std::ranges::count(kRecipeSections, section.key()) == 0)
+      continue;
+    for (const auto& entry : section.value().items()) {
+      if (entry.value().is_null()) refuse(section.key() + "." + entry.key());
+    }
+  }
+}
+
+/// A recipe that is `like` a built-in one holds only what differs. A component of another name
+/// replaces its section.
 Json with_its_base(Json written) {
   if (!written.contains("like")) return written;
   const std::string name = written["like"].is_string() ? written["like"].get<std::string>() : "";
@@ -51,6 +66,7 @@ Json read_recipe(const std::string& name) {
   try {
     Json written = parse_yaml(text);
     if (!written.is_object()) throw Error("it needs the sections {}", kRecipeSections);
+    refuse_empty_values(written);
     written = with_its_base(written);
     const bool is_config_of_run = written.contains("format");
     Json settings;
@@ -85,6 +101,11 @@ void apply(const std::string& assignment, Json& settings) {
   }
   Json& setting = setting_named(assignment.substr(0, equals), settings);
   const std::string value = assignment.substr(equals + 1);
+  const auto refuse_as_empty = [&](std::string_view hint) {
+    throw UsageError("--set {} has no value: give it one{}", assignment, hint);
+  };
+  if (value.find_first_not_of(" \t") == std::string::npos)
+    refuse_as_empty(setting.is_array() ? ", or [] for an empty list" : "");
   for (const std::string section : {"encoder", "task"}) {
     if (!assignment.starts_with(section + ".name=") || setting == value) continue;
     settings[section] = {{"name", value}};  // another component has other settings
@@ -96,6 +117,7 @@ void apply(const std::string& assignment, Json& settings) {
   } catch (const Error& cause) {
     throw UsageError("--set {}: {}", assignment, cause.what());
   }
+  if (setting.is_null()) refuse_as_empty("");
 }
 
 }  // namespace

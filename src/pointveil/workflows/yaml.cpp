@@ -69,7 +69,13 @@ Json parse_yaml(std::string_view text) {
   if (text.size() > kMostBytes) throw Error("it is too large for settings");
   try {
     int64_t values = 0;
-    return converted(YAML::Load(std::string(text)), 0, values);
+    std::vector<YAML::Node> documents = YAML::LoadAll(std::string(text));
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.size() > 1) {
+      throw Error("line {} is in a second YAML document: remove the '---' before it",
+                  documents[1].Mark().line + 1);
+    }
+    return documents.empty() ? Json() : converted(documents[0], 0, values);
   } catch (const YAML::Exception& cause) {
     throw Error("line {} is not valid YAML: {}", cause.mark.line + 1, cause.msg);
   }
