@@ -5,6 +5,7 @@
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
 #include "pointveil/train/damage.h"
+#include "pointveil/train/learning_signal.h"
 #include "pointveil/train/loop.h"
 #include "pointveil/train/safetensors.h"
 #include "pointveil/workflows/commands.h"
@@ -225,6 +226,12 @@ Json start_or_resume(const RunFolder& folder, Config wanted, const TrainingSet& 
     SavedModel trial{wanted, wanted.method().build()};
     begin(trial);
     folder.check_free_or_run();
+    const bool is_new = overwrite || !folder.holds_run();
+    if (const Method method = wanted.method();
+        is_new && !method.needs_labels && wanted.steps() > 0) {
+      require_learning_signal(*trial.task, method.train,
+                              [&](int64_t n) { return data.some(*trial.task, 1, n); });
+    }
     lock.emplace(folder, monitor);
     if (folder.holds_run() && overwrite) lock->move_run_aside(monitor);
     if (!folder.holds_run()) return {{"finished", false}, {"compute", wanted.compute}};

@@ -12,7 +12,7 @@ void ContrastOptions::declare(Settings& settings) {
 
 Contrast::Contrast(const EncoderMaker& make_encoder, const ContrastOptions& options,
                    transforms::SceneInput input)
-    : Task(make_encoder()),
+    : PretextTask(make_encoder()),
       options_(options),
       input_(std::move(input)),
       head_(add<nn::Linear>("head", encoder().query_width(), options.width, nn::Init::kFanIn)) {}
@@ -27,6 +27,11 @@ void Contrast::prepare(Sample& sample, Random& random) const {
     view.add("pairs", gather_rows(view.cloud.xyz, rows));
     sample.nest(name, view);
   }
+}
+
+std::string Contrast::why_trivial(const Batch& batch) const {
+  if (points(batch, "first").xyz.size(0) > 1) return {};
+  return "a crop has one point, so there are no negatives. Raise input.points or input.window";
 }
 
 ops::Scenes Contrast::points(const Batch& batch, const std::string& view) {

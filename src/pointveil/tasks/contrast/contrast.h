@@ -2,7 +2,7 @@
 
 #include "pointveil/core/settings.h"
 #include "pointveil/nn/layers.h"
-#include "pointveil/tasks/task.h"
+#include "pointveil/tasks/pretext_task.h"
 #include "pointveil/transforms/scene.h"
 
 namespace pointveil {
@@ -18,12 +18,13 @@ struct ContrastOptions {
 
 /// What the contrastive objectives share: a scene is augmented twice, and a point's feature in the
 /// first view must pick out the same point in the second.
-class Contrast : public Task {
+class Contrast : public PretextTask {
  public:
   Contrast(const EncoderMaker& make_encoder, const ContrastOptions& options,
            transforms::SceneInput input);
 
   void prepare(Sample& sample, Random& random) const override;
+  std::string why_trivial(const Batch& batch) const override;
 
  protected:
   /// Of the view "first" or "second": its points, in the same random order in both ...

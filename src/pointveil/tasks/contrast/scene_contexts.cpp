@@ -34,6 +34,15 @@ Tensor SceneContexts::loss_of(const Tensor& logits, const Tensor& xyz,
   return negatives.slice(1, 0, options.partitions).log1p().mean();
 }
 
+std::string SceneContexts::why_trivial(const Batch& batch) const {
+  const Tensor partitions = contexts_.partition(points(batch, "first").xyz);
+  if (partitions.lt(contexts_.partitions).any().item<bool>()) return {};
+  return fmt::format(
+      "all points of a crop are within {} voxels of each other, so there are no negatives. Lower "
+      "task.near or input.voxel, or raise input.points",
+      contexts_.near);
+}
+
 Losses SceneContexts::losses(const Batch& batch) {
   const ops::Scenes anchors = points(batch, "first");
   const Tensor sizes = anchors.offsets.diff();

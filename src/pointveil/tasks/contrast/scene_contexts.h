@@ -26,6 +26,7 @@ class SceneContexts : public Contrast {
       : Contrast(make_encoder, options, std::move(input)), contexts_(options) {}
 
   Losses losses(const Batch& batch) override;
+  std::string why_trivial(const Batch& batch) const override;
 
   /// The mean over anchors and partitions, for `logits` [n, n] between points at `xyz`.
   static Tensor loss_of(const Tensor& logits, const Tensor& xyz,

@@ -58,7 +58,7 @@ void ReconstructionOptions::declare(Settings& settings) {
 
 Reconstruction::Reconstruction(const std::shared_ptr<Encoder>& encoder,
                                ReconstructionOptions options)
-    : Task(encoder),
+    : PretextTask(encoder),
       options_(std::move(options)),
       patch_encoder_(as_patch_encoder(*encoder)),
       mask_token_(register_parameter("mask_token", at::zeros({encoder->width()}))),
@@ -108,6 +108,12 @@ Losses Reconstruction::losses(const Batch& batch) {
     all[name] = {distance(predicted, truth).sum(), static_cast<double>(predicted.size(0))};
   }
   return all;
+}
+
+std::string Reconstruction::why_trivial(const Batch& batch) const {
+  if (batch.packed("hidden_patches").any().item<bool>()) return {};
+  return "each hidden patch holds only its centre, which the decoder is given. Raise the first of "
+         "encoder.neighbours, or the radius of an encoder that has one";
 }
 
 LossCounts Reconstruction::counts(const Batch& batch) {

@@ -3,7 +3,7 @@
 #include "pointveil/core/settings.h"
 #include "pointveil/encoders/patch_encoder.h"
 #include "pointveil/nn/transformer.h"
-#include "pointveil/tasks/task.h"
+#include "pointveil/tasks/pretext_task.h"
 
 namespace pointveil {
 
@@ -20,12 +20,13 @@ struct ReconstructionOptions {
 
 /// The objective of Point-MAE and Point-UMAE: hide most patches of a shape, and predict their
 /// points from the rest.
-class Reconstruction : public Task {
+class Reconstruction : public PretextTask {
  public:
   Reconstruction(const std::shared_ptr<Encoder>& encoder, ReconstructionOptions options);
 
   void prepare(Sample& sample, Random& random) const override;
   Losses losses(const Batch& batch) override;
+  std::string why_trivial(const Batch& batch) const override;
   LossCounts counts(const Batch& batch) override;
   std::vector<Picture> illustrate(const Batch& batch) override;
   std::vector<Picture> explain(const PointCloud& cloud, Random& random) override;

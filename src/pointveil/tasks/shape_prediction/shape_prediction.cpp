@@ -26,7 +26,7 @@ void ShapePredictionOptions::declare(Settings& settings) {
 
 ShapePrediction::ShapePrediction(const EncoderMaker& make_encoder, ShapePredictionOptions options,
                                  transforms::SceneInput input)
-    : Task(make_encoder()),
+    : PretextTask(make_encoder()),
       options_(std::move(options)),
       input_(std::move(input)),
       targets_(fixed_targets(options_.targets, input_)),
@@ -126,6 +126,25 @@ Losses ShapePrediction::losses(const Batch& batch) {
     all["teacher_spread"] = Loss::measure(Teacher::spread(taught, hidden.offsets), batch.size());
   }
   return all;
+}
+
+std::string ShapePrediction::why_trivial(const Batch& batch) const {
+  // A crop that is smaller than a cube may still lie across a face, but only by chance.
+  const Tensor xyz = at::cat({batch.packed("all_visible"), batch.packed("all_hidden")});
+  if ((xyz.amax(0) - xyz.amin(0)).max().item<double>() < options_.cube) {
+    return fmt::format(
+        "a crop fits in one cube of the mask, {} voxels of {} m wide, so there are no cubes to "
+        "choose from. Lower task.cube or input.voxel, or raise input.points or input.window",
+        options_.cube, input_.voxel);
+  }
+  const auto is_empty = [&](const Target& target) {
+    return target.is_empty && target.is_empty(batch);
+  };
+  if (teacher_ != nullptr || !std::ranges::all_of(targets_, is_empty)) return {};
+  return fmt::format(
+      "no hidden point has another within {} voxels, so every target is the same. Raise "
+      "task.radius or input.voxel",
+      options_.targets.bins.radius);
 }
 
 void ShapePrediction::after_update(int64_t steps) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pointveil/nn/layers.h"
+#include "pointveil/tasks/pretext_task.h"
 #include "pointveil/tasks/shape_prediction/decoder.h"
 #include "pointveil/tasks/shape_prediction/targets.h"
 #include "pointveil/tasks/shape_prediction/teacher.h"
@@ -23,13 +24,14 @@ struct ShapePredictionOptions {
 
 /// Masked Shape Prediction: hide cubes of a scene, encode the rest, and predict at hidden points
 /// what lies around them.
-class ShapePrediction : public Task {
+class ShapePrediction : public PretextTask {
  public:
   ShapePrediction(const EncoderMaker& make_encoder, ShapePredictionOptions options,
                   transforms::SceneInput input);
 
   void prepare(Sample& sample, Random& random) const override;
   Losses losses(const Batch& batch) override;
+  std::string why_trivial(const Batch& batch) const override;
   void after_update(int64_t steps) override;
   std::vector<Picture> illustrate(const Batch& batch) override;
 

@@ -23,7 +23,11 @@ Target shape_context(const TargetOptions& options) {
     return Picture::Layer{"likeliest bins",
                           (xyz.cpu().unsqueeze(1) + gather_rows(middles, likeliest)).flatten(0, 1)};
   };
-  return {"shape_context", options.shape_context, options.bins.count(), prepare, compare, show};
+  const auto is_empty = [](const Batch& batch) {
+    return !batch.packed("shape_context").any().item<bool>();
+  };
+  return {"shape_context", options.shape_context, options.bins.count(), prepare, compare, show,
+          is_empty};
 }
 
 /// The offsets of the points in the ball, in radii, by Chamfer distance.
@@ -59,7 +63,10 @@ Target point_set(const TargetOptions& options) {
         (xyz.unsqueeze(1) + radius * predicted.unflatten(1, {-1, 3}).slice(1, 0, kPointsShown))
             .flatten(0, 1)};
   };
-  return {"point_set", options.point_set, 3 * options.set_size, prepare, compare, show};
+  const auto is_empty = [](const Batch& batch) {
+    return !batch.packed("set_offsets").any().item<bool>();
+  };
+  return {"point_set", options.point_set, 3 * options.set_size, prepare, compare, show, is_empty};
 }
 
 /// Values of the point itself, by mean squared error. Those that it lacks are NaN, and left out.

@@ -38,6 +38,9 @@ struct Target {
 
   /// Shows what was predicted at the points `xyz`, if it can be shown.
   std::function<Picture::Layer(const Tensor& predicted, const Tensor& xyz)> show;
+
+  /// For a target that describes a point's neighbours: whether no point of the batch has any.
+  std::function<bool(const Batch& batch)> is_empty;
 };
 
 /// Those with a weight that the scene alone decides, and that `input` has the fields for.

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "pointveil/tasks/task.h"
+#include "pointveil/train/options.h"
+
+namespace pointveil {
+
+/// Throws a `UsageError` with the cause if a pre-training could learn nothing: its learning rate is
+/// 0, or nearly all samples have trivial targets or a loss of 0. `sample(n)` gives the n-th of some
+/// random batches of one. The task needs weights, and is left in evaluation mode.
+void require_learning_signal(Task& task, const TrainOptions& options,
+                             const std::function<Batch(int64_t)>& sample);
+
+}  // namespace pointveil
