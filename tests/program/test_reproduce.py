@@ -186,3 +186,98 @@ rows: [{ name: Ours }]
     assert episodes["ours"] > 0 and episodes["ours_std"] is not None
     assert (crates["ours"], rooms["ours"]) == (0.5, None)
     assert any("needs scannet" in text for text in result["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("table", "flags", "key"),
+    [
+        ("umae-mask", "--pretrain-set task.mask_ratio=0.5", "task.mask_ratio"),
+        ("umae-mask", "--small --pretrain-set task.mask=block", "task.mask"),
+        ("umae-blocks", "--set encoder.depth=2", "encoder.depth"),
+        ("umae-widths", "--pretrain-set encoder.scales=2", "encoder.widths"),
+        ("msp-cube", "--pretrain-set task.name=point-contrast", "task.cube"),
+        ("msp-backbone", "--set encoder.name=eq-net", "encoder.name"),
+        ("umae-classification", "--variant obj-only", "the variant"),
+    ],
+)
+def test_a_flag_cannot_override_what_a_table_varies(table, flags, key):
+    assert f"would override {key}," in refused(2, "reproduce", table, "--dry-run", *flags.split())
+
+
+@pytest.mark.parametrize(
+    ("stage", "change", "flags"),
+    [
+        ("pretrain", "train.length: 7", "--pretrain-steps 2"),
+        ("pretrain", "train.seed: 7", "--seed 2"),
+        ("then", "train.length: 7", "--steps 2"),
+        ("then", "train.length: 7", "--epochs 2"),
+        ("then", "train.batch: 7", "--batch 2"),
+        ("then", "input.orientation: upright", "--orientation any"),
+    ],
+)
+def test_a_shorthand_cannot_override_what_a_table_varies(stage, change, flags, tmp_path):
+    table = tmp_path / "table.yaml"
+    command = ("reproduce", table, "--small", "--dry-run", "--out", tmp_path, *flags.split())
+    table.write_text(TABLE)
+    ok(*command)
+    table.write_text(f"{TABLE}  - {{ name: other, {stage}: {{ set: {{ {change} }} }} }}\n")
+    said = refused(2, *command)
+    assert flags.split()[0] in said and f"would override {change.split(':')[0]}," in said
+
+
+def test_a_flag_cannot_make_the_recipes_of_two_rows_the_same(tmp_path):
+    (tmp_path / "half.yaml").write_text("like: umae\ntask: { mask_ratio: 0.5 }\n")
+    (tmp_path / "table.yaml").write_text("""
+title: Recipes
+protocol: As the test has it.
+pretrain: { like: umae }
+columns: [{ name: loss, figure: { key: loss } }]
+rows: [{ name: usual }, { name: half, pretrain: { recipe: half.yaml } }]
+""")
+    command = ("reproduce", "table.yaml", "--dry-run", "--pretrain-set")
+    ok(*command, "train.rate=0.1", cwd=tmp_path)
+    assert "override task.mask_ratio" in refused(2, *command, "task.mask_ratio=0.6", cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (TABLE, "", "it must hold keys with values"),
+        ("title: Masks", "", "the key 'title' is missing"),
+        ("title: Masks", "title:", "title has no value"),
+        ("protocol:", "protocl:", "unknown key 'protocl': did you mean 'protocol'"),
+        ("title: Masks", "title: Masks\ndeviations: none", "deviations must be a list"),
+        ("name: half,", "", "row 2 of 'rows': the key 'name' is missing"),
+        ("name: half", "name: 0.5", "name must be text, but is 0.5: put it in quotes"),
+        ("{ name: default, published: [92, 1] }", "default", "row 3 of 'rows': it must hold keys"),
+        ("quoted: true", "quotd: true", "did you mean 'quoted'"),
+        ("quoted: true", "quoted: 1", "quoted must be true or false"),
+        ("[91, 2]", "[91]", "published must have a number or ~ for each of the 2 columns"),
+        ("[91, 2]", "[91, two]", "published must have a number"),
+        ("[91, 2]", "91", "published must be a list"),
+        ("key: accuracy", "kye: accuracy", "column 1 of 'columns': unknown key 'figure.kye'"),
+        (", figure: { key: accuracy }", "", 'column "accuracy": figure.key must name'),
+        ("like: umae", "lik: umae", "unknown key 'pretrain.lik': did you mean 'like'"),
+        ("like: umae", "like: umea", "'like' 'umea': did you mean 'umae'"),
+        ("like: umae", "like: umae, data: shapenet5", "pretrain.data 'shapenet5'"),
+        ("like: umae", "command: pretrain", "pretrain.data is missing"),
+        ("like: modelnet40", "like: modelnet40, task: clasify", "then.task"),
+        ("{ task.mask_ratio: 0.5 }", "[task.mask_ratio]", "pretrain.set must be keys with values"),
+        ("task.mask_ratio: 0.5", "task.mask_ratio: ", "pretrain.set.task.mask_ratio has no value"),
+        ("task.mask_ratio: 0.5", "task.mask_rato: 0.5", "unknown setting 'task.mask_rato'"),
+    ],
+    ids=lambda value: value[:20].strip(),
+)
+def test_a_mistake_in_a_table_is_named_with_its_file_and_key(old, new, cause, tmp_path):
+    (tmp_path / "table.yaml").write_text(TABLE.replace(old, new))
+    said = refused(2, "reproduce", tmp_path / "table.yaml", "--dry-run", "--out", tmp_path)
+    assert "table.yaml: " in said and cause in said
+
+
+def test_a_misspelt_figure_stops_a_table_at_its_first_cell(shapes, tmp_path):
+    (tmp_path / "table.yaml").write_text(TABLE.replace("key: accuracy", "key: acuracy"))
+    command = ("reproduce", tmp_path / "table.yaml", *SHORT, "--data", shapes, "--out", tmp_path)
+    assert "figure.key 'acuracy' is not in the result: did you mean 'accuracy'" in refused(
+        2, *command
+    )
+    assert len(runs_in(tmp_path)) == 2

@@ -3,6 +3,8 @@
 #include "pointveil/core/error.h"
 #include "pointveil/core/files.h"
 #include "pointveil/core/text.h"
+#include "pointveil/workflows/heads.h"
+#include "pointveil/workflows/paper_table_check.h"
 #include "pointveil/workflows/yaml.h"
 
 namespace pointveil {
@@ -21,12 +23,6 @@ const Json& common_part(const std::string& kind) {
   return parts.at(kind);
 }
 
-std::vector<std::string> keys_of(const Json& object) {
-  std::vector<std::string> keys;
-  for (const auto& entry : object.items()) keys.push_back(entry.key());
-  return keys;
-}
-
 const Json& entry_named(const Json& all, const std::string& name, std::string_view kind) {
   if (all.contains(name)) return all[name];
   throw UsageError("unknown {} '{}': {}", kind, name, suggest(name, keys_of(all)));
@@ -36,12 +32,19 @@ const Json& entry_named(const Json& all, const std::string& name, std::string_vi
 class TableReader {
  public:
   TableReader(const Json& written, bool small) : small_(small) {
+    check_table_keys(written);
     table_.title = written.at("title");
     table_.protocol = written.at("protocol");
     add_deviations(written);
     for (const Json& row : written.at("rows")) {
-      for (size_t place = 0; const Json& column : written.at("columns"))
-        add_cell({written, column, row}, place++);
+      for (size_t place = 0; const Json& column : written.at("columns")) {
+        try {
+          add_cell({written, column, row}, place++);
+        } catch (const Error& cause) {
+          throw Error("row {}, column {}: {}", to_text(row["name"]), to_text(column["name"]),
+                      cause.what());
+        }
+      }
     }
   }
 
@@ -59,11 +62,13 @@ class TableReader {
         .published = row.contains("published") ? row["published"].at(place) : Json(),
         .published_std = row.contains("std") ? row["std"].at(place) : Json(),
         .quoted = row.value("quoted", false) || column.value("quoted", false)};
+    add_deviations(column);
+    add_deviations(row);
     if (!cell.quoted) {
       cell.pretraining = stage_in(layers, "pretrain");
       cell.downstream = stage_in(layers, "then");
       if (!cell.pretraining && (!cell.downstream || cell.downstream->command != "finetune"))
-        throw Error("the row '{}' has nothing to train", cell.row);
+        throw Error("it has nothing to train: add the key 'pretrain', or a 'then' that fine-tunes");
       Json figure = Json::object();
       for (const Json& layer : layers) figure.update(layer.value("figure", Json::object()));
       cell.figure = Settings(figure, "figure").parse<Figure>();
@@ -88,6 +93,7 @@ class TableReader {
     const Json changes = stage.value("set", Json::object());
     for (const char* used : {"like", "small", "set", "deviations"}) stage.erase(used);
     Stage parsed = Settings(stage, key).parse<Stage>();
+    check_complete(parsed, key);
     for (const auto& change : changes.items()) {
       const Json& value = change.value();
       parsed.changes.push_back(change.key() + "=" +
@@ -96,12 +102,35 @@ class TableReader {
     return parsed;
   }
 
+  static void check_complete(const Stage& stage, const std::string& key) {
+    const auto require = [&](bool holds, std::string_view needed) {
+      if (!holds)
+        throw Error("{}.{} is missing: add it, or name a stage that has it with 'like'", key,
+                    needed);
+    };
+    if ((stage.command == "pretrain") != (key == "pretrain"))
+      throw Error(
+          "{}.command cannot be {}: pre-training goes under 'pretrain', and the rest under 'then'",
+          key, stage.command);
+    require(!stage.data.empty(), "data");
+    require(stage.command != "finetune" || !stage.task.empty(), "task");
+    require(stage.command != "fewshot" || stage.ways > 0, "ways");
+    require(stage.command != "fewshot" || stage.shots > 0, "shots");
+    entry_named(common_part("datasets"), stage.data, key + ".data");
+    try {
+      if (stage.command == "finetune" && stage.task != "detect") Head::named(stage.task, "");
+    } catch (const Error& cause) {
+      throw Error("{}.task: {}", key, cause.what());
+    }
+  }
+
   /// On top of the common stage that the last of them is `like`.
   Json merged(const Layers& patches) {
     std::string base;
     for (const Json& patch : patches) base = patch.value("like", base);
-    Json stage =
-        base.empty() ? Json::object() : merged({entry_named(common_part("stages"), base, "stage")});
+    Json stage = base.empty()
+                     ? Json::object()
+                     : merged({entry_named(common_part("stages"), base, "stage for 'like'")});
     for (const Json& patch : patches) {
       stage.merge_patch(patch);
       add_deviations(patch);
@@ -120,6 +149,12 @@ class TableReader {
 };
 
 }  // namespace
+
+std::vector<std::string> keys_of(const Json& object) {
+  std::vector<std::string> keys;
+  for (const auto& entry : object.items()) keys.push_back(entry.key());
+  return keys;
+}
 
 void Dataset::declare(Settings& settings) {
   settings.read("layout", layout);
@@ -166,6 +201,15 @@ Json Figure::in(const Json& result) const {
     if (lower_case(row.value("class", "")) == lower_case(of_class)) value = row.value(key, Json());
   }
   return value.is_number() ? Json(factor * value.get<double>()) : Json();
+}
+
+void Figure::check_key(const Json& result) const {
+  const Json classes = result.value("per_class", Json::array());
+  const Json part = of_class.empty() ? result : classes.empty() ? Json::object() : classes[0];
+  if (part.contains(key)) return;
+  if (part.empty())
+    throw UsageError("figure.class is set, but the result has no classes: remove it");
+  throw UsageError("figure.key '{}' is not in the result: {}", key, suggest(key, keys_of(part)));
 }
 
 PaperTable PaperTable::read(const std::string& name, bool small) {

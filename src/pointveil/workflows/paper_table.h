@@ -9,6 +9,8 @@
 
 namespace pointveil {
 
+std::vector<std::string> keys_of(const Json& object);
+
 /// A data set that the papers use.
 struct Dataset {
   std::string layout;  ///< the beginning of the name that its listing has
@@ -46,6 +48,8 @@ struct Figure {
   void declare(Settings& settings);
   /// Null if the result lacks it.
   Json in(const Json& result) const;
+  /// Refuses a key that such a result never has. A class may be missing from the data.
+  void check_key(const Json& result) const;
 };
 
 /// A table of a paper, as a file of tables/ describes it.

@@ -4,6 +4,7 @@
 #include "pointveil/data/attempts.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/workflows/experiment.h"
+#include "pointveil/workflows/paper_table_overrides.h"
 #include "pointveil/workflows/run_monitor.h"
 
 namespace pointveil {
@@ -78,6 +79,7 @@ class Reproduction {
         table_(PaperTable::read(request.table, request.small)),
         places_(request),
         monitor_(monitor) {
+    check_table_settings(table_, request);
     for (const PaperTable::Cell& cell : table_.cells) {
       const Experiment* before = add(cell.pretraining, nullptr);
       chains_.push_back({before, add(cell.downstream, before)});
@@ -180,6 +182,7 @@ class Reproduction {
         result = result_of(*chain.pretraining, *cell.pretraining, {});
       if (chain.downstream != nullptr)
         result = result_of(*chain.downstream, *cell.downstream, result.value("run", ""));
+      check_figure(cell, result);
     }
     return {{"row", cell.row},
             {"column", cell.column},
@@ -189,6 +192,13 @@ class Reproduction {
             {"ours", cell.figure.in(result)},
             {"ours_std", result.value("std", Json())},
             {"run", result.value("run", Json())}};
+  }
+
+  void check_figure(const PaperTable::Cell& cell, const Json& result) const try {
+    cell.figure.check_key(result);
+  } catch (const Error& cause) {
+    throw UsageError("{}: row {:?}, column {:?}: {}. The runs so far are kept", request_.table,
+                     cell.row, cell.column, cause.what());
   }
 
   const Json& result_of(const Experiment& experiment, const Stage& stage, const Path& from) {
