@@ -36,13 +36,13 @@ def test_scores_have_both_levels_and_say_what_was_trained_on(detector, yards):
 def test_boxes_in_a_scene_that_is_said_to_have_none_are_wrong(detector, yards, tmp_path):
     data = shutil.copytree(yards / "test", tmp_path / "data")
     before = ok("evaluate", detector, data)["ap_bev"]
-    for seed in range(100, 104):
-        (data / f"{seed}.txt").unlink()
-    unlabelled = ok("evaluate", detector, data)["ap_bev"]
-    assert unlabelled > before - 15
-    for seed in range(100, 104):
-        (data / f"{seed}.txt").write_text("")
-    assert ok("evaluate", detector, data)["ap_bev"] < unlabelled - 5
+    assert before > 70
+    copies = [shutil.copy(path, data / f"copy-{path.name}") for path in sorted(data.glob("*.ply"))]
+    assert ok("evaluate", detector, data)["ap_bev"] == before  # without box files they do not count
+    for path in copies:
+        path.with_suffix(".txt").write_text("")
+    # Each box is now found twice with one score, and once wrongly: every precision is halved.
+    assert ok("evaluate", detector, data)["ap_bev"] == pytest.approx(before / 2, abs=0.01)
 
 
 def test_predictions_are_in_the_files_coordinates_and_unit(detector, tmp_path):
