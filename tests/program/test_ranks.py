@@ -3,11 +3,12 @@
 import json
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 from boxes import detect, write_yard
-from helpers import TINY, call, gradient_of, ok, relative_error, start, wait_until
+from helpers import BUILD, CACHE, TINY, call, gradient_of, ok, relative_error, start, wait_until
 from scans import MSP, landscape, write_las
 
 UNDROPPED = ("--set", "encoder.drop_path=0", "--set", "task.drop_path=0")
@@ -29,6 +30,14 @@ def steps_logged(run):
     )
 
 
+def seeds_clear_of_ties(run, count):
+    """With these, rounding cannot turn a ReLU or a maximum in the first step: (seed, loss)."""
+    env = {"POINTVEIL_CACHE": CACHE.name, "OMP_NUM_THREADS": "1"}
+    found = subprocess.check_output([BUILD / "pointveil_dump_step", run, str(count)], env=env)
+    assert len(json.loads(found)) == count
+    return [(row["seed"], row["loss"]) for row in json.loads(found)]
+
+
 @pytest.mark.parametrize("method", ["umae", "msp", "votenet", "centerpoint"])
 def test_two_ranks_give_the_gradient_of_one(method, shapes, survey, tmp_path):
     for seed, boxes in enumerate((3, 0)):  # so that one rank has no box
@@ -36,20 +45,19 @@ def test_two_ranks_give_the_gradient_of_one(method, shapes, survey, tmp_path):
     if method == "umae":
         command = ("pretrain", shapes, *TINY, *UNDROPPED)
     elif method == "msp":
-        command = ("pretrain", survey, *MSP, "--set", "task.dropout=0")
+        command = ("pretrain", survey, *MSP, "--set", "task.dropout=0", "--set", "input.points=300")
     else:
         command = ("finetune", tmp_path / "yards", *detect(method), "--set", "input.paste=0")
 
-    def error_with(seed):
-        step = (*command, "--steps", 1, "--seed", seed, "--precision", "fp32", "--overwrite")
-        one = ok(*step, "--out", tmp_path / "one")
-        two = ok(*step, "--out", tmp_path / "two", ranks=2)
+    step = (*command, "--steps", 1, "--precision", "fp32", "--device", "cpu", "--overwrite")
+    ok(*step, "--out", tmp_path / "one")
+    for seed, loss in seeds_clear_of_ties(tmp_path / "one", count=2):
+        one = ok(*step, "--seed", seed, "--out", tmp_path / "one")
+        two = ok(*step, "--seed", seed, "--out", tmp_path / "two", ranks=2)
+        assert one["loss"] == pytest.approx(loss, rel=1e-5)  # it is the batch that was checked
         assert two["loss"] == pytest.approx(one["loss"], rel=1e-5)
         assert "ranks: 2" in (tmp_path / "two/config.yaml").read_text()
-        return relative_error(gradient_of(tmp_path / "two"), gradient_of(tmp_path / "one"))
-
-    # Now and then rounding turns a ReLU or a maximum. A fault would show with every seed.
-    assert any(error_with(seed) < 1e-4 for seed in range(3))
+        assert relative_error(gradient_of(tmp_path / "two"), gradient_of(tmp_path / "one")) < 1e-4
 
 
 @pytest.mark.parametrize("victim", [0, 1])

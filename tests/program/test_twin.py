@@ -1,6 +1,7 @@
 """The C++ models against their PyTorch yardsticks."""
 
 import subprocess
+from unittest import mock
 
 import msp
 import msp_data
@@ -19,9 +20,19 @@ def relative_error(actual, expected):
     return ((actual - expected).norm() / expected.norm()).item()
 
 
-def errors(recipe, preset, seed, folder):
+def run_in(dtype, model, *inputs, scales):
+    """The reference casts to float32 after its autocast regions; here it keeps to `dtype`."""
+    scales = [
+        {key: x.to(dtype) if x.is_floating_point() else x for key, x in scale.items()}
+        for scale in scales
+    ]
+    with mock.patch.object(torch.Tensor, "float", lambda x: x):
+        return model(*(x.to(dtype) for x in inputs), scales)
+
+
+def errors(recipe, preset, seed, dtype, folder):
     torch.manual_seed(seed)
-    model = twin.PointUMAE(preset)
+    model = twin.PointUMAE(preset).to(dtype)
     with torch.no_grad():  # so that no bias or norm weight hides behind its initial 0 or 1
         for vector in (p for p in model.parameters() if p.dim() == 1):
             vector += 0.002 * torch.randn_like(vector)
@@ -32,18 +43,23 @@ def errors(recipe, preset, seed, folder):
     ours = load_file(dumped)
 
     # Only the order of the centres, which is the mask, is taken from the C++ side.
-    centres = ours["centres"]
+    centres = ours["centres"].float()
     sampled = twin.gather(clouds, twin.farthest_points(clouds, preset.patches[0]))
     assert torch.equal(centres.sort(1).values, sampled.sort(1).values)
     near = twin.knn(centres.double(), clouds.double(), preset.neighbours[0])[1]
     patches = twin.gather(clouds, near) - centres.unsqueeze(2)
     scales = twin.plan_scales(centres[:, : preset.patches[0] // 4], preset, 0.25)
-    loss = model(patches, centres, scales)
+    for i, scale in enumerate(scales[1:], 1):
+        # These are float32 on both sides. Once checked, they must not round differently.
+        ranked, order = scale["weights"].sort(-1, descending=True)
+        torch.testing.assert_close(ours[f"weights{i}"], ranked, atol=1e-5, rtol=0)
+        scale.update(sources=scale["sources"].gather(-1, order), weights=ours[f"weights{i}"])
+    loss = run_in(dtype, model, patches, centres, scales=scales)
     loss.backward()
 
     # In evaluation mode, with the running statistics that the step above left.
     patches, _, scales = twin.patchify(clouds, preset, 0)
-    tokens = model.eval().encoder(patches, scales)
+    tokens = run_in(dtype, model.eval().encoder, patches, scales=scales)
     features = torch.cat([tokens.amax(1), tokens.mean(1)], 1)
 
     gradients = {name: p.grad for name, p in model.named_parameters()}
@@ -57,18 +73,22 @@ def errors(recipe, preset, seed, folder):
     }
 
 
-@pytest.mark.parametrize(("recipe", "size"), [("umae-small", "small"), ("umae", "paper")])
-def test_loss_gradients_and_features_agree(recipe, size, tmp_path):
-    # Where two points tie for a maximum within rounding, each side may send the gradient to a
-    # different one. That spoils some batches; a real difference would spoil them all.
-    worst = []
-    for seed in range(8):
-        found = errors(recipe, twin.PRESETS[size], seed, tmp_path)
-        assert found["loss"] < 1e-4
-        worst.append(max((error, name) for name, error in found.items()))
-        if worst[-1][0] < 1e-4:
-            break
-    assert min(worst)[0] < 1e-4, worst
+SIZES = [("umae-small", "small", 0), ("umae-small", "small", 1), ("umae", "paper", 0)]
+
+
+@pytest.mark.parametrize(("recipe", "size", "seed"), SIZES)
+def test_the_loss_and_every_gradient_agree_in_float64(recipe, size, seed, tmp_path):
+    # Among a million ReLUs and maxima, float32 rounding turns one in most batches. The gradients of
+    # the float32 kernels are compared with those of these reference ops in same_gradient_test.cpp.
+    found = errors(recipe, twin.PRESETS[size], seed, torch.float64, tmp_path)
+    assert found.pop("features") < 1e-5  # each side has its own float32 interpolation weights
+    assert max((error, name) for name, error in found.items())[0] < 1e-8, found
+
+
+@pytest.mark.parametrize(("recipe", "size", "seed"), SIZES)
+def test_the_loss_and_features_of_the_float32_kernels_agree(recipe, size, seed, tmp_path):
+    found = errors(recipe, twin.PRESETS[size], seed, torch.float32, tmp_path)
+    assert found["loss"] < 1e-4 and found["features"] < 1e-4
 
 
 def test_masked_shape_prediction_agrees_from_points_to_gradients(tmp_path):

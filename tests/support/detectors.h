@@ -24,7 +24,7 @@ std::shared_ptr<Detector> built(Json values, const std::string& encoder) {
 }
 
 inline std::shared_ptr<Detector> tiny(const std::string& head, const std::string& encoder = "eq",
-                                      double least_score = 0) {
+                                      double least_score = 0, double dropout = 0.1) {
   Json rooms{
       {"keypoints", 64}, {"proposals", 16}, {"auxiliary_width", 8}, {"least_score", least_score}};
   Json streets{
@@ -33,16 +33,23 @@ inline std::shared_ptr<Detector> tiny(const std::string& head, const std::string
     rooms["width"] = 16;
     return built<VoteNet, VoteNetOptions>(rooms, encoder);
   }
-  rooms.update({{"layers", 2}, {"heads", 2}, {"feed_forward", 8}});
+  rooms.update({{"layers", 2}, {"heads", 2}, {"feed_forward", 8}, {"dropout", dropout}});
   if (head == "groupfree") return built<GroupFree, GroupFreeOptions>(rooms, encoder);
-  if (head == "3detr") return built<Detr, DetrOptions>(rooms, encoder);
+  if (head == "3detr") {
+    rooms["head_dropout"] = dropout;
+    return built<Detr, DetrOptions>(rooms, encoder);
+  }
   if (head == "second") return built<Second, SecondOptions>(streets, encoder);
-  return built<CenterPoint, CenterPointOptions>(streets, encoder);
+  if (head == "centerpoint") return built<CenterPoint, CenterPointOptions>(streets, encoder);
+  throw Error(
+      "there is no tiny model of '{}': build one in tiny_method of same_gradient_test.cpp, or in "
+      "support/detectors.h",
+      head);
 }
 
-/// With the first `count` of two boxes.
-inline PointCloud scene_with(int64_t count, int64_t points = 400) {
-  Random random("scene", {count});
+/// With the first `count` of two boxes. Each `draw` has other points.
+inline PointCloud scene_with(int64_t count, int64_t points = 400, int64_t draw = 0) {
+  Random random("scene", {count + 3 * draw});
   PointCloud scene = random_crop(points, random);
   const std::vector<Box> boxes{{{5, 5, 8}, {9, 6, 12}, 0.4}, {{14, 13, 9}, {6, 6, 10}, -2}};
   scene.boxes = as_tensor(std::span(boxes).first(count)).to(at::kFloat);

@@ -10,6 +10,7 @@ namespace pointveil::test {
 
 /// "unet" or "eq".
 inline EncoderMaker tiny_scene_encoder(const std::string& kind, int64_t inputs) {
+  if (kind != "unet" && kind != "eq") throw Error("there is no tiny encoder '{}'", kind);
   return [=]() -> std::shared_ptr<Encoder> {
     if (kind == "unet")
       return std::make_shared<SparseUnet>(SparseUnetOptions{{8, 12, 16}, 1}, inputs);

@@ -1,10 +1,13 @@
-// However a step is computed, its gradient is the same: on two ranks, with recomputation, on a GPU.
+// However a step is computed, its gradient is the same: on two ranks, with recomputation, by
+// the reference ops, and on a GPU.
 
 #include "pointveil/ops/gpu/device.h"
+#include "pointveil/tasks/contrast/scene_contexts.h"
 #include "pointveil/tasks/segmentation/segmentation.h"
 #include "pointveil/tasks/shape_prediction/shape_prediction.h"
 #include "pointveil/train/trainer.h"
 #include "support/detectors.h"
+#include "support/ties.h"
 #include "support/tiny_umae.h"
 
 namespace pointveil::test {
@@ -27,12 +30,14 @@ std::shared_ptr<Task> tiny_method(const std::string& name, double dropping) {
   }
   if (name == "segment")
     return std::make_shared<Segmentation>(encoder, SegmentationOptions{.classes = {0, 1}}, input);
-  return tiny(name, name == "votenet" ? "eq" : "unet");
+  if (name == "contexts")
+    return std::make_shared<SceneContexts>(encoder, SceneContextsOptions{{.pairs = 40}}, input);
+  return tiny(name, name == "votenet" ? "eq" : "unet", /*least_score=*/0, dropping);
 }
 
 /// The first has no box and no labelled point.
-std::vector<PointCloud> two_scenes(int64_t points = 300) {
-  std::vector scenes{scene_with(0, points), scene_with(2)};
+std::vector<PointCloud> two_scenes(int64_t draw = 0) {
+  std::vector scenes{scene_with(0, 100, draw), scene_with(2, 150, draw)};
   scenes[0].fields["label"].fill_(-1);
   return scenes;
 }
@@ -58,50 +63,70 @@ Tensors step_on(const std::string& name, const std::vector<PointCloud>& clouds, 
   return {at::full({1}, loss), at::cat(gradients), at::cat(buffers)};
 }
 
-bool same(const Tensors& actual, const Tensors& expected, double tolerance) {
-  return std::ranges::equal(actual, expected, [&](const Tensor& a, const Tensor& b) {
-    return static_cast<bool>(near(a, b, tolerance));
-  });
+void expect_same(const Tensors& actual, const Tensors& expected, double tolerance) {
+  EXPECT_TRUE(near(actual[0], expected[0], tolerance)) << "the loss";
+  EXPECT_TRUE(near(actual[1], expected[1], tolerance)) << "the gradient";
+  EXPECT_TRUE(near(actual[2], expected[2], tolerance)) << "the statistics";
 }
 
-/// Rounding may turn a ReLU or a maximum, as the mere order of the scenes does for VoteNet in one
-/// batch of five. A fault would show in all.
-void expect_mostly(const std::function<bool(const std::vector<PointCloud>&)>& agrees) {
-  const std::array sizes{300, 310, 320, 330, 340, 350};
-  EXPECT_GE(std::ranges::count_if(sizes, agrees, two_scenes), 3);
+/// The first three batches whose gradient rounding cannot decide. Every one of them must agree.
+const std::vector<std::vector<PointCloud>>& batches_clear_of_ties(const std::string& name) {
+  constexpr size_t kBatches = 3;
+  constexpr int64_t kMostDraws = 300;
+  static std::map<std::string, std::vector<std::vector<PointCloud>>> known;
+  auto& found = known[name];
+  for (int64_t draw = 0; found.size() < kBatches; ++draw) {
+    if (draw == kMostDraws)
+      throw Error("too few batches of {} are clear of ties: make its model smaller", name);
+    const std::shared_ptr<Task> task = tiny_method(name, 0);
+    task->initialise(0);
+    if (is_clear_of_ties(*task, prepared(*task, two_scenes(draw))))
+      found.push_back(two_scenes(draw));
+  }
+  return found;
 }
 
 class EveryMethod : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(, EveryMethod,
-                         testing::Values("umae", "msp", "segment", "votenet", "second",
-                                         "centerpoint"));
+                         testing::Values("umae", "msp", "contexts", "segment", "votenet",
+                                         "groupfree", "3detr", "second", "centerpoint"));
+
+TEST(TinyMethod, RefusesAnUnknownName) {
+  EXPECT_THAT([] { tiny_method("new-method", 0); }, fails_with("no tiny model of 'new-method'"));
+}
 
 TEST_P(EveryMethod, HasOneRanksGradientOnTwo) {
-  expect_mostly([&](const std::vector<PointCloud>& scenes) {
+  for (const std::vector<PointCloud>& scenes : batches_clear_of_ties(GetParam())) {
     const Tensors alone = step_on(GetParam(), scenes);
-    std::atomic<int> agreeing = 0;
-    on_two_ranks([&](int64_t rank) {
-      agreeing += same(step_on(GetParam(), {scenes[rank]}), alone, 1e-4) ? 1 : 0;
-    });
-    return agreeing == 2;
-  });
+    on_two_ranks(
+        [&](int64_t rank) { expect_same(step_on(GetParam(), {scenes[rank]}), alone, 1e-4); });
+  }
 }
 
 TEST_P(EveryMethod, HasItsGradientWhenRecomputedWithDropout) {
-  EXPECT_TRUE(same(step_on(GetParam(), two_scenes(), 0.3, /*recompute=*/true),
-                   step_on(GetParam(), two_scenes(), 0.3), 1e-5));
+  expect_same(step_on(GetParam(), two_scenes(), 0.3, /*recompute=*/true),
+              step_on(GetParam(), two_scenes(), 0.3), 1e-5);
+}
+
+TEST_P(EveryMethod, HasItsGradientByTheReferenceOps) {
+  for (const std::vector<PointCloud>& scenes : batches_clear_of_ties(GetParam())) {
+    const Tensors by_kernels = step_on(GetParam(), scenes);
+    const ContextScope scope({.reference = true});
+    expect_same(step_on(GetParam(), scenes), by_kernels, 1e-4);
+  }
 }
 
 TEST_P(EveryMethod, HasItsGradientOnAGpu) {
   const std::optional<at::Device> gpu = ops::gpu::device_for(0);
   if (!gpu) GTEST_SKIP() << "there is no GPU";
-  for (const bool kernels : {false, true}) {
-    expect_mostly([&](const std::vector<PointCloud>& scenes) {
-      const Tensors on_cpu = step_on(GetParam(), scenes);
+  for (const std::vector<PointCloud>& scenes : batches_clear_of_ties(GetParam())) {
+    const Tensors on_cpu = step_on(GetParam(), scenes);
+    for (const bool kernels : {false, true}) {
       const ContextScope scope({.device = *gpu, .gpu_kernels = kernels});
       const Tensors on_gpu = step_on(GetParam(), scenes, 0, /*recompute=*/kernels);
-      return on_gpu[1].device() == *gpu && same(on_gpu, on_cpu, 1e-3);
-    });
+      EXPECT_EQ(on_gpu[1].device(), *gpu);
+      expect_same(on_gpu, on_cpu, 1e-3);
+    }
   }
 }
 
