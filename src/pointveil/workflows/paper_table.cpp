@@ -204,12 +204,13 @@ Json Figure::in(const Json& result) const {
 }
 
 void Figure::check_key(const Json& result) const {
-  const Json classes = result.value("per_class", Json::array());
-  const Json part = of_class.empty() ? result : classes.empty() ? Json::object() : classes[0];
-  if (part.contains(key)) return;
-  if (part.empty())
+  if (!of_class.empty() && !result.contains("per_class"))
     throw UsageError("figure.class is set, but the result has no classes: remove it");
-  throw UsageError("figure.key '{}' is not in the result: {}", key, suggest(key, keys_of(part)));
+  Json known = Json::object();
+  for (const Json& part : of_class.empty() ? Json::array({result}) : result["per_class"])
+    known.update(part);
+  if (known.empty() || known.contains(key)) return;
+  throw UsageError("figure.key '{}' is not in the result: {}", key, suggest(key, keys_of(known)));
 }
 
 PaperTable PaperTable::read(const std::string& name, bool small) {
