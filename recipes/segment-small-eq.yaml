@@ -31,7 +31,7 @@ task:
   auxiliary: 0.3
   point_features: true
 train:
-  length: 2000
+  length: 3000
   unit: steps
   batch: 5
   rate: 0.005

@@ -22,7 +22,7 @@ task:
   merge: [32]
   point_features: true
 train:
-  length: 2000
+  length: 3000
   unit: steps
   batch: 5
   rate: 0.008

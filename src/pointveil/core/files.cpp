@@ -142,8 +142,9 @@ void AtomicFile::overwrite(size_t at, std::string_view bytes) const {
   ::lseek(draft_.descriptor(), 0, SEEK_END);
 }
 
-void AtomicFile::commit() {
+void AtomicFile::commit(const std::function<void(const Path&)>& finish) {
   draft_.sync();
+  if (finish) finish(draft_path_);
   if (::rename(draft_path_.c_str(), path_.c_str()) != 0) {
     throw Error("cannot write {}: {}", path_.string(), last_error());
   }
@@ -181,10 +182,6 @@ MappedFile::MappedFile(const File& file, bool editable) {
                   editable ? MAP_SHARED : MAP_PRIVATE, file.descriptor(), 0);
   if (start_ == MAP_FAILED) file.fail("open");
   size_ = size;
-}
-
-void MappedFile::withhold_from_children() const {
-  if (size_ > 0) ::madvise(start_, size_, MADV_DONTFORK);
 }
 
 void MappedFile::release() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <set>
 #include <string_view>
@@ -80,7 +81,8 @@ class AtomicFile {
   void write(std::string_view bytes) const { draft_.write(bytes); }
   /// Replaces bytes that were written before.
   void overwrite(size_t at, std::string_view bytes) const;
-  void commit();
+  /// `finish` gets the path of the whole draft, before that takes the file's place.
+  void commit(const std::function<void(const Path&)>& finish = {});
 
   /// Removes what killed processes left of their attempts to write `paths`. The drafts of jobs
   /// that are still running stay.
@@ -108,9 +110,9 @@ class BufferedFile {
     pending_ += bytes;
     if (pending_.size() >= kBufferSize) flush();
   }
-  void commit() {
+  void commit(const std::function<void(const Path&)>& finish = {}) {
     flush();
-    file_.commit();
+    file_.commit(finish);
   }
 
  private:
@@ -141,9 +143,6 @@ class MappedFile {
 
   /// Stops counting the pages that were read as this process's memory. They can be read again.
   void release() const;
-
-  /// Leaves it out of child processes, which would be slower to start with each that they copy.
-  void withhold_from_children() const;
 
  private:
   void* start_ = nullptr;

@@ -41,12 +41,6 @@ uint64_t checksum_of(const File& file, size_t size) {
   return sum;
 }
 
-std::shared_ptr<const MappedFile> map(const File& file) {
-  auto mapped = std::make_shared<const MappedFile>(file);
-  mapped->withhold_from_children();
-  return mapped;
-}
-
 std::optional<Trailer> trailer_of(const File& file, const CacheKey& key) {
   const size_t size = file.size();
   if (size < sizeof(Trailer)) return std::nullopt;
@@ -115,7 +109,7 @@ std::optional<Cached> Cache::find(const CacheKey& key) const try {
   if (!trailer || trailer->checksum != checksum_of(file, size)) return std::nullopt;
   std::error_code evicted;
   fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), evicted);
-  const auto mapped = map(file);
+  const auto mapped = std::make_shared<const MappedFile>(file);
   return Cached{mapped, mapped->bytes().substr(0, trailer->payload_size),
                 Json::from_cbor(file.read(trailer->payload_size, size - trailer->payload_size)),
                 /*kept=*/true};
@@ -203,7 +197,7 @@ Cached CacheDraft::finish(Json index) {
     if (kept) name_.clear();
   }
   try {
-    const auto mapped = map(*file_);
+    const auto mapped = std::make_shared<const MappedFile>(*file_);
     return {mapped, mapped->bytes().substr(0, payload_size), std::move(index), kept};
   } catch (const Error& cause) {
     throw CacheError("{}", cause.what());

@@ -62,11 +62,16 @@ int64_t TrainingLabels::of(size_t scan, const io::ScanPoint& point) const {
 
 std::vector<int64_t> TrainingLabels::counts(std::span<const Scan> scans) const {
   std::vector<int64_t> found(book_.classes.size());
-  for (size_t scan = 0; scan < scans.size(); ++scan) {
-    scans[scan].store->for_each([&](const io::ScanPoint& point) {
-      if (const int64_t row = of(scan, point); row >= 0) ++found[row];
-    });
-  }
+  for (size_t number = 0; const Scan& scan : scans)
+    std::ranges::transform(found, counts_in(number++, scan), found.begin(), std::plus());
+  return found;
+}
+
+std::vector<int64_t> TrainingLabels::counts_in(size_t number, const Scan& scan) const {
+  std::vector<int64_t> found(book_.classes.size());
+  scan.store->for_each([&](const io::ScanPoint& point) {
+    if (const int64_t row = of(number, point); row >= 0) ++found[row];
+  });
   return found;
 }
 

@@ -31,6 +31,8 @@ class TrainingLabels {
 
   /// The points of each class that it sees.
   std::vector<int64_t> counts(std::span<const Scan> scans) const;
+  /// Likewise in one scan, which has this `number`.
+  std::vector<int64_t> counts_in(size_t number, const Scan& scan) const;
 
  private:
   /// Each label draws a lot, and is seen if that is no higher than its group's cut.

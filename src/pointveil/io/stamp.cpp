@@ -31,10 +31,11 @@ std::string stamp_of(const Path& path) try {
   return {};
 }
 
-void leave_stamp(const Path& path, const std::string& stamp) {
-  if (has_stamp_within(path)) return;
-  const std::string value = version_of(path) + stamp;
-  ::setxattr(path.c_str(), kAttribute, value.data(), value.size(), 0);
+std::function<void(const Path&)> stamper(const std::string& stamp) {
+  return [stamp](const Path& draft) {
+    const std::string value = version_of(draft) + stamp;
+    ::setxattr(draft.c_str(), kAttribute, value.data(), value.size(), 0);
+  };
 }
 
 }  // namespace pointveil::io

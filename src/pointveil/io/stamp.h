@@ -13,7 +13,8 @@ inline constexpr std::string_view kStampPrefix = "pointveil ";
 std::string stamp_of(const Path& path);
 
 /// Text and NPY have no place for a stamp, so theirs is an extended attribute, where the file
-/// system has those. It holds until the file is changed. Other formats have theirs within.
-void leave_stamp(const Path& path, const std::string& stamp);
+/// system has those. It holds until the file is changed. This sets it as a file is committed, so
+/// that no other job sees the file without it.
+std::function<void(const Path&)> stamper(const std::string& stamp);
 
 }  // namespace pointveil::io

@@ -39,8 +39,10 @@ class Evaluation {
     const bool only_blocks = saved.config.data.value("held_out", false) &&
                              saved.trained_on.contains(scan.summary.placed_hash);
     used_blocks_ = used_blocks_ || only_blocks;
-    if (!only_blocks && saved.steps_done > 0 &&
-        saved.trained_on.contains(scan.summary.geometry_hash)) {
+    if (const auto used = saved.labels_used.find(scan.summary.placed_hash);
+        only_blocks && used != saved.labels_used.end())
+      labels_used_ += used->second;
+    if (!only_blocks && saved.steps_done > 0 && saved.used_labels_of(scan.summary.geometry_hash)) {
       trained_ = true;
       warnings_.push_back(fmt::format("The model was trained on {}.", scan.path.string()));
     } else if (saved.pretrained_on.contains(scan.summary.geometry_hash)) {
@@ -154,7 +156,9 @@ class Evaluation {
       if (count > 0) reasons[reason] = count;
       rest -= count;
     }
-    if (rest > 0) reasons["trained on"] = rest;
+    const int64_t trained = model_.saved.labels_used.empty() ? rest : std::min(rest, labels_used_);
+    if (trained > 0) reasons["trained on"] = trained;
+    if (rest > trained) reasons["beyond --labels"] = rest - trained;
     return reasons;
   }
 
@@ -164,6 +168,7 @@ class Evaluation {
   data::HeldOutBlocks blocks_;
   Confusion confusion_;
   int64_t points_ = 0;
+  int64_t labels_used_ = 0;
   int64_t of_no_class_ = 0;  ///< points with a code that is not scored
   std::map<std::string, int64_t> left_out_;
   std::vector<std::string> warnings_;

@@ -36,12 +36,11 @@ std::set<int64_t> wanted_rows(const SavedModel& saved, const ShapeModel& model,
 }
 
 void add_caveats(const SavedModel& saved, const ShapeModel& model, Scored& scored) {
-  const auto count_in = [&](const std::set<uint64_t>& hashes) {
-    return std::ranges::count_if(scored.shapes,
-                                 [&](const Shape& shape) { return hashes.contains(shape.hash); });
-  };
-  const int64_t trained = saved.steps_done > 0 ? count_in(saved.trained_on) : 0;
-  const int64_t pretrained = count_in(saved.pretrained_on);
+  const int64_t trained = std::ranges::count_if(scored.shapes, [&](const Shape& shape) {
+    return saved.steps_done > 0 && saved.used_labels_of(shape.hash);
+  });
+  const int64_t pretrained = std::ranges::count_if(
+      scored.shapes, [&](const Shape& shape) { return saved.pretrained_on.contains(shape.hash); });
   std::vector<std::string> warnings = model.doubts_about(scored.shapes);
   if (trained > 0)
     warnings.push_back(fmt::format("The model was trained on {} of the {} scored shapes.", trained,
@@ -74,7 +73,7 @@ Scored shapes_to_score(const SavedModel& saved, const ShapeModel& model,
       } else if (!wanted.contains(model.row_of(shape.label))) {
         ++left_out["class " + shape.label];
       } else if (held && saved.trained_on.contains(shape.hash)) {
-        ++left_out["trained on"];
+        ++left_out[saved.used_labels_of(shape.hash) ? "trained on" : "beyond --labels"];
       } else {
         scored.shapes.push_back(shape);
       }

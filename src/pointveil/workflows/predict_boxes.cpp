@@ -6,6 +6,7 @@
 #include "pointveil/io/formats.h"
 #include "pointveil/io/stamp.h"
 #include "pointveil/workflows/heads.h"
+#include "pointveil/workflows/input_version.h"
 #include "pointveil/workflows/output_paths.h"
 #include "pointveil/workflows/scene_model.h"
 
@@ -18,6 +19,7 @@ struct FrameJob {
   std::shared_ptr<const data::FrameSet> set;
   data::ScanSource source;
   Path output;
+  InputVersion version{source.files};
 
   bool is_kitti() const { return io::extension_of(output) == ".txt"; }
 };
@@ -135,13 +137,15 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
       }
       const Detections all = inference::detect(detector, frame, monitor);
       const Detections sure = all.select(all.scores >= least);
+      job->version.refuse_change();
       count = sure.boxes.size(0);
       text = boxes_text(*job, frame, sure, model.book);
     });
     if (!text) continue;
     fs::create_directories(fs::absolute(job->output).parent_path());
-    write_atomically(job->output, *text);
-    io::leave_stamp(job->output, stamp);
+    AtomicFile file(job->output);
+    file.write(*text);
+    file.commit(io::stamper(stamp));
     outputs.insert(job->output);
     written.push_back({{"output", job->output.string()}, {"boxes", count}});
     boxes += count;

@@ -5,8 +5,8 @@
 #include "pointveil/data/attempts.h"
 #include "pointveil/data/scan_set.h"
 #include "pointveil/io/formats.h"
-#include "pointveil/io/stamp.h"
 #include "pointveil/workflows/heads.h"
+#include "pointveil/workflows/input_version.h"
 #include "pointveil/workflows/output_paths.h"
 #include "pointveil/workflows/scene_model.h"
 
@@ -21,18 +21,7 @@ struct Job {
   Path output;
   std::string stamp;
   bool pending = false;
-  uint64_t content = 0;  ///< a hash of its files, from before any point was read
-
-  uint64_t content_now() const {
-    uint64_t hash = 0;
-    for (const Path& file : source.files) hash += hash_text(MappedFile(file).bytes());
-    return hash;
-  }
-
-  /// Or else one file's labels would be written onto another's points.
-  void refuse_change() const {
-    if (content_now() != content) throw Error("it was changed while it was in use: run this again");
-  }
+  InputVersion version{source.files};
 };
 
 /// Applies `map` to the points that the model did not label, so that the output has one set of
@@ -146,9 +135,10 @@ class ScanPrediction {
   void plan(Job& job) {
     const Path& input = job.source.path;
     const Path& output = job.output;
+    uint64_t content = 0;
     std::unique_ptr<io::ScanFile> scan;
     const std::string cause = data::failure_of(input, [&] {
-      job.content = job.content_now();
+      for (const Path& file : job.source.files) content += hash_text(MappedFile(file).bytes());
       scan = job.source.open();
     });
     if (!cause.empty()) {
@@ -159,7 +149,7 @@ class ScanPrediction {
     for (const auto& rule : reading_.map.targets) codes.push_back(rule.second);
     about(input, [&] { scan->check_writable(output, codes); });
 
-    job.stamp = fmt::format("{:016x}", hash_combine(settings_hash_, job.content));
+    job.stamp = fmt::format("{:016x}", hash_combine(settings_hash_, content));
     if (!request_.overwrite && is_done(output, job.stamp)) {
       ++skipped_;
       return;
@@ -246,7 +236,6 @@ class ScanPrediction {
       }
       write(job, labelling);
     });
-    io::leave_stamp(output, job.stamp);
     outputs_.insert(output);
     written_.push_back({{"output", output.string()},
                         {"points", facts.points},
@@ -256,17 +245,12 @@ class ScanPrediction {
   }
 
   void write(const Job& job, io::Labelling& labelling) {
-    job.refuse_change();
-    const std::unique_ptr<io::ScanFile> file = job.source.open();
-    rename_kept_codes(*file, reading_.map, labelling.codes);
-    for (const std::string& loss : file->write(job.output, labelling))
-      warnings_.push_back(fmt::format("{}: {}.", job.output.string(), loss));
-    try {
-      job.refuse_change();
-    } catch (const Error&) {
-      fs::remove(job.output);
-      throw;
-    }
+    job.version.write_unless_changed(job.output, [&] {
+      const std::unique_ptr<io::ScanFile> file = job.source.open();
+      rename_kept_codes(*file, reading_.map, labelling.codes);
+      for (const std::string& loss : file->write(job.output, labelling))
+        warnings_.push_back(fmt::format("{}: {}.", job.output.string(), loss));
+    });
   }
 
   const PredictRequest& request_;

@@ -3,6 +3,7 @@
 #include "pointveil/io/scan_file.h"
 #include "pointveil/io/text/csv.h"
 #include "pointveil/workflows/heads.h"
+#include "pointveil/workflows/input_version.h"
 #include "pointveil/workflows/output_paths.h"
 #include "pointveil/workflows/shape_model.h"
 
@@ -17,10 +18,15 @@ void refuse_existing(const Path& output, const PredictRequest& request) {
   throw UsageError("{} exists: choose another --out, or add --overwrite", output.string());
 }
 
+struct ShapeJob {
+  Shape shape;
+  Path output;
+  InputVersion version;
+};
+
 /// Each shape of the inputs, with the file to write it to. An array of shapes gets a folder.
-std::vector<std::pair<Shape, Path>> shapes_with_outputs(const PredictRequest& request,
-                                                        const data::Reading& reading,
-                                                        Monitor& monitor) {
+std::vector<ShapeJob> shapes_with_outputs(const PredictRequest& request,
+                                          const data::Reading& reading, Monitor& monitor) {
   const Path extension = "." + (request.format.empty() ? "ply" : request.format);
   std::vector<InputAndOutput> pairs;
   std::set<Path> roots;
@@ -36,9 +42,13 @@ std::vector<std::pair<Shape, Path>> shapes_with_outputs(const PredictRequest& re
   refuse_clashes(pairs);
   std::vector<data::Entry> entries;
   std::map<Path, Path> outputs;
-  for (const auto& [input, output] : pairs) outputs[entries.emplace_back(input).path] = output;
+  std::map<Path, InputVersion> versions;
+  for (const auto& [input, output] : pairs) {
+    outputs[entries.emplace_back(input).path] = output;
+    versions.emplace(input.path, input.files());
+  }
 
-  std::vector<std::pair<Shape, Path>> jobs;
+  std::vector<ShapeJob> jobs;
   for (const Shape& shape : data::read_shapes(entries, reading, {&names}, monitor)) {
     Path output = outputs.at(shape.entry->path);
     if (shape.row) {
@@ -52,7 +62,7 @@ std::vector<std::pair<Shape, Path>> shapes_with_outputs(const PredictRequest& re
       throw UsageError("--out must end in .ply, or as another format of points does, but is '{}'",
                        output.string());
     refuse_existing(output, request);
-    jobs.emplace_back(shape, output);
+    jobs.push_back({shape, output, versions.at(shape.entry->path)});
   }
   return jobs;
 }
@@ -127,7 +137,7 @@ Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monit
   const data::Reading reading = saved.reading_for(request.reading);
   const auto jobs = shapes_with_outputs(request, reading, monitor);
   std::vector<int64_t> categories;
-  for (const auto& job : jobs) categories.push_back(model.category_of(job.first, request.category));
+  for (const auto& job : jobs) categories.push_back(model.category_of(job.shape, request.category));
 
   Json written = Json::array();
   std::vector<std::string> warnings;
@@ -135,7 +145,7 @@ Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monit
   data::ShapeFile file;
   context().collective->meet();  // none writes while another still looks
   for (const int64_t number : own_share(jobs.size())) {
-    const auto& [shape, output] = jobs[number];
+    const auto& [shape, output, version] = jobs[number];
     monitor.show_or_stop({"labelling", number, std::ssize(jobs)});
     const data::Entry& entry = *shape.entry;
     if (std::exchange(open_entry, &entry) != &entry)
@@ -159,9 +169,12 @@ Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monit
           static_cast<int32_t>(elements<int64_t>(parts)[elements<int64_t>(rows)[i]]);
       labelling.confidence[point] = elements<float>(confidence)[i++];
     }
-    for (const std::string& loss : about(
-             entry.path, [&] { return write_parts(shape, geometry, reading, labelling, output); }))
-      warnings.push_back(fmt::format("{}: {}.", output.string(), loss));
+    about(entry.path, [&] {
+      version.write_unless_changed(output, [&] {
+        for (const std::string& loss : write_parts(shape, geometry, reading, labelling, output))
+          warnings.push_back(fmt::format("{}: {}.", output.string(), loss));
+      });
+    });
     written.push_back({{"output", output.string()},
                        {"points", points},
                        {"class", model.classes()[category]},

@@ -60,7 +60,8 @@ class Prober {
   /// `seen` are hashes of the data that the encoder was trained on.
   Json score(const std::shared_ptr<PointProbe>& probe, const std::set<uint64_t>& seen) const {
     fit(*probe);
-    const SavedModel model{config_, probe, /*steps_done=*/1, data_.hashes, data_.held_out, seen};
+    const SavedModel model{config_,        probe, /*steps_done=*/1, data_.hashes,
+                           data_.held_out, seen,  data_.labels_used};
     return evaluate_scenes(model, {.data = request_.data, .reading = request_.reading}, monitor_)
         .scores;
   }

@@ -35,6 +35,14 @@ SavedModel model_in(const TensorFile& file, const std::optional<Config>& config_
   model.trained_on = hashes_in(metadata("trained_on"));
   model.held_out = hashes_in(metadata("held_out"));
   if (own.data.contains("pretrained")) model.pretrained_on = hashes_in(metadata("pretrained_on"));
+  if (file.metadata.contains("labels_used")) {
+    const Json used = Json::parse(metadata("labels_used"), nullptr, /*allow_exceptions=*/false);
+    if (!used.is_object()) throw Error("its metadata is damaged");
+    for (const auto& entry : used.items()) {
+      model.labels_used[stored_number<uint64_t>(entry.key(), 16)] =
+          stored_number<int64_t>(to_text(entry.value()), 10);
+    }
+  }
   return model;
 }
 
@@ -68,18 +76,23 @@ void SavedModel::save(const Path& file) const {
   Config shared = config;
   // Models are passed around, and a path may name a user or a client.
   for (const char* path : {"path", "from"}) shared.data.erase(path);
+  std::map<std::string, int64_t> used;
+  for (const auto& [hash, count] : labels_used) used[as_text({hash})] = count;
   const TensorFile content{task->weights(),
                            {{"config", to_yaml(shared.to_json())},
                             {"steps", std::to_string(steps_done)},
                             {"trained_on", as_text(trained_on)},
                             {"held_out", as_text(held_out)},
-                            {"pretrained_on", as_text(pretrained_on)}}};
+                            {"pretrained_on", as_text(pretrained_on)},
+                            {"labels_used", to_text(used)}}};
   content.write(file);
 }
 
 std::set<uint64_t> SavedModel::all_seen() const {
   std::set<uint64_t> all = pretrained_on;
-  if (steps_done > 0) all.insert(trained_on.begin(), trained_on.end());
+  if (steps_done == 0) return all;
+  std::ranges::copy_if(trained_on, std::inserter(all, all.end()),
+                       [&](uint64_t hash) { return used_labels_of(hash); });
   return all;
 }
 

@@ -131,7 +131,7 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
   const Method method = config.method();
   const TrainOptions& options = method.train;
   const std::shared_ptr<Task> task = method.build();
-  SavedModel model{config, task, 0, data.hashes, data.held_out};
+  SavedModel model{config, task, 0, data.hashes, data.held_out, {}, data.labels_used};
   Trainer trainer(*task, options, data.size);
   std::unique_ptr<Recorder> recorder = std::make_unique<NoRecorder>();
   if (trainer.ranks().leads()) {

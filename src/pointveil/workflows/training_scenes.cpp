@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "pointveil/core/hash.h"
 #include "pointveil/data/crops.h"
 #include "pointveil/data/scan_set.h"
@@ -59,7 +61,15 @@ data::TrainingLabels choose_labels(const data::Listing& listing, const std::vect
     } else {
       labels.limit_to(limit, scans, method.train.seed);
     }
-    counts = labels.counts(scans);
+    std::ranges::fill(counts, 0);
+    for (size_t number = 0; const Scan& scan : scans) {
+      const std::vector<int64_t> own = labels.counts_in(number++, scan);
+      std::ranges::transform(counts, own, counts.begin(), std::plus());
+      if (const int64_t used = std::reduce(own.begin(), own.end()); used > 0) {
+        for (const uint64_t hash : {scan.summary.geometry_hash, scan.summary.placed_hash})
+          set.labels_used[hash] = used;
+      }
+    }
   }
   note_classes(scans, book, counts, monitor);
   return labels;

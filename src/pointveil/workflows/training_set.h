@@ -15,8 +15,9 @@ namespace pointveil {
 /// moving files changes no result.
 struct TrainingSet {
   int64_t size = 0;
-  std::set<uint64_t> hashes;    ///< by which a later score tells trained data from new
-  std::set<uint64_t> held_out;  ///< blocks or shapes whose labels it does not see
+  std::set<uint64_t> hashes;                ///< by which a later score tells trained data from new
+  std::set<uint64_t> held_out;              ///< blocks or shapes whose labels it does not see
+  std::map<uint64_t, int64_t> labels_used;  ///< as `SavedModel` has them
   /// One item: an augmented shape, or a crop of a scan. Safe on any thread.
   std::function<PointCloud(int64_t item, Random& random)> draw;
 

@@ -142,6 +142,9 @@ TrainingSet TrainingSet::of_shapes(const std::string& source, Config& config, Mo
     result = of_labelled(set, shapes, config, monitor);
     shapes.limit_to(data::LabelLimit::parse(config.data.value("labels", "all")), method.train.seed);
     note_classes(shapes, monitor);
+    if (config.data.contains("labels")) {
+      for (const Shape& shape : shapes.train) ++result.labels_used[shape.hash];
+    }
     add_hashes(shapes.held_out, result.held_out);
   } else {
     settle_orientation(set, config.settings["input"], monitor);

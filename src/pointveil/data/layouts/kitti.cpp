@@ -79,6 +79,11 @@ std::vector<Object> kitti_objects(std::string_view text, const io::Camera& camer
   static const std::set<std::string> unused{"dontcare", "truck", "tram", "misc"};
   std::vector<Object> objects;
   for (const io::KittiLabel& label : io::KittiLabel::parse(text, camera)) {
+    if (label.score) {
+      throw Error(
+          "its boxes have scores, so they are predictions and not ground truth: check them and "
+          "remove the scores, or move the file away");
+    }
     const std::string type = lower_case(label.type);
     if (unused.contains(type)) continue;
     io::check_box(label.box);

@@ -5,6 +5,7 @@
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
 #include "pointveil/io/arrays/zip.h"
+#include "pointveil/io/stamp.h"
 #include "pointveil/io/writers.h"
 
 namespace pointveil::io {
@@ -125,7 +126,7 @@ void write_npy(const Table& table, const Path& out) {
   table.for_each([&](const Row& row) {
     file.write({reinterpret_cast<const char*>(row.values.data()), row.values.size_bytes()});
   });
-  file.commit();
+  file.commit(stamper(table.stamp));
 }
 
 }  // namespace pointveil::io

@@ -1,3 +1,4 @@
+#include "pointveil/io/stamp.h"
 #include "pointveil/io/text/csv.h"
 #include "pointveil/io/text/scanner.h"
 #include "pointveil/io/writers.h"
@@ -36,7 +37,7 @@ void write_text(const Table& table, const Path& out, char separator) {
       end_cell(i);
     }
   });
-  file.commit();
+  file.commit(stamper(table.stamp));
 }
 
 }  // namespace pointveil::io
