@@ -9,7 +9,7 @@ input:
   elastic: 0
   colour_shift: 0.1
   field_dropout: 0.2
-  slope: 0.8
+  slope: 0.7
   low_noise: 0.3
   min_density: 0.06
 encoder:

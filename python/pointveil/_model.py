@@ -33,8 +33,8 @@ class Model:
 
     `xyz` is [N, 3]; a model of shapes also takes several at once, [B, N, 3]. A model of scenes
     takes `colour` [N, 3], and `intensity`, `elongation`, `return_number`, `number_of_returns`, and
-    `classification` or `label`, each [N]. Any other keyword is an error: options such as `votes` are
-    given to `load`.
+    `classification` or `label`, each [N]. Any other keyword is an error: options such as `votes`
+    are given to `load`.
     """
 
     def __init__(self, native: _native.Model) -> None:

@@ -9,14 +9,15 @@ using data::Meaning;
 
 TEST(CodeBook, FollowsTheStandardUnlessToldOtherwise) {
   const data::CodeBook plain;
-  EXPECT_EQ(plain.meaning_of(1, /*asprs=*/true), Meaning::kUnlabelled);
-  EXPECT_EQ(plain.meaning_of(18, true), Meaning::kNoise);
-  EXPECT_EQ(plain.meaning_of(0, false), Meaning::kClass);
+  const io::ScanFile::Facts las{.asprs_codes = true};
+  EXPECT_EQ(plain.meaning_of(1, las), Meaning::kUnlabelled);
+  EXPECT_EQ(plain.meaning_of(18, las), Meaning::kNoise);
+  EXPECT_EQ(plain.meaning_of(0, {}), Meaning::kClass);
   const data::CodeBook told{{{0, "Ignore"}, {1, "car"}, {7, "Low Point (noise)"}}, {18}};
-  EXPECT_EQ(told.meaning_of(0, false), Meaning::kUnlabelled);
-  EXPECT_EQ(told.meaning_of(1, true), Meaning::kClass);
-  EXPECT_EQ(told.meaning_of(7, true), Meaning::kNoise);
-  EXPECT_EQ(told.meaning_of(18, true), Meaning::kClass);
+  EXPECT_EQ(told.meaning_of(0, {}), Meaning::kUnlabelled);
+  EXPECT_EQ(told.meaning_of(1, las), Meaning::kClass);
+  EXPECT_EQ(told.meaning_of(7, las), Meaning::kNoise);
+  EXPECT_EQ(told.meaning_of(18, las), Meaning::kClass);
   EXPECT_THAT(told.codes_of({"65", "Car"}, ""), testing::ElementsAre(1, 65));
 }
 
@@ -34,7 +35,7 @@ TEST(IntensityRanks, AreTheSameOnAnySensorsScale) {
 
 TEST(Scan, FindsEveryPointOfAnAreaWithoutReadingTheRest) {
   const data::Scan scan = grid_scan({5e5, 5e6, 0}, 200);
-  EXPECT_NEAR(scan.spacing(), std::numbers::sqrt2, 1e-6);
+  EXPECT_NEAR(scan.stats().spacing, std::numbers::sqrt2, 1e-6);
   const data::Area area{{5e5 + 10, 5e6 + 95}, {5e5 + 40, 5e6 + 105}};
   int64_t found = 0;
   scan.store->for_each_leaf(area, [&](auto leaf) {

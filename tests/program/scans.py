@@ -76,8 +76,8 @@ def assert_exact_copy(source, copy):
 
     new.classification = old.classification
     size = old.point_format.size
-    assert new.point_format.size == size + 5
+    assert new.point_format.size == size + 6
     assert np.array_equal(
-        new.points.array.view(np.uint8).reshape(-1, size + 5)[:, :size],
+        new.points.array.view(np.uint8).reshape(-1, size + 6)[:, :size],
         old.points.array.view(np.uint8).reshape(-1, size),
     ), source

@@ -7,6 +7,7 @@ import sys
 import laspy
 import numpy as np
 import pytest
+import trimesh
 from helpers import ROOT, ok, relative_error
 from safetensors.numpy import load_file
 
@@ -108,3 +109,22 @@ def test_an_unfinished_run_resumes_to_the_same_losses_and_weights(name, data, tm
         )
     )
     assert relative_error(resumed - stopped, wanted - stopped) < 0.02
+
+
+def test_the_first_command_resumes_a_run_from_before_its_recipe_changed(data, tmp_path):
+    name = "unfinished-segment"
+    run, expected = copy_of(name, tmp_path), EXPECTED[name]
+    recipe = tmp_path / "today.yaml"
+    recipe.write_text(f"like: {FOLDER.parent / 'recipes' / name}.yaml\ninput: {{ slope: 0.5 }}\n")
+    command = ("finetune", data / "survey", "--task", "segment", "--recipe", recipe, "--out", run)
+    for _ in range(2):
+        ok(*command, *EXACT)
+    assert losses_of(run)[expected["stopped_at"] :] == pytest.approx(expected["losses"], rel=1e-3)
+    assert ok("info", run)["format"] == 1
+
+
+def test_a_model_of_shapes_still_reads_glb_with_its_axes_as_stored(tmp_path):
+    for suffix in ("glb", "ply"):
+        trimesh.creation.cone(1, 3).export(tmp_path / f"cone.{suffix}")
+    ok("embed", FOLDER / "unfinished-shapes", tmp_path, "--out", tmp_path / "x.npy", *EXACT)
+    np.testing.assert_allclose(*np.load(tmp_path / "x.npy"), atol=1e-4)
