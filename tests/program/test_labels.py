@@ -83,7 +83,8 @@ def test_overlap_and_key_points_are_no_classes(segmenter, point_format, classes,
     assert list(begin(path, tmp_path / "run")[1]) == classes
     assert list(begin(path, tmp_path / "named", "--classes", "2,8,12")[1]) == [2, 8, 12]
     ok("predict", segmenter, path, "--out", tmp_path / "b.laz")
-    assert np.unique(laspy.read(tmp_path / "b.laz").classification).tolist() == classes
+    out = laspy.read(tmp_path / "b.laz")
+    assert np.array_equal(out.confidence > 0, (codes != 8) | (8 not in classes))
 
 
 def test_a_map_in_training_equals_recoded_files_and_is_remembered(tmp_path):

@@ -115,7 +115,8 @@ def test_the_first_command_resumes_a_run_from_before_its_recipe_changed(data, tm
     name = "unfinished-segment"
     run, expected = copy_of(name, tmp_path), EXPECTED[name]
     recipe = tmp_path / "today.yaml"
-    recipe.write_text(f"like: {FOLDER.parent / 'recipes' / name}.yaml\ninput: {{ slope: 0.5 }}\n")
+    before = (FOLDER.parent / "recipes" / f"{name}.yaml").read_text()
+    recipe.write_text(before.replace("input: {", "input: { slope: 0.5,"))
     command = ("finetune", data / "survey", "--task", "segment", "--recipe", recipe, "--out", run)
     for _ in range(2):
         ok(*command, *EXACT)

@@ -53,7 +53,7 @@ int brightest_bin(const std::vector<data::IntensityCount>& counts) {
 std::optional<double> floor_of(const std::vector<data::Scan>& scans,
                                const std::vector<size_t>& members) {
   constexpr double kWideGap = 0.5;  // in metres
-  constexpr size_t kOneIn = 50;
+  constexpr size_t kOneIn = 10;
   std::vector<double> lowest;
   size_t points = 0;
   for (const size_t member : members) {

@@ -12,6 +12,7 @@ namespace {
 constexpr float kBlockWidth = 8;
 constexpr float kBlockHeight = 3;
 constexpr int64_t kFewestPointsOfCore = 4;
+constexpr int64_t kFewestPointsOfSurface = 30;
 constexpr float kWidestSpeck = 10;
 constexpr float kWidestCluster = 40;
 constexpr float kLeastDepth = 3;
@@ -26,9 +27,11 @@ struct Component {
     return std::max(extent[0].high - extent[0].low, extent[1].high - extent[1].low);
   }
 
+  bool is_speck() const { return points < kFewestPointsOfSurface || width() <= kWidestSpeck; }
+
   /// The floor of a yard is small too, but it is open to the sky.
   bool is_surface() const {
-    return width() > (2 * covered > points ? kWidestCluster : kWidestSpeck);
+    return !is_speck() && (2 * covered <= points || width() > kWidestCluster);
   }
 };
 
@@ -103,7 +106,7 @@ Tensor find_low_noise(const Tensor& xyz) {
   // A cluster that is level with a surface farther off is ground that a roof or a tree cuts off.
   const HeightGrid far(places, 4, surfaces);
   for (size_t block = 0; block < own.size(); ++block) {
-    if (components[block].width() > kWidestSpeck && !lies_below(block, far.around_item(block)))
+    if (!components[block].is_speck() && !lies_below(block, far.around_item(block)))
       surfaces[block] = own[block];
   }
   // The nearest surfaces decide, as those far down a slope may be lower than the noise.
