@@ -54,3 +54,4 @@ dependencies:
   - pytest-xdist
   - ruff
   - mypy
+  - eslint
