@@ -18,7 +18,7 @@ ruff format --check
 ruff check
 mypy
 (cd src/pointveil/report/page && sed -n 's/^{{\(.*\.js\)}}$/\1/p' report.html | xargs cat) |
-  eslint --stdin --stdin-filename report.js
+  CONDA_PREFIX=$PWD/.env eslint --stdin --stdin-filename report.js
 # The build's batches of files, as each unit costs seconds for LibTorch's headers alone.
 python -c 'import json; print(*(unit["file"] for unit in json.load(open("build/compile_commands.json"))
   if "precompiled" not in unit["file"]), sep="\0", end="")' |

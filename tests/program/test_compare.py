@@ -65,7 +65,7 @@ def test_labels_beyond_the_limit_change_nothing(tmp_path):
         done = call(
             "finetune", tmp_path / name, *SEGMENT, *limited, "--out", tmp_path / f"{name}.run"
         )
-        assert "are 1 ground, 0 high vegetation, 0 building" in done.stderr
+        assert "2 ground: 1, 5 high vegetation: 0, 6 building: 0" in done.stderr
         return model_bytes(tmp_path / f"{name}.run")[-2000:]
 
     assert model("a", lambda codes: codes) == model("b", lambda c: np.where(c > 2, 11 - c, c))

@@ -70,7 +70,7 @@ def test_the_colour_of_gaussian_splats_is_used(segmenter, tmp_path):
         tmp_path / "b.ply", "vertex", **dict(zip(CHANNELS, COLOUR.T.astype("u1"), strict=True))
     )
     copy = as_ply(segmenter, tmp_path / "a.ply")[0]["vertex"].data.copy()
-    assert copy.dtype.names == (*splats.dtype.names, "confidence", "label")
+    assert copy.dtype.names == (*splats.dtype.names, "confidence", "label", "pointveil_label")
     assert np.array_equal(copy["f_dc_1"], splats["f_dc_1"])
     ok("predict", segmenter, tmp_path / "b.ply", "--out", tmp_path / "c.ply")
     coloured = plyfile.PlyData.read(tmp_path / "c.ply")["vertex"]

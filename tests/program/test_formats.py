@@ -126,7 +126,7 @@ def test_every_output_keeps_each_point_in_its_place(segmenter, tmp_path):
     np.testing.assert_array_equal(array[:, :6], np.c_[xyz, colour])
     assert np.array_equal(labels >= 0, finite)
     np.testing.assert_allclose(
-        np.loadtxt(tmp_path / "out.csv", delimiter=",", skiprows=1), array, atol=1e-7
+        np.loadtxt(tmp_path / "out.csv", delimiter=",", skiprows=1), np.c_[array, labels], atol=1e-7
     )
     ply, pcd = (
         plyfile.PlyData.read(tmp_path / "out.ply")["vertex"],
@@ -176,7 +176,8 @@ def test_text_keeps_its_words_as_text(segmenter, tmp_path):
     assert ok("predict", segmenter, tmp_path / "in", "--out", tmp_path / "out")["files"] == 1
     with (tmp_path / "out/a.csv").open() as file:
         header, first, second, *_ = csv.reader(file)
-    assert header == ["id", "X", "Y", "Z", "'@note", "Class", "confidence", "original_class"]
+    assert header[:6] == ["id", "X", "Y", "Z", "'@note", "Class"]
+    assert header[6:] == ["confidence", "original_class", "pointveil_class"]
     assert (first[0], first[4], second[4], second[7]) == ("00000", "'=1+1", 'oak, "old"', "-1")
     assert first[5] in {"2", "5", "6"}
     result = ok("predict", segmenter, tmp_path / "in", "--format", "laz", "--out", tmp_path / "out")

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from helpers import PARTS, ok, refused, tool, write_ply
 
-ROW = np.dtype([("xyz", "<f8", 3), ("confidence", "<f4"), ("part", "<i4")])
+ROW = np.dtype(
+    [("xyz", "<f8", 3), ("confidence", "<f4"), ("part", "<i4"), ("pointveil_part", "<i4")]
+)
 
 
 def rows_of(path, count):
@@ -71,7 +73,11 @@ def test_a_mesh_keeps_its_faces(part_labeller, tmp_path):
     (tmp_path / "a.off").write_text("OFF\n4 2 0\n0 0 0\n1 0 0\n0 1 0\n0 0 3\n3 0 1 2\n3 0 1 3\n")
     ok("predict", part_labeller, tmp_path / "a.off", "--out", tmp_path / "a.ply")
     facts = ok("info", tmp_path / "a.ply")
-    assert (facts["points"], facts["faces"], facts["fields"]) == (4, 2, ["confidence", "part"])
+    assert (facts["points"], facts["faces"], facts["fields"]) == (
+        4,
+        2,
+        ["confidence", "part", "pointveil_part"],
+    )
 
 
 def test_ply_files_without_classes_are_one_category(tmp_path):

@@ -83,7 +83,7 @@ def test_labels_do_not_depend_on_old_labels_place_or_unit(segmenter, plain, tmp_
         )
     in_mm = write_las(tmp_path / "a.laz", XYZ, CODES, scale=10)
     assert_same(predicted(segmenter, in_mm, "--unit", "mm"), plain)
-    assert "--unit" in ok("predict", segmenter, in_mm, "--out", tmp_path / "b.laz")["warnings"][0]
+    assert "--unit mm" in refused(1, "predict", segmenter, in_mm, "--out", tmp_path / "b.laz")
 
 
 def test_colour_depth_and_intensity_range_do_not_matter(segmenter, plain, tmp_path):
@@ -208,14 +208,18 @@ def test_ply_is_labelled_like_las_and_otherwise_exact(encoding, label, segmenter
     assert ok("predict", segmenter, source, "--out", out)["kept"] == 1
     new_header, body = out.read_bytes().split(b"end_header\r\n")
     added = "original_class" if label else "label"
-    assert f"confidence\r\nproperty int {added}\r\nelement other".encode() in new_header
-    dtype = [*table.dtype.descr, ("confidence", order + "f4"), (added, order + "i4")]
+    predicted = "pointveil_classification" if label else "pointveil_label"
+    lines = f"confidence\r\nproperty int {added}\r\nproperty int {predicted}\r\nelement other"
+    assert lines.encode() in new_header
+    dtype = [*table.dtype.descr, ("confidence", order + "f4")]
+    dtype += [(added, order + "i4"), (predicted, order + "i4")]
     assert body.endswith(b"7")
     rows = body[:-1]
     new = (
         np.loadtxt(rows.splitlines(), dtype) if encoding == "ascii" else np.frombuffer(rows, dtype)
     )
     assert np.array_equal(np.delete(new[label or "label"], 5), plain.classification)
+    assert np.array_equal(new[predicted], np.insert(np.int32(plain.classification), 5, -1))
     for name in table.dtype.names:
         assert np.array_equal(new[added if name == label else name], table[name], equal_nan=True)
     assert ok("predict", segmenter, source, "--out", out)["skipped"] == 1

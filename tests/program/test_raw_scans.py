@@ -76,7 +76,7 @@ def test_a_low_density_is_named_and_a_far_lower_one_is_refused(segmenter, tmp_pa
     sparse = ok("predict", segmenter, write_ply(tmp_path / "a.ply", xyz[::10]), *out)
     assert any("density" in warning for warning in sparse["warnings"])
     assert "unit" not in str(sparse["warnings"])
-    xyz, _ = landscape(7, side=200)
+    xyz, _ = landscape(7, side=260)
     path = write_ply(tmp_path / "b.ply", xyz[::100])
     assert "density" in refused(1, "predict", segmenter, path, "--out", tmp_path / "c.ply")
 

@@ -56,6 +56,16 @@ def test_files_from_other_programs_are_copied_exactly(shared, segmenter, tmp_pat
 
 def test_a_minute_of_training_labels_an_airborne_survey(shared, tmp_path):
     data = shared / "data" / "aerial"
-    options = ("--task", "segment", "--classes", "2,3,4,5,6", "--steps", 150)
+    options = ("--task", "segment", "--classes", "2,3,4,5,6", "--steps", 500)
     ok("finetune", data, *options, "--out", tmp_path)
     assert ok("evaluate", tmp_path, data)["miou"] > 65
+
+    def miou(name, *flags):
+        return ok("evaluate", tmp_path, shared / "faults/scans" / name, *flags)["miou"]
+
+    clean = miou("clean.laz")
+    assert miou("one-low-point.laz") == pytest.approx(clean, abs=0.5)
+    assert miou("y-up.laz", "--up", "y") == pytest.approx(clean, abs=3)
+    assert miou("slope30.laz") > clean - 12  # without the augmentation it falls by 50
+    for name, flag in (("feet.laz", "--unit ft"), ("y-up.laz", "--up y")):
+        assert flag in refused(1, "evaluate", tmp_path, shared / "faults/scans" / name)

@@ -164,8 +164,8 @@ def test_the_data_efficient_lists_choose_the_labels(zipped, convert, tmp_path):
             "finetune", data, *SEGMENT, "--labels", labels, "--steps", 0, "--out", tmp_path / out
         ).stderr
 
-    assert "19 floor, 21 other furniture" in note("20/scene", "a")
-    assert "19 floor, 21 other furniture" in note(points.rename(tmp_path / "mine"), "b")
+    assert "2 floor: 19, 39 other furniture: 21" in note("20/scene", "a")
+    assert "2 floor: 19, 39 other furniture: 21" in note(points.rename(tmp_path / "mine"), "b")
     assert "scenes/5.txt lists" in note("5%", "c")
     torch.save({SCENES[0]: convert([POINTS])}, tmp_path / "mine")
     assert "labels point 600" in note(tmp_path / "mine", "d")

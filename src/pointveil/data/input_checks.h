@@ -11,7 +11,7 @@
 namespace pointveil::data {
 
 /// Below so many points, a scan's statistics are too uncertain to refuse it on.
-inline constexpr int64_t kFewestPointsToJudge = 1000;
+inline constexpr int64_t kFewestPointsToJudge = 2500;
 
 /// The axis, 0 or 1, that points up in a scan that plainly lies on its side.
 std::optional<size_t> sideways_up_axis(const ScanStats& scan, const ScanStats& trained = {});

@@ -8,7 +8,6 @@
 #include "pointveil/transforms/elastic.h"
 #include "pointveil/transforms/low_noise.h"
 #include "pointveil/transforms/scene_features.h"
-#include "pointveil/transforms/terrain.h"
 
 namespace pointveil::transforms {
 namespace {
@@ -22,7 +21,7 @@ constexpr double kLatticePhase = 0.37191;
 
 // The shares of the crops that are bent to random terrain, and that are thinned.
 constexpr double kBentShare = 0.7;
-constexpr double kThinnedShare = 0.35;
+constexpr double kThinnedShare = 0.2;
 
 constexpr double kTerrainWidth = 32;  // in voxels
 
@@ -71,6 +70,7 @@ void SceneInput::declare_common(Settings& settings) {
   settings.read("window", window, 1, 2048);
   settings.read("colour_shift", colour_shift, 0, 1);
   settings.read("field_dropout", field_dropout, 0, 1);
+  settings.read("slope", slope, 0, 2);
 }
 
 void SceneInput::declare(Settings& settings) {
@@ -79,7 +79,6 @@ void SceneInput::declare(Settings& settings) {
   settings.read("balance", balance, 0, 1);
   settings.read("jitter", jitter, 0, 0.3);
   settings.read("elastic", elastic, 0, 10);
-  settings.read("slope", slope, 0, 2);
   settings.read("low_noise", low_noise, 0, 1);
   settings.read("min_density", min_density, 0.001, 1);
   settings.require(features == "paper" || features == "local", "features", "be paper or local");
@@ -124,6 +123,11 @@ PointCloud SceneInput::degraded(PointCloud crop, Random& random) const {
   return crop;
 }
 
+std::optional<RandomTerrain> SceneInput::random_terrain(Random& random) const {
+  if (slope == 0 || random.uniform() >= kBentShare) return std::nullopt;
+  return RandomTerrain(slope, kTerrainWidth, random);
+}
+
 PointCloud SceneInput::augmented(PointCloud crop, Random& random) const {
   if (thin) crop = one_point_of_each_voxel(crop, voxel);
 
@@ -135,8 +139,7 @@ PointCloud SceneInput::augmented(PointCloud crop, Random& random) const {
     xyz = distort_elastically(xyz, 6, 40 * elastic, random);
     xyz = distort_elastically(xyz, 20, 160 * elastic, random);
   }
-  if (slope > 0 && random.uniform() < kBentShare)
-    xyz.select(1, 2) += RandomTerrain(slope, kTerrainWidth, random).heights_at(xyz);
+  if (const auto terrain = random_terrain(random)) xyz.select(1, 2) += terrain->heights_at(xyz);
   // At inference a tile's lowest point may lie anywhere on the lattice.
   const Tensor phase =
       at::rand({3}, random.generator()) * (features == "paper" ? 0 : kLatticePeriod);

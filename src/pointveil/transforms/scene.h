@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "pointveil/core/point_cloud.h"
 #include "pointveil/core/random.h"
 #include "pointveil/core/settings.h"
+#include "pointveil/transforms/terrain.h"
 
 namespace pointveil::transforms {
 
@@ -54,6 +56,9 @@ struct SceneInput {
   /// A crop in metres, at times thinned or with low noise. It has the field "label".
   /// This comes before `augmented`, as all the views of a crop must have the same points.
   PointCloud degraded(PointCloud crop, Random& random) const;
+
+  /// The terrain, in voxels, that a crop is to be bent to, if it is.
+  std::optional<RandomTerrain> random_terrain(Random& random) const;
 
   /// In voxels, and with the attributes that the model may see. Which points stay, and their order,
   /// does not depend on `random`.

@@ -9,17 +9,22 @@ bool turns_glb(const Config& config) {
 
 double usual_roughness(double spacing) { return 0.03 * spacing; }
 
-void continue_as(const Config& stored, const std::vector<std::string>& changes, Config& wanted) {
+void continue_as(const Config& stored, const RecipeChoice& recipe, Config& wanted) {
   if (stored.format > 1) return;
   wanted.format = stored.format;
-  Json& input = wanted.settings["input"];
-  for (const std::string key : {"slope", "low_noise", "min_density"}) {
+  const auto keep_stored = [&](const std::string& section, const std::string& key) {
     const auto sets_it = [&](const std::string& change) {
-      return change.starts_with("input." + key + "=");
+      return change.starts_with(fmt::format("{}.{}=", section, key));
     };
-    if (input.contains(key) && std::ranges::none_of(changes, sets_it))
-      input[key] = stored.settings["input"].value(key, input[key]);
-  }
+    Json& settings = wanted.settings[section];
+    if (settings.contains(key) && std::ranges::none_of(recipe.overrides, sets_it))
+      settings[key] = stored.settings[section].value(key, settings[key]);
+  };
+  for (const char* key : {"slope", "low_noise", "min_density"}) keep_stored("input", key);
+  if (wanted.settings["input"].value("voxel", 1.0) == 0) keep_stored("input", "voxel");
+  if (wanted.recipe.starts_with("segment-small") && !recipe.steps && !recipe.epochs &&
+      stored.settings["train"]["length"] == 2000)
+    keep_stored("train", "length");
 }
 
 }  // namespace pointveil

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "pointveil/workflows/config.h"
+#include "pointveil/workflows/recipes.h"
 
 // What runs of an earlier format mean today. A run keeps its format when it is resumed.
 //
 // Format 1 read GLB files with their axes as stored, had no augmentation for slope, low noise or
-// density, and recorded of its training scans only their spacing.
+// density, and trained the small segmentation recipes for 2,000 steps. Of its training scans it
+// recorded only their spacing, which it estimated in another way.
 
 namespace pointveil {
 
@@ -15,8 +17,8 @@ bool turns_glb(const Config& config);
 /// For a run that did not record it: the roughness that scans with this spacing usually have.
 double usual_roughness(double spacing);
 
-/// Makes `wanted` the same command as it was when `stored` began, so that it resumes that run. Only
-/// the `changes` ("key=value") that the user made to the recipe are kept.
-void continue_as(const Config& stored, const std::vector<std::string>& changes, Config& wanted);
+/// Gives `wanted` the defaults that `stored` began with, so that repeating a run's first command
+/// resumes it. What the user changed in `recipe` stays.
+void continue_as(const Config& stored, const RecipeChoice& recipe, Config& wanted);
 
 }  // namespace pointveil

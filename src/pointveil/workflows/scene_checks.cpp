@@ -90,8 +90,11 @@ std::vector<std::string> check_scan(const SavedModel& model, const transforms::S
     warnings.push_back(fmt::format("{} has no {}, which the training data had.", scan.path.string(),
                                    fmt::join(lacking, " or ")));
   }
-  if (can_compare && (stats.spacing > 2 * trained.spacing || 3 * stats.spacing < trained.spacing))
-    warnings.push_back(density_text(scan, stats, trained) + ".");
+  if (can_compare && (stats.spacing > 2 * trained.spacing || 3 * stats.spacing < trained.spacing)) {
+    const auto unit = data::likelier_unit(stats, trained, scan.summary.scales[0]);
+    warnings.push_back(density_text(scan, stats, trained) + "." +
+                       (unit ? fmt::format(" If its unit is {0}, give --unit {0}.", *unit) : ""));
+  }
   return warnings;
 }
 

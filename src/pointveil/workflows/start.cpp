@@ -101,7 +101,7 @@ Json start(const TrainRequest& request, Config config, Monitor& monitor) {
   RunFolder folder{request.out};
   folder.check_free_or_run();
   if (folder.holds_run() && !request.overwrite && !request.beside_other_runs)
-    continue_as(folder.read_config(), request.recipe.overrides, config);
+    continue_as(folder.read_config(), request.recipe, config);
   const TrainingSet data = TrainingSet::read(request.data, config, monitor);
   if (request.beside_other_runs) folder = first_that_suits(folder, config);
   return start_or_resume(folder, std::move(config), data, request.compute, request.overwrite,
