@@ -5,7 +5,7 @@ input:
   margin: 64
   points: 11000
   balance: 0.3
-  jitter: 0.03
+  jitter: 0.01
   elastic: 0
   colour_shift: 0.1
   field_dropout: 0.2

@@ -5,7 +5,7 @@ input:
   margin: 64
   points: 11000
   balance: 0.3
-  jitter: 0.03 # heights define classes such as low and medium vegetation, so they are hardly bent
+  jitter: 0.01 # heights define classes such as low and medium vegetation, so they are hardly bent
   elastic: 0
   colour_shift: 0.1
   field_dropout: 0.2
@@ -18,7 +18,7 @@ encoder:
   blocks: 1
 task:
   name: segment
-  queries: 5000
+  queries: 11000
   merge: [32]
   point_features: true
 train:

@@ -158,6 +158,55 @@ def test_each_folder_may_have_codes_of_its_own(segmenter, tmp_path):
     assert [row["points"] for row in rows] == [2 * (codes == code).sum() for code in (2, 5, 6)]
 
 
+def test_a_merge_by_names_is_remembered_and_scores_alike_from_any_folder(segmenter, tmp_path):
+    xyz, codes = landscape(0)
+    tile = write_las(tmp_path / "data/test/a.laz", xyz, codes)
+    shutil.copytree(tile.parent, tmp_path / "data/train")
+    names = "2 - ground\n5\u00a0raised\n6 raised\n"
+    (tmp_path / "data/classes.txt").write_text(names)
+    assert begin(tmp_path / "data", tmp_path / "run")[1] == {2: "ground", 5: "raised"}
+    assert ok("evaluate", tmp_path / "run", tile)["scored"] == len(xyz)
+
+    merged = ok("evaluate", segmenter, tile, "--map", "6=5")["confusion"]
+    (tmp_path / "data/classes.txt").rename(tile.parent / "classes.txt")
+    for path in (tmp_path / "data", tile):
+        assert ok("evaluate", segmenter, path)["confusion"] == merged
+
+
+def test_an_output_has_the_models_codes_and_so_have_its_corrections(segmenter, tmp_path):
+    xyz, codes = landscape(0)
+    source = write_las(tmp_path / "a.laz", xyz, recoded(codes, ground=6, roof=2))
+    (tmp_path / "classes.txt").write_text("6 ground\n2 building\n")
+    before = ok("evaluate", segmenter, source)["confusion"]
+    ok("predict", segmenter, source, "--out", tmp_path / "b.laz", "--keep", "ground")
+    las = laspy.read(tmp_path / "b.laz")
+    assert set(np.array(las.classification)[codes == 2]) == {2}
+    assert (las.classification != codes).any()
+    las.classification = codes
+    las.write(tmp_path / "b.laz")
+    assert ok("evaluate", segmenter, tmp_path / "b.laz")["confusion"] == before
+
+
+def test_each_field_of_labels_has_its_own_ground_truth(segmenter, tmp_path):
+    xyz, codes = landscape(0)
+    a = write_ply(tmp_path / "a.ply", xyz, label=codes, other=codes[::-1])
+    b, c = tmp_path / "b.ply", tmp_path / "c.ply"
+    ok("predict", segmenter, a, "--out", b)
+    ok("predict", segmenter, b, "--out", c, "--label-field", "other")
+    for field in ("label", "other"):
+        scores = [ok("evaluate", segmenter, path, "--label-field", field) for path in (a, b, c)]
+        assert scores[0]["confusion"] == scores[1]["confusion"] == scores[2]["confusion"]
+
+
+def test_an_output_beside_a_labels_file_changes_no_score(segmenter, tmp_path):
+    xyz, codes = landscape(0)
+    source = write_ply(tmp_path / "a.ply", xyz)
+    np.savetxt(tmp_path / "a.labels", codes, "%d")
+    before = ok("evaluate", segmenter, tmp_path)["miou"]
+    ok("predict", segmenter, source, "--out", tmp_path / "a.pcd")
+    assert ok("evaluate", segmenter, tmp_path)["miou"] == before
+
+
 def test_the_mean_is_over_the_classes_that_the_data_has(segmenter, tmp_path):
     xyz, codes = landscape(9)
     path = write_ply(tmp_path / "a.ply", xyz, label=recoded(codes, tree=6))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import trimesh
 from boxes import best_ious, found_in, write_boxes, yard
-from helpers import call, ok, refused, start, wait_until, write_ply
+from helpers import TINY, call, ok, refused, start, wait_until, write_ply
 from scans import MSP, SEGMENT, landscape, write_las
 
 import pointveil
@@ -154,6 +154,39 @@ def test_a_detector_keeps_the_files_axes_and_ignores_low_noise(detector, tmp_pat
         ok("evaluate", detector, tmp_path / "y.ply", "--up", "y"),
     )
     assert scores[0]["ap_bev"] == scores[1]["ap_bev"] > 0
+
+
+def test_a_detector_finds_the_same_boxes_on_a_hillside(detector, tmp_path):
+    yards = [yard(100 + i)[0] + [6 * (i % 3), 6 * (i // 3), 0] for i in range(9)]
+    xyz = np.concatenate(yards)
+    found = []
+    for slope in (0, 0.4):
+        path = write_ply(tmp_path / f"{slope}.ply", xyz + slope * xyz[:, :1] * [0, 0, 1])
+        ok("predict", detector, path, "--out", tmp_path / "out.json", "--overwrite")
+        found.append(found_in(tmp_path / "out.json")[0])
+    level, sloping = found
+    nearest = np.linalg.norm(sloping[:, None, :2] - level[:, :2], axis=2).argmin(0)
+    np.testing.assert_allclose(
+        sloping[nearest, 2] - 0.4 * sloping[nearest, 0], level[:, 2], atol=0.08
+    )
+
+
+def test_a_remembered_up_axis_goes_before_that_of_glb(tmp_path):
+    trimesh.creation.cone(1, 3).export(tmp_path / "cone.glb")
+    ok(
+        "pretrain",
+        tmp_path / "cone.glb",
+        *TINY,
+        "--up",
+        "z",
+        "--steps",
+        0,
+        "--out",
+        tmp_path / "run",
+    )
+    for name, options in (("a.npy", ()), ("b.npy", ("--up", "z"))):
+        ok("embed", tmp_path / "run", tmp_path / "cone.glb", "--out", tmp_path / name, *options)
+    assert np.array_equal(np.load(tmp_path / "a.npy"), np.load(tmp_path / "b.npy"))
 
 
 def test_info_and_finetune_give_one_spacing(tmp_path):

@@ -1,5 +1,6 @@
 #include "pointveil/transforms/degrade.h"
 #include "pointveil/transforms/frame.h"
+#include "pointveil/transforms/ground_plane.h"
 #include "pointveil/transforms/low_noise.h"
 #include "pointveil/transforms/scene_features.h"
 #include "pointveil/transforms/terrain.h"
@@ -39,11 +40,33 @@ TEST(LowNoise, ChangesNoFeatureOfAnyOtherPoint) {
     const Tensor ground = hillside(0.06 * static_cast<double>(seed), random);
     const Tensor noisy = at::cat({ground, noise_below(ground, 1 + 60 * seed, random)});
     EXPECT_TRUE(find_low_noise(noisy).equal(at::arange(noisy.size(0)) >= ground.size(0))) << seed;
-    const Tensor features = transforms::local_features(noisy, without_attributes(noisy));
+    const Tensor features =
+        transforms::local_features(noisy, without_attributes(noisy), find_low_noise(noisy));
     EXPECT_TRUE(all_finite(features));
     EXPECT_TRUE(features.slice(0, 0, ground.size(0))
                     .equal(transforms::local_features(ground, without_attributes(ground))));
   }
+}
+
+TEST(LowNoise, IsFoundUnderSolidGroundWhenItIsShallowPlentifulOrASheet) {
+  Random random("plenty");
+  const Tensor ground = hillside(0.3, random);
+  const Tensor shallow = ground.slice(0, 0, 600) - slab(600, {0, 0, 5}, {0, 0, 4}, random);
+  for (const Tensor& noise : {shallow, slab(900, {0, 0, 100}, {120, 120, 0}, random)}) {
+    const Tensor found = find_low_noise(at::cat({ground, noise}));
+    EXPECT_FALSE(found.slice(0, 0, ground.size(0)).any().item<bool>());
+    EXPECT_GT(found.slice(0, ground.size(0)).mean(at::kDouble).item<double>(), 0.99);
+  }
+}
+
+TEST(GroundSlope, IsThatOfTheGroundAndNotOfWhatStandsOnIt) {
+  Random random("slope");
+  const Tensor xyz =
+      at::cat({hillside(0.2, random), slab(9000, {0, 0, 230}, {60, 60, 30}, random)});
+  const auto [along_x, along_y] = transforms::ground_slope(xyz, 6);
+  EXPECT_NEAR(along_x, 0.2, 0.01);
+  EXPECT_NEAR(along_y, 0, 0.01);
+  EXPECT_EQ(transforms::ground_slope(xyz, 50)[0], 0);
 }
 
 TEST(LowNoise, IsNotTheFloorOfAYardOrGroundUnderForest) {

@@ -33,7 +33,9 @@ std::string bare(std::string_view cell) {
 
 std::vector<Line> class_lines_in(std::string_view text) {
   constexpr size_t kLongestLine = 500;
-  static const std::regex coded(R"re("?(\d{1,9})"?(?:[ \t]*[,;:=][ \t]*|[ \t]+)(.+))re");
+  static const std::regex coded(R"re("?(\d{1,9})"?(?:[ \t]*[,;:=][ \t]*|[ \t]+-[ \t]+|[ \t]+|)re"
+                                "\xC2\xA0"
+                                R"re()(.+))re");
   std::vector<Line> lines;
   for (io::TextScanner scanner(text); scanner.next_line();) {
     if (scanner.rest_of_line().size() > kLongestLine) scanner.fail("it is too long for a name");

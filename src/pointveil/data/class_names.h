@@ -12,7 +12,7 @@ namespace pointveil::data {
 using ClassNames = std::map<int64_t, std::string>;
 
 /// Reads a classes.txt. Its lines are either all "code name", or names whose codes count from 0.
-/// Spaces, a tab, a comma, a semicolon or a colon may part code and name.
+/// Spaces, a tab, a comma, a semicolon, a colon or a dash between spaces may part code and name.
 /// Several codes may have one name.
 ClassNames parse_class_names(std::string_view text);
 

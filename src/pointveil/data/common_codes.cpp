@@ -104,6 +104,15 @@ class CodeAssigner {
 
 }  // namespace
 
+CodeMap CommonCodes::merges_of(const ClassNames& table) const {
+  CodeMap merges = from_table.at(table);
+  std::erase_if(merges.targets, [&](const auto& rule) {
+    return !table.contains(rule.second) ||
+           loose_key(table.at(rule.second)) != loose_key(table.at(rule.first));
+  });
+  return merges;
+}
+
 CommonCodes CommonCodes::of(const ClassNames& root, std::span<const ClassNames> tables,
                             const ClassNames& model_classes) {
   const CodeAssigner assigner(root, tables, model_classes);

@@ -14,6 +14,9 @@ struct CommonCodes {
   ClassNames names;                          ///< by common code
   std::map<ClassNames, CodeMap> from_table;  ///< for each table of names that a folder has
 
+  /// The rules of `from_table` that join codes which have one name in `table`.
+  CodeMap merges_of(const ClassNames& table) const;
+
   /// `tables` are the distinct names that hold for the scans, and `root` those of the whole set.
   static CommonCodes of(const ClassNames& root, std::span<const ClassNames> tables,
                         const ClassNames& model_classes);

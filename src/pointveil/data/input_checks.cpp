@@ -9,11 +9,11 @@ bool is_upended_terrain(const ScanStats& scan, size_t up) {
   constexpr double kTallerThanForest = 100;
   const auto& [spacing, height, roughness, facing, extent] = scan;
   const bool faces_sideways =
-      facing[up] > 0.1 && facing[up] > 8 * facing[2] && facing[up] > 4 * facing[1 - up];
-  const bool is_standing_sheet =
-      facing[up] >= facing[2] && 3 * extent[up] < std::min(extent[2], extent[1 - up]);
-  return (faces_sideways && extent[2] > kTallerThanRoom) ||
-         (is_standing_sheet && extent[2] > kTallerThanForest);
+      facing[up] > 0.03 && facing[up] > 8 * facing[2] && facing[up] > 4 * facing[1 - up];
+  const bool is_sheet = 3 * extent[up] < std::min(extent[2], extent[1 - up]);
+  if (extent[2] > kTallerThanForest && is_sheet && facing[up] >= facing[2]) return true;
+  return extent[2] > kTallerThanRoom &&
+         (faces_sideways || (is_sheet && facing[up] > 2 * facing[2]));
 }
 
 /// It is taller than any training scan, but would be like them with `up` as its vertical.
@@ -25,9 +25,8 @@ bool fits_better_upended(const ScanStats& scan, const ScanStats& trained, size_t
 
 /// The negative log-likelihood of a ratio of lengths. A Cauchy distribution of its logarithm keeps
 /// one odd statistic, such as the height of a bare field, from outvoting the others.
-double misfit(double ratio) {
-  constexpr double kUsualLogRatio = 0.5;
-  return std::log1p(std::pow(std::log(ratio) / kUsualLogRatio, 2));
+double misfit(double ratio, double usual_log_ratio) {
+  return std::log1p(std::pow(std::log(ratio) / usual_log_ratio, 2));
 }
 
 }  // namespace
@@ -41,31 +40,29 @@ std::optional<size_t> sideways_up_axis(const ScanStats& scan, const ScanStats& t
 
 std::optional<std::string> likelier_unit(const ScanStats& scan, const ScanStats& trained,
                                          double metres) {
-  constexpr double kMarginOfEachStatistic = 0.8;
-  constexpr double kFarthestSpacing = 2.5;
+  constexpr double kMargin = 2;  // more than the spacing alone gives for feet
+  constexpr double kMarginOfSpacing = 1;
+  constexpr double kSpread = 0.5;
+  constexpr double kSpreadOfHeights = 1;  // they differ most from place to place
   if (std::min(scan.spacing, trained.spacing) <= 0) return std::nullopt;
-  std::vector<double> ratios;
-  for (const auto length : {&ScanStats::spacing, &ScanStats::height, &ScanStats::roughness}) {
+  // How much better a statistic fits once the scan is scaled.
+  const auto gain = [&](double ScanStats::* length, double spread, double scale) {
     // Made-up surfaces may have no height or roughness at all.
-    if (scan.*length > 1e-3 * scan.spacing && trained.*length > 1e-3 * trained.spacing)
-      ratios.push_back(scan.*length / trained.*length);
-  }
-  const auto total_misfit = [&](double scale) {
-    double total = 0;
-    for (const double ratio : ratios) total += misfit(ratio * scale);
-    return total;
+    if (scan.*length < 1e-3 * scan.spacing || trained.*length < 1e-3 * trained.spacing) return 0.;
+    const double ratio = scan.*length / trained.*length;
+    return misfit(ratio, spread) - misfit(ratio * scale, spread);
   };
 
-  const double margin = kMarginOfEachStatistic * std::max(2., static_cast<double>(ratios.size()));
-  double least = total_misfit(1) - margin;
+  double most = kMargin;
   std::optional<std::string> best;
   for (const auto& [unit, length] :
        {std::pair("m", 1.), {"ft", 0.3048}, {"cm", 0.01}, {"mm", 0.001}}) {
     const double scale = length / metres;
-    if (misfit(ratios[0] * scale) > std::min(misfit(kFarthestSpacing), misfit(ratios[0])) ||
-        total_misfit(scale) >= least)
-      continue;
-    least = total_misfit(scale);
+    const double of_spacing = gain(&ScanStats::spacing, kSpread, scale);
+    const double total = of_spacing + gain(&ScanStats::roughness, kSpread, scale) +
+                         gain(&ScanStats::height, kSpreadOfHeights, scale);
+    if (of_spacing < kMarginOfSpacing || total <= most) continue;
+    most = total;
     best = unit;
   }
   return best;

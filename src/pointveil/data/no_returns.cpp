@@ -5,7 +5,7 @@ namespace {
 
 bool is_no_data_height(double z) {
   constexpr auto kMarkers =
-      std::to_array<double>({-9999, -9999.9, -9999.99, -32767, -32768, -99999, -999999});
+      std::to_array<double>({-999, -9999, -9999.9, -9999.99, -32767, -32768, -99999, -999999});
   return z <= kMarkers[0] + 1e-3 &&
          std::ranges::any_of(kMarkers, [&](double marker) { return std::abs(z - marker) < 1e-3; });
 }

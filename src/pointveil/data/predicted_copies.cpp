@@ -26,7 +26,10 @@ void drop_predicted_copies(std::vector<Scan>& scans, std::vector<ScanSource>& so
     const size_t best = best_of_points.at(summary.geometry_hash);
     if (best != i && (summary.facts.has_predictions || scans[best].summary.facts.has_predictions)) {
       notes.add(scans[i].path,
-                fmt::format("it is passed over, as {} has the same points and their ground truth",
+                fmt::format("it is passed over{}, as {} has the same points",
+                            summary.corrected > 0
+                                ? fmt::format(" with its {} corrections", summary.corrected)
+                                : "",
                             scans[best].path.string()));
       continue;
     }

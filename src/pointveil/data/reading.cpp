@@ -10,6 +10,7 @@ Reading Reading::after(const Reading& training) const {
   both.usual_variant = training.variant;
   both.usual_up = training.up;
   both.usual_map = training.map;
+  both.usual_merges = training.usual_merges;
   both.glb_is_y_up = training.glb_is_y_up;
   return both;
 }

@@ -78,9 +78,24 @@ void ScanSet::find_common_codes() {
   }
   const CommonCodes common = CommonCodes::of(folders.of_root(), tables, reading_.model_classes);
   common_names_ = common.names;
-  root_codes_ = common.from_table.at(folders.of_root());
-  for (const auto& [folder, table] : table_of_folder)
-    folder_codes_[folder] = common.from_table.at(*table);
+  root_merges_ = common.merges_of(folders.of_root());
+  for (const auto& [folder, table] : table_of_folder) {
+    CodeMap& codes = folder_codes_[folder] = common.from_table.at(*table);
+    for (const auto& rule : reading_.usual_merges.targets) {
+      if (!table->contains(rule.first)) codes.targets.insert(rule);
+    }
+    folder_merges_[folder] = common.merges_of(*table);
+  }
+}
+
+CodeMap ScanSet::merges_in(Split split) const {
+  CodeMap all;
+  for (const Entry& entry : entries) {
+    const auto found = folder_merges_.find(above(entry.path));
+    if (entry.split == split && found != folder_merges_.end())
+      all.targets.insert(found->second.targets.begin(), found->second.targets.end());
+  }
+  return all.of_lost_codes();
 }
 
 CodeMap ScanSet::codes_at(const Path& file) const {

@@ -28,16 +28,19 @@ class ScanSet : public Listing {
   /// From the codes of the folder that holds `file` to the common ones.
   CodeMap codes_at(const Path& file) const;
 
-  /// Likewise for the classes.txt of the whole set.
-  const CodeMap& root_codes() const { return root_codes_; }
+  /// How the classes.txt of the whole set joins codes by giving them one name.
+  const CodeMap& root_merges() const { return root_merges_; }
+
+  /// Likewise for all those that hold for the scans of a split.
+  CodeMap merges_in(Split split) const;
 
  private:
   void find_common_codes();
 
   Reading reading_;
   ClassNames common_names_;
-  CodeMap root_codes_;
-  std::map<Path, CodeMap> folder_codes_;
+  CodeMap root_merges_;
+  std::map<Path, CodeMap> folder_codes_, folder_merges_;
 };
 
 ScanSource source_of(const Entry& entry, const Reading& reading);

@@ -39,6 +39,7 @@ SummaryBuilder::SummaryBuilder(const Path& path, const io::ScanFile::Facts& fact
                .scales = scales_of(facts, reading)},
       reading_(reading),
       map_(std::move(codes)),
+      map_of_corrections_(reading.new_rules()),
       book_(book),
       no_returns_(summary_.scales[2], origin_is_real) {}
 
@@ -46,7 +47,9 @@ std::span<io::ScanPoint> SummaryBuilder::add(std::span<io::ScanPoint> points) {
   size_t usable = 0;
   for (io::ScanPoint& point : points) {
     point.row = rows_++;
-    point.code = reading_.ignore_labels ? io::kNoCode : static_cast<int32_t>(map_(point.code));
+    // A correction was made among the model's codes, and not among those of the file's producer.
+    const CodeMap& map = point.corrected ? map_of_corrections_ : map_;
+    point.code = reading_.ignore_labels ? io::kNoCode : static_cast<int32_t>(map(point.code));
     hash(point);
     summary_.corrected += point.corrected ? 1 : 0;
     point.xyz = summary_.up.to_z_up(point.xyz);

@@ -70,7 +70,7 @@ class SummaryBuilder {
 
   ScanSummary summary_;
   const Reading& reading_;
-  CodeMap map_;
+  CodeMap map_, map_of_corrections_;
   const CodeBook& book_;
   NoReturns no_returns_;
   uint32_t rows_ = 0;

@@ -21,8 +21,8 @@ size_t up_axis_named(const std::string& name) {
 UpAxis UpAxis::of(const Path& path, const Reading& reading, std::optional<size_t> known) {
   if (!reading.up.empty()) return {up_axis_named(reading.up)};
   if (known) return {*known};
-  if (reading.glb_is_y_up && io::extension_of(path) == ".glb") return {1};
-  return reading.usual_up.empty() ? UpAxis() : UpAxis{up_axis_named(reading.usual_up)};
+  if (!reading.usual_up.empty()) return {up_axis_named(reading.usual_up)};
+  return reading.glb_is_y_up && io::extension_of(path) == ".glb" ? UpAxis{1} : UpAxis();
 }
 
 Vec3 UpAxis::to_z_up(const Vec3& point) const {

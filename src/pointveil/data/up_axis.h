@@ -11,8 +11,8 @@ namespace pointveil::data {
 struct UpAxis {
   size_t axis = 2;
 
-  /// What `reading` says, or else the format, or else the model's training. `known` is what the
-  /// CRS or the benchmark of the file says.
+  /// What `reading` says; or else what is `known` from the file's CRS or benchmark; or else what
+  /// the model's training was told; or else the format's.
   static UpAxis of(const Path& path, const Reading& reading, std::optional<size_t> known = {});
 
   Vec3 to_z_up(const Vec3& point) const;

@@ -9,7 +9,7 @@ constexpr size_t kSamplesOfCodes = 1000;
 
 bool is_used_as_class(int64_t code, const Scan& scan, const CodeBook& book) {
   constexpr double kLeastShare = 0.1;
-  constexpr double kLeastBordering = 0.05;
+  constexpr int64_t kFewestPairs = 30;
   const ScanSummary& summary = scan.summary;
   const auto is_labelled = [&](int64_t other) {
     return book.meaning_of(other, summary.facts) == Meaning::kClass;
@@ -22,22 +22,24 @@ bool is_used_as_class(int64_t code, const Scan& scan, const CodeBook& book) {
   }
   if (std::min(own, labelled) < kLeastShare * static_cast<double>(summary.usable)) return false;
 
-  const double reach = 3 * scan.stats().spacing;
-  double samples = 0;
-  double bordering = 0;
-  double touching = 0;
-  scan.store->for_each_sample(kSamplesOfCodes, [&](const io::ScanPoint& sample) {
-    if (sample.code != code) return;
-    double least_step = INFINITY;
-    scan.store->for_each_in(Area::around(sample.xyz, reach), [&](const io::ScanPoint& point) {
-      if (is_labelled(point.code))
-        least_step = std::min(least_step, std::abs(point.xyz[2] - sample.xyz[2]));
+  // Pairs of points that are close in plan, by how many of the two have `code`.
+  const double spacing = scan.stats().spacing;
+  std::array<int64_t, 3> pairs{};
+  std::array<int64_t, 3> stepped{};
+  scan.store->for_each_sample(4 * kSamplesOfCodes, [&](const io::ScanPoint& sample) {
+    if (sample.code != code && !is_labelled(sample.code)) return;
+    scan.store->for_each_in(Area::around(sample.xyz, spacing), [&](const io::ScanPoint& point) {
+      if (point.row == sample.row || (point.code != code && !is_labelled(point.code))) return;
+      const size_t kind = (sample.code == code ? 1 : 0) + (point.code == code ? 1 : 0);
+      ++pairs[kind];
+      stepped[kind] += std::abs(point.xyz[2] - sample.xyz[2]) > spacing ? 1 : 0;
     });
-    ++samples;
-    bordering += std::isfinite(least_step) ? 1 : 0;
-    touching += least_step < reach / 3 ? 1 : 0;
   });
-  return bordering > kLeastBordering * samples && 2 * touching < bordering;
+  const auto share = [&](size_t kind) {
+    return static_cast<double>(stepped[kind]) /
+           static_cast<double>(std::max<int64_t>(1, pairs[kind]));
+  };
+  return pairs[1] >= kFewestPairs && share(1) > std::max(0.7, std::min(share(0), share(2)) + 0.4);
 }
 
 bool lies_on_ground(int64_t code, const Scan& scan) {

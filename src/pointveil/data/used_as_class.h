@@ -8,8 +8,8 @@ namespace pointveil::data {
 ///
 /// The edge of a labelled patch, and scattered labels, cut through surfaces. Between two classes
 /// there is mostly a step in height, as from the ground to a roof or a crown. So a code is a class
-/// if it is common, and if most of its points that have a label nearby in plan have none nearby in
-/// space.
+/// if it is common, and if most pairs of one of its points and a labelled one that are close in
+/// plan have such a step, and far more than pairs within one of the two sets.
 bool is_used_as_class(int64_t code, const Scan& scan, const CodeBook& book);
 
 /// Whether most of the points with `code` are about as low as the lowest points around them.

@@ -12,8 +12,16 @@ std::string at_level(std::string_view name, size_t level) {
 }  // namespace
 
 void VoxelPyramid::prepare(Sample& sample, std::span<const ops::Window> entries) {
-  const ops::Voxelisation voxels = ops::voxelise(sample.cloud.xyz);
-  sample.add("voxel_features", voxels.mean(sample.cloud.fields.at("features")));
+  Tensor xyz = sample.cloud.xyz;
+  Tensor features = sample.cloud.fields.at("features");
+  // Noise fills no voxel, or it would reach the features of the surface above it.
+  if (const auto noise = sample.cloud.fields.find("is_noise");
+      noise != sample.cloud.fields.end() && noise->second.any().item<bool>()) {
+    xyz = xyz.index({~noise->second});
+    features = features.index({~noise->second});
+  }
+  const ops::Voxelisation voxels = ops::voxelise(xyz);
+  sample.add("voxel_features", voxels.mean(features));
   Tensor keys = voxels.keys;
   for (size_t level = 0; level <= entries.size(); ++level) {
     if (level > 0) {

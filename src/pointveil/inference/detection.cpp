@@ -1,5 +1,7 @@
 #include "pointveil/inference/detection.h"
 
+#include "pointveil/transforms/ground_plane.h"
+
 namespace pointveil::inference {
 namespace {
 
@@ -38,6 +40,25 @@ std::vector<data::Area> cores_of(const data::Frame& frame, const Bounds& bounds,
   return cores;
 }
 
+/// Detectors learn from nearly level ground, so a window on a hillside is sheared until it is
+/// level, and its boxes are lifted back.
+Detections detect_on_level_ground(const Detector& detector, PointCloud window) {
+  constexpr double kCell = 4;  // in voxels
+  constexpr double kLeastVoxel =
+      0.12;  // in metres: finer models are of rooms, whose floors are level
+  constexpr double kSteepestLevel = 0.05;
+  const double voxel = detector.input().voxel;
+  if (voxel < kLeastVoxel) return detector.detect(window);
+  const auto [along_x, along_y] = transforms::ground_slope(window.xyz, kCell * voxel);
+  if (std::hypot(along_x, along_y) < kSteepestLevel) return detector.detect(window);
+  const Tensor slope = at::tensor({along_x, along_y, 0.});
+  window.xyz = window.xyz.clone();
+  window.xyz.select(1, 2) -= window.xyz.mv(slope.to(at::kFloat));
+  Detections found = detector.detect(window);
+  found.boxes.select(1, 2) += (centres_of(found.boxes) - at::tensor(window.origin)).mv(slope);
+  return found;
+}
+
 }  // namespace
 
 Detections detect(const Detector& detector, const data::Frame& frame, const Monitor& monitor) {
@@ -57,7 +78,7 @@ Detections detect(const Detector& detector, const data::Frame& frame, const Moni
     const PointCloud window = frame.cloud(core.grown(margin), origin, input.points);
     if (window.size() == 0) continue;
     // Cores overlap a little, as two windows may each put a box on the seam just beyond their side.
-    parts.push_back(centred_in(core.grown(margin / 4), detector.detect(window)));
+    parts.push_back(centred_in(core.grown(margin / 4), detect_on_level_ground(detector, window)));
   }
   return parts.size() == 2 ? parts[1] : detector.without_repeats(Detections::join(parts));
 }

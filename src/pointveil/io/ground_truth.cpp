@@ -23,6 +23,10 @@ std::vector<size_t> numbered_columns(const Table& table, const std::regex& patte
   return places;
 }
 
+std::vector<size_t> predicted_columns(const Table& table, const std::string& label = ".*") {
+  return numbered_columns(table, std::regex(R"(pointveil(\d*))" + label));
+}
+
 /// Formats limit the length of a name, so only its start is kept.
 std::string short_name(const std::string& label) {
   constexpr size_t kLongest = 14;
@@ -34,45 +38,43 @@ std::string short_name(const std::string& label) {
 }  // namespace
 
 std::string predicted_field_name(const Table& table, const std::string& label) {
-  std::string name = "pointveil_" + short_name(label);
-  for (int n = 2; find_column(table, name); ++n)
-    name = fmt::format("pointveil{}_{}", n, short_name(label));
-  return name;
+  const size_t earlier = predicted_columns(table).size();
+  return table.unused_name(fmt::format(
+      "pointveil{}_{}", earlier == 0 ? "" : std::to_string(earlier + 1), short_name(label)));
 }
 
 PredictionHistory::PredictionHistory(const Table& table, size_t label, bool is_usual)
     : label_(label) {
   static const std::regex confidence(R"(confidence(\d*))");
   static const std::regex original(R"(originalclass(\d*))");
-  static const std::regex any_predicted(R"(pointveil(\d*).*)");
   const std::vector<size_t> confidences = numbered_columns(table, confidence);
   if (confidences.empty()) return;
   const std::vector<size_t> originals = numbered_columns(table, original);
-  const std::vector<size_t> all_predicted = numbered_columns(table, any_predicted);
+  const std::vector<size_t> all_predicted = predicted_columns(table);
   if (std::ranges::count(all_predicted, label) > 0) {
     rounds_.push_back({confidences[0]});
     return;
   }
-  const std::vector<size_t> predicted = numbered_columns(
-      table, std::regex(R"(pointveil(\d*))" + short_name(table.columns[label].name)));
-  if (std::ranges::count(originals, label) > 0 ||
-      (predicted.empty() && !(is_usual && all_predicted.empty())))
-    return;
+  if (std::ranges::count(originals, label) > 0) return;
+  const std::vector<size_t> own = predicted_columns(table, short_name(table.columns[label].name));
 
-  const size_t rounds =
-      std::max({originals.size(), predicted.size(), table.stamp.empty() ? size_t{0} : size_t{1}});
+  const size_t rounds = std::max(
+      {originals.size(), all_predicted.size(), table.stamp.empty() ? size_t{0} : size_t{1}});
   for (size_t i = 0; i < std::min(rounds, confidences.size()); ++i) {
     const auto of_round = [&](const std::vector<size_t>& places) {
       return i < places.size() ? std::optional(places[i]) : std::nullopt;
     };
-    rounds_.push_back({confidences[i], of_round(originals), of_round(predicted)});
+    const Round round{confidences[i], of_round(originals), of_round(all_predicted)};
+    if (round.predicted ? std::ranges::count(own, *round.predicted) > 0 : is_usual)
+      rounds_.push_back(round);
   }
 }
 
 PredictionHistory::Truth PredictionHistory::truth_of(const Row& row) const {
   Truth truth{row.values[label_], LabelSource::kGiven};
   for (const auto& [confidence, original, predicted] : rounds_) {
-    if (!(row.values[confidence] > 0)) continue;  // the point kept its label in this round
+    // A code that was only renamed has no confidence. One that was kept has no prediction either.
+    if (!(row.values[confidence] > 0 || (predicted && row.values[*predicted] > 0))) continue;
     if (predicted && truth.label != row.values[*predicted])
       return {truth.label, LabelSource::kCorrected};
     truth = {original ? row.values[*original] : -1, LabelSource::kPredicted};

@@ -100,8 +100,7 @@ std::array<Column, 3> Labelling::added_columns(const Table& table,
 
 std::array<double, 3> Labelling::added_values(size_t point, std::optional<int32_t> old) const {
   const int32_t code = codes.at(point);
-  return {confidence[point], static_cast<double>(old.value_or(code)),
-          static_cast<double>(confidence[point] > 0 ? code : kNoCode)};
+  return {confidence[point], static_cast<double>(old.value_or(code)), static_cast<double>(code)};
 }
 
 bool is_writable(const Path& path) { return std::ranges::count(kWritable, extension_of(path)) > 0; }

@@ -76,18 +76,6 @@ void move(PointCloud& scene, const FrameInput& input, Random& random) {
   if (input.aligned) scene.boxes = ops::aligned_hulls(scene.boxes);
 }
 
-/// Boxes stay upright, and rise with the terrain under their centres. `terrain` counts in voxels.
-void lift_onto(const RandomTerrain& terrain, double voxel, PointCloud& scene) {
-  const Tensor middle = scene.xyz.mean(0);
-  const auto lifted = [&](const Tensor& xyz) {
-    const Tensor heights = voxel * terrain.heights_at((xyz - middle) / voxel);
-    return xyz + heights.unsqueeze(1) * vector_of({0, 0, 1});
-  };
-  scene.boxes =
-      boxes_of(lifted(centres_of(scene.boxes)), sizes_of(scene.boxes), yaws_of(scene.boxes));
-  scene.xyz = lifted(scene.xyz);
-}
-
 PointCloud cut_to(PointCloud scene, const Tensor& low, const Tensor& high) {
   keep_boxes(scene, within(centres_of(scene.boxes), low, high));
   // Short of the far faces, which belong to no cell.
@@ -181,7 +169,6 @@ Framed FrameInput::augment(PointCloud scene, Random& random) const {
   scene = with_boxes(std::move(scene));
   if (cuboid > 0) scene = random_cuboid(scene, cuboid, random);
   move(scene, *this, random);
-  if (const auto terrain = random_terrain(random)) lift_onto(*terrain, voxel, scene);
   return frame(std::move(scene), *this, &random);
 }
 

@@ -17,8 +17,8 @@ struct Framed {
   Tensor in_units(const Tensor& voxels) const { return (voxels - zero) / scale; }
 };
 
-/// How a scene in metres, with its boxes, becomes a detector's input. Every change but `slope`
-/// is rigid or a scaling, so that boxes stay boxes. The defaults are those of ScanNet.
+/// How a scene in metres, with its boxes, becomes a detector's input. Every change is rigid or a
+/// scaling, so that boxes stay boxes. The defaults are those of ScanNet.
 struct FrameInput : SceneInput {
   /// The voxels in a unit, which is what a head's lengths count: a metre in the papers' recipes.
   /// Where `voxel` is 0, it is chosen so that the unit is the side of the data's typical box.

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <vector>
 
+#include "pointveil/transforms/below_ground.h"
 #include "pointveil/transforms/height_grid.h"
 
 namespace pointveil::transforms {
@@ -14,8 +15,9 @@ constexpr float kBlockHeight = 3;
 constexpr int64_t kFewestPointsOfCore = 4;
 constexpr int64_t kFewestPointsOfSurface = 30;
 constexpr float kWidestSpeck = 10;
-constexpr float kWidestCluster = 40;
+constexpr float kWidestCluster = 60;
 constexpr float kLeastDepth = 3;
+constexpr float kLeastDepthInTheOpen = 12;  // where it may be sparse ground beside a car or a hedge
 
 /// The points of a connected component of blocks.
 struct Component {
@@ -27,12 +29,11 @@ struct Component {
     return std::max(extent[0].high - extent[0].low, extent[1].high - extent[1].low);
   }
 
+  bool is_covered() const { return 2 * covered > points; }
   bool is_speck() const { return points < kFewestPointsOfSurface || width() <= kWidestSpeck; }
 
   /// The floor of a yard is small too, but it is open to the sky.
-  bool is_surface() const {
-    return !is_speck() && (2 * covered <= points || width() > kWidestCluster);
-  }
+  bool is_surface() const { return !is_speck() && (!is_covered() || width() > kWidestCluster); }
 };
 
 /// For each block, the first block of its connected component. As in DBSCAN, only blocks with
@@ -85,9 +86,8 @@ std::vector<Component> components_of(const Tensor& xyz, std::span<const HeightRa
   return components;
 }
 
-}  // namespace
-
-Tensor find_low_noise(const Tensor& xyz) {
+/// Points and clusters that touch no surface, and lie below every surface nearby.
+Tensor find_low_strays(const Tensor& xyz) {
   const std::vector<HeightRange> heights = heights_of(xyz);
   const auto blocks = ops::voxelise(xyz / at::tensor({kBlockWidth, kBlockWidth, kBlockHeight}));
   const std::vector<Component> components = components_of(xyz, heights, blocks);
@@ -95,7 +95,8 @@ Tensor find_low_noise(const Tensor& xyz) {
   for (size_t i = 0; const int64_t block : elements<int64_t>(blocks.rows))
     own[block].include(heights[i++]);
   const auto lies_below = [&](size_t block, const HeightRange& others) {
-    return !others.empty() && own[block].low < others.low - kLeastDepth;
+    const float depth = components[block].is_covered() ? kLeastDepth : kLeastDepthInTheOpen;
+    return !others.empty() && own[block].low < others.low - depth;
   };
   const Tensor places = ops::voxel_coordinates(blocks.keys).to(at::kFloat);
 
@@ -117,6 +118,15 @@ Tensor find_low_noise(const Tensor& xyz) {
     ++block;
   }
   return gather_rows(is_noise, blocks.rows);
+}
+
+}  // namespace
+
+Tensor find_low_noise(const Tensor& xyz) {
+  // First what is under solid ground, as noise that is plentiful would pass for a surface.
+  const Tensor is_noise = find_points_below_ground(xyz);
+  const Tensor rest = (~is_noise).nonzero().flatten();
+  return is_noise.index_copy(0, rest, find_low_strays(gather_rows(xyz, rest)));
 }
 
 }  // namespace pointveil::transforms

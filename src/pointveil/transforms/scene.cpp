@@ -8,6 +8,7 @@
 #include "pointveil/transforms/elastic.h"
 #include "pointveil/transforms/low_noise.h"
 #include "pointveil/transforms/scene_features.h"
+#include "pointveil/transforms/terrain.h"
 
 namespace pointveil::transforms {
 namespace {
@@ -20,8 +21,8 @@ constexpr double kLatticePeriod = 256;
 constexpr double kLatticePhase = 0.37191;
 
 // The shares of the crops that are bent to random terrain, and that are thinned.
-constexpr double kBentShare = 0.7;
-constexpr double kThinnedShare = 0.2;
+constexpr double kBentShare = 0.8;
+constexpr double kThinnedShare = 0.3;
 
 constexpr double kTerrainWidth = 32;  // in voxels
 
@@ -35,19 +36,20 @@ Tensor turned(const Tensor& matrix, bool flip, double angle) {
 }
 
 /// The paper's features count from `corner`, [3] in voxels, raised above any low noise.
-Tensor metres_from(Tensor corner, const Tensor& xyz, double voxel) {
+Tensor metres_from(Tensor corner, const Tensor& xyz, const Tensor& is_noise, double voxel) {
   const Tensor heights = xyz.select(1, 2);
-  corner[2] += heights.masked_select(~find_low_noise(xyz)).min() - heights.min();
+  corner[2] += heights.masked_select(~is_noise).min() - heights.min();
   return xyz * voxel - corner * voxel;
 }
 
 PointCloud with_features(PointCloud cloud, const SceneInput& input, const Tensor& corner) {
   const Tensor& attributes = cloud.fields.at("attributes");
+  const Tensor& is_noise = cloud.fields["is_noise"] = find_low_noise(cloud.xyz);
   cloud.origin = {};
   cloud.fields["features"] =
       input.features == "paper"
-          ? paper_features(metres_from(corner, cloud.xyz, input.voxel), attributes)
-          : local_features(cloud.xyz, attributes);
+          ? paper_features(metres_from(corner, cloud.xyz, is_noise, input.voxel), attributes)
+          : local_features(cloud.xyz, attributes, is_noise);
   return cloud;
 }
 
@@ -70,7 +72,6 @@ void SceneInput::declare_common(Settings& settings) {
   settings.read("window", window, 1, 2048);
   settings.read("colour_shift", colour_shift, 0, 1);
   settings.read("field_dropout", field_dropout, 0, 1);
-  settings.read("slope", slope, 0, 2);
 }
 
 void SceneInput::declare(Settings& settings) {
@@ -79,6 +80,7 @@ void SceneInput::declare(Settings& settings) {
   settings.read("balance", balance, 0, 1);
   settings.read("jitter", jitter, 0, 0.3);
   settings.read("elastic", elastic, 0, 10);
+  settings.read("slope", slope, 0, 2);
   settings.read("low_noise", low_noise, 0, 1);
   settings.read("min_density", min_density, 0.001, 1);
   settings.require(features == "paper" || features == "local", "features", "be paper or local");
@@ -123,11 +125,6 @@ PointCloud SceneInput::degraded(PointCloud crop, Random& random) const {
   return crop;
 }
 
-std::optional<RandomTerrain> SceneInput::random_terrain(Random& random) const {
-  if (slope == 0 || random.uniform() >= kBentShare) return std::nullopt;
-  return RandomTerrain(slope, kTerrainWidth, random);
-}
-
 PointCloud SceneInput::augmented(PointCloud crop, Random& random) const {
   if (thin) crop = one_point_of_each_voxel(crop, voxel);
 
@@ -139,7 +136,8 @@ PointCloud SceneInput::augmented(PointCloud crop, Random& random) const {
     xyz = distort_elastically(xyz, 6, 40 * elastic, random);
     xyz = distort_elastically(xyz, 20, 160 * elastic, random);
   }
-  if (const auto terrain = random_terrain(random)) xyz.select(1, 2) += terrain->heights_at(xyz);
+  if (slope > 0 && random.uniform() < kBentShare)
+    xyz.select(1, 2) += RandomTerrain(slope, kTerrainWidth, random).heights_at(xyz);
   // At inference a tile's lowest point may lie anywhere on the lattice.
   const Tensor phase =
       at::rand({3}, random.generator()) * (features == "paper" ? 0 : kLatticePeriod);

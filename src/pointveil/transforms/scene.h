@@ -1,12 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "pointveil/core/point_cloud.h"
 #include "pointveil/core/random.h"
 #include "pointveil/core/settings.h"
-#include "pointveil/transforms/terrain.h"
 
 namespace pointveil::transforms {
 
@@ -18,7 +16,7 @@ enum Attribute : uint8_t { kRed, kGreen, kBlue, kIntensity, kReturnNumber, kRetu
 inline constexpr auto kFields = std::to_array<const char*>({"colour", "intensity", "returns"});
 
 /// How a piece of a scan, in metres, becomes a model's input: points in voxels, none negative, with
-/// the field "features". The defaults are the paper's.
+/// the fields "features" and "is_noise" (bool, of low noise). The defaults are the paper's.
 struct SceneInput {
   double voxel = 0.02;             ///< in metres; 0 to follow the data's point spacing
   std::string features = "paper";  ///< colour and position, or "local": see `feature_count`
@@ -56,9 +54,6 @@ struct SceneInput {
   /// A crop in metres, at times thinned or with low noise. It has the field "label".
   /// This comes before `augmented`, as all the views of a crop must have the same points.
   PointCloud degraded(PointCloud crop, Random& random) const;
-
-  /// The terrain, in voxels, that a crop is to be bent to, if it is.
-  std::optional<RandomTerrain> random_terrain(Random& random) const;
 
   /// In voxels, and with the attributes that the model may see. Which points stay, and their order,
   /// does not depend on `random`.

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "pointveil/transforms/height_grid.h"
-#include "pointveil/transforms/low_noise.h"
 #include "pointveil/transforms/scene.h"
 
 namespace pointveil::transforms {
@@ -21,12 +20,14 @@ Tensor paper_features(const Tensor& metres, const Tensor& attributes) {
   return at::cat({attributes.slice(1, kRed, kIntensity).nan_to_num(), metres}, 1);
 }
 
-Tensor local_features(const Tensor& xyz, const Tensor& attributes) {
+Tensor local_features(const Tensor& xyz, const Tensor& attributes, const Tensor& is_noise) {
   const auto points = xyz.accessor<float, 2>();
   const auto known = attributes.accessor<float, 2>();
   std::vector<HeightRange> heights = heights_of(xyz);
-  const Tensor noise = find_low_noise(xyz).nonzero();
-  for (const int64_t point : elements<int64_t>(noise)) heights[point] = {};
+  if (is_noise.defined()) {
+    const Tensor noise = is_noise.nonzero();
+    for (const int64_t point : elements<int64_t>(noise)) heights[point] = {};
+  }
   std::vector<HeightGrid> grids{HeightGrid(xyz, 1, heights)};
   for (const float factor : {2.F, 4.F, 4.F}) grids.push_back(grids.back().coarser(factor));
 

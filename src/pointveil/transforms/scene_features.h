@@ -21,8 +21,8 @@ Tensor paper_features(const Tensor& metres, const Tensor& attributes);
 /// - 9-11: the place within the voxel.
 /// - 12-19: heights h, as sign(h) log(1 + 4 |h|) / 2, within the 3 x 3 cells around. For cells
 ///   of 1, 2 and 8 voxels: above the lowest point, and above the median of the cells' lowest. Then
-///   above the lowest for cells of 32, and below the highest for cells of 1. Low noise
-///   counts as neither the lowest nor the highest point of a cell.
-Tensor local_features(const Tensor& xyz, const Tensor& attributes);
+///   above the lowest for cells of 32, and below the highest for cells of 1. A point for
+///   which `is_noise` (bool [N], if given) holds is neither the lowest nor the highest of a cell.
+Tensor local_features(const Tensor& xyz, const Tensor& attributes, const Tensor& is_noise = {});
 
 }  // namespace pointveil::transforms

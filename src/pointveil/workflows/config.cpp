@@ -80,6 +80,7 @@ data::Reading Config::reading() const {
   reading.columns = given.value("columns", reading.columns);
   reading.up = given.value("up", "");
   reading.map = data::CodeMap::parse(given.value("map", std::vector<std::string>()));
+  reading.usual_merges = data::CodeMap::parse(data.value("merged", std::vector<std::string>()));
   reading.glb_is_y_up = turns_glb(*this);
   reading.variant = data.value("variant", "");
   reading.skip_bad = data.value("skip_bad", false);

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <ranges>
 
 #include "pointveil/core/hash.h"
 #include "pointveil/data/held_out.h"
@@ -11,6 +12,7 @@
 namespace pointveil {
 namespace {
 
+using data::CodeMap;
 using data::Scan;
 using data::Split;
 
@@ -113,7 +115,7 @@ class Evaluation {
     }
     if (4 * of_no_class_ > points_) {
       warnings.push_back(fmt::format(
-          "{:.0f}% of the points have none of the scored classes, so the score says nothing of "
+          "{:.0f}% of the points have none of the model's classes, so the score says nothing of "
           "them. If their code means one of those, give --map.",
           100 * static_cast<double>(of_no_class_) / static_cast<double>(points_)));
     }
@@ -141,7 +143,7 @@ class Evaluation {
     left_out_["not finite"] += summary.not_finite;
     for (const auto& [code, count] : summary.codes) {
       if (scored_.row_of(code) >= 0) continue;
-      if (code >= 0) of_no_class_ += count;
+      if (code >= 0 && model_.book.row_of(code) < 0) of_no_class_ += count;
       const data::Meaning meaning = model_.book.meaning_of(code, summary.facts);
       left_out_[meaning == data::Meaning::kClass   ? fmt::format("code {}", code)
                 : meaning == data::Meaning::kNoise ? "noise"
@@ -169,7 +171,7 @@ class Evaluation {
   Confusion confusion_;
   int64_t points_ = 0;
   int64_t labels_used_ = 0;
-  int64_t of_no_class_ = 0;  ///< points with a code that is not scored
+  int64_t of_no_class_ = 0;  ///< points with a code that the model lacks
   std::map<std::string, int64_t> left_out_;
   std::vector<std::string> warnings_;
   std::vector<double> drawn_;  ///< rows of x, y, z, truth and prediction
@@ -182,19 +184,24 @@ class Evaluation {
 
 Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& request,
                           Monitor& monitor) {
-  SceneModel model(saved, request.tiling);
   data::Reading reading = saved.reading_for(request.reading);
   reading.ground_truth = true;
   const data::ScanSet set(request.data, reading);
-  // A class that the ground truth no longer has is scored as the one that it was merged into.
-  model.map_classes(set.root_codes().then(reading.new_rules()).of_lost_codes());
-  model.adopt(set.common_names());
-  Evaluation evaluation(model, reading, model.codes_to_score(request.classes));
 
   set.tell_notes(monitor);
   for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {
     if (!set.may_have_labels(split)) continue;
+    // A class that the ground truth no longer has is scored as the one that it was merged into.
+    CodeMap merges = set.merges_in(split);
+    SceneModel model(saved, request.tiling);
+    std::erase_if(merges.targets,
+                  [&](const auto& rule) { return model.book.row_of(rule.first) < 0; });
+    model.map_classes(merges.then(reading.new_rules()).of_lost_codes());
+    model.adopt(set.common_names());
+    Evaluation evaluation(model, reading, model.codes_to_score(request.classes));
+
     std::vector<data::ScanSource> sources = set.sources(split);
+    for (data::ScanSource& source : sources) source.codes = source.codes.then(merges);
     const std::vector<Scan> scans =
         data::read_all(sources, reading, model.book, data::Need::kSurvey, monitor);
     if (std::ranges::none_of(scans, [&](const Scan& scan) { return evaluation.has_labels(scan); }))
@@ -215,7 +222,7 @@ Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& reques
     return {result, evaluation.pictures()};
   }
   throw Error("{} has no point whose ground truth is one of the model's classes, {}", request.data,
-              fmt::join(model.book.classes, ","));
+              fmt::join(std::views::keys(saved.classes()), ","));
 }
 
 }  // namespace pointveil

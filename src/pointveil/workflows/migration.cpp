@@ -7,7 +7,10 @@ bool turns_glb(const Config& config) {
   return config.format > 1 || config.method().takes_scenes();
 }
 
-double usual_roughness(double spacing) { return 0.03 * spacing; }
+double usual_roughness(double spacing) {
+  constexpr double kLeastAirborneSpacing = 0.25;
+  return spacing < kLeastAirborneSpacing ? 0 : 0.03 * spacing;
+}
 
 void continue_as(const Config& stored, const RecipeChoice& recipe, Config& wanted) {
   if (stored.format > 1) return;

@@ -14,7 +14,8 @@ namespace pointveil {
 /// Whether the run takes +Y for the up axis of a GLB file.
 bool turns_glb(const Config& config);
 
-/// For a run that did not record it: the roughness that scans with this spacing usually have.
+/// For a run that did not record it: the roughness that airborne scans with this spacing usually
+/// have. For denser ones it differs too much between sensors, and is 0 for unknown.
 double usual_roughness(double spacing);
 
 /// Gives `wanted` the defaults that `stored` began with, so that repeating a run's first command

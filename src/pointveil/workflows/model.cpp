@@ -187,12 +187,14 @@ Prediction Model::predict(const Points& points, const std::string& category,
     model.map_classes(options_.reading.new_rules());
     data::Reading reading = options_.reading;
     reading.ignore_labels = own == "detect";
-    const data::ScanSource source = data::scan_in_memory(points.xyz, points.fields, reading);
+    data::ScanSource source = data::scan_in_memory(points.xyz, points.fields, reading);
+    source.codes = reading.usual_merges;
     const data::Scan scan =
         data::Scan::read(source, reading, model.book, data::Scan::Keep::kPoints, monitor);
     std::vector<std::string> warnings = model.check(scan, reading);
-    result = own == "detect" ? detected(model, scan, least_score(options_.min_score), monitor)
-                             : segmented(model, source, scan, reading.map, monitor);
+    result = own == "detect"
+                 ? detected(model, scan, least_score(options_.min_score), monitor)
+                 : segmented(model, source, scan, source.codes.then(reading.whole_map()), monitor);
     result.warnings = std::move(warnings);
   }
   if (!saved_->caveat().empty()) result.warnings.push_back(saved_->caveat());

@@ -31,7 +31,8 @@ void rename_kept_codes(const io::ScanFile& file, const data::CodeMap& map,
   if (map.empty()) return;
   file.read([&, row = size_t{0}](std::span<io::ScanPoint> points) mutable {
     for (const io::ScanPoint& point : points) {
-      if (int32_t& code = codes.at(row++); code == io::kNoCode && map(point.code) != point.code)
+      if (int32_t& code = codes.at(row++);
+          code == io::kNoCode && map(point.code) != point.code && map(point.code) >= 0)
         code = static_cast<int32_t>(map(point.code));
     }
   });
@@ -146,7 +147,8 @@ class ScanPrediction {
       return;
     }
     std::vector<int64_t> codes = model_.book.classes;
-    for (const auto& rule : reading_.map.targets) codes.push_back(rule.second);
+    for (const auto& rule : job.source.codes.then(reading_.whole_map()).targets)
+      codes.push_back(std::max<int64_t>(0, rule.second));
     about(input, [&] { scan->check_writable(output, codes); });
 
     job.stamp = fmt::format("{:016x}", hash_combine(settings_hash_, content));
@@ -247,7 +249,7 @@ class ScanPrediction {
   void write(const Job& job, io::Labelling& labelling) {
     job.version.write_unless_changed(job.output, [&] {
       const std::unique_ptr<io::ScanFile> file = job.source.open();
-      rename_kept_codes(*file, reading_.map, labelling.codes);
+      rename_kept_codes(*file, job.source.codes.then(reading_.whole_map()), labelling.codes);
       for (const std::string& loss : file->write(job.output, labelling))
         warnings_.push_back(fmt::format("{}: {}.", job.output.string(), loss));
     });

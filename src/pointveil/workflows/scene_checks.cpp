@@ -44,9 +44,11 @@ void refuse_too_sparse(const Scan& scan, const ScanStats& stats, const ScanStats
   const double farthest = std::max(4., 1.5 / std::sqrt(min_density));
   if (stats.spacing <= farthest * trained.spacing) return;
   throw Error(
-      "{}. That is too sparse for this model: train one on data of that density, or give --unit {} "
-      "to insist",
-      density_text(scan, stats, trained), unit_in_use(scan, reading));
+      "{0}. That is too sparse for this model: {2}train one on data of that density, or give "
+      "--unit {1} to insist",
+      density_text(scan, stats, trained), unit_in_use(scan, reading),
+      scan.summary.facts.crs ? ""
+                             : "if the file is in another unit, name it with --unit. If not, ");
 }
 
 std::vector<std::string> lacking_fields(const transforms::SceneInput& input,
@@ -63,6 +65,8 @@ std::vector<std::string> lacking_fields(const transforms::SceneInput& input,
 void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
                      const data::Reading& reading) {
   if (!reading.up.empty() || scan.summary.usable < data::kFewestPointsToJudge) return;
+  constexpr double kLeastLevelShare = 0.1;
+  if (!reading.usual_up.empty() && trained.facing[2] < kLeastLevelShare) return;  // as of facades
   const std::optional<size_t> up = data::sideways_up_axis(stats, trained);
   if (!up) return;
   throw Error(

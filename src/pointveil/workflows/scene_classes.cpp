@@ -13,6 +13,7 @@ using data::Scan;
 
 constexpr size_t kMostClasses = 1000;
 constexpr int64_t kGround = 2;
+constexpr int64_t kOneIn = 10;  // of the points: a code with fewer is taken as the standard has it
 
 std::set<int64_t> labelled_codes(const Scan& scan, const data::CodeBook& book) {
   std::set<int64_t> codes;
@@ -30,7 +31,6 @@ bool has_only_ground(const Scan& scan, const data::CodeBook& book) {
 /// The codes that only the LAS standard leaves out, though much of the data uses them as classes.
 std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
                                            const data::CodeBook& book) {
-  constexpr int64_t kOneIn = 10;
   std::map<int64_t, int64_t> as_class;
   int64_t points = 0;
   for (const Scan& scan : scans_to_measure(scans)) {
@@ -40,15 +40,19 @@ std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
       points += count;
       if (code < 0 || book.names.contains(code)) continue;
       const Meaning meaning = book.meaning_of(code, scan.summary.facts);
+      // Overlap may be all that is off the ground, so among standard codes it is never a class.
+      if (meaning == Meaning::kUnlabelled && code > 1 && scan.summary.codes.contains(kGround) &&
+          lies_on_ground(kGround, scan))
+        continue;
       if (meaning == Meaning::kNoise ||
-          (code <= 1 && meaning == Meaning::kUnlabelled && is_used_as_class(code, scan, book)))
+          (meaning == Meaning::kUnlabelled && is_used_as_class(code, scan, book)))
         as_class[code] += count;
     }
   }
   std::set<int64_t> codes;
   for (const auto& [code, count] : as_class) {
     // Raw data may have much noise, but not a quarter.
-    if (count * (code <= 1 ? kOneIn : 4) >= points) codes.insert(code);
+    if (count * (code == 7 || code == 18 ? 4 : kOneIn) >= points) codes.insert(code);
   }
   return codes;
 }
@@ -59,8 +63,10 @@ void refuse_unclear_codes(const std::vector<Scan>& scans, const data::CodeBook& 
   std::set<int64_t> all(book.classes.begin(), book.classes.end());
   for (const Scan& scan : scans) {
     for (const auto& [code, count] : scan.summary.codes) {
-      // Who uses 0 for a class has codes of their own.
-      if (unclear.contains(code) || (code >= 0 && unclear.contains(0))) all.insert(code);
+      // Who uses one of these for a class may have codes of their own, and so use others too.
+      if (unclear.contains(code) ||
+          (code >= 0 && !book.names.contains(code) && count * kOneIn >= scan.summary.usable))
+        all.insert(code);
     }
   }
   throw UsageError(
@@ -71,14 +77,16 @@ void refuse_unclear_codes(const std::vector<Scan>& scans, const data::CodeBook& 
       fmt::join(book.classes, ","));
 }
 
-/// A LAS file may hold the user's own codes. Then 0 is a class, or 2 is not on the ground.
+/// A LAS file may hold the user's own codes. Then one of its classes is none in LAS, and it has
+/// a class 0, or no class 2 that lies on the ground.
 bool follows_standard(const std::vector<Scan>& scans, const data::CodeBook& book) {
-  if (book.row_of(0) >= 0) return false;
   if (!std::ranges::all_of(scans, [](const Scan& s) { return s.summary.facts.asprs_codes; }))
     return false;
-  return book.row_of(1) < 0 || std::ranges::all_of(
-                                   scans_to_measure(scans),
-                                   [](const Scan& scan) { return lies_on_ground(kGround, scan); });
+  if (std::ranges::none_of(book.classes, data::is_no_class_in_las)) return true;
+  return book.row_of(0) < 0 && book.row_of(kGround) >= 0 &&
+         std::ranges::all_of(
+             scans_to_measure(scans),
+             [](const Scan& scan) { return lies_on_ground(kGround, scan); });
 }
 
 /// Such as "5 tree", or "5" if it has no name.
@@ -90,9 +98,11 @@ std::string code_and_name(const data::CodeBook& book, int64_t code) {
 std::string why_left_out(const data::CodeBook& book, int64_t code, Meaning meaning) {
   if (code < 0) return meaning == Meaning::kNoise ? "noise" : "no label";
   return fmt::format("{} ({})", code_and_name(book, code),
-                     meaning == Meaning::kClass   ? "not in --classes"
-                     : meaning == Meaning::kNoise ? "noise"
-                                                  : "unlabelled");
+                     meaning == Meaning::kClass               ? "not in --classes"
+                     : meaning == Meaning::kNoise             ? "noise"
+                     : book.names.contains(code) || code <= 1 ? "unlabelled"
+                     : code == 8                              ? "key point, in LAS"
+                                                              : "overlap, in LAS");
 }
 
 }  // namespace
@@ -111,8 +121,8 @@ void settle_classes(const std::vector<Scan>& scans, data::CodeBook& book, Monito
   if (book.classes.size() < 2 || book.classes.size() > kMostClasses) {
     throw UsageError(
         "training needs 2 to {} classes, and there are {}. In LAS, 0 and 1 mean unlabelled unless "
-        "--classes has them or classes.txt names them. --label-field or --columns names another "
-        "field of labels",
+        "you make them classes, as --classes 1,2 or a name in classes.txt does. --label-field or "
+        "--columns names another field of labels",
         kMostClasses, book.classes.size());
   }
   if (!is_chosen) refuse_unclear_codes(scans, book);

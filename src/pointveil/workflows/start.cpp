@@ -165,7 +165,7 @@ Config finetuning_config(const FinetuneRequest& request, const Pretrained* from,
   } else if (!request.classes.empty()) {
     const data::ScanSet set(request.data, request.reading);
     config.settings["task"]["classes"] = data::CodeBook{set.common_names()}.codes_of(
-        request.classes, "--classes", set.root_codes().then(request.reading.map));
+        request.classes, "--classes", set.root_merges().then(request.reading.map));
   }
   return config;
 }

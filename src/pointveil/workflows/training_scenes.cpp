@@ -82,7 +82,9 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
   data::Reading reading = config.reading();
   reading.ignore_labels = !labelled;
   reading.ground_truth = labelled;
+  reading.usual_merges = {};  // they come from this data
   const data::ScanSet set(source, reading);
+  if (!set.root_merges().empty()) config.data["merged"] = set.root_merges().rules();
   data::CodeBook book;
   if (labelled) book = {set.common_names(), config.settings["task"]["classes"]};
   // A code that the map renames is gone, and so is its name.

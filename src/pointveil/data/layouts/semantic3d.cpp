@@ -39,7 +39,9 @@ io::Table with_labels_of(const Entry& entry, io::Table points, const io::FieldCh
   if (entry.more.empty() || choice.ignore_labels) return points;
   if (choice.label_field != "label" && io::find_column(points, choice.label_field)) return points;
   for (io::Column& column : points.columns) {
-    if (io::is_label_name(column.name)) column.name = points.unused_name("stored_" + column.name);
+    // Without its confidence, an output of `predict` is no longer taken to hold these labels.
+    if (io::is_label_name(column.name) || io::plain_name(column.name).starts_with("confidence"))
+      column.name = points.unused_name("stored_" + column.name);
   }
   const bool names_zero = entry.classes && class_names_in(above(*entry.classes)).contains(0);
   const bool is_checked = has_benchmark_classes && !entry.classes;

@@ -1,0 +1,90 @@
+#include "pointveil/transforms/below_ground.h"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "pointveil/ops/voxels.h"
+
+namespace pointveil::transforms {
+namespace {
+
+// Lengths are in voxels.
+constexpr float kCellWidth = 4;
+constexpr size_t kFewestPointsOfLevel = 4;
+constexpr size_t kFewestPointsOfLayer = 12;
+constexpr float kThickestLayer = 0.8F;  // of a fifth of a cell's points
+constexpr float kClearance = 2;
+constexpr float kSteepestGround = 0.7F;
+constexpr int64_t kReachInCells = 6;
+
+/// A square cell in the plane.
+struct Column {
+  float lowest = 0;
+  float level = 0;  ///< of its lowest layer: the height that 15% of its points are below
+  bool is_solid = false;
+
+  static Column of(std::span<float> heights) {
+    std::ranges::sort(heights);
+    const auto quantile = [&](float share) {
+      return heights[static_cast<size_t>(share * static_cast<float>(heights.size()))];
+    };
+    if (heights.size() < kFewestPointsOfLevel) return {heights[0], INFINITY};
+    return {heights[0], quantile(0.15F),
+            heights.size() >= kFewestPointsOfLayer &&
+                quantile(0.35F) - quantile(0.15F) < kThickestLayer};
+  }
+};
+
+std::vector<Column> columns_of(const Tensor& xyz, const ops::Voxelisation& cells) {
+  const auto cell_of = elements<int64_t>(cells.rows);
+  std::vector<int64_t> ends(cells.keys.size(0) + 1);
+  for (const int64_t cell : cell_of) ++ends[cell + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<float> heights(cell_of.size());
+  const auto points = xyz.accessor<float, 2>();
+  for (int64_t i = 0; const int64_t cell : cell_of) heights[ends[cell]++] = points[i++][2];
+
+  std::vector<Column> columns(cells.keys.size(0));
+  for (size_t cell = 0; cell < columns.size(); ++cell) {
+    const int64_t start = cell == 0 ? 0 : ends[cell - 1];
+    columns[cell] = Column::of({heights.begin() + start, heights.begin() + ends[cell]});
+  }
+  return columns;
+}
+
+/// The height below which a point of a solid `cell` is noise: under its own level, that of its
+/// neighbours, and that of any lower ground that it stands above.
+float limit_of(size_t cell, std::span<const int64_t> keys, const std::vector<Column>& columns) {
+  const float level = columns[cell].level;
+  float limit = level;
+  for (int64_t x = -kReachInCells; x <= kReachInCells; ++x) {
+    const int64_t middle = keys[cell] + ops::voxel_key(x, 0, 0);
+    const int64_t reach = ops::voxel_key(0, kReachInCells, 0);
+    for (auto key = std::ranges::lower_bound(keys, middle - reach);
+         key != keys.end() && *key <= middle + reach; ++key) {
+      const int64_t y = (*key - middle) / ops::voxel_key(0, 1, 0);
+      const double cells_away = std::hypot(x, y);
+      const float other = columns[key - keys.begin()].level;
+      if (cells_away < 2 || level - other > kSteepestGround * kCellWidth * cells_away)
+        limit = std::min(limit, other);
+    }
+  }
+  return limit - kClearance;
+}
+
+}  // namespace
+
+Tensor find_points_below_ground(const Tensor& xyz) {
+  const auto cells = ops::voxelise(xyz * at::tensor({1 / kCellWidth, 1 / kCellWidth, 0.F}));
+  const std::vector<Column> columns = columns_of(xyz, cells);
+  const Tensor limits = at::full({cells.keys.size(0)}, -INFINITY, at::kFloat);
+  for (size_t cell = 0; const auto& [lowest, level, is_solid] : columns) {
+    if (is_solid && lowest < level - kClearance)
+      elements<float>(limits)[cell] = limit_of(cell, elements<int64_t>(cells.keys), columns);
+    ++cell;
+  }
+  return xyz.select(1, 2) < gather_rows(limits, cells.rows);
+}
+
+}  // namespace pointveil::transforms
