@@ -44,7 +44,8 @@ Tensor metres_from(Tensor corner, const Tensor& xyz, const Tensor& is_noise, dou
 
 PointCloud with_features(PointCloud cloud, const SceneInput& input, const Tensor& corner) {
   const Tensor& attributes = cloud.fields.at("attributes");
-  const Tensor& is_noise = cloud.fields["is_noise"] = find_low_noise(cloud.xyz);
+  const Tensor& is_noise = cloud.fields["is_noise"] =
+      input.has_ground ? find_low_noise(cloud.xyz) : at::zeros({cloud.size()}, at::kBool);
   cloud.origin = {};
   cloud.fields["features"] =
       input.features == "paper"

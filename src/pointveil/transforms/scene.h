@@ -36,6 +36,7 @@ struct SceneInput {
   double slope = 0;           ///< the steepest rise over run of the terrain that a crop is bent to
   double low_noise = 0;       ///< the chance that a crop gains stray points below it
   double min_density = 1;     ///< the least share of its points that a randomly thinned crop keeps
+  bool has_ground = true;     ///< false for a shape, no part of which is low noise
 
   void declare(Settings& settings);
 
