@@ -5,7 +5,7 @@ input:
   margin: 64
   points: 11000
   balance: 0.3
-  jitter: 0.01
+  jitter: 0.03
   elastic: 0
   colour_shift: 0.1
   field_dropout: 0.2
@@ -31,7 +31,7 @@ task:
   auxiliary: 0.3
   point_features: true
 train:
-  length: 3000
+  length: 4000
   unit: steps
   batch: 5
   rate: 0.005

@@ -5,7 +5,7 @@ input:
   margin: 64
   points: 11000
   balance: 0.3
-  jitter: 0.01 # heights define classes such as low and medium vegetation, so they are hardly bent
+  jitter: 0.03 # heights define classes such as low and medium vegetation, so they are hardly bent
   elastic: 0
   colour_shift: 0.1
   field_dropout: 0.2
@@ -18,11 +18,11 @@ encoder:
   blocks: 1
 task:
   name: segment
-  queries: 11000
+  queries: 5000
   merge: [32]
   point_features: true
 train:
-  length: 3000
+  length: 4000
   unit: steps
   batch: 5
   rate: 0.008

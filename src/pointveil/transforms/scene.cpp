@@ -21,8 +21,8 @@ constexpr double kLatticePeriod = 256;
 constexpr double kLatticePhase = 0.37191;
 
 // The shares of the crops that are bent to random terrain, and that are thinned.
-constexpr double kBentShare = 0.8;
-constexpr double kThinnedShare = 0.3;
+constexpr double kBentShare = 0.7;
+constexpr double kThinnedShare = 0.35;
 
 constexpr double kTerrainWidth = 32;  // in voxels
 
