@@ -13,10 +13,11 @@ BATCH, POINTS = 3, 8000
 
 
 def ours(folder: Path, voxel: float, *options: object, points: int = POINTS) -> Measurement:
-    """In crops of the usual size. The twin reads no colour."""
+    """In crops of the usual size. The twin reads no colour, and thins no crop."""
     settings = (
         f"input.voxel={voxel}",
         "input.colour=false",
+        "input.min_density=1",
         f"input.points={points}",
         f"task.keypoints={points // 4}",
     )

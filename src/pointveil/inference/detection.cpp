@@ -43,9 +43,8 @@ std::vector<data::Area> cores_of(const data::Frame& frame, const Bounds& bounds,
 /// Detectors learn from nearly level ground, so a window on a hillside is sheared until it is
 /// level, and its boxes are lifted back.
 Detections detect_on_level_ground(const Detector& detector, PointCloud window) {
-  constexpr double kCell = 4;  // in voxels
-  constexpr double kLeastVoxel =
-      0.12;  // in metres: finer models are of rooms, whose floors are level
+  constexpr double kCell = 4;           // in voxels
+  constexpr double kLeastVoxel = 0.12;  // in metres: finer models are of level rooms
   constexpr double kSteepestLevel = 0.05;
   const double voxel = detector.input().voxel;
   if (voxel < kLeastVoxel) return detector.detect(window);
