@@ -96,7 +96,8 @@ def test_a_score_from_too_few_patches_says_so(tmp_path):
     xyz, codes = landscape(0)
     codes[np.flatnonzero(codes == 6)[20:]] = 1
     data, run = write_las(tmp_path / "a.laz", xyz, codes), tmp_path / "run"
-    assert "too few to score" in call("finetune", data, *SEGMENT, "--steps", 1, "--out", run).stderr
+    options = ("--classes", "2,5,6", "--steps", 1, "--out", run)
+    assert "too few to score" in call("finetune", data, *SEGMENT, *options).stderr
     assert "points of building are scored" in ok("evaluate", run, data)["warnings"][0]
 
 

@@ -3,7 +3,7 @@
 namespace pointveil::data {
 namespace {
 
-/// Terrain faces up and is wider than it is high. The limit on the height spares a room's wall.
+/// Terrain faces up and is wider than it is high. The limit on the size spares a room's wall.
 bool is_upended_terrain(const ScanStats& scan, size_t up) {
   constexpr double kTallerThanRoom = 8;
   constexpr double kTallerThanForest = 100;
@@ -12,7 +12,7 @@ bool is_upended_terrain(const ScanStats& scan, size_t up) {
       facing[up] > 0.03 && facing[up] > 8 * facing[2] && facing[up] > 4 * facing[1 - up];
   const bool is_sheet = 3 * extent[up] < std::min(extent[2], extent[1 - up]);
   if (extent[2] > kTallerThanForest && is_sheet && facing[up] >= facing[2]) return true;
-  return extent[2] > kTallerThanRoom &&
+  return std::min(extent[2], extent[1 - up]) > kTallerThanRoom &&
          (faces_sideways || (is_sheet && facing[up] > 2 * facing[2]));
 }
 
