@@ -70,6 +70,15 @@ def test_a_wrong_unit_is_refused_before_the_work(segmenter, clean, unit, metres,
         pointveil.load(segmenter).predict(xyz / metres)
 
 
+def test_training_refuses_a_scan_in_feet_among_scans_in_metres(tmp_path):
+    for seed, metres in enumerate((1, 1, 0.3048)):
+        xyz, codes = landscape(seed)
+        write_ply(tmp_path / f"data/{seed}.ply", xyz / metres, label=codes)
+    command = ("finetune", tmp_path / "data", *SEGMENT, "--steps", 0, "--out", tmp_path / "run")
+    assert "2.ply has no CRS, and its unit seems to be ft" in refused(1, *command)
+    ok(*command, "--unit", "m")
+
+
 def test_a_low_density_is_named_and_a_far_lower_one_is_refused(segmenter, tmp_path):
     xyz, _ = landscape(7, side=130)
     out = ("--out", tmp_path / "out.ply")

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 /// It must rise whenever a file would be read or stored otherwise than before.
-constexpr int kCacheFormat = 3;
+constexpr int kCacheFormat = 4;
 constexpr std::string_view kExtension = ".entry";
 
 /// The end of an entry, after its payload and its index.

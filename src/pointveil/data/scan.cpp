@@ -29,11 +29,13 @@ Json to_index(const ScanSummary& s) {
                       s.up.axis,
                       s.facts.has_key_points,
                       s.facts.has_predictions,
-                      s.corrected});
+                      s.corrected,
+                      s.facts.crs.has_value()});
 }
 
 ScanSummary from_index(const Json& index) {
   ScanSummary s;
+  bool has_crs = false;
   std::vector<int64_t> intensities;
   const auto take = [&](auto&... values) {
     size_t place = 0;
@@ -42,7 +44,8 @@ ScanSummary from_index(const Json& index) {
   take(s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld, s.not_finite,
        s.codes, s.bounds.min, s.bounds.max, s.white, s.has_returns, s.geometry_hash, s.placed_hash,
        s.content_hash, s.scales, intensities, s.up.axis, s.facts.has_key_points,
-       s.facts.has_predictions, s.corrected);
+       s.facts.has_predictions, s.corrected, has_crs);
+  if (has_crs) s.facts.crs.emplace();  // its unit is in the scales
   s.intensities = Shelved(values_in<IntensityCount>(bytes_of(intensities)));
   return s;
 }

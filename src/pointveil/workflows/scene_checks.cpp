@@ -75,6 +75,37 @@ void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& 
       scan.path.string(), scan.summary.up.name_in_file(*up), scan.summary.up.name_in_file(2));
 }
 
+void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanStats>& stats,
+                        const data::Reading& reading) {
+  constexpr double kAlike = 1.5;
+  if (!reading.unit.empty()) return;
+  // The finest spacings are those in metres, as no usual unit is longer.
+  std::vector<ScanStats> finest = stats;
+  std::erase_if(finest, [](const ScanStats& one) { return one.spacing == 0; });
+  if (finest.empty()) return;
+  const double least = std::ranges::min(finest, {}, &ScanStats::spacing).spacing;
+  std::erase_if(finest, [&](const ScanStats& one) { return one.spacing > kAlike * least; });
+  const ScanStats typical = ScanStats::typical(finest);
+
+  std::string first;
+  for (size_t i = 0; i < scans.size(); ++i) {
+    const data::ScanSummary& summary = scans[i].summary;
+    if (summary.scales != Vec3{1, 1, 1}) return;  // then one --unit could not insist
+    if (stats[i].spacing <= kAlike * least) continue;
+    const auto unit = data::likelier_unit(stats[i], typical, 1);
+    if (!unit || summary.facts.crs || summary.usable < data::kFewestPointsToJudge) return;
+    if (!first.empty()) continue;
+    first = fmt::format("{} has no CRS, and its unit seems to be {}: its points are {:.3g} apart",
+                        scans[i].path.string(), *unit, stats[i].spacing);
+  }
+  if (first.empty()) return;
+  throw Error(
+      "{}, and those of other scans {:.2g} m. Convert it to metres or give it a CRS, or give "
+      "--unit "
+      "m to insist",
+      first, typical.spacing);
+}
+
 std::vector<std::string> check_scan(const SavedModel& model, const transforms::SceneInput& input,
                                     const Scan& scan, const data::Reading& reading) {
   const ScanStats trained = model.config.scan_stats();

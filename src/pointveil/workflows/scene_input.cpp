@@ -34,11 +34,13 @@ void measure_scans(const std::vector<Scan>& scans, bool plain, Config& config, M
   const bool is_new = !config.data.contains("hash");
   std::vector<data::ScanStats> all;
   std::multimap<double, Path> by_spacing;
-  for (const Scan& scan : scans_to_measure(scans)) {
+  const std::vector<Scan> measured = scans_to_measure(scans);
+  for (const Scan& scan : measured) {
     const data::ScanStats& stats = all.emplace_back(scan.stats());
     if (plain && is_new) refuse_sideways(scan, stats, {}, config.reading());
     if (stats.spacing > 0) by_spacing.emplace(stats.spacing, scan.path);
   }
+  if (plain && is_new) refuse_mixed_units(measured, all, config.reading());
   config.set_scan_stats(data::ScanStats::typical(all));
   if (by_spacing.empty()) return;
   const auto& [least, densest] = *by_spacing.begin();

@@ -15,7 +15,8 @@ std::vector<size_t> places_to_measure(const std::vector<data::Scan>& scans);
 std::vector<data::Scan> scans_to_measure(const std::vector<data::Scan>& scans);
 
 /// Records in `config` what is typical of the training `scans`, which have their points. A new run
-/// on `plain` files, rather than a benchmark, refuses one that lies on its side.
+/// on `plain` files, rather than a benchmark, refuses one that lies on its side or has another
+/// unit.
 void measure_scans(const std::vector<data::Scan>& scans, bool plain, Config& config,
                    Monitor& monitor);
 
