@@ -20,8 +20,8 @@ struct Reading : io::FieldChoice {
   // What a model's training was told: for files without a CRS, and for data with such a variant.
   std::string usual_unit, usual_variant, usual_up;
   CodeMap usual_map;
-  CodeMap
-      usual_merges;  ///< of the codes that had one name, for files whose folders do not name them
+  /// Merges the codes that had one name, in files whose folders do not name them.
+  CodeMap usual_merges;
 
   ClassNames model_classes;  ///< a class of the data with one of these names takes its code
   bool glb_is_y_up = true;   ///< false for a model that learnt GLB files with their axes as stored

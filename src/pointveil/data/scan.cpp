@@ -77,8 +77,8 @@ Scan Scan::read(const ScanSource& source, const Reading& reading, const CodeBook
   const std::unique_ptr<io::ScanFile> file = source.open();
   std::optional<CacheDraft> draft;
   for (const bool origin_is_real : {false, true}) {
-    SummaryBuilder builder(source.path, file->facts(), reading,
-                           source.codes.then(reading.whole_map()), book, origin_is_real);
+    SummaryBuilder builder(source.path, file->facts(), reading, source.whole_map(reading), book,
+                           origin_is_real);
     if (keep != Keep::kSummary) draft.emplace(cache, key);
     file->read([&](std::span<io::ScanPoint> points) {
       if (monitor.stop_requested()) throw Interrupted("stopped while reading");

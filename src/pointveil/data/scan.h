@@ -19,6 +19,9 @@ struct ScanSource {
   std::string name;         ///< by which a list of scenes knows it
   AnnotationSource annotation;
   CodeMap codes;  ///< from those of its folder to those that its set has in common
+
+  /// From the codes in the file to those of its points, as `reading` gives them.
+  CodeMap whole_map(const Reading& reading) const { return codes.then(reading.whole_map()); }
 };
 
 /// A scan's summary and, if they are kept, its usable points in metres.

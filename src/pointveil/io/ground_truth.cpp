@@ -71,16 +71,15 @@ PredictionHistory::PredictionHistory(const Table& table, size_t label, bool is_u
 }
 
 PredictionHistory::Truth PredictionHistory::truth_of(const Row& row) const {
-  Truth truth{row.values[label_], LabelSource::kGiven};
+  double label = row.values[label_];
   for (const auto& [confidence, original, predicted] : rounds_) {
     // A code that was only renamed has no confidence. One that was kept has no prediction either.
     if (!(row.values[confidence] > 0 || (predicted && row.values[*predicted] > 0))) continue;
-    if (predicted && truth.label != row.values[*predicted])
-      return {truth.label, LabelSource::kCorrected};
-    truth = {original ? row.values[*original] : -1, LabelSource::kPredicted};
+    if (predicted && label != row.values[*predicted]) return {.label = label, .corrected = true};
+    label = original ? row.values[*original] : -1;
     if (!original) break;
   }
-  return truth;
+  return {.label = label, .corrected = false};
 }
 
 }  // namespace pointveil::io

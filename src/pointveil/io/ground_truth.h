@@ -6,9 +6,6 @@
 
 namespace pointveil::io {
 
-/// Where the label that a point has in its file comes from.
-enum class LabelSource : uint8_t { kGiven, kPredicted, kCorrected };
-
 /// The name of the field in which an output of `table` keeps what the model wrote to the field
 /// `label`: "pointveil_classification", and in an output of that "pointveil2_classification".
 std::string predicted_field_name(const Table& table, const std::string& label);
@@ -17,8 +14,8 @@ std::string predicted_field_name(const Table& table, const std::string& label);
 class PredictionHistory {
  public:
   struct Truth {
-    double label;  ///< negative if there is none
-    LabelSource source;
+    double label;    ///< negative if there is none
+    bool corrected;  ///< by the user, after `predict` wrote it
   };
 
   PredictionHistory() = default;

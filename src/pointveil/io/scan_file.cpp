@@ -67,9 +67,9 @@ void ScanFile::read(const Visitor& visit) const {
                       .returns = count(roles_.returns),
                       .withheld = table_.is_withheld && table_.is_withheld(row)});
     if (!history_.empty()) {
-      const auto [label, source] = history_.truth_of(row);
+      const auto [label, corrected] = history_.truth_of(row);
       points.back().code = as_code(label);
-      points.back().corrected = source == LabelSource::kCorrected;
+      points.back().corrected = corrected;
     }
     if (points.size() < kPointsAtOnce) return;
     visit(points);

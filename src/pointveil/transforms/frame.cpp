@@ -109,8 +109,8 @@ Framed frame(PointCloud scene, const FrameInput& input, Random* random) {
   Random& draws = random == nullptr ? fixed : *random;
   const Tensor corners = at::tensor(input.range, at::kDouble).to(at::kFloat);
   const bool has_range = !input.range.empty();
-  if (has_range) scene = cut_to(std::move(scene), corners.slice(0, 0, 3), corners.slice(0, 3));
-  if (!has_range) scene = without_low_noise(scene, input.voxel);
+  scene = has_range ? cut_to(std::move(scene), corners.slice(0, 0, 3), corners.slice(0, 3))
+                    : without_low_noise(scene, input.voxel);
   scene = scene.select(draws.choose(std::min(input.points, scene.size()), scene.size()));
 
   const Tensor origin = has_range ? at::zeros({3}) : middle_of_floor(scene.xyz);

@@ -192,9 +192,8 @@ Prediction Model::predict(const Points& points, const std::string& category,
     const data::Scan scan =
         data::Scan::read(source, reading, model.book, data::Scan::Keep::kPoints, monitor);
     std::vector<std::string> warnings = model.check(scan, reading);
-    result = own == "detect"
-                 ? detected(model, scan, least_score(options_.min_score), monitor)
-                 : segmented(model, source, scan, source.codes.then(reading.whole_map()), monitor);
+    result = own == "detect" ? detected(model, scan, least_score(options_.min_score), monitor)
+                             : segmented(model, source, scan, source.whole_map(reading), monitor);
     result.warnings = std::move(warnings);
   }
   if (!saved_->caveat().empty()) result.warnings.push_back(saved_->caveat());

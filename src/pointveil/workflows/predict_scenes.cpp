@@ -147,7 +147,7 @@ class ScanPrediction {
       return;
     }
     std::vector<int64_t> codes = model_.book.classes;
-    for (const auto& rule : job.source.codes.then(reading_.whole_map()).targets)
+    for (const auto& rule : job.source.whole_map(reading_).targets)
       codes.push_back(std::max<int64_t>(0, rule.second));
     about(input, [&] { scan->check_writable(output, codes); });
 
@@ -249,7 +249,7 @@ class ScanPrediction {
   void write(const Job& job, io::Labelling& labelling) {
     job.version.write_unless_changed(job.output, [&] {
       const std::unique_ptr<io::ScanFile> file = job.source.open();
-      rename_kept_codes(*file, job.source.codes.then(reading_.whole_map()), labelling.codes);
+      rename_kept_codes(*file, job.source.whole_map(reading_), labelling.codes);
       for (const std::string& loss : file->write(job.output, labelling))
         warnings_.push_back(fmt::format("{}: {}.", job.output.string(), loss));
     });

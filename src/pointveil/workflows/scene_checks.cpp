@@ -101,8 +101,7 @@ void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanSt
   if (first.empty()) return;
   throw Error(
       "{}, and those of other scans {:.2g} m. Convert it to metres or give it a CRS, or give "
-      "--unit "
-      "m to insist",
+      "--unit m to insist",
       first, typical.spacing);
 }
 

@@ -92,6 +92,9 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
   std::vector<data::ScanSource> sources = set.sources(set.training_split(monitor));
   std::vector<Scan> scans = data::read_all(sources, reading, book, data::Need::kTraining, monitor);
   std::ranges::sort(scans, {}, [](const Scan& scan) { return scan.summary.content_hash; });
+  // Both the classes and the input are settled by these, so they are measured once.
+  for (const size_t place : places_to_measure(scans))
+    scans[place].summary.stats = scans[place].stats();
 
   if (labelled) {
     settle_classes(scans, book, monitor);
