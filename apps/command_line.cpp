@@ -3,7 +3,7 @@
 #include "pointveil/core/collective.h"
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
-#include "pointveil/workflows/yaml.h"
+#include "pointveil/io/yaml.h"
 #include "subcommands.h"
 #include "table.h"
 

@@ -53,7 +53,7 @@ void add_codes(CLI::App& command, const std::string& flag, std::vector<std::stri
       ->allow_extra_args(false);
 }
 
-void add_reading(CLI::App& command, data::Reading& reading) {
+void add_reading(CLI::App& command, data::ReadOptions& reading) {
   command.add_option("--unit", reading.unit, "Default: the CRS's, or else metres")
       ->check(CLI::IsMember({"m", "cm", "mm", "ft", "us-ft"}));
   command.add_option("--up", reading.up, "The axis that points up. Default: y in GLB, or else z")

@@ -16,7 +16,7 @@ void add_size(CLI::App& command, RecipeChoice& recipe);
 void add_changes(CLI::App& command, RecipeChoice& recipe);
 void add_codes(CLI::App& command, const std::string& flag, std::vector<std::string>& codes,
                const std::string& help);
-void add_reading(CLI::App& command, data::Reading& reading);
+void add_reading(CLI::App& command, data::ReadOptions& reading);
 void add_training(CLI::App& command, TrainRequest& request,
                   const std::string& out_help = "The run's folder");
 void add_finetuning(CLI::App& command, FinetuneRequest& request);

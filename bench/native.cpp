@@ -10,10 +10,10 @@
 
 #include "paper_training.h"
 #include "pointveil/core/memory.h"
+#include "pointveil/io/safetensors.h"
 #include "pointveil/nn/cpu/product.h"
 #include "pointveil/ops/chamfer.h"
 #include "pointveil/ops/sampling.h"
-#include "pointveil/train/safetensors.h"
 
 namespace pointveil {
 namespace {

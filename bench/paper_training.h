@@ -4,7 +4,7 @@
 
 #include "pointveil/core/threads.h"
 #include "pointveil/encoders/point_umae.h"
-#include "pointveil/tasks/reconstruction/reconstruction.h"
+#include "pointveil/tasks/pretrain/mae/reconstruction.h"
 #include "pointveil/train/trainer.h"
 
 namespace pointveil {

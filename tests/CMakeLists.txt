@@ -1,10 +1,10 @@
 find_package(GTest REQUIRED)
 
 # The folders mirror the layers, so that those up to train are tested without the rest.
-set(layers core ops transforms nn encoders tasks train)
-set(top_layer pointveil::train)
+set(layers core ops transforms nn encoders tasks metrics train)
+set(top_layer pointveil::train pointveil::metrics)
 if(POINTVEIL_PROGRAM)
-  list(APPEND layers io data inference report workflows)
+  list(APPEND layers io data inference report config workflows)
   set(top_layer pointveil::workflows)
 endif()
 list(TRANSFORM layers APPEND "/*_test.cpp")
@@ -32,12 +32,12 @@ if(POINTVEIL_PROGRAM)
   add_executable(pointveil_dump_step support/dump_step.cpp)
   pointveil_configure(pointveil_dump_step pointveil::workflows)
   add_executable(pointveil_dump_boxes support/dump_boxes.cpp)
-  pointveil_configure(pointveil_dump_boxes pointveil::train)
+  pointveil_configure(pointveil_dump_boxes pointveil::ops pointveil::io)
 
   # It takes the one parser of the data layer as source, so that its preset need not build the rest.
   set(data "${PROJECT_SOURCE_DIR}/src/pointveil/data")
   add_executable(pointveil_fuzz EXCLUDE_FROM_ALL
-    fuzz/parsers.cpp "${data}/class_names.cpp" "${data}/folders.cpp")
+    fuzz/parsers.cpp "${data}/labels/class_names.cpp" "${data}/index/folders.cpp")
   pointveil_configure(pointveil_fuzz pointveil::io ${UTF8PROC_LIBRARY})
   target_link_options(pointveil_fuzz PRIVATE -fsanitize=fuzzer)
 

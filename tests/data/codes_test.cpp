@@ -1,6 +1,6 @@
-#include "pointveil/data/code_book.h"
-#include "pointveil/data/common_codes.h"
-#include "pointveil/data/reading.h"
+#include "pointveil/data/labels/common_codes.h"
+#include "pointveil/data/labels/label_map.h"
+#include "pointveil/data/read_options.h"
 #include "support/support.h"
 
 namespace pointveil::test {
@@ -22,9 +22,9 @@ TEST(CodeMap, ReadsRulesAndAppliesThemAllAtOnce) {
 
 TEST(CodeMap, OfATrainingAppliesOnceAndGivesWayToANewRule) {
   const auto whole = [](const char* trained, const char* given) {
-    data::Reading training;
+    data::ReadOptions training;
     training.map = CodeMap::parse({trained});
-    data::Reading reading;
+    data::ReadOptions reading;
     reading.map = CodeMap::parse({given});
     return reading.after(training).whole_map().targets;
   };

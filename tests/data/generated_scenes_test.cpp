@@ -1,7 +1,7 @@
-#include "pointveil/data/demo_rooms.h"
-#include "pointveil/data/demo_streets.h"
-#include "pointveil/data/solids.h"
-#include "pointveil/data/stage.h"
+#include "pointveil/data/synthetic/demo_rooms.h"
+#include "pointveil/data/synthetic/demo_streets.h"
+#include "pointveil/data/synthetic/solids.h"
+#include "pointveil/data/synthetic/virtual_scene.h"
 #include "support/support.h"
 
 namespace pointveil::test {
@@ -9,12 +9,13 @@ namespace {
 
 using data::Split;
 
-TEST(Stage, GivesARayTheNearestPropThatItMeets) {
-  data::Stage stage;
+TEST(VirtualScene, GivesARayTheNearestPropThatItMeets) {
+  data::VirtualScene stage;
   for (const double x : {9, 5}) {
     data::Solids cube;
     cube.box({}, {2, 2, 2});
-    stage.add(data::Stage::place(std::move(cube).finish(), {x, 0, 0}, std::atan(1), 0), true);
+    stage.add(data::VirtualScene::place(std::move(cube).finish(), {x, 0, 0}, std::atan(1), 0),
+              true);
   }
   const auto hit = stage.cast({0, 0.2, 1}, {1, 0, 0}, 100);
   ASSERT_TRUE(hit.has_value());

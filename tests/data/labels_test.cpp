@@ -1,25 +1,25 @@
 #include <set>
 
-#include "pointveil/data/training_labels.h"
+#include "pointveil/data/scenes/training_labels.h"
 #include "support/scans.h"
 
 namespace pointveil::test {
 namespace {
 
-using data::LabelLimit;
+using data::LabelBudget;
 
-TEST(LabelLimit, ReadsWhatPeopleTypeAndRefusesTheRest) {
+TEST(LabelBudget, ReadsWhatPeopleTypeAndRefusesTheRest) {
   for (const auto& [typed, meant] : std::map<std::string, std::string>{{"10%", "10%"},
                                                                        {" 0.5 %", "0.5%"},
                                                                        {"100%", "all"},
                                                                        {"ALL", "all"},
                                                                        {"020 / Scene", "20/scene"},
                                                                        {"1/class", "1/class"}}) {
-    EXPECT_EQ(LabelLimit::parse(typed).text(), meant);
+    EXPECT_EQ(LabelBudget::parse(typed).text(), meant);
   }
   for (const char* typed :
        {"", "100", "0%", "101%", "-5%", "1.5/class", "0/scene", "1..2%", "5/file"}) {
-    EXPECT_THAT([&] { LabelLimit::parse(typed); }, fails_with("look like 10%")) << typed;
+    EXPECT_THAT([&] { LabelBudget::parse(typed); }, fails_with("look like 10%")) << typed;
   }
 }
 
@@ -38,7 +38,7 @@ class LimitedLabels : public testing::Test {
 
   data::TrainingLabels limited(const std::string& limit, int64_t seed) const {
     data::TrainingLabels labels({{}, {2, 6}});
-    labels.limit_to(LabelLimit::parse(limit), scans_, seed);
+    labels.limit_to(LabelBudget::parse(limit), scans_, seed);
     return labels;
   }
 

@@ -1,6 +1,6 @@
-#include "pointveil/data/loader.h"
+#include "pointveil/data/data_loader.h"
 
-#include "pointveil/data/sample_stream.h"
+#include "pointveil/data/sampler.h"
 #include "support/support.h"
 
 namespace pointveil::test {
@@ -13,20 +13,20 @@ Sample item_and_draw(int64_t item, Random& random) {
   return sample;
 }
 
-Tensor column(const data::SampleStream& stream, const std::string& name, int64_t batches) {
+Tensor column(const data::Sampler& stream, const std::string& name, int64_t batches) {
   Tensors parts;
   for (int64_t i = 0; i < batches; ++i) parts.push_back(stream.make(i, item_and_draw).packed(name));
   return at::cat(parts);
 }
 
-TEST(SampleStream, FillsEveryBatchAndVisitsEachItemOnceAnEpoch) {
+TEST(Sampler, FillsEveryBatchAndVisitsEachItemOnceAnEpoch) {
   const Tensor epochs = column({.items = 5, .batch = 2}, "item", 10).view({4, 5});
   EXPECT_TRUE(std::get<0>(epochs.sort(1)).eq(at::arange(5)).all().item<bool>());
   EXPECT_FALSE(epochs.eq(epochs[0]).all().item<bool>());
   EXPECT_EQ(column({.items = 1, .batch = 32}, "item", 1).size(0), 32);
 }
 
-TEST(SampleStream, DrawsTheSameHoweverTheBatchIsDivided) {
+TEST(Sampler, DrawsTheSameHoweverTheBatchIsDivided) {
   for (const char* name : {"item", "draw"}) {
     const Tensor whole = column({.items = 5, .batch = 7}, name, 1);
     const auto of_rank = [&](int64_t rank) {
@@ -36,16 +36,16 @@ TEST(SampleStream, DrawsTheSameHoweverTheBatchIsDivided) {
   }
 }
 
-TEST(Loader, GivesTheStreamsBatchesFromAnyPlaceAndNoMore) {
-  const data::SampleStream stream{.items = 50, .batch = 3, .parts = 2};
-  data::Loader loader(stream, item_and_draw, 3, 20);
+TEST(DataLoader, GivesTheStreamsBatchesFromAnyPlaceAndNoMore) {
+  const data::Sampler stream{.items = 50, .batch = 3, .parts = 2};
+  data::DataLoader loader(stream, item_and_draw, 3, 20);
   for (int64_t i = 3; i < 20; ++i)
     EXPECT_TRUE(loader.next().packed("draw").equal(stream.make(i, item_and_draw).packed("draw")));
   EXPECT_THAT([&] { loader.next(); }, fails_with("no batch left"));
 }
 
-TEST(Loader, PassesOnWhatASampleThrows) {
-  data::Loader loader({}, [](int64_t, Random&) -> Sample { throw Error("it is bad"); }, 0, 9);
+TEST(DataLoader, PassesOnWhatASampleThrows) {
+  data::DataLoader loader({}, [](int64_t, Random&) -> Sample { throw Error("it is bad"); }, 0, 9);
   EXPECT_THAT([&] { loader.next(); }, fails_with("it is bad"));
 }
 

@@ -1,11 +1,11 @@
 #include "pointveil/data/in_memory.h"
-#include "pointveil/data/input_checks.h"
+#include "pointveil/data/scenes/input_checks.h"
 #include "support/scans.h"
 
 namespace pointveil::test {
 namespace {
 
-data::Scan scan_of(const Tensor& xyz, const data::Reading& reading = {}) {
+data::Scan scan_of(const Tensor& xyz, const data::ReadOptions& reading = {}) {
   return data::Scan::read(data::scan_in_memory(xyz, {}, reading), reading, {},
                           data::Scan::Keep::kPoints, Monitor());
 }
@@ -61,7 +61,7 @@ TEST(InputChecks, TellAWrongUnitFromALowDensity) {
 TEST(InputChecks, FindTheAxisThatPointsUp) {
   const Tensor xyz = town(2);
   const auto up_of = [](const Tensor& points, const char* up = "") {
-    data::Reading reading;
+    data::ReadOptions reading;
     reading.up = up;
     return data::sideways_up_axis(scan_of(points, reading).stats()).value_or(2);
   };
@@ -92,7 +92,7 @@ TEST(UpAxis, RotatesWithoutMirroringAndTurnsBoxesBack) {
 TEST(NoReturns, AreManyZerosOrNoDataHeightsButNotTheCornerOfAGrid) {
   const Tensor xyz = town(3).slice(0, 0, 500);
   const auto lost = [](const Tensor& points, const Tensor& more, const char* unit = "m") {
-    data::Reading reading;
+    data::ReadOptions reading;
     reading.unit = unit;
     return scan_of(at::cat({more, points}), reading).summary.not_finite;
   };

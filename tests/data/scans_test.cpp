@@ -1,19 +1,19 @@
 #include "support/scans.h"
 
-#include "pointveil/data/crops.h"
+#include "pointveil/data/scenes/crops.h"
 
 namespace pointveil::test {
 namespace {
 
 using data::Meaning;
 
-TEST(CodeBook, FollowsTheStandardUnlessToldOtherwise) {
-  const data::CodeBook plain;
+TEST(LabelMap, FollowsTheStandardUnlessToldOtherwise) {
+  const data::LabelMap plain;
   const io::ScanFile::Facts las{.asprs_codes = true};
   EXPECT_EQ(plain.meaning_of(1, las), Meaning::kUnlabelled);
   EXPECT_EQ(plain.meaning_of(18, las), Meaning::kNoise);
   EXPECT_EQ(plain.meaning_of(0, {}), Meaning::kClass);
-  const data::CodeBook told{{{0, "Ignore"}, {1, "car"}, {7, "Low Point (noise)"}}, {18}};
+  const data::LabelMap told{{{0, "Ignore"}, {1, "car"}, {7, "Low Point (noise)"}}, {18}};
   EXPECT_EQ(told.meaning_of(0, {}), Meaning::kUnlabelled);
   EXPECT_EQ(told.meaning_of(1, las), Meaning::kClass);
   EXPECT_EQ(told.meaning_of(7, las), Meaning::kNoise);
@@ -65,16 +65,17 @@ TEST(Crops, CentreOnAFewLabelsInALargeScan) {
 TEST(Crops, NeverShowALabelOfAHeldOutBlock) {
   const data::Scan scan = grid_scan({}, 50, [](int x, int y) { return x + y == 0 ? 6 : 2; });
   const data::Scan part = grid_scan({3, 0, 0}, 45);
-  const data::CodeBook book{{}, {2, 6}};
+  const data::LabelMap label_map{{}, {2, 6}};
   for (int64_t seed = 0; seed < 10; ++seed) {
-    const auto blocks = data::HeldOutBlocks::choose(std::array{scan, part}, book, 1, seed);
+    const auto blocks = data::HeldOutBlocks::choose(std::array{scan, part}, label_map, 1, seed);
     EXPECT_FALSE(blocks.holds({0, 0, 0}));  // the only point of its class
     const auto held = std::ranges::count_if(scan.store->points(),
                                             [&](const auto& p) { return blocks.holds(p.xyz); });
     EXPECT_NEAR(held, 550, 150);
     Random random("held out");
     const PointCloud all =
-        data::Crops({scan, part}, data::TrainingLabels(book, blocks), {.voxel = 1}).draw(0, random);
+        data::Crops({scan, part}, data::TrainingLabels(label_map, blocks), {.voxel = 1})
+            .draw(0, random);
     EXPECT_EQ(all.fields.at("label").lt(0).sum().item<int64_t>(), held);
   }
 }

@@ -1,5 +1,5 @@
-#include "pointveil/data/labelled_shapes.h"
-#include "pointveil/data/surface.h"
+#include "pointveil/data/objects/labelled_shapes.h"
+#include "pointveil/data/objects/surface.h"
 #include "pointveil/io/readers.h"
 #include "support/support.h"
 
@@ -33,7 +33,8 @@ TEST(Shapes, DependOnTheirContentAlone) {
   scratch.write("b.obj", triangle(2));
   scratch.write("deep/er/Z é.OBJ", triangle(1));
   Monitor silent;
-  const auto shapes = data::read_shapes(data::Listing::of(scratch.path).entries, {}, {}, silent);
+  const auto shapes =
+      data::read_shapes(data::DatasetIndex::of(scratch.path).entries, {}, {}, silent);
   ASSERT_EQ(shapes.size(), 3);
   EXPECT_TRUE(shapes[0].points().xyz.equal(shapes[2].points().xyz));
   EXPECT_EQ(shapes[0].hash, shapes[2].hash);
@@ -67,18 +68,18 @@ TEST(LabelledShapes, HoldOutAFifthOfEachClassWithoutSplittingCopies) {
 std::vector<std::string> places_in(const std::vector<std::string>& files) {
   const Scratch scratch;
   for (const std::string& file : files) scratch.write(file, "");
-  const auto listing = data::Listing::of(scratch.path);
+  const auto index = data::DatasetIndex::of(scratch.path);
   Monitor silent;
-  listing.training_split(silent);
+  index.training_split(silent);
   std::vector<std::string> places;
-  for (const data::Entry& entry : listing.entries) {
+  for (const data::FileRecord& entry : index.entries) {
     places.push_back(
         fmt::format("{}:{}{}", name_of(entry.split), entry.folder, entry.labels ? "+" : ""));
   }
   return places;
 }
 
-TEST(Listing, TellsAClassNamedTrainFromTheSplit) {
+TEST(DatasetIndex, TellsAClassNamedTrainFromTheSplit) {
   EXPECT_THAT(places_in({"car/train/a.obj", "train/test/a.obj", "train/train/a.obj"}),
               testing::ElementsAre("train:car", "test:train", "train:train"));
   EXPECT_THAT(places_in({"test/train/a.obj", "train/train/a.obj"}),
@@ -87,7 +88,7 @@ TEST(Listing, TellsAClassNamedTrainFromTheSplit) {
               fails_with("If it is a class"));
 }
 
-TEST(Listing, FindsTheSplitsAndLabelsOfArrays) {
+TEST(DatasetIndex, FindsTheSplitsAndLabelsOfArrays) {
   EXPECT_THAT(places_in({"m_val_points.npy", "m_val_labels.npy", "points_test.npy",
                          "spare_parts.npy", "train.npy", "train_labels.npy"}),
               testing::ElementsAre("val:+", "test:", "all:", "train:+"));

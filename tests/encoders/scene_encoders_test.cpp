@@ -1,4 +1,4 @@
-#include "pointveil/tasks/segmentation/segmentation.h"
+#include "pointveil/tasks/semantic_segmentation/segmentation.h"
 #include "support/scenes.h"
 
 namespace pointveil::test {
@@ -104,7 +104,7 @@ TEST(EqNet, HasThePapersSize) {
   EXPECT_EQ(sizes["tables"], 6'920'640);
   EXPECT_EQ(encoder.parameter_count(), 29'002'560);
   EXPECT_EQ(encoder.query_width(), 576);
-  EXPECT_EQ(encoder.tap_widths().size(), 18);
+  EXPECT_EQ(encoder.aux_widths().size(), 18);
 }
 
 }  // namespace

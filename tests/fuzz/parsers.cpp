@@ -1,6 +1,6 @@
 // libFuzzer's way into each of our own parsers. POINTVEIL_PARSER names one: see tools/fuzz.sh.
 
-#include "pointveil/data/class_names.h"
+#include "pointveil/data/labels/class_names.h"
 #include "pointveil/io/arrays/columns.h"
 #include "pointveil/io/arrays/mat.h"
 #include "pointveil/io/arrays/npy.h"
@@ -26,7 +26,7 @@ void read_all(const io::Table& table) {
   io::ScanFile(table, {}).read([](auto) {});
 }
 
-Parser of_table(io::Table (*read)(std::string_view, const io::FieldChoice&)) {
+Parser of_table(io::Table (*read)(std::string_view, const io::FieldOptions&)) {
   return [read](std::string_view bytes) { read_all(read(bytes, {})); };
 }
 

@@ -1,4 +1,4 @@
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 #include "support/tables.h"
 
 namespace pointveil::test {
@@ -33,7 +33,7 @@ TEST(Formats, GiveBackWhatWasWritten) {
   for (int trial = 0; trial < 12; ++trial) {
     const io::Table table = random_table(random);
     const Tensor before = values_of(table);
-    io::Labelling labelling{.stamp = "0123456789abcdef"};
+    io::PointLabels labelling{.stamp = "0123456789abcdef"};
     for (int64_t row = 0; row < table.rows; ++row) {
       labelling.codes.push_back(static_cast<int32_t>(random.below(200)) - 1);
       labelling.confidence.push_back(static_cast<float>(random.below(64)) / 64);
@@ -43,9 +43,9 @@ TEST(Formats, GiveBackWhatWasWritten) {
     for (const std::string format : {"las", "laz", "ply", "pcd", "csv", "xyz", "npy"}) {
       SCOPED_TRACE(fmt::format("{}, trial {}", format, trial));
       const Path path = scratch.path / ("a é." + format);
-      EXPECT_THAT(io::write_labelled(table, io::Roles::of(table, {}), labelling, path),
+      EXPECT_THAT(io::write_labelled(table, io::ColumnMap::of(table, {}), labelling, path),
                   testing::SizeIs(format == "npy" ? 1 : 0));
-      io::FieldChoice choice;
+      io::FieldOptions choice;
       if (format == "npy") {
         choice.columns = table.names();
         choice.columns.insert(choice.columns.end(), {"confidence", "original_class"});
@@ -64,7 +64,7 @@ TEST(Formats, GiveBackWhatWasWritten) {
                   1e-8)
             << name;
       }
-      EXPECT_TRUE(after.select(1, io::Roles::of(read, {}).label.value())
+      EXPECT_TRUE(after.select(1, io::ColumnMap::of(read, {}).label.value())
                       .equal(at::where(codes < 0, before.select(1, 3), codes)));
       EXPECT_TRUE(column("confidence").equal(at::tensor(labelling.confidence).to(at::kDouble)));
       if (format[0] == 'l' || format[0] == 'p') EXPECT_EQ(read.stamp, labelling.stamp);

@@ -8,7 +8,7 @@ using testing::ElementsAre;
 using Rows = std::vector<std::vector<double>>;
 
 /// x, y, z and the label, where NaN is -1.
-Rows read(const std::string& text, const io::FieldChoice& choice = {}) {
+Rows read(const std::string& text, const io::FieldOptions& choice = {}) {
   Rows rows;
   io::ScanFile(io::read_text(text, choice), choice).read([&](std::span<io::ScanPoint> points) {
     for (const auto& p : points)
@@ -17,7 +17,7 @@ Rows read(const std::string& text, const io::FieldChoice& choice = {}) {
   return rows;
 }
 
-auto refusal(const std::string& text, const io::FieldChoice& choice = {}) {
+auto refusal(const std::string& text, const io::FieldOptions& choice = {}) {
   return [=] { read(text, choice); };
 }
 

@@ -31,7 +31,7 @@ TEST(Voxelise, RefusesPointsOutOfRange) {
 }
 
 TEST(WindowRows, DoNotWrapAtTheEdgesOfTheRange) {
-  const float last = ops::kMostVoxels - 1;
+  const float last = ops::kMaxVoxels - 1;
   const Tensor keys = ops::voxelise(at::tensor({0.F, 0.F, last, 0.F, 1.F, 0.F}).view({2, 3})).keys;
   for_each_back_end(
       [&] { EXPECT_EQ(ops::window_rows(keys, keys, {}).ge(0).sum().item<int>(), 2); });

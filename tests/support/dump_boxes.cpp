@@ -3,9 +3,9 @@
 
 #include <iostream>
 
+#include "pointveil/io/safetensors.h"
 #include "pointveil/ops/assignment.h"
 #include "pointveil/ops/boxes.h"
-#include "pointveil/train/safetensors.h"
 
 int main(int argc, char** argv) try {
   using namespace pointveil;

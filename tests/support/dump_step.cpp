@@ -10,10 +10,10 @@
 
 #include <iostream>
 
-#include "pointveil/train/safetensors.h"
-#include "pointveil/workflows/recipes.h"
-#include "pointveil/workflows/registry.h"
-#include "pointveil/workflows/run_folder.h"
+#include "pointveil/config/recipe.h"
+#include "pointveil/config/registry.h"
+#include "pointveil/io/safetensors.h"
+#include "pointveil/run/run_folder.h"
 #include "pointveil/workflows/training_set.h"
 #include "ties.h"
 
@@ -96,10 +96,10 @@ void dump(const std::string& recipe, const Path& in, const Path& out) {
 }
 
 Json seeds_clear_of_ties(const Path& run, size_t count) {
-  constexpr int64_t kMostSeeds = 300;
+  constexpr int64_t kMaxSeeds = 300;
   Json found = Json::array();
   for (int64_t seed = 0; found.size() < count; ++seed) {
-    if (seed == kMostSeeds) throw Error("too few seeds are clear of ties: make the step smaller");
+    if (seed == kMaxSeeds) throw Error("too few seeds are clear of ties: make the step smaller");
     Config config = RunFolder{run}.read_config();
     config.settings["train"]["seed"] = seed;
     Monitor quiet;

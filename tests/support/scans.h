@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pointveil/data/scan.h"
+#include "pointveil/data/scenes/scan.h"
 #include "support/support.h"
 
 namespace pointveil::test {

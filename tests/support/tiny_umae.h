@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pointveil/encoders/point_umae.h"
-#include "pointveil/tasks/reconstruction/reconstruction.h"
+#include "pointveil/tasks/pretrain/mae/reconstruction.h"
 #include "support/support.h"
 
 namespace pointveil::test {

@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "pointveil/tasks/contrast/scene_contexts.h"
+#include "pointveil/tasks/pretrain/contrastive/scene_contexts.h"
 #include "support/scenes.h"
 
 namespace pointveil::test {

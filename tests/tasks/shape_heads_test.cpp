@@ -1,8 +1,8 @@
 #include "pointveil/encoders/point_mae.h"
+#include "pointveil/metrics/part_iou.h"
 #include "pointveil/tasks/classification/classification.h"
-#include "pointveil/tasks/parts/part_scores.h"
-#include "pointveil/tasks/parts/part_segmentation.h"
-#include "pointveil/tasks/reconstruction/masking.h"
+#include "pointveil/tasks/part_segmentation/part_segmentation.h"
+#include "pointveil/tasks/pretrain/mae/masking.h"
 #include "support/tiny_umae.h"
 
 namespace pointveil::test {
@@ -34,9 +34,9 @@ TEST(PartSegmentation, HasThePublishedWidths) {
               testing::Pair(3 + 1344, 1024 + 2 * 1344 + 64));
 }
 
-TEST(Head, TakesSharedRowsAsIfTheyWereJoinedOn) {
+TEST(MlpHead, TakesSharedRowsAsIfTheyWereJoinedOn) {
   Random random("head");
-  nn::Head head(7, {6, 5}, 3, 0, 0);
+  nn::MlpHead head(7, {6, 5}, 3, 0, 0);
   head.initialise(0);
   const Tensor own = normal({12, 4}, random);
   const Tensor shared = normal({3, 3}, random);
@@ -51,10 +51,10 @@ TEST(SmoothedCrossEntropy, GivesTheOtherClassesAllOfTheSmoothing) {
               1.3 * std::log(2), 1e-6);
 }
 
-TEST(PartScores, GiveTheValuesWorkedByHand) {
+TEST(PartIou, GiveTheValuesWorkedByHand) {
   const auto labels = [](const std::vector<int64_t>& values) { return at::tensor(values); };
   const std::vector<int64_t> chair{0, 1, 2};
-  PartScores scores;
+  PartIou scores;
   scores.add(0, chair, labels({0, 0, 1, 1, -1}),
              labels({0, 1, 1, 1, 2}));                   // 1/2, 2/3, and absent: 1
   scores.add(0, chair, labels({0, 0}), labels({2, 2}));  // 0, 1, 0

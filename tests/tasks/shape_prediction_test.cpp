@@ -1,8 +1,8 @@
-#include "pointveil/tasks/shape_prediction/shape_prediction.h"
+#include "pointveil/tasks/pretrain/msp/shape_prediction.h"
 
 #include <set>
 
-#include "pointveil/tasks/shape_prediction/cube_mask.h"
+#include "pointveil/tasks/pretrain/msp/cube_mask.h"
 #include "support/scenes.h"
 
 namespace pointveil::test {

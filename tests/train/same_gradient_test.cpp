@@ -2,9 +2,9 @@
 // the reference ops, and on a GPU.
 
 #include "pointveil/ops/gpu/device.h"
-#include "pointveil/tasks/contrast/scene_contexts.h"
-#include "pointveil/tasks/segmentation/segmentation.h"
-#include "pointveil/tasks/shape_prediction/shape_prediction.h"
+#include "pointveil/tasks/pretrain/contrastive/scene_contexts.h"
+#include "pointveil/tasks/pretrain/msp/shape_prediction.h"
+#include "pointveil/tasks/semantic_segmentation/segmentation.h"
 #include "pointveil/train/trainer.h"
 #include "support/detectors.h"
 #include "support/ties.h"
@@ -72,11 +72,11 @@ void expect_same(const Tensors& actual, const Tensors& expected, double toleranc
 /// The first three batches whose gradient rounding cannot decide. Every one of them must agree.
 const std::vector<std::vector<PointCloud>>& batches_clear_of_ties(const std::string& name) {
   constexpr size_t kBatches = 3;
-  constexpr int64_t kMostDraws = 300;
+  constexpr int64_t kMaxDraws = 300;
   static std::map<std::string, std::vector<std::vector<PointCloud>>> known;
   auto& found = known[name];
   for (int64_t draw = 0; found.size() < kBatches; ++draw) {
-    if (draw == kMostDraws)
+    if (draw == kMaxDraws)
       throw Error("too few batches of {} are clear of ties: make its model smaller", name);
     const std::shared_ptr<Task> task = tiny_method(name, 0);
     task->initialise(0);

@@ -11,7 +11,7 @@ namespace pointveil {
 enum class Precision : uint8_t { kFp32, kBf16 };
 
 /// A process's place among the ranks on its machine.
-struct Seat {
+struct LocalRank {
   int64_t number = 0;
   int64_t cores = 0;  ///< its share; 0 for all
 };
@@ -25,7 +25,7 @@ struct Context {
   bool gpu_kernels = false;      ///< use those under gpu/; on the CPU, their threads run in turn
 
   Collective* collective = &single_process();  ///< batch norms reduce through it
-  Seat seat;
+  LocalRank local_rank;
 
   Random* dropout = nullptr;  ///< without a stream, nothing is dropped
   bool recompute = false;     ///< see `nn::recomputable`

@@ -8,7 +8,7 @@
 namespace pointveil {
 
 /// More points of one cloud make a page large and slow, and show little more.
-inline constexpr int64_t kMostPointsDrawn = 8000;
+inline constexpr int64_t kMaxPointsDrawn = 8000;
 
 /// Named sets of points that are drawn together, each in its own colour.
 struct Picture {

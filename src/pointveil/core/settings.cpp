@@ -22,22 +22,24 @@ Settings::Settings(Json& values, std::string section)
   }
 }
 
-void Settings::read(const std::string& key, int64_t& value, int64_t low, int64_t high) {
+void Settings::read(const std::string& key, int64_t& value, int64_t low, int64_t high,
+                    std::string_view /*help*/) {
   const Json& given = resolve(key, value);
   require(whole_number_within(given, low, high), key,
           fmt::format("be a whole number from {} to {}", low, high));
   value = given;
 }
 
-void Settings::read(const std::string& key, double& value, double low, double high) {
+void Settings::read(const std::string& key, double& value, double low, double high,
+                    std::string_view /*help*/) {
   const Json& given = resolve(key, value);
   require(given.is_number() && given >= low && given <= high, key,
           fmt::format("be a number from {} to {}", low, high));
   value = given;
 }
 
-void Settings::read(const std::string& key, std::vector<int64_t>& values, int64_t low,
-                    int64_t high) {
+void Settings::read(const std::string& key, std::vector<int64_t>& values, int64_t low, int64_t high,
+                    std::string_view /*help*/) {
   const Json& given = resolve(key, values);
   const auto fits = [&](const Json& value) { return whole_number_within(value, low, high); };
   require(given.is_array() && (values.empty() || !given.empty()) &&
@@ -48,7 +50,8 @@ void Settings::read(const std::string& key, std::vector<int64_t>& values, int64_
   given.get_to(values);
 }
 
-void Settings::read(const std::string& key, std::vector<double>& values, double low, double high) {
+void Settings::read(const std::string& key, std::vector<double>& values, double low, double high,
+                    std::string_view /*help*/) {
   const Json& given = resolve(key, values);
   const auto fits = [&](const Json& value) {
     return value.is_number() && value >= low && value <= high;
@@ -59,13 +62,13 @@ void Settings::read(const std::string& key, std::vector<double>& values, double 
   given.get_to(values);
 }
 
-void Settings::read(const std::string& key, bool& value) {
+void Settings::read(const std::string& key, bool& value, std::string_view /*help*/) {
   const Json& given = resolve(key, value);
   require(given.is_boolean(), key, "be true or false");
   value = given;
 }
 
-void Settings::read(const std::string& key, std::string& value) {
+void Settings::read(const std::string& key, std::string& value, std::string_view /*help*/) {
   const Json& given = resolve(key, value);
   require(given.is_string(), key, "be a name");
   given.get_to(value);

@@ -18,12 +18,16 @@ class Settings {
 
   // Bounds are inclusive, and apply to each element of a list, which may be empty only if its
   // default is.
-  void read(const std::string& key, int64_t& value, int64_t low, int64_t high);
-  void read(const std::string& key, double& value, double low, double high);
-  void read(const std::string& key, std::vector<int64_t>& values, int64_t low, int64_t high);
-  void read(const std::string& key, std::vector<double>& values, double low, double high);
-  void read(const std::string& key, bool& value);
-  void read(const std::string& key, std::string& value);
+  void read(const std::string& key, int64_t& value, int64_t low, int64_t high,
+            std::string_view help = {});
+  void read(const std::string& key, double& value, double low, double high,
+            std::string_view help = {});
+  void read(const std::string& key, std::vector<int64_t>& values, int64_t low, int64_t high,
+            std::string_view help = {});
+  void read(const std::string& key, std::vector<double>& values, double low, double high,
+            std::string_view help = {});
+  void read(const std::string& key, bool& value, std::string_view help = {});
+  void read(const std::string& key, std::string& value, std::string_view help = {});
 
   /// Unless `holds`, refuses the key: "<key> must <expectation>, but is <value>".
   void require(bool holds, const std::string& key, std::string_view expectation) const;

@@ -48,14 +48,15 @@ std::vector<io::Geometry> shapes_in_memory(const Tensor& xyz) {
   return shapes;
 }
 
-ScanSource scan_in_memory(const Tensor& xyz, const NamedTensors& fields, const Reading& reading) {
+ScanSource scan_in_memory(const Tensor& xyz, const NamedTensors& fields,
+                          const ReadOptions& reading) {
   check_points(xyz, 2, "[points, 3], with any fields given by name");
   io::Arrays arrays{{"", array_of(xyz)}};
   for (const auto& [name, values] : fields) {
     check_field(name, values, xyz.size(0));
     arrays[name] = array_of(values);
   }
-  io::FieldChoice choice = reading;
+  io::FieldOptions choice = reading;
   choice.columns = {"x", "y", "z"};
   // Unlike an empty file, an empty frame of a sensor is no mistake.
   const io::Table table = xyz.size(0) > 0 ? io::table_of(arrays, choice)

@@ -1,6 +1,6 @@
 #include "pointveil/data/up_axis.h"
 
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 
 namespace pointveil::data {
 namespace {
@@ -18,7 +18,7 @@ size_t up_axis_named(const std::string& name) {
 
 }  // namespace
 
-UpAxis UpAxis::of(const Path& path, const Reading& reading, std::optional<size_t> known) {
+UpAxis UpAxis::of(const Path& path, const ReadOptions& reading, std::optional<size_t> known) {
   if (!reading.up.empty()) return {up_axis_named(reading.up)};
   if (known) return {*known};
   if (!reading.usual_up.empty()) return {up_axis_named(reading.usual_up)};

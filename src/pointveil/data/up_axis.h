@@ -2,7 +2,7 @@
 
 #include "pointveil/core/box.h"
 #include "pointveil/core/files.h"
-#include "pointveil/data/reading.h"
+#include "pointveil/data/read_options.h"
 
 namespace pointveil::data {
 
@@ -13,7 +13,7 @@ struct UpAxis {
 
   /// What `reading` says; or else what is `known` from the file's CRS or benchmark; or else what
   /// the model's training was told; or else the format's.
-  static UpAxis of(const Path& path, const Reading& reading, std::optional<size_t> known = {});
+  static UpAxis of(const Path& path, const ReadOptions& reading, std::optional<size_t> known = {});
 
   Vec3 to_z_up(const Vec3& point) const;
   /// Of [N, 3].

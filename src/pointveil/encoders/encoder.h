@@ -12,9 +12,9 @@
 namespace pointveil {
 
 /// An encoder's features at positions that a head chose.
-struct Answer {
-  Tensor features;           ///< [Q, query_width]
-  std::vector<Tensor> taps;  ///< earlier forms of them, for deep supervision
+struct QueryFeatures {
+  Tensor features;                   ///< [Q, query_width]
+  std::vector<Tensor> aux_features;  ///< earlier forms of them, for deep supervision
 };
 
 /// The tokens of a batch, packed sample after sample.
@@ -24,19 +24,19 @@ struct Encoding {
   Tensor offsets;    ///< int64 [B + 1], as in `Batch::offsets`
 
   /// Of encoders of scenes, and valid while the encoder lives. No query affects another.
-  std::function<Answer(const ops::Scenes& positions)> query;
+  std::function<QueryFeatures(const ops::Scenes& positions)> query;
 
   /// Like `query`, for heads that find whole objects, where that tells only of a point's voxel.
-  std::function<Answer(const ops::Scenes& positions)> wide_query;
+  std::function<QueryFeatures(const ops::Scenes& positions)> wide_query;
 
   /// Earlier forms of the tokens, each [T, its width], where the encoder declares any.
-  std::function<std::vector<Tensor>()> token_taps;
+  std::function<std::vector<Tensor>()> aux_tokens;
 
   /// The features at any positions: by `query`, or else interpolated between the nearest tokens.
   Tensor at(const ops::Scenes& places) const;
 
   /// What surrounds each place, at all scales: [Q, surroundings_width].
-  Answer around(const ops::Scenes& places) const {
+  QueryFeatures around(const ops::Scenes& places) const {
     return (wide_query ? wide_query : query)(places);
   }
 
@@ -44,7 +44,7 @@ struct Encoding {
   Tensor pooled() const;
 };
 
-struct TokenTap {
+struct AuxTokenLayer {
   int64_t width;
   bool normalised;
 };
@@ -87,10 +87,10 @@ class Encoder : public nn::Module {
   virtual int64_t width() const = 0;
   virtual int64_t query_width() const { return width(); }
   virtual int64_t surroundings_width() const { return query_width(); }
-  virtual std::vector<int64_t> tap_widths() const { return {}; }
+  virtual std::vector<int64_t> aux_widths() const { return {}; }
   /// The taps fall into runs of so many: one for each round of a level's attention.
-  virtual int64_t tap_rounds() const { return 1; }
-  virtual std::vector<TokenTap> token_taps() const { return {}; }
+  virtual int64_t aux_rounds() const { return 1; }
+  virtual std::vector<AuxTokenLayer> aux_tokens() const { return {}; }
   /// The cost of one whole sample in the linear layers, as the method describes them. Nothing
   /// where it depends on the sample.
   virtual std::optional<int64_t> multiply_adds() const { return std::nullopt; }

@@ -46,8 +46,8 @@ void EqNetOptions::declare(Settings& settings) {
   q_net.layer.declare(settings, "query_width");
   settings.read("neighbours", q_net.neighbours, 1, 256);
   settings.read("rounds", q_net.rounds, 1, 16);
-  settings.require(widths.size() >= 2 && widths.size() <= kMostLevels, "widths",
-                   fmt::format("have 2 to {} values", kMostLevels));
+  settings.require(widths.size() >= 2 && widths.size() <= kMaxLevels, "widths",
+                   fmt::format("have 2 to {} values", kMaxLevels));
 }
 
 EqNet::EqNet(EqNetOptions options, int64_t inputs) : options_(std::move(options)) {
@@ -69,7 +69,7 @@ void EqNet::mute_inputs(const std::vector<int64_t>& columns) {
   levels_[0]->entry().conv().mute(columns);
 }
 
-std::vector<int64_t> EqNet::tap_widths() const {
+std::vector<int64_t> EqNet::aux_widths() const {
   std::vector<int64_t> widths(q_nets_.size() * options_.q_net.rounds, width());
   return widths;
 }
@@ -86,12 +86,12 @@ Encoding EqNet::encode(const Batch& batch) const {
 
   const auto query = [this, supports](const ops::Scenes& queries) {
     std::vector<Tensor> results;
-    std::vector<Tensor> taps;
+    std::vector<Tensor> aux_features;
     for (size_t i = q_nets_.size(); i-- > 0;) {
-      std::ranges::copy(q_nets_[i]->answer(queries, supports[i]), std::back_inserter(taps));
-      results.push_back(taps.back());
+      std::ranges::copy(q_nets_[i]->answer(queries, supports[i]), std::back_inserter(aux_features));
+      results.push_back(aux_features.back());
     }
-    return Answer{at::cat(results, 1), taps};
+    return QueryFeatures{at::cat(results, 1), aux_features};
   };
   return {supports[0].features, supports[0].positions.xyz, supports[0].positions.offsets, query};
 }

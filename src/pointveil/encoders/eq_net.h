@@ -31,8 +31,8 @@ class EqNet : public Encoder {
   void mute_inputs(const std::vector<int64_t>& columns) override;
   int64_t width() const override { return options_.q_net.layer.width; }
   int64_t query_width() const override { return std::ssize(q_nets_) * width(); }
-  std::vector<int64_t> tap_widths() const override;
-  int64_t tap_rounds() const override { return options_.q_net.rounds; }
+  std::vector<int64_t> aux_widths() const override;
+  int64_t aux_rounds() const override { return options_.q_net.rounds; }
   std::string stem_weight() const override { return "levels.0.entry.conv.weight"; }
 
  private:

@@ -55,7 +55,7 @@ Encoding PointMae::encode(const Batch& batch) const {
   return {.features = after_thirds(3),
           .positions = batch.packed("centres"),
           .offsets = batch.offsets("centres"),
-          .token_taps = [after_thirds] { return std::vector{after_thirds(1), after_thirds(2)}; }};
+          .aux_tokens = [after_thirds] { return std::vector{after_thirds(1), after_thirds(2)}; }};
 }
 
 Tensor PointMae::summarise(const Batch& batch, const ClassToken& token) const {

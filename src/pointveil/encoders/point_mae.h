@@ -40,7 +40,9 @@ class PointMae : public PatchEncoder {
   Tensor summarise(const Batch& batch, const ClassToken& token) const override;
 
   int64_t width() const override { return options_.width; }
-  std::vector<TokenTap> token_taps() const override { return {2, {width(), /*normalised=*/true}}; }
+  std::vector<AuxTokenLayer> aux_tokens() const override {
+    return {2, {width(), /*normalised=*/true}};
+  }
   std::optional<int64_t> multiply_adds() const override;
 
  private:

@@ -116,7 +116,7 @@ void PointUmae::prepare_visible(Sample& sample, const MaskedPatches& patches,
   }
 }
 
-std::vector<TokenTap> PointUmae::token_taps() const {
+std::vector<AuxTokenLayer> PointUmae::aux_tokens() const {
   if (levels_.empty()) return {};
   return {{options_.widths[0], /*normalised=*/false}, {options_.widths[1], /*normalised=*/false}};
 }
@@ -147,7 +147,7 @@ Encoding PointUmae::encode(const Batch& batch) const {
   return {.features = norm_(tokens),
           .positions = packed("centres", 0),
           .offsets = batch.offsets(at_scale("centres", 0)),
-          .token_taps = [skips, upsampled] { return std::vector{skips.at(0), upsampled}; }};
+          .aux_tokens = [skips, upsampled] { return std::vector{skips.at(0), upsampled}; }};
 }
 
 std::optional<int64_t> PointUmae::multiply_adds() const {

@@ -56,7 +56,7 @@ class PointUmae : public PatchEncoder {
                        double mask_ratio) const override;
   Encoding encode(const Batch& batch) const override;
   int64_t width() const override { return options_.widths.front(); }
-  std::vector<TokenTap> token_taps() const override;
+  std::vector<AuxTokenLayer> aux_tokens() const override;
   std::optional<int64_t> multiply_adds() const override;
 
  protected:

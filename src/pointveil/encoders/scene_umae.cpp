@@ -65,7 +65,7 @@ Encoding SceneUmae::encode(const Batch& batch) const {
   Encoding encoding = PointUmae::encode(batch);
   encoding.positions = batch.packed("token_voxels");
   encoding.query = [tokens = encoding](const ops::Scenes& places) {
-    return Answer{tokens.at(places), {}};
+    return QueryFeatures{tokens.at(places), {}};
   };
   return encoding;
 }

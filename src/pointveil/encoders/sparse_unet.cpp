@@ -18,7 +18,7 @@ Tensor voxel_rows(const ops::Scenes& queries, const Tensor& keys, const ops::Sce
     const Tensor xyz = queries.of(scene);
     if (xyz.size(0) == 0) continue;
     const Tensor own = centres.of(scene, keys);
-    const Tensor wanted = ops::voxel_keys(xyz.clamp(0, ops::kMostVoxels - 1));
+    const Tensor wanted = ops::voxel_keys(xyz.clamp(0, ops::kMaxVoxels - 1));
     const Tensor rows = at::searchsorted(own, wanted).clamp_max(own.size(0) - 1);
     const Tensor strays = own.index_select(0, rows).ne(wanted).nonzero().flatten();
     if (strays.size(0) > 0) {
@@ -72,8 +72,8 @@ class SparseUnet::Block : public nn::Module {
 void SparseUnetOptions::declare(Settings& settings) {
   settings.read("widths", widths, 1, 2048);
   settings.read("blocks", blocks, 1, 16);
-  settings.require(widths.size() <= kMostLevels, "widths",
-                   fmt::format("have at most {} values", kMostLevels));
+  settings.require(widths.size() <= kMaxLevels, "widths",
+                   fmt::format("have at most {} values", kMaxLevels));
 }
 
 SparseUnet::SparseUnet(SparseUnetOptions options, int64_t inputs)
@@ -131,7 +131,7 @@ Encoding SparseUnet::encode(const Batch& batch) const {
 
   const auto at_own_voxel = [features, centres,
                              keys = pyramid.keys(0)](const ops::Scenes& queries) {
-    return Answer{gather_rows(features, voxel_rows(queries, keys, centres)), {}};
+    return QueryFeatures{gather_rows(features, voxel_rows(queries, keys, centres)), {}};
   };
   const auto at_all_levels = [outputs, batch](const ops::Scenes& queries) {
     std::vector<Tensor> parts;
@@ -141,7 +141,7 @@ Encoding SparseUnet::encode(const Batch& batch) const {
       parts.push_back(gather_rows(outputs[level], rows));
       parts.push_back(((gather_rows(voxels.xyz, rows) - queries.xyz) / (2 << level)).asinh());
     }
-    return Answer{at::cat(parts, 1), {}};
+    return QueryFeatures{at::cat(parts, 1), {}};
   };
   return {features, centres.xyz, centres.offsets, at_own_voxel, at_all_levels};
 }

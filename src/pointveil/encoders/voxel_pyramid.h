@@ -14,7 +14,7 @@ namespace pointveil {
 inline constexpr int64_t kSubmanifoldPlaces = 27;
 
 /// Tiles share a lattice up to a stride of 256.
-inline constexpr size_t kMostLevels = 9;
+inline constexpr size_t kMaxLevels = 9;
 
 /// The voxels of a batch of scenes at resolutions that halve, with the maps between them.
 class VoxelPyramid {

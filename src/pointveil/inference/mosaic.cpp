@@ -151,7 +151,7 @@ void Mosaic::share_ranks(const std::vector<size_t>& members) {
   }
 }
 
-Surroundings Mosaic::around(size_t index) {
+SceneContext Mosaic::around(size_t index) {
   const std::vector<size_t>& neighbours = neighbours_.at(index);
   for (const size_t i : std::exchange(loaded_, neighbours)) {
     if (i != index && std::ranges::count(neighbours, i) == 0) scans_[i].store.reset();
@@ -166,7 +166,7 @@ Surroundings Mosaic::around(size_t index) {
     }
     return scans_[i];
   };
-  Surroundings result{loaded(index), {}, anchors_[index]};
+  SceneContext result{loaded(index), {}, anchors_[index]};
   std::ranges::transform(neighbours, std::back_inserter(result.neighbours), loaded);
   return result;
 }

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "pointveil/data/scan.h"
+#include "pointveil/data/scenes/scan.h"
 
 namespace pointveil::inference {
 
 /// A scan with the adjacent ones that give its edges their context.
-struct Surroundings {
+struct SceneContext {
   data::Scan own;
   std::vector<data::Scan> neighbours;
   Vec3 anchor{};  ///< of the voxel lattice
@@ -26,7 +26,7 @@ class Mosaic {
   Mosaic(std::vector<data::Scan> scans, double reach, Load load);
 
   /// Loads what it needs, and lets go of the points of every other scan.
-  Surroundings around(size_t index);
+  SceneContext around(size_t index);
 
  private:
   void find_neighbours(double reach);

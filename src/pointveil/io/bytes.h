@@ -21,10 +21,10 @@ inline std::string_view part(std::string_view bytes, uint64_t at, uint64_t size)
 inline constexpr uint64_t kBestDeflateRatio = 1032;
 
 /// Compressed data that is not read as a stream is held in memory, and so has a limit.
-inline constexpr uint64_t kMostUnpackedBytes = uint64_t{2} << 30;
+inline constexpr uint64_t kMaxUnpackedBytes = uint64_t{2} << 30;
 
 inline void check_unpacked_size(uint64_t bytes) {
-  if (bytes <= kMostUnpackedBytes) return;
+  if (bytes <= kMaxUnpackedBytes) return;
   throw Error("it would unpack to {} MiB, and the limit is 2 GiB: cut it into smaller files",
               bytes >> 20);
 }

@@ -21,10 +21,10 @@ constexpr const char* kTimeLimitVariable = "POINTVEIL_DECODER_SECONDS";
 constexpr int kTimeoutsPerSecond = 4;
 
 double seconds_allowed_for(size_t input_size) {
-  constexpr double kLeastSeconds = 30, kBytesPerSecond = 100'000;
+  constexpr double kMinSeconds = 30, kBytesPerSecond = 100'000;
   const char* given = std::getenv(kTimeLimitVariable);
   if (given == nullptr || *given == '\0')
-    return kLeastSeconds + static_cast<double>(input_size) / kBytesPerSecond;
+    return kMinSeconds + static_cast<double>(input_size) / kBytesPerSecond;
   const double seconds = number_in<double>(given).value_or(0);
   if (seconds > 0) return seconds;
   throw JobError("{} must be a number of seconds above 0, but is '{}'", kTimeLimitVariable, given);

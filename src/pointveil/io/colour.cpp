@@ -8,7 +8,7 @@ namespace {
 using Channels = std::array<size_t, 3>;
 
 std::optional<Channels> colour_channels(const Table& table) {
-  const auto [red, green, blue] = Roles::of(table, {.ignore_labels = true}).colour;
+  const auto [red, green, blue] = ColumnMap::of(table, {.ignore_labels = true}).colour;
   return red && green && blue ? std::optional(Channels{*red, *green, *blue}) : std::nullopt;
 }
 

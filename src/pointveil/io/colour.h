@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pointveil/io/roles.h"
+#include "pointveil/io/column_map.h"
 
 namespace pointveil::io {
 

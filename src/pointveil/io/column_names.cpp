@@ -81,7 +81,7 @@ void name_run(Table& table, std::span<const Profile> profiles,
 
 /// Times with fractions, as against the x of a cloud, which may be sorted too.
 bool looks_like_time(const std::vector<Profile>& profiles, int64_t rows) {
-  constexpr int64_t kFewestRises = 8;
+  constexpr int64_t kMinRises = 8;
   const Profile& first = profiles[0];
   const Profile& fourth = profiles[3];
   if (first.whole) return false;
@@ -91,7 +91,7 @@ bool looks_like_time(const std::vector<Profile>& profiles, int64_t rows) {
       first.least > 1e4 &&
       first.least > 50 * std::max(profiles[1].magnitude(), profiles[2].magnitude());
   if (is_far_larger && (is_out_of_scale || first.least > 1e8)) return true;
-  if (!first.sorted || first.rises < kFewestRises) return false;
+  if (!first.sorted || first.rises < kMinRises) return false;
 
   const bool is_steady = first.rising && first.most_rise < 1.1 * first.least_rise;
   const bool is_grid = 8 * first.rises < rows && !is_out_of_scale;
@@ -169,12 +169,12 @@ void rename(Table& table, const std::vector<std::string>& names) {
 
 }  // namespace
 
-std::string note_of_usual_columns(const FieldChoice& choice) {
+std::string note_of_usual_columns(const FieldOptions& choice) {
   return fmt::format("its columns are taken as {}, as in training",
                      fmt::join(choice.usual_columns, ","));
 }
 
-void name_pts_columns(Table& table, const FieldChoice& choice) {
+void name_pts_columns(Table& table, const FieldOptions& choice) {
   if (table.columns.size() == 4) rename(table, {"x", "y", "z", "intensity"});
   if (table.columns.size() != 7) return;
   const std::optional<size_t> colour = start_of_pts_colour(profiles_of(table));
@@ -186,7 +186,7 @@ void name_pts_columns(Table& table, const FieldChoice& choice) {
       "--columns x,y,z,red,green,blue,label");
 }
 
-void name_columns(Table& table, const FieldChoice& choice, bool is_text) {
+void name_columns(Table& table, const FieldOptions& choice, bool is_text) {
   const auto is_unnamed = [](const Column& column) { return column.name.empty(); };
   const size_t unnamed =
       std::ranges::find_if_not(table.columns, is_unnamed) - table.columns.begin();

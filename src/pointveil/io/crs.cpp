@@ -5,8 +5,8 @@
 #include <cmath>
 #include <memory>
 
+#include "pointveil/io/column_map.h"
 #include "pointveil/io/geo_keys.h"
-#include "pointveil/io/roles.h"
 
 namespace pointveil::io {
 namespace {

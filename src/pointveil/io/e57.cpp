@@ -7,7 +7,7 @@
 
 namespace pointveil::io {
 
-Table read_e57(std::string_view bytes, const FieldChoice& choice) {
+Table read_e57(std::string_view bytes, const FieldOptions& choice) {
   if (!bytes.starts_with("ASTM-E57")) throw Error("it is not E57: it lacks that signature");
   const Json facts = Json::parse(ChildProcess("e57", bytes).receive());
   Table table{.rows = facts["points"]};

@@ -2,14 +2,14 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
+#include "pointveil/io/column_map.h"
 #include "pointveil/io/mesh/polygon.h"
-#include "pointveil/io/roles.h"
 #include "pointveil/io/text/scanner.h"
 
 namespace pointveil::io {
 namespace {
 
-constexpr int64_t kMostVertices = 20'000'000;
+constexpr int64_t kMaxVertices = 20'000'000;
 
 }  // namespace
 
@@ -34,7 +34,7 @@ Geometry Geometry::of(Tensor coordinates, NamedTensors fields, Tensor triangles)
 
 Geometry Geometry::of(const Table& table, const std::vector<size_t>& fields) {
   check_size(table.rows);
-  const auto [x, y, z] = Roles::of(table, {.ignore_labels = true}).xyz;
+  const auto [x, y, z] = ColumnMap::of(table, {.ignore_labels = true}).xyz;
   GeometryBuilder cloud;
   std::map<size_t, std::vector<double>*> values;
   for (const size_t place : fields) values[place] = &cloud.field(table.columns[place].name);
@@ -62,15 +62,15 @@ Table Geometry::table() const {
 }
 
 void Geometry::check_size(int64_t points) {
-  if (points <= kMostVertices) return;
+  if (points <= kMaxVertices) return;
   throw Error(
       "it has over {} points, which is the limit for a mesh or a shape: thin it, or use it as a "
       "scan in a format such as PLY",
-      kMostVertices);
+      kMaxVertices);
 }
 
 void Geometry::check_size(std::string_view text, std::string_view keyword) {
-  if (text.size() <= kMostVertices * (keyword.size() + std::string_view(" 0 0 0").size())) return;
+  if (text.size() <= kMaxVertices * (keyword.size() + std::string_view(" 0 0 0").size())) return;
   int64_t vertices = 0;
   for (TextScanner lines(text); lines.next_line();) {
     if (lower_case(lines.word()) == keyword) check_size(++vertices);

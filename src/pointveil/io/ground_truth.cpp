@@ -3,7 +3,7 @@
 #include <regex>
 
 #include "pointveil/core/text.h"
-#include "pointveil/io/roles.h"
+#include "pointveil/io/column_map.h"
 
 namespace pointveil::io {
 namespace {

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "pointveil/io/colour.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/ground_truth.h"
 #include "pointveil/io/writers.h"
 
@@ -14,7 +14,7 @@ constexpr auto kWritable = std::to_array<std::string_view>(
     {".las", ".laz", ".ply", ".pcd", ".csv", ".txt", ".xyz", ".npy"});
 
 /// `table` and `labelling` must outlive the result.
-Table labelled(const Table& table, std::optional<size_t> label, const Labelling& labelling) {
+Table labelled(const Table& table, std::optional<size_t> label, const PointLabels& labelling) {
   Table result = table;
   result.stamp = labelling.stamp;
   std::ranges::copy(labelling.added_columns(table, label), std::back_inserter(result.columns));
@@ -48,13 +48,13 @@ std::string as_word(std::string name) {
 
 /// The columns of numbers, x, y and z first, with names and types that any format takes. `label`
 /// follows its column.
-Table portable(const Table& table, const Roles& roles, size_t& label,
+Table portable(const Table& table, const ColumnMap& column_map, size_t& label,
                std::vector<std::string>& lost) {
-  std::vector<size_t> places(roles.xyz.begin(), roles.xyz.end());
+  std::vector<size_t> places(column_map.xyz.begin(), column_map.xyz.end());
   for (size_t i = 0; i < table.columns.size(); ++i) {
     if (table.columns[i].is_text()) {
       lost.push_back(fmt::format("it has no place for the words of '{}'", table.columns[i].name));
-    } else if (std::ranges::count(roles.xyz, i) == 0) {
+    } else if (std::ranges::count(column_map.xyz, i) == 0) {
       places.push_back(i);
       if (table.columns[i].is_rounded)
         lost.push_back(fmt::format("it rounds the long numbers of '{}'", table.columns[i].name));
@@ -63,9 +63,10 @@ Table portable(const Table& table, const Roles& roles, size_t& label,
   label = std::ranges::find(places, label) - places.begin();
 
   const std::map<std::optional<size_t>, const char*> usual{
-      {roles.xyz[0], "x"},           {roles.xyz[1], "y"},        {roles.xyz[2], "z"},
-      {roles.colour[0], "red"},      {roles.colour[1], "green"}, {roles.colour[2], "blue"},
-      {roles.intensity, "intensity"}};
+      {column_map.xyz[0], "x"},           {column_map.xyz[1], "y"},
+      {column_map.xyz[2], "z"},           {column_map.colour[0], "red"},
+      {column_map.colour[1], "green"},    {column_map.colour[2], "blue"},
+      {column_map.intensity, "intensity"}};
   Table result = table.select(places);
   const std::vector<Column> columns = std::exchange(result.columns, {});
   for (size_t i = 0; Column column : columns) {
@@ -89,8 +90,8 @@ int32_t as_code(double value) {
   throw Error("its label {} is not a class code, which is a whole number", value);
 }
 
-std::array<Column, 3> Labelling::added_columns(const Table& table,
-                                               std::optional<size_t> label) const {
+std::array<Column, 3> PointLabels::added_columns(const Table& table,
+                                                 std::optional<size_t> label) const {
   const std::string codes_name = table.unused_name(label ? "original_class" : field);
   return {
       {{table.unused_name("confidence"), at::kFloat},
@@ -98,7 +99,7 @@ std::array<Column, 3> Labelling::added_columns(const Table& table,
        {predicted_field_name(table, label ? table.columns[*label].name : codes_name), at::kInt}}};
 }
 
-std::array<double, 3> Labelling::added_values(size_t point, std::optional<int32_t> old) const {
+std::array<double, 3> PointLabels::added_values(size_t point, std::optional<int32_t> old) const {
   const int32_t code = codes.at(point);
   return {confidence[point], static_cast<double>(old.value_or(code)), static_cast<double>(code)};
 }
@@ -114,11 +115,11 @@ void check_convertible(const Path& out, std::span<const int64_t> codes) {
     throw Error("the model has the class {}, and LAS holds codes up to 255", most);
 }
 
-std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
-                                        const Labelling& labelling, const Path& out,
+std::vector<std::string> write_labelled(const Table& table, const ColumnMap& column_map,
+                                        const PointLabels& labelling, const Path& out,
                                         const Tensor& triangles) {
   const std::string extension = extension_of(out);
-  Table all = labelled(table, roles.label, labelling);
+  Table all = labelled(table, column_map.label, labelling);
   std::vector<std::string> lost;
   if (const Crs crs = table.crs.value_or(Crs());
       !crs.name.empty() && (!is_las(out) || crs.wkt.empty())) {
@@ -130,14 +131,14 @@ std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
     return lost;
   }
 
-  size_t label = roles.label.value_or(all.columns.size() - 2);
+  size_t label = column_map.label.value_or(all.columns.size() - 2);
   if (is_las(out)) all.columns.back().name = predicted_field_name(table, "classification");
   if (extension == ".npy") {
     std::vector<size_t> but_last(all.columns.size() - 1);
     std::iota(but_last.begin(), but_last.end(), 0);
     all = all.select(but_last);
   }
-  const Table numbers = portable(all, roles, label, lost);
+  const Table numbers = portable(all, column_map, label, lost);
   if (table.crs && table.crs->name.empty() && table.crs->horizontal != 1)
     lost.emplace_back("it does not record the unit of the coordinates");
   if (extension == ".npy") {

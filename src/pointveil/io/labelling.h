@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pointveil/core/files.h"
-#include "pointveil/io/roles.h"
+#include "pointveil/io/column_map.h"
 
 namespace pointveil::io {
 
@@ -11,7 +11,7 @@ inline constexpr int32_t kNoCode = -1;
 int32_t as_code(double value);
 
 /// A model's answer for every point of a file, in order.
-struct Labelling {
+struct PointLabels {
   std::vector<int32_t> codes;     ///< `kNoCode` where a point keeps its own
   std::vector<float> confidence;  ///< the probability of the new code; 0 where there is none
   std::string stamp;              ///< 16 letters, by which a later job knows this output
@@ -36,8 +36,8 @@ void check_convertible(const Path& out, std::span<const int64_t> codes);
 /// Writes `table` in the format that `out` ends in, with new codes in the column of its labels, and
 /// with the added columns. NPY has only the first two of those, as it cannot name them.
 /// `triangles` go into a PLY file. Returns what the format could not hold, as sentences.
-std::vector<std::string> write_labelled(const Table& table, const Roles& roles,
-                                        const Labelling& labelling, const Path& out,
+std::vector<std::string> write_labelled(const Table& table, const ColumnMap& column_map,
+                                        const PointLabels& labelling, const Path& out,
                                         const Tensor& triangles = {});
 
 }  // namespace pointveil::io

@@ -48,11 +48,11 @@ class ScanFile {
   };
   using Visitor = std::function<void(std::span<ScanPoint>)>;
 
-  ScanFile(Table table, const FieldChoice& choice);
+  ScanFile(Table table, const FieldOptions& choice);
   virtual ~ScanFile() = default;
 
   /// A file of any format. A mesh gives its vertices.
-  static std::unique_ptr<ScanFile> open(const Path& path, const FieldChoice& choice = {});
+  static std::unique_ptr<ScanFile> open(const Path& path, const FieldOptions& choice = {});
 
   const Facts& facts() const { return facts_; }
   /// Its rows can be read for as long as this file is open.
@@ -68,8 +68,8 @@ class ScanFile {
 
   /// As `write_labelled`. LAS, PLY and PCD files that keep their format are copied byte for byte,
   /// but for the labels and the added fields.
-  virtual std::vector<std::string> write(const Path& out, const Labelling& labelling) const {
-    return write_labelled(table_, roles_, labelling, out);
+  virtual std::vector<std::string> write(const Path& out, const PointLabels& labelling) const {
+    return write_labelled(table_, column_map_, labelling, out);
   }
 
  protected:
@@ -77,14 +77,14 @@ class ScanFile {
   void check_label_type(std::span<const int64_t> codes) const;
 
   Table table_;
-  Roles roles_;
+  ColumnMap column_map_;
   PredictionHistory history_;
   Facts facts_;
 };
 
-std::unique_ptr<ScanFile> open_las_scan(const Path& path, const FieldChoice& choice);
-std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const FieldChoice& choice);
-std::unique_ptr<ScanFile> open_mesh_scan(const Path& path, const FieldChoice& choice);
-std::unique_ptr<ScanFile> open_pcd_scan(const Path& path, const FieldChoice& choice);
+std::unique_ptr<ScanFile> open_las_scan(const Path& path, const FieldOptions& choice);
+std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const FieldOptions& choice);
+std::unique_ptr<ScanFile> open_mesh_scan(const Path& path, const FieldOptions& choice);
+std::unique_ptr<ScanFile> open_pcd_scan(const Path& path, const FieldOptions& choice);
 
 }  // namespace pointveil::io

@@ -2,7 +2,7 @@
 
 #include <sys/xattr.h>
 
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/scan_file.h"
 
 namespace pointveil::io {

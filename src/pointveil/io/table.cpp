@@ -57,12 +57,12 @@ Table Table::with(Column column, std::function<double(int64_t, const Row&)> valu
 }
 
 void check_limits(int64_t points, size_t columns) {
-  if (points < 0 || points > kMostPoints) {
+  if (points < 0 || points > kMaxPoints) {
     throw Error("it claims {} points, and the limit is 4.29 billion: cut it into tiles",
                 static_cast<uint64_t>(points));
   }
-  if (columns > kMostColumns)
-    throw Error("it has {} columns, and the limit is {}", columns, kMostColumns);
+  if (columns > kMaxColumns)
+    throw Error("it has {} columns, and the limit is {}", columns, kMaxColumns);
 }
 
 }  // namespace pointveil::io

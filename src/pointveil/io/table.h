@@ -12,8 +12,8 @@
 
 namespace pointveil::io {
 
-inline constexpr size_t kMostColumns = 1024;
-inline constexpr int64_t kMostPoints = std::numeric_limits<uint32_t>::max();
+inline constexpr size_t kMaxColumns = 1024;
+inline constexpr int64_t kMaxPoints = std::numeric_limits<uint32_t>::max();
 
 struct Column {
   std::string name;                   ///< as the file spells it; empty if it has none

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pointveil/core/files.h"
-#include "pointveil/io/roles.h"
+#include "pointveil/io/column_map.h"
 #include "pointveil/io/scalar_type.h"
 
 // One writer for each format. Each is atomic. All but text need columns of numbers, x, y and z

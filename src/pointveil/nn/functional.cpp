@@ -128,7 +128,7 @@ Tensor attention(const Tensor& qkv, int64_t heads, int64_t first_query) {
                 heads, first_query);
   }
   if constexpr (kHasCpuKernels) {
-    if (suits_cpu_kernels(qkv) && qkv.size(1) <= cpu::kMostAttentionTokens) {
+    if (suits_cpu_kernels(qkv) && qkv.size(1) <= cpu::kMaxAttentionTokens) {
       return cpu::attention(qkv.contiguous(), heads, first_query);
     }
   }

@@ -15,7 +15,7 @@ Linear::Linear(int64_t inputs, int64_t outputs, Init init, bool with_bias)
       bias(with_bias ? register_parameter("bias", at::zeros({outputs})) : Tensor()),
       init_(init) {}
 
-void Linear::draw(Random& random) {
+void Linear::reset_parameters(Random& random) {
   const at::Generator generator = random.generator();
   const auto outputs = static_cast<double>(weight.size(0));
   const auto inputs = static_cast<double>(weight.size(1));
@@ -124,8 +124,8 @@ Tensor NormedMlp::operator()(const Tensor& x) const {
   });
 }
 
-Head::Head(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, double dropout,
-           size_t dropped)
+MlpHead::MlpHead(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs,
+                 double dropout, size_t dropped)
     : dropout_(dropout), dropped_(dropped) {
   for (const int64_t width : hidden) {
     linears_.push_back(
@@ -137,7 +137,7 @@ Head::Head(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, 
   linears_.push_back(&add<Linear>("out", inputs, outputs, Init::kFanIn));
 }
 
-Tensor Head::operator()(Tensor x, const Tensor& shared) const {
+Tensor MlpHead::operator()(Tensor x, const Tensor& shared) const {
   const Linear& first = *linears_.front();
   const int64_t own = x.size(1);
   x = shared.defined() ? linear(x, first.weight.slice(1, 0, own),

@@ -26,7 +26,7 @@ class Linear : public Module {
   Tensor bias;    ///< [outputs], or undefined
 
  private:
-  void draw(Random& random) override;
+  void reset_parameters(Random& random) override;
   Init init_;
 };
 
@@ -86,10 +86,10 @@ class NormedMlp : public Module {
 
 /// A classifier: for each of `hidden`, linear, batch norm and ReLU, with dropout after the first
 /// `dropped` of them; then a linear layer.
-class Head : public Module {
+class MlpHead : public Module {
  public:
-  Head(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, double dropout,
-       size_t dropped);
+  MlpHead(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, double dropout,
+          size_t dropped);
 
   /// With `shared` [G, S], the rows of x fall into G equal runs, and each has its row of `shared`
   /// joined on. That part of the first product is then done once for a run.

@@ -108,7 +108,7 @@ LocalLayer::LocalLayer(const LocalLayerOptions& options)
       narrow_(add<Linear>("narrow", options.feed_forward, options.width, Init::kFanIn)),
       norm2_(add<LayerNorm>("norm2", options.width)) {}
 
-void LocalLayer::draw(Random& random) { tables_.normal_(0, 0.02, random.generator()); }
+void LocalLayer::reset_parameters(Random& random) { tables_.normal_(0, 0.02, random.generator()); }
 
 Tensor LocalLayer::project(const Tensor& x, int64_t part) const {
   return linear(x, qkv_.weight.chunk(3)[part], qkv_.bias.chunk(3)[part]);

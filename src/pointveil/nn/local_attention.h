@@ -61,7 +61,7 @@ class LocalLayer : public Module {
   Tensor operator()(const Tensor& queries, const Memory& memory, const Neighbourhood& around) const;
 
  private:
-  void draw(Random& random) override;
+  void reset_parameters(Random& random) override;
   Tensor forward(const Tensor& queries, const Memory& memory, const Neighbourhood& around) const;
   Tensor project(const Tensor& x, int64_t part) const;
   Tensor drop(const Tensor& x) const;

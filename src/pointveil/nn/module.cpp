@@ -24,10 +24,10 @@ void Module::initialise(int64_t seed) {
   to(at::kCPU);  // so that every device begins with the same weights
   for (const auto& child : named_modules("", /*include_self=*/false)) {
     Random random("weights of " + child.key(), {seed});
-    dynamic_cast<Module&>(*child.value()).draw(random);
+    dynamic_cast<Module&>(*child.value()).reset_parameters(random);
   }
   Random own("weights", {seed});
-  draw(own);
+  reset_parameters(own);
   to(context().device);
 }
 

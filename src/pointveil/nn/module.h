@@ -30,7 +30,7 @@ class Module : public torch::nn::Module {
 
  protected:
   /// Draws this module's own parameters, not its children's. The outermost module draws last.
-  virtual void draw(Random& /*random*/) {}
+  virtual void reset_parameters(Random& /*random*/) {}
 
   /// Builds a child. A dot in `path` nests it, as in "blocks.0". The child lives as long as this.
   template <typename Child, typename... Args>

@@ -44,7 +44,7 @@ SparseConv::SparseConv(int64_t places, int64_t inputs, int64_t outputs, bool wit
     : weight_(register_parameter("weight", at::zeros({places, inputs, outputs}))),
       bias_(with_bias ? register_parameter("bias", at::zeros({outputs})) : Tensor()) {}
 
-void SparseConv::draw(Random& random) {
+void SparseConv::reset_parameters(Random& random) {
   const double bound = 1 / std::sqrt(static_cast<double>(weight_.size(0) * weight_.size(1)));
   weight_.uniform_(-bound, bound, random.generator());
 }

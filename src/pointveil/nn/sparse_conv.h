@@ -21,7 +21,7 @@ class SparseConv : public Module {
   }
 
  private:
-  void draw(Random& random) override;
+  void reset_parameters(Random& random) override;
 
   Tensor weight_, bias_;
 };

@@ -21,7 +21,7 @@ Neighbours reference_neighbours(const Tensor& queries, const Tensor& xyz, int64_
   for (const Tensor& some : in_parts(queries, xyz)) {
     // Distances order as their bits do. With the row below those, ties go to the lowest.
     const Tensor all = squared_distances(some, xyz);
-    const Tensor ranks = all.view(at::kInt).to(at::kLong) * kMostPoints +
+    const Tensor ranks = all.view(at::kInt).to(at::kLong) * kMaxPoints +
                          at::arange(xyz.size(0), all.options().dtype(at::kLong));
     rows.push_back(std::get<1>(ranks.topk(k, 1, /*largest=*/false)));
     distances.push_back(all.gather(1, rows.back()));

@@ -9,7 +9,7 @@
 namespace pointveil::ops {
 
 /// The CPU kernels index points with int32.
-inline constexpr int64_t kMostPoints = int64_t{1} << 30;
+inline constexpr int64_t kMaxPoints = int64_t{1} << 30;
 
 /// Refuses anything but float32 [N, 3] with finite values and N of at least 1.
 inline void check_cloud(std::string_view op, std::string_view name, const Tensor& xyz) {
@@ -17,9 +17,8 @@ inline void check_cloud(std::string_view op, std::string_view name, const Tensor
     throw Error("{}: {} must be float32 [N, 3], but is {} {}", op, name,
                 c10::toString(xyz.scalar_type()), xyz.sizes());
   }
-  if (xyz.size(0) < 1 || xyz.size(0) > kMostPoints) {
-    throw Error("{}: {} must hold 1 to {} points, but holds {}", op, name, kMostPoints,
-                xyz.size(0));
+  if (xyz.size(0) < 1 || xyz.size(0) > kMaxPoints) {
+    throw Error("{}: {} must hold 1 to {} points, but holds {}", op, name, kMaxPoints, xyz.size(0));
   }
   if (!all_finite(xyz)) {
     throw Error("{}: {} holds coordinates that are not finite", op, name);

@@ -35,9 +35,9 @@ Tensor voxel_keys(const Tensor& xyz) {
     throw Error("voxels: points must be [N, 3] with N of at least 1, but are {}", xyz.sizes());
   }
   const auto [least, most] = xyz.aminmax();
-  if (!(least.item<double>() >= 0 && most.item<double>() < kMostVoxels)) {
+  if (!(least.item<double>() >= 0 && most.item<double>() < kMaxVoxels)) {
     throw Error("points span {:g} to {:g} voxels, and the limit is 0 to {}: is one far astray?",
-                least.item<double>(), most.item<double>(), kMostVoxels);
+                least.item<double>(), most.item<double>(), kMaxVoxels);
   }
   const auto axes = xyz.to(at::kLong).unbind(1);
   return keys_of(axes[0], axes[1], axes[2]);

@@ -4,14 +4,14 @@
 
 #include "pointveil/core/tensor.h"
 
-// A voxel is the unit cube at whole coordinates (x, y, z), each from 0 to below `kMostVoxels`. A
+// A voxel is the unit cube at whole coordinates (x, y, z), each from 0 to below `kMaxVoxels`. A
 // set of voxels is a sorted int64 tensor of keys, which order them by x, then y, then z. Unlike
 // Morton's, that order survives a shift of the scene, so ties fall alike in every tile, and a
 // window's neighbours are found by walking, with no hash table.
 
 namespace pointveil::ops {
 
-inline constexpr int64_t kMostVoxels = 1 << 20;
+inline constexpr int64_t kMaxVoxels = 1 << 20;
 
 /// One bit more than a coordinate needs, so that a step off the edge lands on no voxel.
 inline constexpr int64_t kKeyBits = 21;

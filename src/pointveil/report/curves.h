@@ -11,7 +11,7 @@ namespace pointveil::report {
 /// Values over the steps of a run, averaged in runs of steps so that any run fits on a page.
 class Curves {
  public:
-  explicit Curves(int64_t steps) : steps_per_point_(1 + steps / kMostPoints) {}
+  explicit Curves(int64_t steps) : steps_per_point_(1 + steps / kMaxPoints) {}
 
   /// Steps must not fall.
   void add(const std::string& name, int64_t step, double value);
@@ -19,7 +19,7 @@ class Curves {
   Json to_json() const;
 
  private:
-  static constexpr int64_t kMostPoints = 400;
+  static constexpr int64_t kMaxPoints = 400;
   struct Point {
     int64_t step = 0;
     double sum = 0;

@@ -53,7 +53,7 @@ void add_row(std::span<const Picture> row, Json& all) {
     Json& layers = all.emplace_back();
     for (const auto& [name, xyz, colours, lines] : picture.layers) {
       const int64_t stride =
-          lines ? 1 : std::max<int64_t>(1, (xyz.size(0) + kMostPointsDrawn - 1) / kMostPointsDrawn);
+          lines ? 1 : std::max<int64_t>(1, (xyz.size(0) + kMaxPointsDrawn - 1) / kMaxPointsDrawn);
       const auto some = [&](const Tensor& values) {
         return finite(values.slice(0, 0, values.size(0), stride));
       };

@@ -32,7 +32,7 @@ Picture label_picture(std::string title, const Tensor& xyz, const Tensor& labels
 std::vector<Picture> labelling_pictures(const Tensor& xyz, const Tensor& truth,
                                         const Tensor& predicted, const Tensor& features,
                                         const std::vector<std::string>& names) {
-  const auto some = [](const Tensor& values) { return values.slice(0, 0, kMostPointsDrawn); };
+  const auto some = [](const Tensor& values) { return values.slice(0, 0, kMaxPointsDrawn); };
   return {label_picture("Truth", some(xyz), some(truth), names),
           label_picture("Prediction", some(xyz), some(predicted), names),
           feature_picture(some(xyz), some(features))};

@@ -55,7 +55,7 @@ class Task : public nn::Module {
   virtual void after_update(int64_t /*steps*/) {}
 
   /// The share of the learning rate that the parameter at `path` gets.
-  virtual double rate_share(const std::string& /*path*/) const { return 1; }
+  virtual double learning_rate_scale(const std::string& /*path*/) const { return 1; }
 
   /// For a task that labels points: the logits of the points `rows` (int64 [Q]) of `cloud`, which
   /// is a model's input, as [Q, classes].

@@ -19,7 +19,7 @@ AdamW::AdamW(const nn::Module& model, double weight_decay, bool decay_all,
     const double decay = decay_all || parameter->dim() > 1 ? weight_decay : 0;
     const double share = share_of ? share_of(parameter.key()) : 1;
     const auto alike = std::ranges::find_if(groups_, [&](const Group& other) {
-      return other.weight_decay == decay && other.rate_share == share;
+      return other.weight_decay == decay && other.learning_rate_scale == share;
     });
     Group& group = alike != groups_.end() ? *alike : groups_.emplace_back(decay, share);
     group.names.push_back(parameter.key());
@@ -51,8 +51,9 @@ void AdamW::update(double rate, double beta1, double beta2) {
     std::vector<Tensor> gradients;
     std::ranges::transform(group.parameters, std::back_inserter(gradients), gradient_of);
     at::_fused_adamw_(group.parameters, gradients, group.first_moments, group.second_moments, {},
-                      std::vector(gradients.size(), count), rate * group.rate_share, beta1, beta2,
-                      group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
+                      std::vector(gradients.size(), count), rate * group.learning_rate_scale, beta1,
+                      beta2, group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false,
+                      /*maximize=*/false);
   }
 }
 

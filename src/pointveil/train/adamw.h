@@ -26,7 +26,7 @@ class AdamW {
  private:
   struct Group {
     double weight_decay;
-    double rate_share;
+    double learning_rate_scale;
     std::vector<std::string> names;
     std::vector<Tensor> parameters, first_moments, second_moments;
   };

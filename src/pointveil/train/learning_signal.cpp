@@ -3,7 +3,7 @@
 #include <torch/utils.h>
 
 #include "pointveil/core/error.h"
-#include "pointveil/tasks/pretext_task.h"
+#include "pointveil/tasks/pretrain/pretext_task.h"
 
 namespace pointveil {
 namespace {
@@ -23,7 +23,7 @@ std::string why_no_signal(Task& task, const Batch& batch) {
 
 void require_learning_signal(Task& task, const TrainOptions& options,
                              const std::function<Batch(int64_t)>& sample) {
-  constexpr int64_t kMostSamples = 32;
+  constexpr int64_t kMaxSamples = 32;
   constexpr int64_t kEnough = 2;
   if (options.rate == 0)
     throw UsageError("there is nothing to learn at a learning rate of 0: raise train.rate");
@@ -31,15 +31,15 @@ void require_learning_signal(Task& task, const TrainOptions& options,
   task.eval();
   std::string cause;
   int64_t useful = 0;
-  for (int64_t n = 0; n < kMostSamples; ++n) {
+  for (int64_t n = 0; n < kMaxSamples; ++n) {
     if (std::string found = why_no_signal(task, sample(n)); !found.empty()) {
       cause = std::move(found);
     } else if (++useful == kEnough) {
       return;
     }
   }
-  throw UsageError("there is nothing to learn: in {} of {} samples, {}", kMostSamples - useful,
-                   kMostSamples, cause);
+  throw UsageError("there is nothing to learn: in {} of {} samples, {}", kMaxSamples - useful,
+                   kMaxSamples, cause);
 }
 
 }  // namespace pointveil

@@ -35,7 +35,7 @@ StepResult step_within_memory(Trainer& trainer, BatchSource& batches) try {
 void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& monitor) {
   const int64_t steps = trainer.schedule().steps();
   // A run too short to reach the limit must not end as a success with most steps skipped.
-  const int64_t patience = std::min(kMostSkipsInARow, (steps + 1) / 2);
+  const int64_t patience = std::min(kMaxSkipsInARow, (steps + 1) / 2);
   int64_t skips_in_a_row = 0;
   int64_t saved_step = trainer.steps_done();
   auto saved_at = Clock::now();

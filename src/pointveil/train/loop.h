@@ -16,7 +16,7 @@ class Recorder {
 };
 
 /// So many skipped steps in a row stop a run.
-inline constexpr int64_t kMostSkipsInARow = 10;
+inline constexpr int64_t kMaxSkipsInARow = 10;
 
 /// The one training loop: steps from where the trainer stands to the end of its schedule.
 ///

@@ -35,7 +35,7 @@ RanksScope::Joined RanksScope::join() {
 Context RanksScope::joined_context() const {
   Context joined = context();
   if (joined_.ranks != nullptr) joined.collective = joined_.ranks.get();
-  joined.seat = joined_.seat;
+  joined.local_rank = joined_.local_rank;
   return joined;
 }
 

@@ -18,7 +18,7 @@ class RanksScope {
  private:
   struct Joined {
     std::unique_ptr<Collective> ranks;
-    Seat seat;
+    LocalRank local_rank;
   };
   static Joined join();
   static Joined join_by_mpi();

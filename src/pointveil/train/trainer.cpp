@@ -63,7 +63,8 @@ Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
       options_(options),
       schedule_(options, samples),
       optimiser_(task, options.weight_decay, options.decay_all, [&](const std::string& path) {
-        return task.rate_share(path) * (path.starts_with("encoder.") ? options.pretrained_rate : 1);
+        return task.learning_rate_scale(path) *
+               (path.starts_with("encoder.") ? options.pretrained_rate : 1);
       }) {}
 
 /// Runs one part of the current step. Its dropout is keyed by (seed, step, rank, part).

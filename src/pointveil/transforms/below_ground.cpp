@@ -11,8 +11,8 @@ namespace {
 
 // Lengths are in voxels.
 constexpr float kCellWidth = 4;
-constexpr size_t kFewestPointsOfLevel = 4;
-constexpr size_t kFewestPointsOfLayer = 12;
+constexpr size_t kMinPointsOfLevel = 4;
+constexpr size_t kMinPointsOfLayer = 12;
 constexpr float kThickestLayer = 0.8F;  // of a fifth of a cell's points
 constexpr float kClearance = 2;
 constexpr float kSteepestGround = 0.7F;
@@ -29,10 +29,10 @@ struct Column {
     const auto quantile = [&](float share) {
       return heights[static_cast<size_t>(share * static_cast<float>(heights.size()))];
     };
-    if (heights.size() < kFewestPointsOfLevel) return {heights[0], INFINITY};
-    return {heights[0], quantile(0.15F),
-            heights.size() >= kFewestPointsOfLayer &&
-                quantile(0.35F) - quantile(0.15F) < kThickestLayer};
+    if (heights.size() < kMinPointsOfLevel) return {heights[0], INFINITY};
+    return {
+        heights[0], quantile(0.15F),
+        heights.size() >= kMinPointsOfLayer && quantile(0.35F) - quantile(0.15F) < kThickestLayer};
   }
 };
 

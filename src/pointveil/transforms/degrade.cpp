@@ -20,11 +20,11 @@ PointCloud thin_randomly(const PointCloud& crop, double share, Random& random) {
 }
 
 PointCloud add_low_noise(const PointCloud& crop, double voxel, Random& random) {
-  constexpr double kMostSources = 24;
+  constexpr double kMaxSources = 24;
   constexpr double kLargestCluster = 40;
   constexpr double kShallowest = 2;
   constexpr double kDeepest = 100;
-  const auto sources = static_cast<int64_t>(log_uniform(1, kMostSources + 1, random));
+  const auto sources = static_cast<int64_t>(log_uniform(1, kMaxSources + 1, random));
   std::vector<int64_t> copied;
   std::vector<float> shifts;
   for (int64_t source = 0; source < sources; ++source) {

@@ -50,8 +50,8 @@ PointCloud random_cuboid(const PointCloud& scene, int64_t least, Random& random)
 }
 
 double draw_angle(const FrameInput& input, Random& random) {
-  constexpr double kMostOffAxis = 5;
-  const double slight = input.aligned ? std::min(input.turn, kMostOffAxis) : input.turn;
+  constexpr double kMaxOffAxis = 5;
+  const double slight = input.aligned ? std::min(input.turn, kMaxOffAxis) : input.turn;
   const auto quarters = static_cast<int64_t>((input.turn - slight) / 90 + 0.5);
   const auto whole = static_cast<double>(random.below(2 * quarters + 1) - quarters);
   return (90 * whole + random.uniform(-slight, slight)) * kPi / 180;

@@ -7,7 +7,7 @@
 namespace pointveil::transforms {
 
 std::array<double, 2> ground_slope(const Tensor& xyz, double side) {
-  constexpr size_t kFewestPairs = 20;
+  constexpr size_t kMinPairs = 20;
   const auto cells = ops::voxelise((xyz - xyz.amin(0)) * at::tensor({1 / side, 1 / side, 0.}));
   const Tensor lowest =
       at::zeros({cells.keys.size(0)})
@@ -23,7 +23,7 @@ std::array<double, 2> ground_slope(const Tensor& xyz, double side) {
       if (next != keys.end() && *next == keys[cell] + step)
         rises.push_back(heights[next - keys.begin()] - heights[cell]);
     }
-    if (rises.size() < kFewestPairs) return {};
+    if (rises.size() < kMinPairs) return {};
     const auto median = rises.begin() + std::ssize(rises) / 2;
     std::ranges::nth_element(rises, median);
     slope[axis++] = *median / side;

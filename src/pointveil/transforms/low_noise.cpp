@@ -12,12 +12,12 @@ namespace {
 // Lengths are in voxels. With these, real ground under forest is not taken for noise.
 constexpr float kBlockWidth = 8;
 constexpr float kBlockHeight = 3;
-constexpr int64_t kFewestPointsOfCore = 4;
-constexpr int64_t kFewestPointsOfSurface = 30;
+constexpr int64_t kMinPointsOfCore = 4;
+constexpr int64_t kMinPointsOfSurface = 30;
 constexpr float kWidestSpeck = 10;
 constexpr float kWidestCluster = 60;
-constexpr float kLeastDepth = 3;
-constexpr float kLeastDepthInTheOpen = 12;  // where it may be sparse ground beside a car or a hedge
+constexpr float kMinDepth = 3;
+constexpr float kMinDepthInTheOpen = 12;  // where it may be sparse ground beside a car or a hedge
 
 /// The points of a connected component of blocks.
 struct Component {
@@ -30,7 +30,7 @@ struct Component {
   }
 
   bool is_covered() const { return 2 * covered > points; }
-  bool is_speck() const { return points < kFewestPointsOfSurface || width() <= kWidestSpeck; }
+  bool is_speck() const { return points < kMinPointsOfSurface || width() <= kWidestSpeck; }
 
   /// The floor of a yard is small too, but it is open to the sky.
   bool is_surface() const { return !is_speck() && (!is_covered() || width() > kWidestCluster); }
@@ -41,7 +41,7 @@ struct Component {
 std::vector<int32_t> connected_components(const ops::Voxelisation& blocks) {
   const Tensor counts = blocks.rows.bincount();
   const auto is_core = [count = elements<int64_t>(counts)](int32_t block) {
-    return block >= 0 && count[block] >= kFewestPointsOfCore;
+    return block >= 0 && count[block] >= kMinPointsOfCore;
   };
   std::vector<int32_t> parents(blocks.keys.size(0));
   std::iota(parents.begin(), parents.end(), 0);
@@ -95,7 +95,7 @@ Tensor find_low_strays(const Tensor& xyz) {
   for (size_t i = 0; const int64_t block : elements<int64_t>(blocks.rows))
     own[block].include(heights[i++]);
   const auto lies_below = [&](size_t block, const HeightRange& others) {
-    const float depth = components[block].is_covered() ? kLeastDepth : kLeastDepthInTheOpen;
+    const float depth = components[block].is_covered() ? kMinDepth : kMinDepthInTheOpen;
     return !others.empty() && own[block].low < others.low - depth;
   };
   const Tensor places = ops::voxel_coordinates(blocks.keys).to(at::kFloat);

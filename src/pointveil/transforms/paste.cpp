@@ -7,7 +7,7 @@ namespace {
 
 /// The height that a tenth of the points within a diagonal of the box's centre lie below.
 std::optional<float> ground_around(const Box& box, std::span<const float> xyz) {
-  constexpr size_t kFewest = 5;
+  constexpr size_t kMin = 5;
   const auto x = static_cast<float>(box.centre[0]);
   const auto y = static_cast<float>(box.centre[1]);
   const auto reach = static_cast<float>(std::hypot(box.size[0], box.size[1], box.size[2]));
@@ -16,7 +16,7 @@ std::optional<float> ground_around(const Box& box, std::span<const float> xyz) {
     if (std::max(std::abs(xyz[i] - x), std::abs(xyz[i + 1] - y)) < reach)
       heights.push_back(xyz[i + 2]);
   }
-  if (heights.size() < kFewest) return std::nullopt;
+  if (heights.size() < kMin) return std::nullopt;
   const auto tenth = heights.begin() + std::ssize(heights) / 10;
   std::ranges::nth_element(heights, tenth);
   return *tenth;

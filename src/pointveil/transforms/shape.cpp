@@ -47,7 +47,7 @@ PointCloud resample(const PointCloud& cloud, int64_t count, Random& random) {
 }
 
 void ShapeInput::declare(Settings& settings) {
-  settings.read("points", points, 1, kMostShapePoints);
+  settings.read("points", points, 1, kMaxShapePoints);
   settings.read("farthest", farthest);
   settings.read("orientation", orientation);
   settings.read("stretch", stretch, 1, 10);

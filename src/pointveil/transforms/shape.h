@@ -8,7 +8,7 @@
 namespace pointveil::transforms {
 
 /// No model takes more points of one shape, so no more are kept of a larger file.
-inline constexpr int64_t kMostShapePoints = 8192;
+inline constexpr int64_t kMaxShapePoints = 8192;
 
 /// Exactly `count` points. A larger cloud gives a random subset; a smaller one is repeated whole
 /// from its start; one of that size is returned as it is.

@@ -1,9 +1,9 @@
 #include "pointveil/workflows/box_settings.h"
 
 #include "pointveil/core/text.h"
-#include "pointveil/data/frame_set.h"
+#include "pointveil/data/detection/frame_set.h"
 #include "pointveil/io/text/cells.h"
-#include "pointveil/workflows/pretrained.h"
+#include "pointveil/run/pretrained.h"
 
 namespace pointveil {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 using data::Frame;
 using data::TrainingFrame;
 
-constexpr size_t kMostBoxClasses = 200;
+constexpr size_t kMaxBoxClasses = 200;
 
 void check_range(const Tensor& boxes, const std::vector<double>& range, Monitor& monitor) {
   if (range.empty()) return;
@@ -31,7 +31,7 @@ void check_range(const Tensor& boxes, const std::vector<double>& range, Monitor&
 
 }  // namespace
 
-data::CodeBook book_of(const std::vector<Frame>& frames, data::ClassNames names,
+data::LabelMap book_of(const std::vector<Frame>& frames, data::ClassNames names,
                        const Config& config) {
   std::set<std::string> labels;
   for (const Frame& frame : frames) {
@@ -41,7 +41,7 @@ data::CodeBook book_of(const std::vector<Frame>& frames, data::ClassNames names,
   }
   if (labels.empty())
     throw UsageError("every file of boxes is empty, so there is nothing to learn");
-  if (labels.size() > 10 * kMostBoxClasses)
+  if (labels.size() > 10 * kMaxBoxClasses)
     throw UsageError("the boxes have {} classes: are those their numbers?", labels.size());
 
   std::vector<std::string> sorted(labels.begin(), labels.end());
@@ -56,23 +56,23 @@ data::CodeBook book_of(const std::vector<Frame>& frames, data::ClassNames names,
     codes.insert(*data::code_of_label(names, label));
   }
 
-  data::CodeBook book{names, config.settings["task"]["classes"]};
+  data::LabelMap label_map{names, config.settings["task"]["classes"]};
   if (config.data.contains("wanted"))
-    book.classes = book.codes_of(config.data["wanted"], "--classes");
-  if (book.classes.empty()) book.classes.assign(codes.begin(), codes.end());
-  if (book.classes.size() > kMostBoxClasses)
+    label_map.classes = label_map.codes_of(config.data["wanted"], "--classes");
+  if (label_map.classes.empty()) label_map.classes.assign(codes.begin(), codes.end());
+  if (label_map.classes.size() > kMaxBoxClasses)
     throw UsageError("a detector may have {} classes, and there are {}: choose with --classes",
-                     kMostBoxClasses, book.classes.size());
-  for (const int64_t code : book.classes) {
+                     kMaxBoxClasses, label_map.classes.size());
+  for (const int64_t code : label_map.classes) {
     if (codes.contains(code) || !config.settings["task"]["sizes"].empty()) continue;
     throw UsageError("no training box has the class {}: leave it out of --classes",
                      data::name_of(names, code));
   }
-  return book;
+  return label_map;
 }
 
-void settle_classes(const data::CodeBook& book, Json& settings) {
-  settings["task"]["classes"] = book.classes;
+void settle_classes(const data::LabelMap& label_map, Json& settings) {
+  settings["task"]["classes"] = label_map.classes;
   const std::string named =
       data::class_key(std::exchange(settings["task"]["named"], "").get<std::string>());
   io::Splitter splitter(',');
@@ -87,8 +87,8 @@ void settle_classes(const data::CodeBook& book, Json& settings) {
         settings[place].size() != width * names.size())
       continue;
     const Json given = std::exchange(settings[place], Json::array());
-    for (const int64_t code : book.classes) {
-      const std::string name = data::name_of(book.names, code);
+    for (const int64_t code : label_map.classes) {
+      const std::string name = data::name_of(label_map.names, code);
       const size_t row = std::ranges::find(names, data::class_key(name)) - names.begin();
       if (row == names.size())
         throw UsageError(
@@ -100,7 +100,7 @@ void settle_classes(const data::CodeBook& book, Json& settings) {
   }
 }
 
-void settle_by_boxes(const std::vector<TrainingFrame>& frames, const data::CodeBook& book,
+void settle_by_boxes(const std::vector<TrainingFrame>& frames, const data::LabelMap& label_map,
                      Json& settings, Monitor& monitor) {
   std::vector<Box> boxes;
   std::vector<int64_t> rows;
@@ -121,12 +121,12 @@ void settle_by_boxes(const std::vector<TrainingFrame>& frames, const data::CodeB
   const Tensor classes = at::tensor(rows);
   std::vector<double> sizes;
   std::vector<std::string> counts;
-  for (const int64_t code : book.classes) {
+  for (const int64_t code : label_map.classes) {
     const Tensor own = all.index({classes == std::ssize(counts)});
     const Tensor mean = sizes_of(own.size(0) > 0 ? own : all).mean(0);
     for (const double side : elements<double>(mean))
       sizes.push_back(std::stod(fmt::format("{:.3e}", side)));
-    counts.push_back(fmt::format("{} {}", own.size(0), data::name_of(book.names, code)));
+    counts.push_back(fmt::format("{} {}", own.size(0), data::name_of(label_map.names, code)));
   }
   monitor.note(fmt::format("Learning from {} scans, with the boxes of {}.", frames.size(),
                            fmt::join(counts, ", ")));

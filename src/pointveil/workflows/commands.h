@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "pointveil/config/recipe.h"
 #include "pointveil/core/files.h"
 #include "pointveil/core/json.h"
 #include "pointveil/core/monitor.h"
-#include "pointveil/inference/labeller.h"
-#include "pointveil/workflows/compute.h"
-#include "pointveil/workflows/recipes.h"
+#include "pointveil/inference/tiling.h"
+#include "pointveil/run/compute.h"
 
 // One function for each command of the program. Each returns what `--json` prints, and throws
 // `UsageError` for a wrong call, `Interrupted` if the monitor stopped it, or `Error`.
@@ -28,7 +28,7 @@ struct TrainRequest {
   RecipeChoice recipe;
   Compute compute;
   bool overwrite = false;  ///< move a run that is at `out` aside, rather than resume it
-  data::Reading reading;
+  data::ReadOptions reading;
   /// Rather than refuse another run at `out`, use the first of "out-2", "out-3" and so on that is
   /// free or holds this one.
   bool beside_other_runs = false;
@@ -59,7 +59,7 @@ struct EvaluateRequest {
   std::vector<std::string> classes;  ///< to score; all the model's, if empty
   int64_t votes = 0;                 ///< for shapes; 0 as the model's input.votes says
   std::optional<double> iou;         ///< outdoors: the least of a match, not each class's
-  data::Reading reading;
+  data::ReadOptions reading;
   inference::Tiling tiling;
   Compute compute;
 };
@@ -76,7 +76,7 @@ struct PredictRequest {
   int64_t votes = 0;     ///< as for `evaluate`
   std::optional<double> min_score;  ///< of the boxes that are written
   bool overwrite = false;
-  data::Reading reading;
+  data::ReadOptions reading;
   inference::Tiling tiling;
   Compute compute;
 };
@@ -99,7 +99,7 @@ struct ProbeRequest {
   std::optional<double> c;  ///< the classifier's penalty, in place of the protocol's
   int64_t seed = 0;
   std::string labels = "all";
-  data::Reading reading;
+  data::ReadOptions reading;
   Compute compute;
 };
 Json probe(const ProbeRequest& request, Monitor& monitor);
@@ -110,7 +110,7 @@ struct EmbedRequest {
   Path out;  ///< a .npy file; the .csv that names its rows goes beside it
   bool overwrite = false;
   bool per_point = false;
-  data::Reading reading;
+  data::ReadOptions reading;
   inference::Tiling tiling;
   Compute compute;
 };
@@ -125,7 +125,7 @@ struct FewshotRequest {
   std::vector<std::string> classes;  ///< to draw from; all, if empty
   bool best_epoch = false;           ///< also each episode's best epoch on its queries
   RecipeChoice recipe;
-  data::Reading reading;
+  data::ReadOptions reading;
   Compute compute;
 };
 Json fewshot(const FewshotRequest& request, Monitor& monitor);
@@ -138,7 +138,7 @@ struct ReconstructRequest {
   int64_t seed = 0;
   std::optional<double> mask_ratio;  ///< in place of the run's
   bool overwrite = false;
-  data::Reading reading;
+  data::ReadOptions reading;
   Compute compute;
 };
 Json reconstruct(const ReconstructRequest& request, Monitor& monitor);
@@ -154,14 +154,14 @@ struct ReproduceRequest {
   RecipeChoice recipe;  ///< changes to what follows pre-training, and the seed of all
   std::vector<std::string> classes;
   std::string labels = "all";  ///< for a table that does not limit them
-  data::Reading reading;
+  data::ReadOptions reading;
   Compute compute;
 };
 Json reproduce(const ReproduceRequest& request, Monitor& monitor);
 
 struct InfoRequest {
   std::string path;  ///< of a file, a data folder or a run
-  data::Reading reading;
+  data::ReadOptions reading;
   Compute compute;
 };
 Json info(const InfoRequest& request, Monitor& monitor);

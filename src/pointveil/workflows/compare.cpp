@@ -1,20 +1,20 @@
 #include <set>
 
 #include "pointveil/core/hash.h"
-#include "pointveil/data/label_limit.h"
+#include "pointveil/data/labels/label_budget.h"
+#include "pointveil/metrics/paired_t.h"
 #include "pointveil/report/report.h"
+#include "pointveil/run/pretrained.h"
+#include "pointveil/run/run_report.h"
 #include "pointveil/workflows/commands.h"
-#include "pointveil/workflows/paired_scores.h"
-#include "pointveil/workflows/pretrained.h"
 #include "pointveil/workflows/run_monitor.h"
-#include "pointveil/workflows/run_report.h"
 
 namespace pointveil {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int64_t kMostSeeds = 100;
+constexpr int64_t kMaxSeeds = 100;
 constexpr const char* kResultName = "comparison.json";
 
 /// "100-per-scene" for "100/scene", and "10-percent" for "10%".
@@ -31,10 +31,10 @@ class Comparison {
  public:
   Comparison(const CompareRequest& request, Monitor& monitor)
       : request_(request), monitor_(monitor) {
-    if (request.seeds < 1 || request.seeds > kMostSeeds)
-      throw UsageError("--seeds must be from 1 to {}, but is {}", kMostSeeds, request.seeds);
+    if (request.seeds < 1 || request.seeds > kMaxSeeds)
+      throw UsageError("--seeds must be from 1 to {}, but is {}", kMaxSeeds, request.seeds);
     for (const std::string& text : request.label_counts) {
-      const std::string limit = data::LabelLimit::parse(text).text();
+      const std::string limit = data::LabelBudget::parse(text).text();
       if (std::ranges::count(limits_, limit) == 0) limits_.push_back(limit);
     }
     if (limits_.empty()) limits_ = {"all"};

@@ -1,12 +1,12 @@
 #include "pointveil/core/error.h"
-#include "pointveil/data/shape_set.h"
+#include "pointveil/data/objects/shape_set.h"
 #include "pointveil/io/arrays/npy.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/text/csv.h"
+#include "pointveil/run/checkpoint.h"
 #include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/embed_points.h"
 #include "pointveil/workflows/features.h"
-#include "pointveil/workflows/saved_model.h"
 
 namespace pointveil {
 namespace {
@@ -46,7 +46,7 @@ Outputs checked_outputs(const EmbedRequest& request) {
 }
 
 /// Without the output of an earlier call that is among them.
-std::vector<data::Shape> shapes_of(const EmbedRequest& request, const data::Reading& reading,
+std::vector<data::Shape> shapes_of(const EmbedRequest& request, const data::ReadOptions& reading,
                                    const Outputs& outputs, Monitor& monitor) {
   const auto is_wanted = [&](const Path& file, const Path& input) {
     if (!outputs.includes(file)) return true;

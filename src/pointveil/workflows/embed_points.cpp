@@ -1,7 +1,7 @@
 #include "pointveil/workflows/embed_points.h"
 
 #include "pointveil/core/text.h"
-#include "pointveil/data/scan_set.h"
+#include "pointveil/data/scenes/scan_set.h"
 #include "pointveil/io/arrays/npy.h"
 #include "pointveil/io/text/csv.h"
 #include "pointveil/workflows/scene_model.h"
@@ -44,7 +44,7 @@ class RowWriter {
 };
 
 std::vector<data::ScanSource> sources_of(const EmbedRequest& request,
-                                         const data::Reading& reading) {
+                                         const data::ReadOptions& reading) {
   std::vector<data::ScanSource> sources;
   for (const std::string& input : request.inputs) {
     std::ranges::move(data::ScanSet(input, reading).all_sources(), std::back_inserter(sources));
@@ -58,7 +58,7 @@ Embedded embed_points(const SavedModel& saved, const EmbedRequest& request, cons
                       Monitor& monitor) {
   const SceneModel model(saved, request.tiling);
   model.check_describes_points();
-  data::Reading reading = saved.reading_for(request.reading);
+  data::ReadOptions reading = saved.reading_for(request.reading);
   reading.ignore_labels = true;
   std::vector<data::ScanSource> sources = sources_of(request, reading);
   const std::vector<data::Scan> scans =
@@ -82,7 +82,7 @@ Embedded embed_points(const SavedModel& saved, const EmbedRequest& request, cons
   monitor.show(progress);
   inference::Mosaic mosaic = model.mosaic_of(scans, sources, reading, monitor);
   for (size_t i = 0; i < scans.size(); ++i) {
-    const inference::Surroundings scene = mosaic.around(i);
+    const inference::SceneContext scene = mosaic.around(i);
     for (const std::string& doubt : model.check(scene.own, reading)) monitor.note(doubt);
     model.describe(
         scene,

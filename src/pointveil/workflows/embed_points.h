@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pointveil/run/checkpoint.h"
 #include "pointveil/workflows/commands.h"
-#include "pointveil/workflows/saved_model.h"
 
 namespace pointveil {
 

@@ -1,10 +1,10 @@
 #include "pointveil/core/text.h"
-#include "pointveil/data/frame_set.h"
-#include "pointveil/data/held_out_frames.h"
-#include "pointveil/inference/detection.h"
+#include "pointveil/data/detection/frame_set.h"
+#include "pointveil/data/detection/held_out_frames.h"
+#include "pointveil/inference/windows.h"
+#include "pointveil/metrics/indoor_ap.h"
+#include "pointveil/metrics/waymo_ap.h"
 #include "pointveil/ops/box_groups.h"
-#include "pointveil/tasks/detection/indoor/indoor_ap.h"
-#include "pointveil/tasks/detection/outdoor/waymo_ap.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/scene_model.h"
 
@@ -78,8 +78,8 @@ class OutdoorScorer final : public Scorer {
 /// Boxes that are far apart cannot match, so a large scan counts as many small ones.
 void add_in_groups(Scorer& scorer, const std::vector<Object>& truth, const Tensor& found,
                    const Tensor& scores) {
-  constexpr int64_t kMostPairsAtOnce = 20'000;
-  if (found.size(0) * std::ssize(truth) <= kMostPairsAtOnce) {
+  constexpr int64_t kMaxPairsAtOnce = 20'000;
+  if (found.size(0) * std::ssize(truth) <= kMaxPairsAtOnce) {
     scorer.add(truth, found, scores);
     return;
   }
@@ -104,7 +104,7 @@ class BoxEvaluation {
         set_(request.data, saved.reading_for(request.reading), /*with_objects=*/true),
         monitor_(monitor) {
     for (const int64_t code : model_.codes_to_score(request.classes))
-      classes_[code].scorer = make(data::name_of(model_.book.names, code));
+      classes_[code].scorer = make(data::name_of(model_.label_map.names, code));
     set_.tell_notes(monitor);
     for (const Split split : {Split::kTest, Split::kVal, Split::kNone, Split::kTrain}) {
       const std::vector<data::ScanSource> sources = set_.labelled(split);
@@ -121,7 +121,7 @@ class BoxEvaluation {
     std::map<std::string, std::vector<double>> of_classes;
     Json scores;
     for (const auto& [code, own] : classes_) {
-      rows.push_back({{"class", data::name_of(model_.book.names, code)},
+      rows.push_back({{"class", data::name_of(model_.label_map.names, code)},
                       {"code", code},
                       {"boxes", own.boxes}});
       const Json measures = own.scorer->measures();
@@ -197,27 +197,27 @@ class BoxEvaluation {
     std::map<int64_t, std::vector<Object>> truth;
     for (const Object& object : frame.objects()) {
       if (!part.holds(object.box.centre)) continue;
-      const int64_t code = data::code_of_label(model_.book.names, object.label).value_or(-1);
-      if (model_.book.row_of(code) < 0 && !object.neutral && unknown_.size() < 100)
+      const int64_t code = data::code_of_label(model_.label_map.names, object.label).value_or(-1);
+      if (model_.label_map.row_of(code) < 0 && !object.neutral && unknown_.size() < 100)
         unknown_.insert(object.label);
       truth[code].push_back(object);
     }
     std::vector<Box> drawn;
     std::vector<int64_t> drawn_rows;
     for (auto& [code, own] : classes_) {
-      const Tensor scores = found.chances.select(1, model_.book.row_of(code));
+      const Tensor scores = found.chances.select(1, model_.label_map.row_of(code));
       add_in_groups(*own.scorer, truth[code], found.boxes.index({scores > 0}),
                     scores.index({scores > 0}));
       std::ranges::copy(boxes_in(truth[code]), std::back_inserter(drawn));
       own.boxes += std::ssize(drawn) - std::ssize(drawn_rows);
-      drawn_rows.resize(drawn.size(), model_.book.row_of(code));
+      drawn_rows.resize(drawn.size(), model_.label_map.row_of(code));
     }
     if (pictures_.size() >= 2 * kFramesDrawn || drawn.empty()) return;
-    const PointCloud points = frame.cloud(part, drawn[0].centre, kMostPointsDrawn);
+    const PointCloud points = frame.cloud(part, drawn[0].centre, kMaxPointsDrawn);
     if (points.size() == 0) return;
     const Tensor xyz = points.xyz.to(at::kDouble) + at::tensor(points.origin, at::kDouble);
     for (Picture& picture : detection_pictures(xyz, {as_tensor(drawn), at::tensor(drawn_rows)},
-                                               found, model_.book.classes))
+                                               found, model_.label_map.classes))
       pictures_.emplace_back(std::move(picture)).row = frame.scan.path.filename().string();
   }
 

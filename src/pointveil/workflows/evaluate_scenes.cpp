@@ -2,9 +2,9 @@
 #include <ranges>
 
 #include "pointveil/core/hash.h"
-#include "pointveil/data/held_out.h"
-#include "pointveil/data/scan_set.h"
-#include "pointveil/tasks/confusion.h"
+#include "pointveil/data/scenes/held_out_blocks.h"
+#include "pointveil/data/scenes/scan_set.h"
+#include "pointveil/metrics/confusion.h"
 #include "pointveil/tasks/pictures.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/scene_model.h"
@@ -20,19 +20,19 @@ using data::Split;
 class Evaluation {
  public:
   /// `scored` are the codes to score, among the model's.
-  Evaluation(const SceneModel& model, const data::Reading& reading, std::vector<int64_t> scored)
+  Evaluation(const SceneModel& model, const data::ReadOptions& reading, std::vector<int64_t> scored)
       : model_(model),
         reading_(reading),
         scored_{{}, std::move(scored)},
         blocks_{model.saved.config.data.value("block_side", 1.0), model.saved.held_out},
-        confusion_(std::ssize(model.book.classes)) {}
+        confusion_(std::ssize(model.label_map.classes)) {}
 
   bool has_labels(const Scan& scan) const {
     return std::ranges::any_of(scored_.classes,
                                [&](int64_t code) { return scan.summary.codes.contains(code); });
   }
 
-  void add(const inference::Surroundings& scene, const std::function<void(int64_t)>& advance) {
+  void add(const inference::SceneContext& scene, const std::function<void(int64_t)>& advance) {
     const Scan& scan = scene.own;
     account_for(scan.summary);
     std::ranges::copy(model_.check(scan, reading_), std::back_inserter(warnings_));
@@ -53,7 +53,7 @@ class Evaluation {
           fmt::format("The encoder was pre-trained on the points of {}.", scan.path.string()));
     }
     const bool draws = drawn_.empty();
-    const uint64_t one_in = 1 + scan.summary.usable / kMostPointsDrawn;
+    const uint64_t one_in = 1 + scan.summary.usable / kMaxPointsDrawn;
     if (draws) drawn_name_ = scan.path.filename().string();
     model_.labeller.label(
         scene,
@@ -61,10 +61,10 @@ class Evaluation {
           return scored_.row_of(point.code) >= 0 && (!only_blocks || blocks_.holds(point.xyz));
         },
         [&](const io::ScanPoint& point, int64_t predicted, float /*confidence*/) {
-          confusion_.add(model_.book.row_of(point.code), predicted);
+          confusion_.add(model_.label_map.row_of(point.code), predicted);
           if (!draws || scramble(point.row) % one_in != 0) return;
           drawn_.insert(drawn_.end(), {point.xyz[0], point.xyz[1], point.xyz[2],
-                                       static_cast<double>(model_.book.row_of(point.code)),
+                                       static_cast<double>(model_.label_map.row_of(point.code)),
                                        static_cast<double>(predicted)});
         },
         advance);
@@ -74,7 +74,7 @@ class Evaluation {
   std::vector<Picture> pictures() const {
     if (drawn_.empty()) return {};
     const Tensor rows = at::tensor(drawn_).view({-1, 5});
-    const auto names = layer_names("class", model_.book.classes);
+    const auto names = layer_names("class", model_.label_map.classes);
     std::vector both{label_picture("Truth", rows.slice(1, 0, 3), rows.select(1, 3), names),
                      label_picture("Prediction", rows.slice(1, 0, 3), rows.select(1, 4), names)};
     for (Picture& picture : both) picture.row = drawn_name_;
@@ -87,15 +87,15 @@ class Evaluation {
     std::vector<double> ious;
     std::vector<std::string> warnings = warnings_;
     int64_t scored = 0;
-    for (int64_t row = 0; const int64_t code : model_.book.classes) {
-      const std::string name = data::name_of(model_.book.names, code);
+    for (int64_t row = 0; const int64_t code : model_.label_map.classes) {
+      const std::string name = data::name_of(model_.label_map.names, code);
       const int64_t support = confusion_.support(row);
       const auto iou = support > 0 ? confusion_.iou_of(row) : std::nullopt;
       if (iou) ious.push_back(*iou);
       if (support == 0 && scored_.row_of(code) >= 0) {
         absent.push_back(
             {{"absent_class", name}, {"code", code}, {"predicted", confusion_.predictions(row)}});
-      } else if (support > 0 && support < kFewestPointsToScore) {
+      } else if (support > 0 && support < kMinPointsToScore) {
         warnings.push_back(fmt::format(
             "Only {} points of {} are scored, so miou says little of it.", support, name));
       }
@@ -143,8 +143,8 @@ class Evaluation {
     left_out_["not finite"] += summary.not_finite;
     for (const auto& [code, count] : summary.codes) {
       if (scored_.row_of(code) >= 0) continue;
-      if (code >= 0 && model_.book.row_of(code) < 0) of_no_class_ += count;
-      const data::Meaning meaning = model_.book.meaning_of(code, summary.facts);
+      if (code >= 0 && model_.label_map.row_of(code) < 0) of_no_class_ += count;
+      const data::Meaning meaning = model_.label_map.meaning_of(code, summary.facts);
       left_out_[meaning == data::Meaning::kClass   ? fmt::format("code {}", code)
                 : meaning == data::Meaning::kNoise ? "noise"
                                                    : "unlabelled"] += count;
@@ -165,8 +165,8 @@ class Evaluation {
   }
 
   const SceneModel& model_;
-  const data::Reading& reading_;
-  data::CodeBook scored_;
+  const data::ReadOptions& reading_;
+  data::LabelMap scored_;
   data::HeldOutBlocks blocks_;
   Confusion confusion_;
   int64_t points_ = 0;
@@ -184,7 +184,7 @@ class Evaluation {
 
 Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& request,
                           Monitor& monitor) {
-  data::Reading reading = saved.reading_for(request.reading);
+  data::ReadOptions reading = saved.reading_for(request.reading);
   reading.ground_truth = true;
   const data::ScanSet set(request.data, reading);
 
@@ -195,7 +195,7 @@ Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& reques
     CodeMap merges = set.merges_in(split);
     SceneModel model(saved, request.tiling);
     std::erase_if(merges.targets,
-                  [&](const auto& rule) { return model.book.row_of(rule.first) < 0; });
+                  [&](const auto& rule) { return model.label_map.row_of(rule.first) < 0; });
     model.map_classes(merges.then(reading.new_rules()).of_lost_codes());
     model.adopt(set.common_names());
     Evaluation evaluation(model, reading, model.codes_to_score(request.classes));
@@ -203,7 +203,7 @@ Evaluated evaluate_scenes(const SavedModel& saved, const EvaluateRequest& reques
     std::vector<data::ScanSource> sources = set.sources(split);
     for (data::ScanSource& source : sources) source.codes = source.codes.then(merges);
     const std::vector<Scan> scans =
-        data::read_all(sources, reading, model.book, data::Need::kSurvey, monitor);
+        data::read_all(sources, reading, model.label_map, data::Need::kSurvey, monitor);
     if (std::ranges::none_of(scans, [&](const Scan& scan) { return evaluation.has_labels(scan); }))
       continue;
 

@@ -1,9 +1,9 @@
 #include <numeric>
 
-#include "pointveil/data/code_book.h"
-#include "pointveil/tasks/confusion.h"
-#include "pointveil/tasks/parts/part_scores.h"
-#include "pointveil/tasks/parts/part_segmentation.h"
+#include "pointveil/data/labels/label_map.h"
+#include "pointveil/metrics/confusion.h"
+#include "pointveil/metrics/part_iou.h"
+#include "pointveil/tasks/part_segmentation/part_segmentation.h"
 #include "pointveil/tasks/pictures.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/shape_model.h"
@@ -23,12 +23,13 @@ struct Scored {
 /// The rows of the model's classes that `--classes` names, or all.
 std::set<int64_t> wanted_rows(const SavedModel& saved, const ShapeModel& model,
                               const std::vector<std::string>& words) {
-  const data::CodeBook book{saved.config.class_names(), saved.config.settings["task"]["classes"]};
+  const data::LabelMap label_map{saved.config.class_names(),
+                                 saved.config.settings["task"]["classes"]};
   std::set<int64_t> rows;
   for (const std::string& word : words.empty() ? model.classes() : words) {
     const int64_t row = model.row_of(word) >= 0
                             ? model.row_of(word)
-                            : book.row_of(book.codes_of({word}, "--classes").at(0));
+                            : label_map.row_of(label_map.codes_of({word}, "--classes").at(0));
     if (row < 0) throw UsageError("--classes: the model has no class {}", word);
     rows.insert(row);
   }
@@ -137,7 +138,7 @@ Evaluated evaluate_parts(const SavedModel& saved, const EvaluateRequest& request
   const PartOptions& options = dynamic_cast<const PartSegmentation&>(*saved.task).options();
   const auto [shapes, facts] = shapes_to_score(saved, model, request, /*parts=*/true, monitor);
 
-  PartScores ious;
+  PartIou ious;
   Confusion confusion(std::ssize(options.parts));
   int64_t strange = 0;
   double labelled = 0;

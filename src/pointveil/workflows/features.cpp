@@ -4,7 +4,7 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/core/threads.h"
-#include "pointveil/data/loader.h"
+#include "pointveil/data/data_loader.h"
 #include "pointveil/nn/layers.h"
 
 namespace pointveil {
@@ -50,10 +50,10 @@ Tensor FeatureExtractor::features(std::span<const data::Shape> shapes, const std
 
 void FeatureExtractor::calibrate(std::span<const data::Shape> shapes, Monitor& monitor) const {
   constexpr int64_t kBatch = 16;
-  const data::SampleStream stream{.items = std::ssize(shapes), .batch = kBatch};
+  const data::Sampler stream{.items = std::ssize(shapes), .batch = kBatch};
   const auto prepare = [&](int64_t item, Random&) { return prepared(*this, shapes[item]); };
   const int64_t passes = (std::ssize(shapes) + kBatch - 1) / kBatch;
-  data::Loader loader(stream, prepare, 0, passes);
+  data::DataLoader loader(stream, prepare, 0, passes);
   nn::BatchNorm::calibrate(encoder, passes, [&](int64_t pass) {
     monitor.show_or_stop({"calibrating", pass, passes});
     encoder.encode(loader.next());

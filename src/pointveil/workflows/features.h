@@ -4,7 +4,7 @@
 #include <string>
 
 #include "pointveil/core/monitor.h"
-#include "pointveil/data/shapes.h"
+#include "pointveil/data/objects/shapes.h"
 #include "pointveil/encoders/encoder.h"
 #include "pointveil/transforms/shape.h"
 

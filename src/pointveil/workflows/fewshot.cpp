@@ -1,5 +1,5 @@
+#include "pointveil/metrics/paired_t.h"
 #include "pointveil/train/loop.h"
-#include "pointveil/workflows/paired_scores.h"
 #include "pointveil/workflows/run_monitor.h"
 #include "pointveil/workflows/shape_model.h"
 #include "pointveil/workflows/start.h"
@@ -9,7 +9,7 @@ namespace pointveil {
 namespace {
 
 constexpr int64_t kQueries = 20;  // of each class, as the papers have it
-constexpr int64_t kMostEpisodes = 10'000;
+constexpr int64_t kMaxEpisodes = 10'000;
 
 /// Scores an episode's queries at its end and, if asked to, after each epoch.
 class EpisodeScorer final : public Recorder {
@@ -61,9 +61,9 @@ std::pair<double, double> run_episode(const Pretrained& from, const Config& conf
 
 Json fewshot(const FewshotRequest& request, Monitor& outer) {
   if (request.ways < 2 || request.shots < 1 || request.episodes < 1 ||
-      request.episodes > kMostEpisodes) {
+      request.episodes > kMaxEpisodes) {
     throw UsageError("--ways must be at least 2, --shots at least 1, and --episodes from 1 to {}",
-                     kMostEpisodes);
+                     kMaxEpisodes);
   }
   const ComputeScope scope(request.compute);
   const Pretrained from(request.run);

@@ -1,9 +1,9 @@
 #include "pointveil/workflows/heads.h"
 
 #include "pointveil/core/text.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
+#include "pointveil/run/run_report.h"
 #include "pointveil/tasks/detection/detections.h"
-#include "pointveil/workflows/run_report.h"
 
 namespace pointveil {
 namespace {
@@ -64,7 +64,7 @@ void check_passes(const SavedModel& model, const inference::Tiling& tiling, int6
 }
 
 double least_score(std::optional<double> given) {
-  const double least = given.value_or(kLeastScoreShown);
+  const double least = given.value_or(kDefaultMinScore);
   if (least >= 0 && least <= 1) return least;
   throw UsageError("--min-score must be from 0 to 1, but is {}", least);
 }

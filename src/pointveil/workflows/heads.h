@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pointveil/core/picture.h"
+#include "pointveil/run/checkpoint.h"
 #include "pointveil/workflows/commands.h"
-#include "pointveil/workflows/saved_model.h"
 
 namespace pointveil {
 

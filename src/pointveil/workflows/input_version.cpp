@@ -1,6 +1,6 @@
 #include "pointveil/workflows/input_version.h"
 
-#include "pointveil/data/cache.h"
+#include "pointveil/data/cache/cache.h"
 
 namespace pointveil {
 

@@ -1,8 +1,8 @@
 #include "pointveil/workflows/model.h"
 
 #include "pointveil/data/in_memory.h"
-#include "pointveil/data/shape_file.h"
-#include "pointveil/inference/detection.h"
+#include "pointveil/data/objects/shape_file.h"
+#include "pointveil/inference/windows.h"
 #include "pointveil/workflows/features.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/scene_model.h"
@@ -36,7 +36,7 @@ Tensor shaped_like(const Points& points, const Tensor& rows) {
   return points.xyz.dim() == 2 ? rows[0] : rows;
 }
 
-inference::Surroundings alone(const SceneModel& model, const data::Scan& scan) {
+inference::SceneContext alone(const SceneModel& model, const data::Scan& scan) {
   return inference::Mosaic({scan}, model.labeller.reach(), [&](size_t) { return scan; }).around(0);
 }
 
@@ -92,7 +92,7 @@ Prediction segmented(const SceneModel& model, const data::ScanSource& source,
       alone(model, scan),
       [&](const io::ScanPoint& point) { return model.may_label(point.code, facts); },
       [&](const io::ScanPoint& point, int64_t row, float sure) {
-        codes[point.row] = model.book.classes[row];
+        codes[point.row] = model.label_map.classes[row];
         confidence[point.row] = sure;
       },
       counter(scan, "labelling", monitor));
@@ -107,7 +107,7 @@ Prediction detected(const SceneModel& model, const data::Scan& scan, double leas
   const Detections sure = all.select(all.scores >= least);
   std::vector<Box> boxes = as_boxes(sure.boxes);
   for (Box& box : boxes) box = frame.in_file(box);
-  return {.codes = gather_rows(at::tensor(model.book.classes), sure.classes),
+  return {.codes = gather_rows(at::tensor(model.label_map.classes), sure.classes),
           .confidence = sure.scores.to(at::kFloat),
           .boxes = as_tensor(boxes)};
 }
@@ -136,7 +136,8 @@ data::ClassNames Model::classes() const {
   SceneModel model(*saved_, options_.tiling);
   model.map_classes(options_.reading.new_rules());
   data::ClassNames own;
-  for (const int64_t code : model.book.classes) own[code] = data::name_of(model.book.names, code);
+  for (const int64_t code : model.label_map.classes)
+    own[code] = data::name_of(model.label_map.names, code);
   return own;
 }
 
@@ -154,7 +155,7 @@ Tensor Model::embed(const Points& points, Monitor& monitor) const {
 
   const SceneModel model(*saved_, options_.tiling);
   model.check_describes_points();
-  data::Reading reading = options_.reading;
+  data::ReadOptions reading = options_.reading;
   reading.ignore_labels = true;
   const data::Scan scan = data::Scan::read(data::scan_in_memory(points.xyz, points.fields, reading),
                                            reading, {}, data::Scan::Keep::kPoints, monitor);
@@ -185,12 +186,12 @@ Prediction Model::predict(const Points& points, const std::string& category,
   } else {
     SceneModel model(*saved_, options_.tiling);
     model.map_classes(options_.reading.new_rules());
-    data::Reading reading = options_.reading;
+    data::ReadOptions reading = options_.reading;
     reading.ignore_labels = own == "detect";
     data::ScanSource source = data::scan_in_memory(points.xyz, points.fields, reading);
     source.codes = reading.usual_merges;
     const data::Scan scan =
-        data::Scan::read(source, reading, model.book, data::Scan::Keep::kPoints, monitor);
+        data::Scan::read(source, reading, model.label_map, data::Scan::Keep::kPoints, monitor);
     std::vector<std::string> warnings = model.check(scan, reading);
     result = own == "detect" ? detected(model, scan, least_score(options_.min_score), monitor)
                              : segmented(model, source, scan, source.whole_map(reading), monitor);

@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "pointveil/core/monitor.h"
-#include "pointveil/data/class_names.h"
-#include "pointveil/data/reading.h"
-#include "pointveil/inference/labeller.h"
-#include "pointveil/workflows/compute.h"
+#include "pointveil/data/labels/class_names.h"
+#include "pointveil/data/read_options.h"
+#include "pointveil/inference/tiling.h"
+#include "pointveil/run/compute.h"
 
 namespace pointveil {
 
@@ -41,7 +41,7 @@ struct Prediction {
 /// As the flags of the same names.
 struct ModelOptions {
   Compute compute;
-  data::Reading reading;
+  data::ReadOptions reading;
   inference::Tiling tiling;
   int64_t votes = 0;
   std::optional<double> min_score;

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "pointveil/core/context.h"
-#include "pointveil/data/layouts/semantic3d.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/data/benchmarks/semantic3d.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/stamp.h"
 
 namespace pointveil {
@@ -26,25 +26,25 @@ Path without_copc(Path output) {
 }
 
 /// A copy must keep the input's own bytes or faces, which joining it with its labels would lose.
-data::Entry to_be_copied(const data::Entry& entry) {
+data::FileRecord to_be_copied(const data::FileRecord& entry) {
   return io::is_text_format(entry.path) ? entry : data::without_labels_file(entry);
 }
 
 }  // namespace
 
 std::vector<InputAndOutput> pair_with_outputs(
-    const Path& input, const data::Listing& listing, size_t inputs, const Path& out,
+    const Path& input, const data::DatasetIndex& index, size_t inputs, const Path& out,
     const std::function<Path(const Path&)>& extension_for) {
   if (out.empty()) throw UsageError("--out needs a name");
-  if (listing.synthetic())
+  if (index.synthetic())
     throw UsageError("{} is generated, so it has no file to label", input.string());
-  const auto under_out = [&](const data::Entry& entry, Path name) {
+  const auto under_out = [&](const data::FileRecord& entry, Path name) {
     const Path extension = extension_for(entry.path);
     return without_copc(out / (fs::is_directory(entry.path) ? name += extension
                                                             : name.replace_extension(extension)));
   };
   // A scene of several files is a folder, and counts as one file.
-  const data::Entry first = to_be_copied(listing.entries.at(0));
+  const data::FileRecord first = to_be_copied(index.entries.at(0));
   const bool is_one = fs::equivalent(first.path, input);
   const bool to_folder = fs::is_directory(out) || !out.has_filename();
   if (is_one && inputs == 1 && !to_folder) {
@@ -65,7 +65,7 @@ std::vector<InputAndOutput> pair_with_outputs(
   const Path out_place = fs::weakly_canonical(fs::absolute(out));
   const bool holds_out = is_below(out_place, fs::canonical(input));
   std::vector<InputAndOutput> pairs;
-  for (const data::Entry& entry : listing.entries) {
+  for (const data::FileRecord& entry : index.entries) {
     if (holds_out && is_below(fs::weakly_canonical(entry.path), out_place)) continue;
     pairs.push_back({to_be_copied(entry), under_out(entry, entry.path.lexically_relative(input))});
   }

@@ -5,21 +5,21 @@
 
 #include "pointveil/core/files.h"
 #include "pointveil/core/monitor.h"
-#include "pointveil/data/listing.h"
+#include "pointveil/data/index/dataset_index.h"
 
 namespace pointveil {
 
 struct InputAndOutput {
-  data::Entry input;
+  data::FileRecord input;
   Path output;
 };
 
-/// The files of `listing`, which is that of the file or folder `input`, each with its place under
+/// The files of `index`, which is that of the file or folder `input`, each with its place under
 /// `out`. That is `out` itself for a file that is the only one of `inputs`, unless `out` is a
 /// folder; otherwise a folder's paths are mirrored. `extension_for` gives such a name its ending.
 /// No name ends in ".copc.laz": a mirrored one loses its ".copc", and such an `out` is refused.
 std::vector<InputAndOutput> pair_with_outputs(
-    const Path& input, const data::Listing& listing, size_t inputs, const Path& out,
+    const Path& input, const data::DatasetIndex& index, size_t inputs, const Path& out,
     const std::function<Path(const Path&)>& extension_for);
 
 /// The numbers, of so many files, that this rank labels.

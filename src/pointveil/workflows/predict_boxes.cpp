@@ -1,9 +1,9 @@
 #include "pointveil/core/hash.h"
-#include "pointveil/data/attempts.h"
-#include "pointveil/data/frame_set.h"
-#include "pointveil/inference/detection.h"
+#include "pointveil/data/detection/frame_set.h"
+#include "pointveil/data/read_failures.h"
+#include "pointveil/inference/windows.h"
 #include "pointveil/io/boxes/kitti_label.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/stamp.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/input_version.h"
@@ -24,7 +24,7 @@ struct FrameJob {
   bool is_kitti() const { return io::extension_of(output) == ".txt"; }
 };
 
-std::vector<FrameJob> jobs_of(const PredictRequest& request, const data::Reading& reading,
+std::vector<FrameJob> jobs_of(const PredictRequest& request, const data::ReadOptions& reading,
                               Monitor& monitor) {
   if (!request.format.empty() && request.format != "json" && request.format != "kitti")
     throw UsageError("a detector's --format is json or kitti, but is {}", request.format);
@@ -56,11 +56,11 @@ std::vector<FrameJob> jobs_of(const PredictRequest& request, const data::Reading
 double rounded(double value) { return std::round(value * 1e4) / 1e4; }
 
 std::string boxes_text(const FrameJob& job, const data::Frame& frame, const Detections& found,
-                       const data::CodeBook& book) {
+                       const data::LabelMap& label_map) {
   std::string lines;
   for (int64_t i = 0; const Box& in_metres : as_boxes(found.boxes)) {
-    const int64_t code = book.classes[found.classes[i].item<int64_t>()];
-    const std::string name = data::name_of(book.names, code);
+    const int64_t code = label_map.classes[found.classes[i].item<int64_t>()];
+    const std::string name = data::name_of(label_map.names, code);
     const auto score = found.scores[i++].item<double>();
     Box box = frame.in_file(in_metres);
     if (job.is_kitti()) {
@@ -85,7 +85,7 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
   const double least = least_score(request.min_score);
   const SceneModel model(saved, {});
   const auto& detector = dynamic_cast<const Detector&>(*saved.task);
-  const data::Reading reading = saved.reading_for(request.reading);
+  const data::ReadOptions reading = saved.reading_for(request.reading);
   const std::vector<FrameJob> jobs = jobs_of(request, reading, monitor);
   const uint64_t settings = hash_combine(hash_of(saved.task->weights()),
                                          hash_text(fmt::format("{} {}", least, reading.text())));
@@ -139,7 +139,7 @@ Json predict_boxes(const SavedModel& saved, const PredictRequest& request, Monit
       const Detections sure = all.select(all.scores >= least);
       job->version.refuse_change();
       count = sure.boxes.size(0);
-      text = boxes_text(*job, frame, sure, model.book);
+      text = boxes_text(*job, frame, sure, model.label_map);
     });
     if (!text) continue;
     fs::create_directories(fs::absolute(job->output).parent_path());

@@ -2,9 +2,9 @@
 
 #include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
-#include "pointveil/data/attempts.h"
-#include "pointveil/data/scan_set.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/data/read_failures.h"
+#include "pointveil/data/scenes/scan_set.h"
+#include "pointveil/io/format.h"
 #include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/input_version.h"
 #include "pointveil/workflows/output_paths.h"
@@ -50,13 +50,13 @@ class ScanPrediction {
       const data::ScanSet& set = sets_.emplace_back(input, reading_);
       model_.adopt(set.common_names());
     }
-    kept_.classes = model_.book.codes_of(request.keep, "--keep", reading_.whole_map());
-    for (const int64_t code : model_.book.codes_of(request.unlabelled, "--unlabelled")) {
+    kept_.classes = model_.label_map.codes_of(request.keep, "--keep", reading_.whole_map());
+    for (const int64_t code : model_.label_map.codes_of(request.unlabelled, "--unlabelled")) {
       model_.adopt({{code, "unlabelled"}});
     }
     settings_hash_ = hash_combine(
         hash_of(model_.saved.task->weights()),
-        hash_text(fmt::format("{} {} {} {} {} {}{}{}", kept_.classes, model_.book.names,
+        hash_text(fmt::format("{} {} {} {} {} {}{}{}", kept_.classes, model_.label_map.names,
                               request.tiling.views, reading_.unit, reading_.label_field,
                               reading_.colour_bits, fmt::join(reading_.columns, ","),
                               reading_.up_and_map_text())));
@@ -146,7 +146,7 @@ class ScanPrediction {
       add_unreadable(cause);
       return;
     }
-    std::vector<int64_t> codes = model_.book.classes;
+    std::vector<int64_t> codes = model_.label_map.classes;
     for (const auto& rule : job.source.whole_map(reading_).targets)
       codes.push_back(std::max<int64_t>(0, rule.second));
     about(input, [&] { scan->check_writable(output, codes); });
@@ -164,7 +164,7 @@ class ScanPrediction {
     std::vector<data::ScanSource> sources;
     for (const Job& job : jobs_) sources.push_back(job.source);
     const auto surveyed =
-        data::read_each(sources, reading_, model_.book, data::Need::kSurvey, monitor_);
+        data::read_each(sources, reading_, model_.label_map, data::Need::kSurvey, monitor_);
     std::vector<Scan> scans;
     std::vector<data::ScanSource> readable;
     std::vector<const Job*> job_of_scan;
@@ -205,7 +205,7 @@ class ScanPrediction {
                     progress_.total, std::ceil(seconds / 60), size_text(bytes)));
   }
 
-  void label(const Job& job, const inference::Surroundings& scene) {
+  void label(const Job& job, const inference::SceneContext& scene) {
     const Path& input = job.source.path;
     const Path& output = job.output;
     const io::ScanFile::Facts& facts = scene.own.summary.facts;
@@ -213,8 +213,8 @@ class ScanPrediction {
     fs::create_directories(fs::absolute(output).parent_path());
     AtomicFile{output}.write({});  // so that a folder that cannot be written fails now
 
-    io::Labelling labelling{std::vector(facts.points, io::kNoCode),
-                            std::vector<float>(facts.points), job.stamp};
+    io::PointLabels labelling{std::vector(facts.points, io::kNoCode),
+                              std::vector<float>(facts.points), job.stamp};
     labelling.colour_bits = reading_.colour_bits;
     int64_t changed = 0;
     int64_t confirmed = 0;
@@ -222,7 +222,7 @@ class ScanPrediction {
       return kept_.row_of(point.code) < 0 && model_.may_label(point.code, facts);
     };
     const auto record = [&](const io::ScanPoint& point, int64_t row, float confidence) {
-      labelling.codes.at(point.row) = static_cast<int32_t>(model_.book.classes[row]);
+      labelling.codes.at(point.row) = static_cast<int32_t>(model_.label_map.classes[row]);
       labelling.confidence[point.row] = confidence;
       ++(labelling.codes[point.row] == point.code ? confirmed : changed);
     };
@@ -246,7 +246,7 @@ class ScanPrediction {
                         {"kept", facts.points - changed - confirmed}});
   }
 
-  void write(const Job& job, io::Labelling& labelling) {
+  void write(const Job& job, io::PointLabels& labelling) {
     job.version.write_unless_changed(job.output, [&] {
       const std::unique_ptr<io::ScanFile> file = job.source.open();
       rename_kept_codes(*file, job.source.whole_map(reading_), labelling.codes);
@@ -258,9 +258,9 @@ class ScanPrediction {
   const PredictRequest& request_;
   Monitor& monitor_;
   SceneModel model_;
-  data::Reading reading_;
+  data::ReadOptions reading_;
   std::vector<data::ScanSet> sets_;
-  data::CodeBook kept_;
+  data::LabelMap kept_;
   uint64_t settings_hash_ = 0;
   std::vector<Job> jobs_;
   Progress progress_{"labelling"};

@@ -1,5 +1,5 @@
-#include "pointveil/data/shape_file.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/data/objects/shape_file.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/scan_file.h"
 #include "pointveil/io/text/csv.h"
 #include "pointveil/workflows/heads.h"
@@ -26,7 +26,7 @@ struct ShapeJob {
 
 /// Each shape of the inputs, with the file to write it to. An array of shapes gets a folder.
 std::vector<ShapeJob> shapes_with_outputs(const PredictRequest& request,
-                                          const data::Reading& reading, Monitor& monitor) {
+                                          const data::ReadOptions& reading, Monitor& monitor) {
   const Path extension = "." + (request.format.empty() ? "ply" : request.format);
   std::vector<InputAndOutput> pairs;
   std::set<Path> roots;
@@ -40,7 +40,7 @@ std::vector<ShapeJob> shapes_with_outputs(const PredictRequest& request,
     if (roots.insert(set.root).second) names.merge(set.class_names());
   }
   refuse_clashes(pairs);
-  std::vector<data::Entry> entries;
+  std::vector<data::FileRecord> entries;
   std::map<Path, Path> outputs;
   std::map<Path, InputVersion> versions;
   for (const auto& [input, output] : pairs) {
@@ -69,10 +69,10 @@ std::vector<ShapeJob> shapes_with_outputs(const PredictRequest& request,
 
 /// A file of points keeps all its fields. Returns what the output could not hold.
 std::vector<std::string> write_parts(const Shape& shape, const io::Geometry& geometry,
-                                     io::FieldChoice choice, const io::Labelling& labelling,
+                                     io::FieldOptions choice, const io::PointLabels& labelling,
                                      const Path& output) {
   fs::create_directories(fs::absolute(output).parent_path());
-  const data::Entry& entry = *shape.entry;
+  const data::FileRecord& entry = *shape.entry;
   choice.ignore_labels = true;
   if (!shape.row && entry.read_table == nullptr && !io::is_mesh_format(entry.path) &&
       !io::is_las(entry.path))
@@ -83,7 +83,7 @@ std::vector<std::string> write_parts(const Shape& shape, const io::Geometry& geo
                           : io::is_las(entry.path)    ? io::read_table(entry.path, choice)
                                                       : geometry.table();
   return io::write_labelled(
-      table, io::Roles::of(table, choice), labelling, output,
+      table, io::ColumnMap::of(table, choice), labelling, output,
       geometry.is_mesh() ? gather_rows(geometry.finite_rows(), geometry.triangles) : Tensor());
 }
 
@@ -134,20 +134,20 @@ Json predict_classes(const SavedModel& saved, const PredictRequest& request, Mon
 Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monitor& monitor) {
   const ShapeModel model(saved, request.votes);
   const Tensor parts = model.part_codes();
-  const data::Reading reading = saved.reading_for(request.reading);
+  const data::ReadOptions reading = saved.reading_for(request.reading);
   const auto jobs = shapes_with_outputs(request, reading, monitor);
   std::vector<int64_t> categories;
   for (const auto& job : jobs) categories.push_back(model.category_of(job.shape, request.category));
 
   Json written = Json::array();
   std::vector<std::string> warnings;
-  const data::Entry* open_entry = nullptr;
+  const data::FileRecord* open_entry = nullptr;
   data::ShapeFile file;
   context().collective->meet();  // none writes while another still looks
   for (const int64_t number : own_share(jobs.size())) {
     const auto& [shape, output, version] = jobs[number];
     monitor.show_or_stop({"labelling", number, std::ssize(jobs)});
-    const data::Entry& entry = *shape.entry;
+    const data::FileRecord& entry = *shape.entry;
     if (std::exchange(open_entry, &entry) != &entry)
       file = about(entry.path,
                    [&] { return data::ShapeFile::open(entry, reading, /*with_parts=*/false); });
@@ -161,8 +161,8 @@ Json predict_parts(const SavedModel& saved, const PredictRequest& request, Monit
             .max(1);
 
     const int64_t points = geometry.coordinates.size(0);
-    io::Labelling labelling{std::vector(points, io::kNoCode), std::vector<float>(points), "parts",
-                            "part"};
+    io::PointLabels labelling{std::vector(points, io::kNoCode), std::vector<float>(points), "parts",
+                              "part"};
     const Tensor finite = geometry.finite_rows();
     for (size_t i = 0; const int64_t point : elements<int64_t>(finite)) {
       labelling.codes[point] =

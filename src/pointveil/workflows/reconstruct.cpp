@@ -1,9 +1,9 @@
 #include <torch/utils.h>
 
-#include "pointveil/data/crops.h"
-#include "pointveil/data/scan_set.h"
-#include "pointveil/data/shape_set.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/data/objects/shape_set.h"
+#include "pointveil/data/scenes/crops.h"
+#include "pointveil/data/scenes/scan_set.h"
+#include "pointveil/io/format.h"
 #include "pointveil/report/report.h"
 #include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/scene_model.h"
@@ -33,7 +33,7 @@ Subject a_shape(const SavedModel& model, const ReconstructRequest& request, Moni
 Subject a_crop(const SavedModel& saved, const ReconstructRequest& request, Random& random,
                Monitor& monitor) {
   const SceneModel model(saved, {});
-  data::Reading reading = saved.reading_for(request.reading);
+  data::ReadOptions reading = saved.reading_for(request.reading);
   reading.ignore_labels = true;
   const std::vector<data::ScanSource> sources = data::ScanSet(request.input, reading).all_sources();
   std::vector chosen{item_at(sources, request)};

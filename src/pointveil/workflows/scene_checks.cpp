@@ -1,6 +1,6 @@
 #include "pointveil/workflows/scene_checks.h"
 
-#include "pointveil/data/input_checks.h"
+#include "pointveil/data/scenes/input_checks.h"
 
 namespace pointveil {
 namespace {
@@ -9,7 +9,7 @@ using data::Scan;
 using data::ScanStats;
 
 /// The name of the unit that the scan was read in.
-std::string unit_in_use(const Scan& scan, const data::Reading& reading) {
+std::string unit_in_use(const Scan& scan, const data::ReadOptions& reading) {
   if (scan.summary.facts.crs) {
     const double metres = scan.summary.scales[0];
     return metres == 1 ? "m" : metres == 0.3048 ? "ft" : metres > 0.3 ? "us-ft" : "UNIT";
@@ -18,7 +18,7 @@ std::string unit_in_use(const Scan& scan, const data::Reading& reading) {
 }
 
 void refuse_wrong_unit(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
-                       const data::Reading& reading) {
+                       const data::ReadOptions& reading) {
   if (scan.summary.facts.crs) return;
   const auto unit = data::likelier_unit(stats, trained, scan.summary.scales[0]);
   if (!unit) return;
@@ -39,7 +39,7 @@ std::string density_text(const Scan& scan, const ScanStats& stats, const ScanSta
 }
 
 void refuse_too_sparse(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
-                       double min_density, const data::Reading& reading) {
+                       double min_density, const data::ReadOptions& reading) {
   // A model still works at a little under half the lowest density that it was trained on.
   const double farthest = std::max(4., 1.5 / std::sqrt(min_density));
   if (stats.spacing <= farthest * trained.spacing) return;
@@ -63,10 +63,10 @@ std::vector<std::string> lacking_fields(const transforms::SceneInput& input,
 }  // namespace
 
 void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
-                     const data::Reading& reading) {
-  if (!reading.up.empty() || scan.summary.usable < data::kFewestPointsToJudge) return;
-  constexpr double kLeastLevelShare = 0.1;
-  if (!reading.usual_up.empty() && trained.facing[2] < kLeastLevelShare) return;  // as of facades
+                     const data::ReadOptions& reading) {
+  if (!reading.up.empty() || scan.summary.usable < data::kMinPointsToJudge) return;
+  constexpr double kMinLevelShare = 0.1;
+  if (!reading.usual_up.empty() && trained.facing[2] < kMinLevelShare) return;  // as of facades
   const std::optional<size_t> up = data::sideways_up_axis(stats, trained);
   if (!up) return;
   throw Error(
@@ -76,7 +76,7 @@ void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& 
 }
 
 void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanStats>& stats,
-                        const data::Reading& reading) {
+                        const data::ReadOptions& reading) {
   constexpr double kAlike = 1.5;
   if (!reading.unit.empty()) return;
   // The finest spacings are those in metres, as no usual unit is longer.
@@ -93,7 +93,7 @@ void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanSt
     if (summary.scales != Vec3{1, 1, 1}) return;  // then one --unit could not insist
     if (stats[i].spacing <= kAlike * least) continue;
     const auto unit = data::likelier_unit(stats[i], typical, 1);
-    if (!unit || summary.facts.crs || summary.usable < data::kFewestPointsToJudge) return;
+    if (!unit || summary.facts.crs || summary.usable < data::kMinPointsToJudge) return;
     if (!first.empty()) continue;
     first = fmt::format("{} has no CRS, and its unit seems to be {}: its points are {:.3g} apart",
                         scans[i].path.string(), *unit, stats[i].spacing);
@@ -106,13 +106,13 @@ void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanSt
 }
 
 std::vector<std::string> check_scan(const SavedModel& model, const transforms::SceneInput& input,
-                                    const Scan& scan, const data::Reading& reading) {
+                                    const Scan& scan, const data::ReadOptions& reading) {
   const ScanStats trained = model.config.scan_stats();
   const ScanStats stats = scan.stats();
   const bool can_compare = std::min(stats.spacing, trained.spacing) > 0;
   if (!model.trained_on.contains(scan.summary.placed_hash)) {
     refuse_sideways(scan, stats, trained, reading);
-    if (can_compare && reading.unit.empty() && scan.summary.usable >= data::kFewestPointsToJudge) {
+    if (can_compare && reading.unit.empty() && scan.summary.usable >= data::kMinPointsToJudge) {
       refuse_wrong_unit(scan, stats, trained, reading);
       refuse_too_sparse(scan, stats, trained, input.min_density, reading);
     }

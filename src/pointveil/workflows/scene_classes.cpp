@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "pointveil/data/used_as_class.h"
+#include "pointveil/data/scenes/used_as_class.h"
 #include "pointveil/workflows/scene_input.h"
 
 namespace pointveil {
@@ -11,41 +11,41 @@ namespace {
 using data::Meaning;
 using data::Scan;
 
-constexpr size_t kMostClasses = 1000;
+constexpr size_t kMaxClasses = 1000;
 constexpr int64_t kGround = 2;
 constexpr int64_t kOneIn = 10;  // of the points: a code with fewer is taken as the standard has it
 
-std::set<int64_t> labelled_codes(const Scan& scan, const data::CodeBook& book) {
+std::set<int64_t> labelled_codes(const Scan& scan, const data::LabelMap& label_map) {
   std::set<int64_t> codes;
   for (const auto& entry : scan.summary.codes) {
-    if (book.meaning_of(entry.first, scan.summary.facts) == Meaning::kClass)
+    if (label_map.meaning_of(entry.first, scan.summary.facts) == Meaning::kClass)
       codes.insert(entry.first);
   }
   return codes;
 }
 
-bool has_only_ground(const Scan& scan, const data::CodeBook& book) {
-  return scan.summary.facts.asprs_codes && labelled_codes(scan, book) == std::set{kGround};
+bool has_only_ground(const Scan& scan, const data::LabelMap& label_map) {
+  return scan.summary.facts.asprs_codes && labelled_codes(scan, label_map) == std::set{kGround};
 }
 
 /// The codes that only the LAS standard leaves out, though much of the data uses them as classes.
 std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
-                                           const data::CodeBook& book) {
+                                           const data::LabelMap& label_map) {
   std::map<int64_t, int64_t> as_class;
   int64_t points = 0;
   for (const Scan& scan : scans_to_measure(scans)) {
     // Where only the ground is labelled, the rest is everything else.
-    if (labelled_codes(scan, book).empty() || has_only_ground(scan, book)) continue;
+    if (labelled_codes(scan, label_map).empty() || has_only_ground(scan, label_map)) continue;
     for (const auto& [code, count] : scan.summary.codes) {
       points += count;
-      if (code < 0 || book.names.contains(code)) continue;
-      const Meaning meaning = book.meaning_of(code, scan.summary.facts);
+      if (code < 0 || label_map.names.contains(code)) continue;
+      const Meaning meaning = label_map.meaning_of(code, scan.summary.facts);
       // Overlap may be all that is off the ground, so among standard codes it is never a class.
       if (meaning == Meaning::kUnlabelled && code > 1 && scan.summary.codes.contains(kGround) &&
           lies_on_ground(kGround, scan))
         continue;
       if (meaning == Meaning::kNoise ||
-          (meaning == Meaning::kUnlabelled && is_used_as_class(code, scan, book)))
+          (meaning == Meaning::kUnlabelled && is_used_as_class(code, scan, label_map)))
         as_class[code] += count;
     }
   }
@@ -57,15 +57,15 @@ std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
   return codes;
 }
 
-void refuse_unclear_codes(const std::vector<Scan>& scans, const data::CodeBook& book) {
-  const std::set<int64_t> unclear = classes_against_standard(scans, book);
+void refuse_unclear_codes(const std::vector<Scan>& scans, const data::LabelMap& label_map) {
+  const std::set<int64_t> unclear = classes_against_standard(scans, label_map);
   if (unclear.empty()) return;
-  std::set<int64_t> all(book.classes.begin(), book.classes.end());
+  std::set<int64_t> all(label_map.classes.begin(), label_map.classes.end());
   for (const Scan& scan : scans) {
     for (const auto& [code, count] : scan.summary.codes) {
       // Who uses one of these for a class may have codes of their own, and so use others too.
       if (unclear.contains(code) ||
-          (code >= 0 && !book.names.contains(code) && count * kOneIn >= scan.summary.usable))
+          (code >= 0 && !label_map.names.contains(code) && count * kOneIn >= scan.summary.usable))
         all.insert(code);
     }
   }
@@ -74,71 +74,72 @@ void refuse_unclear_codes(const std::vector<Scan>& scans, const data::CodeBook& 
       "--classes {2} learns {1}, and --classes {3} leaves {1} out. Or name the codes in a "
       "classes.txt, with the name unclassified for those that are no class",
       fmt::join(unclear, " or "), unclear.size() > 1 ? "each" : "it", fmt::join(all, ","),
-      fmt::join(book.classes, ","));
+      fmt::join(label_map.classes, ","));
 }
 
 /// A LAS file may hold the user's own codes. Then one of its classes is none in LAS, and it has
 /// a class 0, or no class 2 that lies on the ground.
-bool follows_standard(const std::vector<Scan>& scans, const data::CodeBook& book) {
+bool follows_standard(const std::vector<Scan>& scans, const data::LabelMap& label_map) {
   if (!std::ranges::all_of(scans, [](const Scan& s) { return s.summary.facts.asprs_codes; }))
     return false;
-  if (std::ranges::none_of(book.classes, data::is_no_class_in_las)) return true;
-  return book.row_of(0) < 0 && book.row_of(kGround) >= 0 &&
+  if (std::ranges::none_of(label_map.classes, data::is_no_class_in_las)) return true;
+  return label_map.row_of(0) < 0 && label_map.row_of(kGround) >= 0 &&
          std::ranges::all_of(
              scans_to_measure(scans),
              [](const Scan& scan) { return lies_on_ground(kGround, scan); });
 }
 
 /// Such as "5 tree", or "5" if it has no name.
-std::string code_and_name(const data::CodeBook& book, int64_t code) {
-  return book.names.contains(code) ? fmt::format("{} {}", code, book.names.at(code))
-                                   : std::to_string(code);
+std::string code_and_name(const data::LabelMap& label_map, int64_t code) {
+  return label_map.names.contains(code) ? fmt::format("{} {}", code, label_map.names.at(code))
+                                        : std::to_string(code);
 }
 
-std::string why_left_out(const data::CodeBook& book, int64_t code, Meaning meaning) {
+std::string why_left_out(const data::LabelMap& label_map, int64_t code, Meaning meaning) {
   if (code < 0) return meaning == Meaning::kNoise ? "noise" : "no label";
-  return fmt::format("{} ({})", code_and_name(book, code),
-                     meaning == Meaning::kClass               ? "not in --classes"
-                     : meaning == Meaning::kNoise             ? "noise"
-                     : book.names.contains(code) || code <= 1 ? "unlabelled"
-                     : code == 8                              ? "key point, in LAS"
-                                                              : "overlap, in LAS");
+  return fmt::format("{} ({})", code_and_name(label_map, code),
+                     meaning == Meaning::kClass                    ? "not in --classes"
+                     : meaning == Meaning::kNoise                  ? "noise"
+                     : label_map.names.contains(code) || code <= 1 ? "unlabelled"
+                     : code == 8                                   ? "key point, in LAS"
+                                                                   : "overlap, in LAS");
 }
 
 }  // namespace
 
-void settle_classes(const std::vector<Scan>& scans, data::CodeBook& book, Monitor& monitor) {
+void settle_classes(const std::vector<Scan>& scans, data::LabelMap& label_map, Monitor& monitor) {
   std::set<int64_t> found;
   for (const Scan& scan : scans) {
-    const std::set<int64_t> codes = labelled_codes(scan, book);
+    const std::set<int64_t> codes = labelled_codes(scan, label_map);
     found.insert(codes.begin(), codes.end());
     if (codes.empty()) monitor.note(fmt::format("{} has no labelled point.", scan.path.string()));
-    if (has_only_ground(scan, book))
+    if (has_only_ground(scan, label_map))
       monitor.note(fmt::format("{} has only ground labelled.", scan.path.string()));
   }
-  const bool is_chosen = !book.classes.empty();
-  if (!is_chosen) book.classes.assign(found.begin(), found.end());
-  if (book.classes.size() < 2 || book.classes.size() > kMostClasses) {
+  const bool is_chosen = !label_map.classes.empty();
+  if (!is_chosen) label_map.classes.assign(found.begin(), found.end());
+  if (label_map.classes.size() < 2 || label_map.classes.size() > kMaxClasses) {
     throw UsageError(
         "training needs 2 to {} classes, and there are {}. In LAS, 0 and 1 mean unlabelled unless "
         "you make them classes, as --classes 1,2 or a name in classes.txt does. --label-field or "
         "--columns names another field of labels",
-        kMostClasses, book.classes.size());
+        kMaxClasses, label_map.classes.size());
   }
-  if (!is_chosen) refuse_unclear_codes(scans, book);
-  if (!follows_standard(scans, book)) return;
-  for (const int64_t code : book.classes) {
+  if (!is_chosen) refuse_unclear_codes(scans, label_map);
+  if (!follows_standard(scans, label_map)) return;
+  for (const int64_t code : label_map.classes) {
     if (data::asprs_name(code) != std::to_string(code))
-      book.names.emplace(code, data::asprs_name(code));
+      label_map.names.emplace(code, data::asprs_name(code));
   }
 }
 
-void note_classes(const std::vector<Scan>& scans, const data::CodeBook& book,
+void note_classes(const std::vector<Scan>& scans, const data::LabelMap& label_map,
                   const std::vector<int64_t>& learnt, Monitor& monitor) {
-  constexpr size_t kMostListed = 50;
+  constexpr size_t kMaxListed = 50;
   std::vector<std::string> classes;
-  for (const int64_t code : book.classes)
-    classes.push_back(fmt::format("{}: {}", code_and_name(book, code), learnt[classes.size()]));
+  for (const int64_t code : label_map.classes)
+    classes.push_back(
+        fmt::format("{}: {}", code_and_name(label_map, code), learnt[classes.size()]));
   monitor.note(fmt::format("Learning {} classes from these labelled points: {}.", classes.size(),
                            fmt::join(classes, ", ")));
 
@@ -146,16 +147,17 @@ void note_classes(const std::vector<Scan>& scans, const data::CodeBook& book,
   for (const Scan& scan : scans) {
     left_out["withheld"] += scan.summary.withheld;
     for (const auto& [code, count] : scan.summary.codes) {
-      if (book.row_of(code) < 0)
-        left_out[why_left_out(book, code, book.meaning_of(code, scan.summary.facts))] += count;
+      if (label_map.row_of(code) < 0)
+        left_out[why_left_out(label_map, code, label_map.meaning_of(code, scan.summary.facts))] +=
+            count;
     }
   }
   std::vector<std::string> reasons;
   for (const auto& [reason, count] : left_out) {
     if (count > 0) reasons.push_back(fmt::format("{}: {}", reason, count));
   }
-  if (reasons.size() > kMostListed) {
-    reasons.resize(kMostListed);
+  if (reasons.size() > kMaxListed) {
+    reasons.resize(kMaxListed);
     reasons.emplace_back("and more");
   }
   if (!reasons.empty())

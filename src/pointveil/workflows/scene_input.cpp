@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "pointveil/workflows/pretrained.h"
+#include "pointveil/run/pretrained.h"
 #include "pointveil/workflows/scene_checks.h"
 
 namespace pointveil {
@@ -20,7 +20,7 @@ std::vector<size_t> places_to_measure(const std::vector<Scan>& scans) {
   std::vector<size_t> places(scans.size());
   std::iota(places.begin(), places.end(), 0);
   std::ranges::stable_sort(places, {}, [&](size_t i) { return scans[i].summary.geometry_hash; });
-  places.resize(std::min(kMostScansMeasured, places.size()));
+  places.resize(std::min(kMaxScansMeasured, places.size()));
   return places;
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "pointveil/data/scan.h"
-#include "pointveil/workflows/config.h"
+#include "pointveil/config/run_config.h"
+#include "pointveil/data/scenes/scan.h"
 
 // The settings of a model's input that follow its training scans.
 
 namespace pointveil {
 
-inline constexpr size_t kMostScansMeasured = 64;
+inline constexpr size_t kMaxScansMeasured = 64;
 
 /// The places in `scans` of those that stand for all. Their points alone decide, so `info` and
 /// a training measure the same ones.

@@ -7,8 +7,8 @@ namespace pointveil {
 SceneModel::SceneModel(SavedModel model, const inference::Tiling& tiling)
     : saved(std::move(model)),
       labeller{*saved.task, saved.config.method().scenes(), tiling},
-      book{saved.config.class_names(),
-           saved.config.settings["task"].value("classes", std::vector<int64_t>())} {
+      label_map{saved.config.class_names(),
+                saved.config.settings["task"].value("classes", std::vector<int64_t>())} {
   if (tiling.points < 1000) throw UsageError("--tile-points must be at least 1000");
   if (tiling.views < 1 || tiling.views > 100) throw UsageError("--views must be from 1 to 100");
   if (labeller.input.voxel <= 0) throw Error("the model's input.voxel is not above 0");
@@ -16,7 +16,7 @@ SceneModel::SceneModel(SavedModel model, const inference::Tiling& tiling)
 
 void SceneModel::adopt(const data::ClassNames& names) {
   for (const auto& [code, name] : names) {
-    if (book.row_of(code) < 0 || !book.names.contains(code)) book.names[code] = name;
+    if (label_map.row_of(code) < 0 || !label_map.names.contains(code)) label_map.names[code] = name;
   }
 }
 
@@ -24,46 +24,46 @@ void SceneModel::map_classes(const data::CodeMap& map) {
   if (map.empty()) return;
   merged = map;
   std::map<int64_t, std::vector<std::string>> members;
-  for (const int64_t code : book.classes)
-    members[map(code)].push_back(data::name_of(book.names, code));
-  const std::vector<int64_t> trained = std::exchange(book.classes, {});
+  for (const int64_t code : label_map.classes)
+    members[map(code)].push_back(data::name_of(label_map.names, code));
+  const std::vector<int64_t> trained = std::exchange(label_map.classes, {});
   for (const auto& [code, names] : members) {
-    book.classes.push_back(code);
-    book.names[code] = fmt::to_string(fmt::join(names, " + "));
+    label_map.classes.push_back(code);
+    label_map.names[code] = fmt::to_string(fmt::join(names, " + "));
   }
   for (const int64_t code : trained) {
-    labeller.merged_rows.push_back(book.row_of(map(code)));
-    if (book.row_of(code) < 0) book.names.erase(code);
+    labeller.merged_rows.push_back(label_map.row_of(map(code)));
+    if (label_map.row_of(code) < 0) label_map.names.erase(code);
   }
 }
 
 std::vector<int64_t> SceneModel::codes_to_score(const std::vector<std::string>& wanted) const {
-  if (wanted.empty()) return book.classes;
-  std::vector<int64_t> codes = book.codes_of(wanted, "--classes", merged);
+  if (wanted.empty()) return label_map.classes;
+  std::vector<int64_t> codes = label_map.codes_of(wanted, "--classes", merged);
   for (const int64_t code : codes) {
-    if (book.row_of(code) >= 0) continue;
+    if (label_map.row_of(code) >= 0) continue;
     throw UsageError("--classes: the model has no class {}, only {}", code,
-                     fmt::join(book.classes, ","));
+                     fmt::join(label_map.classes, ","));
   }
   return codes;
 }
 
 inference::Mosaic SceneModel::mosaic_of(std::vector<data::Scan> scans,
                                         std::vector<data::ScanSource> sources,
-                                        const data::Reading& reading,
+                                        const data::ReadOptions& reading,
                                         const Monitor& monitor) const {
   return {std::move(scans), labeller.reach(),
           [this, sources = std::move(sources), reading, &monitor](size_t i) {
             return about(sources[i].path, [&] {
-              return data::Scan::read(sources[i], reading, book, data::Scan::Keep::kPoints,
+              return data::Scan::read(sources[i], reading, label_map, data::Scan::Keep::kPoints,
                                       monitor);
             });
           }};
 }
 
-void SceneModel::describe(const inference::Surroundings& scene, const FeatureSink& sink,
+void SceneModel::describe(const inference::SceneContext& scene, const FeatureSink& sink,
                           const std::function<void(int64_t)>& advance) const {
-  const auto describe_tile = [&](const inference::Piece& piece) {
+  const auto describe_tile = [&](const inference::Tile& piece) {
     const Tensor places = at::full({piece.cloud.size()}, -1, at::kLong);
     for (size_t i = 0; i < piece.rows.size(); ++i)
       elements<int64_t>(places)[piece.rows[i]] = piece.points[i]->row;
@@ -87,7 +87,7 @@ void SceneModel::check_describes_points() const {
 }
 
 std::vector<std::string> SceneModel::check(const data::Scan& scan,
-                                           const data::Reading& reading) const {
+                                           const data::ReadOptions& reading) const {
   return check_scan(saved, labeller.input, scan, reading);
 }
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "pointveil/inference/labeller.h"
-#include "pointveil/workflows/saved_model.h"
+#include "pointveil/inference/tiling.h"
+#include "pointveil/run/checkpoint.h"
 
 namespace pointveil {
 
@@ -15,7 +15,7 @@ struct SceneModel {
   /// Takes the names that some data gives to codes, except for the model's own classes.
   void adopt(const data::ClassNames& names);
 
-  /// Merges and renames the classes that it predicts. `book` then has the new codes.
+  /// Merges and renames the classes that it predicts. `label_map` then has the new codes.
   void map_classes(const data::CodeMap& map);
 
   /// The codes of `--classes`, which must be among the model's; all of those if it is empty.
@@ -24,28 +24,30 @@ struct SceneModel {
   /// `scans` were surveyed from `sources`, which are read again when their points are needed. The
   /// model and `monitor` must outlive the mosaic.
   inference::Mosaic mosaic_of(std::vector<data::Scan> scans, std::vector<data::ScanSource> sources,
-                              const data::Reading& reading, const Monitor& monitor) const;
+                              const data::ReadOptions& reading, const Monitor& monitor) const;
 
   /// Whether a point with this code is labelled anew: it has no label, or one of the model's.
   bool may_label(int64_t code, const io::ScanFile::Facts& file) const {
-    return book.row_of(code) >= 0 || book.meaning_of(code, file) == data::Meaning::kUnlabelled;
+    return label_map.row_of(code) >= 0 ||
+           label_map.meaning_of(code, file) == data::Meaning::kUnlabelled;
   }
 
   /// Takes some points' places in their file (int64 [N], rising), and their features [N, width].
   using FeatureSink = std::function<void(const Tensor&, const Tensor&)>;
-  /// Gives `sink` each usable point of `scene.own` once. `advance` is as for `Labeller::label`.
-  void describe(const inference::Surroundings& scene, const FeatureSink& sink,
+  /// Gives `sink` each usable point of `scene.own` once. `advance` is as for
+  /// `TiledInference::label`.
+  void describe(const inference::SceneContext& scene, const FeatureSink& sink,
                 const std::function<void(int64_t)>& advance) const;
   /// Refuses an encoder that cannot.
   void check_describes_points() const;
 
   /// As `check_scan`: it refuses a scan that it cannot handle, and returns warnings.
-  std::vector<std::string> check(const data::Scan& scan, const data::Reading& reading) const;
+  std::vector<std::string> check(const data::Scan& scan, const data::ReadOptions& reading) const;
 
   SavedModel saved;
-  inference::Labeller labeller;
-  data::CodeBook book;
-  data::CodeMap merged;  ///< from the codes that it was trained with to those of `book`
+  inference::TiledInference labeller;
+  data::LabelMap label_map;
+  data::CodeMap merged;  ///< from the codes that it was trained with to those of `label_map`
 };
 
 }  // namespace pointveil

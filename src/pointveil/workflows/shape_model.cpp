@@ -4,7 +4,7 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/tasks/classification/classification.h"
-#include "pointveil/tasks/parts/part_segmentation.h"
+#include "pointveil/tasks/part_segmentation/part_segmentation.h"
 #include "pointveil/workflows/features.h"
 
 namespace pointveil {
@@ -109,7 +109,7 @@ bool ShapeModel::is_unusual(double radius) const {
 }
 
 std::vector<std::string> ShapeModel::doubts_about(std::span<const data::Shape> shapes) const {
-  constexpr size_t kMostNamed = 50;
+  constexpr size_t kMaxNamed = 50;
   const Json& task = saved_.config.settings["task"];
   std::vector<std::string> doubts;
   for (const data::Shape& shape : shapes) {
@@ -119,10 +119,10 @@ std::vector<std::string> ShapeModel::doubts_about(std::span<const data::Shape> s
         "unit?",
         shape.name, shape.radius, task.value("least_size", 0.0), task.value("most_size", 0.0)));
   }
-  if (const size_t all = doubts.size(); all > kMostNamed) {
-    doubts.resize(kMostNamed);
+  if (const size_t all = doubts.size(); all > kMaxNamed) {
+    doubts.resize(kMaxNamed);
     doubts.push_back(
-        fmt::format("So are {} more shapes far outside the sizes of training.", all - kMostNamed));
+        fmt::format("So are {} more shapes far outside the sizes of training.", all - kMaxNamed));
   }
   return doubts;
 }

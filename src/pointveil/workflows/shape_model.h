@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "pointveil/data/shape_set.h"
-#include "pointveil/workflows/saved_model.h"
+#include "pointveil/data/objects/shape_set.h"
+#include "pointveil/run/checkpoint.h"
 
 namespace pointveil {
 

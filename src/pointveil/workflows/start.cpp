@@ -2,12 +2,12 @@
 
 #include "pointveil/workflows/start.h"
 
+#include "pointveil/config/migration.h"
 #include "pointveil/core/error.h"
-#include "pointveil/data/label_limit.h"
-#include "pointveil/data/scan_set.h"
+#include "pointveil/data/labels/label_budget.h"
+#include "pointveil/data/scenes/scan_set.h"
+#include "pointveil/run/training.h"
 #include "pointveil/workflows/heads.h"
-#include "pointveil/workflows/migration.h"
-#include "pointveil/workflows/training.h"
 
 namespace pointveil {
 namespace {
@@ -32,8 +32,8 @@ Config config_for(const std::string& command, RecipeChoice recipe, const Fallbac
           .settings = recipe.resolve()};
 }
 
-Fallback recipe_for(const Head& head, const data::LabelLimit& limit, const Pretrained* from) {
-  using Kind = data::LabelLimit::Kind;
+Fallback recipe_for(const Head& head, const data::LabelBudget& limit, const Pretrained* from) {
+  using Kind = data::LabelBudget::Kind;
   const double most_of_few = head.name == "segment" ? 1000 : 30;  // points, or shapes
   if (from != nullptr && from->is_paper_size())
     return {head.recipes.paper_size, "an encoder of the paper's size"};
@@ -49,7 +49,7 @@ std::string variant_of(const std::string& recipe, const std::string& source) {
   static const std::map<std::string, std::string> variants{{"scanobjectnn-bg", "obj-bg"},
                                                            {"scanobjectnn-only", "obj-only"},
                                                            {"scanobjectnn-hardest", "pb-t50-rs"}};
-  return variants.contains(recipe) && !data::Listing::of(source).variant.empty()
+  return variants.contains(recipe) && !data::DatasetIndex::of(source).variant.empty()
              ? variants.at(recipe)
              : "";
 }
@@ -65,7 +65,7 @@ const Head& head_for(const FinetuneRequest& request, const Pretrained* from) {
   }
   if (from != nullptr && from->settings()["encoder"]["name"] == "scene-umae")
     return Head::named(request.task, "3detr");
-  return Head::named(request.task, data::Listing::of(request.data, request.reading).outdoors
+  return Head::named(request.task, data::DatasetIndex::of(request.data, request.reading).outdoors
                                        ? "centerpoint"
                                        : "votenet");
 }
@@ -114,7 +114,7 @@ Json pretrain(const TrainRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
   const bool scenes =
       request.recipe.name.empty() &&
-      data::Listing::of(request.data, request.reading).holds_scenes(request.reading);
+      data::DatasetIndex::of(request.data, request.reading).holds_scenes(request.reading);
   Config config = config_for(
       "pretrain", request.recipe,
       scenes ? Fallback{"msp-small", "scenes on a CPU"} : Fallback{"umae-small", "shapes on a CPU"},
@@ -128,7 +128,7 @@ Json pretrain(const TrainRequest& request, Monitor& monitor) {
 
 Config finetuning_config(const FinetuneRequest& request, const Pretrained* from, Monitor& monitor) {
   const Head& head = head_for(request, from);
-  const auto limit = data::LabelLimit::parse(request.labels);
+  const auto limit = data::LabelBudget::parse(request.labels);
   RecipeChoice recipe = request.recipe;
   if (from != nullptr) {
     if ((head.task == "segment" || head.task == "detect") &&
@@ -155,16 +155,16 @@ Config finetuning_config(const FinetuneRequest& request, const Pretrained* from,
                     "its other tensors are loaded.",
                     from->fresh_tensor(config)));
   }
-  data::Reading reading = request.reading;
+  data::ReadOptions reading = request.reading;
   if (reading.variant.empty()) reading.variant = variant_of(config.recipe, request.data);
   config.set_reading(reading);
   config.data["held_out"] = request.hold_out;
-  if (limit.kind != data::LabelLimit::Kind::kAll) config.data["labels"] = limit.text();
+  if (limit.kind != data::LabelBudget::Kind::kAll) config.data["labels"] = limit.text();
   if (!request.classes.empty() && head.task != "segment") {
     config.data["wanted"] = request.classes;  // shapes and boxes get their codes as they are read
   } else if (!request.classes.empty()) {
     const data::ScanSet set(request.data, request.reading);
-    config.settings["task"]["classes"] = data::CodeBook{set.common_names()}.codes_of(
+    config.settings["task"]["classes"] = data::LabelMap{set.common_names()}.codes_of(
         request.classes, "--classes", set.root_merges().then(request.reading.map));
   }
   return config;

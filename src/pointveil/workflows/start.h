@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pointveil/run/pretrained.h"
 #include "pointveil/workflows/commands.h"
-#include "pointveil/workflows/pretrained.h"
 
 namespace pointveil {
 

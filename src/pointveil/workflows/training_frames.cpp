@@ -1,8 +1,8 @@
 #include "pointveil/core/hash.h"
 #include "pointveil/core/threads.h"
-#include "pointveil/data/box_limit.h"
-#include "pointveil/data/frame_set.h"
-#include "pointveil/data/held_out_frames.h"
+#include "pointveil/data/detection/box_budget.h"
+#include "pointveil/data/detection/frame_set.h"
+#include "pointveil/data/detection/held_out_frames.h"
 #include "pointveil/workflows/box_settings.h"
 #include "pointveil/workflows/scene_input.h"
 #include "pointveil/workflows/training_set.h"
@@ -32,13 +32,13 @@ std::vector<data::ScanSource> training_sources(const data::FrameSet& set, const 
   return sources;
 }
 
-void note_other_boxes(const std::vector<Frame>& frames, const data::CodeBook& book,
+void note_other_boxes(const std::vector<Frame>& frames, const data::LabelMap& label_map,
                       Monitor& monitor) {
   std::map<std::string, int64_t> counts;
   for (const Frame& frame : frames) {
     for (const Object& object : frame.objects()) {
-      const int64_t code = data::code_of_label(book.names, object.label).value_or(-1);
-      if (!object.neutral && book.row_of(code) < 0) ++counts[object.label];
+      const int64_t code = data::code_of_label(label_map.names, object.label).value_or(-1);
+      if (!object.neutral && label_map.row_of(code) < 0) ++counts[object.label];
     }
   }
   std::vector<std::string> listed;
@@ -49,8 +49,8 @@ void note_other_boxes(const std::vector<Frame>& frames, const data::CodeBook& bo
 }
 
 /// Frames without points are left out, and so are objects without any.
-std::vector<TrainingFrame> surveyed(const std::vector<Frame>& frames, const data::CodeBook& book,
-                                    Monitor& monitor) {
+std::vector<TrainingFrame> surveyed(const std::vector<Frame>& frames,
+                                    const data::LabelMap& label_map, Monitor& monitor) {
   std::vector<TrainingFrame> all(frames.size());
   std::atomic<int64_t> empty = 0;
   for_each_with_progress(std::ssize(frames), "counting", monitor, [&](int64_t i) {
@@ -62,7 +62,8 @@ std::vector<TrainingFrame> surveyed(const std::vector<Frame>& frames, const data
     for (const Object& object : frame.objects()) {
       const bool counts = !object.neutral && frame.part.holds(object.box.centre);
       const int64_t row =
-          counts ? book.row_of(data::code_of_label(book.names, object.label).value_or(-1)) : -1;
+          counts ? label_map.row_of(data::code_of_label(label_map.names, object.label).value_or(-1))
+                 : -1;
       if (row >= 0 && object.points == 0) ++empty;
       all[i].classes.push_back(object.points > 0 ? row : -1);
     }
@@ -73,7 +74,7 @@ std::vector<TrainingFrame> surveyed(const std::vector<Frame>& frames, const data
   return all;
 }
 
-void limit(std::vector<TrainingFrame>& frames, const data::LabelLimit& labels,
+void limit(std::vector<TrainingFrame>& frames, const data::LabelBudget& labels,
            const data::FrameSet& set, Config& config, Monitor& monitor) {
   const auto list = data::LabelList::find(labels, set, /*of_boxes=*/true);
   if (!list) {
@@ -90,8 +91,8 @@ void limit(std::vector<TrainingFrame>& frames, const data::LabelLimit& labels,
 TrainingSet TrainingSet::of_frames(const std::string& source, Config& config, Monitor& monitor) {
   const data::FrameSet set(source, config.reading(), /*with_objects=*/true);
   std::vector<data::ScanSource> sources = training_sources(set, source, monitor);
-  auto labels = data::LabelLimit::parse(config.data.value("labels", "all"));
-  if (set.in_time_order && labels.kind == data::LabelLimit::Kind::kShare)
+  auto labels = data::LabelBudget::parse(config.data.value("labels", "all"));
+  if (set.in_time_order && labels.kind == data::LabelBudget::Kind::kShare)
     sources = data::at_even_steps(sources, std::exchange(labels, {}));
   std::vector<Frame> frames = set.read(std::move(sources), data::Need::kTraining, monitor);
   std::vector<std::pair<uint64_t, size_t>> order;
@@ -105,9 +106,9 @@ TrainingSet TrainingSet::of_frames(const std::string& source, Config& config, Mo
     frames.push_back(std::move(unsorted[place]));
   }
 
-  const data::CodeBook book = book_of(frames, set.box_names(), config);
-  settle_classes(book, config.settings);
-  config.set_class_names(book.names);
+  const data::LabelMap label_map = book_of(frames, set.box_names(), config);
+  settle_classes(label_map, config.settings);
+  config.set_class_names(label_map.names);
 
   TrainingSet result;
   const bool hold_out =
@@ -120,10 +121,10 @@ TrainingSet TrainingSet::of_frames(const std::string& source, Config& config, Mo
                              frames.size() < all ? "scans" : "strips of scans"));
   }
 
-  note_other_boxes(frames, book, monitor);
-  std::vector<TrainingFrame> learnt = surveyed(frames, book, monitor);
+  note_other_boxes(frames, label_map, monitor);
+  std::vector<TrainingFrame> learnt = surveyed(frames, label_map, monitor);
   limit(learnt, labels, set, config, monitor);
-  settle_by_boxes(learnt, book, config.settings, monitor);
+  settle_by_boxes(learnt, label_map, config.settings, monitor);
   std::vector<data::Scan> scans;
   for (const TrainingFrame& own : learnt) {
     scans.push_back(own.frame.scan);
@@ -131,7 +132,7 @@ TrainingSet TrainingSet::of_frames(const std::string& source, Config& config, Mo
   }
   for (const size_t place : places_to_measure(scans))
     scans[place] = learnt[place].frame.loaded().scan;
-  measure_scans(scans, set.layout == data::Listing::kPlain, config, monitor);
+  measure_scans(scans, set.layout == data::DatasetIndex::kPlain, config, monitor);
   settle_input(scans, config, monitor);
   config.data.update({{"synthetic", set.synthetic()},
                       {"hash", fmt::format("{:016x}", hash)},
@@ -139,7 +140,7 @@ TrainingSet TrainingSet::of_frames(const std::string& source, Config& config, Mo
                       {"held_out", hold_out}});
 
   const auto crops = std::make_shared<const data::FrameCrops>(
-      std::move(learnt), std::ssize(book.classes),
+      std::move(learnt), std::ssize(label_map.classes),
       std::get<transforms::FrameInput>(config.method().input), monitor);
   result.size = crops->size();
   result.draw = [crops](int64_t item, Random& random) { return crops->draw(item, random); };

@@ -1,9 +1,9 @@
 #include <numeric>
 
 #include "pointveil/core/hash.h"
-#include "pointveil/data/crops.h"
-#include "pointveil/data/scan_set.h"
-#include "pointveil/tasks/confusion.h"
+#include "pointveil/data/scenes/crops.h"
+#include "pointveil/data/scenes/scan_set.h"
+#include "pointveil/metrics/confusion.h"
 #include "pointveil/workflows/scene_classes.h"
 #include "pointveil/workflows/scene_input.h"
 #include "pointveil/workflows/training_set.h"
@@ -13,17 +13,17 @@ namespace {
 
 using data::Scan;
 
-void note_held_out(const std::vector<Scan>& scans, const data::CodeBook& book,
+void note_held_out(const std::vector<Scan>& scans, const data::LabelMap& label_map,
                    const std::vector<int64_t>& seen, Monitor& monitor) {
   std::vector<std::string> shares;
   bool too_few = false;
-  for (size_t row = 0; const int64_t code : book.classes) {
+  for (size_t row = 0; const int64_t code : label_map.classes) {
     int64_t all = 0;
     for (const Scan& scan : scans)
       all += scan.summary.codes.contains(code) ? scan.summary.codes.at(code) : 0;
     const int64_t held = all - seen[row++];
-    too_few = too_few || held < kFewestPointsToScore;
-    shares.push_back(fmt::format("{} of {} {}", held, all, data::name_of(book.names, code)));
+    too_few = too_few || held < kMinPointsToScore;
+    shares.push_back(fmt::format("{} of {} {}", held, all, data::name_of(label_map.names, code)));
   }
   monitor.note(fmt::format("The data has no splits, so blocks are held out for evaluate: {}.",
                            fmt::join(shares, ", ")));
@@ -32,27 +32,28 @@ void note_held_out(const std::vector<Scan>& scans, const data::CodeBook& book,
 }
 
 /// Holds blocks out if `config` says so, and then limits the labels.
-data::TrainingLabels choose_labels(const data::Listing& listing, const std::vector<Scan>& scans,
-                                   const data::CodeBook& book, Config& config, TrainingSet& set,
-                                   Monitor& monitor) {
+data::TrainingLabels choose_labels(const data::DatasetIndex& index, const std::vector<Scan>& scans,
+                                   const data::LabelMap& label_map, Config& config,
+                                   TrainingSet& set, Monitor& monitor) {
   const Method method = config.method();
   const bool hold_out = config.data["held_out"];
   data::HeldOutBlocks blocks;
   if (hold_out) {
-    blocks = data::HeldOutBlocks::choose(scans, book, method.scenes().voxel, method.train.seed);
+    blocks =
+        data::HeldOutBlocks::choose(scans, label_map, method.scenes().voxel, method.train.seed);
     config.data["block_side"] = blocks.side;
     set.held_out = blocks.blocks;
   }
-  data::TrainingLabels labels(book, blocks);
+  data::TrainingLabels labels(label_map, blocks);
   std::vector<int64_t> counts = labels.counts(scans);
   if (const auto none = std::ranges::find(counts, 0); none != counts.end()) {
     throw UsageError("no training point has the class {}: leave it out of --classes",
-                     book.classes[none - counts.begin()]);
+                     label_map.classes[none - counts.begin()]);
   }
-  if (hold_out) note_held_out(scans, book, counts, monitor);
+  if (hold_out) note_held_out(scans, label_map, counts, monitor);
   if (config.data.contains("labels")) {
-    const auto limit = data::LabelLimit::parse(config.data.value("labels", ""));
-    if (const auto list = data::LabelList::find(limit, listing)) {
+    const auto limit = data::LabelBudget::parse(config.data.value("labels", ""));
+    if (const auto list = data::LabelList::find(limit, index)) {
       monitor.note(fmt::format("Using the labels that {} lists.", list->name));
       labels.limit_to(*list, scans);
       if (std::ranges::max(labels.counts(scans)) == 0)
@@ -71,7 +72,7 @@ data::TrainingLabels choose_labels(const data::Listing& listing, const std::vect
       }
     }
   }
-  note_classes(scans, book, counts, monitor);
+  note_classes(scans, label_map, counts, monitor);
   return labels;
 }
 
@@ -79,29 +80,30 @@ data::TrainingLabels choose_labels(const data::Listing& listing, const std::vect
 
 TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Monitor& monitor) {
   const bool labelled = config.method().needs_labels;
-  data::Reading reading = config.reading();
+  data::ReadOptions reading = config.reading();
   reading.ignore_labels = !labelled;
   reading.ground_truth = labelled;
   reading.usual_merges = {};  // they come from this data
   const data::ScanSet set(source, reading);
   if (!set.root_merges().empty()) config.data["merged"] = set.root_merges().rules();
-  data::CodeBook book;
-  if (labelled) book = {set.common_names(), config.settings["task"]["classes"]};
+  data::LabelMap label_map;
+  if (labelled) label_map = {set.common_names(), config.settings["task"]["classes"]};
   // A code that the map renames is gone, and so is its name.
-  for (const auto& rule : reading.map.of_lost_codes().targets) book.names.erase(rule.first);
+  for (const auto& rule : reading.map.of_lost_codes().targets) label_map.names.erase(rule.first);
   std::vector<data::ScanSource> sources = set.sources(set.training_split(monitor));
-  std::vector<Scan> scans = data::read_all(sources, reading, book, data::Need::kTraining, monitor);
+  std::vector<Scan> scans =
+      data::read_all(sources, reading, label_map, data::Need::kTraining, monitor);
   std::ranges::sort(scans, {}, [](const Scan& scan) { return scan.summary.content_hash; });
   // Both the classes and the input are settled by these, so they are measured once.
   for (const size_t place : places_to_measure(scans))
     scans[place].summary.stats = scans[place].stats();
 
   if (labelled) {
-    settle_classes(scans, book, monitor);
-    config.settings["task"]["classes"] = book.classes;
+    settle_classes(scans, label_map, monitor);
+    config.settings["task"]["classes"] = label_map.classes;
   }
-  config.set_class_names(book.names);
-  measure_scans(scans, set.layout == data::Listing::kPlain, config, monitor);
+  config.set_class_names(label_map.names);
+  measure_scans(scans, set.layout == data::DatasetIndex::kPlain, config, monitor);
   settle_input(scans, config, monitor);
 
   const bool hold_out = labelled && config.data.value("held_out", true) &&
@@ -119,7 +121,7 @@ TrainingSet TrainingSet::of_scenes(const std::string& source, Config& config, Mo
 
   const auto crops = std::make_shared<const data::Crops>(
       scans,
-      labelled ? choose_labels(set, scans, book, config, result, monitor)
+      labelled ? choose_labels(set, scans, label_map, config, result, monitor)
                : data::TrainingLabels::none(),
       config.method().scenes());
   if (crops->size() == 0) throw Error("{} has no point to train on", source);

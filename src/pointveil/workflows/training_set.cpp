@@ -1,12 +1,12 @@
 #include "pointveil/workflows/training_set.h"
 
-#include "pointveil/data/loader.h"
-#include "pointveil/data/sample_stream.h"
+#include "pointveil/data/data_loader.h"
+#include "pointveil/data/sampler.h"
 
 namespace pointveil {
 namespace {
 
-data::SampleStream::Prepare preparer(const TrainingSet& set, const Task& task) {
+data::Sampler::Prepare preparer(const TrainingSet& set, const Task& task) {
   return [&](int64_t item, Random& random) {
     Sample sample(set.draw(item, random));
     task.prepare(sample, random);
@@ -30,16 +30,16 @@ TrainingSet TrainingSet::read(const std::string& source, Config& config, Monitor
 
 std::unique_ptr<BatchSource> TrainingSet::batches(const Task& task, const Trainer& trainer) const {
   const TrainOptions& options = trainer.options();
-  const data::SampleStream stream{options.seed,           size,
-                                  options.batch,          trainer.parts(),
-                                  trainer.ranks().rank(), trainer.ranks().size()};
-  return std::make_unique<data::Loader>(stream, preparer(*this, task),
-                                        trainer.steps_done() * stream.parts,
-                                        trainer.schedule().steps() * stream.parts);
+  const data::Sampler stream{options.seed,           size,
+                             options.batch,          trainer.parts(),
+                             trainer.ranks().rank(), trainer.ranks().size()};
+  return std::make_unique<data::DataLoader>(stream, preparer(*this, task),
+                                            trainer.steps_done() * stream.parts,
+                                            trainer.schedule().steps() * stream.parts);
 }
 
 Batch TrainingSet::some(const Task& task, int64_t count, int64_t seed) const {
-  return data::SampleStream{seed, size, count}.make(0, preparer(*this, task));
+  return data::Sampler{seed, size, count}.make(0, preparer(*this, task));
 }
 
 }  // namespace pointveil

@@ -4,10 +4,10 @@
 #include <set>
 #include <string>
 
+#include "pointveil/config/run_config.h"
 #include "pointveil/core/monitor.h"
-#include "pointveil/data/labelled_shapes.h"
+#include "pointveil/data/objects/labelled_shapes.h"
 #include "pointveil/train/trainer.h"
-#include "pointveil/workflows/config.h"
 
 namespace pointveil {
 

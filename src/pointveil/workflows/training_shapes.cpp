@@ -1,6 +1,6 @@
 #include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
-#include "pointveil/tasks/parts/part_segmentation.h"
+#include "pointveil/tasks/part_segmentation/part_segmentation.h"
 #include "pointveil/workflows/training_set.h"
 
 namespace pointveil {
@@ -8,7 +8,7 @@ namespace {
 
 using data::Shape;
 
-constexpr size_t kMostParts = 2000;
+constexpr size_t kMaxParts = 2000;
 
 void settle_orientation(const data::ShapeSet& set, Json& input, Monitor& monitor) {
   if (input["orientation"] != "auto") return;
@@ -20,13 +20,13 @@ void settle_orientation(const data::ShapeSet& set, Json& input, Monitor& monitor
 }
 
 void note_odd_sizes(const std::vector<Shape>& shapes, Monitor& monitor) {
-  constexpr size_t kMostNamed = 10;
+  constexpr size_t kMaxNamed = 10;
   const std::vector<std::string> odd = data::oddly_sized(shapes);
   if (odd.empty()) return;
   monitor.note(fmt::format(
       "{} shapes are ten times the size of their class, or a tenth. If they are in another unit, "
       "convert them or give --size ignore: {}",
-      odd.size(), fmt::join(std::span(odd).first(std::min(kMostNamed, odd.size())), ", ")));
+      odd.size(), fmt::join(std::span(odd).first(std::min(kMaxNamed, odd.size())), ", ")));
 }
 
 void note_classes(const data::LabelledShapes& shapes, Monitor& monitor) {
@@ -54,8 +54,8 @@ PartOptions settle_parts(const data::LabelledShapes& shapes, Json& task) {
       if (code >= 0) found.emplace(category, code);
     }
   }
-  if (found.size() < 2 || found.size() > kMostParts)
-    throw Error("training needs 2 to {} parts, and there are {}", kMostParts, found.size());
+  if (found.size() < 2 || found.size() > kMaxParts)
+    throw Error("training needs 2 to {} parts, and there are {}", kMaxParts, found.size());
   PartOptions options;
   for (const auto& [category, code] : found) {
     options.owners.push_back(category);
@@ -96,7 +96,7 @@ TrainingSet TrainingSet::of_labelled(const data::ShapeSet& set, data::LabelledSh
     config.set_class_names(set.part_names(), "parts");
   }
   // After the parts are known, so that scores at every limit are means over the same ones.
-  shapes.limit_to(data::LabelLimit::parse(config.data.value("labels", "all")),
+  shapes.limit_to(data::LabelBudget::parse(config.data.value("labels", "all")),
                   config.method().train.seed);
   if (!parts) {
     if (!set.has_sizes) task["size"] = false;
@@ -106,12 +106,10 @@ TrainingSet TrainingSet::of_labelled(const data::ShapeSet& set, data::LabelledSh
   }
 
   TrainingSet result{.size = std::ssize(shapes.train)};
-  result.draw = [train = shapes.train, rows = shapes.classes_of(shapes.train), parts,
+  result.draw = [train = shapes.train, rows = shapes.classes_of(shapes.train),
                  input = config.method().shapes()](int64_t item, Random& random) {
     PointCloud cloud = input.for_training(train[item].points(), random);
     cloud.fields["class"] = rows[item].expand({cloud.size()});
-    if (parts)
-      cloud.fields["part"] = parts->rows_of(cloud.fields.at("part"), elements<int64_t>(rows)[item]);
     return cloud;
   };
   return result;
@@ -140,7 +138,8 @@ TrainingSet TrainingSet::of_shapes(const std::string& source, Config& config, Mo
     hash = add_hashes(shapes.train, hashes);
 
     result = of_labelled(set, shapes, config, monitor);
-    shapes.limit_to(data::LabelLimit::parse(config.data.value("labels", "all")), method.train.seed);
+    shapes.limit_to(data::LabelBudget::parse(config.data.value("labels", "all")),
+                    method.train.seed);
     note_classes(shapes, monitor);
     if (config.data.contains("labels")) {
       for (const Shape& shape : shapes.train) ++result.labels_used[shape.hash];

@@ -20,9 +20,9 @@ Array Array::dense(ScalarType type, std::vector<int64_t> shape, std::string_view
 
 Array Array::strided(ScalarType type, std::vector<int64_t> shape, std::vector<int64_t> strides,
                      std::string_view data) {
-  constexpr size_t kMostDimensions = 8;
-  if (shape.size() > kMostDimensions || shape.size() != strides.size())
-    throw Error("an array has a damaged shape, or over {} dimensions", kMostDimensions);
+  constexpr size_t kMaxDimensions = 8;
+  if (shape.size() > kMaxDimensions || shape.size() != strides.size())
+    throw Error("an array has a damaged shape, or over {} dimensions", kMaxDimensions);
   if (std::ranges::count(shape, 0) > 0) return {type, {0}, {0}, {}};
 
   // In floating point, which cannot wrap. Overlapping values would make it more than it holds.

@@ -6,17 +6,17 @@
 namespace pointveil::io {
 namespace {
 
-constexpr int64_t kMostArrayColumns = 64;  // so that [3, points] is told from [points, columns]
+constexpr int64_t kMaxArrayColumns = 64;  // so that [3, points] is told from [points, columns]
 
 bool could_be_points(const Array& array) {
   return (array.shape.size() == 2 || array.shape.size() == 3) && array.shape.back() >= 3 &&
-         array.shape.back() <= kMostArrayColumns;
+         array.shape.back() <= kMaxArrayColumns;
 }
 
 /// Many columns are features, if there are more rows still.
 bool is_wide_cloud(const Array& array) {
   const size_t dimensions = array.shape.size();
-  return (dimensions == 2 || dimensions == 3) && array.shape.back() > kMostArrayColumns &&
+  return (dimensions == 2 || dimensions == 3) && array.shape.back() > kMaxArrayColumns &&
          array.shape[dimensions - 2] > array.shape.back();
 }
 
@@ -63,7 +63,7 @@ const Array* points_among(const Arrays& arrays) {
       points->shape);
 }
 
-Table table_of(const Arrays& arrays, const FieldChoice& choice) {
+Table table_of(const Arrays& arrays, const FieldOptions& choice) {
   const Array* points = points_among(arrays);
   if (points != nullptr && points->shape.size() == 3)
     throw Error("it holds {} shapes, not one cloud", points->shape[0]);
@@ -99,7 +99,7 @@ Table table_of(const Arrays& arrays, const FieldChoice& choice) {
       visit({values});
     }
   };
-  name_columns(table, points != nullptr ? choice : FieldChoice());
+  name_columns(table, points != nullptr ? choice : FieldOptions());
   return table;
 }
 

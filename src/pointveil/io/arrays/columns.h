@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pointveil/io/arrays/array.h"
-#include "pointveil/io/roles.h"
+#include "pointveil/io/column_map.h"
 
 namespace pointveil::io {
 
@@ -13,6 +13,6 @@ const Array* points_among(const Arrays& arrays);
 const Array* array_named(const Arrays& arrays, std::initializer_list<std::string_view> names);
 
 /// One cloud: the array of points, and a column for each other array that has a row for each point.
-Table table_of(const Arrays& arrays, const FieldChoice& choice);
+Table table_of(const Arrays& arrays, const FieldOptions& choice);
 
 }  // namespace pointveil::io

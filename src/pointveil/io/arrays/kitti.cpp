@@ -38,9 +38,9 @@ class RankedRuns {
  public:
   /// Each run begins at a multiple of `alignment` values.
   RankedRuns(const Array& values, int64_t alignment) {
-    constexpr int64_t kMostRuns = 128;
+    constexpr int64_t kMaxRuns = 128;
     const int64_t length = std::min(values.size(), std::max<int64_t>(4 * kWidestGuess, alignment));
-    const int64_t least_step = std::max(length, values.size() / kMostRuns);
+    const int64_t least_step = std::max(length, values.size() / kMaxRuns);
     const int64_t step = (least_step + alignment - 1) / alignment * alignment;
     std::vector<double> sample;
     for (int64_t start = 0; start + length <= values.size(); start += step) {
@@ -116,7 +116,7 @@ bool has_plausible_intensity(const Array& values, const Array& rows) {
 
 /// `columns` names all of them, or is empty for KITTI's.
 Table rows_of_floats(std::string_view bytes, const std::vector<std::string>& columns) {
-  FieldChoice named{columns};
+  FieldOptions named{columns};
   if (columns.empty()) named.columns = {"x", "y", "z", "intensity"};
   const int64_t width = std::ssize(named.columns);
   if (width < 3) throw Error("--columns must name all its columns, with x, y and z among them");
@@ -146,7 +146,7 @@ Table rows_of_floats(std::string_view bytes, const std::vector<std::string>& col
 
 }  // namespace
 
-Table read_kitti(std::string_view bytes, const FieldChoice& choice) {
+Table read_kitti(std::string_view bytes, const FieldOptions& choice) {
   try {
     return rows_of_floats(bytes, choice.columns);
   } catch (const Error&) {

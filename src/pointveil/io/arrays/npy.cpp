@@ -12,7 +12,7 @@ namespace pointveil::io {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr size_t kLongestHeader = 256 * kMostColumns;  // records name each field there
+constexpr size_t kLongestHeader = 256 * kMaxColumns;  // records name each field there
 
 /// Cuts the header, a Python dictionary, from the front of `bytes`.
 std::string take_header(std::string_view& bytes) {
@@ -25,7 +25,7 @@ std::string take_header(std::string_view& bytes) {
   bytes.remove_prefix(kLengthAt + length_type.size());
   if (length > bytes.size()) throw Error("it ends within its header: is it cut short?");
   if (length > kLongestHeader)
-    throw Error("its header is too long for the limit of {} fields: save fewer", kMostColumns);
+    throw Error("its header is too long for the limit of {} fields: save fewer", kMaxColumns);
   const std::string header(bytes.substr(0, length));
   bytes.remove_prefix(length);
   return header;

@@ -6,7 +6,7 @@
 namespace pointveil::io {
 namespace {
 
-constexpr size_t kMostValues = 10'000'000;
+constexpr size_t kMaxValues = 10'000'000;
 
 [[noreturn]] void damaged() { throw Error("its pickle is damaged"); }
 
@@ -70,7 +70,7 @@ Pickled* Unpickler::run(std::string_view& bytes) {
     if (!push_plain(code) && !change_stack(code) && !build_object(code))
       throw Error("its pickle has the instruction {:#x}, which plain data does not need",
                   static_cast<uint8_t>(code));
-    if (stack_.size() + marks_.size() + memo_.size() > 2 * kMostValues) damaged();
+    if (stack_.size() + marks_.size() + memo_.size() > 2 * kMaxValues) damaged();
   }
   bytes = rest_;
   return pop();
@@ -181,7 +181,7 @@ Pickled* Unpickler::call(const Pickled& callee, const Pickled& arguments) {
     fill(*value, *given[1], extents_in(*given[2]), *given[0], given[3]->text == "F");
   } else if (name == "_rebuild_tensor_v2") {
     const auto& given = arguments.list(4);
-    if (given[0]->kind != Kind::kStorage || tensors.size() > kMostValues / 10) damaged();
+    if (given[0]->kind != Kind::kStorage || tensors.size() > kMaxValues / 10) damaged();
     tensors.push_back({value, given[0]->text, storages.at(given[0]->text), given[1]->whole(),
                        extents_in(*given[2]), extents_in(*given[3])});
   } else if (name != "_reconstruct") {  // whose state comes later
@@ -219,8 +219,8 @@ std::string_view Unpickler::latin1(std::string_view utf8) {
 }
 
 Pickled* Unpickler::make(Kind kind, double number, std::string_view text) {
-  if (pickle_.values_.size() >= kMostValues)
-    throw Error("its pickle has over {} values, which is the limit", kMostValues);
+  if (pickle_.values_.size() >= kMaxValues)
+    throw Error("its pickle has over {} values, which is the limit", kMaxValues);
   return &pickle_.values_.emplace_back(Pickled{kind, number, text});
 }
 

@@ -4,7 +4,7 @@
 #include <regex>
 
 #include "pointveil/core/text.h"
-#include "pointveil/io/roles.h"
+#include "pointveil/io/column_map.h"
 #include "pointveil/io/text/cells.h"
 #include "pointveil/io/text/scanner.h"
 
@@ -16,7 +16,7 @@ using Cells = std::vector<std::string_view>;
 enum Field : uint8_t { kX, kY, kZ, kLength, kWidth, kHeight, kYaw, kClass, kFields };
 
 constexpr std::string_view kExpected = "x y z dx dy dz yaw class";
-constexpr int kMostTitles = 40;
+constexpr int kMaxTitles = 40;
 
 /// Where the fields are in a row.
 struct Columns {
@@ -113,13 +113,13 @@ bool is_row_of_units(const Cells& cells, const Columns& columns) {
 /// The one that gives the first lines the most numbers or names of fields, and then the most
 /// numbers. Commas may be decimal, so they come last.
 char box_separator(std::string_view text) {
-  constexpr int kSampledLines = 50;
+  constexpr int kSampledLinesOfBoxes = 50;
   const auto yield = [&](char separator) {
     Splitter splitter(separator);
     Lines lines(text);
     int64_t numbers = 0;
     int64_t names = 0;
-    for (int i = 0; i < kSampledLines && lines.next(); ++i) {
+    for (int i = 0; i < kSampledLinesOfBoxes && lines.next(); ++i) {
       const Cells& cells = splitter.split(content_of(lines));
       numbers = std::max(numbers, count_numbers(cells));
       names = std::max(names, fields_named_in(cells));
@@ -189,20 +189,20 @@ void check_box(const Box& box) {
 bool has_box_header(std::string_view text) {
   Splitter splitter(box_separator(text));
   Lines lines(text);
-  for (int i = 0; i <= kMostTitles && lines.next(); ++i) {
+  for (int i = 0; i <= kMaxTitles && lines.next(); ++i) {
     if (fields_named_in(splitter.split(content_of(lines))) >= kClass) return true;
   }
   return false;
 }
 
 bool has_box_rows(std::string_view text) {
-  constexpr int64_t kMostRows = 200;
+  constexpr int64_t kMaxRows = 200;
   Splitter splitter(box_separator(text));
   int64_t rows = 0;
   int64_t boxes = 0;
   for (Lines lines(text); lines.next();) {
     if (lines.is_comment()) continue;
-    if (++rows > kMostRows) return false;
+    if (++rows > kMaxRows) return false;
     const Cells& cells = splitter.split(content_of(lines));
     const int64_t numbers = count_numbers(cells);
     const bool has_name = numbers < std::ssize(cells) && numbers >= kYaw && numbers <= kFields;
@@ -213,7 +213,7 @@ bool has_box_rows(std::string_view text) {
 }
 
 std::vector<Object> parse_boxes(std::string_view text) {
-  constexpr int64_t kFewestNumbersOfRow = 3;
+  constexpr int64_t kMinNumbersOfRow = 3;
   const char separator = box_separator(text);
   Splitter splitter(separator);
   Columns columns;
@@ -221,7 +221,7 @@ std::vector<Object> parse_boxes(std::string_view text) {
   int titles = 0;
   for (Lines lines(text); lines.next();) {
     const Cells& cells = splitter.split(content_of(lines));
-    const bool is_row = !lines.is_comment() && count_numbers(cells) >= kFewestNumbersOfRow;
+    const bool is_row = !lines.is_comment() && count_numbers(cells) >= kMinNumbersOfRow;
     if (!is_row) {
       if (const auto header = box_header(cells, lines)) {
         columns = *header;
@@ -232,10 +232,9 @@ std::vector<Object> parse_boxes(std::string_view text) {
         columns.in_degrees = columns.in_degrees || says_degrees(columns.cell_of(kYaw, cells));
         continue;
       }
-      if (objects.empty() && !columns.are_named && ++titles <= kMostTitles) continue;
+      if (objects.empty() && !columns.are_named && ++titles <= kMaxTitles) continue;
     }
-    if (objects.size() == kMostBoxes)
-      lines.fail(fmt::format("a file may have {} boxes", kMostBoxes));
+    if (objects.size() == kMaxBoxes) lines.fail(fmt::format("a file may have {} boxes", kMaxBoxes));
     try {
       objects.push_back(object_in(cells, columns, separator == kBlanks));
     } catch (const Error& cause) {

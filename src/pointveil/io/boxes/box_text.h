@@ -7,7 +7,7 @@
 
 namespace pointveil::io {
 
-inline constexpr size_t kMostBoxes = 100'000;
+inline constexpr size_t kMaxBoxes = 100'000;
 
 /// Rows of `x y z dx dy dz yaw class`, or of those columns in the order of a header. A text without
 /// rows has no boxes. Errors give the cause alone.

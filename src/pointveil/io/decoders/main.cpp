@@ -58,7 +58,7 @@ void run(const char* path, uint64_t inode, size_t size) {
   const std::optional<std::string_view> mapped = map_input(path, inode, size);
   send(mapped ? kHasInput : kNeedsInput);
   const std::string sent = mapped ? std::string() : receive();
-  limit_memory(kMostUnpackedBytes * 3 / 2);
+  limit_memory(kMaxUnpackedBytes * 3 / 2);
   try {
     decode(mapped.value_or(sent));
   } catch (const Error& cause) {

@@ -47,7 +47,7 @@ size_t point_size_with(const Layout& las, std::span<const NewField> fields) {
 /// All that comes before the points.
 std::string front_of(const Layout& las, const CopyOptions& options) {
   const size_t point_size = point_size_with(las, options.fields);
-  if (point_size > kMostRecordBytes) throw Error("its points are too large to take more fields");
+  if (point_size > kMaxRecordBytes) throw Error("its points are too large to take more fields");
 
   std::vector<std::string> records;
   bool has_extra_bytes = false;

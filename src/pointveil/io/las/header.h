@@ -46,7 +46,7 @@ inline constexpr uint16_t kLaszipId = 22204;
 inline constexpr size_t kRecordHeaderSize = 54;
 
 /// The limit on the size of a point, and on that of a variable-length record.
-inline constexpr size_t kMostRecordBytes = std::numeric_limits<uint16_t>::max();
+inline constexpr size_t kMaxRecordBytes = std::numeric_limits<uint16_t>::max();
 
 constexpr bool has_gps_time(int format) { return format != 0 && format != 2; }
 constexpr bool has_near_infrared(int format) { return format == 8 || format == 10; }
@@ -57,7 +57,7 @@ constexpr bool has_waveforms(int format) { return format == 4 || format == 5 || 
 
 /// A variable-length record, with its header.
 inline std::string new_record(std::string_view user, uint16_t id, std::string_view data) {
-  if (data.size() > kMostRecordBytes) throw Error("it has too many extra fields to take more");
+  if (data.size() > kMaxRecordBytes) throw Error("it has too many extra fields to take more");
   std::string record(kRecordHeaderSize, '\0');
   record.replace(2, user.size(), user);
   put<uint16_t>(record, 18, id);

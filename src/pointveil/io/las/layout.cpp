@@ -86,12 +86,12 @@ std::optional<size_t> waveforms_at(const Layout& las, size_t points_end) {
 /// Whether `gap`, which lies between the counted points and what follows them, is more points.
 /// Padding is shorter than a record, or one byte repeated, or a short run that is no point.
 bool holds_points(const Layout& las, std::string_view gap) {
-  constexpr size_t kMostArbitraryPadding = 1024;
+  constexpr size_t kMaxArbitraryPadding = 1024;
   if (gap.size() < las.point_size || gap.find_first_not_of(gap[0]) == std::string_view::npos ||
       are_extended_records(gap)) {
     return false;
   }
-  if (gap.size() % las.point_size == 0 || gap.size() > kMostArbitraryPadding) return true;
+  if (gap.size() % las.point_size == 0 || gap.size() > kMaxArbitraryPadding) return true;
   for (size_t axis = 0; axis < 3; ++axis) {
     const double value = get<int32_t>(gap, 4 * axis) * las.scales[axis] + las.offsets[axis];
     const auto [most, least] = get<std::array<double, 2>>(las.header, kExtent + 16 * axis);

@@ -78,11 +78,11 @@ std::vector<LazChunk> chunks_of(const Layout& las, std::string_view description)
 /// Returns how many points were found beyond those of `chunks`.
 uint64_t unpack(const Layout& las, std::string_view description, std::span<const LazChunk> chunks,
                 const std::function<void(std::string_view)>& visit) {
-  constexpr int kMostDecoders = 8;
+  constexpr int kMaxDecoders = 8;
   const decoders::LazPoints points{static_cast<uint64_t>(las.format), las.point_size,
                                    las.point_size - las.standard_size()};
   const size_t count = std::min<size_t>(
-      chunks.size(), at::in_parallel_region() ? 1 : std::min(kMostDecoders, at::get_num_threads()));
+      chunks.size(), at::in_parallel_region() ? 1 : std::min(kMaxDecoders, at::get_num_threads()));
   std::deque<ChildProcess> children;  // which take the chunks in turns
   for (size_t first = 0; first < count; ++first) {
     std::vector<LazChunk> share;

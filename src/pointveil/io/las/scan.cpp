@@ -1,5 +1,5 @@
 #include "pointveil/io/bytes.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/geo_keys.h"
 #include "pointveil/io/las/copy.h"
 #include "pointveil/io/las/fields.h"
@@ -15,7 +15,7 @@ using las::ExtraField;
 using las::Record;
 
 /// The labels are the classification, unless the user or the model's training names another field.
-FieldChoice las_labels(const Table& table, const FieldChoice& choice) {
+FieldOptions las_labels(const Table& table, const FieldOptions& choice) {
   if (!choice.ignore_labels &&
       (!choice.label_field.empty() || find_column(table, choice.usual_label_field))) {
     return choice;
@@ -26,13 +26,13 @@ FieldChoice las_labels(const Table& table, const FieldChoice& choice) {
 
 class LasScan final : public ScanFile {
  public:
-  LasScan(std::shared_ptr<const MappedFile> file, const Table& table, const FieldChoice& choice)
+  LasScan(std::shared_ptr<const MappedFile> file, const Table& table, const FieldOptions& choice)
       : ScanFile(table, las_labels(table, choice)),
         file_(std::move(file)),
         las_(file_->bytes()),
-        label_(las::point_fields(las_).at(roles_.label.value())),
-        labels_are_classification_(table_.columns[*roles_.label].name == "classification") {
-    if (*roles_.label < 3)
+        label_(las::point_fields(las_).at(column_map_.label.value())),
+        labels_are_classification_(table_.columns[*column_map_.label].name == "classification") {
+    if (*column_map_.label < 3)
       throw Error("its coordinate {} cannot be the labels: change --label-field", label_.name);
     facts_.asprs_codes = labels_are_classification_;
     facts_.has_key_points = labels_are_classification_ && las_.is_legacy();
@@ -64,7 +64,7 @@ class LasScan final : public ScanFile {
     las::check_copy(las_, copy_options(out, ""));
   }
 
-  std::vector<std::string> write(const Path& out, const Labelling& labelling) const override {
+  std::vector<std::string> write(const Path& out, const PointLabels& labelling) const override {
     if (!is_las(out)) return ScanFile::write(out, labelling);
     const las::CopyOptions options = copy_options(out, labelling.stamp);
     const auto edit = [&](uint64_t row, std::span<char> point) {
@@ -88,7 +88,8 @@ class LasScan final : public ScanFile {
 
  private:
   las::CopyOptions copy_options(const Path& out, const std::string& stamp) const {
-    const auto [confidence, original, predicted] = Labelling().added_columns(table_, roles_.label);
+    const auto [confidence, original, predicted] =
+        PointLabels().added_columns(table_, column_map_.label);
     const auto of_codes = [&](const Column& column, const char* description) -> las::NewField {
       if (labels_are_classification_) return {column.name, description, ExtraField::kUint8, 1};
       return {column.name, description, ExtraField::kInt32, 4};
@@ -162,7 +163,7 @@ class LasScan final : public ScanFile {
 
 }  // namespace
 
-std::unique_ptr<ScanFile> open_las_scan(const Path& path, const FieldChoice& choice) {
+std::unique_ptr<ScanFile> open_las_scan(const Path& path, const FieldOptions& choice) {
   const auto file = map_nonempty(path);
   return std::make_unique<LasScan>(file, read_las(file->bytes(), choice), choice);
 }

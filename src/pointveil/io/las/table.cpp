@@ -7,7 +7,7 @@
 
 namespace pointveil::io {
 
-Table read_las(std::string_view bytes, const FieldChoice& /*choice*/) {
+Table read_las(std::string_view bytes, const FieldOptions& /*choice*/) {
   const auto las = std::make_shared<const las::Layout>(bytes);
   const std::vector<las::PointField> fields = las::point_fields(*las);
   Table table{.rows = static_cast<int64_t>(las->points)};

@@ -14,7 +14,7 @@
 namespace pointveil::io {
 namespace {
 
-constexpr int kFewestDecimals = 2, kMostDecimals = 7;
+constexpr int kMinDecimals = 2, kMaxDecimals = 7;
 
 bool is_finite(const Row& row) {
   return std::isfinite(row.values[0] + row.values[1] + row.values[2]);
@@ -69,21 +69,21 @@ class Plan {
  public:
   Plan(const Table& table, size_t label)
       : table_(table),
-        roles_(Roles::of(table, {.ignore_labels = true})),
+        column_map_(ColumnMap::of(table, {.ignore_labels = true})),
         label_(label),
         ranges_(table.columns.size()) {
     measure();
-    const auto& colour = roles_.colour;
+    const auto& colour = column_map_.colour;
     format = std::ranges::all_of(colour, &std::optional<size_t>::has_value) ? 7 : 6;
     std::set<std::optional<size_t>> placed{0, 1, 2, label};
     // A column whose values its standard field does not give back is kept as extra bytes too.
     const auto is_complete = [&](std::optional<size_t> role) {
       return role && ranges_[*role].complete;
     };
-    if (is_complete(roles_.intensity) && ranges_[*roles_.intensity].fits(65535))
-      placed.insert(roles_.intensity);
-    if (keeps_returns_[0]) placed.insert(roles_.return_number);
-    if (keeps_returns_[1]) placed.insert(roles_.returns);
+    if (is_complete(column_map_.intensity) && ranges_[*column_map_.intensity].fits(65535))
+      placed.insert(column_map_.intensity);
+    if (keeps_returns_[0]) placed.insert(column_map_.return_number);
+    if (keeps_returns_[1]) placed.insert(column_map_.returns);
     if (format == 7) {
       const double brightest =
           std::max({ranges_[*colour[0]].most, ranges_[*colour[1]].most, ranges_[*colour[2]].most});
@@ -142,7 +142,7 @@ class Plan {
     put(record, 16, static_cast<uint8_t>(std::max(0.0, row.values[label_])));
     if (time_) put(record, 22, row.values[*time_]);
     for (size_t i = 0; i < 3 && format == 7; ++i)
-      put(record, 30 + 2 * i, in_16_bits(row.values[*roles_.colour[i]] * colour_gain_));
+      put(record, 30 + 2 * i, in_16_bits(row.values[*column_map_.colour[i]] * colour_gain_));
     for (const size_t i : extra_)
       record += ScalarType{table_.columns[i].type}.bytes_of(row.values[i]);
     return record;
@@ -154,21 +154,21 @@ class Plan {
  private:
   /// The scale is the coarsest power of ten that keeps every digit, or else the finest that fits.
   void measure() {
-    int decimals = kFewestDecimals;
+    int decimals = kMinDecimals;
     table_.for_each([&](const Row& row) {
       for (size_t i = is_finite(row) ? 0 : 3; i < ranges_.size(); ++i)
         ranges_[i].include(row.values[i]);
       const std::array<int, 2> returns = returns_of(row);
       ++by_return_.at(returns[0]);
-      for (size_t i = 0; const auto& role : {roles_.return_number, roles_.returns}) {
+      for (size_t i = 0; const auto& role : {column_map_.return_number, column_map_.returns}) {
         keeps_returns_[i] = keeps_returns_[i] && role && row.values[*role] == returns[i];
         ++i;
       }
-      for (size_t axis = 0; axis < 3 && decimals < kMostDecimals && is_finite(row); ++axis) {
+      for (size_t axis = 0; axis < 3 && decimals < kMaxDecimals && is_finite(row); ++axis) {
         const auto is_exact = [&] {
           return std::abs(std::remainder(row.values[axis], std::pow(10, -decimals))) < 1e-8;
         };
-        while (decimals < kMostDecimals && !is_exact()) ++decimals;
+        while (decimals < kMaxDecimals && !is_exact()) ++decimals;
       }
     });
     double reach = 0;
@@ -196,8 +196,8 @@ class Plan {
     const auto count = [&](std::optional<size_t> role) {
       return role ? std::clamp<int>(in_16_bits(row.values[*role]), 1, 15) : 1;
     };
-    const int number = count(roles_.return_number);
-    return {number, std::max(number, count(roles_.returns))};
+    const int number = count(column_map_.return_number);
+    return {number, std::max(number, count(column_map_.returns))};
   }
 
   /// Whether its times are seconds of a GPS week, rather than adjusted standard GPS time.
@@ -210,9 +210,9 @@ class Plan {
 
   /// Intensities that LAS cannot hold are stretched over its range, and also kept as they are.
   uint16_t intensity_of(const Row& row) const {
-    if (!roles_.intensity) return 0;
-    const double value = row.values[*roles_.intensity];
-    const Range& range = ranges_[*roles_.intensity];
+    if (!column_map_.intensity) return 0;
+    const double value = row.values[*column_map_.intensity];
+    const Range& range = ranges_[*column_map_.intensity];
     return in_16_bits(
         range.fits(65535) ? value : (value - range.least) / (range.most - range.least) * 65535);
   }
@@ -256,7 +256,7 @@ class Plan {
   }
 
   const Table& table_;
-  Roles roles_;
+  ColumnMap column_map_;
   size_t label_;
   std::vector<Range> ranges_;
   std::optional<size_t> time_;

@@ -67,9 +67,9 @@ bool is_ear(const std::vector<Corner>& ring, size_t i) {
 
 /// Cuts off ears until a triangle is left, or there is none: the face then crosses itself.
 void clip_ears(std::vector<Corner>& ring, std::vector<int64_t>& triangles) {
-  if (ring.size() > kMostConcaveCorners) {
+  if (ring.size() > kMaxConcaveCorners) {
     throw Error("a concave face has {} corners, and the limit is {}: export it as triangles",
-                ring.size(), kMostConcaveCorners);
+                ring.size(), kMaxConcaveCorners);
   }
   for (size_t i = 0, misses = 0; ring.size() > 3 && misses < ring.size();) {
     if (is_ear(ring, i)) {

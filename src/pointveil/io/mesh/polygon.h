@@ -8,7 +8,7 @@
 namespace pointveil::io {
 
 /// Cutting a concave face takes more than linear time, so its size is limited.
-inline constexpr size_t kMostConcaveCorners = 4096;
+inline constexpr size_t kMaxConcaveCorners = 4096;
 
 /// Appends to `triangles` the corners of the n - 2 triangles that cover a face of n `corners`,
 /// which are rows of `points`. The face may be concave.

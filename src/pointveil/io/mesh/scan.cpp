@@ -1,6 +1,6 @@
 // A mesh as a scan: its vertices are the points, and its faces go into a labelled copy.
 
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/scan_file.h"
 
 namespace pointveil::io {
@@ -8,13 +8,13 @@ namespace {
 
 class MeshScan final : public ScanFile {
  public:
-  MeshScan(const Geometry& mesh, const FieldChoice& choice)
+  MeshScan(const Geometry& mesh, const FieldOptions& choice)
       : ScanFile(mesh.table(), choice), triangles_(mesh.all_triangles) {
     facts_.is_mesh = mesh.is_mesh();
   }
 
-  std::vector<std::string> write(const Path& out, const Labelling& labelling) const override {
-    return write_labelled(table_, roles_, labelling, out, triangles_);
+  std::vector<std::string> write(const Path& out, const PointLabels& labelling) const override {
+    return write_labelled(table_, column_map_, labelling, out, triangles_);
   }
 
  private:
@@ -23,7 +23,7 @@ class MeshScan final : public ScanFile {
 
 }  // namespace
 
-std::unique_ptr<ScanFile> open_mesh_scan(const Path& path, const FieldChoice& choice) {
+std::unique_ptr<ScanFile> open_mesh_scan(const Path& path, const FieldOptions& choice) {
   return std::make_unique<MeshScan>(read_mesh(path), choice);
 }
 

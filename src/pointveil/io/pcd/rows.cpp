@@ -77,13 +77,13 @@ PcdRows::PcdRows(std::string_view bytes) : text_(bytes) {
 }
 
 void PcdRows::read_header() {
-  constexpr size_t kMostLines = 100;
+  constexpr size_t kMaxLines = 100;
   std::map<std::string, Words> lines;
   while (!lines.contains("data")) {
     text_.expect_line("its header's DATA line");
-    if (lines.size() > kMostLines) text_.fail("this is not the header of a PCD file");
+    if (lines.size() > kMaxLines) text_.fail("this is not the header of a PCD file");
     Words& words = lines[lower_case(text_.word())];
-    while (text_.has_word() && words.size() <= kMostColumns) words.emplace_back(text_.word());
+    while (text_.has_word() && words.size() <= kMaxColumns) words.emplace_back(text_.word());
   }
   fields = fields_of(lines);
 

@@ -2,7 +2,7 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/io/bytes.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/pcd/rows.h"
 #include "pointveil/io/readers.h"
 #include "pointveil/io/scan_file.h"
@@ -51,21 +51,21 @@ double value_of(const Source& source, std::span<const std::string_view> cells, b
 
 class PcdScan final : public ScanFile {
  public:
-  PcdScan(std::shared_ptr<const MappedFile> file, const FieldChoice& choice)
+  PcdScan(std::shared_ptr<const MappedFile> file, const FieldOptions& choice)
       : ScanFile(read_pcd(file->bytes(), choice), choice), file_(std::move(file)) {}
 
   void check_writable(const Path& out, std::span<const int64_t> codes) const override {
     extension_of(out) == ".pcd" ? check_label_type(codes) : check_convertible(out, codes);
   }
 
-  std::vector<std::string> write(const Path& out, const Labelling& labelling) const override {
+  std::vector<std::string> write(const Path& out, const PointLabels& labelling) const override {
     if (extension_of(out) != ".pcd") return ScanFile::write(out, labelling);
     const PcdRows pcd(file_->bytes());
     std::optional<Source> label;
-    if (roles_.label) label = columns_of(pcd).at(*roles_.label).second;
+    if (column_map_.label) label = columns_of(pcd).at(*column_map_.label).second;
     std::vector<PcdRows::Field> fields = pcd.fields;
     // PCL's labelled points have an unsigned label, but that cannot say "none".
-    for (const Column& column : labelling.added_columns(table_, roles_.label))
+    for (const Column& column : labelling.added_columns(table_, column_map_.label))
       fields.push_back({column.name, {column.type}});
 
     BufferedFile file(out);
@@ -100,7 +100,7 @@ class PcdScan final : public ScanFile {
 
 }  // namespace
 
-Table read_pcd(std::string_view bytes, const FieldChoice& /*choice*/) {
+Table read_pcd(std::string_view bytes, const FieldOptions& /*choice*/) {
   const auto pcd = std::make_shared<const PcdRows>(bytes);
   Table table{.rows = pcd->points, .stamp = pcd->stamp};
   std::vector<Source> sources;
@@ -119,7 +119,7 @@ Table read_pcd(std::string_view bytes, const FieldChoice& /*choice*/) {
   return table;
 }
 
-std::unique_ptr<ScanFile> open_pcd_scan(const Path& path, const FieldChoice& choice) {
+std::unique_ptr<ScanFile> open_pcd_scan(const Path& path, const FieldOptions& choice) {
   return std::make_unique<PcdScan>(map_nonempty(path), choice);
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 /// PCL has colour as three bytes within one field. Other colour stays as it is.
 Table with_packed_colour(const Table& table) {
-  const auto [red, green, blue] = Roles::of(table, {.ignore_labels = true}).colour;
+  const auto [red, green, blue] = ColumnMap::of(table, {.ignore_labels = true}).colour;
   if (!red || !green || !blue || table.has("rgb")) return table;
   const std::array channels{*blue, *green, *red};
   bool are_bytes = true;

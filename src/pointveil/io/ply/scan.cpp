@@ -1,5 +1,5 @@
 #include "pointveil/io/colour.h"
-#include "pointveil/io/formats.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/ply/rows.h"
 #include "pointveil/io/readers.h"
 #include "pointveil/io/scan_file.h"
@@ -20,25 +20,25 @@ std::vector<size_t> scalars_of(const PlyRows& ply) {
 
 class PlyScan final : public ScanFile {
  public:
-  PlyScan(std::shared_ptr<const MappedFile> file, const FieldChoice& choice)
+  PlyScan(std::shared_ptr<const MappedFile> file, const FieldOptions& choice)
       : ScanFile(read_ply(file->bytes(), choice), choice),
         file_(std::move(file)),
         ply_(file_->bytes()) {
     facts_.is_mesh = std::ranges::any_of(ply_.header().elements, [](const PlyElement& element) {
       return element.name == "face" && element.count > 0;
     });
-    if (!roles_.label) return;
+    if (!column_map_.label) return;
     const std::vector<size_t> stored = scalars_of(ply_);
-    if (*roles_.label >= stored.size())
+    if (*column_map_.label >= stored.size())
       throw Error("its colour is computed from f_dc_0 to f_dc_2: choose another --label-field");
-    label_ = stored[*roles_.label];
+    label_ = stored[*column_map_.label];
   }
 
   void check_writable(const Path& out, std::span<const int64_t> codes) const override {
     extension_of(out) == ".ply" ? check_label_type(codes) : check_convertible(out, codes);
   }
 
-  std::vector<std::string> write(const Path& out, const Labelling& labelling) const override {
+  std::vector<std::string> write(const Path& out, const PointLabels& labelling) const override {
     if (extension_of(out) == ".ply") {
       write_copy(out, labelling);
       return {};
@@ -49,7 +49,7 @@ class PlyScan final : public ScanFile {
   }
 
  private:
-  void write_copy(const Path& out, const Labelling& labelling) const {
+  void write_copy(const Path& out, const PointLabels& labelling) const {
     BufferedFile file(out);
     const char* copied = file_->bytes().begin();
     const auto copy_up_to = [&](const char* end) { file.write({std::exchange(copied, end), end}); };
@@ -60,7 +60,7 @@ class PlyScan final : public ScanFile {
     copy_up_to(header.format_end);
     file.write(fmt::format("{}comment {}{}", ending, kStampPrefix, labelling.stamp));
     copy_up_to(ply_.vertex().end);
-    const auto added = labelling.added_columns(table_, roles_.label);
+    const auto added = labelling.added_columns(table_, column_map_.label);
     for (const Column& column : added) {
       file.write(fmt::format("{}property {} {}", ending,
                              column.type == at::kFloat ? "float" : "int", column.name));
@@ -98,7 +98,7 @@ class PlyScan final : public ScanFile {
 
 }  // namespace
 
-Table read_ply(std::string_view bytes, const FieldChoice& /*choice*/) {
+Table read_ply(std::string_view bytes, const FieldOptions& /*choice*/) {
   const auto ply = std::make_shared<const PlyRows>(bytes);
   Table table{.rows = ply->vertex().count};
   for (const PlyProperty& property : ply->vertex().properties) {
@@ -120,7 +120,7 @@ Table read_ply(std::string_view bytes, const FieldChoice& /*choice*/) {
   return with_splat_colour(scalars.size() == table.columns.size() ? table : table.select(scalars));
 }
 
-std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const FieldChoice& choice) {
+std::unique_ptr<ScanFile> open_ply_scan(const Path& path, const FieldOptions& choice) {
   return std::make_unique<PlyScan>(map_nonempty(path), choice);
 }
 

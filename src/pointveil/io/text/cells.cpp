@@ -57,7 +57,7 @@ const std::vector<std::string_view>& Splitter::split(std::string_view line) {
   unescaped_.clear();
   open_quote_ = false;
   // One cell past the limit is enough to refuse the line.
-  while (!line.empty() && cells_.size() <= kMostColumns) {
+  while (!line.empty() && cells_.size() <= kMaxColumns) {
     line = {std::ranges::find_if_not(line, is_padding), line.end()};
     const std::string_view quoted = line.starts_with('"') ? take_quoted(line) : "";
     std::string_view cell(line.begin(), std::ranges::find_if(line, ends_cell));

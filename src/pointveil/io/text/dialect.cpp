@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "pointveil/io/roles.h"
+#include "pointveil/io/column_map.h"
 #include "pointveil/io/text/scanner.h"
 
 namespace pointveil::io {

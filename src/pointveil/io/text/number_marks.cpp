@@ -58,8 +58,8 @@ void NumberMarks::add(std::string_view cell, double value, int64_t line) {
   use.is_decimal = use.is_decimal || !could_part_thousands(cell, at - cell.begin());
 }
 
-void refuse_doubtful_marks(std::span<const NumberMarks> columns, const Roles& roles) {
-  const NumberMarks axes = merged(columns, roles.xyz);
+void refuse_doubtful_marks(std::span<const NumberMarks> columns, const ColumnMap& column_map) {
+  const NumberMarks axes = merged(columns, column_map.xyz);
   if (axes.comma.first_line > 0 && axes.point.first_line > 0) {
     throw Error(
         "line {} has a comma in a coordinate, and line {} a point: use one decimal mark, and no "
@@ -73,8 +73,9 @@ void refuse_doubtful_marks(std::span<const NumberMarks> columns, const Roles& ro
   const bool doubts_point = !is_decimal(&NumberMarks::point);
   if (doubts_comma) refuse_thousands(axes, &NumberMarks::comma);
 
-  std::vector<std::optional<size_t>> used(roles.xyz.begin(), roles.xyz.end());
-  used.insert(used.end(), {roles.intensity, roles.colour[0], roles.colour[1], roles.colour[2]});
+  std::vector<std::optional<size_t>> used(column_map.xyz.begin(), column_map.xyz.end());
+  used.insert(used.end(), {column_map.intensity, column_map.colour[0], column_map.colour[1],
+                           column_map.colour[2]});
   for (const std::optional<size_t>& place : used) {
     if (!place) continue;
     const NumberMarks& column = columns[*place];

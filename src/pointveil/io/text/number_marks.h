@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "pointveil/io/roles.h"
+#include "pointveil/io/column_map.h"
 
 // A comma or a point within a number is a decimal mark, unless a file gives reason for doubt.
 
@@ -27,6 +27,6 @@ struct NumberMarks {
 
 /// Refuses coordinates with both marks, and a mark that may part thousands in a column that is
 /// used.
-void refuse_doubtful_marks(std::span<const NumberMarks> columns, const Roles& roles);
+void refuse_doubtful_marks(std::span<const NumberMarks> columns, const ColumnMap& column_map);
 
 }  // namespace pointveil::io

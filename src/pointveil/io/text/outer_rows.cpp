@@ -29,7 +29,7 @@ struct InnerPoints {
   }
 
   bool make_a_title_of(const Vec3& numbers) const {
-    constexpr int64_t kFewestToTell = 10;
+    constexpr int64_t kMinToTell = 10;
     if (count == 0 || numbers == Vec3{}) return false;  // scanners write 0 0 0 for no return
     double extent = 0;
     double beyond = 0;
@@ -40,7 +40,7 @@ struct InnerPoints {
     }
     const bool have_decimals = 10 * with_decimals >= 9 * count;
     if (is_date(numbers)) return have_decimals || beyond > extent / 10;
-    return count >= kFewestToTell && have_decimals && beyond > extent;
+    return count >= kMinToTell && have_decimals && beyond > extent;
   }
 };
 
@@ -52,7 +52,7 @@ void OuterRows::add(const Lines& lines) {
   outer_.back() = {rows_++, lines.number(), lines.line()};
 }
 
-void OuterRows::refuse_titles(const Table& table, const Roles& roles) const {
+void OuterRows::refuse_titles(const Table& table, const ColumnMap& column_map) const {
   const auto has_no_point = [](const OuterRow& outer) {
     return outer.text.find('.') == outer.text.npos;
   };
@@ -63,7 +63,7 @@ void OuterRows::refuse_titles(const Table& table, const Roles& roles) const {
   InnerPoints inner;
   int64_t number = 0;
   table.for_each([&](const Row& row) {
-    const auto& [x, y, z] = roles.xyz;
+    const auto& [x, y, z] = column_map.xyz;
     const Vec3 point{row.values[x], row.values[y], row.values[z]};
     const auto outer = std::ranges::find(outer_, number++, &OuterRow::row);
     if (outer != outer_.end() && is_whole(row.cells[x]) && is_whole(row.cells[y]) &&

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pointveil/io/roles.h"
+#include "pointveil/io/column_map.h"
 #include "pointveil/io/text/cells.h"
 
 namespace pointveil::io {
@@ -13,7 +13,7 @@ class OuterRows {
 
   /// Refuses such a row of whole numbers if it is a date, or lies far from rows that have decimals.
   /// `table` has the rows that were added.
-  void refuse_titles(const Table& table, const Roles& roles) const;
+  void refuse_titles(const Table& table, const ColumnMap& column_map) const;
 
  private:
   struct OuterRow {

@@ -28,11 +28,11 @@ struct Survey {
 
 /// Separators keep an empty cell's place. Blanks do not, so only a last label or word may be
 /// absent, and if it always is, a name in the header may have a blank in it.
-void refuse_short_rows(const Table& table, const std::vector<Findings>& found, const Roles& roles,
-                       char separator, const FieldChoice& choice) {
+void refuse_short_rows(const Table& table, const std::vector<Findings>& found,
+                       const ColumnMap& column_map, char separator, const FieldOptions& choice) {
   for (size_t i = 0; i < found.size(); ++i) {
     const Column& column = table.columns[i];
-    const bool is_axis = std::ranges::count(roles.xyz, i) > 0;
+    const bool is_axis = std::ranges::count(column_map.xyz, i) > 0;
     if (found[i].first_absent == 0 || (separator != kBlanks && !is_axis)) continue;
     if (separator == kBlanks && !column.has_numbers && !column.is_text() &&
         choice.columns.empty()) {
@@ -65,10 +65,10 @@ class Ending {
   }
 
   void check(std::string_view text) const {
-    constexpr int64_t kFewestRowsToTell = 10;
+    constexpr int64_t kMinRowsToTell = 10;
     const bool lost_decimals =
         least_.decimals == most_decimals_ && last_.decimals < least_.decimals;
-    if (rows_ < kFewestRowsToTell || line_.end() != text.end() || !is_number_ ||
+    if (rows_ < kMinRowsToTell || line_.end() != text.end() || !is_number_ ||
         (last_.cells >= least_.cells && !lost_decimals))
       return;
     throw Error(
@@ -87,7 +87,7 @@ class Ending {
   bool is_number_ = false;
 };
 
-Dialect checked_dialect(std::string_view text, const FieldChoice& choice) {
+Dialect checked_dialect(std::string_view text, const FieldOptions& choice) {
   if (const size_t at = utf8_content(text).find('\0'); at != std::string_view::npos)
     throw Error("its byte {} is zero, so it is damaged or not text", at);
   if (lower_case(text.substr(0, 5)) == "ncols")
@@ -149,7 +149,7 @@ Survey survey(const TextRows& rows, std::string_view text, bool is_pts, Table& t
   return result;
 }
 
-Table read(std::string_view text, const FieldChoice& choice, bool is_pts) {
+Table read(std::string_view text, const FieldOptions& choice, bool is_pts) {
   const Dialect dialect = checked_dialect(text, choice);
   // --columns may name a last label that no row has.
   const size_t width =
@@ -178,11 +178,11 @@ Table read(std::string_view text, const FieldChoice& choice, bool is_pts) {
   if (is_pts && dialect.header.empty()) name_pts_columns(table, choice);
   name_columns(table, choice, /*is_text=*/true);
 
-  const Roles roles = Roles::of(table, {.ignore_labels = true});
-  refuse_short_rows(table, found, roles, dialect.separator, choice);
-  refuse_doubtful_marks(marks, roles);
-  if (dialect.header.empty()) outer_rows.refuse_titles(table, roles);
-  read_units(roles, table);
+  const ColumnMap column_map = ColumnMap::of(table, {.ignore_labels = true});
+  refuse_short_rows(table, found, column_map, dialect.separator, choice);
+  refuse_doubtful_marks(marks, column_map);
+  if (dialect.header.empty()) outer_rows.refuse_titles(table, column_map);
+  read_units(column_map, table);
   for (const Column& column : table.columns) {
     if (!is_label_name(column.name) || column.has_numbers || !column.is_text()) continue;
     table.notes.push_back(fmt::format("{} in the column '{}', but labels must be codes",
@@ -193,11 +193,11 @@ Table read(std::string_view text, const FieldChoice& choice, bool is_pts) {
 
 }  // namespace
 
-Table read_text(std::string_view bytes, const FieldChoice& choice) {
+Table read_text(std::string_view bytes, const FieldOptions& choice) {
   return read(bytes, choice, /*is_pts=*/false);
 }
 
-Table read_pts(std::string_view bytes, const FieldChoice& choice) {
+Table read_pts(std::string_view bytes, const FieldOptions& choice) {
   return read(bytes, choice, /*is_pts=*/true);
 }
 

@@ -49,7 +49,7 @@ void for_each_point(std::string_view bytes, const Visit& visit) {
 
 }  // namespace
 
-Table read_ptx(std::string_view bytes, const FieldChoice& /*choice*/) {
+Table read_ptx(std::string_view bytes, const FieldOptions& /*choice*/) {
   Table table{{{"x"}, {"y"}, {"z"}, {"intensity"}, {"red"}, {"green"}, {"blue"}}};
   size_t widest = 4;
   for_each_point(bytes, [&](const auto& /*values*/, size_t width) {

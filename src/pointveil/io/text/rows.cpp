@@ -14,8 +14,8 @@ std::string_view trimmed(std::string_view text) {
 
 TextRows::TextRows(std::string_view text, Dialect dialect, size_t width, bool has_counts)
     : text_(text), dialect_(std::move(dialect)), width_(width), has_counts_(has_counts) {
-  constexpr int kMostFooterLines = 10;
-  for (int i = 0; i < kMostFooterLines; ++i) {
+  constexpr int kMaxFooterLines = 10;
+  for (int i = 0; i < kMaxFooterLines; ++i) {
     const std::string_view rest = trimmed(text_);
     const size_t start = rest.find_last_of("\r\n") + 1;
     if (start == 0 || !is_footer(rest.substr(start))) break;

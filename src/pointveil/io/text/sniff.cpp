@@ -14,11 +14,11 @@ constexpr size_t kSniffedBytes = 1 << 17;
 
 /// A long table of numbers is never passed over for its columns alone: it may be a scan.
 bool is_short(std::string_view text) {
-  constexpr int64_t kMostLines = 300;
-  return text.size() < kSniffedBytes && std::ranges::count(text, '\n') < kMostLines;
+  constexpr int64_t kMaxLines = 300;
+  return text.size() < kSniffedBytes && std::ranges::count(text, '\n') < kMaxLines;
 }
 
-bool is_readable(std::string_view text, const FieldChoice& choice) try {
+bool is_readable(std::string_view text, const FieldOptions& choice) try {
   read_text(text, choice);
   return true;
 } catch (const Error&) {
@@ -27,7 +27,7 @@ bool is_readable(std::string_view text, const FieldChoice& choice) try {
 
 /// Whether most rows have three numbers side by side, and few words.
 bool has_rows_of_points(std::string_view text, const Dialect& dialect) {
-  constexpr int64_t kMostWords = 3;
+  constexpr int64_t kMaxWords = 3;
   const auto is_number = [](std::string_view cell) { return parse_number(cell).has_value(); };
   const auto is_word = [&](std::string_view cell) { return !is_number(cell) && !is_missing(cell); };
   Splitter splitter(dialect.separator);
@@ -37,7 +37,7 @@ bool has_rows_of_points(std::string_view text, const Dialect& dialect) {
     if (lines.number() < dialect.first_row || lines.is_comment()) continue;
     const auto& cells = splitter.split(lines.line());
     const bool is_point = !std::ranges::search_n(cells, 3, true, {}, is_number).empty() &&
-                          std::ranges::count_if(cells, is_word) <= kMostWords;
+                          std::ranges::count_if(cells, is_word) <= kMaxWords;
     ++rows;
     points += is_point ? 1 : 0;
   }
@@ -72,11 +72,10 @@ std::vector<std::string> header_of_table(std::string_view text) {
 }
 
 bool mentions_axes(std::string_view text) {
-  constexpr int64_t kMostTitles = 300;
-  for (Lines lines(text); lines.next() && lines.number() <= kMostTitles;) {
+  constexpr int64_t kMaxTitles = 300;
+  for (Lines lines(text); lines.next() && lines.number() <= kMaxTitles;) {
     for (const char separator : {',', ';', '\t', kBlanks}) {
-      if (Dialect{.separator = separator, .row_width = kMostColumns}.is_a_header(lines))
-        return true;
+      if (Dialect{.separator = separator, .row_width = kMaxColumns}.is_a_header(lines)) return true;
     }
   }
   return false;
@@ -125,10 +124,10 @@ bool could_be_cloud(std::string_view text, bool columns_are_named) {
 }
 
 bool looks_like_cloud(std::string_view text, bool columns_are_named) {
-  constexpr int64_t kMostRowsOfPose = 4;
+  constexpr int64_t kMaxRowsOfPose = 4;
   const std::optional<Dialect> dialect = Dialect::of(text.substr(0, kSniffedBytes));
   return dialect && (dialect->names_axes ||
-                     (dialect->header.empty() && dialect->sampled_rows > kMostRowsOfPose &&
+                     (dialect->header.empty() && dialect->sampled_rows > kMaxRowsOfPose &&
                       could_be_cloud(text, columns_are_named)));
 }
 

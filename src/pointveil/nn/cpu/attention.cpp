@@ -80,12 +80,12 @@ HWY_INLINE void softmax_backward(const float* weights, float* gradient, int64_t 
   });
 }
 
-HWY_INLINE float logit_scale(const Head& head) {
+HWY_INLINE float logit_scale(const HeadView& head) {
   return 1 / std::sqrt(static_cast<float>(head.keys.columns));
 }
 
 /// `scratch` holds as many floats as the keys.
-void attend(const Head& head, Matrix weights, Matrix out, float* scratch) {
+void attend(const HeadView& head, Matrix weights, Matrix out, float* scratch) {
   multiply_small(head.queries, packed(head.keys.transposed(), scratch), weights);
   for (int64_t r = 0; r < weights.rows; ++r)
     softmax(weights.row(r), weights.columns, logit_scale(head));
@@ -93,7 +93,7 @@ void attend(const Head& head, Matrix weights, Matrix out, float* scratch) {
 }
 
 /// `scratch` holds as many floats as the keys and the weights together.
-void attend_backward(const Head& head, Matrix weights, Matrix of_out, const Head& of_head,
+void attend_backward(const HeadView& head, Matrix weights, Matrix of_out, const HeadView& of_head,
                      float* scratch) {
   const Matrix of_logits{scratch + head.keys.rows * head.keys.columns, weights.rows,
                          weights.columns, weights.columns};
@@ -128,7 +128,7 @@ struct Shape {
   int64_t queries() const { return tokens - first_query; }
   int64_t width() const { return heads * depth; }
 
-  Head head(const Tensor& qkv, int64_t job) const {
+  HeadView head(const Tensor& qkv, int64_t job) const {
     const int64_t stride = 3 * width();
     float* start = floats(qkv) + job / heads * tokens * stride + job % heads * depth;
     return {{start + first_query * stride, queries(), depth, stride},

@@ -22,11 +22,11 @@ constexpr int64_t kTileRows = 6;  // with kPanel, 24 of the 32 registers
 constexpr int64_t kPanel = 4 * kLanes;
 constexpr int64_t kBlockRows = 96;
 constexpr int64_t kBlockColumns = 384;  // so that a packed block of b stays in the second cache
-constexpr int64_t kMostPairs = 288;
+constexpr int64_t kMaxPairs = 288;
 
 struct alignas(64) Packed {
-  std::array<Pair, kBlockRows * kMostPairs> a;
-  std::array<Pair, kBlockColumns * kMostPairs> b;
+  std::array<Pair, kBlockRows * kMaxPairs> a;
+  std::array<Pair, kBlockColumns * kMaxPairs> b;
 };
 
 constexpr int64_t parts_of(int64_t count, int64_t size) { return (count + size - 1) / size; }
@@ -70,13 +70,13 @@ BF16_TARGET void pack_across(Matrix source, int64_t panel, Pair* to) {
 }
 
 /// For `source` [rows, depth] with adjacent columns: pair p of row r goes to
-/// `to[r * kMostPairs + p]`.
+/// `to[r * kMaxPairs + p]`.
 BF16_TARGET void pack_along(Matrix source, Pair* to) {
   for (int64_t r = 0; r < source.rows; ++r) {
     for (int64_t c = 0; c < source.columns; c += 2 * kLanes) {
       __builtin_prefetch(source.row(r + 2) + c);
       __builtin_prefetch(source.row(r + 2) + c + kLanes);
-      _mm512_store_si512(to + r * kMostPairs + c / 2,
+      _mm512_store_si512(to + r * kMaxPairs + c / 2,
                          pairs_along(source.row(r) + c, source.columns - c));
     }
   }
@@ -183,7 +183,7 @@ void run_block(const Packed& packed, int64_t pairs, Matrix out, const Start& sta
 void multiply_bf16(Matrix a, Matrix b, Matrix out, const Share& share, const Epilogue& epilogue) {
   thread_local const auto packed = std::make_unique<Packed>();
   const int64_t depth = a.columns;
-  const int64_t step = 2 * parts_of(parts_of(depth, 2), parts_of(depth, 2 * kMostPairs));
+  const int64_t step = 2 * parts_of(parts_of(depth, 2), parts_of(depth, 2 * kMaxPairs));
   for (int64_t column = share.first_column; column < share.end_column; column += kBlockColumns) {
     const int64_t columns = std::min(kBlockColumns, share.end_column - column);
     for (int64_t first = 0; first < depth; first += step) {
@@ -202,7 +202,7 @@ void multiply_bf16(Matrix a, Matrix b, Matrix out, const Share& share, const Epi
         };
         if (left.column_stride == 1) {
           pack_along(left, packed->a.data());
-          run_block<kMostPairs, 1>(*packed, parts_of(left.columns, 2), block, start_of);
+          run_block<kMaxPairs, 1>(*packed, parts_of(left.columns, 2), block, start_of);
         } else {
           pack_across(left.transposed(), kBlockRows, packed->a.data());
           run_block<1, kBlockRows>(*packed, parts_of(left.columns, 2), block, start_of);

@@ -21,7 +21,7 @@ Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activa
 Tensor sparse_conv(const Tensor& x, const Tensor& weight, const KernelMap& map);
 
 /// The kernel keeps the n x n attention weights. Longer sequences go to ATen, which does not.
-inline constexpr int64_t kMostAttentionTokens = 256;
+inline constexpr int64_t kMaxAttentionTokens = 256;
 Tensor attention(const Tensor& qkv, int64_t heads, int64_t first_query);
 
 }  // namespace pointveil::nn::cpu

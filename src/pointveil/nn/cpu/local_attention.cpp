@@ -228,8 +228,8 @@ void run_forward(const LocalProblem& problem, const Tensor& out) {
 /// Queries share supports and table rows, so each thread sums those gradients for itself.
 LocalKernel::Operands run_backward(const LocalProblem& problem, const LocalKernel::Operands& in,
                                    const Tensor& of_out, const Tensor& of_logits) {
-  constexpr int64_t kMostShares = 8;  // each has a copy of the supports' gradients
-  const int64_t shares = std::min<int64_t>(kMostShares, at::get_num_threads());
+  constexpr int64_t kMaxShares = 8;  // each has a copy of the supports' gradients
+  const int64_t shares = std::min<int64_t>(kMaxShares, at::get_num_threads());
   const auto for_each_share = [&](const Tensor& like) {
     return at::zeros({shares, like.numel()}, at::kFloat).unflatten(1, like.sizes());
   };

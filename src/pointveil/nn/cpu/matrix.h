@@ -25,7 +25,7 @@ struct Matrix {
 };
 
 /// One head of one sample. Each view's columns are adjacent.
-struct Head {
+struct HeadView {
   Matrix queries, keys, values;
 };
 

@@ -144,11 +144,11 @@ bool has_native_bf16() { return has_isa(dnnl::cpu_isa::avx512_core_bf16); }
 int64_t multiply_adds_so_far() { return multiply_adds; }
 
 Tensor product(const Tensor& a, const Tensor& b, Precision precision, const Epilogue& epilogue) {
-  constexpr int64_t kLeastSideForTiles = 256;  // AMX repays oneDNN's compiling on large ones
+  constexpr int64_t kMinSideForTiles = 256;  // AMX repays oneDNN's compiling on large ones
   Tensor out = at::empty({a.size(0), b.size(1)}, at::kFloat);
   multiply_adds += out.numel() * a.size(1);
   const bool suits_tiles = has_isa(dnnl::cpu_isa::avx512_core_amx) &&
-                           std::min({a.size(0), a.size(1), b.size(1)}) >= kLeastSideForTiles;
+                           std::min({a.size(0), a.size(1), b.size(1)}) >= kMinSideForTiles;
   if (precision == Precision::kBf16 && has_native_bf16() && !suits_tiles) {
     multiply_on_threads(matrix_of(a), matrix_of(b), out, epilogue);
   } else {

@@ -121,11 +121,11 @@ HWY_EXPORT(pick_in_whole);
 HWY_EXPORT(pick_in_tree);
 
 Tensor farthest_points(const Tensor& xyz, int64_t count) {
-  constexpr int64_t kFewestPointsForTree = 6000;
-  constexpr int64_t kFewestPicksForTree = 200;
+  constexpr int64_t kMinPointsForTree = 6000;
+  constexpr int64_t kMinPicksForTree = 200;
   constexpr int64_t kLeafSize = 256;
   Tensor rows = at::zeros({count}, at::kLong);
-  if (xyz.size(0) >= kFewestPointsForTree && count >= kFewestPicksForTree) {
+  if (xyz.size(0) >= kMinPointsForTree && count >= kMinPicksForTree) {
     HWY_DYNAMIC_DISPATCH(pick_in_tree)(PointTree(elements<float>(xyz), kLeafSize),
                                        elements<int64_t>(rows));
   } else {

@@ -85,7 +85,7 @@ class Grid {
     corner_ = bounds.min;
     side_ = radius * 1.001;
     for (size_t axis = 0; axis < 3; ++axis)
-      side_ = std::max(side_, (bounds.max[axis] - corner_[axis]) / (kMostVoxels - 8));
+      side_ = std::max(side_, (bounds.max[axis] - corner_[axis]) / (kMaxVoxels - 8));
 
     const float* const points = xyz.data_ptr<float>();
     std::vector<std::pair<int64_t, int64_t>> order;
@@ -130,7 +130,7 @@ class Grid {
   int64_t key_of(const float* point) const {
     const auto along = [&](size_t axis) {
       return static_cast<int64_t>(
-          std::clamp((point[axis] - corner_[axis]) / side_ + 3, 1.0, kMostVoxels - 2.0));
+          std::clamp((point[axis] - corner_[axis]) / side_ + 3, 1.0, kMaxVoxels - 2.0));
     };
     return voxel_key(along(0), along(1), along(2));
   }

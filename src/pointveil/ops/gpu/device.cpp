@@ -10,10 +10,11 @@
 
 namespace pointveil::ops::gpu {
 
-std::optional<at::Device> device_for(int64_t seat) {
+std::optional<at::Device> device_for(int64_t local_rank) {
   const int64_t count = at::accelerator::deviceCount();
   if (count == 0) return std::nullopt;
-  return at::Device(at::getAccelerator().value(), static_cast<c10::DeviceIndex>(seat % count));
+  return at::Device(at::getAccelerator().value(),
+                    static_cast<c10::DeviceIndex>(local_rank % count));
 }
 
 #if POINTVEIL_CUDA

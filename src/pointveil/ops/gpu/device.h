@@ -11,7 +11,7 @@ namespace pointveil::ops::gpu {
 inline constexpr bool kHasCuda = POINTVEIL_CUDA != 0;
 
 /// The GPU for the rank with this number on its machine, if LibTorch sees any.
-std::optional<at::Device> device_for(int64_t seat);
+std::optional<at::Device> device_for(int64_t local_rank);
 
 bool multiplies_bf16(at::Device device);
 

@@ -30,9 +30,9 @@ Classification::Classification(const std::shared_ptr<Encoder>& encoder,
                                ClassificationOptions options)
     : Task(encoder),
       options_(std::move(options)),
-      head_(add<nn::Head>("head", 2 * encoder->width() + (options_.size ? kSizeWidth : 0),
-                          options_.hidden, std::ssize(options_.classes), options_.dropout,
-                          options_.hidden.size())) {
+      head_(add<nn::MlpHead>("head", 2 * encoder->width() + (options_.size ? kSizeWidth : 0),
+                             options_.hidden, std::ssize(options_.classes), options_.dropout,
+                             options_.hidden.size())) {
   if (options_.classes.size() < 2) throw UsageError("task.classes must have at least two codes");
   if (options_.size)
     size_ = &add<nn::Mlp>("size", kSizeFeatures, kSizeWidth, kSizeWidth, nn::Init::kXavier);
@@ -42,7 +42,7 @@ Classification::Classification(const std::shared_ptr<Encoder>& encoder,
   }
 }
 
-void Classification::draw(Random& random) {
+void Classification::reset_parameters(Random& random) {
   if (!class_token_.value.defined()) return;
   class_token_.value.normal_(0, 0.02, random.generator());
   class_token_.position.normal_(0, 0.02, random.generator());

@@ -40,12 +40,12 @@ class Classification : public Task {
 
  private:
   Tensor size_features(const Tensor& radii) const;
-  void draw(Random& random) override;
+  void reset_parameters(Random& random) override;
 
   ClassificationOptions options_;
   ClassToken class_token_;
   nn::Mlp* size_ = nullptr;
-  nn::Head& head_;
+  nn::MlpHead& head_;
 };
 
 /// Each row's cross-entropy, [B], when the true class has 1 - `smoothing` of the truth and the

@@ -59,7 +59,7 @@ std::vector<Picture> detection_pictures(const Tensor& xyz, const Detections& tru
     }
     return picture;
   };
-  return {draw("Truth", truth), draw("Prediction", found.select(found.scores >= kLeastScoreShown))};
+  return {draw("Truth", truth), draw("Prediction", found.select(found.scores >= kDefaultMinScore))};
 }
 
 }  // namespace pointveil

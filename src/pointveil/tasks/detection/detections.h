@@ -24,7 +24,7 @@ struct Detections {
 };
 
 /// Boxes with a lower score are not shown, or written unless the user asks.
-inline constexpr double kLeastScoreShown = 0.3;
+inline constexpr double kDefaultMinScore = 0.3;
 
 /// The points with the true boxes, beside the points with those that were found.
 std::vector<Picture> detection_pictures(const Tensor& xyz, const Detections& truth,

@@ -53,8 +53,8 @@ void Detector::ask_about(Sample& sample, const Tensor& places) const {
                                            {radius, 10 * radius, {kContextBins}}));
 }
 
-Answer Detector::surroundings(const Batch& batch) const {
-  Answer answer = encoder().encode(batch).around(ops::Scenes::in(batch, "places"));
+QueryFeatures Detector::surroundings(const Batch& batch) const {
+  QueryFeatures answer = encoder().encode(batch).around(ops::Scenes::in(batch, "places"));
   if (options_.context > 0)
     answer.features =
         at::cat({answer.features, batch.packed("context").type_as(answer.features)}, 1);

@@ -52,7 +52,7 @@ class Detector : public Task {
   void ask_about(Sample& sample, const Tensor& places) const;
 
   /// The encoder's answer at those places, with their context: [all Q, surroundings_width].
-  Answer surroundings(const Batch& batch) const;
+  QueryFeatures surroundings(const Batch& batch) const;
   int64_t surroundings_width() const;
 
   /// [classes, 3], in units.

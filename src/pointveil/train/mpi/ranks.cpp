@@ -62,7 +62,7 @@ class MpiRanks final : public Collective {
 };
 
 /// However the launcher bound the ranks, each core is shared among those that may run on it.
-Seat seat_on_machine() {
+LocalRank seat_on_machine() {
   MPI_Comm machine = MPI_COMM_NULL;
   POINTVEIL_LOADED(MPI_Comm_split_type)(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
                                         &machine);

@@ -66,14 +66,14 @@ BoxCoder::Errors BoxCoder::errors(const Tensor& outputs, const Tensor& places, c
 }
 
 Tensor BoxCoder::boxes(const Tensor& outputs, const Tensor& places) const {
-  constexpr double kLeastSize = 1e-3;
+  constexpr double kMinSize = 1e-3;
   const std::vector<Tensor> parts = split(outputs);
   Tensor sizes = parts[3];
   if (by_template_) {
     const Tensor choice = parts[2].argmax(-1);
     sizes = gather_rows(templates_.type_as(sizes), choice) * (1 + chosen(parts[3], choice, 3));
   }
-  return boxes_of(places + parts[0], sizes.clamp_min(kLeastSize), headings_.decode(parts[1]));
+  return boxes_of(places + parts[0], sizes.clamp_min(kMinSize), headings_.decode(parts[1]));
 }
 
 }  // namespace pointveil

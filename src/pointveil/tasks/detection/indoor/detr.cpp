@@ -48,7 +48,7 @@ nn::Branch& Detr::add_head(const std::string& name, int64_t outputs) {
                          options_.head_dropout);
 }
 
-void Detr::draw(Random& random) { frequencies_.normal_(0, 1, random.generator()); }
+void Detr::reset_parameters(Random& random) { frequencies_.normal_(0, 1, random.generator()); }
 
 Detr::Output Detr::forward(const Batch& batch, const Tensor& keypoints,
                            const Tensor& features) const {
@@ -107,8 +107,7 @@ Losses Detr::head_losses(const Batch& batch, const Keypoints& keypoints,
   // Each loss is the sum over the layers of a mean, which is so many times the mean over all.
   const auto layers = static_cast<double>(layers_.size());
   const Tensor weights = at::where(matched, 1, options_.no_object);
-  const Tensor surprise =
-      cross_entropy(out.logits, all_classes.masked_fill(~matched, class_count()));
+  const Tensor nll = cross_entropy(out.logits, all_classes.masked_fill(~matched, class_count()));
 
   const auto pairs = [&](const Tensor& values) { return values.index({matched}); };
   const Tensor found = pairs(out.boxes);
@@ -116,7 +115,7 @@ Losses Detr::head_losses(const Batch& batch, const Keypoints& keypoints,
   const Tensor extents = pairs(out.extents.expand_as(centres_of(out.boxes)));
   const auto scaled_l1 = [&](const Tensor& error) { return (error / extents).abs().sum(1); };
   const HeadingBins::Errors heading = bins_.errors(pairs(out.headings), yaws_of(truth));
-  return {{"class", mean_of(surprise, weights, layers)},
+  return {{"class", mean_of(nll, weights, layers)},
           {"centre", mean_of(scaled_l1(centres_of(found) - centres_of(truth)), 5 * layers)},
           {"size", mean_of(scaled_l1(sizes_of(found) - sizes_of(truth)), layers)},
           {"giou", mean_of(1 - ops::paired_gious(found, truth), layers)},

@@ -44,7 +44,7 @@ class Detr : public IndoorDetector {
                      const Tensor& features) const override;
   Proposals decode(const Batch& batch, const Keypoints& keypoints,
                    const Tensor& features) const override;
-  void draw(Random& random) override;
+  void reset_parameters(Random& random) override;
   nn::Branch& add_head(const std::string& name, int64_t outputs);
 
   DetrOptions options_;

@@ -9,27 +9,28 @@ namespace pointveil {
 
 /// Deep supervision: after each round of attention, the levels' answers must already tell whether
 /// a keypoint is on an object, and where that object's centre is.
-class IndoorDetector::TapHeads : public nn::Module {
+class IndoorDetector::AuxHeads : public nn::Module {
  public:
-  TapHeads(const Encoder& encoder, int64_t width)
-      : rounds_(encoder.tap_rounds()),
+  AuxHeads(const Encoder& encoder, int64_t width)
+      : rounds_(encoder.aux_rounds()),
         vote_(add<nn::Branch>("vote", encoder.query_width(), std::vector{width, width}, 3)),
         member_(add<nn::Branch>("member", encoder.query_width(), std::vector{width, width}, 1)) {
-    for (const int64_t tap : encoder.tap_widths()) {
+    for (const int64_t aux : encoder.aux_widths()) {
       const size_t i = projections_.size();
       projections_.emplace_back(
-          &add<nn::Linear>(fmt::format("project.{}", i), tap, tap, nn::Init::kFanIn),
-          &add<nn::LayerNorm>(fmt::format("norm.{}", i), tap));
+          &add<nn::Linear>(fmt::format("project.{}", i), aux, aux, nn::Init::kFanIn),
+          &add<nn::LayerNorm>(fmt::format("norm.{}", i), aux));
     }
   }
 
-  Losses losses(const std::vector<Tensor>& taps, const Keypoints& keypoints, double weight) const {
+  Losses losses(const std::vector<Tensor>& aux_features, const Keypoints& keypoints,
+                double weight) const {
     const double share = weight / static_cast<double>(rounds_);
     Losses all;
     for (size_t round = 0; round < rounds_; ++round) {
       std::vector<Tensor> levels;
-      for (size_t i = round; i < taps.size(); i += rounds_)
-        levels.push_back((*projections_[i].second)((*projections_[i].first)(taps[i])));
+      for (size_t i = round; i < aux_features.size(); i += rounds_)
+        levels.push_back((*projections_[i].second)((*projections_[i].first)(aux_features[i])));
       const Tensor x = at::cat(levels, 1).unflatten(0, keypoints.owners.sizes());
       const Tensor membership = logistic_loss(member_(x).squeeze(2), keypoints.owners >= 0);
       add_stage(all, {{"auxiliary_vote", keypoints.vote_loss(vote_(x), share)},
@@ -66,13 +67,13 @@ IndoorDetector::IndoorDetector(const EncoderMaker& make_encoder, const IndoorOpt
     : Detector(make_encoder, options, input),
       options_(options),
       merge_(add<nn::NormedMlp>("merge", surroundings_width(), options.merge)) {
-  if (options.auxiliary > 0 && !encoder().tap_widths().empty())
-    tap_heads_ = &add<TapHeads>("taps", encoder(), options.auxiliary_width);
+  if (options.auxiliary > 0 && !encoder().aux_widths().empty())
+    aux_heads_ = &add<AuxHeads>("taps", encoder(), options.auxiliary_width);
   if (options.hints > 0)
     hint_ = &add<nn::Linear>("hint", options.merge.back(), 2 + class_count(), nn::Init::kFanIn);
 }
 
-double IndoorDetector::rate_share(const std::string& path) const {
+double IndoorDetector::learning_rate_scale(const std::string& path) const {
   const bool attends = path.starts_with("encoder.q_nets.") || path.starts_with("decoder.");
   return attends ? options_.attention_rate : 1;
 }
@@ -97,18 +98,18 @@ Losses IndoorDetector::hint_losses(const Batch& batch, const Keypoints& keypoint
 
 Losses IndoorDetector::losses(const Batch& batch) {
   const Keypoints keypoints = Keypoints::in(batch);
-  const Answer answer = surroundings(batch);
+  const QueryFeatures answer = surroundings(batch);
   const Tensor features = merge_(answer.features).unflatten(0, {batch.size(), -1});
   Losses all = head_losses(batch, keypoints, features);
   for (const char* name : {"class", "heading_bin"}) all.at(name).weight *= options_.choices;
   if (hint_ != nullptr) all.merge(hint_losses(batch, keypoints, features));
-  if (tap_heads_ != nullptr)
-    all.merge(tap_heads_->losses(answer.taps, keypoints, options_.auxiliary));
+  if (aux_heads_ != nullptr)
+    all.merge(aux_heads_->losses(answer.aux_features, keypoints, options_.auxiliary));
   return all;
 }
 
 std::vector<Detections> IndoorDetector::find(const Batch& batch) const {
-  constexpr int64_t kFewestPoints = 5;
+  constexpr int64_t kMinPoints = 5;
   const Keypoints keypoints = Keypoints::in(batch);
   const Tensor features = merge_(surroundings(batch).features);
   const auto [boxes, objectness, chances] =
@@ -122,7 +123,7 @@ std::vector<Detections> IndoorDetector::find(const Batch& batch) const {
                            chances[i] * objectness[i].unsqueeze(1)};
     const Detections likely = found.select(found.scores > options_.least_score);
     const Tensor held = ops::points_in_boxes(rows_of_sample(batch, "points", i), likely.boxes);
-    all.push_back(without_repeats(likely.select(held.sum(1) >= kFewestPoints)));
+    all.push_back(without_repeats(likely.select(held.sum(1) >= kMinPoints)));
   }
   return all;
 }

@@ -36,7 +36,7 @@ class IndoorDetector : public Detector {
 
   Losses losses(const Batch& batch) final;
   Detections without_repeats(const Detections& found) const final;
-  double rate_share(const std::string& path) const final;
+  double learning_rate_scale(const std::string& path) const final;
 
  protected:
   struct Proposals {
@@ -64,7 +64,7 @@ class IndoorDetector : public Detector {
   static Tensor boxes_by_scene(const Batch& batch);
 
  private:
-  class TapHeads;
+  class AuxHeads;
 
   Losses hint_losses(const Batch& batch, const Keypoints& keypoints, const Tensor& features) const;
   void prepare_head(Sample& sample, const transforms::Framed& scene) const final;
@@ -72,7 +72,7 @@ class IndoorDetector : public Detector {
 
   IndoorOptions options_;
   nn::NormedMlp& merge_;
-  TapHeads* tap_heads_ = nullptr;
+  AuxHeads* aux_heads_ = nullptr;
   nn::Linear* hint_ = nullptr;
 };
 

@@ -78,7 +78,7 @@ CenterPoint::CenterPoint(const EncoderMaker& make_encoder, const CenterPointOpti
   }
 }
 
-void CenterPoint::draw(Random& random) {
+void CenterPoint::reset_parameters(Random& random) {
   const double kaiming = std::sqrt(2 / static_cast<double>(kPlanePlaces * options_.width));
   for (const auto& [path, values] : weights()) {
     if (path == "heat.out.bias") values.fill_(-2.19);
@@ -98,7 +98,7 @@ CenterPoint::Output CenterPoint::forward(const Batch& batch) const {
 }
 
 void CenterPoint::prepare_targets(Sample& sample, const BevMap& map) const {
-  constexpr double kMostRadius = 256;
+  constexpr double kMaxRadius = 256;
   const auto keys = elements<int64_t>(map.keys);
   const auto corners = map.corners.accessor<float, 2>();
   const Tensor first = ops::voxel_coordinates(map.keys.slice(0, 0, 1));
@@ -107,7 +107,7 @@ void CenterPoint::prepare_targets(Sample& sample, const BevMap& map) const {
   const Tensor heat = at::zeros({map.size(), class_count()});
   std::vector<int64_t> peaks;
   std::vector<double> targets;
-  for (int64_t i = 0; const Box& box : as_boxes(sample.cloud.boxes.slice(0, 0, kMostBoxes))) {
+  for (int64_t i = 0; const Box& box : as_boxes(sample.cloud.boxes.slice(0, 0, kMaxBoxes))) {
     const Tensor own_heat = heat.select(1, classes[i++]);
     const auto cell_along = [&](int64_t axis) {
       const double cells = std::floor((box.centre[axis] - corners[0][axis]) / map.cell);
@@ -117,7 +117,7 @@ void CenterPoint::prepare_targets(Sample& sample, const BevMap& map) const {
     const int64_t y = cell_along(1);
     if (row_at(keys, x, y) < 0) continue;  // no point is near it
     const double radius =
-        std::min(kMostRadius, peak_radius(box.size[0] / map.cell, box.size[1] / map.cell));
+        std::min(kMaxRadius, peak_radius(box.size[0] / map.cell, box.size[1] / map.cell));
     draw_peak(own_heat, keys, x, y, std::max(options_.least_radius, static_cast<int64_t>(radius)));
     for (int64_t dx = -options_.spread; dx <= options_.spread; ++dx) {
       for (int64_t dy = -options_.spread; dy <= options_.spread; ++dy) {
@@ -155,7 +155,7 @@ std::vector<Detections> CenterPoint::find(const Batch& batch) const {
   std::vector<Detections> all;
   for (int64_t i = 0; i < batch.size(); ++i) {
     const Tensor scores = cells.of(i, out.heat).sigmoid().flatten();
-    const Tensor best = surest(scores, kMostBoxes);
+    const Tensor best = surest(scores, kMaxBoxes);
     const Tensor rows = cells.start(i) + best.floor_divide(class_count());
     const Tensor values = gather_rows(out.boxes, rows);
     const Tensor centres = gather_rows(cells.xyz, rows) +

@@ -37,7 +37,7 @@ class CenterPoint : public OutdoorDetector {
   Output forward(const Batch& batch) const;
   void prepare_targets(Sample& sample, const BevMap& map) const override;
   std::vector<Detections> find(const Batch& batch) const override;
-  void draw(Random& random) override;
+  void reset_parameters(Random& random) override;
 
   CenterPointOptions options_;
   nn::ConvUnit& shared_;

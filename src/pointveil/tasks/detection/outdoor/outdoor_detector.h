@@ -30,7 +30,7 @@ class OutdoorDetector : public Detector {
   Detections without_repeats(const Detections& found) const final;
 
  protected:
-  static constexpr int64_t kMostBoxes = 500;
+  static constexpr int64_t kMaxBoxes = 500;
 
   /// Adds the targets of the sample's boxes.
   virtual void prepare_targets(Sample& sample, const BevMap& map) const = 0;

@@ -38,7 +38,7 @@ Second::Second(const EncoderMaker& make_encoder, const SecondOptions& options,
   }
 }
 
-void Second::draw(Random& random) {
+void Second::reset_parameters(Random& random) {
   class_.bias.fill_(-std::log(99));
   box_.weight.normal_(0, 0.001, random.generator());
 }
@@ -121,14 +121,14 @@ Losses Second::losses(const Batch& batch) {
 }
 
 std::vector<Detections> Second::find(const Batch& batch) const {
-  constexpr int64_t kMostCandidates = 4096;
+  constexpr int64_t kMaxCandidates = 4096;
   const auto cells = ops::Scenes::in(batch, "cells");
   const Tensor all_maps = map_features(batch, BevBatch(batch));
   std::vector<Detections> all;
   for (int64_t i = 0; i < batch.size(); ++i) {
     const Tensor map = cells.of(i, all_maps);
     const auto [scores, classes] = class_(map).view({-1, class_count()}).sigmoid().max(1);
-    const Tensor rows = surest(scores, kMostCandidates);
+    const Tensor rows = surest(scores, kMaxCandidates);
     const auto best = [&](const Tensor& values, int64_t width) {
       return gather_rows(values.view({-1, width}), rows);
     };
@@ -136,7 +136,7 @@ std::vector<Detections> Second::find(const Batch& batch) const {
                                         best(direction_(map), 2).argmax(1));
     const Detections found = without_repeats(Detections::of(
         boxes, gather_rows(classes, rows), gather_rows(scores, rows), class_count()));
-    all.push_back(found.select(at::arange(std::min(kMostBoxes, found.scores.size(0)))));
+    all.push_back(found.select(at::arange(std::min(kMaxBoxes, found.scores.size(0)))));
   }
   return all;
 }

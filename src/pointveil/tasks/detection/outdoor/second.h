@@ -32,7 +32,7 @@ class Second : public OutdoorDetector {
   AnchorMatch match_of(int64_t row) const;
   void prepare_targets(Sample& sample, const BevMap& map) const override;
   std::vector<Detections> find(const Batch& batch) const override;
-  void draw(Random& random) override;
+  void reset_parameters(Random& random) override;
 
   SecondOptions options_;
   nn::Linear& class_;

@@ -1,0 +1,33 @@
+#include "pointveil/config/migration.h"
+
+namespace pointveil {
+
+bool turns_glb(const Config& config) {
+  // A model of scenes needs z up whatever it was trained on, as it measures heights along z.
+  return config.format > 1 || config.method().takes_scenes();
+}
+
+double usual_roughness(double spacing) {
+  constexpr double kMinAirborneSpacing = 0.25;
+  return spacing < kMinAirborneSpacing ? 0 : 0.03 * spacing;
+}
+
+void continue_as(const Config& stored, const RecipeChoice& recipe, Config& wanted) {
+  if (stored.format > 1) return;
+  wanted.format = stored.format;
+  const auto keep_stored = [&](const std::string& section, const std::string& key) {
+    const auto sets_it = [&](const std::string& change) {
+      return change.starts_with(fmt::format("{}.{}=", section, key));
+    };
+    Json& settings = wanted.settings[section];
+    if (settings.contains(key) && std::ranges::none_of(recipe.overrides, sets_it))
+      settings[key] = stored.settings[section].value(key, settings[key]);
+  };
+  for (const char* key : {"slope", "low_noise", "min_density"}) keep_stored("input", key);
+  if (wanted.settings["input"].value("voxel", 1.0) == 0) keep_stored("input", "voxel");
+  if (wanted.recipe.starts_with("segment-small") && !recipe.steps && !recipe.epochs &&
+      stored.settings["train"]["length"] == 2000)
+    keep_stored("train", "length");
+}
+
+}  // namespace pointveil

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "pointveil/config/recipe.h"
+#include "pointveil/config/run_config.h"
+
+// What runs of an earlier format mean today. A run keeps its format when it is resumed.
+//
+// Format 1 read GLB files with their axes as stored, had no augmentation for slope, low noise or
+// density, and trained the small segmentation recipes for 2,000 steps. Of its training scans it
+// recorded only their spacing, which it estimated in another way.
+
+namespace pointveil {
+
+/// Whether the run takes +Y for the up axis of a GLB file.
+bool turns_glb(const Config& config);
+
+/// For a run that did not record it: the roughness that airborne scans with this spacing usually
+/// have. For denser ones it differs too much between sensors, and is 0 for unknown.
+double usual_roughness(double spacing);
+
+/// Gives `wanted` the defaults that `stored` began with, so that repeating a run's first command
+/// resumes it. What the user changed in `recipe` stays.
+void continue_as(const Config& stored, const RecipeChoice& recipe, Config& wanted);
+
+}  // namespace pointveil

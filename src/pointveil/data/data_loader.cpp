@@ -1,0 +1,59 @@
+#include "pointveil/data/data_loader.h"
+
+#include <ATen/Parallel.h>
+
+#include "pointveil/core/context.h"
+#include "pointveil/core/error.h"
+#include "pointveil/core/threads.h"
+
+namespace pointveil::data {
+
+DataLoader::DataLoader(const Sampler& stream, Sampler::Prepare prepare, int64_t first, int64_t end)
+    : stream_(stream),
+      prepare_(std::move(prepare)),
+      next_to_make_(first),
+      end_(end),
+      coming_(start_more()) {}
+
+Batch DataLoader::next() {
+  if (ready_.empty()) {
+    ready_ = coming_.get();
+    coming_ = start_more();
+  }
+  if (ready_.empty()) throw Error("the loader has no batch left");
+  Batch batch = std::move(ready_.front());
+  ready_.pop_front();
+  return batch;
+}
+
+std::future<std::deque<Batch>> DataLoader::start_more() {
+  constexpr int64_t kSamplesForEachThread = 3;  // so that they end at about the same time
+  const int64_t in_a_batch = stream_.batch / (stream_.ranks * stream_.parts);
+  const int64_t count =
+      (kSamplesForEachThread * at::get_num_threads() + in_a_batch - 1) / in_a_batch;
+  const int64_t first = std::exchange(next_to_make_, std::min(end_, next_to_make_ + count));
+  return std::async(context().device.is_cpu() ? std::launch::deferred : std::launch::async,
+                    [this, first, end = next_to_make_, callers = context()] {
+                      const ContextScope scope(callers);
+                      return make(first, end);
+                    });
+}
+
+std::deque<Batch> DataLoader::make(int64_t first, int64_t end) const {
+  std::vector<Sampler::Draw> draws;
+  std::vector<size_t> starts{0};
+  for (int64_t index = first; index < end; ++index) {
+    std::ranges::copy(stream_.draws(index), std::back_inserter(draws));
+    starts.push_back(draws.size());
+  }
+  std::vector samples(draws.size(), Sample(PointCloud()));
+  share_out(std::ssize(draws),
+            [&](int64_t i) { samples[i] = prepare_(draws[i].item, draws[i].random); });
+
+  std::deque<Batch> batches;
+  for (size_t i = 1; i < starts.size(); ++i)
+    batches.emplace_back(std::span(samples).subspan(starts[i - 1], starts[i] - starts[i - 1]));
+  return batches;
+}
+
+}  // namespace pointveil::data

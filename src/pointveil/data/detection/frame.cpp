@@ -1,0 +1,102 @@
+#include "pointveil/data/detection/frame.h"
+
+#include "pointveil/core/hash.h"
+#include "pointveil/data/scenes/scene_builder.h"
+
+namespace pointveil::data {
+
+Frame Frame::loaded() const {
+  Frame whole = *this;
+  if (scan.store == nullptr) whole.scan = about(scan.path, read_again);
+  whole.scan.ranks = std::make_shared<IntensityRanks>(whole.scan.summary.intensities.get());
+  return whole;
+}
+
+void Frame::for_each(const Area& area,
+                     const std::function<void(const io::ScanPoint&)>& visit) const {
+  const auto& [objects, camera, alignment] = annotation;
+  scan.store->for_each_leaf(alignment ? Area::everywhere() : area, [&](PointStore::Points leaf) {
+    for (io::ScanPoint point : leaf) {
+      if (alignment) point.xyz = alignment->apply(point.xyz);
+      if (area.holds(point.xyz) && part.holds(point.xyz) && (!camera || camera->sees(point.xyz)))
+        visit(point);
+    }
+  });
+}
+
+std::optional<Bounds> Frame::bounds() const {
+  std::optional<Bounds> found;
+  for_each(part, [&](const io::ScanPoint& point) {
+    if (!found) found = {point.xyz, point.xyz};
+    found->include({point.xyz, point.xyz});
+  });
+  scan.store->release();
+  return found;
+}
+
+void Frame::count_points() {
+  std::vector<Object>& all = annotation.objects.value();
+  if (has_owners) {
+    for (int64_t row = 0; Object& object : all) {
+      const auto counted = scan.summary.codes.find(row++);
+      object.points = counted == scan.summary.codes.end() ? 0 : counted->second;
+    }
+  }
+  for (Object& object : all) {
+    if (object.points > 0) continue;
+    object.points = 0;
+    for_each(area_under(object.box),
+             [&, holds = object.box.interior()](const io::ScanPoint& point) {
+               object.points += holds(point.xyz) ? 1 : 0;
+             });
+  }
+  scan.store->release();
+}
+
+PointCloud Frame::cloud(const Area& area, const Vec3& origin, int64_t most,
+                        const std::function<bool(const Vec3&)>& wanted) const {
+  constexpr int64_t kSpare = 8;  // what is counted near the area may be far more than is in it
+  const uint64_t one_in =
+      annotation.alignment ? 1 : 1 + scan.store->count_near(area) / (kSpare * most);
+  SceneBuilder builder(origin);
+  std::vector<float> echoes;
+  std::vector<int64_t> owners;
+  const int64_t objects = annotation.objects ? std::ssize(*annotation.objects) : 0;
+  for_each(area, [&](const io::ScanPoint& point) {
+    if ((one_in > 1 && scramble(point.row) % one_in != 0) || (wanted && !wanted(point.xyz))) return;
+    builder.add(scan, point);
+    echoes.insert(echoes.end(), {point.intensity, point.elongation});
+    if (has_owners) owners.push_back(point.code >= 0 && point.code < objects ? point.code : -1);
+  });
+  scan.store->release();
+  PointCloud points = builder.finish({});
+  points.fields["echo"] = at::tensor(echoes).view({-1, 2});
+  if (has_owners) points.fields["owner"] = at::tensor(owners, at::kLong);
+  return points;
+}
+
+Box Frame::in_file(const Box& box) const {
+  Box own = annotation.alignment.value_or(Alignment()).undo(box);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    own.centre[axis] /= scan.summary.scales[axis];
+    own.size[axis] /= scan.summary.scales[axis];
+  }
+  return scan.summary.up.to_file(own);
+}
+
+uint64_t Frame::content_hash() const {
+  uint64_t hash = hash_combine(scan.summary.content_hash, scan.summary.placed_hash);
+  for (const Object& object : objects()) {
+    hash = hash_combine(hash, hash_bytes(std::as_bytes(std::span(&object.box, 1))));
+    hash = hash_combine(hash, hash_text(object.label) + (object.neutral ? 1 : 0));
+  }
+  return hash;
+}
+
+Area area_under(const Box& box) {
+  Bounds bounds{box.centre, box.centre};
+  for (const Vec3& corner : box.corners()) bounds.include({corner, corner});
+  return Area::of(bounds);
+}
+
+}  // namespace pointveil::data

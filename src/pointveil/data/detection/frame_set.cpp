@@ -1,0 +1,97 @@
+#include "pointveil/data/detection/frame_set.h"
+
+#include "pointveil/core/text.h"
+#include "pointveil/core/threads.h"
+#include "pointveil/data/index/folder_class_names.h"
+#include "pointveil/data/read_failures.h"
+
+namespace pointveil::data {
+namespace {
+
+ReadOptions for_boxes(ReadOptions reading) {
+  reading.boxes = true;
+  return reading;
+}
+
+/// Points' labels are of use only where they name their boxes.
+ReadOptions for_points(const DatasetIndex& index, const ReadOptions& given, bool with_objects) {
+  ReadOptions reading = for_boxes(given);
+  reading.ignore_labels =
+      !with_objects || std::ranges::none_of(index.entries, [](const FileRecord& entry) {
+        return entry.annotation.has_owners;
+      });
+  return reading;
+}
+
+}  // namespace
+
+FrameSet::FrameSet(const Path& source, const ReadOptions& reading, bool with_objects)
+    : FrameSet(DatasetIndex::of(source, for_boxes(reading)), reading, with_objects) {}
+
+FrameSet::FrameSet(DatasetIndex index, const ReadOptions& reading, bool with_objects)
+    : ScanSet(index, for_points(index, reading, with_objects)), with_objects_(with_objects) {}
+
+std::vector<ScanSource> FrameSet::labelled(Split split) const {
+  if (std::ranges::count(splits(), split) == 0) return {};
+  std::vector<ScanSource> found = sources(split);
+  std::erase_if(found, [](const ScanSource& source) { return !source.annotation.has_objects; });
+  return found;
+}
+
+Frame FrameSet::frame_of(const ScanSource& source, Scan scan, const ClassNames& names,
+                         const Monitor& monitor) const {
+  Frame frame{.scan = std::move(scan),
+              .has_owners = with_objects_ && source.annotation.has_owners,
+              .read_again = [source, how = reading(), &monitor] {
+                return Scan::read(source, how, {}, Scan::Keep::kPoints, monitor);
+              }};
+  if (source.annotation.read) frame.annotation = source.annotation.read(with_objects_);
+  if (!frame.annotation.objects) return frame;
+  for (Object& object : *frame.annotation.objects) {
+    if (const auto code = number_in<int64_t>(object.label)) object.label = name_of(names, *code);
+    object.box = frame.scan.summary.up.to_z_up(object.box);
+    for (size_t axis = 0; axis < 3; ++axis) {
+      object.box.centre[axis] *= frame.scan.summary.scales[axis];
+      object.box.size[axis] *= frame.scan.summary.scales[axis];
+    }
+  }
+  return frame;
+}
+
+std::vector<Frame> FrameSet::read(std::vector<ScanSource> sources, Need need,
+                                  Monitor& monitor) const {
+  constexpr size_t kMaxSweepsKept = 1000;
+  if (sources.size() > kMaxSweepsKept && sources[0].annotation.is_sweep) need = Need::kSurvey;
+  std::vector<ReadResult> attempts = read_each(sources, reading(), {}, need, monitor);
+
+  FolderNames folders(root, box_names());
+  std::vector<const ClassNames*> names;
+  names.reserve(sources.size());
+  for (const ScanSource& source : sources) names.push_back(&folders.of(source.path));
+  std::vector<Frame> frames(sources.size());
+  std::vector<std::string> failures(sources.size());
+  for_each_with_progress(std::ssize(sources), "reading boxes", monitor, [&](int64_t i) {
+    std::optional<Scan>& scan = attempts[i].scan;
+    failures[i] = !scan ? attempts[i].failure : failure_of(sources[i].path, [&] {
+      frames[i] = frame_of(sources[i], *std::move(scan), *names[i], monitor);
+    });
+  });
+  settle_failures(failures, reading().skip_bad, monitor);
+  std::erase_if(frames, [](const Frame& frame) { return !frame.read_again; });
+  return frames;
+}
+
+Frame FrameSet::read_one(const ScanSource& source, const Monitor& monitor) const {
+  Scan scan = Scan::read(source, reading(), {}, Scan::Keep::kPoints, monitor);
+  return frame_of(source, std::move(scan), {}, monitor).loaded();
+}
+
+std::optional<int64_t> code_of_label(const ClassNames& names, const std::string& label) {
+  const std::string wanted = class_key(label);
+  for (const auto& [code, name] : names) {
+    if (class_key(name) == wanted) return code;
+  }
+  return number_in<int64_t>(label);
+}
+
+}  // namespace pointveil::data

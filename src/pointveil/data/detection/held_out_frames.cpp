@@ -1,0 +1,78 @@
+#include "pointveil/data/detection/held_out_frames.h"
+
+#include "pointveil/core/hash.h"
+
+namespace pointveil::data {
+namespace {
+
+constexpr size_t kOneIn = 5;
+
+struct Cut {
+  Area kept = Area::everywhere();
+  Area held = Area::everywhere();
+  uint64_t hash = 0;
+};
+
+/// Across the axis along which its objects spread most, halfway between two of them.
+std::optional<Cut> cut_of(const Frame& frame, int64_t seed) {
+  if (frame.objects().size() < 2) return std::nullopt;
+  std::array<std::vector<double>, 2> places;
+  for (size_t axis = 0; axis < 2; ++axis) {
+    for (const Object& object : frame.objects()) places[axis].push_back(object.box.centre[axis]);
+    std::ranges::sort(places[axis]);
+  }
+  const size_t axis =
+      places[0].back() - places[0].front() >= places[1].back() - places[1].front() ? 0 : 1;
+  const size_t count = std::max<size_t>(1, places[axis].size() / kOneIn);
+  const bool at_start = frame.scan.summary.lot(seed) % 2 == 0;
+  const size_t first_after = at_start ? count : places[axis].size() - count;
+  const double edge = std::midpoint(places[axis][first_after - 1], places[axis][first_after]);
+
+  Cut cut;
+  (at_start ? cut.held : cut.kept).high[axis] = (at_start ? cut.kept : cut.held).low[axis] = edge;
+  cut.hash = hash_combine(frame.scan.summary.placed_hash,
+                          hash_bytes(std::as_bytes(std::span(&cut.held, 1))));
+  return cut;
+}
+
+}  // namespace
+
+std::set<uint64_t> hold_out(std::vector<Frame>& frames, int64_t seed) {
+  std::set<uint64_t> hashes;
+  const auto has_objects = [](const Frame& frame) { return !frame.objects().empty(); };
+  if (frames.size() < kOneIn || std::ranges::count_if(frames, has_objects) < 2) {
+    for (Frame& frame : frames) {
+      const std::optional<Cut> cut = cut_of(frame, seed);
+      if (!cut) continue;
+      frame.part = cut->kept;
+      hashes.insert(cut->hash);
+    }
+    return hashes;
+  }
+  // Of those with objects, and apart of those without. Copies of a scan go together.
+  std::array<std::map<uint64_t, uint64_t>, 2> by_lot;
+  for (const Frame& frame : frames) {
+    const ScanSummary& summary = frame.scan.summary;
+    by_lot[frame.objects().empty() ? 1 : 0][summary.lot(seed)] = summary.geometry_hash;
+  }
+  const size_t all = by_lot[0].size() + by_lot[1].size();
+  const size_t with_objects = std::max<size_t>(1, by_lot[0].size() / kOneIn);
+  for (auto next = by_lot[0].begin(); hashes.size() < with_objects; ++next)
+    hashes.insert(next->second);
+  for (auto next = by_lot[1].begin(); hashes.size() < all / kOneIn && next != by_lot[1].end();
+       ++next)
+    hashes.insert(next->second);
+  std::erase_if(frames, [&](const Frame& frame) {
+    return hashes.contains(frame.scan.summary.geometry_hash);
+  });
+  return hashes;
+}
+
+std::optional<Area> held_out_part(const Frame& frame, const std::set<uint64_t>& hashes,
+                                  int64_t seed) {
+  if (hashes.contains(frame.scan.summary.geometry_hash)) return Area::everywhere();
+  const std::optional<Cut> cut = cut_of(frame, seed);
+  return cut && hashes.contains(cut->hash) ? std::optional(cut->held) : std::nullopt;
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,22 @@
+#include "pointveil/data/index/folder_class_names.h"
+
+#include "pointveil/data/index/folders.h"
+
+namespace pointveil::data {
+
+FolderNames::FolderNames(const Path& root, ClassNames names)
+    : root_(root.empty() ? root : above(root, 0)), by_folder_{{root_, std::move(names)}} {}
+
+const ClassNames& FolderNames::of(const Path& file) {
+  return !root_.empty() && is_within(above(file), root_) ? in(above(file)) : of_root();
+}
+
+const ClassNames& FolderNames::in(const Path& folder) {
+  if (const auto known = by_folder_.find(folder); known != by_folder_.end()) return known->second;
+  ClassNames names = class_names_in(folder);
+  const ClassNames& inherited = in(folder.parent_path());
+  names.insert(inherited.begin(), inherited.end());
+  return by_folder_[folder] = std::move(names);
+}
+
+}  // namespace pointveil::data

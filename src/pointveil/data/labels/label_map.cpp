@@ -1,0 +1,99 @@
+#include "pointveil/data/labels/label_map.h"
+
+#include <set>
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/text.h"
+
+namespace pointveil::data {
+
+Meaning meaning_of_name(const std::string& name) {
+  static const std::set<std::string> unlabelled{"created",
+                                                "createdneverclassified",
+                                                "default",
+                                                "ignore",
+                                                "ignored",
+                                                "neverclassified",
+                                                "none",
+                                                "notclassified",
+                                                "processedbutunclassified",
+                                                "unannotated",
+                                                "unassigned",
+                                                "unclassified",
+                                                "undefined",
+                                                "unknown",
+                                                "unlabeled",
+                                                "unlabelled",
+                                                "void"};
+  static const std::set<std::string> noise{
+      "noise",         "lownoise",         "highnoise", "lowpoint", "lowpoints",
+      "lowpointnoise", "lowpointlownoise", "outlier",   "outliers"};
+  std::string letters = lower_case(name);
+  std::erase_if(letters,
+                [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; });
+  if (noise.contains(letters)) return Meaning::kNoise;
+  return unlabelled.contains(letters) ? Meaning::kUnlabelled : Meaning::kClass;
+}
+
+bool is_no_class_in_las(int64_t code) {
+  return LabelMap().meaning_of(code, {.asprs_codes = true, .has_key_points = true}) !=
+         Meaning::kClass;
+}
+
+Meaning LabelMap::meaning_of(int64_t code, const io::ScanFile::Facts& file) const {
+  if (code < 0) return code == kNoiseCode ? Meaning::kNoise : Meaning::kUnlabelled;
+  if (row_of(code) >= 0) return Meaning::kClass;
+  if (const auto named = names.find(code); named != names.end())
+    return meaning_of_name(named->second);
+  if (!file.asprs_codes) return Meaning::kClass;
+  if (code <= 1 || code == 12 || (code == 8 && file.has_key_points)) return Meaning::kUnlabelled;
+  return code == 7 || code == 18 ? Meaning::kNoise : Meaning::kClass;
+}
+
+int64_t LabelMap::row_of(int64_t code) const {
+  const auto found = std::ranges::find(classes, code);
+  return found == classes.end() ? -1 : found - classes.begin();
+}
+
+std::vector<int64_t> LabelMap::codes_of(const std::vector<std::string>& words,
+                                        std::string_view flag, const CodeMap& merged) const {
+  std::map<std::string, int64_t> by_name;
+  std::vector<std::string> known;
+  for (const auto& [code, name] : names) {
+    const auto first = by_name.emplace(known.emplace_back(class_key(name)), code).first;
+    if (row_of(code) >= 0) first->second = code;
+  }
+
+  const CodeMap gone = merged.of_lost_codes();
+  std::set<int64_t> codes;
+  for (const std::string_view word : words) {
+    if (const int32_t code = number_in<int32_t>(word).value_or(-1); code >= 0) {
+      codes.insert(gone(code));
+    } else if (const auto found = by_name.find(class_key(word)); found != by_name.end()) {
+      codes.insert(gone(found->second));
+    } else {
+      throw UsageError("{}: '{}' is not a class code or name: {}", flag, word,
+                       known.empty() ? "give codes, such as 2,5,6" : suggest(word, known));
+    }
+  }
+  return {codes.begin(), codes.end()};
+}
+
+std::string asprs_name(int64_t code) {
+  static const ClassNames standard{{2, "ground"},
+                                   {3, "low vegetation"},
+                                   {4, "medium vegetation"},
+                                   {5, "high vegetation"},
+                                   {6, "building"},
+                                   {9, "water"},
+                                   {10, "rail"},
+                                   {11, "road surface"},
+                                   {13, "wire guard"},
+                                   {14, "wire conductor"},
+                                   {15, "transmission tower"},
+                                   {16, "wire connector"},
+                                   {17, "bridge deck"}};
+  return name_of(standard, code);
+}
+
+}  // namespace pointveil::data

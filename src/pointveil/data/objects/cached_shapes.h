@@ -1,0 +1,46 @@
+#pragma once
+
+#include "pointveil/data/cache/cache.h"
+#include "pointveil/data/objects/shapes.h"
+
+namespace pointveil::data {
+
+/// The sampled shapes of one file. Their points stay in the cache, and are read from the file again
+/// if they are evicted. Errors give the cause alone.
+class CachedShapes : public std::enable_shared_from_this<CachedShapes> {
+ public:
+  /// What all the files of a job share.
+  struct Job {
+    ReadOptions reading;
+    bool with_parts;
+    Cache cache;
+
+    CacheKey key_of(const FileRecord& entry) const;
+  };
+
+  struct Content {
+    std::vector<Shape> shapes;  ///< without classes
+    std::vector<double> labels;
+    int64_t not_finite = 0;
+  };
+
+  CachedShapes(const FileRecord& entry, std::shared_ptr<Job> job);
+
+  Content read();
+
+ private:
+  struct Record;
+
+  Cached build(const CacheKey& key) const;
+  PointCloud points_of(const Record& record);
+
+  FileRecord entry_;
+  std::shared_ptr<Job> job_;
+  CacheKey key_;
+  bool is_stack_ = false;
+  std::mutex mutex_;
+  /// A stack or a new file, if the cache does not keep it.
+  std::shared_ptr<const MappedFile> held_;
+};
+
+}  // namespace pointveil::data

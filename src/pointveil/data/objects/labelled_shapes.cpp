@@ -1,0 +1,226 @@
+#include "pointveil/data/objects/labelled_shapes.h"
+
+#include <set>
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/hash.h"
+#include "pointveil/core/text.h"
+
+namespace pointveil::data {
+namespace {
+
+/// The labelled shapes of a split, in an order that depends on their content alone.
+std::vector<Shape> labelled(const ShapeSet& set, Split split, bool parts, Monitor& monitor) {
+  if (std::ranges::count(set.splits(), split) == 0) return {};
+  std::vector<Shape> shapes = set.read_labelled(split, monitor, parts);
+  if (parts && std::ranges::all_of(shapes, &std::string::empty, &Shape::label)) {
+    for (Shape& shape : shapes) shape.label = "shape";
+  }
+  const size_t dropped = std::erase_if(
+      shapes, [&](const Shape& s) { return s.label.empty() || (parts && !s.has_parts); });
+  if (dropped > 0 && !shapes.empty()) {
+    monitor.note(fmt::format("Passing over {} shapes of '{}' that have no class{}.", dropped,
+                             name_of(split), parts ? " or no parts" : ""));
+  }
+  std::ranges::stable_sort(shapes, {}, &Shape::hash);
+  return shapes;
+}
+
+/// Moves a fifth of each class out of `train`. Copies of one shape stay together.
+std::vector<Shape> hold_out(std::vector<Shape>& train, int64_t seed) {
+  std::map<std::string, std::set<uint64_t>> draws;
+  const auto draw = [&](const Shape& shape) { return hash_combine(scramble(seed), shape.hash); };
+  for (const Shape& shape : train) draws[class_key(shape.label)].insert(draw(shape));
+
+  std::set<uint64_t> chosen;
+  for (const auto& [label, of_class] : draws) {
+    const size_t count = std::min(of_class.size() - 1, (of_class.size() + 4) / 5);
+    std::copy_n(of_class.begin(), count, std::inserter(chosen, chosen.end()));
+  }
+  const auto rest = std::ranges::stable_partition(
+      train, [&](const Shape& shape) { return !chosen.contains(draw(shape)); });
+  std::vector<Shape> held_out(rest.begin(), rest.end());
+  train.erase(rest.begin(), rest.end());
+  return held_out;
+}
+
+/// Each class that occurs, once, with its code: that of classes.txt, or else a free one.
+ClassNames classes_in(const LabelledShapes& shapes, const ClassNames& listed) {
+  std::map<std::string, std::string> spellings;
+  for (const auto* split : {&shapes.train, &shapes.held_out}) {
+    for (const Shape& shape : *split) spellings.emplace(class_key(shape.label), shape.label);
+  }
+  ClassNames classes;
+  for (const auto& [code, name] : listed) {
+    if (spellings.erase(class_key(name)) > 0) classes[code] = name;
+  }
+  // Shorter numbers first, so that "10" follows "9".
+  std::vector<std::string> unlisted;
+  for (const auto& entry : spellings) unlisted.push_back(entry.second);
+  std::ranges::stable_sort(unlisted, {}, [](const std::string& name) {
+    return name.find_first_not_of("0123456789") == std::string::npos ? name.size() : SIZE_MAX;
+  });
+  int64_t code = listed.empty() ? 0 : listed.rbegin()->first + 1;
+  for (const std::string& name : unlisted) classes[code++] = name;
+  return classes;
+}
+
+ClassNames narrowed(const ClassNames& classes, const ClassNames& listed,
+                    const std::vector<std::string>& wanted) {
+  std::vector<std::string> all;
+  ClassNames kept;
+  std::set<std::string> found;
+  for (const auto& [code, name] : classes) {
+    all.push_back(name);
+    const auto means_it = [&](const std::string& word) {
+      const bool same = class_key(word) == class_key(name) ||
+                        (listed.contains(code) && word == std::to_string(code));
+      if (same) found.insert(word);
+      return same;
+    };
+    if (wanted.empty() || std::ranges::count_if(wanted, means_it) > 0) kept[code] = name;
+  }
+  for (const std::string& word : wanted) {
+    if (found.contains(word)) continue;
+    throw UsageError("--classes: the data has no class '{}': {}", word, suggest(word, all));
+  }
+  return kept;
+}
+
+std::map<std::string, int64_t> rows_by_name(const std::vector<std::string>& classes) {
+  std::map<std::string, int64_t> rows;
+  for (const std::string& name : classes) rows.emplace(class_key(name), rows.size());
+  return rows;
+}
+
+std::vector<Shape> training_shapes(const ShapeSet& set, bool parts, Monitor& monitor) {
+  set.refuse_class_named_as_split();
+  std::vector<Shape> shapes = labelled(set, set.training_split(monitor), parts, monitor);
+  if (!shapes.empty()) return shapes;
+  if (parts)
+    throw Error(
+        "the shapes have no parts: give the files a field 'part', or put train_parts.npy beside "
+        "train_points.npy");
+  throw Error(
+      "the shapes have no classes: put each class in a folder of its own, or put train_labels.npy "
+      "beside train_points.npy");
+}
+
+/// Finds the classes, and keeps only the shapes of those that are wanted.
+void settle_classes(LabelledShapes& shapes, const ShapeSet& set,
+                    const std::vector<std::string>& wanted, bool one_will_do) {
+  const ClassNames listed = set.class_names();
+  for (const auto& [code, name] : narrowed(classes_in(shapes, listed), listed, wanted)) {
+    shapes.codes.push_back(code);
+    shapes.classes.push_back(name);
+  }
+  const auto rows = rows_by_name(shapes.classes);
+  for (auto* split : {&shapes.train, &shapes.held_out}) {
+    for (const Shape& shape : *split) {
+      if (!rows.contains(class_key(shape.label))) ++shapes.unwanted[shape.label];
+    }
+    std::erase_if(*split, [&](const Shape& s) { return !rows.contains(class_key(s.label)); });
+  }
+  const Tensor trained = shapes.classes_of(shapes.train);
+  if (shapes.train.empty() || (!one_will_do && trained.eq(trained[0]).all().item<bool>())) {
+    throw Error("a classifier needs training shapes of at least two classes");
+  }
+}
+
+/// The shapes of each class.
+std::vector<std::vector<Shape>> by_class(const LabelledShapes& all,
+                                         const std::vector<Shape>& shapes) {
+  std::vector<std::vector<Shape>> groups(all.classes.size());
+  const Tensor rows = all.classes_of(shapes);
+  for (size_t i = 0; const int64_t row : elements<int64_t>(rows))
+    groups[row].push_back(shapes[i++]);
+  return groups;
+}
+
+}  // namespace
+
+Tensor LabelledShapes::classes_of(const std::vector<Shape>& shapes) const {
+  const auto rows = rows_by_name(classes);
+  std::vector<int64_t> found;
+  found.reserve(shapes.size());
+  for (const Shape& shape : shapes) found.push_back(rows.at(class_key(shape.label)));
+  return at::tensor(found, at::kLong);
+}
+
+LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::string>& wanted,
+                                    int64_t seed, Monitor& monitor) {
+  LabelledShapes shapes{.train = training_shapes(set, /*parts=*/false, monitor)};
+  for (const Split split : {Split::kTest, Split::kVal}) {
+    if (!shapes.held_out.empty()) break;
+    shapes.held_out = labelled(set, split, /*parts=*/false, monitor);
+    shapes.held_out_name = name_of(split);
+  }
+  if (shapes.held_out.empty()) {
+    shapes.held_out = hold_out(shapes.train, seed);
+    shapes.held_out_name = "held-out 20%";
+  }
+
+  settle_classes(shapes, set, wanted, /*one_will_do=*/false);
+  if (shapes.held_out.empty()) {
+    throw Error("no labelled shape is left to score: add a test split, or more shapes of a class");
+  }
+  return shapes;
+}
+
+LabelledShapes LabelledShapes::for_training(const ShapeSet& set, bool parts,
+                                            const std::vector<std::string>& wanted, bool holds_out,
+                                            int64_t seed, Monitor& monitor) {
+  LabelledShapes shapes{.train = training_shapes(set, parts, monitor)};
+  if (holds_out) shapes.held_out = hold_out(shapes.train, seed);
+  settle_classes(shapes, set, wanted, /*one_will_do=*/parts);
+  return shapes;
+}
+
+void LabelledShapes::limit_to(const LabelBudget& limit, int64_t seed) {
+  using Kind = LabelBudget::Kind;
+  if (limit.kind == Kind::kAll) return;
+  if (limit.kind == Kind::kPerScene || limit.kind == Kind::kListed)
+    throw UsageError("--labels {} is for scenes: for shapes, write 10% or 10/class", limit.text());
+  std::vector<Shape> kept;
+  for (std::vector<Shape>& group : by_class(*this, train)) {
+    // Not the draw that holds shapes out, which took the lowest.
+    std::ranges::stable_sort(group, {},
+                             [&](const Shape& shape) { return hash_combine(shape.hash, seed); });
+    const int64_t count = limit.kind == Kind::kShare
+                              ? limit.share_of(std::ssize(group))
+                              : std::min<int64_t>(std::llround(limit.amount), std::ssize(group));
+    std::copy_n(group.begin(), count, std::back_inserter(kept));
+  }
+  train = std::move(kept);
+}
+
+LabelledShapes LabelledShapes::episode(int64_t ways, int64_t shots, int64_t queries,
+                                       Random& random) const {
+  const auto to_learn = by_class(*this, train);
+  const auto to_score = by_class(*this, held_out);
+  std::vector<size_t> able;
+  for (size_t row = 0; row < classes.size(); ++row) {
+    if (std::ssize(to_learn[row]) >= shots && !to_score[row].empty()) able.push_back(row);
+  }
+  if (std::ssize(able) < ways) {
+    throw UsageError(
+        "only {} classes have {} training shapes and one to score: lower --ways or --shots",
+        able.size(), shots);
+  }
+
+  const auto draw = [&](const std::vector<Shape>& from, int64_t count, std::vector<Shape>& to) {
+    const Tensor chosen = random.choose(std::min(count, std::ssize(from)), std::ssize(from));
+    for (const int64_t i : elements<int64_t>(chosen)) to.push_back(from[i]);
+  };
+  LabelledShapes drawn;
+  const Tensor picks = std::get<0>(random.choose(ways, std::ssize(able)).sort());
+  for (const int64_t pick : elements<int64_t>(picks)) {
+    drawn.classes.push_back(classes[able[pick]]);
+    drawn.codes.push_back(codes[able[pick]]);
+    draw(to_learn[able[pick]], shots, drawn.train);
+    draw(to_score[able[pick]], queries, drawn.held_out);
+  }
+  return drawn;
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,76 @@
+#include "pointveil/data/read_failures.h"
+
+#include <ATen/Parallel.h>
+
+#include "pointveil/core/text.h"
+#include "pointveil/data/cache/cache.h"
+
+namespace pointveil::data {
+
+void Estimate::announce(Monitor& monitor) const {
+  const double time =
+      seconds / static_cast<double>(std::clamp<int64_t>(files, 1, at::get_num_threads()));
+  if (time < 2 && bytes < 100e6) return;
+  std::string text = fmt::format(
+      "Reading {} files takes roughly {}", files,
+      time < 100 ? fmt::format("{:.0f} s", std::ceil(time)) : fmt::format("{:.0f} min", time / 60));
+  if (bytes > 0) {
+    const Path folder = cache_folder();
+    text += fmt::format(", and {} in {}, which has {} free", size_text(bytes), folder.string(),
+                        size_text(static_cast<double>(space(folder).available)));
+  }
+  if (const auto cap = static_cast<double>(cache_cap()); bytes > cap)
+    text +=
+        fmt::format(". Only {} of that is kept for the next start: POINTVEIL_CACHE_GB raises it",
+                    size_text(cap));
+  monitor.note(text + ".");
+}
+
+std::string failure_of(const Path& path, const std::function<void()>& work) {
+  try {
+    about(path, work);
+    return {};
+  } catch (const JobError&) {
+    throw;
+  } catch (const Error& cause) {
+    return cause.what();
+  } catch (const std::bad_alloc&) {
+    return path.string() + ": it does not fit in memory";
+  }
+}
+
+void settle_failures(std::span<const std::string> failures, bool skip_bad, Monitor& monitor) {
+  std::vector<std::string> causes;
+  std::ranges::remove_copy(failures, std::back_inserter(causes), "");
+  if (causes.empty()) return;
+  if (failures.size() == 1) throw Error("{}", causes.front());
+  const bool none_left = causes.size() == failures.size();
+  if (!skip_bad || none_left) {
+    throw Error("{} of the {} files cannot be read{}:\n  {}", causes.size(), failures.size(),
+                none_left ? "" : ". Mend or move them, or add --skip-bad",
+                fmt::join(causes, "\n  "));
+  }
+  for (const std::string& cause : causes) monitor.skip(cause);
+}
+
+void FileNotes::add(const Path& path, const std::string& note) {
+  constexpr size_t kMaxTold = 10;
+  if (first_.size() < kMaxTold) {
+    first_.push_back(fmt::format("{}: {}.", path.string(), note));
+  } else {
+    ++more_;
+  }
+}
+
+void FileNotes::add_not_finite(const Path& path, int64_t points) {
+  if (points > 0) add(path, fmt::format("left out {} points that are not finite", points));
+}
+
+void FileNotes::tell(Monitor& monitor) const {
+  for (const std::string& note : first_) monitor.note(note);
+  if (more_ > 0)
+    monitor.note(
+        fmt::format("There are {} more such notes: 'pointveil info FILE' has a file's.", more_));
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,54 @@
+#include "pointveil/data/scenes/held_out_blocks.h"
+
+#include <bit>
+#include <numeric>
+
+#include "pointveil/core/hash.h"
+
+namespace pointveil::data {
+
+HeldOutBlocks HeldOutBlocks::choose(std::span<const Scan> scans, const LabelMap& label_map,
+                                    double voxel, int64_t seed) {
+  double widest = 0;
+  for (const Scan& scan : scans) {
+    const Area area = Area::of(scan.summary.bounds);
+    widest = std::max({widest, area.side(0), area.side(1)});
+  }
+  HeldOutBlocks result{std::clamp(widest / 5, voxel, 128 * voxel)};
+
+  using Counts = std::vector<int64_t>;
+  std::map<uint64_t, Counts> counts;
+  Counts totals(label_map.classes.size());
+  for (const Scan& scan : scans) {
+    scan.store->for_each([&](const io::ScanPoint& point) {
+      const int64_t row = label_map.row_of(point.code);
+      if (row < 0) return;
+      ++counts.try_emplace(result.block_of(point.xyz), totals.size()).first->second[row];
+      ++totals[row];
+    });
+  }
+
+  std::map<uint64_t, uint64_t> shuffled;
+  for (const auto& entry : counts) shuffled[hash_combine(entry.first, seed)] = entry.first;
+  const auto sum = [](const Counts& values) { return std::reduce(values.begin(), values.end()); };
+  const auto is_affordable = [](int64_t lost, int64_t all) { return 3 * lost <= all; };
+  Counts held(totals.size());
+  for (const auto& [draw, block] : shuffled) {
+    if (5 * sum(held) >= sum(totals)) break;
+    Counts with = counts[block];
+    std::ranges::transform(with, held, with.begin(), std::plus());
+    if (!std::ranges::equal(with, totals, is_affordable)) continue;
+    held = with;
+    result.blocks.insert(block);
+  }
+  return result;
+}
+
+uint64_t HeldOutBlocks::block_of(const Vec3& point) const {
+  const auto along = [&](size_t axis) {
+    return std::bit_cast<uint64_t>(std::floor(point[axis] / side) + 0.0);
+  };
+  return hash_combine(scramble(along(0)), along(1));
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,190 @@
+#include "pointveil/data/scenes/scan_set.h"
+
+#include "pointveil/core/threads.h"
+#include "pointveil/data/index/folders.h"
+#include "pointveil/data/labels/common_codes.h"
+#include "pointveil/data/labels/label_files.h"
+#include "pointveil/data/read_failures.h"
+#include "pointveil/data/scenes/predicted_copies.h"
+#include "pointveil/data/synthetic/demo_rooms.h"
+#include "pointveil/data/synthetic/demo_streets.h"
+#include "pointveil/io/format.h"
+
+namespace pointveil::data {
+namespace {
+
+/// Each is mapped into memory, and Linux allows a process 65,530 maps.
+constexpr size_t kMaxTrainingScans = 60'000;
+
+std::unique_ptr<io::ScanFile> open_entry(const FileRecord& entry, const ReadOptions& reading) {
+  if (entry.read_table != nullptr)
+    return std::make_unique<io::ScanFile>(entry.read_table(entry, reading), reading);
+  if (!entry.labels || reading.ignore_labels) return io::ScanFile::open(entry.path, reading);
+  const io::Table points = io::read_table(entry.path, reading);
+  return std::make_unique<io::ScanFile>(with_labels(points, codes_in(*entry.labels)), reading);
+}
+
+void announce(std::span<const ScanSource> sources,
+              const std::function<bool(const ScanSource&)>& is_cached, bool stores,
+              Monitor& monitor) {
+  Estimate estimate;
+  for (const ScanSource& source : sources) {
+    if (source.files.empty() || is_cached(source)) continue;
+    double points = 0;
+    for (const Path& file : source.files) points += io::estimate_points(file);
+    ++estimate.files;
+    estimate.seconds += points / Estimate::kPointsPerSecond;
+    estimate.bytes += stores ? points * sizeof(io::ScanPoint) : 0;
+  }
+  estimate.announce(monitor);
+}
+
+}  // namespace
+
+ScanSet::ScanSet(DatasetIndex index, ReadOptions reading)
+    : DatasetIndex(std::move(index)), reading_(std::move(reading)) {
+  if (kind == Kind::kShapes)
+    throw UsageError("{} is a set of shapes, and this needs scenes, such as {}",
+                     synthetic() ? entries[0].path.string() : layout, kDemoRooms);
+  // A benchmark's names are those of its own labels.
+  const std::string& field =
+      reading_.label_field.empty() ? reading_.usual_label_field : reading_.label_field;
+  if (!synthetic() && !field.empty() && field != "label") classes.clear();
+
+  if (entries.size() > 1) {
+    std::erase_if(entries, [&](const FileRecord& entry) {
+      if (io::is_mesh_format(entry.path)) others.push_back(entry.path);
+      return io::is_mesh_format(entry.path);
+    });
+  }
+  if (entries.empty()) throw Error("{} holds meshes, and this needs scans", root.string());
+  if (!reading_.ignore_labels && !reading_.boxes) find_common_codes();
+}
+
+void ScanSet::find_common_codes() {
+  common_names_ = class_names();
+  if (!classes.empty()) return;  // a benchmark's codes are the same in all its folders
+  FolderNames folders(root, common_names_);
+  std::map<Path, const ClassNames*> table_of_folder;
+  for (const FileRecord& entry : entries)
+    table_of_folder[above(entry.path)] = &folders.of(entry.path);
+  // The training split comes first, so that its classes keep their codes whatever the others have.
+  std::vector<ClassNames> tables;
+  for (const bool trains : {true, false}) {
+    for (const FileRecord& entry : entries) {
+      const ClassNames& table = *table_of_folder.at(above(entry.path));
+      if ((entry.split == Split::kTrain) == trains && std::ranges::count(tables, table) == 0)
+        tables.push_back(table);
+    }
+  }
+  const CommonCodes common = CommonCodes::of(folders.of_root(), tables, reading_.model_classes);
+  common_names_ = common.names;
+  root_merges_ = common.merges_of(folders.of_root());
+  for (const auto& [folder, table] : table_of_folder) {
+    CodeMap& codes = folder_codes_[folder] = common.from_table.at(*table);
+    for (const auto& rule : reading_.usual_merges.targets) {
+      if (!table->contains(rule.first)) codes.targets.insert(rule);
+    }
+    folder_merges_[folder] = common.merges_of(*table);
+  }
+}
+
+CodeMap ScanSet::merges_in(Split split) const {
+  CodeMap all;
+  for (const FileRecord& entry : entries) {
+    const auto found = folder_merges_.find(above(entry.path));
+    if (entry.split == split && found != folder_merges_.end())
+      all.targets.insert(found->second.targets.begin(), found->second.targets.end());
+  }
+  return all.of_lost_codes();
+}
+
+CodeMap ScanSet::codes_at(const Path& file) const {
+  const auto found = folder_codes_.find(above(file));
+  return found == folder_codes_.end() ? CodeMap() : found->second;
+}
+
+std::vector<ScanSource> ScanSet::sources(Split split) const {
+  if (synthetic()) return outdoors ? demo_streets(split) : demo_rooms(split);
+  std::vector<ScanSource> found;
+  for (const FileRecord& entry : entries) {
+    if (entry.split == split)
+      found.emplace_back(source_of(entry, reading_)).codes = codes_at(entry.path);
+  }
+  return found;
+}
+
+std::vector<ScanSource> ScanSet::all_sources() const {
+  std::vector<ScanSource> all;
+  for (const Split split : splits()) std::ranges::move(sources(split), std::back_inserter(all));
+  return all;
+}
+
+bool ScanSet::may_have_labels(Split split) const {
+  return std::ranges::any_of(entries, [&](const FileRecord& entry) {
+    return entry.split == split && (entry.read_table == nullptr || !entry.more.empty());
+  });
+}
+
+ScanSource source_of(const FileRecord& entry, const ReadOptions& reading) {
+  return {entry.path, [entry, reading] { return open_entry(entry, reading); }, entry.files(),
+          entry.name.empty() ? entry.path.stem().string() : entry.name, entry.annotation};
+}
+
+std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const ReadOptions& reading,
+                                  const LabelMap& label_map, Need need, Monitor& monitor) {
+  using Keep = Scan::Keep;
+  const bool trains = need == Need::kTraining;
+  if (trains && sources.size() > kMaxTrainingScans) {
+    throw Error("there are {} scans to train on, and the limit is {}: merge them, or take a part",
+                sources.size(), kMaxTrainingScans);
+  }
+  const Keep keep = need == Need::kStats            ? Keep::kStats
+                    : trains || sources.size() == 1 ? Keep::kPoints
+                                                    : Keep::kSummary;
+  Cache cache;
+  announce(
+      sources,
+      [&](const ScanSource& s) {
+        return trains && cache.holds(Scan::key_of(s, reading, label_map));
+      },
+      keep == Keep::kPoints, monitor);
+
+  std::vector<ReadResult> attempts(sources.size());
+  for_each_with_progress(std::ssize(sources), "reading", monitor, [&](int64_t i) {
+    attempts[i].failure = failure_of(sources[i].path, [&] {
+      attempts[i].scan =
+          Scan::read(sources[i], reading, label_map, keep, monitor, trains ? &cache : nullptr);
+    });
+  });
+
+  FileNotes notes;
+  for (const auto& [scan, failure] : attempts) {
+    if (!scan) continue;
+    for (const std::string& note : scan->summary.facts.notes) notes.add(scan->path, note);
+    notes.add_not_finite(scan->path, scan->summary.not_finite);
+    if (scan->summary.usable == 0) notes.add(scan->path, "it has no usable point");
+  }
+  notes.tell(monitor);
+  return attempts;
+}
+
+std::vector<Scan> read_all(std::vector<ScanSource>& sources, const ReadOptions& reading,
+                           const LabelMap& label_map, Need need, Monitor& monitor) {
+  std::vector<std::string> failures;
+  std::vector<Scan> scans;
+  std::vector<ScanSource> good;
+  for (auto& [scan, failure] : read_each(sources, reading, label_map, need, monitor)) {
+    if (scan) {
+      scans.push_back(std::move(*scan));
+      good.push_back(std::move(sources[failures.size()]));
+    }
+    failures.push_back(failure);
+  }
+  settle_failures(failures, reading.skip_bad, monitor);
+  sources = std::move(good);
+  if (reading.ground_truth) drop_predicted_copies(scans, sources, monitor);
+  return scans;
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,52 @@
+#include "pointveil/data/synthetic/demo_shapes.h"
+
+#include <numbers>
+
+#include "pointveil/data/objects/surface.h"
+#include "pointveil/data/synthetic/furniture.h"
+
+namespace pointveil::data {
+namespace {
+
+constexpr int64_t kPoints = 2048;
+constexpr double kShapeNoise = 0.01;  // metres
+
+/// Turned about z, as a scan of it would be.
+PointCloud scanned_shape(const Furniture& kind, Random& random) {
+  Solids solids;
+  kind.build(solids, random);
+  PointCloud cloud = sample_surface(std::move(solids).finish(), kPoints, random);
+  const double yaw = random.uniform(0, 2 * std::numbers::pi);
+  auto xyz = cloud.xyz.accessor<float, 2>();
+  for (int64_t i = 0; i < kPoints; ++i) {
+    const Vec3 turned = turned_about_z({xyz[i][0], xyz[i][1], xyz[i][2]}, yaw);
+    for (int axis = 0; axis < 3; ++axis) {
+      xyz[i][axis] = static_cast<float>(turned[axis] + random.uniform(-kShapeNoise, kShapeNoise));
+    }
+  }
+  return cloud;
+}
+
+}  // namespace
+
+ClassNames demo_shape_classes() {
+  ClassNames names;
+  for (const Furniture& kind : all_furniture()) names.emplace(names.size(), kind.name);
+  return names;
+}
+
+std::vector<Shape> demo_shapes(Split split) {
+  const auto kinds = all_furniture();
+  const int64_t count = std::ssize(kinds) * (split == Split::kTrain ? 64 : 40);
+  std::vector<Shape> shapes;
+  for (int64_t i = 0; i < count; ++i) {
+    const Furniture& kind = kinds[i % kinds.size()];
+    Random random(kDemoShapes, {static_cast<int64_t>(split), i});
+    const auto name = fmt::format("{}/{}[{}]", kDemoShapes, name_of(split), i);
+    shapes.push_back(Shape::of(name, scanned_shape(kind, random)));
+    shapes.back().label = kind.name;
+  }
+  return shapes;
+}
+
+}  // namespace pointveil::data

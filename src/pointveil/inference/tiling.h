@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+
+#include "pointveil/inference/mosaic.h"
+#include "pointveil/tasks/task.h"
+#include "pointveil/transforms/scene.h"
+
+namespace pointveil::inference {
+
+struct Tiling {
+  int64_t points = 600'000;  ///< in a tile with its margins, at most: it decides the memory
+  int64_t views = 1;         ///< flipped and turned passes, whose logits are averaged
+};
+
+/// A tile with its margins, in metres.
+struct Tile {
+  PointCloud cloud;
+  std::vector<int64_t> rows;                 ///< of the cloud, that are wanted ...
+  std::vector<const io::ScanPoint*> points;  ///< ... and the same in the scan
+  int64_t core_points = 0;
+};
+
+/// Labels the points of a scan of any size, tile by tile. Tiles overlap by the input's margin and
+/// lie on one voxel lattice, so no seam shows.
+struct TiledInference {
+  using Wanted = std::function<bool(const io::ScanPoint&)>;
+  /// Takes a point, the row of its class, and that class's probability.
+  using Sink = std::function<void(const io::ScanPoint&, int64_t, float)>;
+
+  const Task& task;
+  transforms::SceneInput input;
+  Tiling tiling;
+  /// If given, the row that each of the task's classes is reported as. Classes that share one add
+  /// up their probabilities.
+  std::vector<int64_t> merged_rows;
+
+  /// In metres.
+  double margin() const { return static_cast<double>(input.margin) * input.voxel; }
+
+  /// The paper's features count from a scene's corner, so it is neither cut nor joined to others.
+  bool takes_scenes_whole() const { return input.features == "paper"; }
+
+  /// How far apart two files may be and still be tiles of one survey.
+  double reach() const { return takes_scenes_whole() ? -INFINITY : margin(); }
+
+  /// Gives `sink` each point of `scene.own` that is `wanted`, once. `advance` is told how many of
+  /// the scan's points each tile has dealt with.
+  void label(const SceneContext& scene, const Wanted& wanted, const Sink& sink,
+             const std::function<void(int64_t)>& advance) const;
+
+  /// The tiles that `label` works on. Each wanted point is among the `rows` of one.
+  void for_each_tile(const SceneContext& scene, const Wanted& wanted,
+                     const std::function<void(const Tile&)>& visit,
+                     const std::function<void(int64_t)>& advance) const;
+};
+
+}  // namespace pointveil::inference

@@ -1,0 +1,60 @@
+#include "pointveil/metrics/confusion.h"
+
+#include <numeric>
+
+#include "pointveil/core/error.h"
+
+namespace pointveil {
+namespace {
+
+double percent(int64_t part, int64_t whole) {
+  return 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+}  // namespace
+
+Confusion& Confusion::operator+=(const Confusion& other) {
+  if (other.counts_.size() != counts_.size()) {
+    throw Error("cannot merge counts of {} and of {} classes", counts_.size(),
+                other.counts_.size());
+  }
+  for (size_t truth = 0; truth < counts_.size(); ++truth) {
+    for (size_t guess = 0; guess < counts_.size(); ++guess) {
+      counts_[truth][guess] += other.counts_[truth][guess];
+    }
+  }
+  return *this;
+}
+
+int64_t Confusion::support(int64_t truth) const {
+  return std::reduce(counts_.at(truth).begin(), counts_.at(truth).end());
+}
+
+int64_t Confusion::predictions(int64_t row) const {
+  int64_t count = 0;
+  for (const auto& of_truth : counts_) count += of_truth.at(row);
+  return count;
+}
+
+double Confusion::accuracy() const {
+  int64_t right = 0;
+  int64_t all = 0;
+  for (int64_t truth = 0; truth < std::ssize(counts_); ++truth) {
+    right += counts_[truth][truth];
+    all += support(truth);
+  }
+  return all == 0 ? 0 : percent(right, all);
+}
+
+std::optional<double> Confusion::iou_of(int64_t row) const {
+  const int64_t either = support(row) + predictions(row) - counts_[row][row];
+  if (either == 0) return std::nullopt;
+  return percent(counts_[row][row], either);
+}
+
+std::optional<double> Confusion::accuracy_of(int64_t truth) const {
+  if (support(truth) == 0) return std::nullopt;
+  return percent(counts_[truth][truth], support(truth));
+}
+
+}  // namespace pointveil

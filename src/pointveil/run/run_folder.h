@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+
+#include "pointveil/config/run_config.h"
+#include "pointveil/core/files.h"
+#include "pointveil/core/monitor.h"
+
+namespace pointveil {
+
+/// Where a run keeps what.
+struct RunFolder {
+  Path path;
+
+  Path config_file() const { return path / "config.yaml"; }
+  Path model_file() const { return path / "model.safetensors"; }
+  Path state_file() const { return path / "state.safetensors"; }
+  Path metrics_file() const { return path / "metrics.jsonl"; }
+  Path pictures_file() const { return path / "pictures.json"; }
+  Path scores_file() const { return path / "scores.json"; }
+  Path report_file() const { return path / "report.html"; }
+
+  /// This for 1, and otherwise the one beside it whose name ends in "-2", "-3" and so on.
+  RunFolder numbered(int64_t number) const {
+    return {number == 1 ? path : Path(fmt::format("{}-{}", path.string(), number))};
+  }
+
+  /// Other programs have a config.yaml too: this looks inside.
+  bool holds_run() const;
+
+  /// An error if there is no run, or its config.yaml is damaged.
+  Config read_config() const;
+
+  /// Refuses a path that is taken by anything but a run or an empty folder.
+  void check_free_or_run() const;
+};
+
+/// The right to train in a run's folder, which one process has at a time.
+class RunLock {
+ public:
+  /// Makes the folder if need be, and clears away the drafts of a killed process. On a file system
+  /// without locks it goes on, with a note.
+  RunLock(const RunFolder& folder, Monitor& monitor);
+
+  /// Renames the folder to the first free "<name>.old-N", and locks a new one in its place.
+  void move_run_aside(Monitor& monitor);
+
+ private:
+  void acquire(Monitor& monitor);
+
+  RunFolder folder_;
+  std::unique_ptr<File> lock_;
+};
+
+}  // namespace pointveil

@@ -1,0 +1,267 @@
+#include "pointveil/run/training.h"
+
+#include <torch/utils.h>
+
+#include "pointveil/core/error.h"
+#include "pointveil/core/text.h"
+#include "pointveil/io/safetensors.h"
+#include "pointveil/io/tensor_checksums.h"
+#include "pointveil/io/yaml.h"
+#include "pointveil/run/metrics_log.h"
+#include "pointveil/run/pretrained.h"
+#include "pointveil/run/run_report.h"
+#include "pointveil/train/learning_signal.h"
+#include "pointveil/train/loop.h"
+#include "pointveil/workflows/commands.h"
+
+namespace pointveil {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int64_t kPictures = 3;
+
+/// Keeps a run's folder up to date.
+class FolderRecorder final : public Recorder {
+ public:
+  /// `shown` is the batch that the report draws.
+  FolderRecorder(RunFolder folder, SavedModel model, Batch shown)
+      : folder_(std::move(folder)),
+        model_(std::move(model)),
+        shown_(std::move(shown)),
+        log_(folder_.metrics_file(), model_.steps_done) {}
+
+  void log(const Trainer& trainer, const StepResult& result, double seconds) override {
+    log_.add({{"step", trainer.steps_done()},
+              {"epoch", trainer.schedule().epochs(trainer.steps_done())},
+              {"loss", result.loss},
+              {"losses", result.means},
+              {"measures", result.measures},
+              {"rate", result.rate},
+              {"gradient_norm", result.gradient_norm},
+              {"skipped", result.skipped},
+              {"seconds", seconds}});
+  }
+
+  /// The state alone decides how the run goes on. The model comes last, so that a finished model
+  /// means a finished folder.
+  void checkpoint(const Trainer& trainer) override {
+    const TensorFile state{trainer.state(),
+                           {{"config", to_yaml(model_.config.to_json())},
+                            {"pretrained_on", as_text(model_.pretrained_on)}}};
+    const torch::NoGradGuard no_grad;
+    model_.task->eval();
+    if (!is_sound(state.tensors)) {
+      throw Error(
+          "training diverged by step {}, so that step is not saved. Start again with "
+          "--overwrite and a lower train.rate",
+          trainer.steps_done());
+    }
+    log_.sync();
+    state.write(folder_.state_file());
+
+    model_.steps_done = trainer.steps_done();
+    write_atomically(folder_.pictures_file(),
+                     to_text(named_pictures(model_.task->illustrate(shown_), model_.config)));
+    write_report(folder_, model_);
+    model_.save(folder_.model_file());
+  }
+
+ private:
+  /// Weights may be finite and yet so large that nothing computed from them is.
+  bool is_sound(NamedTensors tensors) const {
+    for (const auto& [name, loss] : model_.task->losses(shown_)) tensors[name] = loss.sum;
+    return std::ranges::all_of(tensors, [](const auto& entry) {
+      return !entry.second.is_floating_point() || all_finite(entry.second);
+    });
+  }
+
+  RunFolder folder_;
+  SavedModel model_;
+  Batch shown_;
+  MetricsLog log_;
+};
+
+/// For the ranks that do not lead.
+class NoRecorder final : public Recorder {
+  void log(const Trainer& /*trainer*/, const StepResult& /*result*/, double /*seconds*/) override {}
+  void checkpoint(const Trainer& /*trainer*/) override {}
+};
+
+/// Gives a model that is not yet trained its first weights.
+void begin(SavedModel& model) {
+  model.task->initialise(model.config.method().train.seed);
+  if (!model.config.data.contains("pretrained")) return;
+  const Pretrained from = Pretrained::of(model.config);
+  from.copy_into(model.task->encoder(), model.config);
+  model.pretrained_on = from.model().all_seen();
+}
+
+void begin_or_restore(const RunFolder& folder, SavedModel& model, const Trainer& trainer,
+                      Monitor& monitor) {
+  if (!fs::exists(folder.state_file())) {
+    if (fs::exists(folder.model_file())) {
+      throw Error("{} is missing, so the run cannot go on. --overwrite starts it again",
+                  folder.state_file().string());
+    }
+    begin(model);
+    return;
+  }
+  TensorFile state = TensorFile::read(folder.state_file());
+  about(folder.state_file(), [&] {
+    model.config.refuse_edits_since(Config::parse(state.metadata["config"]));
+    if (const auto name = state.verified
+                              ? std::nullopt
+                              : find_zeroed_moment(state.tensors, trainer.options().beta2)) {
+      throw Error(
+          "it is damaged: {} has been overwritten with zeros. Restore it from a copy, or start the "
+          "run again with --overwrite",
+          *name);
+    }
+    trainer.load_state(state.tensors);
+    model.pretrained_on = hashes_in(state.metadata["pretrained_on"]);
+  });
+  model.steps_done = trainer.steps_done();
+  monitor.note(
+      fmt::format("Resuming at step {} of {}.", trainer.steps_done(), trainer.schedule().steps()));
+}
+
+void train_in(const RunFolder& folder, const Config& config, const TrainingSet& data,
+              Monitor& monitor) {
+  const Method method = config.method();
+  const TrainOptions& options = method.train;
+  const std::shared_ptr<Task> task = method.build();
+  SavedModel model{config, task, 0, data.hashes, data.held_out, {}, data.labels_used};
+  Trainer trainer(*task, options, data.size);
+  std::unique_ptr<Recorder> recorder = std::make_unique<NoRecorder>();
+  if (trainer.ranks().leads()) {
+    begin_or_restore(folder, model, trainer, monitor);
+    recorder =
+        std::make_unique<FolderRecorder>(folder, model, data.some(*task, kPictures, options.seed));
+  }
+  for (const auto& entry : trainer.state()) trainer.ranks().broadcast(entry.second);
+  if (trainer.steps_done() >= config.steps()) {
+    recorder->checkpoint(trainer);
+    return;
+  }
+  constexpr double kBytesPerParameter = 16;  // the model, and the state with its two moments
+  if (const double bytes = kBytesPerParameter * static_cast<double>(task->parameter_count());
+      bytes > 100e6)
+    monitor.note(fmt::format("The run takes about {} on the disk.", size_text(bytes)));
+  const std::unique_ptr<BatchSource> batches = data.batches(*task, trainer);
+  try {
+    train(trainer, *batches, *recorder, monitor);
+  } catch (const Interrupted& stop) {
+    throw Interrupted("{}. To go on: pointveil resume {}", stop.what(),
+                      shell_word(folder.path.string()));
+  }
+}
+
+/// A damaged model does not count: the state makes it again.
+bool is_finished(const RunFolder& folder) {
+  if (!fs::exists(folder.model_file())) return false;
+  try {
+    return SavedModel::load(folder.path).caveat().empty();
+  } catch (const Error&) {
+    if (fs::exists(folder.state_file())) return false;
+    throw;
+  }
+}
+
+Json summary_of(const RunFolder& folder, const Config& config) {
+  return by_leader([&] {
+    Json summary{{"run", folder.path.string()},
+                 {"recipe", config.recipe},
+                 {"samples", config.data.at("samples")},
+                 {"synthetic", config.data.value("synthetic", false)}};
+    summary.update(progress_of(folder, config.steps()));
+    summary["report"] = folder.report_file().string();
+    return summary;
+  });
+}
+
+void refuse_differences(const RunFolder& folder, const Config& stored, const Config& wanted,
+                        std::string_view remedy) {
+  const std::vector<std::string> differences = stored.differences_from(wanted);
+  if (differences.empty()) return;
+  throw UsageError("{} holds a run with other settings or data. It has\n  {}\n{}",
+                   folder.path.string(), fmt::join(differences, "\n  "), remedy);
+}
+
+/// A machine with another copy of the data would otherwise spoil the run unseen.
+void refuse_unlike_ranks(const Config& config) {
+  const std::vector<Json> all =
+      context().collective->gather(Json::array({config.data["hash"], config.settings}));
+  const auto other = std::ranges::find_if(all, [&](const Json& one) { return one != all[0]; });
+  if (other != all.end())
+    throw Error("process {} has other data or settings than process 0: give all the same files",
+                other - all.begin());
+}
+
+Json finish(const RunFolder& folder, const Config& config, const TrainingSet& data,
+            const Compute& compute, Monitor& monitor) {
+  const ComputeScope scope(compute.continuing(config.compute, monitor));
+  refuse_unlike_ranks(config);
+  if (context().collective->leads())
+    write_atomically(folder.config_file(), to_yaml(config.to_json()));
+  train_in(folder, config, data, monitor);
+  return summary_of(folder, config);
+}
+
+Json already_finished(const RunFolder& folder, const Config& config, Monitor& monitor) {
+  monitor.note("The run is already finished.");
+  return summary_of(folder, config);
+}
+
+}  // namespace
+
+Json start_or_resume(const RunFolder& folder, Config wanted, const TrainingSet& data,
+                     const Compute& compute, bool overwrite, Monitor& monitor) {
+  wanted.compute = compute.resolved().to_json();
+  // What cannot begin must not leave a run behind.
+  wanted.method().train.parts(context().collective->size());
+  context().collective->meet();
+  std::optional<RunLock> lock;
+  const Json found = by_leader([&]() -> Json {
+    SavedModel trial{wanted, wanted.method().build()};
+    begin(trial);
+    folder.check_free_or_run();
+    const bool is_new = overwrite || !folder.holds_run();
+    if (const Method method = wanted.method();
+        is_new && !method.needs_labels && wanted.steps() > 0) {
+      require_learning_signal(*trial.task, method.train,
+                              [&](int64_t n) { return data.some(*trial.task, 1, n); });
+    }
+    lock.emplace(folder, monitor);
+    if (folder.holds_run() && overwrite) lock->move_run_aside(monitor);
+    if (!folder.holds_run()) return {{"finished", false}, {"compute", wanted.compute}};
+    const Config stored = folder.read_config();
+    refuse_differences(folder, stored, wanted,
+                       "Choose another --out, or add --overwrite to move that run aside.");
+    return {{"finished", is_finished(folder)}, {"compute", stored.compute}};
+  });
+  if (found["finished"] == true) return already_finished(folder, wanted, monitor);
+  wanted.compute = found["compute"];
+  return finish(folder, wanted, data, compute, monitor);
+}
+
+Json resume(const ResumeRequest& request, Monitor& monitor) {
+  const ComputeScope scope(request.compute);
+  const RunFolder folder{request.run};
+  const Config stored = folder.read_config();
+  std::optional<RunLock> lock;
+  if (context().collective->leads()) lock.emplace(folder, monitor);
+  if (by_leader([&] { return is_finished(folder); }) == true)
+    return already_finished(folder, stored, monitor);
+
+  const std::string source = request.data.empty() ? stored.data.value("path", "") : request.data;
+  if (request.data.empty() && !stored.data.value("synthetic", false) && !fs::exists(source)) {
+    throw Error("the run's data is no longer at {}: say where it is with --data", source);
+  }
+  Config wanted = stored;
+  const TrainingSet data = TrainingSet::read(source, wanted, monitor);
+  refuse_differences(folder, stored, wanted, "Name the data that it began on with --data.");
+  return finish(folder, wanted, data, request.compute, monitor);
+}
+
+}  // namespace pointveil

@@ -1,0 +1,138 @@
+#include "pointveil/tasks/pretrain/msp/targets.h"
+
+#include "pointveil/ops/chamfer.h"
+#include "pointveil/tasks/losses.h"
+
+namespace pointveil {
+namespace {
+
+/// Which bins of the ball around the point are occupied, by binary cross-entropy.
+Target shape_context(const TargetOptions& options) {
+  const auto prepare = [bins = options.bins](Sample& sample, const PointCloud& whole,
+                                             const Tensor& rows) {
+    sample.add("shape_context", ops::shape_context(gather_rows(whole.xyz, rows), whole.xyz, bins));
+  };
+  const auto compare = [](const Tensor& logits, const Batch& batch) {
+    return std::pair(logistic_loss(logits, batch.packed("shape_context")).mean(1), Tensor());
+  };
+  const Tensor middles = options.bins.finest_middles();
+  const auto show = [middles](const Tensor& logits, const Tensor& xyz) {
+    constexpr int64_t kBinsShown = 4;
+    const Tensor finest = logits.slice(1, -middles.size(0));
+    const Tensor likeliest = std::get<1>(finest.topk(std::min(kBinsShown, middles.size(0)), 1));
+    return Picture::Layer{"likeliest bins",
+                          (xyz.cpu().unsqueeze(1) + gather_rows(middles, likeliest)).flatten(0, 1)};
+  };
+  const auto is_empty = [](const Batch& batch) {
+    return !batch.packed("shape_context").any().item<bool>();
+  };
+  return {"shape_context", options.shape_context, options.bins.count(), prepare, compare, show,
+          is_empty};
+}
+
+/// The offsets of the points in the ball, in radii, by Chamfer distance.
+Target point_set(const TargetOptions& options) {
+  const auto prepare = [radius = options.bins.radius](Sample& sample, const PointCloud& whole,
+                                                      const Tensor& rows) {
+    constexpr int64_t kMaxPoints = 1024;
+    // Shuffled, so that the first of a list that is too long are a random choice.
+    const Tensor xyz = gather_rows(whole.xyz, Random("point set").permutation(whole.size()));
+    const Tensor centres = gather_rows(whole.xyz, rows);
+    const ops::Lists near =
+        ops::within_radius(ops::Scenes::one(centres), ops::Scenes::one(xyz), radius);
+    const Tensor owners = at::repeat_interleave(near.offsets.diff());
+    const Tensor kept = at::arange(owners.size(0)) - gather_rows(near.offsets, owners) < kMaxPoints;
+    sample.add("set_offsets",
+               (gather_rows(xyz, near.rows) - gather_rows(centres, owners)).index({kept}) / radius);
+    sample.add("set_sizes", near.offsets.diff().clamp_max(kMaxPoints));
+  };
+  const auto compare = [](const Tensor& predicted, const Batch& batch) {
+    const Tensor& sizes = batch.packed("set_sizes");
+    const Tensor filled =
+        at::arange(sizes.max().item<int64_t>(), sizes.options()) < sizes.unsqueeze(1);
+    const Tensor truth = at::zeros({filled.size(0), filled.size(1), 3}, predicted.options())
+                             .index_put_({filled}, batch.packed("set_offsets"));
+    return std::pair(ops::chamfer_distance({predicted.unflatten(1, {-1, 3})}, {truth, sizes}),
+                     Tensor());
+  };
+  const auto show = [radius = options.bins.radius](const Tensor& predicted, const Tensor& xyz) {
+    constexpr int64_t kPointsShown = 8;
+    return Picture::Layer{
+        "predicted",
+        (xyz.unsqueeze(1) + radius * predicted.unflatten(1, {-1, 3}).slice(1, 0, kPointsShown))
+            .flatten(0, 1)};
+  };
+  const auto is_empty = [](const Batch& batch) {
+    return !batch.packed("set_offsets").any().item<bool>();
+  };
+  return {"point_set", options.point_set, 3 * options.set_size, prepare, compare, show, is_empty};
+}
+
+/// Values of the point itself, by mean squared error. Those that it lacks are NaN, and left out.
+Target own_values(const std::string& name, double weight, int64_t width,
+                  const std::function<Tensor(const PointCloud&)>& values_of) {
+  return {name, weight, width,
+          [=](Sample& sample, const PointCloud& whole, const Tensor& rows) {
+            sample.add(name, values_of(whole.select(rows)));
+          },
+          [=](const Tensor& predicted, const Batch& batch) {
+            const Tensor& truth = batch.packed(name);
+            const Tensor known = truth.isnan().logical_not();
+            const Tensor squares = ((predicted - truth.nan_to_num()) * known).square();
+            return std::pair(squares.sum(1) / known.sum(1).clamp_min(1), known.any(1));
+          }};
+}
+
+Target colour(double weight) {
+  Target target = own_values("colour", weight, 3, [](const PointCloud& points) {
+    return points.fields.at("attributes").slice(1, transforms::kRed, transforms::kIntensity);
+  });
+  target.show = [](const Tensor& predicted, const Tensor& xyz) {
+    return Picture::Layer{"predicted colour", xyz, ((predicted + 1) / 2).clamp(0, 1)};
+  };
+  return target;
+}
+
+/// Each from -1 to 1: the intensity, how few returns the pulse had, and how late this one came.
+Tensor echo_of(const PointCloud& points) {
+  using namespace transforms;
+  const auto column = points.fields.at("attributes").unbind(1);
+  return at::stack({column[kIntensity], 2 / column[kReturns] - 1,
+                    2 * (column[kReturnNumber] / column[kReturns]).clamp_max(1) - 1},
+                   1);
+}
+
+}  // namespace
+
+void TargetOptions::declare(Settings& settings) {
+  settings.read("shape_context", shape_context, 0, 100);
+  settings.read("deep_feature", deep_feature, 0, 100);
+  settings.read("colour", colour, 0, 100);
+  settings.read("point_set", point_set, 0, 100);
+  settings.read("echo", echo, 0, 100);
+
+  settings.read("radius", bins.radius, 0.1, 100);
+  settings.read("softening", bins.softening, 0.01, 1e4);
+  settings.read("set_size", set_size, 1, 1024);
+
+  std::vector<int64_t> counts;
+  for (const auto& [polar, azimuth, radial] : bins.partitions)
+    counts.insert(counts.end(), {polar, azimuth, radial});
+  settings.read("partitions", counts, 1, 16);
+  settings.require(counts.size() % 3 == 0, "partitions",
+                   "have polar, azimuth and radial counts for each partition");
+  bins.partitions.clear();
+  for (size_t i = 0; i < counts.size(); i += 3)
+    bins.partitions.push_back({counts[i], counts[i + 1], counts[i + 2]});
+}
+
+std::vector<Target> fixed_targets(const TargetOptions& options,
+                                  const transforms::SceneInput& input) {
+  std::vector targets{
+      shape_context(options), point_set(options), colour(input.colour ? options.colour : 0),
+      own_values("echo", input.intensity || input.returns ? options.echo : 0, 3, echo_of)};
+  std::erase_if(targets, [](const Target& target) { return target.weight == 0; });
+  return targets;
+}
+
+}  // namespace pointveil

@@ -1,0 +1,137 @@
+#include "pointveil/tasks/semantic_segmentation/segmentation.h"
+
+#include <limits>
+
+#include "pointveil/core/error.h"
+#include "pointveil/tasks/pictures.h"
+
+namespace pointveil {
+namespace {
+
+constexpr int64_t kUnlabelled = -1;
+
+double total_weight(const Batch& batch) {
+  return batch.packed("query_weights").sum(at::kDouble).item<double>();
+}
+
+Tensor summed_cross_entropy(const Tensor& logits, const Batch& batch) {
+  const Tensor labels = batch.packed("query_labels").clamp_min(0).unsqueeze(1);
+  const Tensor nll = logits.logsumexp(1) - logits.gather(1, labels).squeeze(1);
+  return (nll * batch.packed("query_weights")).sum();
+}
+
+}  // namespace
+
+/// Deep supervision: each tap has a projection of its own, and they share a classifier.
+class Segmentation::AuxHeads : public nn::Module {
+ public:
+  AuxHeads(const std::vector<int64_t>& widths, int64_t classes)
+      : hidden_(add<nn::NormedMlp>("hidden", kWidth, std::vector{kWidth / 2})),
+        classify_(add<nn::Linear>("classify", kWidth / 2, classes, nn::Init::kFanIn)) {
+    for (const int64_t width : widths) {
+      const size_t i = projections_.size();
+      projections_.emplace_back(
+          &add<nn::Linear>(fmt::format("project.{}", i), width, kWidth, nn::Init::kFanIn),
+          &add<nn::LayerNorm>(fmt::format("norm.{}", i), kWidth));
+    }
+  }
+
+  /// The mean over the taps of their summed cross-entropy.
+  Tensor loss(const std::vector<Tensor>& aux_features, const Batch& batch) const {
+    std::vector<Tensor> losses;
+    for (const auto& [project, norm] : projections_) {
+      const Tensor logits = classify_(hidden_((*norm)((*project)(aux_features[losses.size()]))));
+      losses.push_back(summed_cross_entropy(logits, batch));
+    }
+    return at::stack(losses).mean();
+  }
+
+ private:
+  static constexpr int64_t kWidth = 64;
+
+  std::vector<std::pair<nn::Linear*, nn::LayerNorm*>> projections_;
+  nn::NormedMlp& hidden_;
+  nn::Linear& classify_;
+};
+
+void SegmentationOptions::declare(Settings& settings) {
+  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max());
+  settings.read("queries", queries, 1, 10'000'000);
+  settings.read("merge", merge, 1, 4096);
+  settings.read("auxiliary", auxiliary, 0, 100);
+  settings.read("point_features", point_features);
+}
+
+Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
+                           transforms::SceneInput input)
+    : Task(make_encoder()),
+      options_(std::move(options)),
+      input_(std::move(input)),
+      merge_(add<nn::NormedMlp>(
+          "merge", encoder().query_width() + (options_.point_features ? input_.feature_count() : 0),
+          options_.merge)),
+      classify_(add<nn::Linear>("classify", options_.merge.back(), std::ssize(options_.classes),
+                                nn::Init::kFanIn)) {
+  if (options_.classes.size() < 2) throw UsageError("task.classes must have at least two codes");
+  if (options_.auxiliary > 0 && !encoder().aux_widths().empty()) {
+    aux_heads_ = &add<AuxHeads>("taps", encoder().aux_widths(), std::ssize(options_.classes));
+  }
+}
+
+void Segmentation::prepare(Sample& sample, Random& random) const {
+  sample.cloud = input_.for_training(sample.cloud, random);
+  encoder().prepare(sample, random);
+
+  // Labelled points come first, as a random choice would miss most of a few. The others fill up
+  // the queries, so that the head's batch norms see the whole scene.
+  const PointCloud& cloud = sample.cloud;
+  const Tensor order = random.permutation(cloud.size());
+  const Tensor labelled = gather_rows(cloud.fields.at("label"), order) != kUnlabelled;
+  const Tensor chosen = at::cat({order.masked_select(labelled), order.masked_select(~labelled)})
+                            .slice(0, 0, options_.queries);
+  const PointCloud queries = cloud.select(chosen);
+  const Tensor& labels = queries.fields.at("label");
+  sample.add("queries", queries.xyz);
+  sample.add("query_features", queries.fields.at("features"));
+  sample.add("query_labels", labels);
+  sample.add("query_weights", queries.fields.at("weight") * (labels != kUnlabelled));
+}
+
+Tensor Segmentation::logits(const Tensor& answers, const Tensor& point_features) const {
+  return classify_(
+      merge_(options_.point_features ? at::cat({answers, point_features}, 1) : answers));
+}
+
+Losses Segmentation::losses(const Batch& batch) {
+  const QueryFeatures answer = encoder().encode(batch).query(ops::Scenes::in(batch, "queries"));
+  const Tensor scores = logits(answer.features, batch.packed("query_features"));
+  Losses all{{"cross_entropy", {summed_cross_entropy(scores, batch), total_weight(batch)}}};
+  if (aux_heads_ != nullptr) {
+    all["auxiliary"] = {aux_heads_->loss(answer.aux_features, batch), total_weight(batch),
+                        options_.auxiliary};
+  }
+  return all;
+}
+
+LossCounts Segmentation::counts(const Batch& batch) {
+  return {{"cross_entropy", total_weight(batch)}, {"auxiliary", total_weight(batch)}};
+}
+
+Tensor Segmentation::score_points(const PointCloud& cloud, const Tensor& rows) const {
+  return encoder().describe_points(cloud, rows, [&](const Tensor& features, const Tensor& some) {
+    return logits(features, gather_rows(cloud.fields.at("features"), some).to(features.device()));
+  });
+}
+
+std::vector<Picture> Segmentation::illustrate(const Batch& batch) {
+  const auto queries = ops::Scenes::in(batch, "queries");
+  const Tensor answers = encoder().encode(batch).at(queries);
+  const Tensor predicted = logits(answers, batch.packed("query_features")).argmax(1);
+  return in_rows(batch.size(), [&](int64_t i) {
+    return labelling_pictures(queries.of(i), queries.of(i, batch.packed("query_labels")),
+                              queries.of(i, predicted), queries.of(i, answers),
+                              layer_names("class", options_.classes));
+  });
+}
+
+}  // namespace pointveil

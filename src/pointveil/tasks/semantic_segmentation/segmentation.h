@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "pointveil/core/settings.h"
+#include "pointveil/nn/layers.h"
+#include "pointveil/tasks/task.h"
+#include "pointveil/transforms/scene.h"
+
+namespace pointveil {
+
+/// The defaults are the paper's.
+struct SegmentationOptions {
+  std::vector<int64_t> classes;  ///< the user's codes; if empty, they are taken from the data
+  int64_t queries = 10'000;      ///< points of each scene that a step asks about
+  std::vector<int64_t> merge{64, 32};
+  double auxiliary = 1;         ///< the weight of the loss on the encoder's taps
+  bool point_features = false;  ///< the head also sees the query point's own input
+
+  void declare(Settings& settings);
+};
+
+/// Gives each point of a scene a class.
+///
+/// A training crop has the fields "label" (int64: a row of `classes`, or -1) and "weight" (float32:
+/// of the point in the loss).
+class Segmentation : public Task {
+ public:
+  Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
+               transforms::SceneInput input);
+
+  void prepare(Sample& sample, Random& random) const override;
+  Losses losses(const Batch& batch) override;
+  LossCounts counts(const Batch& batch) override;
+  Tensor score_points(const PointCloud& cloud, const Tensor& rows) const override;
+  std::vector<Picture> illustrate(const Batch& batch) override;
+
+ private:
+  class AuxHeads;
+
+  Tensor logits(const Tensor& answers, const Tensor& point_features) const;
+
+  SegmentationOptions options_;
+  transforms::SceneInput input_;
+  nn::NormedMlp& merge_;
+  nn::Linear& classify_;
+  AuxHeads* aux_heads_ = nullptr;
+};
+
+}  // namespace pointveil

@@ -1,0 +1,257 @@
+#include <set>
+
+#include "pointveil/core/hash.h"
+#include "pointveil/core/text.h"
+#include "pointveil/data/detection/frame_set.h"
+#include "pointveil/data/index/folder_class_names.h"
+#include "pointveil/data/objects/shape_set.h"
+#include "pointveil/data/read_failures.h"
+#include "pointveil/data/synthetic/demo_shapes.h"
+#include "pointveil/ops/neighbours.h"
+#include "pointveil/workflows/info/describe.h"
+#include "pointveil/workflows/scene_input.h"
+
+namespace pointveil {
+namespace {
+
+using data::Split;
+
+constexpr size_t kMaxNamed = 5;
+
+std::string some_of(const std::vector<std::string>& names) {
+  const auto first = std::span(names).first(std::min(kMaxNamed, names.size()));
+  return fmt::format("{}{}", fmt::join(first, ", "), names.size() > kMaxNamed ? " and more" : "");
+}
+
+Json median_of(std::vector<double> values) {
+  if (values.empty()) return {};
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+/// What shapes and scenes have alike.
+class Census {
+ public:
+  explicit Census(const data::DatasetIndex& index) : index_(index) {
+    for (const Split split : index.splits()) members_[split] = 0;
+  }
+
+  void add(const std::string& name, Split split, uint64_t hash,
+           const std::vector<std::string>& fields) {
+    ++members_[split];
+    for (const std::string& field : fields) {
+      if (std::ranges::count(fields_, field) == 0) fields_.push_back(field);
+    }
+    const auto [first, is_new] = firsts_.try_emplace(hash, name, split);
+    if (first->second.second != split)
+      copies_.push_back(fmt::format("{} = {}", name, first->second.first));
+  }
+
+  /// `key` has the class's "class", and any more that its row shows.
+  void count(const Json& key, Split split, int64_t amount) { counts_[key][split] += amount; }
+
+  void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
+
+  /// `is_class` tells those that training would learn.
+  Json result(const char* kind, const Json& more,
+              const std::function<bool(const Json&)>& is_class) {
+    Json classes = Json::array();
+    std::vector<std::string> untrained;
+    for (auto& [key, of_split] : counts_) {
+      classes.push_back(key);
+      for (const auto& member : members_)
+        classes.back()[data::name_of(member.first)] = of_split[member.first];
+      if (members_.contains(Split::kTrain) && of_split[Split::kTrain] == 0 && is_class(key))
+        untrained.push_back(key["class"]);
+    }
+    if (!untrained.empty())
+      warn(fmt::format(
+          "These classes are only outside the training split, so nothing can learn them: {}.",
+          some_of(untrained)));
+    if (!copies_.empty())
+      warn(fmt::format("{} are duplicates of one in another split, which flatters a score: {}.",
+                       copies_.size(), some_of(copies_)));
+
+    Json facts{{"kind", kind}, {"layout", index_.layout}, {"synthetic", index_.synthetic()}};
+    if (!index_.variant.empty()) facts["variant"] = index_.variant;
+    for (const auto& [split, count] : members_) facts["splits"][data::name_of(split)] = count;
+    facts["fields"] = fields_;
+    facts.update(more);
+    facts.update({{"classes", classes}, {"warnings", warnings_}});
+    return facts;
+  }
+
+ private:
+  const data::DatasetIndex& index_;
+  std::map<Split, int64_t> members_;
+  std::map<Json, std::map<Split, int64_t>> counts_;
+  std::map<uint64_t, std::pair<std::string, Split>> firsts_;
+  std::vector<std::string> fields_, copies_, warnings_;
+};
+
+/// As for scans: the distance to a point's eighth nearest. It is that of the points that are kept.
+Json spacing_of(const std::vector<data::Shape>& shapes) {
+  constexpr int64_t kNeighbour = 8;
+  constexpr size_t kMaxMeasured = 32;
+  std::vector<double> spacings;
+  for (size_t i = 0; i < shapes.size(); i += 1 + shapes.size() / kMaxMeasured) {
+    const Tensor xyz = shapes[i].points().xyz;
+    if (xyz.size(0) <= kNeighbour) continue;
+    const Tensor squared =
+        ops::nearest_neighbours(xyz.slice(0, 0, 256), xyz, kNeighbour + 1).squared_distances;
+    spacings.push_back(squared.select(1, kNeighbour).median().sqrt().item<double>());
+  }
+  return median_of(spacings);
+}
+
+Json describe_set(const data::ShapeSet& set, const data::ReadOptions& reading, Monitor& monitor) {
+  const data::ClassNames names = set.class_names();
+  Census census(set);
+  std::vector<data::Shape> shapes;
+  std::vector<Split> splits;
+  if (set.synthetic()) {
+    for (const Split split : set.splits()) {
+      std::ranges::move(data::demo_shapes(split), std::back_inserter(shapes));
+      splits.resize(shapes.size(), split);
+    }
+  } else {
+    shapes = data::read_shapes(set.entries, reading,
+                               {&names, false, set.classes.empty() ? set.root : Path()}, monitor);
+    for (const data::Shape& shape : shapes) splits.push_back(shape.entry->split);
+  }
+
+  std::vector<double> radii;
+  std::map<std::string, std::string> spellings;
+  for (const data::Shape& shape : shapes) {
+    const Split split = splits[radii.size()];
+    radii.push_back(shape.radius);
+    census.add(shape.name, split, shape.hash,
+               shape.fields ? *shape.fields : std::vector<std::string>());
+    if (shape.label.empty()) continue;
+    census.count(
+        {{"class", spellings.emplace(data::class_key(shape.label), shape.label).first->second}},
+        split, 1);
+  }
+  if (const auto odd = data::oddly_sized(shapes); set.has_sizes && !odd.empty())
+    census.warn(
+        fmt::format("The units may be mixed, as {} shapes are ten times the size of their class, "
+                    "or a tenth: {}.",
+                    odd.size(), some_of(odd)));
+  return census.result(
+      "shapes",
+      {{"radius", median_of(radii)}, {"spacing", spacing_of(shapes)}, {"crs", Json::array()}},
+      [](const Json&) { return true; });
+}
+
+/// As a training measures it: on the training split, if there is one.
+Json spacing_of(std::vector<data::Scan> scans, const std::map<Path, Split>& splits) {
+  const auto is_other = [&](const data::Scan& scan) {
+    return splits.at(scan.path) != Split::kTrain;
+  };
+  if (!std::ranges::all_of(scans, is_other)) std::erase_if(scans, is_other);
+  std::vector<data::ScanStats> stats;
+  for (const data::Scan& scan : scans_to_measure(scans)) stats.push_back(scan.stats());
+  const double spacing = data::ScanStats::typical(stats).spacing;
+  return spacing > 0 ? Json(spacing) : Json();
+}
+
+/// Feet that pass for metres make the spacing 3.3 times what it is.
+void check_units(const std::vector<data::Scan>& scans, const Json& median, Census& census) {
+  std::vector<std::string> odd;
+  for (const data::Scan& scan : scans) {
+    const double spacing = scan.stats().spacing;
+    const double ratio = spacing > 0 && median.is_number() ? spacing / median.get<double>() : 1;
+    if (std::max(ratio, 1 / ratio) > 3)
+      odd.push_back(fmt::format("{} ({:.2g} m)", scan.path.string(), spacing));
+  }
+  if (odd.empty()) return;
+  census.warn(fmt::format("The units may be mixed, as points are {:.2g} m apart, but not in {}.",
+                          median.get<double>(), some_of(odd)));
+}
+
+/// A row for each class of boxes, with its count in each split.
+Json boxes_of(const data::ScanSet& set, Census& census) {
+  data::FolderNames folders(set.root, set.box_names());
+  std::map<std::string, std::map<Split, int64_t>> counts;
+  std::vector<std::string> failures;
+  for (const Split split : set.splits()) {
+    for (const data::ScanSource& source : set.sources(split)) {
+      if (!source.annotation.has_objects) continue;
+      const std::string failure = data::failure_of(source.path, [&] {
+        const data::ClassNames& names = folders.of(source.path);
+        const data::Annotation annotation = source.annotation.read(/*with_objects=*/true);
+        for (const Object& object : annotation.objects.value()) {
+          const std::optional<int64_t> code = data::code_of_label(names, object.label);
+          if (!object.neutral)
+            ++counts[code ? data::name_of(names, *code) : data::class_key(object.label)][split];
+        }
+      });
+      if (!failure.empty()) failures.push_back(failure);
+    }
+  }
+  if (!failures.empty())
+    census.warn(fmt::format("The boxes of {} scans cannot be read: {}.", failures.size(),
+                            some_of(failures)));
+  Json rows = Json::array();
+  for (auto& [name, of_split] : counts) {
+    rows.push_back({{"boxes", name}});
+    for (const Split split : set.splits()) rows.back()[data::name_of(split)] = of_split[split];
+  }
+  return rows;
+}
+
+Json describe_set(const data::ScanSet& set, const data::ReadOptions& reading, Monitor& monitor) {
+  const data::LabelMap label_map{set.common_names()};
+  std::map<Path, Split> splits;
+  for (const Split split : set.splits()) {
+    for (const data::ScanSource& source : set.sources(split)) splits[source.path] = split;
+  }
+  std::vector<data::ScanSource> sources = set.all_sources();
+  const auto scans = data::read_all(sources, reading, label_map, data::Need::kStats, monitor);
+
+  Census census(set);
+  std::set<std::string> systems;
+  std::set<int64_t> learnt;
+  int64_t points = 0;
+  int64_t not_finite = 0;
+  for (const auto& scan : scans) {
+    const data::ScanSummary& summary = scan.summary;
+    census.add(scan.path.string(), splits[scan.path],
+               summary.usable > 0 ? summary.geometry_hash : hash_text(scan.path.string()),
+               summary.facts.fields);
+    points += summary.facts.points - summary.not_finite;
+    not_finite += summary.not_finite;
+    systems.insert(summary.facts.crs.value_or(io::Crs()).name);
+    for (const auto& [code, count] : summary.codes) {
+      census.count(
+          {{"code", code}, {"class", code < 0 ? "none" : data::name_of(label_map.names, code)}},
+          splits[scan.path], count);
+      if (label_map.meaning_of(code, summary.facts) == data::Meaning::kClass) learnt.insert(code);
+    }
+  }
+  const Json spacing = spacing_of(scans, splits);
+  check_units(scans, spacing, census);
+  const bool some_lack = systems.erase("") > 0;
+  if (some_lack && !systems.empty() && reading.unit.empty())
+    census.warn(
+        "Some files have a CRS and others none, so the units may be mixed: those without are taken "
+        "as metres.");
+  Json facts{
+      {"points", points}, {"not_finite", not_finite}, {"spacing", spacing}, {"crs", systems}};
+  if (Json boxes = boxes_of(set, census); !boxes.empty()) facts["boxes"] = std::move(boxes);
+  return census.result("scenes", facts,
+                       [&](const Json& key) { return learnt.contains(key["code"]); });
+}
+
+}  // namespace
+
+Json describe_data(data::DatasetIndex index, const data::ReadOptions& reading, Monitor& monitor) {
+  const auto described = [&](const auto& set) {
+    set.tell_notes(monitor);
+    return describe_set(set, reading, monitor);
+  };
+  return index.holds_scenes(reading) ? described(data::ScanSet(std::move(index), reading))
+                                     : described(data::ShapeSet(std::move(index), reading));
+}
+
+}  // namespace pointveil

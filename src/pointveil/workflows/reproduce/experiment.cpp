@@ -1,0 +1,194 @@
+#include "pointveil/workflows/reproduce/experiment.h"
+
+#include "pointveil/core/hash.h"
+#include "pointveil/data/cache/cache.h"
+#include "pointveil/data/index/dataset_index.h"
+#include "pointveil/data/labels/label_budget.h"
+#include "pointveil/run/checkpoint.h"
+#include "pointveil/run/run_folder.h"
+#include "pointveil/train/schedule.h"
+
+namespace pointveil {
+namespace {
+
+bool is_neutral(const std::string& change) {
+  return changes_no_result(change.substr(0, change.find('=')));
+}
+
+Json defining_settings(RecipeChoice recipe) {
+  std::erase_if(recipe.overrides, is_neutral);
+  return recipe.name.empty() ? Json() : recipe.resolve();
+}
+
+}  // namespace
+
+Experiment::Experiment(const TableStage& stage, std::string data, const Experiment* before,
+                       const ReproduceRequest& request)
+    : stage_(stage), before_(before), request_(request) {
+  RecipeChoice& recipe = training_.recipe = {.name = stage.recipe, .overrides = stage.changes};
+  recipe.seed = request.recipe.seed;
+  if (stage.command == "pretrain") {
+    std::ranges::copy(request.pretrain_changes, std::back_inserter(recipe.overrides));
+    std::ranges::copy_if(request.recipe.overrides, std::back_inserter(recipe.overrides),
+                         is_neutral);
+    recipe.steps = request.pretrain_steps;
+  } else {
+    std::ranges::copy(request.recipe.overrides, std::back_inserter(recipe.overrides));
+    recipe.epochs = request.recipe.epochs;
+    recipe.steps = request.recipe.steps;
+    recipe.batch = request.recipe.batch;
+    training_.task = stage.task;
+    training_.classes = request.classes;
+    if (request.labels != "all" && (stage.labels != "all" || stage.command == "fewshot"))
+      throw UsageError("--labels: {} sets its own. To change them, copy its file", request.table);
+    training_.labels = stage.labels == "all" ? request.labels : stage.labels;
+  }
+  training_.data = std::move(data);
+  training_.reading = request.reading;
+  if (!stage.variant.empty() &&
+      (training_.data.empty() || !data::DatasetIndex::of(training_.data).variant.empty()))
+    training_.reading.variant = stage.variant;
+  training_.compute = request.compute;
+  training_.beside_other_runs = true;
+
+  // The data is not in the name. A run's own record of it decides whether that run is reused.
+  const Json defining{POINTVEIL_VERSION,
+                      defining_settings(recipe),
+                      training_.labels,
+                      training_.classes,
+                      training_.reading.text() + training_.reading.variant,
+                      before == nullptr ? "" : before->name()};
+  const std::string title =
+      stage.recipe.empty() ? stage.command : Path(stage.recipe).stem().string();
+  name_ = fmt::format("{}-{:08x}", title, static_cast<uint32_t>(hash_text(to_text(defining))));
+  training_.out = request.out / name_;
+}
+
+std::string Experiment::identity() const {
+  return fmt::format("{} {:?} {} {} {} {}", name_,
+                     training_.data.empty() ? stage_.data : training_.data, stage_.votes,
+                     stage_.ways, stage_.shots, before_ == nullptr ? "" : before_->identity());
+}
+
+Json Experiment::plan() const {
+  const TableDataset dataset = TableDataset::named(stage_.data);
+  const bool in_episodes = stage_.command == "fewshot";
+  int64_t samples = in_episodes          ? stage_.ways * stage_.shots
+                    : stage_.samples > 0 ? stage_.samples
+                                         : dataset.shapes + dataset.scenes;
+  if (const auto limit = data::LabelBudget::parse(training_.labels);
+      limit.kind == data::LabelBudget::Kind::kShare)
+    samples = limit.share_of(samples);
+
+  int64_t steps = 0;
+  if (!stage_.recipe.empty()) {
+    const TrainOptions options = Config{.settings = training_.recipe.resolve()}.method().train;
+    steps = Schedule(options, std::max<int64_t>(1, samples)).steps() *
+            (in_episodes ? FewshotRequest().episodes : 1);
+    samples = steps * options.batch;
+  }
+  return {{"run", name_},
+          {"command", stage_.command},
+          {"data", stage_.data},
+          {"changes", training_.recipe.overrides},
+          {"labels", training_.labels},
+          {"from", before_ == nullptr ? Json() : Json(before_->name())},
+          {"steps", steps},
+          {"core_hours", static_cast<double>(samples) * stage_.seconds / 3600},
+          {"state", state()}};
+}
+
+std::string Experiment::state() const {
+  if (training_.data.empty()) return "no data";
+  for (int64_t number = 1; trains(); ++number) {
+    const RunFolder folder = RunFolder{training_.out}.numbered(number);
+    if (!folder.holds_run()) break;
+    const std::string path = folder.read_config().data.value("path", "");
+    if (std::error_code other;
+        path != training_.data && !std::filesystem::equivalent(path, training_.data, other))
+      continue;
+    const bool is_done =
+        exists(folder.model_file()) && SavedModel::load(folder.path).caveat().empty();
+    return is_done ? "done" : "begun";
+  }
+  return "to do";
+}
+
+Json Experiment::run(const Path& from, Monitor& monitor) const {
+  if (stage_.command == "pretrain") return pretrain(training_, monitor);
+  Path scored = from;
+  Json trained = Json::object();
+  if (stage_.command == "finetune") {
+    FinetuneRequest tuning = training_;
+    tuning.from = from;
+    trained = finetune(tuning, monitor);
+    scored = trained["run"].get<std::string>();
+  }
+  trained.update(by_leader([&] { return remembered_score(scored, monitor); }));
+  return trained;
+}
+
+Json Experiment::score(const Path& run, Monitor& monitor) const {
+  const FinetuneRequest& t = training_;
+  if (stage_.command == "probe") {
+    return probe({.run = run,
+                  .data = t.data,
+                  .classes = t.classes,
+                  .paper_protocol = true,
+                  .seed = t.recipe.seed.value_or(0),
+                  .labels = t.labels,
+                  .reading = t.reading,
+                  .compute = t.compute},
+                 monitor);
+  }
+  if (stage_.command == "fewshot") {
+    return fewshot({.run = run,
+                    .data = t.data,
+                    .ways = stage_.ways,
+                    .shots = stage_.shots,
+                    .classes = t.classes,
+                    .recipe = t.recipe,
+                    .reading = t.reading,
+                    .compute = t.compute},
+                   monitor);
+  }
+  return evaluate({.run = run,
+                   .data = t.data,
+                   .votes = stage_.votes,
+                   .reading = t.reading,
+                   .compute = t.compute},
+                  monitor);
+}
+
+/// A score stands for as long as the model and every file of the data stay as they are.
+Json Experiment::remembered_score(const Path& run, Monitor& monitor) const {
+  data::ReadOptions reading = training_.reading;
+  reading.boxes = stage_.task == "detect";
+  const data::DatasetIndex index = data::DatasetIndex::of(training_.data, reading);
+  std::vector<Path> files = index.others;
+  std::string how = identity();
+  for (const data::FileRecord& entry : index.entries) {
+    std::ranges::copy(entry.files(), std::back_inserter(files));
+    std::ranges::copy_if(entry.annotation.files, std::back_inserter(files),
+                         [](const Path& path) { return exists(path); });
+    how += name_of(entry.split);
+  }
+  if (index.synthetic()) files.clear();
+  const data::CacheKey key = data::CacheKey::of(files, how);
+  const uint64_t model = hash_text(MappedFile(RunFolder{run}.model_file()).bytes());
+  const Path file =
+      request_.out / "scores" /
+      fmt::format("{:016x}.json", hash_combine(hash_combine(key.name, key.stamp), model));
+
+  Json result = Json::parse(std::ifstream(file), nullptr, /*allow_exceptions=*/false);
+  if (result.is_object()) return result;
+  result = score(run, monitor);
+  // A score that may have left files out is not kept.
+  if (index.synthetic() || (key.lasts && !reading.skip_bad)) {
+    create_directories(file.parent_path());
+    write_atomically(file, to_text(result) + '\n');
+  }
+  return result;
+}
+
+}  // namespace pointveil

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "pointveil/workflows/commands.h"
+#include "pointveil/workflows/reproduce/paper_table.h"
+
+namespace pointveil {
+
+/// A stage of a table, with its data and the caller's changes: all that is needed to run it.
+class Experiment {
+ public:
+  /// `before` is the pre-training that it begins from, or null. It and `request` must outlive this.
+  Experiment(const TableStage& stage, std::string data, const Experiment* before,
+             const ReproduceRequest& request);
+
+  /// Equal for experiments that must give the same result, and for no others.
+  std::string identity() const;
+
+  /// What it is and what it costs, and how far it has come. It reads no points.
+  Json plan() const;
+
+  /// Trains and scores, as far as that has not been done. `from` is the run that `before` gave.
+  /// The result is that of its last command. All ranks call it.
+  Json run(const Path& from, Monitor& monitor) const;
+
+  /// Of the folder that it trains in: the recipe, and a hash of the settings and of the version.
+  const std::string& name() const { return name_; }
+
+ private:
+  bool trains() const { return stage_.command == "pretrain" || stage_.command == "finetune"; }
+  std::string state() const;
+  Json score(const Path& run, Monitor& monitor) const;
+  Json remembered_score(const Path& run, Monitor& monitor) const;
+
+  TableStage stage_;
+  const Experiment* before_;
+  const ReproduceRequest& request_;
+  FinetuneRequest training_;
+  std::string name_;
+};
+
+}  // namespace pointveil

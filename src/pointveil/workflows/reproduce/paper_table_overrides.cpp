@@ -1,0 +1,138 @@
+#include "pointveil/workflows/reproduce/paper_table_overrides.h"
+
+#include "pointveil/config/run_config.h"
+
+namespace pointveil {
+namespace {
+
+/// A setting that the caller changes in one of the two stages.
+struct Override {
+  std::string flag, key;
+
+  bool changes(const std::string& other) const {
+    const auto is_length = [](const std::string& name) {
+      return name == "train.length" || name == "train.unit" || name == "train.least_steps";
+    };
+    // Another component has other settings, and the number of scales cuts the lists of scales.
+    if (key.ends_with(".name")) return other.starts_with(key.substr(0, key.find('.') + 1));
+    if (key == "encoder.scales" &&
+        (other == "encoder.patches" || other == "encoder.neighbours" || other == "encoder.widths"))
+      return true;
+    return key == other || (is_length(key) && is_length(other));
+  }
+};
+
+std::string key_of(const std::string& change) { return change.substr(0, change.find('=')); }
+
+std::vector<Override> overrides_of(const ReproduceRequest& request, bool pretraining) {
+  const RecipeChoice& recipe = request.recipe;
+  std::vector<Override> all;
+  for (const std::string& change : recipe.overrides) {
+    const std::string key = key_of(change);
+    // Fine-tuning takes its encoder's settings from pre-training, and would replace them.
+    if (!pretraining || changes_no_result(key) || key.starts_with("encoder."))
+      all.push_back(
+          {key == "input.orientation" ? "--orientation or --set " + change : "--set " + change,
+           key});
+  }
+  if (recipe.seed) all.push_back({"--seed", "train.seed"});
+  if (pretraining) {
+    for (const std::string& change : request.pretrain_changes)
+      all.push_back({"--pretrain-set " + change, key_of(change)});
+    if (request.pretrain_steps) all.push_back({"--pretrain-steps", "train.length"});
+  } else {
+    if (recipe.steps || recipe.epochs)
+      all.push_back({recipe.steps ? "--steps" : "--epochs", "train.length"});
+    if (recipe.batch) all.push_back({"--batch", "train.batch"});
+  }
+  return all;
+}
+
+/// The settings of the resolved recipe `a` that `b` lacks, or has another value for.
+std::set<std::string> differing_keys(const Json& a, const Json& b) {
+  std::set<std::string> keys;
+  for (const char* section : kRecipeSections) {
+    for (const auto& entry : a[section].items()) {
+      if (entry.value() != b[section].value(entry.key(), Json()))
+        keys.insert(fmt::format("{}.{}", section, entry.key()));
+    }
+  }
+  return keys;
+}
+
+/// Looks at one of the two stages in every cell of a table.
+class StageCheck {
+ public:
+  StageCheck(const ReproduceRequest& request, bool pretraining)
+      : request_(request),
+        name_(pretraining ? "pretrain" : "then"),
+        overrides_(overrides_of(request, pretraining)) {}
+
+  void add(const PaperTable::Cell& cell, const TableStage& stage) {
+    if (!stage.variant.empty()) variants_.insert(stage.variant);
+    if (stage.recipe.empty()) return;
+    for (const std::string& change : stage.changes) keys_set_by_table_.insert(key_of(change));
+    Json settings = resolved(cell, stage);
+    if (std::ranges::count(recipes_, settings) == 0) recipes_.push_back(std::move(settings));
+  }
+
+  /// Two recipes may differ in much that the table is not about, such as their lengths. It is about
+  /// the keys that it sets itself, and about those in which alone two recipes differ.
+  void refuse_overrides() const {
+    if (variants_.size() > 1 && !request_.reading.variant.empty())
+      refuse("--variant", "the variant");
+    const auto is_overridden = [&](const std::string& key) { return override_of(key) != nullptr; };
+    for (const Json& one : recipes_) {
+      for (const Json& other : recipes_) {
+        const std::set<std::string> keys = differing_keys(one, other);
+        const bool would_be_equal = std::ranges::all_of(keys, is_overridden);
+        for (const std::string& key : keys) {
+          if (is_overridden(key) && (would_be_equal || keys_set_by_table_.contains(key)))
+            refuse(override_of(key)->flag, key);
+        }
+      }
+    }
+  }
+
+ private:
+  Json resolved(const PaperTable::Cell& cell, const TableStage& stage) const try {
+    return RecipeChoice{.name = stage.recipe, .overrides = stage.changes}.resolve();
+  } catch (const Error& cause) {
+    throw UsageError("{}: row {:?}, column {:?}: {}.recipe or {}.set: {}", request_.table, cell.row,
+                     cell.column, name_, name_, cause.what());
+  }
+
+  const Override* override_of(const std::string& key) const {
+    const auto found =
+        std::ranges::find_if(overrides_, [&](const Override& one) { return one.changes(key); });
+    return found == overrides_.end() ? nullptr : &*found;
+  }
+
+  [[noreturn]] void refuse(const std::string& flag, const std::string& key) const {
+    throw UsageError(
+        "{} would override {}, which {} varies, so its rows or columns would not be what their "
+        "names say. Leave the flag out, or change a copy of the table's file",
+        flag, key, request_.table);
+  }
+
+  const ReproduceRequest& request_;
+  std::string name_;
+  std::vector<Override> overrides_;
+  std::vector<Json> recipes_;  ///< resolved, and distinct
+  std::set<std::string> keys_set_by_table_, variants_;
+};
+
+}  // namespace
+
+void check_table_settings(const PaperTable& table, const ReproduceRequest& request) {
+  StageCheck pretraining(request, /*pretraining=*/true);
+  StageCheck downstream(request, /*pretraining=*/false);
+  for (const PaperTable::Cell& cell : table.cells) {
+    if (cell.pretraining) pretraining.add(cell, *cell.pretraining);
+    if (cell.downstream) downstream.add(cell, *cell.downstream);
+  }
+  pretraining.refuse_overrides();
+  downstream.refuse_overrides();
+}
+
+}  // namespace pointveil
