@@ -9,7 +9,7 @@
 
 namespace pointveil {
 
-/// Of calls that take at least `total` seconds together.
+/// Calls `work` repeatedly for at least `total` seconds, and returns the median time of a call.
 inline double median_seconds(double total, const std::function<void()>& work) {
   std::vector<double> seconds;
   while (total > 0) {
@@ -22,7 +22,7 @@ inline double median_seconds(double total, const std::function<void()>& work) {
   return seconds[seconds.size() / 2];
 }
 
-/// The pre-training of the recipe `umae`, without drop path, on shapes that it makes itself.
+/// Pre-trains the recipe `umae`, without stochastic depth, on random points of a sphere.
 class PaperTraining : private BatchSource {
  public:
   explicit PaperTraining(int64_t batch) : trainer_(task_, {.batch = batch}, 100 * batch) {

@@ -1,5 +1,6 @@
-// pointveil_bench_step BATCH: the shapes a second at which the paper's Point-UMAE pre-trains in
-// bf16, on the GPU if there is one. It needs no layer after train, and no library but LibTorch.
+// pointveil_bench_step BATCH: measures the pre-training throughput of the paper's Point-UMAE in
+// bf16, in shapes a second, on the GPU if there is one. It needs no layer after train, and no
+// library but LibTorch.
 
 #include <iostream>
 
@@ -9,7 +10,7 @@
 
 int main(int argc, char** argv) try {
   using namespace pointveil;
-  if (argc != 2) throw UsageError("give the batch's size");
+  if (argc != 2) throw UsageError("give the batch size as the only argument");
   const int64_t batch = std::stoll(argv[1]);
   const ContextScope scope(
       {.precision = Precision::kBf16, .device = ops::gpu::device_for(0).value_or(at::kCPU)});

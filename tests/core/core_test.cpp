@@ -57,7 +57,7 @@ struct Options {
   }
 };
 
-TEST(Settings, WritesDefaultsAndRefusesTheRest) {
+TEST(Settings, WritesDefaultsAndRefusesInvalidValuesAndUnknownKeys) {
   Json values{{"depth", 3}};
   EXPECT_EQ(Settings(values, "x").parse<Options>().depth, 3);
   EXPECT_EQ(values, (Json{{"depth", 3}, {"ratio", 0.5}}));
@@ -86,7 +86,7 @@ TEST(AtomicFile, LeavesTheOldContentUntilCommitted) {
   EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(scratch.path)), 1);
 }
 
-TEST(CpuLimit, IsTheLeastAlongTheGroupsPathRoundedUp) {
+TEST(CpuLimit, IsTheSmallestQuotaOnTheCgroupPathRoundedUp) {
   const Scratch root;
   root.write("cpu.max", "max 100000\n");
   EXPECT_EQ(cpu_limit("0::/\n", root.path), std::nullopt);

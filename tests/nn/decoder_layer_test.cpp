@@ -8,7 +8,7 @@
 namespace pointveil::test {
 namespace {
 
-TEST(DecoderLayer, FollowsLibTorchsWhereTheCodesAreZero) {
+TEST(DecoderLayer, MatchesLibTorchWithZeroPositionEmbeddings) {
   nn::DecoderLayer ours(8, {.heads = 2, .feed_forward = 12, .dropout = 0});
   ours.initialise(0);
   torch::nn::TransformerDecoderLayer theirs(
@@ -16,18 +16,18 @@ TEST(DecoderLayer, FollowsLibTorchsWhereTheCodesAreZero) {
   const torch::NoGradGuard no_grad;
   const NamedTensors weights = ours.weights();
   for (const std::string part : {"weight", "bias"}) {
-    const auto own = [&](const std::string& path) { return weights.at(path + "." + part); };
+    const auto our_weight = [&](const std::string& path) { return weights.at(path + "." + part); };
     const auto set = [&](const std::string& path, const Tensor& values) {
       theirs->named_parameters()[path + part].copy_(values);
     };
     for (const auto& [from, to] :
          {std::pair<std::string, std::string>("self", "self_attn"), {"cross", "multihead_attn"}}) {
-      set(to + ".in_proj_",
-          at::cat({own(from + ".query"), own(from + ".key"), own(from + ".value")}));
-      set(to + ".out_proj.", own(from + ".out"));
+      set(to + ".in_proj_", at::cat({our_weight(from + ".query"), our_weight(from + ".key"),
+                                     our_weight(from + ".value")}));
+      set(to + ".out_proj.", our_weight(from + ".out"));
     }
-    set("linear1.", own("mlp.0"));
-    set("linear2.", own("mlp.2"));
+    set("linear1.", our_weight("mlp.0"));
+    set("linear2.", our_weight("mlp.2"));
   }
   Random random("decoder");
   const Tensor queries = normal({2, 5, 8}, random);

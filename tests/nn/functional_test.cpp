@@ -12,9 +12,10 @@ nn::NormState fresh_norm(const Tensor& weight, const Tensor& bias) {
   return {weight, bias, at::zeros_like(bias).detach(), at::ones_like(bias).detach()};
 }
 
-class Products : public testing::TestWithParam<Precision> {
+class Gemm : public testing::TestWithParam<Precision> {
  protected:
-  /// x, weight and bias, at sizes that fill no whole vector and at sizes that do.
+  /// Checks `function` of x, weight and bias, at sizes that fill whole SIMD vectors and at sizes
+  /// that do not.
   void check(const Function& function, const std::vector<int64_t>& bias_rows = {}) {
     const ContextScope scope({.precision = GetParam()});
     for (const auto& [inputs, outputs] : {std::pair{3, 5}, {19, 37}, {96, 64}}) {
@@ -32,19 +33,19 @@ class Products : public testing::TestWithParam<Precision> {
   Random random_{"products"};
 };
 
-INSTANTIATE_TEST_SUITE_P(Both, Products, testing::Values(Precision::kFp32, Precision::kBf16));
+INSTANTIATE_TEST_SUITE_P(BothPrecisions, Gemm, testing::Values(Precision::kFp32, Precision::kBf16));
 
 Tensor linear(const Tensors& x) { return nn::linear(x[0], x[1], x[2]); }
 
-TEST_P(Products, Linear) { check(linear); }
+TEST_P(Gemm, Linear) { check(linear); }
 
-TEST_P(Products, LinearWithABiasForEachRun) { check(linear, {6}); }
+TEST_P(Gemm, LinearWithABiasForEachGroup) { check(linear, {6}); }
 
-TEST_P(Products, LinearGelu) {
+TEST_P(Gemm, LinearGelu) {
   check([](const Tensors& x) { return nn::linear_gelu(x[0], x[1], x[2]); });
 }
 
-TEST_P(Products, LinearMax) {
+TEST_P(Gemm, LinearMax) {
   check([](const Tensors& x) { return nn::linear_max(x[0], x[1], x[2]); });
 }
 
@@ -56,34 +57,34 @@ TEST(LayerNorm, HasTheOutputAndGradientsOfItsReference) {
     const Tensor x = 5 + normal({3, 50, width}, random);
     Tensors expected;
     for_each_back_end([&] {
-      Tensors found = output_and_gradients([&](const Tensors& in) { return norm(in[0]); }, {x});
+      Tensors actual = output_and_gradients([&](const Tensors& in) { return norm(in[0]); }, {x});
       norm.zero_grad();
       norm(x).square().sum().backward();
-      for (const Tensor& parameter : norm.parameters()) found.push_back(parameter.grad().clone());
-      if (context().reference) expected = found;
-      for (size_t i = 0; i < found.size(); ++i)
-        EXPECT_TRUE(near(1 + found[i], 1 + expected[i], 1e-3)) << width << " " << i;
+      for (const Tensor& parameter : norm.parameters()) actual.push_back(parameter.grad().clone());
+      if (context().reference) expected = actual;
+      for (size_t i = 0; i < actual.size(); ++i)
+        EXPECT_TRUE(near(1 + actual[i], 1 + expected[i], 1e-3)) << width << " " << i;
     });
   }
 }
 
-TEST(Bf16, GivesExactSumsOfSmallWholeNumbersForAnyShape) {
+TEST(Bf16, IsExactOnSmallIntegersForAnyShape) {
   const ContextScope scope({.precision = Precision::kBf16});
   Random random("shapes");
   for (int trial = 0; trial < 30; ++trial) {
-    const auto length = [&](int64_t least) {
-      return least + random.below(trial % 3 == 0 ? 700 : 70);
+    const auto length = [&](int64_t minimum) {
+      return minimum + random.below(trial % 3 == 0 ? 700 : 70);
     };
-    const auto whole = [&](at::IntArrayRef shape) { return normal(shape, random).round(); };
-    const Tensor x = whole({length(1) * (trial == 1 ? 90 : 1), length(16)}).requires_grad_();
-    const Tensor weight = whole({length(1), x.size(1)}).requires_grad_();
-    const Tensor bias = whole({weight.size(0)});
-    const Tensor of_y = whole({x.size(0), weight.size(0)});
+    const auto integers = [&](at::IntArrayRef shape) { return normal(shape, random).round(); };
+    const Tensor x = integers({length(1) * (trial == 1 ? 90 : 1), length(16)}).requires_grad_();
+    const Tensor weight = integers({length(1), x.size(1)}).requires_grad_();
+    const Tensor bias = integers({weight.size(0)});
+    const Tensor grad_y = integers({x.size(0), weight.size(0)});
     const Tensor y = nn::linear(x, weight, bias);
-    y.backward(of_y);
+    y.backward(grad_y);
     EXPECT_TRUE(y.equal(at::linear(x, weight, bias))) << trial;
-    EXPECT_TRUE(x.grad().equal(of_y.mm(weight))) << trial;
-    EXPECT_TRUE(weight.grad().equal(of_y.t().mm(x))) << trial;
+    EXPECT_TRUE(x.grad().equal(grad_y.mm(weight))) << trial;
+    EXPECT_TRUE(weight.grad().equal(grad_y.t().mm(x))) << trial;
   }
 }
 
@@ -116,7 +117,7 @@ TEST(GroupMax, IsDifferentiable) {
                        {normal({20, 21}, random)});
 }
 
-TEST(GroupMax, PassesANanOn) {
+TEST(GroupMax, PropagatesNan) {
   const Tensor x = at::tensor({1.F, NAN, 3.F}).view({3, 1});
   for_each_back_end(
       [&] { EXPECT_FALSE(all_finite(nn::group_max(x, at::arange(3).view({1, 3})))); });
@@ -145,7 +146,7 @@ TEST(BatchNorm, IsDifferentiableInEveryMode) {
   }
 }
 
-TEST(BatchNorm, CountsARowAsSoManyCopiesInAten) {
+TEST(BatchNorm, WithMultiplicitiesMatchesAtenOnRepeatedRows) {
   Random random("copies");
   const Tensor x = normal({40, 5}, random) + 10;
   const Tensor copies = at::randint(4, {40}, random.generator(), at::kLong);

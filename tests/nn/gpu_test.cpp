@@ -1,4 +1,4 @@
-// The trial that the kernels under gpu/ must pass on a real GPU before they become its default.
+// The kernels under gpu/ must pass these tests on a real GPU before they become the default there.
 
 #include "pointveil/nn/local_attention.h"
 #include "pointveil/ops/gpu/device.h"
@@ -15,7 +15,8 @@ class OnAGpu : public testing::TestWithParam<bool> {
     if (!ops::gpu::device_for(0)) GTEST_SKIP() << "there is no GPU";
   }
 
-  /// `work` puts its inputs `on_device`.
+  /// Checks that `work` gives the same results on the GPU as on the CPU. It must put its inputs
+  /// `on_device`.
   static void expect_as_on_cpu(const std::function<Tensors()>& work, double tolerance = 0) {
     const Tensors expected = work();
     const ContextScope scope({.device = *ops::gpu::device_for(0), .gpu_kernels = GetParam()});
@@ -28,7 +29,7 @@ class OnAGpu : public testing::TestWithParam<bool> {
 };
 INSTANTIATE_TEST_SUITE_P(, OnAGpu, testing::Bool());
 
-TEST_P(OnAGpu, SamplesAndSearchesToTheBitAmongTies) {
+TEST_P(OnAGpu, FpsKnnAndBallQueryMatchTheCpuExactlyAmongTies) {
   for (const int64_t points : {1, 33, 1025, 5000}) {
     expect_as_on_cpu([&]() -> Tensors {
       Random random("ties", {points});
@@ -41,21 +42,24 @@ TEST_P(OnAGpu, SamplesAndSearchesToTheBitAmongTies) {
   }
 }
 
-TEST_P(OnAGpu, AttendsLocallyForwardAndBackward) {
+TEST_P(OnAGpu, LocalAttentionMatchesTheCpuForwardAndBackward) {
   expect_as_on_cpu(
       [] {
         Random random("local");
-        const auto drawn = [&](at::IntArrayRef shape) { return on_device(normal(shape, random)); };
+        const auto random_tensor = [&](at::IntArrayRef shape) {
+          return on_device(normal(shape, random));
+        };
         const nn::PositionBins bins{.range = 2, .step = 0.5};
-        const auto around =
-            nn::Neighbourhood::find({drawn({500, 3}), at::tensor({0, 10, 500}, at::kLong)},
-                                    {drawn({90, 3}), at::tensor({0, 3, 90}, at::kLong)}, 7, bins);
-        const Tensor kept = drawn({500, 7, 4}).gt(0) * 2.0;
+        const auto neighbourhood = nn::Neighbourhood::find(
+            {random_tensor({500, 3}), at::tensor({0, 10, 500}, at::kLong)},
+            {random_tensor({90, 3}), at::tensor({0, 3, 90}, at::kLong)}, 7, bins);
+        const Tensor dropout_mask = random_tensor({500, 7, 4}).gt(0) * 2.0;
         return output_and_gradients(
             [&](const Tensors& x) {
-              return nn::local_attention(x[0], x[1], x[2], x[3], around, 4, kept);
+              return nn::local_attention(x[0], x[1], x[2], x[3], neighbourhood, 4, dropout_mask);
             },
-            {drawn({500, 48}), drawn({90, 48}), drawn({90, 48}), drawn({3, 3, bins.count(), 16})});
+            {random_tensor({500, 48}), random_tensor({90, 48}), random_tensor({90, 48}),
+             random_tensor({3, 3, bins.count(), 16})});
       },
       1e-4);
 }

@@ -67,12 +67,12 @@ TEST(SparseConv, IsDifferentiable) {
          {std::tuple{c.map, 3, 21}, {c.map, 16, 64}, {c.map.transposed(), 13, 48}}) {
       check_differentiable([&](const Tensors& x) { return nn::sparse_conv(x[0], x[1], map); },
                            {normal({map.inputs(), inputs}, random),
-                            normal({map.places(), inputs, outputs}, random)});
+                            normal({map.kernel_volume(), inputs, outputs}, random)});
     }
   }
 }
 
-TEST(KernelMap, RefusesRowsThatAreNotThere) {
+TEST(KernelMap, RefusesRowsOutOfRange) {
   EXPECT_THAT([] { nn::KernelMap(at::full({1, 1}, 4, at::kInt), 4); }, fails_with("below 4"));
 }
 

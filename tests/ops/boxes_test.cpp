@@ -16,9 +16,9 @@ using std::numbers::pi;
 Tensor rows(const std::vector<Box>& boxes) { return as_tensor(boxes); }
 
 double iou(const Box& a, const Box& b, Overlap overlap = Overlap::kVolume) {
-  const double forth = ops::box_ious(rows({a}), rows({b}), overlap).item<double>();
-  EXPECT_NEAR(forth, ops::box_ious(rows({b}), rows({a}), overlap).item<double>(), 1e-9);
-  return forth;
+  const double a_with_b = ops::box_ious(rows({a}), rows({b}), overlap).item<double>();
+  EXPECT_NEAR(a_with_b, ops::box_ious(rows({b}), rows({a}), overlap).item<double>(), 1e-9);
+  return a_with_b;
 }
 
 Tensor random_boxes(int64_t count, Random& random) {
@@ -66,12 +66,14 @@ TEST(PairedGious, AgreeWithTheMatrixAndWithFiniteDifferences) {
   EXPECT_LT(aligned.grad().abs().max().item<double>(), 10);
 }
 
-TEST(Suppress, KeepsWhatOnlyASuppressedBoxOrAnotherGroupOverlaps) {
-  const auto at_x = [](double x) { return Box{{x, 0, 0}, {2, 1, 1}}; };  // IoU 1/3 one apart
+TEST(Suppress, NmsKeepsBoxesOverlappedOnlyBySuppressedBoxesOrOtherGroups) {
+  // Boxes 1 apart have an IoU of 1/3.
+  const auto at_x = [](double x) { return Box{{x, 0, 0}, {2, 1, 1}}; };
   const Tensor boxes = rows({at_x(2), at_x(0), at_x(1), at_x(0)});
   const Tensor scores = at::tensor({0.5, 0.9, 0.7, 0.6});
-  const auto kept = [&](const std::vector<int64_t>& groups, double most) {
-    return as_vector(ops::suppress(boxes, scores, at::tensor(groups), most, Overlap::kVolume));
+  const auto kept = [&](const std::vector<int64_t>& groups, double iou_threshold) {
+    return as_vector(
+        ops::suppress(boxes, scores, at::tensor(groups), iou_threshold, Overlap::kVolume));
   };
   EXPECT_THAT(kept({0, 0, 0, 0}, 0.25), testing::ElementsAre(1, 0));
   EXPECT_THAT(kept({0, 0, 0, 1}, 0.25), testing::ElementsAre(1, 3, 0));
@@ -99,13 +101,13 @@ TEST(OverlappingGroups, HoldEveryBoxOnceAndEveryPairThatOverlaps) {
   EXPECT_GT(groups.size(), 100);
 }
 
-TEST(PointsInBoxes, TurnCounterClockwise) {
+TEST(PointsInBoxes, FollowACounterClockwiseYaw) {
   const Tensor xyz = at::tensor({2.F, 1.F, 0.F, 2.F, -1.F, 0.F, 2.F, 1.F, 0.6F}).view({3, 3});
   const Tensor inside = ops::points_in_boxes(xyz, rows({{{1, 0, 0}, {4, 0.5, 1}, pi / 4}}));
   EXPECT_THAT(as_vector(inside.to(at::kLong).flatten()), testing::ElementsAre(1, 0, 0));
 }
 
-TEST(BallQuery, TakesTheFirstPointsInReachAndRepeatsTheFirst) {
+TEST(BallQuery, TakesTheFirstPointsInTheRadiusAndPadsWithTheFirst) {
   Random random("balls");
   const Tensor xyz = normal({2, 150, 3}, random);
   const Tensor queries = normal({2, 30, 3}, random) * 1.5;
@@ -118,9 +120,9 @@ TEST(BallQuery, TakesTheFirstPointsInReachAndRepeatsTheFirst) {
     }
   }
   for_each_back_end([&] {
-    const Tensor found =
+    const Tensor actual =
         ops::ball_query(ops::Scenes::stacked(queries), ops::Scenes::stacked(xyz), 0.9, 6);
-    EXPECT_EQ(as_vector(found.flatten()), expected);
+    EXPECT_EQ(as_vector(actual.flatten()), expected);
   });
 }
 

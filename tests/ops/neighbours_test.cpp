@@ -5,20 +5,20 @@
 namespace pointveil::test {
 namespace {
 
-TEST(NearestNeighbours, EqualsBruteForceTiesIncluded) {
+TEST(NearestNeighbours, KnnEqualsBruteForceTiesIncluded) {
   Random random("neighbours");
   for (int trial = 0; trial < 30; ++trial) {
     const int64_t size = 1 + random.below(400) + (trial % 5 == 0 ? 2000 : 0);
     const int64_t k = 1 + random.below(std::min<int64_t>(size, 48));
     const Tensor xyz = (4 * normal({size, 3}, random)).round();
     const Tensor queries =
-        (8 * normal({trial % 3 == 0 ? 300 : 9, 3}, random)).round();  // a tree, if many
+        (8 * normal({trial % 3 == 0 ? 300 : 9, 3}, random)).round();  // many queries use the tree
     const Tensor distances = (queries.unsqueeze(1) - xyz).square().sum(2).to(at::kLong);
     const Tensor order = (distances * size + at::arange(size)).argsort(int64_t{1}).narrow(1, 0, k);
     for_each_back_end([&] {
-      const auto found = ops::nearest_neighbours(queries, xyz, k);
-      EXPECT_EQ(as_vector(found.rows), as_vector(order));
-      EXPECT_EQ(as_vector(found.squared_distances), as_vector(distances.gather(1, order)));
+      const auto actual = ops::nearest_neighbours(queries, xyz, k);
+      EXPECT_EQ(as_vector(actual.rows), as_vector(order));
+      EXPECT_EQ(as_vector(actual.squared_distances), as_vector(distances.gather(1, order)));
     });
   }
 }
@@ -31,7 +31,7 @@ TEST(NearestNeighbours, RepeatsTheNeighboursOfASmallCloud) {
   });
 }
 
-TEST(Scenes, AreSearchedEachAlone) {
+TEST(Scenes, AreSearchedSeparately) {
   Random random("scenes");
   const Tensor xyz = (3 * normal({700, 3}, random)).round();
   const ops::Scenes points{xyz, at::tensor({0, 2, 300, 700}, at::kLong)};
@@ -51,7 +51,7 @@ TEST(Scenes, AreSearchedEachAlone) {
   });
 }
 
-TEST(Interpolation, WeighsThreeSourcesByInverseSquaredDistance) {
+TEST(Interpolation, WeightsThreeSourcesByInverseSquaredDistance) {
   const Tensor sources = at::tensor({1.F, -2.F, 2.F, 50.F}).unsqueeze(1) * at::eye(3)[0];
   const Tensor features = at::tensor({6.F, 12.F, 24.F, 1000.F}).unsqueeze(1);
   // Weights 1, 1/4 and 1/4, over their sum of 3/2.

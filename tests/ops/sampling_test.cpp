@@ -19,7 +19,7 @@ std::vector<int64_t> brute_force(const Tensor& xyz, int64_t count) {
   return picks;
 }
 
-TEST(FarthestPoints, EqualsBruteForceTiesIncluded) {
+TEST(FarthestPoints, FpsEqualsBruteForceTiesIncluded) {
   Random random("sampling");
   for (int trial = 0; trial < 25; ++trial) {
     const int64_t size = 1 + random.below(150);
@@ -30,14 +30,14 @@ TEST(FarthestPoints, EqualsBruteForceTiesIncluded) {
   }
 }
 
-TEST(FarthestPoints, GivesTheReferencesPicksOnALargeCloudWithCopiesAndAStrayPoint) {
+TEST(FarthestPoints, MatchesTheReferenceOnALargeCloudWithDuplicatesAndAnOutlier) {
   Random random("large");
   const Tensor xyz = at::cat(
       {(2 * normal({6000, 3}, random)).round(), at::zeros({600, 3}), at::full({1, 3}, 1e7)});
   std::vector<int64_t> expected;
   for_each_back_end([&] {
     const std::vector<int64_t> picks =
-        as_vector(ops::farthest_points(xyz, 1200));  // more than its places
+        as_vector(ops::farthest_points(xyz, 1200));  // more than its distinct positions
     if (context().reference) expected = picks;
     EXPECT_EQ(picks, expected);
   });

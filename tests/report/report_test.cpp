@@ -6,7 +6,7 @@
 namespace pointveil::test {
 namespace {
 
-TEST(Page, KeepsUsersTextAsText) {
+TEST(Page, EscapesTextFromUsers) {
   const std::string title = "</script><b>{{data}}<!--";
   const std::string html = report::Page{.title = title}.html();
   const size_t begin = html.find('>', html.find("id=\"data\"")) + 1;
@@ -15,7 +15,7 @@ TEST(Page, KeepsUsersTextAsText) {
   EXPECT_THAT(data, testing::Not(testing::HasSubstr("<")));
 }
 
-TEST(Curves, AverageALongRunDownToAPage) {
+TEST(Curves, AverageALongRunDownTo400Points) {
   report::Curves curves(99'999);
   for (int64_t step = 0; step < 100'000; ++step) curves.add("x", step, static_cast<double>(step));
   const Json points = curves.to_json()["x"];

@@ -5,13 +5,14 @@
 namespace pointveil::test {
 namespace {
 
-TEST(Schedule, IsThePapersByDefault) {
+TEST(Schedule, DefaultsToThePapersWarmUpAndCosineDecay) {
   const Schedule schedule({}, /*samples=*/2560);  // ten steps an epoch
   EXPECT_EQ(schedule.steps(), 3000);
-  EXPECT_DOUBLE_EQ(schedule.rate(9), 1e-6);
-  EXPECT_NEAR(schedule.rate(50), 5.005e-4, 1e-12);
-  EXPECT_NEAR(schedule.rate(2000), 5.005e-4, 1e-12);  // half-way through a cosine of 400 epochs
-  EXPECT_EQ(schedule.rate(2009), schedule.rate(2000));
+  EXPECT_DOUBLE_EQ(schedule.learning_rate(9), 1e-6);
+  EXPECT_NEAR(schedule.learning_rate(50), 5.005e-4, 1e-12);
+  EXPECT_NEAR(schedule.learning_rate(2000), 5.005e-4,
+              1e-12);  // half-way through a cosine of 400 epochs
+  EXPECT_EQ(schedule.learning_rate(2009), schedule.learning_rate(2000));
 }
 
 TEST(Schedule, RunsOneCycle) {
@@ -27,15 +28,15 @@ TEST(Schedule, RunsOneCycle) {
                                              {30'000, 1e-3, 0.85},
                                              {65'000, 5e-4, 0.9},
                                              {99'999, 1e-9, 0.95}}) {
-    EXPECT_NEAR(schedule.rate(step), rate, 1e-3 * rate);
+    EXPECT_NEAR(schedule.learning_rate(step), rate, 1e-3 * rate);
     EXPECT_NEAR(schedule.momentum(step), momentum, 1e-5);
   }
 }
 
-TEST(Schedule, TakesAStepThatMovesOnLessThanABatch) {
+TEST(Schedule, TakesOneStepAtAUsefulLearningRateOnLessThanABatch) {
   const Schedule schedule({.length = 1, .batch = 32}, /*samples=*/1);
   EXPECT_EQ(schedule.steps(), 1);
-  EXPECT_GT(schedule.rate(0), 1e-4);
+  EXPECT_GT(schedule.learning_rate(0), 1e-4);
 }
 
 }  // namespace

@@ -18,13 +18,13 @@ class Batches final : public BatchSource {
   int64_t index_;
 };
 
-/// Stands for what scenes bring: ragged batches, two named losses, one of which may have no
-/// terms, and a teacher that follows the student.
+/// A small task with the difficulties of the scene tasks: ragged batches, two named losses, one of
+/// which may have no terms, and an EMA teacher.
 class Distillation final : public Task {
  public:
-  explicit Distillation(bool normalises)
+  explicit Distillation(bool with_batch_norm)
       : Task(std::make_shared<PointUmae>(tiny_umae())),
-        normalises_(normalises),
+        with_batch_norm_(with_batch_norm),
         student(add<nn::PointMlp>("student", 3, 8, 1)),
         teacher(register_parameter("teacher", at::zeros({1, 8}), /*requires_grad=*/false)) {
     initialise(0);
@@ -36,19 +36,20 @@ class Distillation final : public Task {
 
   Losses losses(const Batch& batch) override {
     const Tensor& xyz = batch.packed("xyz");
-    const Tensor hidden = normalises_ ? student.norm_relu(student.in(xyz)) : student.in(xyz);
-    const Tensor guess = student.out(hidden).squeeze(1);
+    const Tensor hidden = with_batch_norm_ ? student.norm_relu(student.in(xyz)) : student.in(xyz);
+    const Tensor prediction = student.out(hidden).squeeze(1);
     const Tensor labelled = xyz.select(1, 2) > 0;
     return {
-        {"labels", {((guess - 1).square() * labelled).sum(), labelled.sum().item<double>()}},
+        {"labels", {((prediction - 1).square() * labelled).sum(), labelled.sum().item<double>()}},
         {"teacher",
-         {(guess - hidden.mv(teacher[0])).square().sum(), static_cast<double>(xyz.size(0)), 0.5}}};
+         {(prediction - hidden.mv(teacher[0])).square().sum(), static_cast<double>(xyz.size(0)),
+          0.5}}};
   }
 
   void after_update(int64_t /*steps*/) override { teacher.lerp_(student.out.weight, 0.1); }
 
  private:
-  bool normalises_;
+  bool with_batch_norm_;
 
  public:
   nn::PointMlp& student;
@@ -74,12 +75,13 @@ void expect_equal(const NamedTensors& actual, const NamedTensors& expected) {
   for (const auto& [name, tensor] : expected) EXPECT_TRUE(actual.at(name).equal(tensor)) << name;
 }
 
-/// The first step's loss and gradients, where part i of it holds the clouds `parts[i]`.
-Tensor first_step(bool normalises, const std::vector<Tensors>& parts) {
-  Distillation task(normalises);
+/// Returns the first step's loss and gradients, where micro-batch i holds the clouds
+/// `micro_batches[i]`.
+Tensor first_step(bool with_batch_norm, const std::vector<Tensors>& micro_batches) {
+  Distillation task(with_batch_norm);
   TrainOptions options = steps(1);
-  options.accumulate = std::ssize(parts);
-  Batches batches([&](int64_t i) { return batch_of(task, parts[i]); });
+  options.accumulate = std::ssize(micro_batches);
+  Batches batches([&](int64_t i) { return batch_of(task, micro_batches[i]); });
   Tensors all{at::full({1}, Trainer(task, options, 2).step(batches).loss)};
   for (const Tensor& parameter : task.student.parameters()) {
     all.push_back(parameter.grad().flatten());
@@ -87,12 +89,12 @@ Tensor first_step(bool normalises, const std::vector<Tensors>& parts) {
   return at::cat(all);
 }
 
-TEST(Trainer, AccumulatesUnevenPartsToTheWholeBatchsGradient) {
+TEST(Trainer, GradientAccumulationOverUnevenMicroBatchesEqualsOneBatch) {
   const Tensors clouds = ragged(0);
   EXPECT_TRUE(near(first_step(false, {{clouds[0]}, {clouds[1]}}), first_step(false, {clouds})));
 }
 
-TEST(Trainer, GivesTwoRanksTheGradientOfOneThroughBatchNorm) {
+TEST(Trainer, TwoRanksWithSyncBatchNormGiveTheGradientOfOne) {
   const Tensors clouds = ragged(0);
   for_each_back_end([&] {
     const Tensor alone = first_step(true, {clouds});
@@ -117,7 +119,7 @@ void check_resumes_exactly(const std::function<std::shared_ptr<Task>()>& build) 
   expect_equal(run(run({}, 3), 6), run({}, 6));
 }
 
-TEST(Trainer, ResumesExactlyWithATeacher) {
+TEST(Trainer, ResumesExactlyWithAnEmaTeacher) {
   check_resumes_exactly([] { return std::make_shared<Distillation>(true); });
 }
 
@@ -127,7 +129,7 @@ TEST(Trainer, ResumesExactlyWithDropPath) {
   check_resumes_exactly([&] { return tiny_task(options); });
 }
 
-TEST(AdamW, FollowsLibTorchsAndDecaysMatricesOnly) {
+TEST(AdamW, MatchesLibTorchAndDecaysMatricesOnly) {
   Random random("adamw");
   nn::Linear ours(4, 3, nn::Init::kFanIn);
   ours.initialise(0);
@@ -158,13 +160,13 @@ TEST(Loop, SkipsAndCountsInfiniteGradientsThenStopsWithTheModelClean) {
   TrainOptions options = steps(100);
   options.checkpoint_seconds = 0;
   Trainer trainer(task, options, 2);
-  NamedTensors sound;
+  NamedTensors last_good_weights;
   bool failing = false;
   task.student.out.bias.register_hook(
       [&](const Tensor& gradient) { return failing ? gradient * INFINITY : gradient; });
   Batches batches([&](int64_t i) {
     failing = i == 1 || i >= 3;
-    if (i == 3) sound = copy_of(task.weights());
+    if (i == 3) last_good_weights = copy_of(task.weights());
     return batch_of(task, ragged(i));
   });
 
@@ -174,7 +176,7 @@ TEST(Loop, SkipsAndCountsInfiniteGradientsThenStopsWithTheModelClean) {
               fails_with("10 steps in a row, up to step 13. The checkpoint of step 3 is intact"));
   EXPECT_EQ(trainer.steps_skipped(), 11);
   EXPECT_THAT(checkpoints.saved, testing::ElementsAre(1, 3));
-  expect_equal(task.weights(), sound);
+  expect_equal(task.weights(), last_good_weights);
 }
 
 }  // namespace

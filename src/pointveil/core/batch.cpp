@@ -70,11 +70,11 @@ Batch Batch::nested(const std::string& name) const {
 }
 
 const Batch::Column& Batch::column(const std::string& name) const {
-  const auto found = columns_.find(name);
-  if (found == columns_.end()) {
+  const auto entry = columns_.find(name);
+  if (entry == columns_.end()) {
     throw Error("the batch has no tensor named '{}': was it prepared by this model?", name);
   }
-  return found->second;
+  return entry->second;
 }
 
 }  // namespace pointveil

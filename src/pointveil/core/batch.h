@@ -14,13 +14,13 @@ class Sample {
  public:
   explicit Sample(PointCloud points) : cloud(std::move(points)) {}
 
-  /// `values` is [rows, ...]. Only the number of rows may differ between the samples of a batch.
+  /// Adds `values` [rows, ...]. Only the number of rows may differ between the samples of a batch.
   void add(const std::string& name, Tensor values);
-  /// Like `add`, for integers that name rows of the tensor `target`, or are -1. They name the
-  /// same rows once the sample is in a batch.
+  /// Like `add`, for indices into the rows of the tensor `target`, with -1 for none. Batching
+  /// shifts them so that they still point to the same rows.
   void add_indices(const std::string& name, Tensor values, const std::string& target);
 
-  /// Adds the tensors of another cloud, such as a second view, apart from this one's.
+  /// Adds the tensors of another sample, such as a second view, under the prefix "name/".
   void nest(const std::string& name, const Sample& inner);
 
   PointCloud cloud;
@@ -31,20 +31,20 @@ class Sample {
   std::map<std::string, std::string> targets_;
 };
 
-/// Samples packed row after row, so that they may differ in size. The rows are put on
-/// `context().device`; the offsets stay on the CPU.
+/// A collated batch. The samples' tensors are concatenated along their rows, without padding, so
+/// samples may differ in size. The values are on `context().device`; the offsets stay on the CPU.
 class Batch {
  public:
   explicit Batch(std::span<const Sample> samples);
 
   int64_t size() const { return size_; }
-  /// The rows of all samples: [total rows, ...].
+  /// Returns the concatenated rows of all samples: [total rows, ...].
   const Tensor& packed(const std::string& name) const;
-  /// int64 [size + 1]: sample i owns the packed rows from offsets[i] up to offsets[i + 1].
+  /// Returns int64 [size + 1]: sample i has the packed rows from offsets[i] up to offsets[i + 1].
   const Tensor& offsets(const std::string& name) const;
-  /// A [size, rows, ...] view. An error if the samples' row counts differ.
+  /// Returns a [size, rows, ...] view. Throws if the samples' row counts differ.
   Tensor stacked(const std::string& name) const;
-  /// The batch of the samples that were nested under this name.
+  /// Returns the batch of the samples that `Sample::nest` added under this name.
   Batch nested(const std::string& name) const;
 
  private:
@@ -59,7 +59,7 @@ class Batch {
   std::map<std::string, Column> columns_;
 };
 
-/// Hands out batches in a fixed order.
+/// A source of batches in a deterministic order, such as a data loader.
 class BatchSource {
  public:
   virtual ~BatchSource() = default;

@@ -13,13 +13,13 @@ Vec3 turned_about_z(const Vec3& point, double angle) {
 double wrapped_angle(double angle) { return std::remainder(angle, 2 * std::numbers::pi); }
 
 std::array<Vec3, 8> Box::corners() const {
-  std::array<Vec3, 8> all{};
-  for (size_t i = 0; i < all.size(); ++i) {
+  std::array<Vec3, 8> result{};
+  for (size_t i = 0; i < result.size(); ++i) {
     const auto half = [&](size_t axis) { return ((i >> axis & 1) != 0 ? 0.5 : -0.5) * size[axis]; };
-    all[i] = turned_about_z({half(0), half(1), half(2)}, yaw);
-    for (size_t axis = 0; axis < 3; ++axis) all[i][axis] += centre[axis];
+    result[i] = turned_about_z({half(0), half(1), half(2)}, yaw);
+    for (size_t axis = 0; axis < 3; ++axis) result[i][axis] += centre[axis];
   }
-  return all;
+  return result;
 }
 
 Tensor as_tensor(std::span<const Box> boxes) {
@@ -33,10 +33,10 @@ Tensor as_tensor(std::span<const Box> boxes) {
 
 std::vector<Box> as_boxes(const Tensor& boxes) {
   const Tensor rows = boxes.detach().to(at::kCPU, at::kDouble).contiguous();
-  std::vector<Box> all;
+  std::vector<Box> result;
   for (auto v = elements<double>(rows); !v.empty(); v = v.subspan(7))
-    all.push_back({{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, v[6]});
-  return all;
+    result.push_back({{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, v[6]});
+  return result;
 }
 
 }  // namespace pointveil

@@ -9,23 +9,24 @@ namespace pointveil {
 
 using Vec3 = std::array<double, 3>;
 
-/// `point`, turned counter-clockwise about +z.
+/// Returns `point` rotated counter-clockwise about +z by `angle`, in radians.
 Vec3 turned_about_z(const Vec3& point, double angle);
 
-/// The same direction as `angle`, from -π to π.
+/// Returns `angle` wrapped into [-π, π].
 double wrapped_angle(double angle);
 
-/// An upright box. `size` is its full length, width and height, with the length along the heading,
-/// and `yaw` turns it counter-clockwise about +z.
+/// An oriented 3D bounding box that rotates only about z. `size` is its full length, width and
+/// height, with the length along the heading. `yaw` is counter-clockwise about +z, in radians.
 struct Box {
   Vec3 centre{};
   Vec3 size{};
   double yaw = 0;
 
-  /// Corner i lies ahead if bit 0 of i is set, to the left if bit 1 is, and on top if bit 2 is.
+  /// Corner i is at the front if bit 0 of i is set, on the left if bit 1 is, and on top if bit 2
+  /// is.
   std::array<Vec3, 8> corners() const;
 
-  /// A predicate of points: whether they are within it or on its faces.
+  /// Returns a predicate that says whether a point is inside the box or on one of its faces.
   auto interior() const {
     return [box = *this, c = std::cos(yaw), s = std::sin(yaw)](const Vec3& point) {
       const double x = point[0] - box.centre[0];
@@ -37,13 +38,13 @@ struct Box {
   }
 };
 
-/// A box that somebody labelled.
+/// A ground-truth box with its annotation.
 struct Object {
   Box box;
-  std::string label;       ///< a name or a code, as its file has it
-  int64_t points = -1;     ///< within it; -1 until they are counted
-  int64_t difficulty = 0;  ///< Waymo's 1 or 2; 0 to tell by its points
-  bool neutral = false;    ///< nearly of its class, as a van is a car: neither learnt nor scored
+  std::string label;       ///< the class name or code, as its file gives it
+  int64_t points = -1;     ///< how many points are inside; -1 until they are counted
+  int64_t difficulty = 0;  ///< Waymo's level, 1 or 2; 0 to derive it from `points`
+  bool neutral = false;    ///< ignored in training and scoring, as a van is among cars
 };
 
 // A tensor of boxes is [..., 7]: centre, size and yaw.
@@ -54,8 +55,9 @@ inline Tensor boxes_of(const Tensor& centres, const Tensor& sizes, const Tensor&
   return at::cat({centres, sizes, yaws.unsqueeze(-1)}, -1);
 }
 
-/// float64 [K, 7], and back from any floating type.
+/// Converts boxes to float64 [K, 7].
 Tensor as_tensor(std::span<const Box> boxes);
+/// Converts [K, 7], of any floating type and on any device, to boxes.
 std::vector<Box> as_boxes(const Tensor& boxes);
 
 }  // namespace pointveil

@@ -4,9 +4,9 @@
 
 namespace pointveil {
 
-int64_t Collective::total(int64_t own) {
-  sum(at::from_blob(&own, {1}, at::kLong));
-  return own;
+int64_t Collective::total(int64_t value) {
+  sum(at::from_blob(&value, {1}, at::kLong));
+  return value;
 }
 
 void Collective::broadcast(const Tensor& values) {
@@ -14,10 +14,10 @@ void Collective::broadcast(const Tensor& values) {
   sum(values.detach());
 }
 
-std::vector<Json> Collective::gather(const Json& own) {
-  if (size() == 1) return std::vector<Json>(1, own);
+std::vector<Json> Collective::gather(const Json& value) {
+  if (size() == 1) return std::vector<Json>(1, value);
   meet();
-  const std::string text = to_text(own);
+  const std::string text = to_text(value);
   const Tensor lengths = at::zeros({size()}, at::kLong);
   elements<int64_t>(lengths)[rank()] = std::ssize(text);
   sum(lengths);
@@ -33,12 +33,12 @@ std::vector<Json> Collective::gather(const Json& own) {
 }
 
 Collective& single_process() {
-  class Alone final : public Collective {
+  class SingleProcess final : public Collective {
     int64_t rank() const override { return 0; }
     int64_t size() const override { return 1; }
     void sum(const Tensor& /*values*/) override {}
   };
-  static Alone alone;
+  static SingleProcess alone;
   return alone;
 }
 
@@ -50,15 +50,15 @@ Json by_leader(const std::function<Json()>& work) {
   return ranks.gather(ranks.leads() ? work() : Json()).front();
 }
 
-Json merged_over_ranks(const Json& own) {
-  const std::vector<Json> all = context().collective->gather(own);
+Json merged_over_ranks(const Json& result) {
+  const std::vector<Json> all = context().collective->gather(result);
   Json merged = all.front();
   for (const Json& other : std::span(all).subspan(1)) {
     for (const auto& entry : merged.items()) {
       Json& value = entry.value();
-      const Json& more = other.at(entry.key());
-      if (value.is_array()) value.insert(value.end(), more.begin(), more.end());
-      if (value.is_number_integer()) value = value.get<int64_t>() + more.get<int64_t>();
+      const Json& addition = other.at(entry.key());
+      if (value.is_array()) value.insert(value.end(), addition.begin(), addition.end());
+      if (value.is_number_integer()) value = value.get<int64_t>() + addition.get<int64_t>();
     }
   }
   return merged;

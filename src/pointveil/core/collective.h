@@ -9,33 +9,37 @@
 
 namespace pointveil {
 
-/// The processes that do one job together. All of them call its functions, in the same order.
+/// The process group of a data-parallel job. Each operation is collective: every rank must call it,
+/// in the same order.
 class Collective {
  public:
   virtual ~Collective() = default;
   virtual int64_t rank() const = 0;
   virtual int64_t size() const = 0;
-  /// Replaces `values` with their sum over the ranks.
+  /// All-reduce: replaces `values`, in place, with their sum over the ranks.
   virtual void sum(const Tensor& values) = 0;
-  /// Returns once all have called it. Unlike `sum`, it leaves the core free while it waits.
+  /// A barrier: returns once all ranks have called it. Unlike `sum`, it does not busy-wait.
   virtual void meet() { total(0); }
 
-  /// Whether this is the rank that writes and prints.
+  /// Returns whether this is the leader, rank 0, which alone writes files and prints.
   bool leads() const { return rank() == 0; }
-  int64_t total(int64_t own);
-  /// Replaces `values` with the leader's.
+  /// All-reduce of one integer: returns the sum of `value` over the ranks.
+  int64_t total(int64_t value);
+  /// Replaces `values` with those of rank 0.
   void broadcast(const Tensor& values);
-  /// Every rank's value, by rank.
-  std::vector<Json> gather(const Json& own);
+  /// All-gather: returns every rank's `value`, in the order of the ranks.
+  std::vector<Json> gather(const Json& value);
 };
 
-/// A process on its own.
+/// Returns the group of a process that runs alone.
 Collective& single_process();
 
-/// The leader of `context().collective` does `work` as if it were alone, and all get the result.
+/// Runs `work` on rank 0 of `context().collective` alone, as in a single process, and returns its
+/// result on every rank.
 Json by_leader(const std::function<Json()>& work);
 
-/// The ranks' results as one: whole numbers are added, lists joined, and the rest the leader's.
-Json merged_over_ranks(const Json& own);
+/// Merges one JSON object from each rank: integers are added, arrays are concatenated, and any
+/// other value is that of rank 0.
+Json merged_over_ranks(const Json& result);
 
 }  // namespace pointveil

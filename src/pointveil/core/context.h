@@ -7,29 +7,30 @@
 
 namespace pointveil {
 
-/// The type of a matrix product's inputs. Weights, sums and everything else are always float32.
+/// The type of the inputs of matrix multiplications. `kBf16` is mixed precision: weights,
+/// accumulators and everything else stay float32.
 enum class Precision : uint8_t { kFp32, kBf16 };
 
-/// A process's place among the ranks on its machine.
+/// A process's position among the ranks on its machine.
 struct LocalRank {
   int64_t number = 0;
-  int64_t cores = 0;  ///< its share; 0 for all
+  int64_t cores = 0;  ///< how many cores it may use; 0 for all
 };
 
-/// How the calling thread runs ops and layers. It is ambient, like autograd's mode, so that a
-/// model's `forward` holds only the model.
+/// How the calling thread runs ops and layers. It is thread-local, like autograd's grad mode, so
+/// that it need not be passed through every `forward`.
 struct Context {
   Precision precision = Precision::kFp32;
   at::Device device = at::kCPU;  ///< where models and batches are put
   bool reference = false;        ///< use the ATen references, not the kernels
-  bool gpu_kernels = false;      ///< use those under gpu/; on the CPU, their threads run in turn
+  bool gpu_kernels = false;      ///< use the kernels under gpu/, which a CPU runs serially
 
-  Collective* collective = &single_process();  ///< batch norms reduce through it
+  Collective* collective = &single_process();  ///< batch norm synchronises through it
   LocalRank local_rank;
 
-  Random* dropout = nullptr;  ///< without a stream, nothing is dropped
-  bool recompute = false;     ///< see `nn::recomputable`
-  bool replaying = false;     ///< the layers run for a second time, and must change no state
+  Random* dropout = nullptr;  ///< the random stream of dropout; null turns dropout off
+  bool recompute = false;     ///< gradient checkpointing; see `nn::recomputable`
+  bool replaying = false;     ///< a checkpointed layer is running again, and must change no state
 };
 
 const Context& context();
@@ -55,7 +56,8 @@ inline bool suits_cpu_kernels(const Tensor& input) {
   return !context().reference && input.is_cpu() && input.scalar_type() == at::kFloat;
 }
 
-/// Samples are prepared on the CPU in a GPU's context too, and there the CPU's kernels serve them.
+/// Only tensors on the context's device qualify. Samples are prepared on the CPU even when the
+/// model is on a GPU, and the CPU kernels serve those.
 inline bool suits_gpu_kernels(const Tensor& input) {
   const bool can_launch = POINTVEIL_CUDA != 0 || !input.is_cuda();
   return !context().reference && context().gpu_kernels && can_launch &&

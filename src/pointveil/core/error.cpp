@@ -15,7 +15,7 @@ bool is_out_of_memory(const std::exception& failure) {
 
 std::string message_of(const std::exception& failure) {
   if (is_out_of_memory(failure))
-    return "out of memory: lower --tile-points or --threads, or take --device cpu";
+    return "out of memory: lower --tile-points or --threads, or use --device cpu";
   if (const auto* file = dynamic_cast<const std::filesystem::filesystem_error*>(&failure))
     return file->path1().string() + ": " + file->code().message();
   if (const auto* torch = dynamic_cast<const c10::Error*>(&failure))

@@ -9,7 +9,7 @@
 
 namespace pointveil {
 
-/// A job that failed. The message names the file or key, the cause and what to do.
+/// The base of pointveil's exceptions. The message names the file or key, the cause and the remedy.
 class Error : public std::runtime_error {
  public:
   template <typename... Args>
@@ -17,19 +17,19 @@ class Error : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
-/// A wrong call: the job was refused before it began.
+/// Invalid arguments or settings: the job was refused before it began.
 class UsageError : public Error {
  public:
   using Error::Error;
 };
 
-/// What ends a whole job, rather than its work on the file at hand.
+/// A failure that ends the whole job. Unlike a bad input file, it cannot be skipped.
 class JobError : public Error {
  public:
   using Error::Error;
 };
 
-/// A job that failed for want of a place to work in.
+/// The cache cannot be written.
 class CacheError : public JobError {
  public:
   using JobError::JobError;
@@ -41,10 +41,10 @@ class Interrupted : public JobError {
   using JobError::JobError;
 };
 
-/// Whether it is the CPU's or a GPU's memory that ran out.
+/// Returns whether `failure` is an out-of-memory (OOM) error, on the CPU or on a GPU.
 bool is_out_of_memory(const std::exception& failure);
 
-/// What to tell a user of any failure: never a stack trace.
+/// Returns the message to show a user for any exception. It never holds a stack trace.
 std::string message_of(const std::exception& failure);
 
 }  // namespace pointveil

@@ -23,7 +23,8 @@ namespace {
 
 std::string last_error() { return std::generic_category().message(errno); }
 
-/// Who writes a draft. Its name says so, for file systems whose locks are missing or local.
+/// The process that writes a draft. It is recorded in the draft's name, because some file systems
+/// have no locks, or locks that other hosts do not see.
 struct DraftWriter {
   pid_t process = 0;
   std::string host;  ///< a hash of its name
@@ -39,7 +40,7 @@ struct DraftWriter {
     return fmt::format("{}-{}-{:06x}", process, host, std::random_device()() >> 8);
   }
 
-  /// Release 0.1.0 named only the process.
+  /// Parses the tag in a draft's name. A tag without a host is taken to be from this host.
   static DraftWriter of(const Path& draft) {
     const std::string tag = draft.stem().extension().string();
     const size_t first = tag.find('-');
@@ -61,7 +62,7 @@ bool is_abandoned_draft(const Path& path) try {
   if (lock == LockResult::kHeldByAnother) return false;
   const DraftWriter writer = DraftWriter::of(path);
   if (writer.host != DraftWriter::current().host) {
-    // Its lock may not reach this host, but a job writes its draft without long pauses.
+    // Another host's lock may not be visible here, but a live job writes without long pauses.
     const auto idle = std::filesystem::file_time_type::clock::now() - last_write_time(path);
     return idle > std::chrono::minutes(lock == LockResult::kTaken ? 1 : 60);
   }
@@ -172,7 +173,7 @@ void write_atomically(const Path& path, std::string_view bytes) {
   file.commit();
 }
 
-// A named pipe must not block.
+// O_NONBLOCK, so that opening a named pipe does not hang.
 MappedFile::MappedFile(const Path& path) : MappedFile(File(path, O_RDONLY | O_NONBLOCK)) {}
 
 MappedFile::MappedFile(const File& file, bool editable) {

@@ -15,7 +15,8 @@ namespace pointveil {
 
 using Path = std::filesystem::path;
 
-/// Returns `work()`. If that fails, the error begins with the name of the file that it was about.
+/// Returns `work()`. If that throws an `Error` other than a `JobError`, its message is prefixed
+/// with `path`.
 template <typename Work>
 auto about(const Path& path, const Work& work) {
   try {
@@ -40,10 +41,10 @@ std::vector<T> values_in(std::string_view bytes) {
   return values;
 }
 
-/// What came of trying to lock a file. Some Lustre and NFS mounts do not support locks.
+/// The outcome of trying to lock a file. Some Lustre and NFS mounts do not support locks.
 enum class LockResult : uint8_t { kTaken, kHeldByAnother, kUnsupported };
 
-/// An open file whose errors name it.
+/// An open file. Its error messages include its path.
 class File {
  public:
   /// `flags` are those of open(2). Messages call the file `shown_as`, if that is given.
@@ -54,12 +55,12 @@ class File {
 
   int descriptor() const { return descriptor_; }
   void write(std::string_view bytes) const;
-  /// Up to `size` bytes from `at` on. Safe on any thread.
+  /// Reads up to `size` bytes from the offset `at`. It is thread-safe.
   std::string read(size_t at, size_t size) const;
   size_t size() const;
   /// Returns once everything written is on the disk.
   void sync() const;
-  /// Takes a lock that ends with this object or its process.
+  /// Tries to take an exclusive lock, which lasts until this object or its process ends.
   LockResult try_lock() const;
 
   [[noreturn]] void fail(std::string_view action) const;
@@ -69,8 +70,9 @@ class File {
   int descriptor_;
 };
 
-/// Replaces a file all at once. Until `commit` returns, the old content stays whole, whatever
-/// happens to the process or the disk. Several writers may replace one file; the last one wins.
+/// Replaces a file atomically, by writing a temporary file beside it (the draft) and renaming that.
+/// Until `commit` returns, the old content stays intact, even after a crash. If several writers
+/// replace one file, the last one wins.
 class AtomicFile {
  public:
   explicit AtomicFile(Path path);
@@ -81,16 +83,17 @@ class AtomicFile {
   void write(std::string_view bytes) const { draft_.write(bytes); }
   /// Replaces bytes that were written before.
   void overwrite(size_t at, std::string_view bytes) const;
-  /// `finish` gets the path of the whole draft, before that takes the file's place.
+  /// Syncs the draft and renames it. `finish`, if given, is called with the complete draft's path
+  /// before the rename.
   void commit(const std::function<void(const Path&)>& finish = {});
 
-  /// Removes what killed processes left of their attempts to write `paths`. The drafts of jobs
-  /// that are still running stay.
+  /// Removes the drafts of `paths` that killed processes left behind. The drafts of jobs that are
+  /// still running stay.
   static void remove_drafts_of(const std::set<Path>& paths);
   /// Does the same for every file in `folder`.
   static void remove_drafts_in(const Path& folder);
 
-  /// Whether `path` is a draft, as a killed process leaves behind.
+  /// Returns whether `path` is named like a draft.
   static bool is_draft(const Path& path) { return path.extension() == kDraftExtension; }
 
  private:
@@ -129,7 +132,7 @@ class BufferedFile {
 
 void write_atomically(const Path& path, std::string_view bytes);
 
-/// A file's bytes, read on demand.
+/// A memory-mapped file.
 class MappedFile {
  public:
   explicit MappedFile(const Path& path);
@@ -141,7 +144,7 @@ class MappedFile {
 
   std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }
 
-  /// Stops counting the pages that were read as this process's memory. They can be read again.
+  /// Drops the mapped pages from this process's resident memory. They can still be read.
   void release() const;
 
  private:

@@ -6,8 +6,8 @@
 #include <span>
 #include <string_view>
 
-// Hashes and random streams are stored in runs or decide their results, so they are spelled out
-// here: the standard library's differ between platforms.
+// Hashes and random streams are stored in runs or determine their results, so they are implemented
+// here: those of the standard library differ between platforms.
 
 namespace pointveil {
 
@@ -24,7 +24,7 @@ constexpr uint64_t hash_combine(uint64_t hash, uint64_t value) {
   return scramble((hash + kGoldenRatio) ^ value);
 }
 
-/// Tells contents apart. Not cryptographic.
+/// Returns a 64-bit content hash. It is not cryptographic.
 inline uint64_t hash_bytes(std::span<const std::byte> bytes) {
   uint64_t hash = scramble(bytes.size());
   for (size_t at = 0; at < bytes.size(); at += sizeof(uint64_t)) {

@@ -13,7 +13,7 @@ void keep_freed_memory() {
   ::mallopt(M_TRIM_THRESHOLD, -1);
 
   // Grow the heap once and ask for huge pages in it, which saves a tenth of a small model's step.
-  // Addresses cost nothing until they are used, and a refusal only loses that gain.
+  // Untouched address space costs nothing, and if the request fails only that gain is lost.
   constexpr size_t kHeap = size_t{2} << 30;
   void* const block = ::aligned_alloc(::getpagesize(), kHeap);
   if (block != nullptr) ::madvise(block, kHeap, MADV_HUGEPAGE);

@@ -2,9 +2,9 @@
 
 namespace pointveil {
 
-/// Makes the process reuse the memory that tensors free, where it would hand it back to the
-/// system and fault it in again on the next step. It affects the whole process, so it is for a
-/// program to call, once.
+/// Tunes malloc to keep the memory that tensors free, instead of returning it to the system and
+/// page-faulting it in again on the next step. It affects the whole process, so a program calls it,
+/// once, and the library never does.
 void keep_freed_memory();
 
 }  // namespace pointveil

@@ -14,18 +14,20 @@ struct Progress {
   std::string detail;
 };
 
-/// How a long job speaks to its caller, always on the caller's thread. The library itself never
-/// prints or takes signals. This base class is silent and never stops a job.
+/// The callbacks through which a long job reports progress and is cancelled. They are always called
+/// on the caller's thread. The library itself never prints or handles signals. This base class is
+/// silent and never stops a job.
 class Monitor {
  public:
   virtual ~Monitor() = default;
   virtual void note(const std::string& /*text*/) {}
   virtual void show(const Progress& /*progress*/) {}
   virtual bool stop_requested() const { return false; }
-  /// A file that cannot be read, with its cause, in a job that was told to go on without such.
+  /// Reports an unreadable file, with the cause, in a job that was told to skip such files.
   virtual void skip(const std::string& failure) { note("Skipping " + failure); }
 
-  /// `show`, for work that has nothing to save and so may end at once.
+  /// Calls `show`, or throws `Interrupted` if a stop was requested. It is for work that has nothing
+  /// to save first.
   void show_or_stop(const Progress& progress) {
     if (stop_requested()) throw Interrupted("stopped while {}", progress.stage);
     show(progress);

@@ -15,12 +15,12 @@ struct Picture {
   struct Layer {
     std::string name;
     Tensor xyz;          ///< [N, 3]
-    Tensor colours;      ///< [N, 3] from 0 to 1, if each point has its own
-    bool lines = false;  ///< the points are the ends of lines, two by two
+    Tensor colours;      ///< [N, 3] from 0 to 1, or undefined for one colour
+    bool lines = false;  ///< each pair of points is a line segment
   };
   std::vector<Layer> layers;
   std::string title;
-  std::string row;  ///< pictures that follow each other under one heading share a frame
+  std::string row;  ///< a heading; consecutive pictures with the same one share a view
 };
 
 }  // namespace pointveil

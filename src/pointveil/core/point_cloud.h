@@ -11,27 +11,29 @@ namespace pointveil {
 struct PointCloud {
   Vec3 origin{};
   Tensor xyz;           ///< float32 [N, 3], in the source's unit
-  NamedTensors fields;  ///< each [N, ...]
-  Tensor boxes;         ///< float32 [K, 7], placed as `xyz` is; defined only for detection
+  NamedTensors fields;  ///< per-point attributes, each [N, ...]
+  Tensor boxes;         ///< float32 [K, 7], relative to `origin`; defined only for detection
   Tensor box_classes;   ///< int64 [K]
 
   int64_t size() const { return xyz.size(0); }
 
-  /// The points that `rows` (int64 [M]) names, with their fields and all the boxes.
+  /// Returns the points at the indices `rows` (int64 [M]), with their fields and all the boxes.
   PointCloud select(const Tensor& rows) const;
 
-  /// Puts the origin at the centre of the bounding box of finite `coordinates`, float64 [N, 3].
+  /// Makes a cloud from finite `coordinates`, float64 [N, 3]. Its origin is the centre of their
+  /// bounding box.
   static PointCloud from_coordinates(const Tensor& coordinates);
 };
 
+/// An axis-aligned bounding box.
 struct Bounds {
   Vec3 min{};
   Vec3 max{};
 
-  /// Of float64 [N, 3]. All zero when there are no points.
+  /// Returns the bounds of float64 [N, 3]. They are all zero when there are no points.
   static Bounds of(const Tensor& coordinates);
 
-  /// Grows to hold `other` too.
+  /// Grows the box to contain `other` too.
   void include(const Bounds& other) {
     for (size_t axis = 0; axis < 3; ++axis) {
       min[axis] = std::min(min[axis], other.min[axis]);

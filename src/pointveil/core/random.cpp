@@ -32,7 +32,8 @@ double Random::normal() {
 }
 
 Tensor Random::choose(int64_t count, int64_t range) {
-  if (count < 0 || count > range) throw Error("choose: cannot draw {} of {} values", count, range);
+  if (count < 0 || count > range)
+    throw Error("choose: cannot sample {} of {} values without replacement", count, range);
   const Tensor values = at::empty({range}, at::kLong);
   const auto pool = elements<int64_t>(values);
   std::iota(pool.begin(), pool.end(), 0);
@@ -42,11 +43,11 @@ Tensor Random::choose(int64_t count, int64_t range) {
 
 at::Generator Random::generator(at::Device device) {
   if (device.is_cpu()) return at::detail::createCPUGenerator(bits());
-  at::Generator fresh = at::globalContext()
-                            .getAcceleratorHooksInterface(device.type())
-                            .getNewGenerator(device.index());
-  fresh.set_current_seed(bits());
-  return fresh;
+  at::Generator seeded = at::globalContext()
+                             .getAcceleratorHooksInterface(device.type())
+                             .getNewGenerator(device.index());
+  seeded.set_current_seed(bits());
+  return seeded;
 }
 
 }  // namespace pointveil

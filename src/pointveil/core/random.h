@@ -8,23 +8,26 @@
 
 namespace pointveil {
 
-/// A random stream that is a function of its key alone, such as `Random("sample", {seed, step,
-/// place})`. No stream outlives its use, so resuming has no random state to restore.
+/// A keyed random number generator (SplitMix64). Its stream depends only on its purpose and key,
+/// such as `Random("sample", {seed, step, index})`. No stream outlives its use, so resuming a run
+/// has no random state to restore.
 class Random {
  public:
   explicit Random(std::string_view purpose, std::initializer_list<int64_t> key = {});
 
+  /// Returns 64 random bits.
   uint64_t bits();
-  /// In [low, high).
+  /// Returns a uniform value in [low, high).
   double uniform(double low = 0, double high = 1);
-  /// In [0, count), for a count of at least 1.
+  /// Returns a uniform integer in [0, count), for a count of at least 1.
   int64_t below(int64_t count);
-  /// Mean 0, standard deviation 1.
+  /// Returns a standard normal value.
   double normal();
-  /// `count` distinct values of [0, range) in random order, as int64 [count].
+  /// Samples `count` values of [0, range) without replacement, in random order: int64 [count].
   Tensor choose(int64_t count, int64_t range);
   Tensor permutation(int64_t count) { return choose(count, count); }
-  /// A generator for filling large tensors, seeded from this stream. Devices draw differently.
+  /// Returns an ATen generator seeded from this stream, for filling large tensors. The same seed
+  /// gives different values on different devices.
   at::Generator generator(at::Device device = at::kCPU);
 
  private:

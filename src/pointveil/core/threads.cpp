@@ -22,8 +22,8 @@ int64_t default_threads() {
 }
 
 std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem::path& root) {
-  std::optional<int64_t> least;
-  const auto look_in = [&](const std::filesystem::path& folder) {
+  std::optional<int64_t> limit;
+  const auto read_quota = [&](const std::filesystem::path& folder) {
     int64_t quota = 0;  // "max" and -1 mean none
     int64_t period = 0;
     if (!(std::ifstream(folder / "cpu.max") >> quota >> period)) {
@@ -31,7 +31,7 @@ std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem:
       std::ifstream(folder / "cpu.cfs_period_us") >> period;
     }
     if (quota > 0 && period > 0)
-      least = std::min(least.value_or(INT64_MAX), 1 + (quota - 1) / period);
+      limit = std::min(limit.value_or(INT64_MAX), 1 + (quota - 1) / period);
   };
   // A line is "id:controllers:path". A limit may be set anywhere along the path, and a container
   // sees its own group as the root.
@@ -40,10 +40,10 @@ std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem:
                                           std::getline(lines, controllers, ':') &&
                                           std::getline(lines, path);) {
     std::filesystem::path folder = root / controllers;
-    look_in(folder);
-    for (const auto& name : std::filesystem::path(path).relative_path()) look_in(folder /= name);
+    read_quota(folder);
+    for (const auto& name : std::filesystem::path(path).relative_path()) read_quota(folder /= name);
   }
-  return least;
+  return limit;
 }
 
 std::optional<int64_t> own_cpu_limit() {
@@ -55,8 +55,8 @@ std::optional<int64_t> own_cpu_limit() {
 void share_out(int64_t count, const std::function<void(int64_t)>& work) {
   std::atomic<int64_t> next = 0;
   const bool with_gradients = at::GradMode::is_enabled();
-  at::parallel_for(0, at::get_num_threads(), 1, [&, callers = context()](int64_t, int64_t) {
-    const ContextScope scope(callers);
+  at::parallel_for(0, at::get_num_threads(), 1, [&, caller_context = context()](int64_t, int64_t) {
+    const ContextScope scope(caller_context);
     const at::AutoGradMode mode(with_gradients);
     try {
       for (int64_t i = next++; i < count; i = next++) work(i);
@@ -69,15 +69,16 @@ void share_out(int64_t count, const std::function<void(int64_t)>& work) {
 
 void for_each_with_progress(int64_t count, const std::string& stage, Monitor& monitor,
                             const std::function<void(int64_t)>& work) {
-  // Ranks begin at different items, so that each finds in the cache what the others have read.
+  // Ranks start at different items, so that each finds in the cache what the others have read.
   const int64_t first = count * context().collective->rank() / context().collective->size();
   std::atomic<int64_t> done = 0;
-  const auto take = [&, caller = std::this_thread::get_id()](int64_t i) {
+  const auto run_item = [&, caller = std::this_thread::get_id()](int64_t i) {
     if (std::this_thread::get_id() == caller) monitor.show_or_stop({stage, done, count});
     work((first + i) % count);
     ++done;
   };
-  count == 1 ? take(0) : share_out(count, take);  // a lone item has all threads for its ops
+  count == 1 ? run_item(0)
+             : share_out(count, run_item);  // a single item gets all threads for its ops
   monitor.show({stage, count, count});
 }
 

@@ -10,22 +10,23 @@
 
 namespace pointveil {
 
-/// OMP_NUM_THREADS where that is set. Otherwise the cores that this process may run on, within its
-/// container's limit.
+/// Returns OMP_NUM_THREADS if that is set, and otherwise the number of cores that this process may
+/// run on, capped by its container's CPU quota.
 int64_t default_threads();
 
-/// The cores' worth of time that a process's control groups allow, rounded up, if they limit it.
-/// `groups` is the text of /proc/self/cgroup, and `root` the folder where they are mounted.
+/// Returns the CPU quota of a process's control groups (cgroups) in cores, rounded up, or nothing
+/// if there is none. `groups` is the text of /proc/self/cgroup, and `root` is their mount point.
 std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem::path& root);
 
-/// The same for this process.
+/// Returns `cpu_limit` for this process.
 std::optional<int64_t> own_cpu_limit();
 
-/// Calls `work(i)` for each i below `count`, in the caller's context and gradient mode, on
-/// whichever thread is free. Its ops are serial, so the number of threads changes no result.
+/// Calls `work(i)` for each i below `count`, in parallel, with the caller's context and grad mode.
+/// Each item goes to the next free thread and runs its ops serially, so the number of threads
+/// changes no result.
 void share_out(int64_t count, const std::function<void(int64_t)>& work);
 
-/// `share_out`, for items that are each long enough to be worth a progress bar.
+/// Like `share_out`, and reports progress to `monitor`. It is for items that each take a while.
 void for_each_with_progress(int64_t count, const std::string& stage, Monitor& monitor,
                             const std::function<void(int64_t)>& work);
 

@@ -4,8 +4,9 @@
 
 namespace pointveil::nn {
 
-/// A `NormedMlp`, then a plain linear layer: what detection papers write as FC(a, b) → n. With a
-/// rate, dropout follows each ReLU.
+/// A prediction branch of a detection head: layers of linear, batch norm and ReLU, then a plain
+/// linear layer. Detection papers write it as FC(a, b) → n. If `dropout` is above 0, dropout
+/// follows each ReLU.
 class Branch : public Module {
  public:
   Branch(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, double dropout = 0)

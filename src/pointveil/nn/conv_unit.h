@@ -6,12 +6,12 @@
 
 namespace pointveil::nn {
 
-/// Sparse convolution, batch norm, activation.
+/// A sparse convolution, followed by batch norm and an activation.
 class ConvUnit : public Module {
  public:
-  ConvUnit(int64_t places, int64_t inputs, int64_t outputs, bool with_bias, Activation activation,
-           double momentum)
-      : conv_(add<SparseConv>("conv", places, inputs, outputs, with_bias)),
+  ConvUnit(int64_t kernel_volume, int64_t inputs, int64_t outputs, bool with_bias,
+           Activation activation, double momentum)
+      : conv_(add<SparseConv>("conv", kernel_volume, inputs, outputs, with_bias)),
         norm_(add<BatchNorm>("norm", outputs, activation, NormRates{1e-3, momentum})) {}
 
   Tensor operator()(const Tensor& x, const KernelMap& map) const {

@@ -37,18 +37,19 @@ DecoderLayer::DecoderLayer(int64_t width, const DecoderOptions& options)
       norm3_(add<LayerNorm>("norm3", width)) {}
 
 Tensor DecoderLayer::post_norm(const Tokens& queries, const Tokens& memory) const {
-  const Tensor own = queries.features + queries.codes;
-  const Tensor remembered = memory.features + memory.codes;
-  Tensor x = norm1_(queries.features + drop(self_(own, own, own)));
-  x = norm2_(x + drop(cross_(x + queries.codes, remembered, remembered)));
+  const Tensor positioned = queries.features + queries.positions;
+  const Tensor positioned_memory = memory.features + memory.positions;
+  Tensor x = norm1_(queries.features + drop(self_(positioned, positioned, positioned)));
+  x = norm2_(x + drop(cross_(x + queries.positions, positioned_memory, positioned_memory)));
   return norm3_(x + drop(mlp_(x)));
 }
 
 Tensor DecoderLayer::pre_norm(const Tokens& queries, const Tokens& memory) const {
-  const Tensor own = norm1_(queries.features);
-  const Tensor placed = own + queries.codes;
-  Tensor x = queries.features + drop(self_(placed, placed, own));
-  x = x + drop(cross_(norm2_(x) + queries.codes, memory.features + memory.codes, memory.features));
+  const Tensor normed = norm1_(queries.features);
+  const Tensor positioned = normed + queries.positions;
+  Tensor x = queries.features + drop(self_(positioned, positioned, normed));
+  x = x + drop(cross_(norm2_(x) + queries.positions, memory.features + memory.positions,
+                      memory.features));
   return x + drop(mlp_(norm3_(x)));
 }
 

@@ -5,6 +5,7 @@
 
 namespace pointveil::nn {
 
+/// The settings of a transformer decoder. `feed_forward` is the hidden width of its MLP.
 struct DecoderOptions {
   int64_t layers = 0;
   int64_t heads = 0;
@@ -19,7 +20,7 @@ class Attention : public Module {
  public:
   Attention(int64_t width, int64_t heads, double dropout);
 
-  /// queries [B, n, C], with keys and values [B, m, C], give [B, n, C].
+  /// Attends from `queries` [B, n, C] to `keys` and `values` [B, m, C], and returns [B, n, C].
   Tensor operator()(const Tensor& queries, const Tensor& keys, const Tensor& values) const;
 
  private:
@@ -31,21 +32,23 @@ class Attention : public Module {
   Linear& out_;
 };
 
-/// Self-attention among queries, their attention to a memory, and a ReLU feed-forward. Its two
-/// forms differ in where the norms stand and in what the position codes are added to.
+/// A transformer decoder layer: self-attention among the queries, cross-attention to a memory, and
+/// a ReLU feed-forward network. Its two forms differ in where the layer norms stand and in what the
+/// position embeddings are added to.
 class DecoderLayer : public Module {
  public:
   DecoderLayer(int64_t width, const DecoderOptions& options);
 
-  /// Features [B, n, C], and the codes of their positions.
+  /// Features and their position embeddings, both [B, n, C].
   struct Tokens {
-    Tensor features, codes;
+    Tensor features, positions;
   };
 
-  /// Group-Free's: a norm after each residual sum, and codes on queries, keys and values.
+  /// Group-Free's form: a layer norm after each residual sum, and position embeddings on queries,
+  /// keys and values.
   Tensor post_norm(const Tokens& queries, const Tokens& memory) const;
 
-  /// 3DETR's: a norm before each branch, and no codes on values.
+  /// 3DETR's form: a layer norm before each branch, and no position embeddings on values.
   Tensor pre_norm(const Tokens& queries, const Tokens& memory) const;
 
  private:

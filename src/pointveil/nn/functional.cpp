@@ -32,13 +32,14 @@ Tensor shaped_like(const Tensor& x, const Tensor& rows) {
 Tensor reference_linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
   const auto rounded = [&](const Tensor& values) {
     if (precision_for(weight) == Precision::kFp32) return values;
-    // A GPU is fast only if the product itself is bf16, which rounds its result too.
+    // A GPU is fast only if the GEMM itself is bf16, which rounds its result too.
     return x.is_cpu() ? values.to(at::kBFloat16).type_as(values) : values.to(at::kBFloat16);
   };
-  Tensor product = at::linear(rounded(x), rounded(weight)).type_as(x);
-  if (!bias.defined()) return product;
-  const Tensor runs = bias.reshape({-1, 1, weight.size(0)});
-  return (product.reshape({runs.size(0), -1, weight.size(0)}) + runs).view_as(product);
+  Tensor result = at::linear(rounded(x), rounded(weight)).type_as(x);
+  if (!bias.defined()) return result;
+  const Tensor group_biases = bias.reshape({-1, 1, weight.size(0)});
+  return (result.reshape({group_biases.size(0), -1, weight.size(0)}) + group_biases)
+      .view_as(result);
 }
 
 Tensor activate(const Tensor& x, Activation activation) {
@@ -48,27 +49,30 @@ Tensor activate(const Tensor& x, Activation activation) {
 
 /// The count, sum and sum of squares of the rows: float64 [3, C].
 Tensor reference_moments(const Tensor& rows, const Tensor& multiplicity) {
-  const Tensor copies = multiplicity.defined() ? multiplicity.type_as(rows)
-                                               : at::ones({rows.size(0)}, rows.options());
+  const Tensor row_weights = multiplicity.defined() ? multiplicity.type_as(rows)
+                                                    : at::ones({rows.size(0)}, rows.options());
   const Tensor pivot = rows.detach().mean(0);  // so that a large mean does not swamp the variance
   const Tensor centred = rows - pivot;
-  const Tensor count = copies.sum(at::kDouble).expand_as(pivot);
-  const Tensor excess = copies.matmul(centred).to(at::kDouble);
-  const Tensor sum = excess + count * pivot;
-  return at::stack({count, sum, copies.matmul(centred.square()) + pivot * (excess + sum)});
+  const Tensor count = row_weights.sum(at::kDouble).expand_as(pivot);
+  const Tensor centred_sum = row_weights.matmul(centred).to(at::kDouble);
+  const Tensor sum = centred_sum + count * pivot;
+  return at::stack(
+      {count, sum, row_weights.matmul(centred.square()) + pivot * (centred_sum + sum)});
 }
 
-/// ATen's own, which is one kernel on a GPU, but knows neither ranks nor multiplicities.
-Tensor library_batch_norm(const Tensor& rows, const NormState& state, bool training) {
-  // Autograd saves them without need, and would refuse the backward pass if it saw them move since.
-  const auto kept = [](const Tensor& running) -> Tensor {
+/// ATen's batch norm. It is one kernel on a GPU, but supports neither several ranks nor
+/// multiplicities.
+Tensor aten_batch_norm(const Tensor& rows, const NormState& state, bool training) {
+  // Autograd saves the running statistics although it does not need them, and would refuse the
+  // backward pass if it saw them change. A replay must not update them, so it gets copies.
+  const auto untracked = [](const Tensor& running) -> Tensor {
     return context().replaying ? running.clone() : running.variable_data();
   };
-  Tensor mean = kept(state.running_mean);
-  Tensor variance = kept(state.running_var);
+  Tensor mean = untracked(state.running_mean);
+  Tensor variance = untracked(state.running_var);
   return std::get<0>(at::_native_batch_norm_legit(rows, state.weight, state.bias, mean, variance,
-                                                  training, state.rates.momentum,
-                                                  state.rates.epsilon));
+                                                  training, state.options.momentum,
+                                                  state.options.epsilon));
 }
 
 Tensor reference_batch_norm(const Tensor& rows, const NormState& state, bool training,
@@ -77,7 +81,7 @@ Tensor reference_batch_norm(const Tensor& rows, const NormState& state, bool tra
       training ? Statistics::of_batch(reference_moments(rows, multiplicity), state)
                : Statistics{state.running_mean, state.running_var};
   const Tensor scale =
-      state.weight * at::rsqrt(statistics.variance + state.rates.epsilon).type_as(rows);
+      state.weight * at::rsqrt(statistics.variance + state.options.epsilon).type_as(rows);
   return (rows - statistics.mean.type_as(rows)) * scale + state.bias;
 }
 
@@ -143,23 +147,29 @@ Tensor cross_attention(const Tensor& q, const Tensor& k, const Tensor& v, int64_
     throw Error("cross_attention: q {}, k {} and v {} do not fit {} heads", q.sizes(), k.sizes(),
                 v.sizes(), heads);
   }
-  const auto split = [&](const Tensor& x) { return x.unflatten(2, {heads, -1}).transpose(1, 2); };
-  const auto joined = [](const Tensor& x) { return x.transpose(1, 2).flatten(2); };
-  // ATen's own dropout would draw from its global generator.
-  const Tensor kept =
+  const auto split_heads = [&](const Tensor& x) {
+    return x.unflatten(2, {heads, -1}).transpose(1, 2);
+  };
+  const auto merge_heads = [](const Tensor& x) { return x.transpose(1, 2).flatten(2); };
+  // ATen's attention dropout would use its global generator, not the keyed stream.
+  const Tensor mask =
       dropout_scale({q.size(0), heads, q.size(1), k.size(1)}, dropout_rate, q.options());
-  if (!kept.defined())
-    return joined(at::scaled_dot_product_attention(split(q), split(k), split(v)));
-  const Tensor logits = split(q / std::sqrt(q.size(2) / heads)).matmul(split(k).transpose(2, 3));
-  return joined((logits.softmax(3) * kept).matmul(split(v)));
+  if (!mask.defined())
+    return merge_heads(
+        at::scaled_dot_product_attention(split_heads(q), split_heads(k), split_heads(v)));
+  const Tensor logits =
+      split_heads(q / std::sqrt(q.size(2) / heads)).matmul(split_heads(k).transpose(2, 3));
+  return merge_heads((logits.softmax(3) * mask).matmul(split_heads(v)));
 }
 
 Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activation activation,
                   const Tensor& multiplicity) {
   if (x.dim() < 2 || x.size(-1) != state.weight.numel() || x.numel() == 0 ||
       (multiplicity.defined() && multiplicity.numel() * x.size(-1) != x.numel())) {
-    throw Error("batch_norm: x {} does not fit {} channels, or its rows their multiplicity",
-                x.sizes(), state.weight.numel());
+    throw Error(
+        "batch_norm: x {} must have {} channels, at least one row, and one multiplicity for each "
+        "row if any is given",
+        x.sizes(), state.weight.numel());
   }
   if constexpr (kHasCpuKernels) {
     if (suits_cpu_kernels(x)) {
@@ -167,10 +177,10 @@ Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activa
     }
   }
   const Tensor rows = as_rows(x);
-  const bool is_plain = !training || (context().collective->size() == 1 &&
-                                      !multiplicity.defined() && rows.size(0) > 1);
-  const Tensor normalised = is_plain && !x.is_cpu()
-                                ? library_batch_norm(rows, state, training)
+  const bool suits_aten = !training || (context().collective->size() == 1 &&
+                                        !multiplicity.defined() && rows.size(0) > 1);
+  const Tensor normalised = suits_aten && !x.is_cpu()
+                                ? aten_batch_norm(rows, state, training)
                                 : reference_batch_norm(rows, state, training, multiplicity);
   return shaped_like(x, activate(normalised, activation));
 }
@@ -178,9 +188,9 @@ Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activa
 Tensor dropout_scale(at::IntArrayRef shape, double rate, const at::TensorOptions& options) {
   Random* const random = context().dropout;
   if (rate == 0 || random == nullptr) return {};
-  const Tensor kept = at::empty(shape, options.dtype(at::kFloat))
+  const Tensor mask = at::empty(shape, options.dtype(at::kFloat))
                           .bernoulli_(1 - rate, random->generator(options.device()));
-  return kept.div_(1 - rate).to(options);
+  return mask.div_(1 - rate).to(options);
 }
 
 Tensor drop_path(const Tensor& branch, double rate) {

@@ -8,28 +8,30 @@
 
 namespace pointveil::nn {
 
-/// Which input row each output of a sparse convolution reads, at each place of its window. Make one
-/// for each resolution: its copies share what the kernels derive from it.
+/// The kernel map (rulebook) of a sparse convolution: the input row that each output reads at each
+/// kernel offset. Make one for each resolution, since its copies share what the kernels derive from
+/// it.
 class KernelMap {
  public:
-  /// The (input, output) pairs in runs: run `block * places + place` has those of one place, for a
-  /// block of outputs that stay in the cache.
+  /// The (input, output) pairs, sorted into runs. Run `block * kernel_volume + offset` has the
+  /// pairs of one kernel offset, for a block of outputs that fits in the cache.
   struct Pairs {
     static constexpr int64_t kBlock = 256;
     std::vector<int64_t> starts;
     std::vector<int32_t> inputs, outputs;
   };
 
-  /// `rows` is int32 [outputs, places], as `ops::window_rows` gives it.
+  /// `rows` is int32 [outputs, kernel volume], as `ops::window_rows` returns it. `inputs` is the
+  /// number of input voxels.
   KernelMap(const Tensor& rows, int64_t inputs);
 
   const Tensor& rows() const { return forward_->rows; }
   int64_t inputs() const { return inputs_; }
   int64_t outputs() const { return rows().size(0); }
-  int64_t places() const { return rows().size(1); }
+  int64_t kernel_volume() const { return rows().size(1); }
   const Pairs& pairs() const;
 
-  /// The same pairs the other way round: the map of the inverse convolution.
+  /// Returns the map with inputs and outputs swapped, for the inverse (transposed) convolution.
   KernelMap transposed() const;
 
  private:

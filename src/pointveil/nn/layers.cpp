@@ -52,14 +52,14 @@ Tensor LayerNorm::operator()(const Tensor& x) const {
   return at::layer_norm(x, weight_.sizes(), weight_, bias_, kNormEpsilon);
 }
 
-BatchNorm::BatchNorm(int64_t width, Activation activation, NormRates rates)
+BatchNorm::BatchNorm(int64_t width, Activation activation, NormRates options)
     : state_{.weight = register_parameter("weight", at::ones({width})),
              .bias = register_parameter("bias", at::zeros({width})),
              .running_mean = register_buffer("running_mean", at::zeros({width})),
              .running_var = register_buffer("running_var", at::ones({width})),
-             .rates = rates},
+             .options = options},
       activation_(activation),
-      usual_momentum_(rates.momentum) {}
+      training_momentum_(options.momentum) {}
 
 Tensor BatchNorm::operator()(const Tensor& x, const Tensor& multiplicity) const {
   return batch_norm(x, state_, is_training(), activation_, multiplicity);
@@ -70,7 +70,7 @@ void BatchNorm::calibrate(Module& model, int64_t passes,
   const auto set_momentum = [&](std::optional<double> momentum) {
     for (const auto& module : model.modules(/*include_self=*/false)) {
       if (auto* norm = module->as<BatchNorm>()) {
-        norm->state_.rates.momentum = momentum.value_or(norm->usual_momentum_);
+        norm->state_.options.momentum = momentum.value_or(norm->training_momentum_);
       }
     }
   };
@@ -84,11 +84,11 @@ void BatchNorm::calibrate(Module& model, int64_t passes,
   model.eval();
 }
 
-void BatchNorm::relax(Module& model, double share) {
+void BatchNorm::relax(Module& model, double fraction) {
   for (const auto& module : model.modules(/*include_self=*/false)) {
     if (auto* norm = module->as<BatchNorm>()) {
-      norm->state_.running_mean.mul_(1 - share);
-      norm->state_.running_var.mul_(1 - share).add_(share);
+      norm->state_.running_mean.mul_(1 - fraction);
+      norm->state_.running_var.mul_(1 - fraction).add_(fraction);
     }
   }
 }
@@ -108,11 +108,11 @@ Tensor Mlp::operator()(const Tensor& x) const {
 
 NormedMlp::NormedMlp(int64_t inputs, const std::vector<int64_t>& widths) {
   for (const int64_t width : widths) {
-    const size_t place = 3 * layers_.size();
+    const size_t index = 3 * layers_.size();
     auto& linear =
-        add<Linear>(std::to_string(place), inputs, width, Init::kFanIn, /*with_bias=*/false);
+        add<Linear>(std::to_string(index), inputs, width, Init::kFanIn, /*with_bias=*/false);
     layers_.emplace_back(&linear,
-                         &add<BatchNorm>(std::to_string(place + 1), width, Activation::kRelu));
+                         &add<BatchNorm>(std::to_string(index + 1), width, Activation::kRelu));
     inputs = width;
   }
 }
@@ -125,8 +125,8 @@ Tensor NormedMlp::operator()(const Tensor& x) const {
 }
 
 MlpHead::MlpHead(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs,
-                 double dropout, size_t dropped)
-    : dropout_(dropout), dropped_(dropped) {
+                 double dropout, size_t dropout_layers)
+    : dropout_(dropout), dropout_layers_(dropout_layers) {
   for (const int64_t width : hidden) {
     linears_.push_back(
         &add<Linear>("linear." + std::to_string(norms_.size()), inputs, width, Init::kFanIn));
@@ -139,12 +139,13 @@ MlpHead::MlpHead(int64_t inputs, const std::vector<int64_t>& hidden, int64_t out
 
 Tensor MlpHead::operator()(Tensor x, const Tensor& shared) const {
   const Linear& first = *linears_.front();
-  const int64_t own = x.size(1);
-  x = shared.defined() ? linear(x, first.weight.slice(1, 0, own),
-                                linear(shared, first.weight.slice(1, own), first.bias))
+  const int64_t point_width = x.size(1);
+  x = shared.defined() ? linear(x, first.weight.slice(1, 0, point_width),
+                                linear(shared, first.weight.slice(1, point_width), first.bias))
                        : first(x);
   for (size_t i = 0; i < norms_.size(); ++i) {
-    x = (*linears_[i + 1])(dropout((*norms_[i])(x), is_training() && i < dropped_ ? dropout_ : 0));
+    x = (*linears_[i + 1])(
+        dropout((*norms_[i])(x), is_training() && i < dropout_layers_ ? dropout_ : 0));
   }
   return x;
 }

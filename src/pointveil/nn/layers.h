@@ -5,11 +5,12 @@
 #include "pointveil/nn/functional.h"
 #include "pointveil/nn/module.h"
 
-// Children are named as in PyTorch's Sequential, by their place ("0", "1", "3"), so that a saved
-// model loads into its PyTorch twin unchanged.
+// Children are named by their index, as in PyTorch's Sequential ("0", "1", "3"), so that saved
+// weights load into the PyTorch reference model unchanged.
 
 namespace pointveil::nn {
 
+/// How a linear layer's parameters are initialised.
 enum class Init : uint8_t {
   kNormal,  ///< weights N(0, 0.02²), biases 0
   kXavier,  ///< weights Xavier uniform, biases 0
@@ -39,28 +40,30 @@ class LayerNorm : public Module {
   Tensor weight_, bias_;
 };
 
-/// Batch norm and the activation after it. See `batch_norm`.
+/// Batch norm, fused with the activation after it. See `batch_norm`.
 class BatchNorm : public Module {
  public:
-  BatchNorm(int64_t width, Activation activation, NormRates rates = {});
+  BatchNorm(int64_t width, Activation activation, NormRates options = {});
   Tensor operator()(const Tensor& x, const Tensor& multiplicity = {}) const;
 
-  /// Moves the running statistics of every batch norm in `model` back towards their initial values,
-  /// by `share` of the way.
-  static void relax(Module& model, double share);
+  /// Interpolates the running statistics of every batch norm in `model` towards their initial
+  /// values (mean 0, variance 1). A `fraction` of 0 changes nothing, and 1 resets them.
+  static void relax(Module& model, double fraction);
 
-  /// Sets the running statistics of every batch norm in `model` to their average over `passes`
-  /// calls of `run_pass(i)`, each of which runs the model once. It ends in evaluation mode.
+  /// Recalibrates batch norm (precise BN): sets the running statistics of every batch norm in
+  /// `model` to their average over `passes` calls of `run_pass(i)`, each of which runs the model
+  /// once. The model is left in evaluation mode.
   static void calibrate(Module& model, int64_t passes,
                         const std::function<void(int64_t)>& run_pass);
 
  private:
   NormState state_;
   Activation activation_;
-  double usual_momentum_;
+  double training_momentum_;
 };
 
-/// Linear, GELU or ReLU, dropout, linear. `Init::kWide` is for the first layer alone.
+/// A two-layer MLP: linear, GELU or ReLU, dropout, linear. `Init::kWide` applies only to the first
+/// layer.
 class Mlp : public Module {
  public:
   Mlp(int64_t inputs, int64_t hidden, int64_t outputs, Init init,
@@ -74,7 +77,8 @@ class Mlp : public Module {
   Linear& out_;
 };
 
-/// For each of `widths`: linear without a bias, batch norm, ReLU.
+/// A shared (per-point) MLP. For each of `widths` it has a linear layer without a bias, batch norm
+/// and ReLU.
 class NormedMlp : public Module {
  public:
   NormedMlp(int64_t inputs, const std::vector<int64_t>& widths);
@@ -84,26 +88,27 @@ class NormedMlp : public Module {
   std::vector<std::pair<Linear*, BatchNorm*>> layers_;
 };
 
-/// A classifier: for each of `hidden`, linear, batch norm and ReLU, with dropout after the first
-/// `dropped` of them; then a linear layer.
+/// A classification head. For each of `hidden` it has a linear layer, batch norm and ReLU, and the
+/// first `dropout_layers` of these also have dropout. A final linear layer gives the logits.
 class MlpHead : public Module {
  public:
   MlpHead(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, double dropout,
-          size_t dropped);
+          size_t dropout_layers);
 
-  /// With `shared` [G, S], the rows of x fall into G equal runs, and each has its row of `shared`
-  /// joined on. That part of the first product is then done once for a run.
+  /// If `shared` [G, S] is given, the rows of x form G equal groups, and each row is concatenated
+  /// with its group's row of `shared`. That part of the first linear layer is computed once for
+  /// each group.
   Tensor operator()(Tensor x, const Tensor& shared = {}) const;
 
  private:
   std::vector<Linear*> linears_;
   std::vector<BatchNorm*> norms_;
   double dropout_;
-  size_t dropped_;
+  size_t dropout_layers_;
 };
 
-/// Linear, batch norm, ReLU, linear. The parts are public because its users pool the result, and
-/// save most of the work by rearranging them.
+/// A per-point MLP: linear, batch norm, ReLU, linear. The layers are public because callers pool
+/// the result, and save most of the work by reordering them.
 class PointMlp : public Module {
  public:
   PointMlp(int64_t inputs, int64_t hidden, int64_t outputs);

@@ -7,18 +7,18 @@
 
 namespace pointveil::nn {
 
-/// A back end of `local_attention`. Its tensors are contiguous float32.
+/// A CPU or GPU kernel of `local_attention`. Its tensors are contiguous float32.
 struct LocalKernel {
   using Operands = std::array<Tensor, 4>;  ///< q, k, v and tables, or their gradients
 
   void (*forward)(const LocalProblem&, const Tensor& out);
-  /// `of_logits` is scratch, as large as the problem's weights.
-  Operands (*backward)(const LocalProblem&, const Operands& in, const Tensor& of_out,
-                       const Tensor& of_logits);
+  /// `grad_logits` is scratch, as large as the problem's weights.
+  Operands (*backward)(const LocalProblem&, const Operands& in, const Tensor& grad_out,
+                       const Tensor& grad_logits);
 
-  /// Joins the two for autograd.
-  Tensor operator()(const Operands& in, const Neighbourhood& around, int64_t heads,
-                    const Tensor& kept) const;
+  /// Runs `forward` as an autograd function whose backward pass is `backward`.
+  Tensor operator()(const Operands& in, const Neighbourhood& neighbourhood, int64_t heads,
+                    const Tensor& dropout_mask) const;
 
   static LocalOperands pointers_to(const Operands& tensors);
 };

@@ -26,8 +26,8 @@ void Module::initialise(int64_t seed) {
     Random random("weights of " + child.key(), {seed});
     dynamic_cast<Module&>(*child.value()).reset_parameters(random);
   }
-  Random own("weights", {seed});
-  reset_parameters(own);
+  Random root_random("weights", {seed});
+  reset_parameters(root_random);
   to(context().device);
 }
 
@@ -39,7 +39,7 @@ NamedTensors Module::weights() const {
 }
 
 void Module::load_weights(const NamedTensors& given) {
-  copy_all(given, weights());
+  copy_tensors(given, weights());
   to(context().device);
 }
 
@@ -67,25 +67,25 @@ void Module::adopt(const std::string& path, const std::shared_ptr<Module>& child
   dynamic_cast<Module&>(*named_children()[group]).adopt(path.substr(dot + 1), child);
 }
 
-void copy_all(const NamedTensors& given, const NamedTensors& targets) {
-  std::map<std::string, std::vector<std::string>> faults;
+void copy_tensors(const NamedTensors& given, const NamedTensors& targets) {
+  std::map<std::string, std::vector<std::string>> problems;
   for (const auto& [name, target] : targets) {
-    const auto found = given.find(name);
-    if (found == given.end()) {
-      faults["missing"].push_back(name);
-    } else if (found->second.sizes() != target.sizes()) {
-      faults["of another shape"].push_back(
-          fmt::format("{} is {}, not {}", name, found->second.sizes(), target.sizes()));
-    } else if (!found->second.isfinite().all().item<bool>()) {
-      faults["not finite"].push_back(name);
+    const auto source = given.find(name);
+    if (source == given.end()) {
+      problems["missing"].push_back(name);
+    } else if (source->second.sizes() != target.sizes()) {
+      problems["of the wrong shape"].push_back(
+          fmt::format("{} is {}, not {}", name, source->second.sizes(), target.sizes()));
+    } else if (!source->second.isfinite().all().item<bool>()) {
+      problems["not finite"].push_back(name);
     }
   }
   for (const auto& entry : given) {
-    if (!targets.contains(entry.first)) faults["unexpected"].push_back(entry.first);
+    if (!targets.contains(entry.first)) problems["unexpected"].push_back(entry.first);
   }
-  if (!faults.empty()) {
+  if (!problems.empty()) {
     std::string report;
-    for (const auto& [label, names] : faults) report += listed(label, names);
+    for (const auto& [label, names] : problems) report += listed(label, names);
     throw Error("its tensors do not fit the model, so none was loaded{}", report);
   }
   const torch::NoGradGuard no_grad;

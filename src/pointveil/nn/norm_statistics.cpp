@@ -12,8 +12,9 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// Every rank's loss depends on the sum, so its gradient is a sum over the ranks too.
-struct SumOverRanks : torch::autograd::Function<SumOverRanks> {
+/// A differentiable all-reduce. Every rank's loss depends on the sum, so the backward pass is an
+/// all-reduce too.
+struct AllReduce : torch::autograd::Function<AllReduce> {
   static Tensor summed(Collective* collective, const Tensor& values) {
     Tensor total = values.clone(at::MemoryFormat::Contiguous);
     collective->sum(total);
@@ -33,7 +34,7 @@ struct SumOverRanks : torch::autograd::Function<SumOverRanks> {
 }  // namespace
 
 Statistics Statistics::of_batch(const Tensor& moments, const NormState& state) {
-  const auto totals = SumOverRanks::apply(moments).unbind();
+  const auto totals = AllReduce::apply(moments).unbind();
   const Tensor count = totals[0].clamp_min(1);
   const Tensor mean = totals[1] / count;
   const Tensor variance = (totals[2] / count - mean.square()).clamp_min(0);
@@ -41,8 +42,8 @@ Statistics Statistics::of_batch(const Tensor& moments, const NormState& state) {
 
   const torch::NoGradGuard no_grad;
   const Tensor unbiased = variance * count / (count - 1).clamp_min(1);
-  state.running_mean.lerp_(mean.type_as(state.running_mean), state.rates.momentum);
-  state.running_var.lerp_(unbiased.type_as(state.running_var), state.rates.momentum);
+  state.running_mean.lerp_(mean.type_as(state.running_mean), state.options.momentum);
+  state.running_var.lerp_(unbiased.type_as(state.running_var), state.options.momentum);
   return {mean, variance, count};
 }
 

@@ -4,14 +4,15 @@
 
 namespace pointveil::nn {
 
-/// What a batch norm normalises by, each [C].
+/// The statistics that a batch norm normalises with, each [C].
 struct Statistics {
   Tensor mean;
   Tensor variance;  ///< biased
   Tensor count;
 
-  /// From this rank's `moments`, float64 [3, C]: the count, the sum and the sum of squares.
-  /// Sums them over the ranks, differentiably, and moves the running statistics of `state`.
+  /// Computes them from this rank's `moments`, float64 [3, C]: the count, the sum and the sum of
+  /// squares. It all-reduces the moments, differentiably, and updates the running statistics of
+  /// `state`.
   static Statistics of_batch(const Tensor& moments, const NormState& state);
 };
 

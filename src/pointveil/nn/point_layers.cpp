@@ -10,7 +10,7 @@ Tensor MiniPointNet::operator()(const Tensor& patches) const {
   const Tensor hidden = local_.norm_relu(local_.in(patches));
   const Tensor pooled = linear_max(hidden, local_.out.weight, local_.out.bias);
 
-  // fused.in([pooled, local.out(hidden)]) is the sum of two products. The first is the same for a
+  // fused.in([pooled, local.out(hidden)]) is the sum of two GEMMs. The first is the same for a
   // whole patch. The second is two linear layers in a row, which fold into one.
   const auto halves = fused_.in.weight.chunk(2, 1);
   const Tensor per_patch =

@@ -4,13 +4,13 @@
 
 namespace pointveil::nn {
 
-/// Turns each patch of points into one token: a per-point MLP, the patch's maximum, a second MLP
-/// over [maximum, point's feature], and the maximum again.
+/// The mini-PointNet patch embedding, which turns each patch of points into one token: a per-point
+/// MLP, max pooling, a second MLP over [pooled feature, point's feature], and max pooling again.
 class MiniPointNet : public Module {
  public:
-  /// `widths`: the first MLP's hidden and output widths, and the second's hidden width.
+  /// `widths` are the first MLP's hidden and output widths, and the second's hidden width.
   MiniPointNet(std::span<const int64_t, 3> widths, int64_t outputs);
-  /// [G, k, 3] to [G, outputs].
+  /// Embeds `patches` [G, k, 3] as tokens [G, outputs].
   Tensor operator()(const Tensor& patches) const;
 
  private:
@@ -18,15 +18,17 @@ class MiniPointNet : public Module {
   PointMlp& fused_;
 };
 
-/// PointNet++'s set abstraction, after its grouping: a per-point MLP, and each group's maximum.
+/// PointNet++'s set abstraction, after sampling and grouping: a per-point MLP, then max pooling
+/// over each group.
 class SetAbstraction : public NormedMlp {
  public:
   using NormedMlp::NormedMlp;
-  /// [G, k, inputs] to [G, the last width].
+  /// Pools `groups` [G, k, inputs] to [G, the last width].
   Tensor operator()(const Tensor& groups) const;
 };
 
-/// Goes from fine tokens to coarse ones: gathers each group, applies an MLP, takes the maximum.
+/// Token merging, which downsamples fine tokens to coarse ones: it gathers each group, applies an
+/// MLP and max-pools.
 class Merge : public PointMlp {
  public:
   Merge(int64_t inputs, int64_t outputs) : PointMlp(inputs, outputs, outputs) {}
@@ -34,7 +36,8 @@ class Merge : public PointMlp {
   Tensor operator()(const Tensor& tokens, const Tensor& groups) const;
 };
 
-/// Joins a skip connection with up-sampled tokens: a projection, then one residual unit.
+/// Fuses a skip connection with upsampled tokens: concatenation, a projection, then one residual
+/// block.
 class Fuse : public Module {
  public:
   Fuse(int64_t skip_width, int64_t coarse_width);

@@ -1,6 +1,6 @@
 #include "pointveil/nn/precision.h"
 
-#include "pointveil/nn/cpu/product.h"
+#include "pointveil/nn/cpu/gemm.h"
 
 namespace pointveil::nn {
 

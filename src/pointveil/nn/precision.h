@@ -4,14 +4,14 @@
 
 namespace pointveil::nn {
 
-/// bf16 where the processor multiplies it natively, and fp32 elsewhere.
+/// Returns bf16 (mixed precision) if the CPU has bf16 instructions, and otherwise fp32.
 Precision fastest_precision();
 
-/// The precision of a product with `weight` [O, I]. Narrow inputs are coordinates, which bf16
-/// would blur for no gain, so they stay fp32.
+/// Returns the precision of a matrix multiplication with `weight` [O, I]. Narrow inputs are usually
+/// coordinates, which bf16 would round for no gain in speed, so they stay fp32.
 inline Precision precision_for(const Tensor& weight) {
-  constexpr int64_t kNarrowestFeatures = 16;
-  return weight.size(1) < kNarrowestFeatures ? Precision::kFp32 : context().precision;
+  constexpr int64_t kMinFeatureWidth = 16;
+  return weight.size(1) < kMinFeatureWidth ? Precision::kFp32 : context().precision;
 }
 
 }  // namespace pointveil::nn

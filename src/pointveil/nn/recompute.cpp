@@ -16,11 +16,11 @@ struct Recomputed : torch::autograd::Function<Recomputed> {
   struct Replay {
     std::function<Tensor(const Tensors&)> layer;
     Context context;
-    std::optional<Random> dropout;  ///< as it was before the first run
+    std::optional<Random> dropout;  ///< the stream's state before the forward pass
   };
 
-  /// `anchor` needs a gradient, so that the parameters get theirs even if no input does.
-  static Tensor forward(AutogradContext* ctx, at::TensorList inputs, const Tensor& /*anchor*/,
+  /// `dummy` requires a gradient, so that the parameters get theirs even if no input requires one.
+  static Tensor forward(AutogradContext* ctx, at::TensorList inputs, const Tensor& /*dummy*/,
                         const Replay* replay) {
     ctx->save_for_backward(inputs.vec());
     save(ctx, *replay);
@@ -38,9 +38,9 @@ struct Recomputed : torch::autograd::Function<Recomputed> {
     Tensors inputs = ctx->get_saved_variables();
     for (Tensor& input : inputs) input = input.detach().requires_grad_(input.requires_grad());
     replay.layer(inputs).backward(gradients[0]);
-    variable_list of_inputs(inputs.size() + 2);
-    for (size_t i = 0; i < inputs.size(); ++i) of_inputs[i] = inputs[i].grad();
-    return of_inputs;
+    variable_list grad_inputs(inputs.size() + 2);
+    for (size_t i = 0; i < inputs.size(); ++i) grad_inputs[i] = inputs[i].grad();
+    return grad_inputs;
   }
 };
 

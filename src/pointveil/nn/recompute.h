@@ -9,12 +9,13 @@ namespace pointveil::nn {
 
 using Tensors = std::vector<Tensor>;
 
-/// `layer(inputs)`, which keeps only its inputs for the backward pass and runs again there, with
-/// the same dropout. So `layer` must hold by value all that it uses, and any tensor that needs a
-/// gradient must be a parameter or among `inputs`.
+/// Gradient checkpointing (activation checkpointing): returns `layer(inputs)`, but saves only the
+/// inputs, and runs the layer again in the backward pass with the same dropout masks. So `layer`
+/// must capture by value all that it uses, and any tensor that needs a gradient must be a parameter
+/// or among `inputs`.
 Tensor recomputed(const Tensors& inputs, const std::function<Tensor(const Tensors&)>& layer);
 
-/// The same where the context asks for it, and otherwise a plain call.
+/// Calls `recomputed` if `context().recompute` is set, and otherwise calls the layer directly.
 template <typename Layer>
 Tensor recomputable(const Tensors& inputs, const Layer& layer) {
   return context().recompute ? recomputed(inputs, layer) : layer(inputs);

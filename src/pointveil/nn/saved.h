@@ -4,8 +4,9 @@
 
 #include <utility>
 
-// A value that an autograd function's forward pass leaves for its backward pass, which may
-// run on another thread and so cannot read `context()`. Tensors go through `save_for_backward`.
+// Saves a value that is not a tensor in an autograd function's forward pass, for its backward pass.
+// That may run on another thread, and so cannot read `context()`. Tensors go through
+// `save_for_backward`.
 
 namespace pointveil::nn {
 

@@ -5,14 +5,14 @@
 
 namespace pointveil::nn {
 
-/// out[o] = the sum over places p of x[map.rows()[o, p]] times weight[p]: x [inputs, I] and weight
-/// [places, I, O] give [outputs, O]. The map makes it a submanifold, strided or inverse
-/// convolution. It is always fp32.
+/// Sparse 3D convolution: out[o] is the sum over kernel offsets p of x[map.rows()[o, p]] times
+/// weight[p]. x [inputs, I] and weight [kernel volume, I, O] give [outputs, O]. The map makes it a
+/// submanifold, strided or inverse convolution. It is always fp32.
 Tensor sparse_conv(const Tensor& x, const Tensor& weight, const KernelMap& map);
 
 class SparseConv : public Module {
  public:
-  SparseConv(int64_t places, int64_t inputs, int64_t outputs, bool with_bias = false);
+  SparseConv(int64_t kernel_volume, int64_t inputs, int64_t outputs, bool with_bias = false);
   Tensor operator()(const Tensor& x, const KernelMap& map) const;
 
   /// Zeroes the weights of these input channels.

@@ -12,9 +12,10 @@ constexpr int64_t kPositionHiddenWidth = 128;
 
 }  // namespace
 
-Block::Block(int64_t width, int64_t heads, double drop_rate, Init init, const BlockStyle& style)
+TransformerBlock::TransformerBlock(int64_t width, int64_t heads, double drop_path_rate, Init init,
+                                   const BlockStyle& style)
     : heads_(heads),
-      drop_rate_(drop_rate),
+      drop_path_rate_(drop_path_rate),
       dropout_(style.dropout),
       norm1_(add<LayerNorm>("norm1", width)),
       qkv_(add<Linear>("qkv", width, 3 * width, init, style.qkv_bias)),
@@ -23,38 +24,39 @@ Block::Block(int64_t width, int64_t heads, double drop_rate, Init init, const Bl
       mlp_(add<Mlp>("mlp", width, style.feed_forward > 0 ? style.feed_forward : kMlpRatio * width,
                     width, init, style.activation, style.dropout)) {}
 
-Tensor Block::operator()(const Tensor& tokens, int64_t first) const {
+Tensor TransformerBlock::operator()(const Tensor& tokens, int64_t first) const {
   return recomputable(tokens, [this, first](const Tensor& x) { return forward(x, first); });
 }
 
-Tensor Block::forward(const Tensor& tokens, int64_t first) const {
+Tensor TransformerBlock::forward(const Tensor& tokens, int64_t first) const {
   const Tensor attended = project_(attend(qkv_(norm1_(tokens)), first));
   const Tensor x = (first == 0 ? tokens : tokens.slice(1, first)) + drop(attended);
   return x + drop(mlp_(norm2_(x)));
 }
 
-Tensor Block::attend(const Tensor& qkv, int64_t first) const {
+Tensor TransformerBlock::attend(const Tensor& qkv, int64_t first) const {
   if (!is_training() || dropout_ == 0) return attention(qkv, heads_, first);
   const auto parts = qkv.chunk(3, 2);
   return cross_attention(parts[0].slice(1, first), parts[1], parts[2], heads_, dropout_);
 }
 
-Tensor Block::drop(const Tensor& branch) const {
-  return is_training() ? drop_path(dropout(branch, dropout_), drop_rate_) : branch;
+Tensor TransformerBlock::drop(const Tensor& branch) const {
+  return is_training() ? drop_path(dropout(branch, dropout_), drop_path_rate_) : branch;
 }
 
 Stage::Stage(const StageOptions& options)
     : position_(
           add<Mlp>("position", 3, kPositionHiddenWidth, options.width, options.position_init)) {
   for (const double rate : options.drop_rates) {
-    blocks_.push_back(&add<Block>(fmt::format("blocks.{}", blocks_.size()), options.width,
-                                  options.heads, rate, options.block_init, options.style));
+    blocks_.push_back(&add<TransformerBlock>(fmt::format("blocks.{}", blocks_.size()),
+                                             options.width, options.heads, rate, options.block_init,
+                                             options.style));
   }
 }
 
 Tensor Stage::operator()(Tensor tokens, const Tensor& centres, int64_t first) const {
   const Tensor position = position_(centres);
-  for (const Block* block : blocks_) {
+  for (const TransformerBlock* block : blocks_) {
     tokens = (*block)(tokens + position, block == blocks_.back() ? first : 0);
   }
   return tokens;
@@ -63,7 +65,8 @@ Tensor Stage::operator()(Tensor tokens, const Tensor& centres, int64_t first) co
 std::vector<Tensor> Stage::after_each_block(Tensor tokens, const Tensor& position) const {
   std::vector<Tensor> outputs;
   outputs.reserve(blocks_.size());
-  for (const Block* block : blocks_) outputs.push_back(tokens = (*block)(tokens + position));
+  for (const TransformerBlock* block : blocks_)
+    outputs.push_back(tokens = (*block)(tokens + position));
   return outputs;
 }
 

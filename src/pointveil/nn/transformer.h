@@ -6,19 +6,20 @@
 
 namespace pointveil::nn {
 
-/// The defaults are Point-MAE's.
+/// The options of a transformer block. The defaults are Point-MAE's.
 struct BlockStyle {
-  int64_t feed_forward = 0;  ///< 0 for four times the width
+  int64_t feed_forward = 0;  ///< the MLP's hidden width; 0 for four times the block's width
   Activation activation = Activation::kGelu;
-  double dropout = 0;  ///< of attention weights, hidden values and both branches
+  double dropout = 0;  ///< on attention weights, the MLP's hidden layer and both residual branches
   bool qkv_bias = false;
 };
 
-/// A pre-norm transformer block.
-class Block : public Module {
+/// A pre-norm transformer block. `drop_path_rate` is its rate of stochastic depth.
+class TransformerBlock : public Module {
  public:
-  Block(int64_t width, int64_t heads, double drop_rate, Init init, const BlockStyle& style = {});
-  /// [B, n, C] to [B, n - first, C]: the tokens before `first` are attended to, but not computed.
+  TransformerBlock(int64_t width, int64_t heads, double drop_path_rate, Init init,
+                   const BlockStyle& style = {});
+  /// Maps [B, n, C] to [B, n - first, C]. The tokens before `first` serve only as keys and values.
   Tensor operator()(const Tensor& tokens, int64_t first = 0) const;
 
  private:
@@ -27,7 +28,7 @@ class Block : public Module {
   Tensor drop(const Tensor& branch) const;
 
   int64_t heads_;
-  double drop_rate_;
+  double drop_path_rate_;
   double dropout_;
   LayerNorm& norm1_;
   Linear& qkv_;
@@ -39,29 +40,32 @@ class Block : public Module {
 struct StageOptions {
   int64_t width = 0;
   int64_t heads = 0;
-  std::vector<double> drop_rates;  ///< one block for each
+  std::vector<double> drop_rates;  ///< each block's rate of stochastic depth
   Init block_init = Init::kNormal;
   Init position_init = Init::kNormal;
   BlockStyle style;
 };
 
-/// Blocks that share one position embedding, which is added again before each of them.
+/// A stack of transformer blocks with one position embedding, which is added again before each
+/// block.
 class Stage : public Module {
  public:
   explicit Stage(const StageOptions& options);
-  /// tokens [B, n, C] at centres [B, n, 3] give the tokens from `first` on: [B, n - first, C].
+  /// Runs the blocks on `tokens` [B, n, C] at `centres` [B, n, 3], and returns the tokens from
+  /// `first` on: [B, n - first, C].
   Tensor operator()(Tensor tokens, const Tensor& centres, int64_t first = 0) const;
 
   Tensor position_of(const Tensor& centres) const { return position_(centres); }
-  /// The same for embedded positions [B, n, C], with what every block gives.
+  /// Runs the blocks with the position embedding `position` [B, n, C], and returns every block's
+  /// output.
   std::vector<Tensor> after_each_block(Tensor tokens, const Tensor& position) const;
 
  private:
   Mlp& position_;
-  std::vector<Block*> blocks_;
+  std::vector<TransformerBlock*> blocks_;
 };
 
-/// `count` drop-path rates that rise evenly from 0 to `highest`.
+/// Returns `count` rates of stochastic depth (drop path) that rise linearly from 0 to `highest`.
 std::vector<double> drop_path_ramp(int64_t count, double highest);
 
 }  // namespace pointveil::nn

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the references, the CPU kernels and the GPU kernels have in common. It needs no library.
+// Definitions shared by the reference implementations and the CPU and GPU kernels. This header
+// includes nothing, so that nvcc can compile it without LibTorch.
 
 #ifdef __CUDACC__
 #define POINTVEIL_ANYWHERE __host__ __device__
@@ -8,6 +9,7 @@
 #define POINTVEIL_ANYWHERE
 #endif
 
-/// Of floats, vectors or tensors. With one order of adding, all back ends break ties alike. It is
-/// a macro because a function could not take the vectors of every instruction set.
+/// The squared length, for floats, SIMD vectors or tensors. All back ends add in this order, so
+/// they break ties alike. It is a macro because a function could not take the vectors of every
+/// instruction set.
 #define POINTVEIL_SQUARED_LENGTH(x, y, z) ((x) * (x) + (y) * (y) + (z) * (z))

@@ -5,15 +5,15 @@
 #include "pointveil/core/error.h"
 #include "pointveil/ops/box_groups.h"
 
-// One rectangle's outline, with each of its points clamped into another rectangle, encloses just
-// the area that the two share. The clamped outline bends only where an edge crosses one of the
-// other's four lines, so the shoelace formula over those crossings is exact. Unlike clipping, it
-// never decides on which side a point lies.
+// The intersection of two rotated rectangles: clamp each point of one's outline into the other, and
+// the clamped outline encloses exactly their intersection. It bends only where an edge crosses one
+// of the other's four lines, so the shoelace formula over those crossings is exact. Unlike polygon
+// clipping, this never has to decide on which side of a line a point lies.
 
 namespace pointveil::ops {
 namespace {
 
-constexpr double kParallel = 1e-9;  // an edge that moves less along an axis crosses no line of it
+constexpr double kParallel = 1e-9;  // an edge with a smaller extent along an axis is parallel
 constexpr double kTiny = 1e-30;
 
 void check_boxes(std::string_view op, const Tensor& boxes) {
@@ -21,14 +21,15 @@ void check_boxes(std::string_view op, const Tensor& boxes) {
   throw Error("{}: boxes must be floating [K, 7], but are {}", op, boxes.sizes());
 }
 
-double shared_ground(const Box& a, const Box& b) {
+/// The area in which two boxes intersect in bird's-eye view.
+double bev_intersection(const Box& a, const Box& b) {
   const Vec3 gap{a.centre[0] - b.centre[0], a.centre[1] - b.centre[1], 0};
   const double reach = (a.size[0] + a.size[1] + b.size[0] + b.size[1]) / 2;
   if (!(gap[0] * gap[0] + gap[1] * gap[1] < reach * reach)) return 0;
 
   const auto corners = Box{turned_about_z(gap, -b.yaw), a.size, a.yaw - b.yaw}.corners();
   constexpr std::array<size_t, 5> kOutline{0, 1, 3, 2, 0};
-  double twice = 0;
+  double twice_area = 0;
   for (size_t edge = 0; edge < 4; ++edge) {
     const Vec3& from = corners[kOutline[edge]];
     const Vec3& to = corners[kOutline[edge + 1]];
@@ -45,29 +46,30 @@ double shared_ground(const Box& a, const Box& b) {
       return std::max(-b.size[axis] / 2, std::min(along, b.size[axis] / 2));
     };
     for (size_t i = 1; i < bends.size(); ++i)
-      twice += (at(i - 1, 0) + at(i, 0)) * (at(i, 1) - at(i - 1, 1));
+      twice_area += (at(i - 1, 0) + at(i, 0)) * (at(i, 1) - at(i - 1, 1));
   }
   constexpr double kRounding = 1e-12;
-  return twice > kRounding * b.size[0] * b.size[1] ? twice / 2 : 0;
+  return twice_area > kRounding * b.size[0] * b.size[1] ? twice_area / 2 : 0;
 }
 
-/// The same for rows of boxes, with gradients.
-Tensor shared_ground(const Tensor& a, const Tensor& b) {
-  const auto turned = [](const Tensor& xy, const Tensor& angle) {  // [P, n, 2] by [P]
+/// The same for pairs of boxes, each [P, 7], with gradients.
+Tensor bev_intersection(const Tensor& a, const Tensor& b) {
+  const auto rotated = [](const Tensor& xy, const Tensor& angle) {  // [P, n, 2] by [P]
     const Tensor c = angle.cos();
     const Tensor s = angle.sin();
     return xy.matmul(at::stack({c, s, -s, c}, 1).view({-1, 2, 2}));
   };
-  const auto flat = [](const Tensor& xyz) { return xyz.slice(1, 0, 2).unsqueeze(1); };
+  const auto xy_of = [](const Tensor& xyz) { return xyz.slice(1, 0, 2).unsqueeze(1); };
   const Tensor outline = at::tensor({-.5, -.5, .5, -.5, .5, .5, -.5, .5}, a.options()).view({4, 2});
-  const Tensor from = turned(outline * flat(sizes_of(a)), yaws_of(a) - yaws_of(b)) +
-                      turned(flat(centres_of(a) - centres_of(b)), -yaws_of(b));  // [P, 4, 2]
+  const Tensor from = rotated(outline * xy_of(sizes_of(a)), yaws_of(a) - yaws_of(b)) +
+                      rotated(xy_of(centres_of(a) - centres_of(b)), -yaws_of(b));  // [P, 4, 2]
   const Tensor step = from.roll(-1, 1) - from;
-  const Tensor half = flat(sizes_of(b)) / 2;
+  const Tensor half = xy_of(sizes_of(b)) / 2;
 
   const Tensor crosses = step.abs() > kParallel;
-  const Tensor slowness = crosses / at::where(crosses, step, 1);
-  const Tensor crossings = at::cat({(half - from) * slowness, (-half - from) * slowness}, 2);
+  const Tensor inverse_step = crosses / at::where(crosses, step, 1);
+  const Tensor crossings =
+      at::cat({(half - from) * inverse_step, (-half - from) * inverse_step}, 2);
   const Tensor bends = std::get<0>(at::constant_pad_nd(crossings.clamp(0, 1), {1, 0}).sort(2));
   const Tensor path = (from.unsqueeze(2) + bends.unsqueeze(3) * step.unsqueeze(2)).flatten(1, 2);
   const auto xy = at::maximum(-half, at::minimum(path, half)).unbind(2);
@@ -75,27 +77,28 @@ Tensor shared_ground(const Tensor& a, const Tensor& b) {
 }
 
 double iou(const Box& a, const Box& b, Overlap overlap) {
-  double shared = shared_ground(a, b);
-  double both = a.size[0] * a.size[1] + b.size[0] * b.size[1];
+  double intersection = bev_intersection(a, b);
+  double size_sum = a.size[0] * a.size[1] + b.size[0] * b.size[1];
   if (overlap == Overlap::kVolume) {
-    const double apart = std::abs(a.centre[2] - b.centre[2]);
-    shared *= std::max(0., std::min({a.size[2], b.size[2], (a.size[2] + b.size[2]) / 2 - apart}));
-    both = a.size[0] * a.size[1] * a.size[2] + b.size[0] * b.size[1] * b.size[2];
+    const double z_distance = std::abs(a.centre[2] - b.centre[2]);
+    intersection *=
+        std::max(0., std::min({a.size[2], b.size[2], (a.size[2] + b.size[2]) / 2 - z_distance}));
+    size_sum = a.size[0] * a.size[1] * a.size[2] + b.size[0] * b.size[1] * b.size[2];
   }
-  return shared > 0 ? std::min(1., shared / (both - shared)) : 0;
+  return intersection > 0 ? std::min(1., intersection / (size_sum - intersection)) : 0;
 }
 
 Tensor volumes_of(const Tensor& boxes) { return sizes_of(boxes).prod(-1); }
 
-/// From the IoU of boxes that broadcast against each other.
-Tensor generalised(const Tensor& ious, const Tensor& a, const Tensor& b) {
+/// The GIoU, from the IoU of boxes that broadcast against each other.
+Tensor gious_from(const Tensor& ious, const Tensor& a, const Tensor& b) {
   const auto corner = [](const Tensor& boxes, double side) {
     return centres_of(boxes) + side * sizes_of(aligned_hulls(boxes));
   };
-  const Tensor around =
+  const Tensor enclosing =
       at::maximum(corner(a, 0.5), corner(b, 0.5)) - at::minimum(corner(a, -0.5), corner(b, -0.5));
-  const Tensor either = (volumes_of(a) + volumes_of(b)) / (1 + ious);
-  return ious - (1 - either / around.prod(-1).clamp_min(kTiny));
+  const Tensor union_volume = (volumes_of(a) + volumes_of(b)) / (1 + ious);
+  return ious - (1 - union_volume / enclosing.prod(-1).clamp_min(kTiny));
 }
 
 }  // namespace
@@ -112,14 +115,14 @@ Tensor box_ious(const Tensor& a, const Tensor& b, Overlap overlap) {
 }
 
 Tensor box_gious(const Tensor& a, const Tensor& b) {
-  return generalised(box_ious(a, b, Overlap::kVolume), a.detach().to(at::kDouble).unsqueeze(1),
-                     b.detach().to(at::kDouble));
+  return gious_from(box_ious(a, b, Overlap::kVolume), a.detach().to(at::kDouble).unsqueeze(1),
+                    b.detach().to(at::kDouble));
 }
 
 Tensor paired_gious(const Tensor& a, const Tensor& b) {
   check_boxes("paired_gious", a);
   if (a.sizes() != b.sizes())
-    throw Error("paired_gious: {} and {} are not pairs of boxes", a.sizes(), b.sizes());
+    throw Error("paired_gious: both must be [P, 7], but are {} and {}", a.sizes(), b.sizes());
   const Tensor first = a.to(at::kDouble);
   const Tensor second = b.to(at::kDouble);
   const auto face = [](const Tensor& boxes, double side) {
@@ -127,9 +130,9 @@ Tensor paired_gious(const Tensor& a, const Tensor& b) {
   };
   const Tensor height = at::minimum(face(first, 0.5), face(second, 0.5)) -
                         at::maximum(face(first, -0.5), face(second, -0.5));
-  const Tensor shared = shared_ground(first, second) * height.clamp_min(0);
-  const Tensor either = volumes_of(first) + volumes_of(second) - shared;
-  return generalised(shared / either.clamp_min(kTiny), first, second).type_as(a);
+  const Tensor intersection = bev_intersection(first, second) * height.clamp_min(0);
+  const Tensor union_volume = volumes_of(first) + volumes_of(second) - intersection;
+  return gious_from(intersection / union_volume.clamp_min(kTiny), first, second).type_as(a);
 }
 
 Tensor aligned_hulls(const Tensor& boxes) {
@@ -141,24 +144,25 @@ Tensor aligned_hulls(const Tensor& boxes) {
                   at::zeros_like(c));
 }
 
-Tensor suppress(const Tensor& boxes, const Tensor& scores, const Tensor& groups, double most,
-                Overlap overlap) {
+Tensor suppress(const Tensor& boxes, const Tensor& scores, const Tensor& groups,
+                double iou_threshold, Overlap overlap) {
   check_boxes("suppress", boxes);
   if (scores.sizes() != at::IntArrayRef{boxes.size(0)} || groups.sizes() != scores.sizes())
-    throw Error("suppress: {} boxes have {} scores and {} groups", boxes.size(0), scores.sizes(),
-                groups.sizes());
-  const std::vector<Box> all = as_boxes(boxes);
+    throw Error("suppress: scores and groups must be [{}], but are {} and {}", boxes.size(0),
+                scores.sizes(), groups.sizes());
+  const std::vector<Box> candidates = as_boxes(boxes);
   const Tensor order = scores.cpu().argsort(/*stable=*/true, 0, /*descending=*/true);
-  const Tensor own_groups = groups.cpu().contiguous();
-  const auto group = elements<int64_t>(own_groups);
+  const Tensor cpu_groups = groups.cpu().contiguous();
+  const auto group = elements<int64_t>(cpu_groups);
   std::vector<int64_t> kept;
-  BoxIndex index(BoxIndex::reach_of(boxes));
+  BoxIndex index(BoxIndex::cell_size_for(boxes));
   for (const int64_t row : elements<int64_t>(order)) {
-    const auto hides = [&](int64_t better) {
-      return group[better] == group[row] && iou(all[row], all[better], overlap) > most;
+    const auto suppresses = [&](int64_t better) {
+      return group[better] == group[row] &&
+             iou(candidates[row], candidates[better], overlap) > iou_threshold;
     };
-    if (std::ranges::none_of(index.near(all[row]), hides))
-      index.add(all[row], kept.emplace_back(row));
+    if (std::ranges::none_of(index.near(candidates[row]), suppresses))
+      index.add(candidates[row], kept.emplace_back(row));
   }
   return at::tensor(kept, groups.options());
 }
@@ -171,9 +175,9 @@ Tensor points_in_boxes(const Tensor& xyz, const Tensor& boxes) {
   const auto values = elements<float>(points);
   const Tensor inside = at::empty({boxes.size(0), xyz.size(0)}, at::kBool);
   for (bool* next = inside.data_ptr<bool>(); const Box& box : as_boxes(boxes)) {
-    const auto holds = box.interior();
+    const auto contains = box.interior();
     for (size_t i = 0; i < values.size(); i += 3)
-      *next++ = holds({values[i], values[i + 1], values[i + 2]});
+      *next++ = contains({values[i], values[i + 1], values[i + 2]});
   }
   return inside.to(xyz.device());
 }

@@ -2,35 +2,41 @@
 
 #include "pointveil/core/box.h"
 
-// The geometry of upright boxes, each a row of centre, size and yaw. It is computed in float64, and
-// is continuous where edges coincide: a box's IoU with itself is 1. Any count of boxes may be 0.
+// The geometry of oriented 3D boxes, each a row of centre, size and yaw. It is computed in float64,
+// and is continuous where edges coincide: a box's IoU with itself is 1. Any number of boxes may be
+// 0.
 
 namespace pointveil::ops {
 
+/// Which intersection over union (IoU) is meant.
 enum class Overlap : uint8_t {
-  kVolume,
-  kGround,  ///< of the rectangles that a bird sees
+  kVolume,  ///< 3D IoU
+  kGround,  ///< bird's-eye-view (BEV) IoU of the rotated footprints
 };
 
-/// The IoU of each of `a` [A, 7] with each of `b` [B, 7]: float64 [A, B], without gradients.
+/// Returns the IoU of each box of `a` [A, 7] with each of `b` [B, 7]: float64 [A, B], without
+/// gradients.
 Tensor box_ious(const Tensor& a, const Tensor& b, Overlap overlap);
 
-/// Likewise the generalised IoU: that of the volumes, less the share of the axis-aligned box around
-/// both that neither fills.
+/// Like `box_ious`, for the generalised IoU (GIoU): the 3D IoU, minus the fraction of the enclosing
+/// axis-aligned box that neither box fills.
 Tensor box_gious(const Tensor& a, const Tensor& b);
 
-/// The generalised IoU of row i of `a` with row i of `b`, with gradients: [P], of the type of `a`.
+/// Returns the GIoU of row i of `a` with row i of `b`, both [P, 7]: [P], of the type of `a`. It is
+/// differentiable.
 Tensor paired_gious(const Tensor& a, const Tensor& b);
 
-/// The least boxes with a yaw of 0 that hold these.
+/// Returns the smallest axis-aligned box (yaw 0) around each of `boxes` [..., 7].
 Tensor aligned_hulls(const Tensor& boxes);
 
-/// Greedy non-maximum suppression: the rows that stay (int64), by falling score and then by row. A
-/// box goes if its IoU with one that stays, of the same of `groups` (int64 [K]), is above `most`.
-Tensor suppress(const Tensor& boxes, const Tensor& scores, const Tensor& groups, double most,
-                Overlap overlap);
+/// Greedy non-maximum suppression (NMS). Returns the rows of the kept boxes (int64), by descending
+/// score and then by row. A box is dropped if its IoU with a kept box of the same group is above
+/// `iou_threshold`. `groups` is int64 [K]: pass the classes for class-wise NMS.
+Tensor suppress(const Tensor& boxes, const Tensor& scores, const Tensor& groups,
+                double iou_threshold, Overlap overlap);
 
-/// bool [K, N]: whether each box holds each of `xyz` (float32 [N, 3]). Its faces count.
+/// Returns bool [K, N]: whether each box contains each of `xyz` (float32 [N, 3]). A point on a face
+/// is inside.
 Tensor points_in_boxes(const Tensor& xyz, const Tensor& boxes);
 
 }  // namespace pointveil::ops

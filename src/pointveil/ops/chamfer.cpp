@@ -10,7 +10,7 @@
 namespace pointveil::ops {
 namespace {
 
-/// `sets` with its sizes spelled out.
+/// Validates `sets`, and fills in its sizes if they are undefined.
 PointSets checked(std::string_view name, const PointSets& sets, int64_t pairs) {
   const Tensor& xyz = sets.xyz;
   if (xyz.dim() != 3 || xyz.size(0) != pairs || xyz.size(1) < 1 || xyz.size(2) != 3) {
@@ -28,18 +28,18 @@ PointSets checked(std::string_view name, const PointSets& sets, int64_t pairs) {
   return {xyz, sets.sizes.contiguous()};
 }
 
-/// bool [P, n]
-Tensor counted(const PointSets& sets) {
+/// bool [P, n]: true for the points that are not padding.
+Tensor valid_mask(const PointSets& sets) {
   return at::arange(sets.xyz.size(1), sets.sizes.options()) < sets.sizes.unsqueeze(1);
 }
 
 /// For each point of `from`, its nearest in `to`: [P, n, 3].
 Tensor nearest_points(const PointSets& from, const PointSets& to) {
-  constexpr int64_t kPairsAtOnce = 1 << 22;
-  const int64_t sets = std::max<int64_t>(1, kPairsAtOnce / (from.xyz.size(1) * to.xyz.size(1)));
+  constexpr int64_t kPairsPerChunk = 1 << 22;
+  const int64_t sets = std::max<int64_t>(1, kPairsPerChunk / (from.xyz.size(1) * to.xyz.size(1)));
   const auto sources = from.xyz.detach().split(sets);
   const auto targets = to.xyz.detach().split(sets);
-  const auto padding = counted(to).logical_not().unsqueeze(1).split(sets);
+  const auto padding = valid_mask(to).logical_not().unsqueeze(1).split(sets);
   std::vector<Tensor> rows;
   for (size_t i = 0; i < sources.size(); ++i) {
     const Tensor distances = squared_distances(sources[i], targets[i]);
@@ -51,7 +51,7 @@ Tensor nearest_points(const PointSets& from, const PointSets& to) {
 
 Tensor reference_one_way(const PointSets& from, const PointSets& to) {
   const Tensor nearest = nearest_points(from, to);
-  const Tensor matched = counted(from).logical_and(to.sizes.gt(0).unsqueeze(1)).unsqueeze(2);
+  const Tensor matched = valid_mask(from).logical_and(to.sizes.gt(0).unsqueeze(1)).unsqueeze(2);
   return at::where(matched, from.xyz - nearest, 0).square().sum({1, 2}) / from.sizes.clamp_min(1);
 }
 

@@ -2,8 +2,8 @@
 
 namespace pointveil::ops {
 
-/// Has the CPU kernels heed ATEN_CPU_CAPABILITY, as LibTorch's do: "avx2" leaves AVX-512 unused,
-/// and "default" AVX2 too. oneDNN has its own ONEDNN_MAX_CPU_ISA.
+/// Makes the CPU kernels obey ATEN_CPU_CAPABILITY, as LibTorch's do: "avx2" turns AVX-512 off, and
+/// "default" turns AVX2 off too. oneDNN reads ONEDNN_MAX_CPU_ISA instead.
 void heed_instruction_limit();
 
 }  // namespace pointveil::ops

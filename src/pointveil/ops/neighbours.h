@@ -9,20 +9,22 @@ struct Neighbours {
   Tensor squared_distances;  ///< float32 [Q, k]
 };
 
-/// The k points of `xyz` (float32 [N, 3]) nearest to each of `queries` (float32 [Q, 3]).
+/// k-nearest-neighbour (kNN) search: returns the k points of `xyz` (float32 [N, 3]) that are
+/// nearest to each of `queries` (float32 [Q, 3]). Neither may be empty.
 ///
-/// Nearest first; ties go to the lowest row. With k > N, the N neighbours repeat in order.
-/// No gradient flows through. The CPU kernel searches the whole cloud, or for many queries a tree.
+/// The nearest comes first, and ties go to the lowest row. With k > N, the N neighbours repeat in
+/// order. The search is exact and not differentiable. The CPU kernel uses brute force for small
+/// inputs, and a tree for large ones.
 Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k);
 
-/// The clouds of a batch, packed one after the other.
+/// The clouds of a batch, concatenated.
 struct Scenes {
   Tensor xyz;      ///< float32 [N, 3]
   Tensor offsets;  ///< int64 [scenes + 1], as in `Batch::offsets`
 
   static Scenes one(const Tensor& xyz) { return {xyz, at::tensor({int64_t{0}, xyz.size(0)})}; }
 
-  /// From [scenes, N, 3].
+  /// Wraps clouds of equal size, [scenes, N, 3].
   static Scenes stacked(const Tensor& xyz) {
     return {xyz.flatten(0, 1), at::arange(xyz.size(0) + 1) * xyz.size(1)};
   }
@@ -35,40 +37,44 @@ struct Scenes {
   int64_t start(int64_t scene) const { return elements<int64_t>(offsets)[scene]; }
   Tensor of(int64_t scene) const { return of(scene, xyz); }
 
-  /// A scene's rows of `values` [N, ...], which are packed as the points are.
+  /// Returns one scene's rows of `values` [N, ...], which are packed like the points.
   Tensor of(int64_t scene, const Tensor& values) const {
     return values.slice(0, start(scene), start(scene + 1));
   }
 };
 
-/// `nearest_neighbours` within each scene, as rows of all `points`. Where a scene has fewer than k,
-/// the rest are -1, at an infinite distance.
+/// Batched kNN: runs `nearest_neighbours` within each scene, and returns rows of `points.xyz`.
+/// Where a scene has fewer than k points, the remaining rows are -1, at an infinite distance.
 Neighbours nearest_in_scenes(const Scenes& queries, const Scenes& points, int64_t k);
 
-/// A list of rows for each query: that of query i runs from offsets[i] to offsets[i + 1].
+/// Neighbour lists of varying length (CSR): that of query i is rows[offsets[i] : offsets[i + 1]].
 struct Lists {
   Tensor rows;     ///< int64
   Tensor offsets;  ///< int64 [Q + 1]
 };
 
-/// For each query, all the points of its scene that are nearer than `radius`, in rising order.
+/// Radius search: returns, for each query, the rows of all points of its scene that are nearer than
+/// `radius`, in ascending order.
 Lists within_radius(const Scenes& queries, const Scenes& points, double radius);
 
-/// For each query, the first `count` points of `within_radius`: int64 [Q, count]. The first
-/// repeats where there are fewer. A query with none gets its scene's first point.
+/// PointNet++'s ball query: returns the first `count` rows of `within_radius` for each query, as
+/// int64 [Q, count]. Shorter lists are padded with their first row. A query with no neighbour gets
+/// its scene's first point.
 Tensor ball_query(const Scenes& queries, const Scenes& points, double radius, int64_t count);
 
-/// How to carry features from one set of positions to another.
+/// Inverse-distance interpolation of features from source points to query points, as in
+/// PointNet++'s feature propagation (three_nn and three_interpolate).
 struct Interpolation {
   Tensor rows;     ///< int64 [Q, k]
   Tensor weights;  ///< float32 [Q, k], each row summing to 1
 
-  /// Weighs each query's 3 nearest sources, or all if there are fewer, by inverse squared distance.
+  /// Weights each query's 3 nearest sources, or all if there are fewer, by inverse squared
+  /// distance.
   static Interpolation between(const Tensor& sources, const Tensor& queries);
-  /// The same within each scene.
+  /// Does the same within each scene.
   static Interpolation between(const Scenes& sources, const Scenes& queries);
 
-  /// [sources, C] to [Q, C].
+  /// Interpolates `features` [sources, C] to the queries: [Q, C].
   Tensor apply(const Tensor& features) const;
 };
 

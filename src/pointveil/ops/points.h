@@ -11,7 +11,7 @@ namespace pointveil::ops {
 /// The CPU kernels index points with int32.
 inline constexpr int64_t kMaxPoints = int64_t{1} << 30;
 
-/// Refuses anything but float32 [N, 3] with finite values and N of at least 1.
+/// Throws unless `xyz` is float32 [N, 3] with finite values and N of at least 1.
 inline void check_cloud(std::string_view op, std::string_view name, const Tensor& xyz) {
   if (xyz.dim() != 2 || xyz.size(1) != 3 || xyz.scalar_type() != at::kFloat) {
     throw Error("{}: {} must be float32 [N, 3], but is {} {}", op, name,
@@ -25,13 +25,14 @@ inline void check_cloud(std::string_view op, std::string_view name, const Tensor
   }
 }
 
-inline void check_together(std::string_view op, const Tensor& a, const Tensor& b) {
+inline void check_same_device(std::string_view op, const Tensor& a, const Tensor& b) {
   if (a.device() != b.device())
     throw Error("{}: the clouds must be on one device, but are on {} and {}", op, a.device().str(),
                 b.device().str());
 }
 
-/// [Q, N] from [Q, 3] and [N, 3]. The kernels add in the same order, so they agree to the bit.
+/// Returns the pairwise squared distances [Q, N] between [Q, 3] and [N, 3]. The kernels add in the
+/// same order, so they agree with it bit for bit.
 inline Tensor squared_distances(const Tensor& queries, const Tensor& xyz) {
   const auto along = [&](int64_t axis) {
     return queries.select(-1, axis).unsqueeze(-1) - xyz.select(-1, axis).unsqueeze(-2);

@@ -10,7 +10,7 @@
 namespace pointveil::ops {
 namespace {
 
-Tensor reference_picks(const Tensor& xyz, int64_t count) {
+Tensor reference_fps(const Tensor& xyz, int64_t count) {
   const Tensor picks = at::zeros({count}, xyz.options().dtype(at::kLong));
   Tensor nearest = at::full({xyz.size(0)}, std::numeric_limits<float>::infinity(), xyz.options());
   for (int64_t i = 1; i < count; ++i) {
@@ -22,12 +22,12 @@ Tensor reference_picks(const Tensor& xyz, int64_t count) {
   return picks;
 }
 
-Tensor distinct_picks(const Tensor& xyz, int64_t count) {
+Tensor dispatch_fps(const Tensor& xyz, int64_t count) {
   if (suits_gpu_kernels(xyz)) return gpu::farthest_points(xyz.contiguous(), count);
   if constexpr (kHasCpuKernels) {
     if (suits_cpu_kernels(xyz)) return cpu::farthest_points(xyz.contiguous(), count);
   }
-  return reference_picks(xyz, count);
+  return reference_fps(xyz, count);
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ Tensor distinct_picks(const Tensor& xyz, int64_t count) {
 Tensor farthest_points(const Tensor& xyz, int64_t count) {
   check_cloud("farthest_points", "xyz", xyz);
   if (count < 1) throw Error("farthest_points: count must be at least 1, but is {}", count);
-  return repeat_to(distinct_picks(xyz.detach(), std::min(count, xyz.size(0))), count);
+  return repeat_to(dispatch_fps(xyz.detach(), std::min(count, xyz.size(0))), count);
 }
 
 }  // namespace pointveil::ops

@@ -9,31 +9,33 @@
 namespace pointveil::ops {
 namespace {
 
-Tensor reference_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
+Tensor reference_shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
   using std::numbers::pi;
   const Lists near = within_radius(Scenes::one(queries), Scenes::one(xyz), bins.radius);
-  const Tensor owners = at::repeat_interleave(near.offsets.diff());
-  const Tensor offsets = gather_rows(xyz, near.rows) - gather_rows(queries, owners);
-  const Tensor apart = offsets.ne(0).any(1);
-  const Tensor gaps = offsets.index({apart}).to(at::kDouble);
-  const Tensor distance = gaps.norm(2, 1);
+  const Tensor query_rows = at::repeat_interleave(near.offsets.diff());
+  const Tensor offsets = gather_rows(xyz, near.rows) - gather_rows(queries, query_rows);
+  const Tensor is_nonzero = offsets.ne(0).any(1);
+  const Tensor nonzero_offsets = offsets.index({is_nonzero}).to(at::kDouble);
+  const Tensor distance = nonzero_offsets.norm(2, 1);
 
-  // Each from 0 to 1.
-  const Tensor polar = (gaps.select(1, 2) / distance).acos() / pi;
-  const Tensor azimuth = (at::atan2(gaps.select(1, 1), gaps.select(1, 0)) / (2 * pi)).remainder(1);
+  // These three are normalised to [0, 1].
+  const Tensor polar = (nonzero_offsets.select(1, 2) / distance).acos() / pi;
+  const Tensor azimuth =
+      (at::atan2(nonzero_offsets.select(1, 1), nonzero_offsets.select(1, 0)) / (2 * pi))
+          .remainder(1);
   const Tensor radial =
       (distance / bins.softening).log1p() / std::log1p(bins.radius / bins.softening);
-  const auto bin = [](const Tensor& share, int64_t count) {
+  const auto bin = [](const Tensor& fraction, int64_t count) {
     constexpr double kRounding = 1e-12;  // a point on an edge belongs to the bin after it
-    return (share * count + kRounding).to(at::kLong).clamp_max(count - 1);
+    return (fraction * count + kRounding).to(at::kLong).clamp_max(count - 1);
   };
 
   Tensor occupied = at::zeros({queries.size(0), bins.count()}, queries.options().dtype(at::kBool));
   int64_t first = 0;
   for (const auto& [polars, azimuths, radials] : bins.partitions) {
-    const Tensor place =
+    const Tensor bin_index =
         (bin(polar, polars) * azimuths + bin(azimuth, azimuths)) * radials + bin(radial, radials);
-    occupied.index_put_({owners.index({apart}), first + place}, true);
+    occupied.index_put_({query_rows.index({is_nonzero}), first + bin_index}, true);
     first += polars * azimuths * radials;
   }
   return occupied;
@@ -48,17 +50,17 @@ int64_t ContextBins::count() const {
 }
 
 Tensor ContextBins::finest_middles() const {
-  const auto middles = [](int64_t count, at::IntArrayRef shape) {
+  const auto centres = [](int64_t count, at::IntArrayRef shape) {
     return ((at::arange(count, at::kFloat) + 0.5) / count).view(shape);
   };
-  const Tensor polar = middles(partitions.back().polar, {-1, 1, 1}) * std::numbers::pi;
-  const Tensor azimuth = middles(partitions.back().azimuth, {-1, 1}) * 2 * std::numbers::pi;
+  const Tensor polar = centres(partitions.back().polar, {-1, 1, 1}) * std::numbers::pi;
+  const Tensor azimuth = centres(partitions.back().azimuth, {-1, 1}) * 2 * std::numbers::pi;
   const Tensor distance =
-      (middles(partitions.back().radial, {-1}) * std::log1p(radius / softening)).expm1() *
+      (centres(partitions.back().radial, {-1}) * std::log1p(radius / softening)).expm1() *
       softening;
-  const Tensor across = distance * polar.sin();
-  return at::stack(at::broadcast_tensors(
-                       {across * azimuth.cos(), across * azimuth.sin(), distance * polar.cos()}),
+  const Tensor horizontal = distance * polar.sin();
+  return at::stack(at::broadcast_tensors({horizontal * azimuth.cos(), horizontal * azimuth.sin(),
+                                          distance * polar.cos()}),
                    3)
       .view({-1, 3});
 }
@@ -66,7 +68,7 @@ Tensor ContextBins::finest_middles() const {
 Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
   check_cloud("shape_context", "queries", queries);
   check_cloud("shape_context", "xyz", xyz);
-  check_together("shape_context", queries, xyz);
+  check_same_device("shape_context", queries, xyz);
   const auto is_empty = [](const auto& part) {
     return std::min({part.polar, part.azimuth, part.radial}) < 1;
   };
@@ -77,7 +79,7 @@ Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins
     if (suits_cpu_kernels(xyz))
       return cpu::shape_context(queries.contiguous(), xyz.contiguous(), bins);
   }
-  return reference_context(queries, xyz, bins);
+  return reference_shape_context(queries, xyz, bins);
 }
 
 }  // namespace pointveil::ops

@@ -7,7 +7,8 @@
 
 namespace pointveil::ops {
 
-/// How the ball around a point is cut into bins. The defaults are the MSP paper's, in voxels.
+/// The bins of a 3D shape context: the ball around a point, divided by polar angle, azimuth and
+/// radius at one or more resolutions. The defaults are the MSP paper's, with lengths in voxels.
 struct ContextBins {
   struct Partition {
     int64_t polar, azimuth, radial;
@@ -20,14 +21,17 @@ struct ContextBins {
   std::vector<Partition> partitions{{2, 4, 3}, {4, 8, 5}};
 
   int64_t count() const;
-  /// The middle of each bin of the last partition, from the ball's centre: [its count, 3].
+  /// Returns the centre of each bin of the last partition, relative to the ball's centre:
+  /// [bins of that partition, 3].
   Tensor finest_middles() const;
 };
 
-/// Which bins around each of `queries` [Q, 3] hold a point of `xyz` [N, 3]: bool [Q, bins.count()].
+/// Returns the binary shape context of each of `queries` [Q, 3]: bool [Q, bins.count()], true where
+/// a bin holds a point of `xyz` [N, 3].
 ///
-/// Every point nearer than the radius counts, except those at the query itself. Partitions follow
-/// one another, each ordered by the angle from +z, that from +x towards +y, and then distance.
+/// Every point nearer than the radius counts, except those at the query itself. The partitions are
+/// concatenated. Each is ordered by polar angle (from +z), then azimuth (from +x towards +y), then
+/// distance.
 Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins);
 
 }  // namespace pointveil::ops

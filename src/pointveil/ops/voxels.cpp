@@ -16,11 +16,11 @@ Tensor keys_of(const Tensor& x, const Tensor& y, const Tensor& z) {
 void check_keys(std::string_view op, const Tensor& keys) {
   if (keys.dim() != 1 || keys.scalar_type() != at::kLong || keys.numel() == 0 ||
       keys.diff().le(0).any().item<bool>()) {
-    throw Error("{}: voxels must be int64 [V] with V of at least 1, in rising order", op);
+    throw Error("{}: voxels must be int64 [V] with V of at least 1, in ascending order", op);
   }
 }
 
-Voxelisation distinct(const Tensor& keys) {
+Voxelisation unique_voxels(const Tensor& keys) {
   if constexpr (kHasCpuKernels) {
     if (suits_kernels(keys)) return cpu::distinct_keys(keys.contiguous());
   }
@@ -34,10 +34,12 @@ Tensor voxel_keys(const Tensor& xyz) {
   if (xyz.dim() != 2 || xyz.size(1) != 3 || xyz.size(0) == 0) {
     throw Error("voxels: points must be [N, 3] with N of at least 1, but are {}", xyz.sizes());
   }
-  const auto [least, most] = xyz.aminmax();
-  if (!(least.item<double>() >= 0 && most.item<double>() < kMaxVoxels)) {
-    throw Error("points span {:g} to {:g} voxels, and the limit is 0 to {}: is one far astray?",
-                least.item<double>(), most.item<double>(), kMaxVoxels);
+  const auto [lowest, highest] = xyz.aminmax();
+  if (!(lowest.item<double>() >= 0 && highest.item<double>() < kMaxVoxels)) {
+    throw Error(
+        "points span {:g} to {:g} voxels, and the limit is 0 to {}: remove far outliers, or use "
+        "larger voxels",
+        lowest.item<double>(), highest.item<double>(), kMaxVoxels);
   }
   const auto axes = xyz.to(at::kLong).unbind(1);
   return keys_of(axes[0], axes[1], axes[2]);
@@ -54,7 +56,7 @@ Tensor Voxelisation::mean(const Tensor& values) const {
          rows.bincount().unsqueeze(1);
 }
 
-Voxelisation voxelise(const Tensor& xyz) { return distinct(voxel_keys(xyz)); }
+Voxelisation voxelise(const Tensor& xyz) { return unique_voxels(voxel_keys(xyz)); }
 
 Tensor strided_voxels(const Tensor& inputs, const Window& window) {
   check_keys("strided_voxels", inputs);
@@ -62,16 +64,17 @@ Tensor strided_voxels(const Tensor& inputs, const Window& window) {
       window.size > 2 + window.padding) {
     throw Error("strided_voxels: the window must have stride 2, and size 2, or 3 with padding 1");
   }
-  // Along each axis an input has a last reader and, in a window of 3, perhaps one before it.
+  // Along each axis an input feeds one output and, with a kernel size of 3, perhaps the one before.
   const Tensor padded = voxel_coordinates(inputs) + window.padding;
-  const Tensor readers =
+  const Tensor output_coordinates =
       (padded.unsqueeze(2) - at::arange(window.size - 1, inputs.options())).bitwise_right_shift(1);
   const auto along = [&](int64_t axis, at::IntArrayRef shape) {
-    return readers.select(1, axis).reshape(shape);
+    return output_coordinates.select(1, axis).reshape(shape);
   };
   const int64_t n = window.size - 1;
-  return distinct(keys_of(along(0, {-1, n, 1, 1}), along(1, {-1, 1, n, 1}), along(2, {-1, 1, 1, n}))
-                      .flatten())
+  return unique_voxels(
+             keys_of(along(0, {-1, n, 1, 1}), along(1, {-1, 1, n, 1}), along(2, {-1, 1, 1, n}))
+                 .flatten())
       .keys;
 }
 
@@ -84,10 +87,11 @@ Tensor window_rows(const Tensor& inputs, const Tensor& outputs, const Window& wi
     }
   }
   const Tensor steps = at::arange(window.size, inputs.options()) - window.padding;
-  const Tensor places = keys_of(steps.view({-1, 1, 1}), steps.view({-1, 1}), steps).flatten();
-  const Tensor wanted = outputs.unsqueeze(1) * window.stride + places;
-  const Tensor rows = at::searchsorted(inputs, wanted).clamp_max(inputs.size(0) - 1);
-  return at::where(gather_rows(inputs, rows) == wanted, rows, -1).to(at::kInt);
+  const Tensor kernel_offsets =
+      keys_of(steps.view({-1, 1, 1}), steps.view({-1, 1}), steps).flatten();
+  const Tensor input_keys = outputs.unsqueeze(1) * window.stride + kernel_offsets;
+  const Tensor rows = at::searchsorted(inputs, input_keys).clamp_max(inputs.size(0) - 1);
+  return at::where(gather_rows(inputs, rows) == input_keys, rows, -1).to(at::kInt);
 }
 
 }  // namespace pointveil::ops

@@ -8,14 +8,14 @@
 
 namespace pointveil::report {
 
-/// Values over the steps of a run, averaged in runs of steps so that any run fits on a page.
+/// Training curves. Consecutive steps are averaged, so that a run of any length fits on a page.
 class Curves {
  public:
   explicit Curves(int64_t steps) : steps_per_point_(1 + steps / kMaxPoints) {}
 
-  /// Steps must not fall.
+  /// Adds a value to the curve `name`. Steps must not decrease.
   void add(const std::string& name, int64_t step, double value);
-  /// {name: [[step, value], ...]}
+  /// Returns {name: [[step, value], ...]}.
   Json to_json() const;
 
  private:

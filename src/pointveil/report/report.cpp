@@ -11,7 +11,7 @@ namespace report {
 namespace {
 
 /// JSON in which no text can end the <script> element around it.
-std::string for_script(const Json& value) {
+std::string script_safe_json(const Json& value) {
   std::string text;
   for (const char letter : to_text(value)) {
     text += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
@@ -19,16 +19,18 @@ std::string for_script(const Json& value) {
   return text;
 }
 
-/// Replaces each {{name}} of `frame`. What it puts in is not searched again.
-std::string filled(std::string_view frame, const std::map<std::string, std::string>& parts) {
+/// Replaces each {{name}} in the template `pattern`. The inserted text is not searched again.
+std::string fill_template(std::string_view pattern,
+                          const std::map<std::string, std::string>& parts) {
   std::string text;
-  for (size_t open = frame.find("{{"); open != std::string_view::npos; open = frame.find("{{")) {
-    const size_t close = frame.find("}}", open);
-    text += frame.substr(0, open);
-    text += parts.at(std::string(frame.substr(open + 2, close - open - 2)));
-    frame.remove_prefix(close + 2);
+  for (size_t open = pattern.find("{{"); open != std::string_view::npos;
+       open = pattern.find("{{")) {
+    const size_t close = pattern.find("}}", open);
+    text += pattern.substr(0, open);
+    text += parts.at(std::string(pattern.substr(open + 2, close - open - 2)));
+    pattern.remove_prefix(close + 2);
   }
-  return text += frame;
+  return text += pattern;
 }
 
 Json rounded(const Tensor& values) {
@@ -36,7 +38,8 @@ Json rounded(const Tensor& values) {
   return elements<int32_t>(whole);
 }
 
-/// Adds pictures that share a frame. Every so many points of a large layer are drawn.
+/// Adds one row of pictures, with a common centre and scale. Large layers are subsampled with a
+/// stride.
 void add_row(std::span<const Picture> row, Json& all) {
   constexpr double kSteps = 1000;  // from the centre to the farthest point
   const auto finite = [](const Tensor& values) {
@@ -54,15 +57,15 @@ void add_row(std::span<const Picture> row, Json& all) {
     for (const auto& [name, xyz, colours, lines] : picture.layers) {
       const int64_t stride =
           lines ? 1 : std::max<int64_t>(1, (xyz.size(0) + kMaxPointsDrawn - 1) / kMaxPointsDrawn);
-      const auto some = [&](const Tensor& values) {
+      const auto subsampled = [&](const Tensor& values) {
         return finite(values.slice(0, 0, values.size(0), stride));
       };
       layers.push_back({{"name", name},
                         {"title", picture.title},
                         {"row", picture.row},
                         {"lines", lines},
-                        {"xyz", rounded((some(xyz) - centre) * kSteps / radius)}});
-      if (colours.defined()) layers.back()["rgb"] = rounded(255 * some(colours));
+                        {"xyz", rounded((subsampled(xyz) - centre) * kSteps / radius)}});
+      if (colours.defined()) layers.back()["rgb"] = rounded(255 * subsampled(colours));
     }
   }
 }
@@ -71,14 +74,14 @@ void add_row(std::span<const Picture> row, Json& all) {
 
 std::string Page::html() const {
   std::map<std::string, std::string> parts = page_files();
-  parts["data"] = for_script({{"title", title},
-                              {"facts", facts},
-                              {"curves", curves},
-                              {"scores", scores},
-                              {"pictures", pictures},
-                              {"settings", settings},
-                              {"comparison", comparison}});
-  return filled(parts.at("report.html"), parts);
+  parts["data"] = script_safe_json({{"title", title},
+                                    {"facts", facts},
+                                    {"curves", curves},
+                                    {"scores", scores},
+                                    {"pictures", pictures},
+                                    {"settings", settings},
+                                    {"comparison", comparison}});
+  return fill_template(parts.at("report.html"), parts);
 }
 
 Json pictures_json(std::span<const Picture> pictures) {

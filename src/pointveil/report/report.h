@@ -8,21 +8,22 @@
 
 namespace pointveil::report {
 
-/// What a run's page shows. Any part may be null.
+/// The content of a run's HTML report. Any part may be null.
 struct Page {
   std::string title;
-  Json facts;     ///< names with plain values
+  Json facts;     ///< an object of scalar values, shown as a list
   Json curves;    ///< from `Curves::to_json`
   Json scores;    ///< a list of what scoring commands returned
   Json pictures;  ///< from `pictures_json`
   std::string settings;
   Json comparison;  ///< what `compare` returned
 
-  /// One HTML file that needs no network. Text from users stays text in it.
+  /// Returns one self-contained HTML file. Text from users is escaped, and never read as markup.
   std::string html() const;
 };
 
-/// Coordinates are rounded to what a screen can show.
+/// Serialises pictures for the page's viewer. Large layers are subsampled, and coordinates are
+/// quantised to what a screen can show.
 Json pictures_json(std::span<const Picture> pictures);
 
 }  // namespace pointveil::report

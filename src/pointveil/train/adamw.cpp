@@ -13,15 +13,15 @@ Tensor gradient_of(const Tensor& parameter) {
 }  // namespace
 
 AdamW::AdamW(const nn::Module& model, double weight_decay, bool decay_all,
-             const std::function<double(const std::string&)>& share_of) {
+             const std::function<double(const std::string&)>& learning_rate_scale) {
   for (const auto& parameter : model.named_parameters()) {
     if (!parameter->requires_grad()) continue;
     const double decay = decay_all || parameter->dim() > 1 ? weight_decay : 0;
-    const double share = share_of ? share_of(parameter.key()) : 1;
-    const auto alike = std::ranges::find_if(groups_, [&](const Group& other) {
-      return other.weight_decay == decay && other.learning_rate_scale == share;
+    const double scale = learning_rate_scale ? learning_rate_scale(parameter.key()) : 1;
+    const auto match = std::ranges::find_if(groups_, [&](const Group& other) {
+      return other.weight_decay == decay && other.learning_rate_scale == scale;
     });
-    Group& group = alike != groups_.end() ? *alike : groups_.emplace_back(decay, share);
+    Group& group = match != groups_.end() ? *match : groups_.emplace_back(decay, scale);
     group.names.push_back(parameter.key());
     group.parameters.push_back(*parameter);
     group.first_moments.push_back(at::zeros_like(*parameter));
@@ -38,21 +38,22 @@ std::vector<Tensor> AdamW::gradients() const {
 }
 
 void AdamW::clear_gradients() const {
-  // Dropped, not zeroed: autograd then keeps the next gradient instead of adding it to this one.
+  // As with set_to_none in PyTorch, autograd then stores the next gradient instead of adding it.
   for (const Group& group : groups_) {
     for (const Tensor& parameter : group.parameters) parameter.mutable_grad().reset();
   }
 }
 
-void AdamW::update(double rate, double beta1, double beta2) {
+void AdamW::update(double learning_rate, double beta1, double beta2) {
   const torch::NoGradGuard no_grad;
   const Tensor count = updates_.add_(1).to(groups_.at(0).parameters[0].options());
   for (const Group& group : groups_) {
     std::vector<Tensor> gradients;
     std::ranges::transform(group.parameters, std::back_inserter(gradients), gradient_of);
     at::_fused_adamw_(group.parameters, gradients, group.first_moments, group.second_moments, {},
-                      std::vector(gradients.size(), count), rate * group.learning_rate_scale, beta1,
-                      beta2, group.weight_decay, /*eps=*/1e-8, /*amsgrad=*/false,
+                      std::vector(gradients.size(), count),
+                      learning_rate * group.learning_rate_scale, beta1, beta2, group.weight_decay,
+                      /*eps=*/1e-8, /*amsgrad=*/false,
                       /*maximize=*/false);
   }
 }

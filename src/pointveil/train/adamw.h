@@ -7,20 +7,23 @@
 
 namespace pointveil {
 
-/// AdamW (ε 1e-8) over a module's trainable parameters. Unless `decay_all`, biases, norm
-/// weights and learned tokens do not decay.
+/// The AdamW optimiser (ε = 1e-8) over a module's trainable parameters. Unless `decay_all` is set,
+/// weight decay skips one-dimensional parameters: biases, norm weights and learned tokens.
 class AdamW {
  public:
-  /// `share_of(path)` is the share of the rate that a parameter moves at.
+  /// `learning_rate_scale(path)`, if given, multiplies the learning rate of the parameter at
+  /// `path`.
   AdamW(const nn::Module& model, double weight_decay, bool decay_all = false,
-        const std::function<double(const std::string&)>& share_of = {});
+        const std::function<double(const std::string&)>& learning_rate_scale = {});
 
-  /// One for each trainable parameter: zeros where the last backward passes did not reach it.
+  /// Returns the gradient of each trainable parameter, with zeros where no backward pass reached
+  /// it.
   std::vector<Tensor> gradients() const;
   void clear_gradients() const;
-  void update(double rate, double beta1 = 0.9, double beta2 = 0.999);
+  /// Takes one optimiser step.
+  void update(double learning_rate, double beta1 = 0.9, double beta2 = 0.999);
 
-  /// The moments and the count of updates. They share memory with the optimiser.
+  /// Returns the moments and the number of updates. They share memory with the optimiser.
   NamedTensors state() const;
 
  private:

@@ -8,7 +8,7 @@
 namespace pointveil {
 namespace {
 
-/// Empty if the batch has something to teach.
+/// Returns why the batch gives no learning signal, or an empty string if it gives one.
 std::string why_no_signal(Task& task, const Batch& batch) {
   if (const auto* pretext = dynamic_cast<const PretextTask*>(&task)) {
     if (std::string cause = pretext->why_trivial(batch); !cause.empty()) return cause;
@@ -24,7 +24,7 @@ std::string why_no_signal(Task& task, const Batch& batch) {
 void require_learning_signal(Task& task, const TrainOptions& options,
                              const std::function<Batch(int64_t)>& sample) {
   constexpr int64_t kMaxSamples = 32;
-  constexpr int64_t kEnough = 2;
+  constexpr int64_t kMinUsefulSamples = 2;
   if (options.rate == 0)
     throw UsageError("there is nothing to learn at a learning rate of 0: raise train.rate");
   const torch::NoGradGuard no_grad;
@@ -32,9 +32,9 @@ void require_learning_signal(Task& task, const TrainOptions& options,
   std::string cause;
   int64_t useful = 0;
   for (int64_t n = 0; n < kMaxSamples; ++n) {
-    if (std::string found = why_no_signal(task, sample(n)); !found.empty()) {
-      cause = std::move(found);
-    } else if (++useful == kEnough) {
+    if (std::string reason = why_no_signal(task, sample(n)); !reason.empty()) {
+      cause = std::move(reason);
+    } else if (++useful == kMinUsefulSamples) {
       return;
     }
   }

@@ -11,19 +11,20 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-StepResult step_within_memory(Trainer& trainer, BatchSource& batches) try {
+StepResult step_or_explain_oom(Trainer& trainer, BatchSource& batches) try {
   return trainer.step(batches);
 } catch (const std::exception& failure) {
   if (!is_out_of_memory(failure)) throw;
   const TrainOptions& options = trainer.options();
-  const int64_t own = options.batch / trainer.ranks().size();
+  const int64_t rank_batch = options.batch / trainer.ranks().size();
   std::vector<std::string> remedies;
   if (!options.recompute)
-    remedies.emplace_back("add --set train.recompute=true, which changes no result");
-  if (trainer.parts() < own) {
+    remedies.emplace_back(
+        "use gradient checkpointing, which changes no result, with --set train.recompute=true");
+  if (trainer.parts() < rank_batch) {
     remedies.push_back(
-        fmt::format("run each step in more parts, with --set train.accumulate={} --overwrite",
-                    std::min(own, 2 * trainer.parts())));
+        fmt::format("use more gradient accumulation, with --set train.accumulate={} --overwrite",
+                    std::min(rank_batch, 2 * trainer.parts())));
   }
   remedies.emplace_back("lower input.points");
   throw Error("out of memory in step {}: {}", trainer.steps_done() + 1,
@@ -43,13 +44,14 @@ void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& 
 
   while (trainer.steps_done() < steps) {
     const auto start = Clock::now();
-    const StepResult result = step_within_memory(trainer, batches);
+    const StepResult result = step_or_explain_oom(trainer, batches);
     const int64_t done = trainer.steps_done();
     recorder.log(trainer, result, seconds_since(start));
     monitor.show({"training", done, steps, fmt::format("loss {:.4g}", result.loss)});
 
     skips_in_a_row = result.skipped ? skips_in_a_row + 1 : 0;
-    if (skips_in_a_row == 1) monitor.note(fmt::format("Step {} was not finite: skipped.", done));
+    if (skips_in_a_row == 1)
+      monitor.note(fmt::format("Skipped step {}: its loss or gradient was not finite.", done));
     if (skips_in_a_row >= patience) {
       throw Error(
           "the loss or its gradient was not finite for {} steps in a row, up to step {}. {}. Start "
@@ -68,7 +70,7 @@ void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& 
       saved_at = Clock::now();
     }
     if (stop && done < steps) {
-      trainer.ranks().meet();  // the first to leave ends the job, so the checkpoint must be whole
+      trainer.ranks().meet();  // the first rank to exit ends the job, so wait for the checkpoint
       throw Interrupted("stopped, with step {} of {} saved", saved_step, steps);
     }
   }

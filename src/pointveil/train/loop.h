@@ -5,23 +5,24 @@
 
 namespace pointveil {
 
-/// Where the training loop leaves its work. Each rank has one.
+/// Receives the training loop's metrics and checkpoints. Each rank has one.
 class Recorder {
  public:
   virtual ~Recorder() = default;
-  /// Called after every step.
+  /// It is called after every step.
   virtual void log(const Trainer& trainer, const StepResult& result, double seconds) = 0;
-  /// Called only when the trainer's state is sound.
+  /// It is called only while the trainer's state is finite.
   virtual void checkpoint(const Trainer& trainer) = 0;
 };
 
-/// So many skipped steps in a row stop a run.
+/// A run stops after this many consecutive steps with a loss or gradient that is not finite.
 inline constexpr int64_t kMaxSkipsInARow = 10;
 
-/// The one training loop: steps from where the trainer stands to the end of its schedule.
+/// The training loop of every task. It runs from the trainer's current step to the end of its
+/// schedule.
 ///
-/// It checkpoints every `checkpoint_seconds` and at the end. If any rank's monitor asks it to stop,
-/// it checkpoints and throws `Interrupted`. If steps keep being skipped, it throws `Error`.
+/// It saves a checkpoint every `checkpoint_seconds` and at the end. If any rank's monitor asks it
+/// to stop, it saves one and throws `Interrupted`. If steps keep being skipped, it throws `Error`.
 void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& monitor);
 
 }  // namespace pointveil

@@ -7,7 +7,8 @@
 namespace pointveil {
 namespace {
 
-/// A copy of a module's buffers, which a forward pass changes before we know if it was sound.
+/// A copy of a module's buffers, such as batch norm's running statistics. A forward pass changes
+/// them before it is known whether the step is finite.
 class BufferSnapshot {
  public:
   explicit BufferSnapshot(const nn::Module& model) : buffers_(model.buffers()) {
@@ -23,7 +24,7 @@ class BufferSnapshot {
   std::vector<Tensor> copies_;
 };
 
-/// Not finite if any element is not.
+/// The L2 norm of all the tensors together. It is not finite if any element is not.
 double norm_of(const std::vector<Tensor>& tensors) {
   std::vector<Tensor> squares;
   for (const Tensor& tensor : tensors) {
@@ -33,8 +34,8 @@ double norm_of(const std::vector<Tensor>& tensors) {
   return squares.empty() ? 0 : std::sqrt(at::stack(squares).sum(at::kDouble).item<double>());
 }
 
-/// Many small tensors travel as one, as each message has a cost of its own.
-void sum_in_buckets(const std::vector<Tensor>& tensors, Collective& ranks) {
+/// All-reduces the tensors in buckets, as DDP does, because each message has a fixed cost.
+void all_reduce_in_buckets(const std::vector<Tensor>& tensors, Collective& ranks) {
   constexpr int64_t kBucketValues = 1 << 23;
   std::vector<Tensor> bucket;
   std::vector<int64_t> sizes;
@@ -51,7 +52,7 @@ void sum_in_buckets(const std::vector<Tensor>& tensors, Collective& ranks) {
   }
 }
 
-Task& placed(Task& task) {
+Task& moved_to_device(Task& task) {
   task.to(context().device);
   return task;
 }
@@ -59,7 +60,7 @@ Task& placed(Task& task) {
 }  // namespace
 
 Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
-    : task_(placed(task)),
+    : task_(moved_to_device(task)),
       options_(options),
       schedule_(options, samples),
       optimiser_(task, options.weight_decay, options.decay_all, [&](const std::string& path) {
@@ -67,25 +68,26 @@ Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
                (path.starts_with("encoder.") ? options.pretrained_rate : 1);
       }) {}
 
-/// Runs one part of the current step. Its dropout is keyed by (seed, step, rank, part).
+/// Runs `work` for one micro-batch of the current step. Its dropout is keyed by (seed, step, rank,
+/// micro-batch).
 template <typename Work>
-auto Trainer::in_context(int64_t part, const Work& work) const {
-  Random dropout("dropout", {options_.seed, steps_done(), ranks().rank(), part});
-  Context stepping = context_;
-  stepping.dropout = &dropout;
-  stepping.recompute = options_.recompute;
-  const ContextScope scope(stepping);
+auto Trainer::in_context(int64_t micro_batch, const Work& work) const {
+  Random dropout("dropout", {options_.seed, steps_done(), ranks().rank(), micro_batch});
+  Context step_context = context_;
+  step_context.dropout = &dropout;
+  step_context.recompute = options_.recompute;
+  const ContextScope scope(step_context);
   return work();
 }
 
 StepResult Trainer::step(BatchSource& batches) {
-  std::vector<Batch> drawn;
-  while (std::ssize(drawn) < parts()) drawn.push_back(batches.next());
+  std::vector<Batch> micro_batches;
+  while (std::ssize(micro_batches) < parts()) micro_batches.push_back(batches.next());
 
   task_.train();
   const BufferSnapshot buffers(task_);
-  StepResult result = differentiate(drawn);
-  result.rate = schedule_.rate(steps_done());
+  StepResult result = accumulate_gradients(micro_batches);
+  result.rate = schedule_.learning_rate(steps_done());
   result.gradient_norm = norm_of(optimiser_.gradients());
   result.skipped = !std::isfinite(result.loss + result.gradient_norm + norm_of(buffers.current()));
 
@@ -104,29 +106,29 @@ StepResult Trainer::step(BatchSource& batches) {
   return result;
 }
 
-StepResult Trainer::differentiate(const std::vector<Batch>& parts) {
+StepResult Trainer::accumulate_gradients(const std::vector<Batch>& micro_batches) {
   optimiser_.clear_gradients();
-  const bool in_one_part = parts.size() == 1;
-  LossCounts counts = in_one_part ? LossCounts() : count_terms(parts);
+  const bool is_single_batch = micro_batches.size() == 1;
+  LossCounts counts = is_single_batch ? LossCounts() : count_terms(micro_batches);
   StepResult result;
   std::map<std::string, double> weights;
-  for (int64_t part = 0; part < std::ssize(parts); ++part) {
-    const Losses losses = in_context(part, [&] { return task_.losses(parts[part]); });
-    if (in_one_part) {
+  for (int64_t i = 0; i < std::ssize(micro_batches); ++i) {
+    const Losses losses = in_context(i, [&] { return task_.losses(micro_batches[i]); });
+    if (is_single_batch) {
       for (const auto& [name, loss] : losses) counts[name] = loss.count;
       sum_over_ranks(counts);
     }
     Tensor total = at::zeros({}, context_.device);
     for (const auto& [name, loss] : losses) {
-      const Tensor share = loss.sum / (counts.at(name) > 0 ? counts.at(name) : 1);
-      total = total + loss.weight * share;
-      result.means[name] += share.item<double>();
+      const Tensor contribution = loss.sum / (counts.at(name) > 0 ? counts.at(name) : 1);
+      total = total + loss.weight * contribution;
+      result.means[name] += contribution.item<double>();
       weights[name] = loss.weight;
     }
     total.backward();
   }
   // Each loss was divided by its count over all ranks, so the sum is the whole batch's average.
-  if (ranks().size() > 1) sum_in_buckets(optimiser_.gradients(), ranks());
+  if (ranks().size() > 1) all_reduce_in_buckets(optimiser_.gradients(), ranks());
   sum_over_ranks(result.means);
   for (const auto& [name, mean] : result.means) {
     result.loss += weights[name] * mean;
@@ -136,11 +138,12 @@ StepResult Trainer::differentiate(const std::vector<Batch>& parts) {
   return result;
 }
 
-LossCounts Trainer::count_terms(const std::vector<Batch>& parts) {
+LossCounts Trainer::count_terms(const std::vector<Batch>& micro_batches) {
   const BufferSnapshot buffers(task_);
   LossCounts counts;
-  for (int64_t part = 0; part < std::ssize(parts); ++part) {
-    for (const auto& [name, count] : in_context(part, [&] { return task_.counts(parts[part]); })) {
+  for (int64_t i = 0; i < std::ssize(micro_batches); ++i) {
+    for (const auto& [name, count] :
+         in_context(i, [&] { return task_.counts(micro_batches[i]); })) {
       counts[name] += count;
     }
   }

@@ -12,43 +12,48 @@ namespace pointveil {
 
 struct StepResult {
   double loss = 0;                         ///< the weighted sum of `means`
-  std::map<std::string, double> means;     ///< of each named loss, over the whole batch
-  std::map<std::string, double> measures;  ///< likewise, of those that are only logged
-  double gradient_norm = 0;
-  double rate = 0;
-  bool skipped = false;  ///< something was not finite, and the model was left as it was
+  std::map<std::string, double> means;     ///< each named loss, averaged over the batch
+  std::map<std::string, double> measures;  ///< the same for terms of weight 0, only logged
+  double gradient_norm = 0;                ///< before clipping
+  double rate = 0;                         ///< the learning rate
+  /// The loss, a gradient or a buffer was not finite, so the model is unchanged.
+  bool skipped = false;
 };
 
-/// Takes optimisation steps on any task. Its whole state is `state()`: a trainer that loads it and
-/// gets the same batches goes on exactly as this one does.
+/// Takes optimiser steps on any task, with gradient accumulation, gradient clipping and data
+/// parallelism. Its whole state is `state()`: a trainer that loads it and gets the same batches
+/// continues exactly as this one does.
 class Trainer {
  public:
-  /// `samples` is the size of the training set. The trainer keeps the calling thread's context, and
-  /// puts the task on its device.
+  /// `samples` is the size of the training set. The trainer captures the calling thread's context,
+  /// and moves the task to that context's device.
   Trainer(Task& task, const TrainOptions& options, int64_t samples);
 
-  /// Draws `parts()` batches, and updates the weights once.
+  /// Takes `parts()` micro-batches, accumulates their gradients, and updates the weights once.
   StepResult step(BatchSource& batches);
 
   Collective& ranks() const { return *context_.collective; }
+  /// Returns the number of micro-batches in a step on each rank.
   int64_t parts() const { return options_.parts(ranks().size()); }
   const TrainOptions& options() const { return options_; }
   const Schedule& schedule() const { return schedule_; }
   int64_t steps_done() const { return steps_done_.item<int64_t>(); }
   int64_t steps_skipped() const { return steps_skipped_.item<int64_t>(); }
 
-  /// The task's weights, the optimiser's state and the counters. They share memory with this.
+  /// Returns the task's weights, the optimiser's state and the step counters. They share memory
+  /// with the trainer.
   NamedTensors state() const;
-  /// Loads all of it or nothing.
-  void load_state(const NamedTensors& given) const { nn::copy_all(given, state()); }
+  /// Loads a `state()`. If any tensor does not fit, it loads nothing and throws.
+  void load_state(const NamedTensors& given) const { nn::copy_tensors(given, state()); }
 
  private:
-  /// Leaves the gradient of the whole batch's loss in the parameters.
-  StepResult differentiate(const std::vector<Batch>& parts);
-  LossCounts count_terms(const std::vector<Batch>& parts);
+  /// Leaves the gradient of the whole batch's loss in the parameters, all-reduced over the ranks.
+  StepResult accumulate_gradients(const std::vector<Batch>& micro_batches);
+  /// Counts each loss's terms over all micro-batches and ranks, to normalise the losses by.
+  LossCounts count_terms(const std::vector<Batch>& micro_batches);
   void sum_over_ranks(std::map<std::string, double>& values) const;
   template <typename Work>
-  auto in_context(int64_t part, const Work& work) const;
+  auto in_context(int64_t micro_batch, const Work& work) const;
 
   Task& task_;
   TrainOptions options_;

@@ -15,7 +15,7 @@
 #include <hwy/foreach_target.h>
 
 #include "pointveil/nn/cpu/activations-inl.h"
-#include "pointveil/nn/cpu/small_product-inl.h"
+#include "pointveil/nn/cpu/small_gemm-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pointveil::nn::cpu::HWY_NAMESPACE {
@@ -23,17 +23,17 @@ namespace pointveil::nn::cpu::HWY_NAMESPACE {
 using namespace simd::HWY_NAMESPACE;
 
 /// out = a b
-void multiply_small(Matrix a, Matrix b, Matrix out) {
-  SmallProduct{a.rows,
-               a.columns,
-               b.columns,
-               [=](int64_t r, int64_t i) { return a.row(r)[i * a.column_stride]; },
-               [=](int64_t i) { return b.row(i); },
-               [=](int64_t r) { return out.row(r); }}
+void small_gemm(Matrix a, Matrix b, Matrix out) {
+  SmallGemm{a.rows,
+            a.columns,
+            b.columns,
+            [=](int64_t r, int64_t i) { return a.row(r)[i * a.column_stride]; },
+            [=](int64_t i) { return b.row(i); },
+            [=](int64_t r) { return out.row(r); }}
       .run</*Accumulate=*/false>();
 }
 
-/// A copy of `source` in `scratch`, with adjacent columns.
+/// Returns a contiguous row-major copy of `source`, stored in `scratch`.
 Matrix packed(Matrix source, float* scratch) {
   const Matrix copy{scratch, source.rows, source.columns, source.columns};
   if (source.column_stride == 1) {
@@ -53,19 +53,20 @@ Matrix packed(Matrix source, float* scratch) {
 
 HWY_INLINE void softmax(float* row, int64_t size, float scale) {
   const Floats lowest = splat(-std::numeric_limits<float>::infinity());
-  Floats top = lowest;
+  Floats maximum = lowest;
   for_each_vector(size, [&](int64_t c, int64_t n) {
-    top = hn::Max(top, hn::IfThenElse(hn::FirstN(kF, n), load(row + c, n), lowest));
+    maximum = hn::Max(maximum, hn::IfThenElse(hn::FirstN(kF, n), load(row + c, n), lowest));
   });
-  top = hn::MaxOfLanes(kF, top);
+  maximum = hn::MaxOfLanes(kF, maximum);
   Floats total = splat(0);
   for_each_vector(size, [&](int64_t c, int64_t n) {
-    const Floats weight = exp_of_negative((load(row + c, n) - top) * splat(scale));
+    const Floats weight = exp_of_negative((load(row + c, n) - maximum) * splat(scale));
     store(weight, row + c, n);
     total += hn::IfThenElseZero(hn::FirstN(kF, n), weight);
   });
-  const Floats share = splat(1) / hn::SumOfLanes(kF, total);
-  for_each_vector(size, [&](int64_t c, int64_t n) { store(load(row + c, n) * share, row + c, n); });
+  const Floats inverse_total = splat(1) / hn::SumOfLanes(kF, total);
+  for_each_vector(
+      size, [&](int64_t c, int64_t n) { store(load(row + c, n) * inverse_total, row + c, n); });
 }
 
 /// Turns the gradient of a softmax's `weights` into that of its logits, in place.
@@ -86,24 +87,24 @@ HWY_INLINE float logit_scale(const HeadView& head) {
 
 /// `scratch` holds as many floats as the keys.
 void attend(const HeadView& head, Matrix weights, Matrix out, float* scratch) {
-  multiply_small(head.queries, packed(head.keys.transposed(), scratch), weights);
+  small_gemm(head.queries, packed(head.keys.transposed(), scratch), weights);
   for (int64_t r = 0; r < weights.rows; ++r)
     softmax(weights.row(r), weights.columns, logit_scale(head));
-  multiply_small(weights, packed(head.values, scratch), out);
+  small_gemm(weights, packed(head.values, scratch), out);
 }
 
 /// `scratch` holds as many floats as the keys and the weights together.
-void attend_backward(const HeadView& head, Matrix weights, Matrix of_out, const HeadView& of_head,
-                     float* scratch) {
-  const Matrix of_logits{scratch + head.keys.rows * head.keys.columns, weights.rows,
-                         weights.columns, weights.columns};
-  multiply_small(weights.transposed(), packed(of_out, scratch), of_head.values);
-  multiply_small(of_out, packed(head.values.transposed(), scratch), of_logits);
+void attend_backward(const HeadView& head, Matrix weights, Matrix grad_out,
+                     const HeadView& grad_head, float* scratch) {
+  const Matrix grad_logits{scratch + head.keys.rows * head.keys.columns, weights.rows,
+                           weights.columns, weights.columns};
+  small_gemm(weights.transposed(), packed(grad_out, scratch), grad_head.values);
+  small_gemm(grad_out, packed(head.values.transposed(), scratch), grad_logits);
   for (int64_t r = 0; r < weights.rows; ++r) {
-    softmax_backward(weights.row(r), of_logits.row(r), weights.columns, logit_scale(head));
+    softmax_backward(weights.row(r), grad_logits.row(r), weights.columns, logit_scale(head));
   }
-  multiply_small(of_logits, packed(head.keys, scratch), of_head.queries);
-  multiply_small(of_logits.transposed(), packed(head.queries, scratch), of_head.keys);
+  small_gemm(grad_logits, packed(head.keys, scratch), grad_head.queries);
+  small_gemm(grad_logits.transposed(), packed(head.queries, scratch), grad_head.keys);
 }
 
 }  // namespace pointveil::nn::cpu::HWY_NAMESPACE
@@ -120,27 +121,27 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// Finds one head's matrices in a batch's tensors. Job j is head j % heads of sample j / heads.
+/// Locates one head's matrices in a batch's tensors. Job j is head j % heads of sample j / heads.
 struct Shape {
-  int64_t samples, tokens, heads, depth, first_query;
+  int64_t samples, tokens, heads, head_width, first_query;
 
   int64_t jobs() const { return samples * heads; }
   int64_t queries() const { return tokens - first_query; }
-  int64_t width() const { return heads * depth; }
+  int64_t width() const { return heads * head_width; }
 
   HeadView head(const Tensor& qkv, int64_t job) const {
     const int64_t stride = 3 * width();
-    float* start = floats(qkv) + job / heads * tokens * stride + job % heads * depth;
-    return {{start + first_query * stride, queries(), depth, stride},
-            {start + width(), tokens, depth, stride},
-            {start + 2 * width(), tokens, depth, stride}};
+    float* start = floats(qkv) + job / heads * tokens * stride + job % heads * head_width;
+    return {{start + first_query * stride, queries(), head_width, stride},
+            {start + width(), tokens, head_width, stride},
+            {start + 2 * width(), tokens, head_width, stride}};
   }
-  Matrix weights(const Tensor& all, int64_t job) const {
-    return {floats(all) + job * queries() * tokens, queries(), tokens, tokens};
+  Matrix weights(const Tensor& tensor, int64_t job) const {
+    return {floats(tensor) + job * queries() * tokens, queries(), tokens, tokens};
   }
-  Matrix output(const Tensor& all, int64_t job) const {
-    float* start = floats(all) + job / heads * queries() * width() + job % heads * depth;
-    return {start, queries(), depth, width()};
+  Matrix output(const Tensor& tensor, int64_t job) const {
+    float* start = floats(tensor) + job / heads * queries() * width() + job % heads * head_width;
+    return {start, queries(), head_width, width()};
   }
 };
 
@@ -149,7 +150,7 @@ struct Attention : torch::autograd::Function<Attention> {
     const Tensor weights = at::empty({shape.jobs(), shape.queries(), shape.tokens}, at::kFloat);
     Tensor out = at::empty({shape.samples, shape.queries(), shape.width()}, at::kFloat);
     at::parallel_for(0, shape.jobs(), 1, [&](int64_t begin, int64_t end) {
-      std::vector<float> scratch(shape.tokens * shape.depth);
+      std::vector<float> scratch(shape.tokens * shape.head_width);
       for (int64_t job = begin; job < end; ++job) {
         HWY_DYNAMIC_DISPATCH(attend)(shape.head(qkv, job), shape.weights(weights, job),
                                      shape.output(out, job), scratch.data());
@@ -161,21 +162,21 @@ struct Attention : torch::autograd::Function<Attention> {
   }
 
   static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
-    const auto kept = ctx->get_saved_variables();
-    const Tensor& qkv = kept[0];
+    const auto tensors = ctx->get_saved_variables();
+    const Tensor& qkv = tensors[0];
     const auto shape = saved<Shape>(ctx);
     const Tensor gradient = gradients[0].contiguous();
-    const Tensor of_qkv = at::empty_like(qkv);
-    of_qkv.slice(1, 0, shape.first_query).slice(2, 0, shape.width()).zero_();
+    const Tensor grad_qkv = at::empty_like(qkv);
+    grad_qkv.slice(1, 0, shape.first_query).slice(2, 0, shape.width()).zero_();
     at::parallel_for(0, shape.jobs(), 1, [&](int64_t begin, int64_t end) {
-      std::vector<float> scratch(shape.tokens * (shape.depth + shape.queries()));
+      std::vector<float> scratch(shape.tokens * (shape.head_width + shape.queries()));
       for (int64_t job = begin; job < end; ++job) {
-        HWY_DYNAMIC_DISPATCH(attend_backward)(shape.head(qkv, job), shape.weights(kept[1], job),
-                                              shape.output(gradient, job), shape.head(of_qkv, job),
-                                              scratch.data());
+        HWY_DYNAMIC_DISPATCH(attend_backward)(shape.head(qkv, job), shape.weights(tensors[1], job),
+                                              shape.output(gradient, job),
+                                              shape.head(grad_qkv, job), scratch.data());
       }
     });
-    return {of_qkv, {}};
+    return {grad_qkv, {}};
   }
 };
 

@@ -20,9 +20,9 @@ namespace pointveil::nn::cpu::HWY_NAMESPACE {
 
 using namespace simd::HWY_NAMESPACE;
 
-/// One vector of one row.
+/// One SIMD vector of the channels of one row.
 struct Cell {
-  int64_t at;  ///< in x
+  int64_t at;  ///< the offset in x
   int64_t channel;
   int64_t count;
   Floats multiplicity;
@@ -41,14 +41,14 @@ HWY_INLINE void for_each_cell(const NormRows& rows, int64_t begin, int64_t end, 
   }
 }
 
-HWY_INLINE ValueAndSlope activated(const NormRows& rows, const Cell& cell) {
+HWY_INLINE ValueAndDerivative activated(const NormRows& rows, const Cell& cell) {
   const Floats y = hn::MulAdd(cell.centred, load(rows.scale + cell.channel, cell.count),
                               load(rows.bias + cell.channel, cell.count));
   if (rows.activation == Activation::kRelu) {
-    const auto off = y <= splat(0);
-    return {hn::IfThenZeroElse(off, y), hn::IfThenZeroElse(off, splat(1))};
+    const auto inactive = y <= splat(0);
+    return {hn::IfThenZeroElse(inactive, y), hn::IfThenZeroElse(inactive, splat(1))};
   }
-  return rows.activation == Activation::kGelu ? gelu(y) : ValueAndSlope{y, splat(1)};
+  return rows.activation == Activation::kGelu ? gelu(y) : ValueAndDerivative{y, splat(1)};
 }
 
 /// Adds `value` to sums[0], and `value` times the centred input to sums[1].
@@ -76,23 +76,25 @@ void normalise(NormRows rows, int64_t begin, int64_t end, float* y) {
 void gradient_moments(NormRows rows, int64_t begin, int64_t end, const float* gradient,
                       float* sums) {
   for_each_cell(rows, begin, end, [&](const Cell& cell) {
-    const Floats before = load(gradient + cell.at, cell.count) * activated(rows, cell).slope;
-    add_moments(before, cell, sums, rows.width);
+    const Floats grad_normalised =
+        load(gradient + cell.at, cell.count) * activated(rows, cell).derivative;
+    add_moments(grad_normalised, cell, sums, rows.width);
   });
 }
 
-/// `through` [2, width] is what flows back through the mean and through the variance.
+/// `grad_statistics` [2, width] is the gradient that flows back through the mean and the variance.
 void input_gradient(NormRows rows, int64_t begin, int64_t end, const float* gradient,
-                    const float* through, float* of_x) {
+                    const float* grad_statistics, float* grad_x) {
   for_each_cell(rows, begin, end, [&](const Cell& cell) {
     const auto channels = [&](const float* values) {
       return load(values + cell.channel, cell.count);
     };
-    const Floats before = load(gradient + cell.at, cell.count) * activated(rows, cell).slope;
-    const Floats shared =
-        hn::MulAdd(cell.centred, channels(through + rows.width), channels(through));
-    store(channels(rows.scale) * hn::NegMulAdd(cell.multiplicity, shared, before), of_x + cell.at,
-          cell.count);
+    const Floats grad_normalised =
+        load(gradient + cell.at, cell.count) * activated(rows, cell).derivative;
+    const Floats correction =
+        hn::MulAdd(cell.centred, channels(grad_statistics + rows.width), channels(grad_statistics));
+    store(channels(rows.scale) * hn::NegMulAdd(cell.multiplicity, correction, grad_normalised),
+          grad_x + cell.at, cell.count);
   });
 }
 
@@ -114,7 +116,7 @@ using torch::autograd::variable_list;
 
 /// The count, sum and sum of squares of the rows: float64 [3, C].
 Tensor moments_of(const Tensor& x, const Tensor& multiplicity) {
-  // Summed about the first row, so that a large mean does not swamp the variance in float32.
+  // The rows are shifted by the first, so that a large mean does not swamp the variance in float32.
   const NormRows rows{floats(x), floats(multiplicity), x.size(1), {}, /*mean=*/floats(x)};
   const Tensor sums =
       sum_over_rows(x.size(0), 2, rows.width, [&](auto begin, auto end, float* out) {
@@ -140,7 +142,7 @@ struct BatchNorm : torch::autograd::Function<BatchNorm> {
                                       ? Statistics::of_batch(moments_of(x, *multiplicity), *state)
                                       : Statistics{state->running_mean, state->running_var};
     const Tensor mean = statistics.mean.to(at::kFloat);
-    const Tensor inverse_deviation = at::rsqrt(statistics.variance + state->rates.epsilon);
+    const Tensor inverse_deviation = at::rsqrt(statistics.variance + state->options.epsilon);
     const Tensor scale = (weight * inverse_deviation).to(at::kFloat);
     const NormRows rows{floats(x),    nullptr,       x.size(1),   setup.activation,
                         floats(mean), floats(scale), floats(bias)};
@@ -155,34 +157,34 @@ struct BatchNorm : torch::autograd::Function<BatchNorm> {
   }
 
   static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
-    const auto kept = ctx->get_saved_variables();
-    const Tensor& x = kept[0];
-    const Tensor& inverse_deviation = kept[5];
-    const Tensor& count = kept[6];
+    const auto tensors = ctx->get_saved_variables();
+    const Tensor& x = tensors[0];
+    const Tensor& inverse_deviation = tensors[5];
+    const Tensor& count = tensors[6];
     const auto setup = saved<Setup>(ctx);
-    const NormRows rows{floats(x),       floats(kept[1]), x.size(1),      setup.activation,
-                        floats(kept[2]), floats(kept[3]), floats(kept[4])};
+    const NormRows rows{floats(x),          floats(tensors[1]), x.size(1),         setup.activation,
+                        floats(tensors[2]), floats(tensors[3]), floats(tensors[4])};
     const Tensor gradient = gradients[0].contiguous();
 
     const Tensor sums =
         sum_over_rows(x.size(0), 2, rows.width, [&](auto begin, auto end, float* out) {
           HWY_DYNAMIC_DISPATCH(gradient_moments)(rows, begin, end, floats(gradient), out);
         });
-    const Tensor of_bias = sums[0].to(at::kFloat);
-    const Tensor of_weight = (sums[1] * inverse_deviation).to(at::kFloat);
+    const Tensor grad_bias = sums[0].to(at::kFloat);
+    const Tensor grad_weight = (sums[1] * inverse_deviation).to(at::kFloat);
 
-    Tensor through = at::zeros({2, rows.width}, at::kFloat);
+    Tensor grad_statistics = at::zeros({2, rows.width}, at::kFloat);
     if (setup.collective != nullptr) {
       setup.collective->sum(sums);
       sums[1].mul_(inverse_deviation.square());
-      through.copy_(sums / count);
+      grad_statistics.copy_(sums / count);
     }
-    const Tensor of_x = at::empty_like(x);
+    const Tensor grad_x = at::empty_like(x);
     parallel_rows(x.size(0), rows.width, [&](int64_t begin, int64_t end) {
-      HWY_DYNAMIC_DISPATCH(input_gradient)(rows, begin, end, floats(gradient), floats(through),
-                                           floats(of_x));
+      HWY_DYNAMIC_DISPATCH(input_gradient)(rows, begin, end, floats(gradient),
+                                           floats(grad_statistics), floats(grad_x));
     });
-    return {of_x, of_weight, of_bias, {}, {}, {}};
+    return {grad_x, grad_weight, grad_bias, {}, {}, {}};
   }
 };
 
@@ -190,9 +192,9 @@ struct BatchNorm : torch::autograd::Function<BatchNorm> {
 
 Tensor batch_norm(const Tensor& x, const NormState& state, bool training, Activation activation,
                   const Tensor& multiplicity) {
-  const Tensor copies =
+  const Tensor weights =
       multiplicity.defined() ? multiplicity.to(at::kFloat).contiguous() : Tensor();
-  return BatchNorm::apply(x, state.weight, state.bias, &state, &copies,
+  return BatchNorm::apply(x, state.weight, state.bias, &state, &weights,
                           BatchNorm::Setup{activation, training ? context().collective : nullptr});
 }
 

@@ -3,8 +3,8 @@
 #include "pointveil/nn/functional.h"
 #include "pointveil/nn/kernel_map.h"
 
-// The tuned back ends of the nn functions, which have checked the arguments. Inputs are contiguous
-// float32 on the CPU; x is [R, C] unless a comment says otherwise.
+// The fused CPU kernels of the nn functions, which have checked the arguments. Inputs are
+// contiguous float32 on the CPU; x is [R, C] unless a comment says otherwise.
 
 namespace pointveil::nn::cpu {
 

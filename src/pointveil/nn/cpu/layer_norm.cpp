@@ -18,11 +18,11 @@ namespace pointveil::nn::cpu::HWY_NAMESPACE {
 
 using namespace simd::HWY_NAMESPACE;
 
-/// A row of x, standardised. Its statistics cost less to find again than to keep.
+/// A row of x, standardised. Its mean and variance are cheaper to recompute than to save.
 class Standardised {
  public:
   Standardised(const float* row, int64_t width)
-      : row_(row), share_(splat(1 / static_cast<float>(width))) {
+      : row_(row), inverse_width_(splat(1 / static_cast<float>(width))) {
     Floats sum = splat(0);
     for_each_vector(width, [&](int64_t c, int64_t n) { sum += load(row + c, n); });
     mean_ = mean_of(sum);
@@ -36,12 +36,12 @@ class Standardised {
 
   Floats at(int64_t c, int64_t n) const { return (load(row_ + c, n) - mean_) * scale_; }
   Floats scale() const { return scale_; }
-  /// In every lane, from sums that are spread over the lanes.
-  Floats mean_of(Floats sums) const { return hn::SumOfLanes(kF, sums) * share_; }
+  /// Returns the mean over the row, in every lane, from per-lane partial sums.
+  Floats mean_of(Floats sums) const { return hn::SumOfLanes(kF, sums) * inverse_width_; }
 
  private:
   const float* row_;
-  Floats share_, mean_, scale_;
+  Floats inverse_width_, mean_, scale_;
 };
 
 void normalise_rows(Matrix x, const float* weight, const float* bias, float* y) {
@@ -54,26 +54,28 @@ void normalise_rows(Matrix x, const float* weight, const float* bias, float* y) 
 }
 
 /// Adds the gradients of weight and bias to `sums` [2, width].
-void differentiate_rows(Matrix x, const float* weight, const float* of_y, float* of_x,
-                        float* sums) {
+void layer_norm_backward(Matrix x, const float* weight, const float* grad_y, float* grad_x,
+                         float* sums) {
   const int64_t width = x.columns;
-  for (int64_t r = 0; r < x.rows; ++r, of_y += width, of_x += width) {
+  for (int64_t r = 0; r < x.rows; ++r, grad_y += width, grad_x += width) {
     const Standardised row(x.row(r), width);
     const auto weighted = [&](int64_t c, int64_t n) {
-      return load(of_y + c, n) * load(weight + c, n);
+      return load(grad_y + c, n) * load(weight + c, n);
     };
-    Floats plain = splat(0);
-    Floats along = splat(0);
+    Floats mean_grad = splat(0);
+    Floats mean_grad_times_x = splat(0);
     for_each_vector(width, [&](int64_t c, int64_t n) {
-      plain += weighted(c, n);
-      along = hn::MulAdd(weighted(c, n), row.at(c, n), along);
-      store(hn::MulAdd(load(of_y + c, n), row.at(c, n), load(sums + c, n)), sums + c, n);
-      store(load(of_y + c, n) + load(sums + width + c, n), sums + width + c, n);
+      mean_grad += weighted(c, n);
+      mean_grad_times_x = hn::MulAdd(weighted(c, n), row.at(c, n), mean_grad_times_x);
+      store(hn::MulAdd(load(grad_y + c, n), row.at(c, n), load(sums + c, n)), sums + c, n);
+      store(load(grad_y + c, n) + load(sums + width + c, n), sums + width + c, n);
     });
-    plain = row.mean_of(plain);
-    along = row.mean_of(along);
+    mean_grad = row.mean_of(mean_grad);
+    mean_grad_times_x = row.mean_of(mean_grad_times_x);
     for_each_vector(width, [&](int64_t c, int64_t n) {
-      store(hn::NegMulAdd(row.at(c, n), along, weighted(c, n) - plain) * row.scale(), of_x + c, n);
+      store(
+          hn::NegMulAdd(row.at(c, n), mean_grad_times_x, weighted(c, n) - mean_grad) * row.scale(),
+          grad_x + c, n);
     });
   }
 }
@@ -85,7 +87,7 @@ HWY_AFTER_NAMESPACE();
 namespace pointveil::nn::cpu {
 
 HWY_EXPORT(normalise_rows);
-HWY_EXPORT(differentiate_rows);
+HWY_EXPORT(layer_norm_backward);
 
 namespace {
 
@@ -109,18 +111,18 @@ struct LayerNorm : torch::autograd::Function<LayerNorm> {
   }
 
   static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
-    const auto kept = ctx->get_saved_variables();
-    const Tensor& x = kept[0];
-    const Tensor of_y = gradients[0].contiguous();
-    const Tensor of_x = at::empty_like(x);
-    const auto differentiate = [&](int64_t begin, int64_t end, float* sums) {
-      HWY_DYNAMIC_DISPATCH(differentiate_rows)(rows_of(x, begin, end), floats(kept[1]),
-                                               rows_of(of_y, begin, end).data,
-                                               rows_of(of_x, begin, end).data, sums);
+    const auto tensors = ctx->get_saved_variables();
+    const Tensor& x = tensors[0];
+    const Tensor grad_y = gradients[0].contiguous();
+    const Tensor grad_x = at::empty_like(x);
+    const auto backward_rows = [&](int64_t begin, int64_t end, float* sums) {
+      HWY_DYNAMIC_DISPATCH(layer_norm_backward)(rows_of(x, begin, end), floats(tensors[1]),
+                                                rows_of(grad_y, begin, end).data,
+                                                rows_of(grad_x, begin, end).data, sums);
     };
     const Tensor sums =
-        sum_over_rows(x.numel() / x.size(-1), 2, x.size(-1), differentiate).to(at::kFloat);
-    return {of_x, sums[0], sums[1]};
+        sum_over_rows(x.numel() / x.size(-1), 2, x.size(-1), backward_rows).to(at::kFloat);
+    return {grad_x, sums[0], sums[1]};
   }
 };
 

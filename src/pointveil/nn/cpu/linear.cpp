@@ -1,7 +1,7 @@
 #include <torch/autograd.h>
 
+#include "pointveil/nn/cpu/gemm.h"
 #include "pointveil/nn/cpu/kernels.h"
-#include "pointveil/nn/cpu/product.h"
 #include "pointveil/nn/cpu/rows.h"
 #include "pointveil/nn/precision.h"
 #include "pointveil/nn/saved.h"
@@ -18,13 +18,13 @@ namespace pointveil::nn::cpu::HWY_NAMESPACE {
 
 using namespace simd::HWY_NAMESPACE;
 
-/// x becomes GELU(x). `slope`, unless null, takes the derivative, with the strides of x.
-void apply_gelu(Matrix x, float* slope) {
+/// Applies GELU to x in place. `derivative` is null, or an output with the strides of x.
+void apply_gelu(Matrix x, float* derivative) {
   for (int64_t row = 0; row < x.rows * x.row_stride; row += x.row_stride) {
     for_each_vector(x.columns, [=](int64_t c, int64_t n) {
-      const ValueAndSlope result = gelu(load(x.data + row + c, n));
+      const ValueAndDerivative result = gelu(load(x.data + row + c, n));
       store(result.value, x.data + row + c, n);
-      if (slope != nullptr) store(result.slope, slope + row + c, n);
+      if (derivative != nullptr) store(result.derivative, derivative + row + c, n);
     });
   }
 }
@@ -38,12 +38,12 @@ void add_rows(const float* x, float* sum, int64_t rows, int64_t width) {
   }
 }
 
-/// out = gradient * slope, and its rows are added to `sum`.
-void scale_and_add_rows(const float* gradient, const float* slope, float* out, float* sum,
+/// out = gradient * derivative, and its rows are added to `sum`.
+void scale_and_add_rows(const float* gradient, const float* derivative, float* out, float* sum,
                         int64_t rows, int64_t width) {
   for (int64_t row = 0; row < rows * width; row += width) {
     for_each_vector(width, [=](int64_t c, int64_t n) {
-      const Floats scaled = load(gradient + row + c, n) * load(slope + row + c, n);
+      const Floats scaled = load(gradient + row + c, n) * load(derivative + row + c, n);
       store(scaled, out + row + c, n);
       store(load(sum + c, n) + scaled, sum + c, n);
     });
@@ -65,31 +65,33 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// The gradients of x and weight, which are a function's first two inputs and saved tensors.
-std::pair<Tensor, Tensor> factor_gradients(AutogradContext* ctx, const variable_list& kept,
-                                           const Tensor& of_output) {
+/// Returns the gradients of x and weight, which must be the first two inputs and saved tensors.
+std::pair<Tensor, Tensor> matmul_gradients(AutogradContext* ctx, const variable_list& tensors,
+                                           const Tensor& grad_output) {
   const auto precision = saved<Precision>(ctx);
-  return {ctx->needs_input_grad(0) ? product(of_output, kept[1], precision) : Tensor(),
-          ctx->needs_input_grad(1) ? product(of_output.t(), kept[0], precision) : Tensor()};
+  return {ctx->needs_input_grad(0) ? gemm(grad_output, tensors[1], precision) : Tensor(),
+          ctx->needs_input_grad(1) ? gemm(grad_output.t(), tensors[0], precision) : Tensor()};
 }
 
-/// The gradient of a bias of `runs` rows: [runs, O].
-Tensor sum_runs(const Tensor& gradient, int64_t runs) {
+/// Returns the gradient of a bias with one row for each of `groups` equal groups of rows:
+/// [groups, O].
+Tensor bias_gradient(const Tensor& gradient, int64_t groups) {
   const int64_t width = gradient.size(1);
-  const int64_t run = gradient.size(0) / runs;
+  const int64_t group_size = gradient.size(0) / groups;
   const float* from = floats(gradient);
-  if (runs == 1) {
-    return sum_over_rows(run, 1, width,
+  if (groups == 1) {
+    return sum_over_rows(group_size, 1, width,
                          [&](int64_t begin, int64_t end, float* sum) {
                            HWY_DYNAMIC_DISPATCH(add_rows)(from + begin * width, sum, end - begin,
                                                           width);
                          })
         .to(at::kFloat);
   }
-  Tensor sums = at::zeros({runs, width}, at::kFloat);
-  parallel_rows(runs, run * width, [&, to = floats(sums)](int64_t begin, int64_t end) {
+  Tensor sums = at::zeros({groups, width}, at::kFloat);
+  parallel_rows(groups, group_size * width, [&, to = floats(sums)](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
-      HWY_DYNAMIC_DISPATCH(add_rows)(from + i * run * width, to + i * width, run, width);
+      HWY_DYNAMIC_DISPATCH(add_rows)(from + i * group_size * width, to + i * width, group_size,
+                                     width);
     }
   });
   return sums;
@@ -98,20 +100,22 @@ Tensor sum_runs(const Tensor& gradient, int64_t runs) {
 struct Linear : torch::autograd::Function<Linear> {
   static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& weight,
                         const std::optional<Tensor>& bias) {
-    const Tensor added = bias.value_or(Tensor());
-    ctx->save_for_backward({x, weight, added});
+    const Tensor bias_or_undefined = bias.value_or(Tensor());
+    ctx->save_for_backward({x, weight, bias_or_undefined});
     save(ctx, precision_for(weight));
-    const int64_t runs = bias ? added.numel() / weight.size(0) : 1;
-    return product(x, weight.t(), precision_for(weight), {floats(added), x.size(0) / runs});
+    const int64_t groups = bias ? bias_or_undefined.numel() / weight.size(0) : 1;
+    return gemm(x, weight.t(), precision_for(weight),
+                {floats(bias_or_undefined), x.size(0) / groups});
   }
 
   static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
-    const auto kept = ctx->get_saved_variables();
-    const Tensor& bias = kept[2];
+    const auto tensors = ctx->get_saved_variables();
+    const Tensor& bias = tensors[2];
     const Tensor gradient = gradients[0].contiguous();
-    const auto [of_x, of_weight] = factor_gradients(ctx, kept, gradient);
-    if (!bias.defined()) return {of_x, of_weight, {}};
-    return {of_x, of_weight, sum_runs(gradient, bias.numel() / bias.size(-1)).view_as(bias)};
+    const auto [grad_x, grad_weight] = matmul_gradients(ctx, tensors, gradient);
+    if (!bias.defined()) return {grad_x, grad_weight, {}};
+    return {grad_x, grad_weight,
+            bias_gradient(gradient, bias.numel() / bias.size(-1)).view_as(bias)};
   }
 };
 
@@ -119,31 +123,32 @@ struct LinearGelu : torch::autograd::Function<LinearGelu> {
   static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& weight,
                         const Tensor& bias, bool for_backward) {
     const int64_t width = weight.size(0);
-    const Tensor slopes = for_backward ? at::empty({x.size(0), width}, at::kFloat) : Tensor();
-    ctx->save_for_backward({x, weight, slopes});
+    const Tensor derivatives = for_backward ? at::empty({x.size(0), width}, at::kFloat) : Tensor();
+    ctx->save_for_backward({x, weight, derivatives});
     save(ctx, precision_for(weight));
-    const auto activate = [&, all = floats(slopes)](Matrix block, int64_t row, int64_t column) {
-      HWY_DYNAMIC_DISPATCH(apply_gelu)(block, for_backward ? all + row * width + column : nullptr);
+    const auto activate = [&, derivative_data = floats(derivatives)](Matrix block, int64_t row,
+                                                                     int64_t column) {
+      HWY_DYNAMIC_DISPATCH(apply_gelu)(
+          block, for_backward ? derivative_data + row * width + column : nullptr);
     };
-    return product(x, weight.t(), precision_for(weight),
-                   {.bias = floats(bias), .finish = activate});
+    return gemm(x, weight.t(), precision_for(weight), {.bias = floats(bias), .finish = activate});
   }
 
   static variable_list backward(AutogradContext* ctx, const variable_list& gradients) {
-    const auto kept = ctx->get_saved_variables();
-    const Tensor& slope = kept[2];
+    const auto tensors = ctx->get_saved_variables();
+    const Tensor& derivative = tensors[2];
     const Tensor gradient = gradients[0].contiguous();
-    const Tensor before_gelu = at::empty_like(gradient);
+    const Tensor grad_linear = at::empty_like(gradient);
     const int64_t width = gradient.size(1);
-    const Tensor of_bias =
+    const Tensor grad_bias =
         sum_over_rows(gradient.size(0), 1, width, [&](int64_t begin, int64_t end, float* sum) {
           const int64_t start = begin * width;
-          HWY_DYNAMIC_DISPATCH(scale_and_add_rows)(floats(gradient) + start, floats(slope) + start,
-                                                   floats(before_gelu) + start, sum, end - begin,
-                                                   width);
+          HWY_DYNAMIC_DISPATCH(scale_and_add_rows)(
+              floats(gradient) + start, floats(derivative) + start, floats(grad_linear) + start,
+              sum, end - begin, width);
         });
-    const auto [of_x, of_weight] = factor_gradients(ctx, kept, before_gelu);
-    return {of_x, of_weight, of_bias[0].to(at::kFloat), {}};
+    const auto [grad_x, grad_weight] = matmul_gradients(ctx, tensors, grad_linear);
+    return {grad_x, grad_weight, grad_bias[0].to(at::kFloat), {}};
   }
 };
 

@@ -16,11 +16,11 @@ namespace pointveil::nn::cpu::HWY_NAMESPACE {
 
 using namespace simd::HWY_NAMESPACE;
 
-// Heads are the fastest dimension, so `Lanes` hold one value for each of `Heads` heads, and no
-// softmax crosses lanes. With exactly four heads, `Channels` are `Wide`: a whole vector of adjacent
-// channels, in which those four repeat.
+// Heads are the innermost dimension, so `Lanes` holds one value for each of `Heads` heads, and no
+// softmax crosses lanes. With exactly four heads, `Wide` makes `Channels` a whole vector of
+// adjacent channels, in which those four heads repeat.
 template <int Heads, bool Wide = false>
-struct Attender {
+struct AttentionKernel {
   static constexpr hn::CappedTag<float, Heads> kD{};
   static constexpr hn::CappedTag<float, Wide ? kLanes : Heads> kC{};
   using Lanes = hn::Vec<hn::CappedTag<float, Heads>>;
@@ -36,30 +36,30 @@ struct Attender {
     hn::StoreU(hn::MulAdd(a, b, channels(to)), kC, to);
   }
 
-  /// Each channel's head's value.
-  static HWY_INLINE Channels spread(Lanes heads) {
+  /// Broadcasts each head's value to its channels.
+  static HWY_INLINE Channels broadcast_heads(Lanes heads) {
     if constexpr (Wide)
       return hn::BroadcastBlock<0>(hn::ResizeBitCast(kC, heads));
     else
       return heads;
   }
 
-  /// Each head's sum of its channels.
+  /// Sums the channels of each head.
   template <typename Vector>
-  static HWY_INLINE Lanes fold(Vector sums) {
+  static HWY_INLINE Lanes sum_by_head(Vector sums) {
     if constexpr (hn::MaxLanes(hn::DFromV<Vector>()) == Heads) {
       return sums;
     } else {
       const hn::Half<hn::DFromV<Vector>> half;
-      return fold(hn::LowerHalf(half, sums) + hn::UpperHalf(half, sums));
+      return sum_by_head(hn::LowerHalf(half, sums) + hn::UpperHalf(half, sums));
     }
   }
 
   HWY_INLINE Lanes scale() const {
     return hn::Set(kD, std::sqrt(static_cast<float>(p.heads) / static_cast<float>(p.width)));
   }
-  HWY_INLINE Lanes kept(int64_t slot) const {
-    return p.kept == nullptr ? hn::Set(kD, 1) : at(p.kept + slot);
+  HWY_INLINE Lanes dropout_mask(int64_t slot) const {
+    return p.dropout_mask == nullptr ? hn::Set(kD, 1) : at(p.dropout_mask + slot);
   }
 
   /// Calls `body(pair, slot, head)` for each support of a query and each vector of heads. `slot`
@@ -74,7 +74,7 @@ struct Attender {
     }
   }
 
-  /// Calls `body(channel, support, rq, rk, rv)` with the places of a channel's operands, for the
+  /// Calls `body(channel, support, rq, rk, rv)` with the offsets of a channel's operands, for the
   /// channels of `head`.
   template <typename Body>
   HWY_INLINE void for_each_channel(int64_t pair, int64_t head, const Body& body) const {
@@ -83,7 +83,7 @@ struct Attender {
       const int64_t rq = p.table_start(0, pair, axis);
       const int64_t rk = p.table_start(1, pair, axis);
       const int64_t rv = p.table_start(2, pair, axis);
-      for (int64_t c = axis * p.third() + head; c < (axis + 1) * p.third();
+      for (int64_t c = axis * p.axis_width() + head; c < (axis + 1) * p.axis_width();
            c += Wide ? kLanes : p.heads) {
         [[clang::always_inline]] body(c, support + c, rq + c, rk + c, rv + c);
       }
@@ -91,19 +91,19 @@ struct Attender {
   }
 
   HWY_INLINE void softmax(int64_t query, float* scratch) const {
-    float* const top = scratch;
+    float* const maximum = scratch;
     float* const total = scratch + p.heads;
-    std::fill_n(top, p.heads, -std::numeric_limits<float>::infinity());
+    std::fill_n(maximum, p.heads, -std::numeric_limits<float>::infinity());
     std::fill_n(total, p.heads, 0.F);
     for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
-      put(hn::Max(at(top + head), at(p.weights + slot)), top + head);
+      put(hn::Max(at(maximum + head), at(p.weights + slot)), maximum + head);
     });
     for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
-      put(at(p.weights + slot) - at(top + head), p.weights + slot);
+      put(at(p.weights + slot) - at(maximum + head), p.weights + slot);
     });
-    float* const all = p.weights + query * p.neighbours * p.heads;
+    float* const weights_of_query = p.weights + query * p.neighbours * p.heads;
     for_each_vector(p.neighbours * p.heads, [&](int64_t c, int64_t n) {
-      store(exp_of_negative(load(all + c, n)), all + c, n);
+      store(exp_of_negative(load(weights_of_query + c, n)), weights_of_query + c, n);
     });
     for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
       put(at(total + head) + at(p.weights + slot), total + head);
@@ -125,12 +125,12 @@ struct Attender {
                                 with_query);
         with_key = hn::MulAdd(channels(p.in.k + support), channels(tables + rk), with_key);
       });
-      put(fold(with_query + with_key) * scale(), p.weights + slot);
+      put(sum_by_head(with_query + with_key) * scale(), p.weights + slot);
     });
     softmax(query, scratch);
     std::fill_n(out, p.width, 0.F);
     for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
-      const Channels weight = spread(at(p.weights + slot) * kept(slot));
+      const Channels weight = broadcast_heads(at(p.weights + slot) * dropout_mask(slot));
       for_each_channel(pair, head, [&](auto c, auto support, auto, auto, auto rv) {
         add(weight, channels(p.in.v + support) + channels(tables + rv), out + c);
       });
@@ -138,72 +138,72 @@ struct Attender {
   }
 
   /// The gradient of one query's logits, before their scaling.
-  HWY_INLINE void differentiate_logits(int64_t query, const float* of_out, float* of_logits,
-                                       float* mean) const {
+  HWY_INLINE void logits_backward(int64_t query, const float* grad_out, float* grad_logits,
+                                  float* mean) const {
     std::fill_n(mean, p.heads, 0.F);
     for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
       Channels sum = hn::Zero(kC);
       for_each_channel(pair, head, [&](auto c, auto support, auto, auto, auto rv) {
-        sum = hn::MulAdd(channels(of_out + c),
+        sum = hn::MulAdd(channels(grad_out + c),
                          channels(p.in.v + support) + channels(p.in.tables + rv), sum);
       });
-      const Lanes of_weight = fold(sum) * kept(slot);
-      put(of_weight, of_logits + slot);
-      put(hn::MulAdd(of_weight, at(p.weights + slot), at(mean + head)), mean + head);
+      const Lanes grad_weight = sum_by_head(sum) * dropout_mask(slot);
+      put(grad_weight, grad_logits + slot);
+      put(hn::MulAdd(grad_weight, at(p.weights + slot), at(mean + head)), mean + head);
     });
     for_each_pair(query, [&](int64_t, int64_t slot, int64_t head) {
-      put((at(of_logits + slot) - at(mean + head)) * at(p.weights + slot) * scale(),
-          of_logits + slot);
+      put((at(grad_logits + slot) - at(mean + head)) * at(p.weights + slot) * scale(),
+          grad_logits + slot);
     });
   }
 
-  /// Adds one query's part to the gradients.
-  HWY_INLINE void scatter(int64_t query, const float* of_out, const float* of_logits,
-                          const LocalOperands& of) const {
+  /// Adds one query's contribution to the gradients.
+  HWY_INLINE void scatter(int64_t query, const float* grad_out, const float* grad_logits,
+                          const LocalOperands& grads) const {
     const int64_t row = query * p.width;
     for_each_pair(query, [&](int64_t pair, int64_t slot, int64_t head) {
-      const Channels logit = spread(at(of_logits + slot));
-      const Channels weight = spread(at(p.weights + slot) * kept(slot));
+      const Channels logit = broadcast_heads(at(grad_logits + slot));
+      const Channels weight = broadcast_heads(at(p.weights + slot) * dropout_mask(slot));
       for_each_channel(pair, head, [&](auto c, auto support, auto rq, auto rk, auto rv) {
         const Channels q = channels(p.in.q + row + c);
         const Channels k = channels(p.in.k + support);
-        add(logit, k + channels(p.in.tables + rq), of.q + row + c);
-        add(logit, q + channels(p.in.tables + rk), of.k + support);
-        add(logit, q, of.tables + rq);
-        add(logit, k, of.tables + rk);
-        add(weight, channels(of_out + c), of.v + support);
-        add(weight, channels(of_out + c), of.tables + rv);
+        add(logit, k + channels(p.in.tables + rq), grads.q + row + c);
+        add(logit, q + channels(p.in.tables + rk), grads.k + support);
+        add(logit, q, grads.tables + rq);
+        add(logit, k, grads.tables + rk);
+        add(weight, channels(grad_out + c), grads.v + support);
+        add(weight, channels(grad_out + c), grads.tables + rv);
       });
     });
   }
 };
 
 template <typename Body>
-HWY_INLINE void with_attender(const LocalProblem& problem, const Body& body) {
-  if (problem.heads == 4 && problem.third() % kLanes == 0) {
-    body(Attender<4, /*Wide=*/true>{problem});
+HWY_INLINE void with_kernel(const LocalProblem& problem, const Body& body) {
+  if (problem.heads == 4 && problem.axis_width() % kLanes == 0) {
+    body(AttentionKernel<4, /*Wide=*/true>{problem});
   } else {
-    problem.heads % 4 == 0 ? body(Attender<4>{problem}) : body(Attender<1>{problem});
+    problem.heads % 4 == 0 ? body(AttentionKernel<4>{problem}) : body(AttentionKernel<1>{problem});
   }
 }
 
 void attend_locally(const LocalProblem& problem, int64_t begin, int64_t end, float* out) {
   std::vector<float> scratch(2 * problem.heads);
-  with_attender(problem, [&](auto attender) {
+  with_kernel(problem, [&](auto kernel) {
     for (int64_t query = begin; query < end; ++query) {
-      attender.attend(query, out + query * problem.width, scratch.data());
+      kernel.attend(query, out + query * problem.width, scratch.data());
     }
   });
 }
 
 void attend_locally_backward(const LocalProblem& problem, int64_t begin, int64_t end,
-                             const float* of_out, float* of_logits, LocalOperands of) {
+                             const float* grad_out, float* grad_logits, LocalOperands grads) {
   std::vector<float> scratch(problem.heads);
-  with_attender(problem, [&](auto attender) {
+  with_kernel(problem, [&](auto kernel) {
     for (int64_t query = begin; query < end; ++query) {
-      const float* const gradient = of_out + query * problem.width;
-      attender.differentiate_logits(query, gradient, of_logits, scratch.data());
-      attender.scatter(query, gradient, of_logits, of);
+      const float* const gradient = grad_out + query * problem.width;
+      kernel.logits_backward(query, gradient, grad_logits, scratch.data());
+      kernel.scatter(query, gradient, grad_logits, grads);
     }
   });
 }
@@ -225,25 +225,26 @@ void run_forward(const LocalProblem& problem, const Tensor& out) {
   });
 }
 
-/// Queries share supports and table rows, so each thread sums those gradients for itself.
+/// Queries share supports and table rows, so each thread accumulates those gradients in its own
+/// buffer.
 LocalKernel::Operands run_backward(const LocalProblem& problem, const LocalKernel::Operands& in,
-                                   const Tensor& of_out, const Tensor& of_logits) {
-  constexpr int64_t kMaxShares = 8;  // each has a copy of the supports' gradients
-  const int64_t shares = std::min<int64_t>(kMaxShares, at::get_num_threads());
-  const auto for_each_share = [&](const Tensor& like) {
-    return at::zeros({shares, like.numel()}, at::kFloat).unflatten(1, like.sizes());
+                                   const Tensor& grad_out, const Tensor& grad_logits) {
+  constexpr int64_t kMaxThreads = 8;  // each needs its own buffer for the supports' gradients
+  const int64_t threads = std::min<int64_t>(kMaxThreads, at::get_num_threads());
+  const auto per_thread_zeros = [&](const Tensor& like) {
+    return at::zeros({threads, like.numel()}, at::kFloat).unflatten(1, like.sizes());
   };
-  const Tensor of_q = at::zeros_like(in[0]);
-  const Tensor of_k = for_each_share(in[1]);
-  const Tensor of_v = for_each_share(in[2]);
-  const Tensor of_tables = for_each_share(in[3]);
-  at::parallel_for(0, shares, 1, [&](int64_t first, int64_t last) {
+  const Tensor grad_q = at::zeros_like(in[0]);
+  const Tensor grad_k = per_thread_zeros(in[1]);
+  const Tensor grad_v = per_thread_zeros(in[2]);
+  const Tensor grad_tables = per_thread_zeros(in[3]);
+  at::parallel_for(0, threads, 1, [&](int64_t first, int64_t last) {
     HWY_DYNAMIC_DISPATCH(attend_locally_backward)(
-        problem, problem.queries * first / shares, problem.queries * last / shares, floats(of_out),
-        floats(of_logits),
-        LocalKernel::pointers_to({of_q, of_k[first], of_v[first], of_tables[first]}));
+        problem, problem.queries * first / threads, problem.queries * last / threads,
+        floats(grad_out), floats(grad_logits),
+        LocalKernel::pointers_to({grad_q, grad_k[first], grad_v[first], grad_tables[first]}));
   });
-  return {of_q, of_k.sum(0), of_v.sum(0), of_tables.sum(0)};
+  return {grad_q, grad_k.sum(0), grad_v.sum(0), grad_tables.sum(0)};
 }
 
 }  // namespace

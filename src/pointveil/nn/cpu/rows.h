@@ -8,21 +8,22 @@
 
 namespace pointveil::nn::cpu {
 
-/// Null for an undefined tensor.
+/// Returns the tensor's data, or null if it is undefined.
 inline float* floats(const Tensor& tensor) {
   return tensor.defined() ? tensor.data_ptr<float>() : nullptr;
 }
 
-/// Shares `rows` rows of `width` floats among the threads, unless they are too few to be worth it.
+/// Calls `body(begin, end)` in parallel over `rows` rows of `width` floats, or serially if they are
+/// few.
 template <typename Body>
 void parallel_rows(int64_t rows, int64_t width, const Body& body) {
-  constexpr int64_t kFloatsWorthAThread = 8192;
-  at::parallel_for(0, rows, 1 + kFloatsWorthAThread / width, body);
+  constexpr int64_t kMinFloatsPerThread = 8192;
+  at::parallel_for(0, rows, 1 + kMinFloatsPerThread / width, body);
 }
 
-/// Sums over rows, float64 [sums, width]. `body(begin, end, out)` adds a short run of rows to the
-/// zeroed floats `out` [sums, width]. The runs are added in float64 and in a fixed order, so the
-/// result is accurate and does not depend on the number of threads.
+/// Reduces over rows, to float64 [sums, width]. `body(begin, end, out)` adds a short run of rows to
+/// the zeroed floats `out` [sums, width]. The runs are added in float64 and in a fixed order, so
+/// the result is accurate and does not depend on the number of threads.
 template <typename Body>
 Tensor sum_over_rows(int64_t rows, int64_t sums, int64_t width, const Body& body) {
   constexpr int64_t kRun = 64;

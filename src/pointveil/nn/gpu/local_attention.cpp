@@ -11,14 +11,14 @@ void run_forward(const LocalProblem& problem, const Tensor& out) {
 }
 
 LocalKernel::Operands run_backward(const LocalProblem& problem, const LocalKernel::Operands& in,
-                                   const Tensor& of_out, const Tensor& of_logits) {
-  LocalKernel::Operands of{at::zeros_like(in[0]), at::zeros_like(in[1]), at::zeros_like(in[2]),
-                           at::zeros_like(in[3])};
+                                   const Tensor& grad_out, const Tensor& grad_logits) {
+  LocalKernel::Operands grads{at::zeros_like(in[0]), at::zeros_like(in[1]), at::zeros_like(in[2]),
+                              at::zeros_like(in[3])};
   ops::gpu::for_each_thread(
-      of_out.device(), problem.queries * problem.heads,
-      AttendingBackward{problem, of_out.data_ptr<float>(), of_logits.data_ptr<float>(),
-                        LocalKernel::pointers_to(of)});
-  return of;
+      grad_out.device(), problem.queries * problem.heads,
+      AttendingBackward{problem, grad_out.data_ptr<float>(), grad_logits.data_ptr<float>(),
+                        LocalKernel::pointers_to(grads)});
+  return grads;
 }
 
 }  // namespace

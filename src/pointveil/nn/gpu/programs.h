@@ -4,12 +4,12 @@
 
 #include "pointveil/nn/local_problem.h"
 
-// What one thread of the GPU's local attention does. There is one for each query and head.
+// The bodies of the GPU kernels of local attention. There is one thread for each query and head.
 
 namespace pointveil::nn::gpu {
 
-/// For sums that other threads add to as well.
-POINTVEIL_ANYWHERE inline void add_shared(float* sum, float value) {
+/// An atomic add, for sums that other threads add to as well.
+POINTVEIL_ANYWHERE inline void atomic_add(float* sum, float value) {
 #ifdef __CUDA_ARCH__
   atomicAdd(sum, value);
 #else
@@ -19,7 +19,7 @@ POINTVEIL_ANYWHERE inline void add_shared(float* sum, float value) {
 
 /// One head of one query.
 struct QueryHead {
-  /// The places of one channel's operands.
+  /// The offsets of one channel's operands.
   struct Channel {
     int64_t query, support, rq, rk, rv;
   };
@@ -30,7 +30,9 @@ struct QueryHead {
   POINTVEIL_ANYWHERE float scale() const {
     return sqrtf(static_cast<float>(p.heads) / static_cast<float>(p.width));
   }
-  POINTVEIL_ANYWHERE float kept(int64_t slot) const { return p.kept == nullptr ? 1 : p.kept[slot]; }
+  POINTVEIL_ANYWHERE float dropout_mask(int64_t slot) const {
+    return p.dropout_mask == nullptr ? 1 : p.dropout_mask[slot];
+  }
 
   /// Calls `body(pair, slot)` for each support. `slot` indexes [queries, neighbours, heads].
   template <typename Body>
@@ -46,7 +48,7 @@ struct QueryHead {
       const int64_t rq = p.table_start(0, pair, axis);
       const int64_t rk = p.table_start(1, pair, axis);
       const int64_t rv = p.table_start(2, pair, axis);
-      for (int64_t c = axis * p.third() + head; c < (axis + 1) * p.third(); c += p.heads)
+      for (int64_t c = axis * p.axis_width() + head; c < (axis + 1) * p.axis_width(); c += p.heads)
         body(Channel{query * p.width + c, p.rows[pair] * p.width + c, rq + c, rk + c, rv + c});
     }
   }
@@ -55,61 +57,63 @@ struct QueryHead {
   int64_t query, head;
 };
 
+/// The forward pass.
 struct Attending {
   LocalProblem p;
   float* out;  ///< zeroed
 
   POINTVEIL_ANYWHERE void operator()(int64_t thread) const {
-    const QueryHead own(p, thread);
+    const QueryHead item(p, thread);
     const LocalOperands& in = p.in;
-    float top = -INFINITY;
-    own.for_each_pair([&](int64_t pair, int64_t slot) {
+    float maximum = -INFINITY;
+    item.for_each_pair([&](int64_t pair, int64_t slot) {
       float logit = 0;
-      own.for_each_channel(pair, [&](const QueryHead::Channel& c) {
+      item.for_each_channel(pair, [&](const QueryHead::Channel& c) {
         logit +=
             in.q[c.query] * (in.k[c.support] + in.tables[c.rq]) + in.k[c.support] * in.tables[c.rk];
       });
-      top = fmaxf(top, p.weights[slot] = logit * own.scale());
+      maximum = fmaxf(maximum, p.weights[slot] = logit * item.scale());
     });
     float total = 0;
-    own.for_each_pair(
-        [&](int64_t, int64_t slot) { total += p.weights[slot] = expf(p.weights[slot] - top); });
-    own.for_each_pair([&](int64_t pair, int64_t slot) {
-      const float weight = (p.weights[slot] /= total) * own.kept(slot);
-      own.for_each_channel(pair, [&](const QueryHead::Channel& c) {
+    item.for_each_pair(
+        [&](int64_t, int64_t slot) { total += p.weights[slot] = expf(p.weights[slot] - maximum); });
+    item.for_each_pair([&](int64_t pair, int64_t slot) {
+      const float weight = (p.weights[slot] /= total) * item.dropout_mask(slot);
+      item.for_each_channel(pair, [&](const QueryHead::Channel& c) {
         out[c.query] += weight * (in.v[c.support] + in.tables[c.rv]);
       });
     });
   }
 };
 
+/// The backward pass.
 struct AttendingBackward {
   LocalProblem p;
-  const float* of_out;
-  float* of_weights;  ///< scratch
-  LocalOperands of;   ///< zeroed
+  const float* grad_out;
+  float* grad_weights;  ///< scratch
+  LocalOperands grads;  ///< zeroed
 
   POINTVEIL_ANYWHERE void operator()(int64_t thread) const {
-    const QueryHead own(p, thread);
+    const QueryHead item(p, thread);
     const LocalOperands& in = p.in;
     float mean = 0;
-    own.for_each_pair([&](int64_t pair, int64_t slot) {
+    item.for_each_pair([&](int64_t pair, int64_t slot) {
       float sum = 0;
-      own.for_each_channel(pair, [&](const QueryHead::Channel& c) {
-        sum += of_out[c.query] * (in.v[c.support] + in.tables[c.rv]);
+      item.for_each_channel(pair, [&](const QueryHead::Channel& c) {
+        sum += grad_out[c.query] * (in.v[c.support] + in.tables[c.rv]);
       });
-      mean += p.weights[slot] * (of_weights[slot] = sum * own.kept(slot));
+      mean += p.weights[slot] * (grad_weights[slot] = sum * item.dropout_mask(slot));
     });
-    own.for_each_pair([&](int64_t pair, int64_t slot) {
-      const float of_logit = p.weights[slot] * (of_weights[slot] - mean) * own.scale();
-      const float weight = p.weights[slot] * own.kept(slot);
-      own.for_each_channel(pair, [&](const QueryHead::Channel& c) {
-        of.q[c.query] += of_logit * (in.k[c.support] + in.tables[c.rq]);
-        add_shared(of.k + c.support, of_logit * (in.q[c.query] + in.tables[c.rk]));
-        add_shared(of.v + c.support, weight * of_out[c.query]);
-        add_shared(of.tables + c.rq, of_logit * in.q[c.query]);
-        add_shared(of.tables + c.rk, of_logit * in.k[c.support]);
-        add_shared(of.tables + c.rv, weight * of_out[c.query]);
+    item.for_each_pair([&](int64_t pair, int64_t slot) {
+      const float grad_logit = p.weights[slot] * (grad_weights[slot] - mean) * item.scale();
+      const float weight = p.weights[slot] * item.dropout_mask(slot);
+      item.for_each_channel(pair, [&](const QueryHead::Channel& c) {
+        grads.q[c.query] += grad_logit * (in.k[c.support] + in.tables[c.rq]);
+        atomic_add(grads.k + c.support, grad_logit * (in.q[c.query] + in.tables[c.rk]));
+        atomic_add(grads.v + c.support, weight * grad_out[c.query]);
+        atomic_add(grads.tables + c.rq, grad_logit * in.q[c.query]);
+        atomic_add(grads.tables + c.rk, grad_logit * in.k[c.support]);
+        atomic_add(grads.tables + c.rv, weight * grad_out[c.query]);
       });
     });
   }

@@ -5,14 +5,14 @@
 
 namespace pointveil::ops::cpu {
 
-/// The floats in the widest vector of any target.
+/// The number of floats in the widest SIMD vector of any target.
 inline constexpr int64_t kWidestVector = 16;
 
 constexpr int64_t round_up(int64_t value, int64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
-/// A cloud as one array for each axis, padded to whole vectors so that no loop has a tail.
+/// A cloud as a structure of arrays, padded to whole SIMD vectors so that no loop has a remainder.
 struct Axes {
   int64_t size = 0;
   int64_t padded_size = 0;

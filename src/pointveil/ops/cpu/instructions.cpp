@@ -10,7 +10,7 @@ namespace pointveil::ops {
 void heed_instruction_limit() {
   const char* value = std::getenv("ATEN_CPU_CAPABILITY");
   const std::string_view limit = value == nullptr ? "" : value;
-  // Better targets have lower bits.
+  // In Highway, better targets have lower bits.
   if (limit == "avx2") hwy::DisableTargets(HWY_AVX2 - 1);
   if (limit == "default") hwy::DisableTargets(HWY_SSE2 - 1);
 }

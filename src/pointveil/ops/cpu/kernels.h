@@ -5,8 +5,8 @@
 #include "pointveil/ops/shape_context.h"
 #include "pointveil/ops/voxels.h"
 
-// The tuned back ends of the ops. The public functions have checked the arguments: tensors are
-// float32 on the CPU, clouds are contiguous, and no more points are asked for than there are.
+// The SIMD kernels of the ops for the CPU. The public functions have checked the arguments: tensors
+// are float32 on the CPU, clouds are contiguous, and no more points are asked for than there are.
 
 namespace pointveil::ops::cpu {
 

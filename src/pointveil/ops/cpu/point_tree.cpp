@@ -9,7 +9,7 @@
 namespace pointveil::ops::cpu {
 namespace {
 
-constexpr float kFar = std::numeric_limits<float>::infinity();
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr uint64_t kRowBits = 32;
 
 const float* point_of(std::span<const float> xyz, uint64_t key) {
@@ -17,7 +17,7 @@ const float* point_of(std::span<const float> xyz, uint64_t key) {
 }
 
 PointTree::Node box_around(std::span<const float> xyz, std::span<const uint64_t> keys) {
-  PointTree::Node box{{kFar, kFar, kFar}, {-kFar, -kFar, -kFar}};
+  PointTree::Node box{{kInfinity, kInfinity, kInfinity}, {-kInfinity, -kInfinity, -kInfinity}};
   for (const uint64_t key : keys) {
     for (size_t axis = 0; axis < 3; ++axis) {
       box.low[axis] = std::min(box.low[axis], point_of(xyz, key)[axis]);
@@ -27,16 +27,16 @@ PointTree::Node box_around(std::span<const float> xyz, std::span<const uint64_t>
   return box;
 }
 
-/// Ten bits, with two zeros after each.
-uint32_t spread(uint32_t bits) {
+/// Spreads ten bits out, with two zeros between each and the next.
+uint32_t spread_bits(uint32_t bits) {
   bits = (bits | bits << 16) & 0x030000FF;
   bits = (bits | bits << 8) & 0x0300F00F;
   bits = (bits | bits << 4) & 0x030C30C3;
   return (bits | bits << 2) & 0x09249249;
 }
 
-/// Gives the keys codes within the cube around their own points, and sorts them.
-void order(std::span<const float> xyz, std::span<uint64_t> keys) {
+/// Gives the keys Morton codes within the bounding cube of their points, and sorts them.
+void sort_by_morton_code(std::span<const float> xyz, std::span<uint64_t> keys) {
   const PointTree::Node box = box_around(xyz, keys);
   double side = std::numeric_limits<float>::denorm_min();
   for (size_t axis = 0; axis < 3; ++axis)
@@ -45,9 +45,9 @@ void order(std::span<const float> xyz, std::span<uint64_t> keys) {
   for (uint64_t& key : keys) {
     uint64_t code = 0;
     for (size_t axis = 0; axis < 3; ++axis)
-      code |=
-          spread(static_cast<uint32_t>((double{point_of(xyz, key)[axis]} - box.low[axis]) * scale))
-          << axis;
+      code |= spread_bits(
+                  static_cast<uint32_t>((double{point_of(xyz, key)[axis]} - box.low[axis]) * scale))
+              << axis;
     key = code << kRowBits | static_cast<uint32_t>(key);
   }
   hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
@@ -58,7 +58,7 @@ void order(std::span<const float> xyz, std::span<uint64_t> keys) {
 std::vector<uint64_t> in_morton_order(std::span<const float> xyz) {
   std::vector<uint64_t> keys(xyz.size() / 3);
   std::iota(keys.begin(), keys.end(), 0);
-  order(xyz, keys);
+  sort_by_morton_code(xyz, keys);
   return keys;
 }
 
@@ -74,24 +74,25 @@ void PointTree::add(std::span<const float> xyz, std::span<uint64_t> keys, int64_
     add_leaf(xyz, keys);
     return;
   }
-  // Beside a stray point, a whole cloud may share one code. Copies of a point always do.
-  const auto differing = [&] { return (keys.front() ^ keys.back()) >> kRowBits; };
-  if (differing() == 0) order(xyz, keys);
-  const uint64_t bit = std::bit_floor(differing()) << kRowBits;
-  const size_t half =
+  // A far outlier can leave all other points with one code, so they are coded again within their
+  // own cube. Duplicate points still share a code, and are split in half.
+  const auto differing_bits = [&] { return (keys.front() ^ keys.back()) >> kRowBits; };
+  if (differing_bits() == 0) sort_by_morton_code(xyz, keys);
+  const uint64_t bit = std::bit_floor(differing_bits()) << kRowBits;
+  const size_t split =
       bit == 0 ? keys.size() / 2 : std::ranges::partition_point(keys, [&](uint64_t key) {
                                      return (key & bit) == 0;
                                    }) - keys.begin();
 
-  const size_t own = nodes.size();
+  const size_t parent = nodes.size();
   nodes.emplace_back();
-  add(xyz, keys.first(half), leaf_size);
+  add(xyz, keys.first(split), leaf_size);
   const size_t second = nodes.size();
-  add(xyz, keys.subspan(half), leaf_size);
-  nodes[own].first = static_cast<int32_t>(second);
+  add(xyz, keys.subspan(split), leaf_size);
+  nodes[parent].first = static_cast<int32_t>(second);
   for (size_t axis = 0; axis < 3; ++axis) {
-    nodes[own].low[axis] = std::min(nodes[own + 1].low[axis], nodes[second].low[axis]);
-    nodes[own].high[axis] = std::max(nodes[own + 1].high[axis], nodes[second].high[axis]);
+    nodes[parent].low[axis] = std::min(nodes[parent + 1].low[axis], nodes[second].low[axis]);
+    nodes[parent].high[axis] = std::max(nodes[parent + 1].high[axis], nodes[second].high[axis]);
   }
 }
 
@@ -100,12 +101,12 @@ void PointTree::add_leaf(std::span<const float> xyz, std::span<uint64_t> keys) {
   leaf.first = static_cast<int32_t>(rows.size());
   leaf.count = static_cast<int32_t>(round_up(std::ssize(keys), kWidestVector));
   rows.resize(leaf.first + leaf.count, -1);
-  for (auto* axis : {&points.x, &points.y, &points.z}) axis->resize(rows.size(), kFar);
-  for (size_t place = leaf.first; const uint64_t key : keys) {
-    rows[place] = static_cast<int32_t>(static_cast<uint32_t>(key));
-    points.x[place] = point_of(xyz, key)[0];
-    points.y[place] = point_of(xyz, key)[1];
-    points.z[place++] = point_of(xyz, key)[2];
+  for (auto* axis : {&points.x, &points.y, &points.z}) axis->resize(rows.size(), kInfinity);
+  for (size_t slot = leaf.first; const uint64_t key : keys) {
+    rows[slot] = static_cast<int32_t>(static_cast<uint32_t>(key));
+    points.x[slot] = point_of(xyz, key)[0];
+    points.y[slot] = point_of(xyz, key)[1];
+    points.z[slot++] = point_of(xyz, key)[2];
   }
 }
 

@@ -8,16 +8,18 @@
 
 namespace pointveil::ops::cpu {
 
-/// A hierarchy of boxes over a cloud, cut along Morton's curve. Each leaf's points are adjacent,
-/// and are padded to whole vectors.
+/// A bounding volume hierarchy (BVH) over a cloud, split along the Morton (Z-order) curve. It
+/// serves as a k-d tree would. The points are stored in slots, in which each leaf's are adjacent
+/// and padded to whole SIMD vectors.
 class PointTree {
  public:
   struct Node {
     std::array<float, 3> low, high;
-    int32_t first;  ///< a leaf's first place; otherwise the second child. The first child is next
-    int32_t count;  ///< a leaf's places with their padding; otherwise 0
+    int32_t first;  ///< a leaf's first slot, or an inner node's second child (its first is next)
+    int32_t count;  ///< a leaf's number of slots, with padding; 0 for an inner node
 
-    /// Rounded so that it is at most any `squared_distances` to a point within.
+    /// Returns the squared distance to the node's box. Even after rounding, it is at most the
+    /// `squared_distances` to any point inside.
     float squared_distance_to(const float* point) const {
       const auto gap = [&](size_t i) {
         return std::max({low[i] - point[i], point[i] - high[i], 0.F});
@@ -30,15 +32,16 @@ class PointTree {
   PointTree(std::span<const float> xyz, int64_t leaf_size);
 
   std::vector<Node> nodes;    ///< the root is first
-  Axes points;                ///< by place; the padding lies at infinity
-  std::vector<int32_t> rows;  ///< of each place; -1 for padding
+  Axes points;                ///< by slot; the padding lies at infinity
+  std::vector<int32_t> rows;  ///< each slot's row in the cloud; -1 for padding
 
  private:
   void add(std::span<const float> xyz, std::span<uint64_t> keys, int64_t leaf_size);
   void add_leaf(std::span<const float> xyz, std::span<uint64_t> keys);
 };
 
-/// Keys of `xyz` [N, 3] along Morton's curve. The low 32 bits of each are its row.
+/// Returns a sorted key for each of `xyz` [N, 3]: its Morton code, above its row in the low 32
+/// bits.
 std::vector<uint64_t> in_morton_order(std::span<const float> xyz);
 
 }  // namespace pointveil::ops::cpu

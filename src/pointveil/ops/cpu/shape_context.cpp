@@ -20,8 +20,8 @@ namespace {
 
 using namespace simd::HWY_NAMESPACE;
 
-/// A partition as the edges between its bins. Along each axis, a bin's number is the count of the
-/// edges that a point has passed, which takes no arc cosine, arc tangent or logarithm.
+/// The bin edges of one partition. Along each axis, a point's bin is the number of edges that it
+/// has passed, which needs no arc cosine, arc tangent or logarithm.
 struct Edges {
   struct Ray {
     float x, y;
@@ -33,22 +33,23 @@ struct Edges {
 
   Edges(const ContextBins::Partition& partition, const ContextBins& bins) {
     using std::numbers::pi;
-    const auto exact = [](double value) {
+    const auto snap_to_zero = [](double value) {
       return std::abs(value) < 1e-12 ? 0.F : static_cast<float>(value);
     };
-    const auto share = [](int64_t edge, int64_t count) {
+    const auto fraction = [](int64_t edge, int64_t count) {
       return static_cast<double>(edge) / static_cast<double>(count);
     };
     for (int64_t i = 1; i < partition.polar; ++i)
-      cosines.push_back(exact(std::cos(pi * share(i, partition.polar))));
+      cosines.push_back(snap_to_zero(std::cos(pi * fraction(i, partition.polar))));
     for (int64_t i = 1; i < partition.azimuth; ++i) {
-      const double angle = 2 * pi * share(i, partition.azimuth);
-      rays.push_back({exact(std::cos(angle)), exact(std::sin(angle)), 2 * i < partition.azimuth});
+      const double angle = 2 * pi * fraction(i, partition.azimuth);
+      rays.push_back({snap_to_zero(std::cos(angle)), snap_to_zero(std::sin(angle)),
+                      2 * i < partition.azimuth});
     }
     for (int64_t i = 1; i < partition.radial; ++i) {
       distances.push_back(
-          exact(bins.softening *
-                std::expm1(share(i, partition.radial) * std::log1p(bins.radius / bins.softening))));
+          snap_to_zero(bins.softening * std::expm1(fraction(i, partition.radial) *
+                                                   std::log1p(bins.radius / bins.softening))));
     }
   }
 
@@ -59,8 +60,9 @@ struct Edges {
   Ints bins_of(Floats x, Floats y, Floats z) const {
     const Floats zero = splat(0);
     const Floats distance = hn::Sqrt(x * x + y * y + z * z);
-    x = hn::IfThenElse(hn::And(x == zero, y == zero), splat(1), x);    // straight up has azimuth 0
-    const auto late = hn::Or(y < zero, hn::And(y == zero, x < zero));  // from π on
+    x = hn::IfThenElse(hn::And(x == zero, y == zero), splat(1), x);  // straight up has azimuth 0
+    const auto in_second_half =
+        hn::Or(y < zero, hn::And(y == zero, x < zero));  // an azimuth of π or more
 
     Floats bin = zero;
     const auto count = [&](auto passed) { bin += hn::IfThenElseZero(passed, splat(1)); };
@@ -68,7 +70,8 @@ struct Edges {
     bin *= splat(static_cast<float>(rays.size() + 1));
     for (const Ray& ray : rays) {
       const auto on_its_left = splat(ray.x) * y >= splat(ray.y) * x;
-      count(ray.in_first_half ? hn::Or(late, on_its_left) : hn::And(late, on_its_left));
+      count(ray.in_first_half ? hn::Or(in_second_half, on_its_left)
+                              : hn::And(in_second_half, on_its_left));
     }
     bin *= splat(static_cast<float>(distances.size() + 1));
     for (const float edge : distances) count(distance >= splat(edge));
@@ -76,8 +79,8 @@ struct Edges {
   }
 };
 
-/// A cloud sorted into cubes that are at least as wide as the radius. The 27 around a place are
-/// nine runs of points.
+/// A cloud sorted into grid cells that are at least as wide as the radius. The 27 cells around a
+/// query are nine contiguous runs of points.
 class Grid {
  public:
   Grid(const Tensor& xyz, double radius) : squared_radius_(static_cast<float>(radius * radius)) {
@@ -100,17 +103,19 @@ class Grid {
     points_.assign(sorted.data(), xyz.size(0), 0);
   }
 
-  /// Leaves in `found` the offsets from `query` that are within the radius and not 0.
-  void gather(const float* query, Axes& found) const {
-    found.size = 0;
-    const int64_t own = key_of(query);
+  /// Fills `neighbours` with the offsets from `query` to the points within the radius, except zero
+  /// offsets.
+  void gather(const float* query, Axes& neighbours) const {
+    neighbours.size = 0;
+    const int64_t query_key = key_of(query);
     for (int64_t run = 0; run < 9; ++run) {
-      const int64_t middle = own + voxel_key(run / 3 - 1, run % 3 - 1, 0);
+      const int64_t middle = query_key + voxel_key(run / 3 - 1, run % 3 - 1, 0);
       const auto begin = std::ranges::lower_bound(keys_, middle - 1);
       const int64_t first = begin - keys_.begin();
       const int64_t size = std::upper_bound(begin, keys_.end(), middle + 1) - begin;
-      if (const int64_t room = found.size + size + kLanes; std::ssize(found.x) < room) {
-        for (auto* axis : {&found.x, &found.y, &found.z}) axis->resize(2 * room);
+      if (const int64_t capacity = neighbours.size + size + kLanes;
+          std::ssize(neighbours.x) < capacity) {
+        for (auto* axis : {&neighbours.x, &neighbours.y, &neighbours.z}) axis->resize(2 * capacity);
       }
       for_each_vector(size, [&](int64_t at, int64_t count) {
         const Floats x = load(&points_.x[first + at], count) - splat(query[0]);
@@ -119,9 +124,10 @@ class Grid {
         const Floats squared = x * x + y * y + z * z;
         const auto near = hn::And(hn::FirstN(kF, count),
                                   hn::And(squared > splat(0), squared < splat(squared_radius_)));
-        hn::CompressStore(x, near, kF, &found.x[found.size]);
-        hn::CompressStore(y, near, kF, &found.y[found.size]);
-        found.size += static_cast<int64_t>(hn::CompressStore(z, near, kF, &found.z[found.size]));
+        hn::CompressStore(x, near, kF, &neighbours.x[neighbours.size]);
+        hn::CompressStore(y, near, kF, &neighbours.y[neighbours.size]);
+        neighbours.size +=
+            static_cast<int64_t>(hn::CompressStore(z, near, kF, &neighbours.z[neighbours.size]));
       });
     }
   }

@@ -1,4 +1,5 @@
-// What the kernels share. Highway includes this once for each target, hence the toggling guard.
+// SIMD helpers for the kernels. Highway includes this once for each target, hence the toggling
+// guard.
 #if defined(POINTVEIL_OPS_CPU_VECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef POINTVEIL_OPS_CPU_VECTORS_INL_H
 #undef POINTVEIL_OPS_CPU_VECTORS_INL_H
@@ -26,7 +27,7 @@ using Ints = hn::Vec<decltype(kI)>;
 HWY_INLINE Floats splat(float value) { return hn::Set(kF, value); }
 HWY_INLINE Ints splat_index(int64_t value) { return hn::Set(kI, static_cast<int32_t>(value)); }
 
-/// The first `count` floats; the other lanes are 0.
+/// Loads `count` floats. The other lanes are 0.
 HWY_INLINE Floats load(const float* from, int64_t count = kLanes) {
   return count == kLanes ? hn::LoadU(kF, from) : hn::LoadN(kF, from, count);
 }
@@ -45,7 +46,7 @@ HWY_INLINE void for_each_vector(int64_t size, const Body& body) {
   if (start < size) body(start, size - start);
 }
 
-/// From one point to a vector of points.
+/// Returns the squared distances from one point to a vector of points.
 HWY_INLINE Floats squared_distance(const float* point, Floats x, Floats y, Floats z) {
   const Floats dx = x - splat(point[0]);
   const Floats dy = y - splat(point[1]);

@@ -9,10 +9,10 @@
 namespace pointveil::ops::cpu {
 
 Voxelisation distinct_keys(const Tensor& keys) {
-  const auto given = elements<int64_t>(keys);
-  std::vector<hwy::K64V64> sorted(given.size());
-  for (size_t i = 0; i < given.size(); ++i) {
-    sorted[i].key = given[i];
+  const auto unsorted = elements<int64_t>(keys);
+  std::vector<hwy::K64V64> sorted(unsorted.size());
+  for (size_t i = 0; i < unsorted.size(); ++i) {
+    sorted[i].key = unsorted[i];
     sorted[i].value = i;
   }
   hwy::VQSort(sorted.data(), sorted.size(), hwy::SortAscending());
@@ -29,27 +29,28 @@ Voxelisation distinct_keys(const Tensor& keys) {
   return {result.keys.narrow(0, 0, last + 1), result.rows};
 }
 
-/// The inputs of one (x, y) column of a window are adjacent, and lie further on for each output. So
-/// one cursor for each column walks through the inputs once.
+/// The inputs in one (x, y) column of a window are adjacent in key order, and advance with the
+/// output. So one cursor for each column passes through the inputs once.
 Tensor window_rows(const Tensor& inputs, const Tensor& outputs, const Window& window) {
   const auto keys = elements<int64_t>(inputs);
-  const auto readers = elements<int64_t>(outputs);
+  const auto output_keys = elements<int64_t>(outputs);
   const int64_t size = window.size;
   const int64_t volume = window.volume();
   Tensor result = at::full({outputs.size(0), volume}, -1, at::kInt);
   int32_t* const rows = result.data_ptr<int32_t>();
 
   constexpr int64_t kRowsInCache = 512;
-  const int64_t blocks = (std::ssize(readers) + kRowsInCache - 1) / kRowsInCache;
+  const int64_t blocks = (std::ssize(output_keys) + kRowsInCache - 1) / kRowsInCache;
   at::parallel_for(0, blocks * size * size, 4 * size * size, [&](int64_t from, int64_t to) {
     for (int64_t job = from; job < to; ++job) {
       const int64_t first = job / (size * size) * kRowsInCache;
       const int64_t column = job % (size * size);
       const int64_t shift = voxel_key(column / size - window.padding,
                                       column % size - window.padding, -window.padding);
-      auto cursor = std::ranges::lower_bound(keys, readers[first] * window.stride + shift);
-      for (int64_t out = first; out < std::min(first + kRowsInCache, std::ssize(readers)); ++out) {
-        const int64_t lowest = readers[out] * window.stride + shift;
+      auto cursor = std::ranges::lower_bound(keys, output_keys[first] * window.stride + shift);
+      for (int64_t out = first; out < std::min(first + kRowsInCache, std::ssize(output_keys));
+           ++out) {
+        const int64_t lowest = output_keys[out] * window.stride + shift;
         while (cursor != keys.end() && *cursor < lowest) ++cursor;
         for (auto key = cursor; key != keys.end() && *key < lowest + size; ++key) {
           rows[out * volume + column * size + *key - lowest] =

@@ -21,11 +21,11 @@ std::optional<at::Device> device_for(int64_t local_rank) {
 
 bool multiplies_bf16(at::Device device) {
   constexpr int kAmpere = 8;
-  int generation = kAmpere;
+  int major_version = kAmpere;
   if (device.is_cuda())
     C10_CUDA_CHECK(
-        cudaDeviceGetAttribute(&generation, cudaDevAttrComputeCapabilityMajor, device.index()));
-  return generation >= kAmpere;
+        cudaDeviceGetAttribute(&major_version, cudaDevAttrComputeCapabilityMajor, device.index()));
+  return major_version >= kAmpere;
 }
 
 void on_stream(at::Device device, const std::function<const char*(void*)>& launch) {

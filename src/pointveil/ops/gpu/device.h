@@ -10,16 +10,18 @@ namespace pointveil::ops::gpu {
 
 inline constexpr bool kHasCuda = POINTVEIL_CUDA != 0;
 
-/// The GPU for the rank with this number on its machine, if LibTorch sees any.
+/// Returns the GPU for this local rank, or nothing if LibTorch sees no GPU.
 std::optional<at::Device> device_for(int64_t local_rank);
 
+/// Returns false for a CUDA device older than Ampere, which has no bf16 matrix multiplication.
 bool multiplies_bf16(at::Device device);
 
-/// Calls `launch` with the current stream of a CUDA device, and throws the failure that it returns.
+/// Calls `launch` with the current stream of a CUDA device, and throws if it returns an error
+/// message.
 void on_stream(at::Device device, const std::function<const char*(void*)>& launch);
 
-// These run a program where its tensors are. On the CPU its threads run one after the other, so
-// that its arithmetic is tested on every machine.
+// These run a kernel's program on `device`. On the CPU its threads run one after the other, so that
+// its arithmetic is tested on every machine.
 
 template <typename Program>
 void for_each_thread(at::Device device, int64_t threads, const Program& program) {

@@ -2,7 +2,8 @@
 
 #include "pointveil/ops/neighbours.h"
 
-// The GPU's back ends of the ops. They take what those of cpu/kernels.h do, on any device.
+// The GPU kernels of the ops. They take the same arguments as those of cpu/kernels.h, on any
+// device.
 
 namespace pointveil::ops::gpu {
 

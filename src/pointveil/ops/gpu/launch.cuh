@@ -21,7 +21,7 @@ __global__ void run_threads(Program program, int64_t threads) {
   if (thread < threads) program(thread);
 }
 
-/// The greatest of a team's bids: within each warp, and then among the warps.
+/// A block-wide maximum: a reduction within each warp, and then across the warps.
 struct GreatestInTeam {
   __device__ static uint64_t in_warp(uint64_t bid) {
     for (int apart = kWarp / 2; apart > 0; apart /= 2) {
@@ -34,7 +34,7 @@ struct GreatestInTeam {
   __device__ uint64_t operator()(uint64_t bid) const {
     __shared__ uint64_t of_warps[kWarp];
     bid = in_warp(bid);
-    __syncthreads();  // all have read the bids of the call before
+    __syncthreads();  // every thread has read the values of the previous call
     if (threadIdx.x % kWarp == 0) of_warps[threadIdx.x / kWarp] = bid;
     __syncthreads();
     return in_warp(of_warps[threadIdx.x % kWarp]);

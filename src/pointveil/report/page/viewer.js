@@ -3,7 +3,7 @@ const FIXED = new Map([["visible", COLOURS[0]], ["masked", COLOURS[1]], ["predic
   ["visible centres", "#1b3a66"], ["shape", "#bbbbbb55"], ["unlabelled", "#bbbbbb88"], ["masked cubes", "#88888866"], ["input", "#777777"]]);
 const SIZE = 660;
 
-/** From a point within 1000 of the origin to [depth, x, y] on a canvas. */
+/** Returns a function that projects a point within 1000 of the origin to [depth, x, y] on a canvas. */
 function projection({ yaw, pitch, zoom }) {
   const [cy, sy, cp, sp] = [Math.cos(yaw), Math.sin(yaw), Math.cos(pitch), Math.sin(pitch)];
   const scale = (zoom * SIZE) / 2000;
@@ -37,7 +37,7 @@ function drawLayers(canvas, layers, view, colourOf) {
   }
 }
 
-/** Pictures that turn and zoom together, with a switch for each name among their layers. */
+/** Pictures that rotate and zoom together, with a checkbox for each layer name. */
 function pictureRow(pictures, colourOf) {
   const view = { yaw: 0.7, pitch: 0.45, zoom: 1 };
   const off = new Set();
@@ -83,5 +83,5 @@ function viewer(pictures) {
     if (rows.length === 0 || rows.at(-1)[0][0].row !== picture[0].row) rows.push([]);
     rows.at(-1).push(picture);
   }
-  return html("div", {}, html("p", { class: "hint" }, "Drag to turn, scroll to zoom."), ...rows.map((row) => pictureRow(row, colourOf)));
+  return html("div", {}, html("p", { class: "hint" }, "Drag to rotate, scroll to zoom."), ...rows.map((row) => pictureRow(row, colourOf)));
 }

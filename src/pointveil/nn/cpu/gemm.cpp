@@ -1,4 +1,4 @@
-#include "pointveil/nn/cpu/product.h"
+#include "pointveil/nn/cpu/gemm.h"
 
 #include <atomic>
 #include <dnnl.hpp>
@@ -40,10 +40,10 @@ dnnl::memory view(const Tensor& matrix) {
 
 /// oneDNN keeps the primitives that it has compiled, by shape.
 void run_matmul(const Tensor& a, const Tensor& b, const Tensor& out, bool accumulate) {
-  dnnl::post_ops after;
-  if (accumulate) after.append_sum();
+  dnnl::post_ops epilogue;
+  if (accumulate) epilogue.append_sum();
   dnnl::primitive_attr attributes;
-  attributes.set_post_ops(after);
+  attributes.set_post_ops(epilogue);
   const dnnl::memory left = view(a);
   const dnnl::memory right = view(b);
   const dnnl::memory result = view(out);
@@ -62,7 +62,7 @@ void run_sgemm(const Tensor& a, const Tensor& b, const Tensor& out, bool accumul
       dnnl::sgemm(left.transposition(), right.transposition(), a.size(0), b.size(1), a.size(1), 1,
                   a.data_ptr<float>(), left.leading, b.data_ptr<float>(), right.leading,
                   accumulate ? 1 : 0, out.data_ptr<float>(), out.size(1));
-  dnnl::error::wrap_c_api(static_cast<dnnl_status_t>(status), "a matrix product failed");
+  dnnl::error::wrap_c_api(static_cast<dnnl_status_t>(status), "a matrix multiplication failed");
 }
 
 bool has_isa(dnnl::cpu_isa isa) {
@@ -76,21 +76,21 @@ Matrix matrix_of(const Tensor& values) {
           layout.by_rows ? 1 : layout.leading};
 }
 
-/// By oneDNN, with the epilogue in passes of its own.
-void multiply_in_library(const Tensor& a, const Tensor& b, const Tensor& out, Precision precision,
-                         const Epilogue& epilogue) {
+/// Multiplies with oneDNN, and runs the epilogue in separate passes.
+void onednn_gemm(const Tensor& a, const Tensor& b, const Tensor& out, Precision precision,
+                 const Epilogue& epilogue) {
   const Matrix result = matrix_of(out);
   const bool has_bias = epilogue.bias != nullptr;
   parallel_rows(has_bias ? result.rows : 0, result.columns, [&](int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; ++row)
-      std::copy_n(epilogue.bias + row / epilogue.run * result.columns, result.columns,
+      std::copy_n(epilogue.bias + row / epilogue.rows_per_bias * result.columns, result.columns,
                   result.row(row));
   });
   if (precision == Precision::kFp32) {
     run_sgemm(a, b, out, has_bias);
   } else if (has_native_bf16()) {
     run_matmul(a.to(at::kBFloat16), b.to(at::kBFloat16), out, has_bias);
-  } else {  // the same sums, but slowly
+  } else {  // emulates bf16: the same values, but slowly
     run_matmul(a.to(at::kBFloat16).type_as(a), b.to(at::kBFloat16).type_as(b), out, has_bias);
   }
   parallel_rows(epilogue.finish ? result.rows : 0, result.columns, [&](int64_t begin, int64_t end) {
@@ -98,17 +98,18 @@ void multiply_in_library(const Tensor& a, const Tensor& b, const Tensor& out, Pr
   });
 }
 
-/// Threads share the longer side of the product or, for a weight's gradient, its far longer depth.
-void multiply_on_threads(Matrix a, Matrix b, const Tensor& out, const Epilogue& epilogue) {
-  constexpr int64_t kMultiplyAddsWorthAThread = 1 << 18;
+/// Runs the bf16 kernel in parallel. Threads split the longer side of the output, or the inner
+/// dimension (split-K) where that is far longer, as it is for a weight's gradient.
+void parallel_bf16_gemm(Matrix a, Matrix b, const Tensor& out, const Epilogue& epilogue) {
+  constexpr int64_t kMinMultiplyAddsPerThread = 1 << 18;
   const Matrix result = matrix_of(out);
   const int64_t depth = a.columns;
   const int64_t threads = at::in_parallel_region()
                               ? 1
-                              : std::clamp<int64_t>(out.numel() * depth / kMultiplyAddsWorthAThread,
+                              : std::clamp<int64_t>(out.numel() * depth / kMinMultiplyAddsPerThread,
                                                     1, at::get_num_threads());
-  const Share whole{0, result.rows, 0, result.columns};
-  const auto on_each = [&](int64_t length, int64_t multiple, const auto& work) {
+  const OutputRange whole{0, result.rows, 0, result.columns};
+  const auto split_over_threads = [&](int64_t length, int64_t multiple, const auto& work) {
     const int64_t step = (length + threads * multiple - 1) / (threads * multiple) * multiple;
     at::parallel_for(0, (length + step - 1) / step, 1, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) work(i, i * step, std::min(length, (i + 1) * step));
@@ -118,21 +119,21 @@ void multiply_on_threads(Matrix a, Matrix b, const Tensor& out, const Epilogue& 
 
   if (threads > 1 && depth > 2 * std::max(result.rows, result.columns) &&
       epilogue.bias == nullptr && !epilogue.finish) {
-    const Tensor others = at::empty({threads - 1, result.rows, result.columns}, at::kFloat);
-    const int64_t parts = on_each(depth, 2, [&](int64_t i, int64_t first, int64_t end) {
-      Matrix own = result;
-      if (i > 0) own.data = floats(others) + (i - 1) * out.numel();
-      multiply_bf16(a.part(0, a.rows, first, end - first), b.part(first, end - first, 0, b.columns),
-                    own, whole, {});
+    const Tensor partial_sums = at::empty({threads - 1, result.rows, result.columns}, at::kFloat);
+    const int64_t parts = split_over_threads(depth, 2, [&](int64_t i, int64_t first, int64_t end) {
+      Matrix target = result;
+      if (i > 0) target.data = floats(partial_sums) + (i - 1) * out.numel();
+      bf16_gemm(a.part(0, a.rows, first, end - first), b.part(first, end - first, 0, b.columns),
+                target, whole, {});
     });
-    for (int64_t i = 1; i < parts; ++i) out.add_(others[i - 1]);
+    for (int64_t i = 1; i < parts; ++i) out.add_(partial_sums[i - 1]);
   } else if (result.rows > result.columns) {
-    on_each(result.rows, 6, [&](int64_t, int64_t first, int64_t end) {
-      multiply_bf16(a, b, result, {first, end, 0, result.columns}, epilogue);
+    split_over_threads(result.rows, 6, [&](int64_t, int64_t first, int64_t end) {
+      bf16_gemm(a, b, result, {first, end, 0, result.columns}, epilogue);
     });
   } else {
-    on_each(result.columns, 16, [&](int64_t, int64_t first, int64_t end) {
-      multiply_bf16(a, b, result, {0, result.rows, first, end}, epilogue);
+    split_over_threads(result.columns, 16, [&](int64_t, int64_t first, int64_t end) {
+      bf16_gemm(a, b, result, {0, result.rows, first, end}, epilogue);
     });
   }
 }
@@ -143,16 +144,16 @@ bool has_native_bf16() { return has_isa(dnnl::cpu_isa::avx512_core_bf16); }
 
 int64_t multiply_adds_so_far() { return multiply_adds; }
 
-Tensor product(const Tensor& a, const Tensor& b, Precision precision, const Epilogue& epilogue) {
-  constexpr int64_t kMinSideForTiles = 256;  // AMX repays oneDNN's compiling on large ones
+Tensor gemm(const Tensor& a, const Tensor& b, Precision precision, const Epilogue& epilogue) {
+  constexpr int64_t kMinSideForAmx = 256;  // with AMX, large GEMMs repay oneDNN's JIT compilation
   Tensor out = at::empty({a.size(0), b.size(1)}, at::kFloat);
   multiply_adds += out.numel() * a.size(1);
-  const bool suits_tiles = has_isa(dnnl::cpu_isa::avx512_core_amx) &&
-                           std::min({a.size(0), a.size(1), b.size(1)}) >= kMinSideForTiles;
-  if (precision == Precision::kBf16 && has_native_bf16() && !suits_tiles) {
-    multiply_on_threads(matrix_of(a), matrix_of(b), out, epilogue);
+  const bool suits_amx = has_isa(dnnl::cpu_isa::avx512_core_amx) &&
+                         std::min({a.size(0), a.size(1), b.size(1)}) >= kMinSideForAmx;
+  if (precision == Precision::kBf16 && has_native_bf16() && !suits_amx) {
+    parallel_bf16_gemm(matrix_of(a), matrix_of(b), out, epilogue);
   } else {
-    multiply_in_library(a, b, out, precision, epilogue);
+    onednn_gemm(a, b, out, precision, epilogue);
   }
   return out;
 }

@@ -1,9 +1,9 @@
 // Highway includes this once for each target, hence the toggling guard.
-#if defined(POINTVEIL_NN_CPU_SMALL_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef POINTVEIL_NN_CPU_SMALL_PRODUCT_INL_H
-#undef POINTVEIL_NN_CPU_SMALL_PRODUCT_INL_H
+#if defined(POINTVEIL_NN_CPU_SMALL_GEMM_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef POINTVEIL_NN_CPU_SMALL_GEMM_INL_H
+#undef POINTVEIL_NN_CPU_SMALL_GEMM_INL_H
 #else
-#define POINTVEIL_NN_CPU_SMALL_PRODUCT_INL_H
+#define POINTVEIL_NN_CPU_SMALL_GEMM_INL_H
 #endif
 
 #include <algorithm>
@@ -13,11 +13,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace pointveil::simd::HWY_NAMESPACE {
 
-/// out [rows, columns] = a [rows, depth] times b [depth, columns], for matrices that are so small
-/// or scattered that a library would spend its time packing them. `a(r, i)` is an element; `b(i)`
-/// and `out(r)` point to rows.
+/// A GEMM for matrices that are so small or scattered that a BLAS would spend its time packing
+/// them: out [rows, columns] = a [rows, depth] times b [depth, columns]. `a(r, i)` is an element;
+/// `b(i)` and `out(r)` point to rows.
 template <typename A, typename B, typename Out>
-struct SmallProduct {
+struct SmallGemm {
   int64_t rows, depth, columns;
   A a;
   B b;
@@ -26,18 +26,19 @@ struct SmallProduct {
   template <bool Accumulate>
   HWY_INLINE void run() const {
     int64_t c = 0;
-    const auto left = [&] { return (columns - c) / kLanes; };
-    for (; left() >= 3 && left() != 4; c += 3 * kLanes) strip<4, 3, Accumulate>(c, kLanes);
-    for (; left() >= 2; c += 2 * kLanes) strip<6, 2, Accumulate>(c, kLanes);
-    for (; left() >= 1; c += kLanes) strip<8, 1, Accumulate>(c, kLanes);
+    const auto vectors_left = [&] { return (columns - c) / kLanes; };
+    for (; vectors_left() >= 3 && vectors_left() != 4; c += 3 * kLanes)
+      strip<4, 3, Accumulate>(c, kLanes);
+    for (; vectors_left() >= 2; c += 2 * kLanes) strip<6, 2, Accumulate>(c, kLanes);
+    for (; vectors_left() >= 1; c += kLanes) strip<8, 1, Accumulate>(c, kLanes);
     if (c < columns) strip<4, 1, Accumulate>(c, columns - c);
   }
 
-  /// `Vectors` vectors of columns from `column` on, each `count` floats long.
+  /// Computes `Vectors` vectors of columns from `column` on, each `count` floats long.
   template <int64_t Rows, int64_t Vectors, bool Accumulate>
   HWY_INLINE void strip(int64_t column, int64_t count) const {
     int64_t first = 0;
-    // A short tile is the slower, so it is used only where it saves a part of a tall one.
+    // A tile of 4 rows is slower for each row, so it is used only for a remainder that fits in it.
     for (; rows - first > 4; first += Rows) tile<Rows, Vectors, Accumulate>(first, column, count);
     if (first < rows) tile<4, Vectors, Accumulate>(first, column, count);
   }
