@@ -84,6 +84,14 @@ class Encoder : public nn::Module {
   Tensor describe_points(const PointCloud& scene, const Tensor& rows,
                          const std::function<Tensor(const Tensor&, const Tensor&)>& head) const;
 
+  /// Whether `Encoding::query` tells neighbouring points apart, as semantic segmentation and
+  /// per-point embeddings need. An encoder with only a few tokens for a whole scene does not.
+  virtual bool has_point_features() const { return true; }
+
+  /// The side of the coarsest voxels, in input voxels. Shifting a scene by a multiple of it leaves
+  /// the voxel grids of all levels aligned. It is 1 for an encoder without a voxel grid.
+  virtual int64_t stride() const { return 1; }
+
   virtual int64_t width() const = 0;
   virtual int64_t query_width() const { return width(); }
   virtual int64_t surroundings_width() const { return query_width(); }

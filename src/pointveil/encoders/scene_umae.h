@@ -35,6 +35,7 @@ class SceneUmae : public PointUmae {
   void prepare_visible(Sample& sample, const MaskedPatches& patches,
                        double mask_ratio) const override;
   Encoding encode(const Batch& batch) const override;
+  bool has_point_features() const override { return false; }
 
  private:
   static Embedding set_abstraction(const SceneUmaeOptions& options);

@@ -139,7 +139,9 @@ Encoding SparseUnet::encode(const Batch& batch) const {
       const ops::Scenes voxels = VoxelPyramid(batch).centres(level);
       const Tensor rows = ops::nearest_in_scenes(queries, voxels, 1).rows.flatten();
       parts.push_back(gather_rows(outputs[level], rows));
-      parts.push_back(((gather_rows(voxels.xyz, rows) - queries.xyz) / (2 << level)).asinh());
+      parts.push_back(
+          ((gather_rows(voxels.xyz, rows) - queries.xyz) / VoxelPyramid::stride(level + 1))
+              .asinh());
     }
     return QueryFeatures{at::cat(parts, 1), {}};
   };

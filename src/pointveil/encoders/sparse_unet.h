@@ -29,6 +29,7 @@ class SparseUnet : public Encoder {
   void prepare(Sample& sample, Random& random) const override;
   Encoding encode(const Batch& batch) const override;
   void mute_inputs(const std::vector<int64_t>& columns) override { stem_.mute(columns); }
+  int64_t stride() const override { return VoxelPyramid::stride(levels_.size() - 1); }
   int64_t width() const override { return options_.widths.front(); }
   int64_t surroundings_width() const override;
   std::string stem_weight() const override { return "stem.weight"; }

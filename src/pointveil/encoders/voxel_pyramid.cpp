@@ -40,7 +40,7 @@ const Tensor& VoxelPyramid::keys(size_t level) const {
 }
 
 ops::Scenes VoxelPyramid::centres(size_t level) const {
-  return {(ops::voxel_coordinates(keys(level)).to(at::kFloat) + 0.5) * (1 << level),
+  return {(ops::voxel_coordinates(keys(level)).to(at::kFloat) + 0.5) * stride(level),
           batch_.offsets(at_level("voxels", level))};
 }
 

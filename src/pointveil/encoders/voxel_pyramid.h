@@ -23,6 +23,9 @@ class VoxelPyramid {
   /// from each level to the next.
   static void prepare(Sample& sample, std::span<const ops::Window> entries);
 
+  /// The side of a level's voxels, in voxels of level 0.
+  static constexpr int64_t stride(size_t level) { return int64_t{1} << level; }
+
   explicit VoxelPyramid(const Batch& batch) : batch_(batch) {}
 
   /// Each finest voxel's mean of its points' features.
