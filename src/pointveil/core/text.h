@@ -8,10 +8,10 @@
 
 namespace pointveil {
 
-/// Changes ASCII letters only.
+/// Only ASCII letters are changed.
 std::string lower_case(std::string_view text);
 
-/// The number that the whole of `text` spells, if it does. `base` is for whole numbers.
+/// Parses the whole of `text` as a number, or returns nothing. `base` applies to integers.
 template <typename Number>
 std::optional<Number> number_in(std::string_view text, auto... base) {
   Number value{};
@@ -19,16 +19,24 @@ std::optional<Number> number_in(std::string_view text, auto... base) {
   return status == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-/// Help for someone who typed `unknown`: "did you mean 'x'?", or else the list of choices.
+/// The choice that someone who typed `unknown` most likely meant, if any is close. A choice is
+/// close if `unknown` misspells it, begins it, or is the field's usual word for it ("lr" for
+/// "train.rate"). Case, leading dashes, '-' for '_', and a missing or wrong section do not prevent
+/// a match.
+std::optional<std::string> closest_match(std::string_view unknown,
+                                         const std::vector<std::string>& choices);
+
+/// The end of a message about `unknown`: "did you mean 'x'?" with the closest match, or "did you
+/// mean 'x' or 'y'?" with equally close ones. If none is close, it lists all the choices.
 std::string suggest(std::string_view unknown, const std::vector<std::string>& choices);
 
-/// Text from a file, fit for a message: quoted, escaped and cut short.
+/// Quotes, escapes and truncates text from a file, so that a message can show it.
 std::string excerpt(std::string_view text);
 
-/// Such as "340 MB" or "1.2 GB".
+/// Formats a size, such as "340 MB" or "1.2 GB".
 std::string size_text(double bytes);
 
-/// A word that a shell reads back as `text`.
+/// Quotes `text` where needed, so that a POSIX shell reads it back as one word.
 std::string shell_word(std::string_view text);
 
 }  // namespace pointveil
