@@ -1,4 +1,4 @@
-"""Labelling speed, file to file: in turns with the forest, and on files of two sizes."""
+"""Times `predict` from file to file: against the random forest, and on files of two sizes."""
 
 import argparse
 import json
@@ -14,7 +14,7 @@ from measure import PROGRAM, ROOT, Measurement, in_turns, print_table, run
 
 
 def ours(model: Path, source: Path, scratch: Path) -> Measurement:
-    """The whole process, with its start and the loading of the model."""
+    """Times the whole process, including its start and the loading of the model."""
     out = scratch / ("labelled" if source.is_dir() else "labelled.laz")
     start = time.perf_counter()
     output, peak = run(PROGRAM, "predict", model, source, "--out", out, "--overwrite", "--json")
@@ -23,13 +23,13 @@ def ours(model: Path, source: Path, scratch: Path) -> Measurement:
 
 
 def forest(data: Path, classes: list[str]) -> Measurement:
-    """Its own figure, which leaves out its start and its training."""
+    """Returns the speed that the forest reports, which excludes its start and its training."""
     output, peak = run(sys.executable, ROOT / "bench" / "forest.py", data, "--classes", *classes)
     return Measurement(float(re.findall(r"predict (\S+) points/s", output)[0]), peak)
 
 
 def write_repeated(tile: Path, points: int, out: Path) -> Path:
-    """Copies of a tile, side by side in a square."""
+    """Writes a file of `points` points, made of copies of a tile side by side in a square."""
     las = laspy.read(tile)
     original = las.points.array
     steps = np.ptp(original["X"]), np.ptp(original["Y"])

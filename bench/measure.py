@@ -1,4 +1,4 @@
-"""What the benchmarks share: running contenders in turns, and printing medians."""
+"""Helpers for the benchmarks: running implementations in turns, and printing their medians."""
 
 import json
 import os
@@ -22,7 +22,7 @@ class Measurement:
 
 
 def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[str, float]:
-    """A command's standard output, and its peak resident memory in MiB."""
+    """Runs a command, and returns its output and its peak resident memory in MiB."""
     # torch.compile needs the environment's C++ compiler.
     tools = Path(sys.executable).parent
     environment = (
@@ -48,7 +48,7 @@ def pretraining(
     env: Mapping[str, str] | None = None,
     ranks: int = 1,
 ) -> Measurement:
-    """Samples a second in the median step after two to warm up, loader included."""
+    """Measures samples a second in the median step after two warm-up steps, with data loading."""
     with tempfile.TemporaryDirectory() as folder:
         length = ("--batch", batch, "--steps", 2 + steps)
         launcher = ("mpirun", "-n", ranks, "--allow-run-as-root") if ranks > 1 else ()
@@ -62,7 +62,7 @@ def pretraining(
 def in_turns(
     contenders: Mapping[str, Callable[[], Measurement]], rounds: int
 ) -> dict[str, list[Measurement]]:
-    """Each round runs every contender once, so that a machine's moods fall on all alike."""
+    """Runs every contender once a round, so that changes in machine load affect all alike."""
     results: dict[str, list[Measurement]] = {name: [] for name in contenders}
     for turn in range(1, rounds + 1):
         for name, measure in contenders.items():
@@ -71,18 +71,19 @@ def in_turns(
     return results
 
 
-def shown(rate: float) -> str:
+def format_rate(rate: float) -> str:
     return f"{rate:,.0f}" if rate >= 100 else f"{rate:.3g}"
 
 
 def print_table(title: str, unit: str, results: Mapping[str, Sequence[Measurement]]) -> None:
-    """The first contender is ours."""
+    """Prints a Markdown table. Speed-ups are those of the first contender, which is ours."""
     print(f"\n| {title} | {unit}: median (range) | ours is | peak MiB |\n|---|---|---|---|")
     ours = median(m.rate for m in next(iter(results.values())))
     for name, measurements in results.items():
         rates = [m.rate for m in measurements]
         print(
-            f"| {name} | {shown(median(rates))} ({shown(min(rates))}-{shown(max(rates))}) "
+            f"| {name} | {format_rate(median(rates))} "
+            f"({format_rate(min(rates))}-{format_rate(max(rates))}) "
             f"| {ours / median(rates):.2f}x | {median(m.peak_mib for m in measurements):.0f} |",
             flush=True,
         )

@@ -1,8 +1,10 @@
-"""The recipe msp-small in PyTorch: msp.py FOLDER --voxel METRES prints its crops a second.
+"""The PyTorch reference for the recipe msp-small. It prints its speed in crops a second.
 
-It is written to be quick with what PyTorch and SciPy offer on a CPU: each neighbour map is built
-once, a convolution multiplies only pairs that exist, and a worker prepares the batches. Its
-tensors have the names of ours, so tests/program/test_twin.py gives both the same weights.
+    python bench/msp.py FOLDER --voxel METRES
+
+It is written to be fast with what PyTorch and SciPy offer on a CPU: each neighbour map is built
+once, a convolution multiplies only the pairs of voxels that exist, and a worker prepares the
+batches. Its tensors have the same names as ours, so a test can give both the same weights.
 """
 
 import argparse
@@ -27,9 +29,11 @@ BATCH, POINTS, WARM_UP = 3, 8000, 2
 
 
 class Conv(nn.Module):
-    def __init__(self, places: int, inputs: int, outputs: int) -> None:
+    def __init__(self, kernel_volume: int, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.randn(places, inputs, outputs) / (places * inputs) ** 0.5)
+        self.weight = nn.Parameter(
+            torch.randn(kernel_volume, inputs, outputs) / (kernel_volume * inputs) ** 0.5
+        )
 
     def forward(self, x: Tensor, pairs: ConvMap) -> Tensor:
         runs = x.index_select(0, pairs.inputs).split_with_sizes(pairs.counts)
@@ -39,9 +43,9 @@ class Conv(nn.Module):
 
 
 class Unit(nn.Module):
-    def __init__(self, places: int, inputs: int, outputs: int) -> None:
+    def __init__(self, kernel_volume: int, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.norm, self.conv = nn.BatchNorm1d(inputs, 1e-4), Conv(places, inputs, outputs)
+        self.norm, self.conv = nn.BatchNorm1d(inputs, 1e-4), Conv(kernel_volume, inputs, outputs)
 
     def forward(self, x: Tensor, pairs: ConvMap) -> Tensor:
         return self.conv.forward(self.norm(x).relu_(), pairs)
@@ -74,7 +78,7 @@ class UNet(nn.Module):
         self.levels = nn.ModuleList(self.parts)
 
     def forward(self, voxels: Pyramid) -> Tensor:
-        """At the pyramid's queries."""
+        """Returns the features of the voxels in `voxels.queries`, [Q, WIDTHS[0]]."""
         x, skips = self.stem(voxels.features, voxels.within[0]), []
         for i, level in enumerate(self.parts):
             skips.append(x := level.before[0](x, voxels.within[i]))
@@ -94,17 +98,21 @@ class LocalLayer(nn.Module):
         self.widen, self.narrow = nn.Linear(WIDTH, 2 * WIDTH), nn.Linear(2 * WIDTH, WIDTH)
         self.norm1, self.norm2 = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
 
-    def forward(self, x: Tensor, asking: Tensor, rows: Tensor, bins: Tensor) -> Tensor:
-        """The rows `asking` of x attend to their `rows` [Q, k], at table rows `bins` [Q, k, 3]."""
+    def forward(self, x: Tensor, queries: Tensor, rows: Tensor, bins: Tensor) -> Tensor:
+        """Applies local attention with relative position encodings, and returns [Q, WIDTH].
+
+        `queries` [Q] indexes the queries in x, `rows` [Q, k] their neighbours, and `bins`
+        [Q, k, 3] the position tables.
+        """
 
         def gathered(values: Tensor, index: Tensor) -> Tensor:
             return values.index_select(0, index.flatten()).view(*rows.shape, -1, HEADS)
 
         q, k, v = self.qkv(x).chunk(3, 1)
-        q, k, v = q[asking].view(len(rows), 1, -1, HEADS), gathered(k, rows), gathered(v, rows)
+        q, k, v = q[queries].view(len(rows), 1, -1, HEADS), gathered(k, rows), gathered(v, rows)
         rq, rk, rv = (gathered(table.flatten(0, 1), bins) for table in self.tables)
         logits = torch.addcmul(q * (k + rq), k, rk).sum(2, keepdim=True) * (HEADS / WIDTH) ** 0.5
-        x = self.norm1(x[asking] + self.out((logits.softmax(1) * (v + rv)).sum(1).flatten(1)))
+        x = self.norm1(x[queries] + self.out((logits.softmax(1) * (v + rv)).sum(1).flatten(1)))
         result: Tensor = self.norm2(x + self.narrow(self.widen(x).relu()))
         return result
 
@@ -118,9 +126,9 @@ class Decoder(nn.Module):
 
     def forward(self, features: Tensor, batch: Batch) -> Tensor:
         x = torch.cat([self.project(features), self.mask_token.expand(len(batch.echo), -1)])
-        everyone = torch.arange(len(x))
-        for block, asking in zip(self.blocks, (everyone, everyone[len(features) :]), strict=True):
-            x = block(x, asking, batch.rows[asking], batch.bins[asking])
+        all_rows = torch.arange(len(x))
+        for block, queries in zip(self.blocks, (all_rows, all_rows[len(features) :]), strict=True):
+            x = block(x, queries, batch.rows[queries], batch.bins[queries])
         return x
 
 
@@ -133,7 +141,7 @@ class ShapePrediction(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         with torch.no_grad():
-            taught = self.teacher["encoder"](batch.whole)
+            teacher_features = self.teacher["encoder"](batch.whole)
         predicted = self.predictor(self.decoder(self.encoder(batch.visible), batch)).float()
         context, echo, deep = predicted.split_with_sizes([184, 3, WIDTHS[0]], 1)
         known = ~batch.echo.isnan()
@@ -141,7 +149,7 @@ class ShapePrediction(nn.Module):
         loss: Tensor = (
             functional.binary_cross_entropy_with_logits(context, batch.context.float())
             + (squares / known.sum(1).clamp_min(1)).sum() / known.any(1).sum().clamp_min(1)
-            + (1 - functional.cosine_similarity(deep, taught.float())).mean()
+            + (1 - functional.cosine_similarity(deep, teacher_features.float())).mean()
         )
         return loss
 
@@ -173,15 +181,15 @@ class Crops(torch.utils.data.IterableDataset[Batch]):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="of LAS or LAZ files")
+    parser.add_argument("folder", type=Path, help="a folder of LAS or LAZ files")
     parser.add_argument("--voxel", type=float, required=True)
     parser.add_argument("--steps", type=int, default=10)
     parser.add_argument("--bf16", action="store_true")
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
     model = ShapePrediction()
-    learnt = [p for p in model.parameters() if p.requires_grad]
-    optimiser = torch.optim.AdamW(learnt, 5e-3, weight_decay=0.05, fused=True)
+    trainable = [p for p in model.parameters() if p.requires_grad]
+    optimiser = torch.optim.AdamW(trainable, 5e-3, weight_decay=0.05, fused=True)
     crops = Crops(arguments.folder, arguments.voxel)
     ends = [time.perf_counter()]
     for batch in torch.utils.data.DataLoader(crops, None, num_workers=arguments.workers):

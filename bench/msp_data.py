@@ -1,4 +1,4 @@
-"""What msp.py prepares of each batch. Lengths are in voxels."""
+"""Prepares the batches of msp.py: augmentation, masks and targets. Lengths are in voxels."""
 
 import math
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from scipy.spatial import cKDTree
 from torch import Tensor
 from torch.nn import functional
 
-STEPS = torch.tensor([1 << 42, 1 << 21, 1])  # of a voxel's key, along each axis
+STEPS = torch.tensor([1 << 42, 1 << 21, 1])  # the strides of x, y and z in a voxel's key
 SCENE_GAP = torch.tensor([4096, 0, 0])  # a batch is one scene, with its crops side by side
 CUBE, RATIO, KEYPOINTS, RADIUS, SOFTENING, NEIGHBOURS, RANGE = 5, 0.6, 2000, 4, 8, 16, 24
 
 
 @dataclass
 class ConvMap:
-    """Pairs of rows, in a run for each place of the window."""
+    """A sparse convolution's pairs of input and output rows, grouped by kernel offset."""
 
     inputs: Tensor
     outputs: Tensor
@@ -40,7 +40,7 @@ class Crop:
     xyz: Tensor
     attributes: Tensor  # colour, intensity, return number and returns
     is_hidden: Tensor
-    visible: Tensor  # the rows of the keypoints
+    visible: Tensor  # the indices of the visible keypoints
     hidden: Tensor
 
 
@@ -48,20 +48,20 @@ class Crop:
 class Batch:
     visible: Pyramid
     whole: Pyramid
-    rows: Tensor  # each keypoint's neighbours; all visible ones come first
+    rows: Tensor  # each keypoint's neighbours; the visible keypoints come before the hidden ones
     bins: Tensor
     context: Tensor
     echo: Tensor
 
 
 def voxelise(xyz: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The voxels' keys and coordinates, and each point's row of them."""
+    """Returns the occupied voxels' keys and coordinates, and the index of each point's voxel."""
     keys, rows = torch.unique((xyz.long() * STEPS).sum(1), return_inverse=True)
     return keys, keys[:, None] // STEPS % (1 << 21), rows
 
 
 def around(keys: Tensor, planar: bool = False) -> tuple[Tensor, Tensor]:
-    """[places, V]: the row at each place of a window of 3, and whether there is one."""
+    """Returns each voxel's neighbour at each kernel offset, and whether it exists: [offsets, V]."""
     steps = torch.arange(-1, 2)
     window = torch.cartesian_prod(steps, steps, steps[1:2] if planar else steps)
     wanted = (window * STEPS).sum(1, keepdim=True) + keys
@@ -71,8 +71,8 @@ def around(keys: Tensor, planar: bool = False) -> tuple[Tensor, Tensor]:
 
 def local_features(xyz: Tensor, attributes: Tensor) -> Tensor:
     colour, intensity, number, returns = attributes.split_with_sizes([3, 1, 1, 1], 1)
-    own = [colour, ~colour[:, :1].isnan(), intensity, ~intensity.isnan(), 1 / returns]
-    own += [number >= returns, ~returns.isnan(), 2 * xyz.frac() - 1]
+    columns = [colour, ~colour[:, :1].isnan(), intensity, ~intensity.isnan(), 1 / returns]
+    columns += [number >= returns, ~returns.isnan(), 2 * xyz.frac() - 1]
     z = xyz[:, 2]
     gaps, places, low, cell = [], xyz, z, torch.arange(len(z))
     for factor in (1, 2, 4, 4):
@@ -81,20 +81,20 @@ def local_features(xyz: Tensor, attributes: Tensor) -> Tensor:
             z.new_zeros(len(keys)).scatter_reduce(0, rows, low, "amin", include_self=False),
             rows[cell],
         )
-        near, there = around(keys, planar=True)
+        near, exists = around(keys, planar=True)
         if factor == 1:
             high = torch.zeros_like(low).scatter_reduce(0, rows, z, "amax", include_self=False)
-            below_top = high[near].masked_fill(~there, -math.inf).amax(0)[cell] - z
-        floor = low[near].masked_fill(~there, math.nan).nanmedian(0).values
-        gaps += [z - low[near].masked_fill(~there, math.inf).amin(0)[cell], z - floor[cell]]
+            below_top = high[near].masked_fill(~exists, -math.inf).amax(0)[cell] - z
+        floor = low[near].masked_fill(~exists, math.nan).nanmedian(0).values
+        gaps += [z - low[near].masked_fill(~exists, math.inf).amin(0)[cell], z - floor[cell]]
     heights = torch.stack([*gaps[:-1], below_top], 1)
     return torch.cat(
-        [torch.cat(own, 1).nan_to_num(), heights.sign() * (4 * heights.abs()).log1p() / 2], 1
+        [torch.cat(columns, 1).nan_to_num(), heights.sign() * (4 * heights.abs()).log1p() / 2], 1
     )
 
 
 def pyramid(scenes: list[tuple[Tensor, Tensor, Tensor]]) -> Pyramid:
-    """Of each crop's points, attributes, and the rows that are asked about."""
+    """Voxelises a batch at five levels. Each crop is (points, attributes, indices of queries)."""
     keys, voxels, rows = voxelise(
         torch.cat([s[0].long() + i * SCENE_GAP for i, s in enumerate(scenes)])
     )
@@ -102,9 +102,9 @@ def pyramid(scenes: list[tuple[Tensor, Tensor, Tensor]]) -> Pyramid:
     means = (
         features.new_zeros(len(keys), 20).index_add_(0, rows, features) / rows.bincount()[:, None]
     )
-    own_rows = rows.split_with_sizes([len(s[0]) for s in scenes])
+    rows_of_crops = rows.split_with_sizes([len(s[0]) for s in scenes])
     result = Pyramid(
-        means, torch.cat([r[s[2]] for r, s in zip(own_rows, scenes, strict=True)]), [], []
+        means, torch.cat([r[s[2]] for r, s in zip(rows_of_crops, scenes, strict=True)]), [], []
     )
     for level in range(5):
         if level > 0:
@@ -113,9 +113,9 @@ def pyramid(scenes: list[tuple[Tensor, Tensor, Tensor]]) -> Pyramid:
             result.down.append(
                 ConvMap(order, rows[order], places.bincount(minlength=8).tolist(), len(keys))
             )
-        near, there = around(keys)
+        near, exists = around(keys)
         result.within.append(
-            ConvMap(near[there], there.nonzero()[:, 1], there.sum(1).tolist(), len(keys))
+            ConvMap(near[exists], exists.nonzero()[:, 1], exists.sum(1).tolist(), len(keys))
         )
     return result
 
@@ -124,7 +124,7 @@ def shape_context(queries: Tensor, xyz: Tensor) -> Tensor:
     pairs = cKDTree(queries).sparse_distance_matrix(cKDTree(xyz), RADIUS, output_type="ndarray")
     owners, rows, distance = (torch.from_numpy(pairs[pairs["v"] > 0][key].copy()) for key in "ijv")
     x, y, z = (xyz[rows] - queries[owners]).T
-    shares = torch.stack(
+    fractions = torch.stack(
         [
             (z / distance.float()).clamp(-1, 1).acos() / math.pi,
             torch.atan2(y, x) / (2 * math.pi) % 1,
@@ -133,7 +133,7 @@ def shape_context(queries: Tensor, xyz: Tensor) -> Tensor:
     ).clamp_max(1 - 1e-6)
     occupied = torch.zeros(len(queries), 184, dtype=torch.bool)
     for first, counts in ((0, (2, 4, 3)), (24, (4, 8, 5))):
-        polar, azimuth, radial = (shares * torch.tensor(counts)[:, None]).long()
+        polar, azimuth, radial = (fractions * torch.tensor(counts)[:, None]).long()
         occupied[owners, first + (polar * counts[1] + azimuth) * counts[2] + radial] = True
     return occupied
 

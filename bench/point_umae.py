@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Point-UMAE as a researcher writes it in PyTorch: the yardstick for speed and accuracy.
+"""Point-UMAE in plain PyTorch: the reference for our speed, accuracy and gradients.
 
     point_umae.py speed --preset paper --batch 32 [--bf16] [--compile]
     point_umae.py learn DATA_DIR --preset small --epochs 30 [--bf16]
 
 DATA_DIR holds {train,test}_{points,labels}.npy. Needs torch, numpy and scikit-learn.
-It follows spec/point-umae.md, but has no drop path, and its probe standardises [max, mean] features.
+It follows the paper, but has no drop path, and its probe standardises [max, mean] features.
 """
 
 import argparse

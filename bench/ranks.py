@@ -1,4 +1,4 @@
-"""Two ranks of one thread against one, beside what the machine gives two unconnected processes."""
+"""Compares pre-training on two ranks with one rank, and with two independent processes."""
 
 import argparse
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from functools import partial
 
 from measure import Measurement, in_turns, pretraining, print_table
 
-# recipe: its data, the whole batch, and the steps that are timed
+# For each recipe: its data, the total batch size, and the number of steps that are timed.
 JOBS = {
     "umae-small": ("demo:shapes", 128, 10),
     "umae": ("demo:shapes", 64, 2),
@@ -15,13 +15,15 @@ JOBS = {
 }
 
 
-def train(recipe: str, ranks: int = 1, share: int = 1) -> Measurement:
+def train(recipe: str, ranks: int = 1, batch_divisor: int = 1) -> Measurement:
     data, batch, steps = JOBS[recipe]
-    return pretraining(data, batch // share, steps, "--recipe", recipe, "--threads", 1, ranks=ranks)
+    return pretraining(
+        data, batch // batch_divisor, steps, "--recipe", recipe, "--threads", 1, ranks=ranks
+    )
 
 
-def unconnected(recipe: str) -> Measurement:
-    """Each trains on half the batch. No exchange of gradients can be quicker than none."""
+def independent(recipe: str) -> Measurement:
+    """Trains two processes on half a batch each. With no communication, this is the limit."""
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(partial(train, recipe, 1), (2, 2))
     return Measurement(first.rate + second.rate, first.peak_mib)
@@ -36,7 +38,7 @@ def main() -> None:
         contenders: dict[str, Callable[[], Measurement]] = {
             "two ranks": partial(train, recipe, 2),
             "one rank": partial(train, recipe),
-            "two unconnected processes": partial(unconnected, recipe),
+            "two independent processes": partial(independent, recipe),
         }
         print_table(f"pre-train {recipe}", "samples/s", in_turns(contenders, arguments.rounds))
 

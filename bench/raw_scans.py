@@ -1,4 +1,4 @@
-"""Scores a segmentation run on test tiles as they are, and as raw data would have them.
+"""Scores a segmentation run on test tiles, unchanged and with added noise, slopes or thinning.
 
 python bench/raw_scans.py RUN FOLDER
 """
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 type Points = NDArray[np.float64]
 type Change = Callable[[Points, np.random.Generator], Points]
-"""Takes a tile's points in metres from the middle of all tiles. A row of NaN is dropped."""
+"""Changes a tile's points, given in metres from the centre of all tiles. NaN drops a point."""
 
 PROGRAM = Path(__file__).parents[1] / "build" / "pointveil"
 
@@ -64,7 +64,7 @@ def score(run: Path, tiles: list[Path], change: Change, program: Path) -> float:
             las.points = las.points[np.isfinite(heights)]
             las.z = heights[np.isfinite(heights)]
             las.write(Path(folder) / f"{tile.stem}.las")
-        # The model's file alone, so that the run's report stays as it is.
+        # Given only the model's file, `evaluate` does not add these scores to the run's report.
         command = [str(program), "evaluate", str(run / "model.safetensors"), folder, "--json"]
         result = subprocess.run(command, stdout=subprocess.PIPE, check=True)
     return float(json.loads(result.stdout)["miou"])
@@ -73,9 +73,11 @@ def score(run: Path, tiles: list[Path], change: Change, program: Path) -> float:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path)
-    parser.add_argument("folder", type=Path, help="of labelled LAS or LAZ tiles in metres")
+    parser.add_argument("folder", type=Path, help="labelled LAS or LAZ tiles, in metres")
     parser.add_argument("--program", type=Path, default=PROGRAM)
-    given = parser.parse_args()
-    for name, one in CHANGES.items():
-        miou = score(given.run, sorted(given.folder.glob("*.la[sz]")), one, given.program)
+    arguments = parser.parse_args()
+    for name, change in CHANGES.items():
+        miou = score(
+            arguments.run, sorted(arguments.folder.glob("*.la[sz]")), change, arguments.program
+        )
         print(f"{name:20} {miou:.1f}")

@@ -1,4 +1,4 @@
-"""Reading: a large LAZ file in turns with PDAL, and the cost of ten times the files."""
+"""Times reading: one large LAZ file against PDAL, and folders of few and of many files."""
 
 import argparse
 import os
@@ -25,7 +25,7 @@ def timed(items: int, *command: object) -> Measurement:
 
 
 def race_pdal(tile: Path, scratch: Path, rounds: int) -> None:
-    """Both unpack every point. PDAL streams them into nothing, which is its fastest way."""
+    """Both decompress every point. PDAL streams them to its null writer, which is its fastest."""
     laz = write_repeated(tile, POINTS, scratch / "large.laz")
     contenders = {
         "pointveil info": lambda: timed(POINTS, PROGRAM, "info", laz),
@@ -50,7 +50,7 @@ def write_shape(stem: Path) -> None:
 
 
 def scale(kind: str, write: Callable[[Path], None], few: int, scratch: Path, rounds: int) -> None:
-    """A pre-training of one step, from an empty cache."""
+    """Times one step of pre-training from an empty cache, on `few` files and ten times as many."""
     cache_bytes: dict[int, int] = {}
 
     def first_start(count: int) -> Measurement:
@@ -81,7 +81,7 @@ def scale(kind: str, write: Callable[[Path], None], few: int, scratch: Path, rou
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tile", type=Path, help="a small LAZ file, of which the data is made")
+    parser.add_argument("tile", type=Path, help="a small LAZ file to make the test data from")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

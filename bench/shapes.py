@@ -1,4 +1,4 @@
-"""Point-UMAE's speed and memory: the program in turns with its PyTorch yardstick."""
+"""Measures Point-UMAE's speed and memory, against the PyTorch reference in point_umae.py."""
 
 import argparse
 import re
@@ -21,7 +21,8 @@ AVX2 = {
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
 }
 
-# recipe: the yardstick's preset, its points, the steps that are timed, and the shapes to embed
+# For each recipe: the reference's preset, the points of a shape, the number of steps that are
+# timed, and the number of shapes to embed.
 RECIPES = {"umae-small": ("small", 1024, 15, 6144), "umae": ("paper", 2048, 2, 320)}
 
 Contender = Callable[[], Measurement]
@@ -30,16 +31,16 @@ Contender = Callable[[], Measurement]
 def ours(
     recipe: str, *options: object, batch: int = BATCH, env: Mapping[str, str] | None = None
 ) -> Measurement:
-    """The yardstick has no drop path, so it is off."""
-    undropped = ("--set", "encoder.drop_path=0", "--set", "task.drop_path=0")
+    """Times pre-training. Drop path is off, because the PyTorch reference has none."""
+    no_drop_path = ("--set", "encoder.drop_path=0", "--set", "task.drop_path=0")
     steps = 2 * RECIPES[recipe][2]
     return pretraining(
-        "demo:shapes", batch, steps, "--recipe", recipe, *undropped, *options, env=env
+        "demo:shapes", batch, steps, "--recipe", recipe, *no_drop_path, *options, env=env
     )
 
 
 def our_embedding(recipe: str, folder: Path) -> Measurement:
-    """From file to file, with the process's start and the loading of the model."""
+    """Times `embed` from file to file, including the process's start and loading the model."""
     _, points, _, count = RECIPES[recipe]
     if not (folder / "run").exists():
         run(
@@ -62,13 +63,13 @@ def our_embedding(recipe: str, folder: Path) -> Measurement:
     return Measurement(count / (time.perf_counter() - start), peak)
 
 
-def yardstick(
+def pytorch_reference(
     recipe: str,
     flags: list[str],
     embedding: list[Measurement],
     env: Mapping[str, str] | None = None,
 ) -> Measurement:
-    """One run of it times both jobs. Its rate of embedding is added to `embedding`."""
+    """Returns its pre-training speed, and appends the same run's embedding speed to `embedding`."""
     preset, _, steps, _ = RECIPES[recipe]
     script = (sys.executable, ROOT / "bench" / "point_umae.py", "speed", "--preset", preset)
     output, peak = run(*script, "--batch", BATCH, "--steps", steps, *flags, env=env)
@@ -89,7 +90,7 @@ def against_pytorch(recipe: str, rounds: int) -> None:
             "embedding": partial(our_embedding, recipe, Path(folder)),
         }
         for (name, rates), flags in zip(embedding.items(), modes.values(), strict=True):
-            contenders[name] = partial(yardstick, recipe, flags, rates)
+            contenders[name] = partial(pytorch_reference, recipe, flags, rates)
         results = in_turns(contenders, rounds)
     print_table(
         f"embed with {recipe}", "shapes/s", {"pointveil": results.pop("embedding"), **embedding}
@@ -100,7 +101,7 @@ def against_pytorch(recipe: str, rounds: int) -> None:
 def without_avx512(recipe: str, rounds: int) -> None:
     contenders: dict[str, Contender] = {
         "pointveil": partial(ours, recipe, "--precision", "fp32", env=AVX2),
-        "PyTorch": partial(yardstick, recipe, [], [], AVX2),
+        "PyTorch": partial(pytorch_reference, recipe, [], [], AVX2),
     }
     print_table(f"pre-train {recipe}, fp32 with AVX2", "shapes/s", in_turns(contenders, rounds))
 
@@ -116,8 +117,8 @@ def scaling(recipe: str, rounds: int) -> None:
 
 def share_of_peak() -> None:
     rates = np.array(re.findall(r"step (\S+) product (\S+)", run(NATIVE, "step", 7)[0]), float)
-    step, product = (median(column) for column in rates.T)
-    print(f"\nA step of umae: {step:.0f} GFLOP/s, {step / product:.0%} of oneDNN's {product:.0f}.")
+    step, gemm = (median(column) for column in rates.T)
+    print(f"\nA step of umae: {step:.0f} GFLOP/s, {step / gemm:.0%} of oneDNN's {gemm:.0f}.")
 
 
 def main() -> None:

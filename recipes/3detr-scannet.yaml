@@ -1,4 +1,4 @@
-# Point-UMAE's detection on ScanNet: 3DETR on its encoder of scenes, 1,080 epochs.
+# Object detection on ScanNet, as in the Point-UMAE paper: 3DETR, 1,080 epochs.
 like: umae-scannet
 input:
   cuboid: 30000

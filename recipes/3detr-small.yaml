@@ -1,7 +1,7 @@
-# Boxes in any rooms by 3DETR on a small Point-UMAE: minutes on two cores.
+# Object detection in your rooms: 3DETR on a small Point-UMAE, minutes on two cores.
 like: votenet-small
 input:
-  features: paper # the encoder reads none, and these cost least
+  features: paper # this encoder ignores input features, and these are the cheapest to compute
   colour: false
 encoder:
   name: scene-umae

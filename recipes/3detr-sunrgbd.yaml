@@ -1,4 +1,4 @@
-# Like 3detr-scannet, with the input of SUN RGB-D. Neither paper has this run.
+# Object detection on SUN RGB-D, otherwise like 3detr-scannet. Not in either paper.
 like: 3detr-scannet
 input:
   flip: x

@@ -1,4 +1,4 @@
-# Like centerpoint-waymo, with OpenPCDet's settings for KITTI. Neither paper has this run.
+# Object detection on KITTI: CenterPoint with OpenPCDet's settings. Not in either paper.
 like: centerpoint-waymo
 input:
   voxel: 0.05

@@ -1,6 +1,6 @@
-# Boxes in any streets by CenterPoint on a small EQ-Net: minutes on two cores.
+# Object detection in your streets: CenterPoint on a small EQ-Net, minutes on two cores.
 input:
-  voxel: 0 # so that a typical box is `span` voxels wide
+  voxel: 0 # chosen from the data, so that a typical box is `span` voxels wide
   span: 7
   features: local
   points: 60000

@@ -1,8 +1,8 @@
-# The MSP paper's detection on Waymo: CenterPoint on EQ-Net, 30 epochs. It has --labels 20%.
+# Object detection on Waymo, as in the MSP paper: CenterPoint, 30 epochs. Add --labels 20%.
 input:
   voxel: 0.1
   voxel_height: 1.5
-  span: 10 # so that the head counts in metres
+  span: 10 # voxels in the head's unit of length, which makes that unit one metre
   features: lidar
   range: [-75.2, -75.2, -2, 75.2, 75.2, 4]
   points: 1000000
@@ -14,7 +14,7 @@ encoder:
   name: eq-net
 task:
   name: centerpoint
-  named: vehicle,pedestrian,cyclist # the classes that the lists are for
+  named: vehicle,pedestrian,cyclist # the order of the classes in per-class lists, such as `paste`
 train:
   length: 30
   unit: epochs

@@ -1,7 +1,7 @@
-# Boxes in any streets by CenterPoint, with the paper's model and schedule.
+# Object detection in your streets: CenterPoint with the paper's model and schedule.
 like: centerpoint-waymo
 input:
-  voxel: 0 # so that a typical box is `span` voxels wide
+  voxel: 0 # chosen from the data, so that a typical box is `span` voxels wide
   span: 15
   features: local
   range: []

@@ -1,4 +1,4 @@
-# Like classify-small, with a short schedule for a few shapes of each class.
+# Classification from a few shapes of each class: classify-small with a shorter schedule.
 like: classify-small
 train:
   length: 300

@@ -1,7 +1,7 @@
-# Classification of your own shapes by a small Point-UMAE: minutes on two cores.
+# Classification of your shapes: a small Point-UMAE, minutes on two cores.
 like: umae-small
 input:
-  orientation: auto # any, for a plain folder
+  orientation: auto # a benchmark's own orientation, or `any` for other data
   stretch: 1.2
   shift: 0.05
 task:

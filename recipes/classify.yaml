@@ -1,4 +1,4 @@
-# Classification of your own shapes with the paper's model and schedule.
+# Classification of your shapes, with the Point-UMAE paper's model and schedule.
 like: modelnet40
 input:
   orientation: auto

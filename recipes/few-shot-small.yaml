@@ -1,4 +1,4 @@
-# Like classify-few, shorter still, for the episodes of fewshot.
+# Few-shot classification for the fewshot command: classify-few with a shorter schedule.
 like: classify-few
 train:
   length: 100

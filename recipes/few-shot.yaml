@@ -1,4 +1,4 @@
-# Point-UMAE's few-shot episodes of ModelNet40: 150 epochs each.
+# Few-shot classification of ModelNet40, as in the Point-UMAE paper: 150 epochs an episode.
 like: modelnet40
 train:
   length: 150

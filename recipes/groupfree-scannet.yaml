@@ -1,4 +1,4 @@
-# The MSP paper's detection on ScanNet: Group-Free on EQ-Net, 200 epochs.
+# Object detection on ScanNet, as in the MSP paper: Group-Free on EQ-Net, 200 epochs.
 like: votenet-scannet
 task:
   name: groupfree

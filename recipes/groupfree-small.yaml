@@ -1,4 +1,4 @@
-# Boxes in any rooms by Group-Free on a small EQ-Net: minutes on two cores.
+# Object detection in your rooms: Group-Free on a small EQ-Net, minutes on two cores.
 like: votenet-small
 task:
   name: groupfree

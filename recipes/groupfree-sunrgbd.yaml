@@ -1,4 +1,4 @@
-# The MSP paper's detection on SUN RGB-D: Group-Free on EQ-Net, 200 epochs.
+# Object detection on SUN RGB-D, as in the MSP paper: Group-Free on EQ-Net, 200 epochs.
 like: votenet-sunrgbd
 task:
   name: groupfree

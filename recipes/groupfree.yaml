@@ -1,7 +1,7 @@
-# Boxes in any rooms by Group-Free, with the paper's model and schedule.
+# Object detection in your rooms: Group-Free with the paper's model and schedule.
 like: groupfree-scannet
 input:
-  voxel: 0 # so that a typical box is `span` voxels wide
+  voxel: 0 # chosen from the data, so that a typical box is `span` voxels wide
   window: 512
   margin: 80
   turn: 180

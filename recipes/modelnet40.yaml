@@ -1,4 +1,4 @@
-# Point-UMAE's classification of ModelNet40: 1,024 points, 300 epochs.
+# Classification of ModelNet40, as in the Point-UMAE paper: 1,024 points, 300 epochs.
 input:
   points: 1024
   farthest: true

@@ -1,4 +1,4 @@
-# Like msp-small, by the small EQ-Net of votenet-small.
+# Pre-training on your scans: msp-small with the small EQ-Net that votenet-small uses.
 like: msp-small
 encoder:
   name: eq-net

@@ -1,6 +1,6 @@
-# Masked Shape Prediction on any scans, by a small sparse U-Net: minutes on two cores.
+# Pre-training on your scans: Masked Shape Prediction (MSP), minutes on two cores.
 input:
-  voxel: 0 # follows the point spacing; lengths below are in voxels
+  voxel: 0 # chosen from the point spacing; the lengths below are in voxels
   features: local
   margin: 64
   points: 8000

@@ -1,6 +1,6 @@
-# Masked Shape Prediction as published: EQ-Net, 29.0 M parameters, 600 epochs of ScanNet.
+# Pre-training with Masked Shape Prediction (MSP) as published: EQ-Net, 600 epochs of ScanNet.
 input:
-  voxel: 0.02 # lengths below are in voxels
+  voxel: 0.02 # in metres; the lengths below are in voxels
   features: paper
 encoder:
   name: eq-net # or sparse-unet, the paper's baseline

@@ -1,4 +1,4 @@
-# Part segmentation of your own shapes by a small Point-UMAE: minutes on two cores.
+# Part segmentation of your shapes: a small Point-UMAE, minutes on two cores.
 like: classify-small
 input:
   votes: 10

@@ -1,4 +1,4 @@
-# Part segmentation of your own shapes with the paper's model and schedule.
+# Part segmentation of your shapes, with the Point-UMAE paper's model and schedule.
 like: shapenetpart
 input:
   orientation: auto

@@ -1,4 +1,4 @@
-# The baseline Point-MAE's classification of ModelNet40.
+# Classification of ModelNet40 with the baseline, Point-MAE.
 like: modelnet40
 encoder:
   name: point-mae

@@ -1,4 +1,4 @@
-# The baseline Point-MAE as published: 21.8 M encoder parameters, 300 epochs of ShapeNet55.
+# Pre-training with the baseline, Point-MAE, as published: 300 epochs of ShapeNet55.
 input:
   points: 1024
 encoder:

@@ -1,9 +1,9 @@
-# The MSP paper's segmentation of S3DIS: EQ-Net, 29.0 M parameters, 600 epochs.
+# Semantic segmentation of S3DIS, as in the MSP paper: EQ-Net, 600 epochs.
 input:
   voxel: 0.02
   features: paper
   thin: true
-  points: 500000 # before thinning
+  points: 500000 # the most points in a crop, before it is thinned to one point a voxel
 encoder:
   name: eq-net # or sparse-unet, the paper's baseline
 task:

@@ -1,4 +1,4 @@
-# The MSP paper's segmentation of ScanNet: EQ-Net, 29.0 M parameters, 200 epochs.
+# Semantic segmentation of ScanNet, as in the MSP paper: EQ-Net, 200 epochs.
 input:
   voxel: 0.02
   features: paper
@@ -10,7 +10,7 @@ task:
 train:
   length: 200
   unit: epochs
-  least_steps: 5000 # for a share of the scenes
+  least_steps: 5000 # keeps the training long enough when --labels leaves few scenes
   batch: 8
   rate: 0.001
   lowest_rate: 1.0e-9

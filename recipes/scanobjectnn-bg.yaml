@@ -1,4 +1,4 @@
-# Point-UMAE's classification of ScanObjectNN with background (OBJ-BG): 2,048 points.
+# Classification of ScanObjectNN with background (OBJ-BG), as in the Point-UMAE paper.
 like: modelnet40
 input:
   points: 2048

@@ -1,2 +1,2 @@
-# The same on the hardest variant of ScanObjectNN (PB-T50-RS).
+# Classification of ScanObjectNN's hardest variant (PB-T50-RS), as in the Point-UMAE paper.
 like: scanobjectnn-bg

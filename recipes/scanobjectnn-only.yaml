@@ -1,2 +1,2 @@
-# The same on ScanObjectNN without background (OBJ-ONLY).
+# Classification of ScanObjectNN without background (OBJ-ONLY), as in the Point-UMAE paper.
 like: scanobjectnn-bg

@@ -1,4 +1,4 @@
-# Like second-waymo, with OpenPCDet's settings for KITTI. Neither paper has this run.
+# Object detection on KITTI: SECOND with OpenPCDet's settings. Not in either paper.
 like: centerpoint-kitti
 task:
   name: second

@@ -1,4 +1,4 @@
-# Boxes in any streets by SECOND on a small EQ-Net: minutes on two cores.
+# Object detection in your streets: SECOND on a small EQ-Net, minutes on two cores.
 like: centerpoint-small
 task:
   name: second

@@ -1,4 +1,4 @@
-# The MSP paper's detection on Waymo: SECOND on EQ-Net, 30 epochs. It has --labels 20%.
+# Object detection on Waymo, as in the MSP paper: SECOND, 30 epochs. Add --labels 20%.
 like: centerpoint-waymo
 task:
   name: second

@@ -1,4 +1,4 @@
-# Boxes in any streets by SECOND, with the paper's model and schedule.
+# Object detection in your streets: SECOND with the paper's model and schedule.
 like: centerpoint
 task:
   name: second

@@ -1,4 +1,4 @@
-# Like segment-small, with a shorter schedule for a few hundred labelled points.
+# Semantic segmentation from a few hundred labelled points: a shorter segment-small.
 like: segment-small
 input:
   points: 6000

@@ -1,4 +1,4 @@
-# Like segment-small, by a small EQ-Net.
+# Semantic segmentation of your scans: segment-small with a small EQ-Net as its encoder.
 input:
   voxel: 0
   features: local

@@ -1,11 +1,11 @@
-# Segmentation of any scans by a small sparse U-Net: minutes on two cores.
+# Semantic segmentation of your scans: a small sparse U-Net, minutes on two cores.
 input:
-  voxel: 0 # follows the point spacing
+  voxel: 0 # chosen from the point spacing
   features: local
   margin: 64
   points: 11000
   balance: 0.3
-  jitter: 0.03 # heights define classes such as low and medium vegetation, so they are hardly bent
+  jitter: 0.03 # small, because height defines classes such as low and medium vegetation
   elastic: 0
   colour_shift: 0.1
   field_dropout: 0.2

@@ -1,6 +1,6 @@
-# Segmentation of any scans with the MSP paper's model and schedule: EQ-Net, 200 epochs.
+# Semantic segmentation of your scans, with the MSP paper's EQ-Net and its 200 epochs.
 like: scannet
 input:
-  voxel: 0 # follows the point spacing
+  voxel: 0 # chosen from the point spacing
 task:
   classes: []

@@ -1,4 +1,4 @@
-# Point-UMAE's part segmentation of ShapeNetPart: 2,048 points, 300 epochs.
+# Part segmentation of ShapeNetPart, as in the Point-UMAE paper: 2,048 points, 300 epochs.
 like: scanobjectnn-bg
 input:
   farthest: false

@@ -1,10 +1,10 @@
-# Point-UMAE's pre-training for 3DETR: 300 epochs of ScanNet.
+# Pre-training for 3detr-scannet, as in the Point-UMAE paper: 300 epochs of ScanNet.
 input:
   voxel: 0.02
   features: paper
   colour: false
   window: 2048
-  points: 1000000 # of which the encoder takes 40,000
+  points: 1000000 # the most points in a crop, of which the encoder samples 40,000
   flip: xy
   turn: 5
 encoder:

@@ -1,7 +1,7 @@
-# Point-UMAE's pre-training on any rooms, for 3detr-small: minutes on two cores.
+# Pre-training on your rooms for 3detr-small: a small Point-UMAE, minutes on two cores.
 like: 3detr-small
 input:
-  points: 20000 # of which the encoder takes 8,000
+  points: 20000 # the most points in a crop, of which the encoder samples 8,000
 task:
   name: scene-reconstruction
   mask_ratio: 0.75

@@ -1,4 +1,4 @@
-# Point-UMAE sized for a laptop: minutes on two cores, on any amount of data.
+# Pre-training on your shapes: a small Point-UMAE, minutes on two cores for any amount of data.
 input:
   points: 1024
 encoder:

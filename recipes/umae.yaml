@@ -1,4 +1,4 @@
-# Point-UMAE as published: 41.8 M encoder parameters, 300 epochs of ShapeNet55.
+# Pre-training with Point-UMAE as published: 300 epochs of ShapeNet55.
 input:
   points: 2048
 encoder:
@@ -20,5 +20,5 @@ train:
   unit: epochs
   batch: 256
   rate: 0.001
-  stop_at: 0.75 # the cosine is 400 epochs long ...
-  warmup: 0.025 # ... and its first 10 warm up
+  stop_at: 0.75 # the cosine schedule spans 400 epochs, and training stops after 300
+  warmup: 0.025 # 10 of those 400 epochs

@@ -1,7 +1,7 @@
-# The MSP paper's detection on ScanNet: VoteNet on EQ-Net, 200 epochs.
+# Object detection on ScanNet, as in the MSP paper: VoteNet on EQ-Net, 200 epochs.
 input:
   voxel: 0.02
-  span: 50 # so that the head counts in metres
+  span: 50 # voxels in the head's unit of length, which makes that unit one metre
   features: paper
   window: 2048
   points: 1000000
@@ -14,7 +14,7 @@ task:
 train:
   length: 200
   unit: epochs
-  least_steps: 5000 # for a share of the scenes
+  least_steps: 5000 # keeps the training long enough when --labels leaves few scenes
   batch: 4
   rate: 0.001
   lowest_rate: 0

@@ -1,6 +1,6 @@
-# Boxes in any rooms by VoteNet on a small EQ-Net: minutes on two cores.
+# Object detection in your rooms: VoteNet on a small EQ-Net, minutes on two cores.
 input:
-  voxel: 0 # so that a typical box is `span` voxels wide
+  voxel: 0 # chosen from the data, so that a typical box is `span` voxels wide
   span: 9
   features: local
   points: 8000

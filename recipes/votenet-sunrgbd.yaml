@@ -1,4 +1,4 @@
-# The MSP paper's detection on SUN RGB-D: VoteNet on EQ-Net, 200 epochs.
+# Object detection on SUN RGB-D, as in the MSP paper: VoteNet on EQ-Net, 200 epochs.
 like: votenet-scannet
 input:
   flip: x

@@ -1,7 +1,7 @@
-# Boxes in any rooms by VoteNet, with the paper's model and schedule.
+# Object detection in your rooms: VoteNet with the paper's model and schedule.
 like: votenet-scannet
 input:
-  voxel: 0 # so that a typical box is `span` voxels wide
+  voxel: 0 # chosen from the data, so that a typical box is `span` voxels wide
   window: 512
   margin: 80
   turn: 180

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# The layers from core to train on a GPU machine that has pip's torch, nvcc, CMake and Ninja alone.
-#   bare_gpu.sh pack   on a machine with .env: copies what else they need into build-bare/prefix
+# Builds and tests the layers from core to train on a GPU machine without conda. That machine needs
+# only pip's torch, nvcc, CMake and Ninja.
+#   bare_gpu.sh pack   on a machine with .env: copies the other dependencies into build-bare/prefix
 #   bare_gpu.sh test   on the GPU machine, with that folder: builds, tests and measures
 set -euo pipefail
 cd "$(dirname "$0")/.."

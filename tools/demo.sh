@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Pre-trains briefly on the shapes in $DEMO_DATA, or on generated ones, and probes the result.
+# Pre-trains briefly on the shapes in $DEMO_DATA, or on synthetic ones, and probes the result.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The whole path on generated rooms: pre-train, look, probe, and compare with training from scratch.
+# A demonstration on synthetic rooms: pre-trains, shows the masks and predictions, runs a linear
+# probe, and compares fine-tuning with training from scratch.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

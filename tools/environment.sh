@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Makes .env match environment.yml, or the folder PREFIX another FILE: environment.sh [FILE PREFIX].
-# Does nothing when it already does.
+# Usage: environment.sh [FILE PREFIX]
+# Installs the conda environment FILE (environment.yml) into the folder PREFIX (.env), unless that
+# folder is already up to date.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

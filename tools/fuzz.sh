@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Fuzzes the named parsers, or all, for SECONDS_EACH (300) each. An input that fails is left in
-# build-fuzz/, with the parser's name.
+# Usage: fuzz.sh [PARSER...]
+# Fuzzes the named parsers, or all of them, each for SECONDS_EACH seconds (300 by default). An input
+# that makes a parser fail is saved in build-fuzz/, under a name that begins with the parser's.
 set -euo pipefail
 cd "$(dirname "$0")/../build-fuzz"
 

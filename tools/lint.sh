@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the formatters, linters and type checker. With --format, rewrites the files' layout instead.
+# Runs the formatters, linters and type checker. With --format, reformats the files instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/.env/bin:$PATH
@@ -19,7 +19,7 @@ ruff check
 mypy
 (cd src/pointveil/report/page && sed -n 's/^{{\(.*\.js\)}}$/\1/p' report.html | xargs cat) |
   CONDA_PREFIX=$PWD/.env eslint --stdin --stdin-filename report.js
-# The build's batches of files, as each unit costs seconds for LibTorch's headers alone.
+# clang-tidy checks the unity batches, as LibTorch's headers cost seconds in every translation unit.
 python -c 'import json; print(*(unit["file"] for unit in json.load(open("build/compile_commands.json"))
   if "precompiled" not in unit["file"]), sep="\0", end="")' |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --config-file .clang-tidy

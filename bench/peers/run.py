@@ -1,6 +1,8 @@
-"""run.py PEER JOB FOLDER COUNT: one of geometry.py's jobs by another library, in its environment.
+"""Runs one of geometry.py's jobs with another library, in that library's environment.
 
-It reads a.npy and b.npy, writes result.npy, and prints the median seconds of its calls.
+    python run.py LIBRARY JOB FOLDER COUNT
+
+It reads a.npy and b.npy in FOLDER, writes result.npy, and prints the median seconds of a call.
 """
 
 from __future__ import annotations
@@ -56,7 +58,7 @@ def open3d(job: str, a: torch.Tensor, b: torch.Tensor, count: int) -> Call:
     if job == "nearest":
         return lambda: [nearest(*pair) for pair in zip(a.numpy(), b.numpy())]  # noqa: B905
     clouds = [o3d.geometry.PointCloud(o3d.utility.Vector3dVector(x)) for x in a.double().numpy()]
-    for cloud in clouds:  # it gives points, so their rows travel as their normals
+    for cloud in clouds:  # Open3D returns points, so store each one's index in its normal
         cloud.normals = o3d.utility.Vector3dVector(np.arange(a.shape[1] * 3.0).reshape(-1, 3) // 3)
     return lambda: [np.array(c.farthest_point_down_sample(count).normals)[:, 0] for c in clouds]
 

@@ -1,5 +1,7 @@
-# The data that the tables name: its layout as `info` gives it, the shapes or scenes of its training
-# split, and the synthetic set that stands in for it when --small is given no data.
+# The data sets that the tables refer to.
+#   layout          the name of its layout, as `pointveil info` prints it
+#   shapes, scenes  the size of its training split, from which --dry-run estimates the cost
+#   demo            the synthetic data that stands in for it when --small is given no data
 shapenet55: { layout: ShapeNet55, shapes: 41952, demo: "demo:shapes" }
 modelnet40: { layout: ModelNet, shapes: 9843, demo: "demo:shapes" }
 modelnet40-few-shot: { layout: ModelNet, demo: "demo:shapes" }

@@ -1,5 +1,6 @@
-# The stages that the tables are made of. `small` is what --small changes in one. `seconds` is a rough
-# cost of one training sample on one core, for --dry-run.
+# The stages of training and scoring that the tables refer to with `like`.
+#   small    the changes that apply with --small
+#   seconds  the rough time for one training sample on one core, for the estimate of --dry-run
 umae:
   command: pretrain
   data: shapenet55

@@ -1,4 +1,7 @@
-"""The commands and the Python that the manual shows, page by page, with training cut short."""
+"""Runs the commands and the Python of each page of the manual, and checks its links.
+
+Trainings are cut to one step, and `reproduce` only prints its plan.
+"""
 
 import os
 import re
@@ -47,7 +50,7 @@ def commands(page):
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    """The files that the pages speak of."""
+    """A folder with the files that the pages' examples name."""
     folder = tmp_path_factory.mktemp("home")
     for seed, name in enumerate(("labelled/train/a", "labelled/test/b", "survey/c", "tile")):
         xyz, codes = landscape(seed, side=20)
