@@ -53,13 +53,12 @@ set_source_files_properties(io/decoder_program.cpp PROPERTIES
   COMPILE_DEFINITIONS POINTVEIL_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 # LASzip's header brings all of namespace std into the global one.
 set_source_files_properties(io/las/laszip_codec.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-pointveil_layer(data USES io transforms BRINGS ${UTF8PROC_LIBRARY})
-pointveil_layer(inference USES data tasks metrics)
+pointveil_layer(data USES io transforms metrics BRINGS ${UTF8PROC_LIBRARY})
+pointveil_layer(inference USES data tasks)
 pointveil_layer(report USES core)
 pointveil_layer(config USES inference train)
 pointveil_layer(run USES config report)
 pointveil_layer(workflows USES run BRINGS ${SVM_LIBRARY})
-target_link_libraries(pointveil_config PUBLIC pointveil::workflows)
 
 file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
 pointveil_embed(pointveil_report page_files ${page_files})

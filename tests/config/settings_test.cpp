@@ -1,4 +1,4 @@
-#include "pointveil/config/recipe.h"
+#include "pointveil/config/recipe_choice.h"
 #include "pointveil/io/yaml.h"
 #include "support/support.h"
 

@@ -10,11 +10,11 @@
 
 #include <iostream>
 
-#include "pointveil/config/recipe.h"
+#include "pointveil/config/recipe_choice.h"
 #include "pointveil/config/registry.h"
 #include "pointveil/io/safetensors.h"
 #include "pointveil/run/run_folder.h"
-#include "pointveil/workflows/training_set.h"
+#include "pointveil/run/training_data.h"
 #include "ties.h"
 
 namespace pointveil {
@@ -77,8 +77,7 @@ NamedTensors step_on_scenes(Task& task, const transforms::SceneInput& input, con
 }
 
 void dump(const std::string& recipe, const Path& in, const Path& out) {
-  Json settings = RecipeChoice{recipe}.resolve();
-  const Method method = Method::parse(settings);
+  const Recipe method(RecipeChoice{recipe}.resolve());
   const std::shared_ptr<Task> task = method.build();
   NamedTensors weights = TensorFile::read(in).tensors;
   const Tensor clouds = weights.extract("clouds").mapped();
@@ -86,8 +85,9 @@ void dump(const std::string& recipe, const Path& in, const Path& out) {
   task->to(weights.begin()->second.scalar_type());
   task->load_weights(weights);
 
-  TensorFile result{attributes ? step_on_scenes(*task, method.scenes(), clouds, attributes.mapped())
-                               : step_on_shapes(*task, clouds)};
+  TensorFile result{
+      attributes ? step_on_scenes(*task, method.input().scenes(), clouds, attributes.mapped())
+                 : step_on_shapes(*task, clouds)};
   result.tensors.at("loss").backward();
   for (const auto& parameter : task->named_parameters()) {
     if (parameter->requires_grad()) result.tensors[parameter.key()] = parameter->grad();
@@ -100,14 +100,14 @@ Json seeds_clear_of_ties(const Path& run, size_t count) {
   Json found = Json::array();
   for (int64_t seed = 0; found.size() < count; ++seed) {
     if (seed == kMaxSeeds) throw Error("too few seeds are clear of ties: make the step smaller");
-    Config config = RunFolder{run}.read_config();
-    config.settings["train"]["seed"] = seed;
+    RunConfig config = RunFolder{run}.read_config();
+    config.recipe = config.recipe.with("train", "seed", seed);
     Monitor quiet;
-    const TrainingSet data = TrainingSet::read(config.data.value("path", ""), config, quiet);
-    const Method method = config.method();
+    const TrainingData data = TrainingData::read(config, quiet);
+    const Recipe& method = data.config.recipe;
     const std::shared_ptr<Task> task = method.build();
     task->initialise(seed);
-    const Batch batch = data.some(*task, method.train.batch, seed);
+    const Batch batch = data.sample_batch(*task, method.train().batch, seed);
     const auto loss = test::total_loss(*task, batch).item<double>();
     if (test::is_clear_of_ties(*task, batch)) found.push_back({{"seed", seed}, {"loss", loss}});
   }

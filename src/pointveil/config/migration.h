@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pointveil/config/recipe.h"
+#include "pointveil/config/recipe_choice.h"
 #include "pointveil/config/run_config.h"
 
 // What runs of an earlier format mean today. A run keeps its format when it is resumed.
@@ -12,7 +12,7 @@
 namespace pointveil {
 
 /// Whether the run takes +Y for the up axis of a GLB file.
-bool turns_glb(const Config& config);
+bool turns_glb(const RunConfig& config);
 
 /// For a run that did not record it: the roughness that airborne scans with this spacing usually
 /// have. For denser ones it differs too much between sensors, and is 0 for unknown.
@@ -20,6 +20,6 @@ double usual_roughness(double spacing);
 
 /// Gives `wanted` the defaults that `stored` began with, so that repeating a run's first command
 /// resumes it. What the user changed in `recipe` stays.
-void continue_as(const Config& stored, const RecipeChoice& recipe, Config& wanted);
+void continue_as(const RunConfig& stored, const RecipeChoice& recipe, RunConfig& wanted);
 
 }  // namespace pointveil

@@ -1,35 +1,53 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "pointveil/core/json.h"
+#include "pointveil/config/registry.h"
+#include "pointveil/train/options.h"
 
 namespace pointveil {
 
 inline constexpr auto kRecipeSections =
     std::to_array<const char*>({"input", "encoder", "task", "train"});
 
-/// A recipe, and what the caller changes in it.
-struct RecipeChoice {
-  std::string name;                    ///< of a built-in recipe or a YAML file; empty to be chosen
-  std::vector<std::string> overrides;  ///< each "section.key=value"
-  std::optional<int64_t> epochs, steps, batch, seed;
+/// A recipe that is parsed, checked and typed. It does not change: `with` makes another.
+class Recipe {
+ public:
+  /// `settings` has the four sections, and may leave out defaults. A fault is a `UsageError`.
+  explicit Recipe(Json settings);
 
-  /// Parts of sections that come with pre-trained weights. They go before the overrides.
-  Json brought;
-  /// Of shapes: whether the recipe's number of points stays, with the brought patches in
-  /// proportion.
-  bool keeps_points = true;
+  const TaskSpec& task() const { return *task_; }
+  const EncoderSpec& encoder() const { return *encoder_; }
+  const transforms::InputOptions& input() const { return input_; }
+  const TrainOptions& train() const { return train_; }
+  /// The class codes of a downstream task. They are empty until they are chosen or resolved.
+  const std::vector<int64_t>& classes() const { return classes_; }
 
-  /// Every setting of every section, checked. Anything wrong with them is a `UsageError`.
-  Json resolve() const;
+  /// These build a model whose weights are neither initialised nor loaded.
+  std::shared_ptr<Encoder> build_encoder() const { return make_encoder_(input_); }
+  std::shared_ptr<Task> build() const {
+    return make_task_([this] { return build_encoder(); }, input_);
+  }
+
+  /// Every setting of every section, for storing, showing and comparing.
+  const Json& settings() const { return settings_; }
+  /// This with one setting changed, or with the settings that `changes` has in its sections.
+  Recipe with(const std::string& section, const std::string& key, const Json& value) const;
+  Recipe with(const Json& changes) const;
+  /// This with another number of points for a shape, and the encoder's patches in proportion. No
+  /// weight depends on those.
+  Recipe with_points(int64_t points) const;
+
+ private:
+  Json settings_;
+  const TaskSpec* task_;
+  const EncoderSpec* encoder_;
+  transforms::InputOptions input_;
+  TrainOptions train_;
+  std::vector<int64_t> classes_;
+  EncoderFactory make_encoder_;
+  TaskFactory make_task_;
 };
 
-/// Changes the points of a shape, and an encoder's patches in proportion. No weight depends on
-/// them.
+/// `Recipe::with_points`, for settings that are not yet parsed.
 void set_points(Json& settings, int64_t points);
 
 }  // namespace pointveil

@@ -173,7 +173,7 @@ void TiledInference::label(const SceneContext& scene, const Wanted& wanted, cons
       logits += task.score_points(input.for_inference(piece.cloud, view), rows);
     }
     if (!all_finite(logits))
-      throw Error("the model's scores are not finite: its training diverged");
+      throw Error("the model's outputs are not finite: its training diverged");
     const auto [confidence, classes] = likeliest((logits / tiling.views).softmax(1), merged_rows);
     const auto chosen = elements<int64_t>(classes);
     const auto sure = elements<float>(confidence);

@@ -9,15 +9,15 @@
 namespace pointveil::inference {
 
 struct Tiling {
-  int64_t points = 600'000;  ///< in a tile with its margins, at most: it decides the memory
-  int64_t views = 1;         ///< flipped and turned passes, whose logits are averaged
+  int64_t points = 600'000;  ///< the maximum in a tile with its margins, which bounds the memory
+  int64_t views = 1;         ///< TTA: flipped and rotated passes, whose logits are averaged
 };
 
 /// A tile with its margins, in metres.
 struct Tile {
   PointCloud cloud;
-  std::vector<int64_t> rows;                 ///< of the cloud, that are wanted ...
-  std::vector<const io::ScanPoint*> points;  ///< ... and the same in the scan
+  std::vector<int64_t> rows;                 ///< of the points of `cloud` that are wanted
+  std::vector<const io::ScanPoint*> points;  ///< the same points in the scan
   int64_t core_points = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "pointveil/run/checkpoint.h"
 
 #include "pointveil/core/error.h"
-#include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
 #include "pointveil/io/safetensors.h"
 #include "pointveil/io/yaml.h"
@@ -18,28 +17,28 @@ Number stored_number(std::string_view text, int base) {
   throw Error("its metadata is damaged");
 }
 
-SavedModel model_in(const TensorFile& file, const std::optional<Config>& config_of_run) {
+SavedModel model_in(const TensorFile& file, const std::optional<RunConfig>& config_of_run) {
   const auto metadata = [&](const std::string& key) -> std::string_view {
     if (const auto found = file.metadata.find(key); found != file.metadata.end()) {
       return found->second;
     }
     throw Error("its metadata has no '{}': it is not a model as pointveil saves it", key);
   };
-  const Config own = Config::parse(metadata("config"));
-  SavedModel model{config_of_run.value_or(own)};
-  model.task = model.config.method().build();
+  const RunConfig saved_with = RunConfig::parse(metadata("config"));
+  SavedModel model{config_of_run.value_or(saved_with)};
   model.task->load_weights(file.tensors);
-  model.config.refuse_edits_since(own);
+  model.config.refuse_edits_since(saved_with);
   model.task->eval();
   model.steps_done = stored_number<int64_t>(metadata("steps"), 10);
-  model.trained_on = hashes_in(metadata("trained_on"));
-  model.held_out = hashes_in(metadata("held_out"));
-  if (own.data.contains("pretrained")) model.pretrained_on = hashes_in(metadata("pretrained_on"));
+  model.provenance.is_trained = model.steps_done > 0;
+  model.provenance.trained_on = hashes_in(metadata("trained_on"));
+  model.provenance.held_out = hashes_in(metadata("held_out"));
+  if (saved_with.pretrained) model.provenance.pretrained_on = hashes_in(metadata("pretrained_on"));
   if (file.metadata.contains("labels_used")) {
     const Json used = Json::parse(metadata("labels_used"), nullptr, /*allow_exceptions=*/false);
     if (!used.is_object()) throw Error("its metadata is damaged");
     for (const auto& entry : used.items()) {
-      model.labels_used[stored_number<uint64_t>(entry.key(), 16)] =
+      model.provenance.labels_used[stored_number<uint64_t>(entry.key(), 16)] =
           stored_number<int64_t>(to_text(entry.value()), 10);
     }
   }
@@ -49,7 +48,7 @@ SavedModel model_in(const TensorFile& file, const std::optional<Config>& config_
 }  // namespace
 
 SavedModel SavedModel::load(const Path& run) {
-  std::optional<Config> config;
+  std::optional<RunConfig> config;
   Path path = run;
   if (!std::filesystem::is_regular_file(run)) {
     const RunFolder folder{run};
@@ -66,65 +65,40 @@ SavedModel SavedModel::load(const Path& run) {
 
 SavedModel SavedModel::load_finetuned(const Path& run) {
   SavedModel model = load(run);
-  if (model.config.method().needs_labels) return model;
+  if (model.config.recipe.task().needs_labels()) return model;
   throw UsageError(
       "{} is only pre-trained, so it knows no classes: use probe or embed, or finetune --from it",
       run.string());
 }
 
 void SavedModel::save(const Path& file) const {
-  Config shared = config;
+  RunConfig shared = config;
   // Models are passed around, and a path may name a user or a client.
-  for (const char* path : {"path", "from"}) shared.data.erase(path);
+  shared.data.path.clear();
+  if (shared.pretrained) shared.pretrained->path.clear();
   std::map<std::string, int64_t> used;
-  for (const auto& [hash, count] : labels_used) used[as_text({hash})] = count;
+  for (const auto& [hash, count] : provenance.labels_used) used[as_text({hash})] = count;
   const TensorFile content{task->weights(),
                            {{"config", to_yaml(shared.to_json())},
                             {"steps", std::to_string(steps_done)},
-                            {"trained_on", as_text(trained_on)},
-                            {"held_out", as_text(held_out)},
-                            {"pretrained_on", as_text(pretrained_on)},
+                            {"trained_on", as_text(provenance.trained_on)},
+                            {"held_out", as_text(provenance.held_out)},
+                            {"pretrained_on", as_text(provenance.pretrained_on)},
                             {"labels_used", to_text(used)}}};
   content.write(file);
 }
 
-std::set<uint64_t> SavedModel::all_seen() const {
-  std::set<uint64_t> all = pretrained_on;
-  if (steps_done == 0) return all;
-  std::ranges::copy_if(trained_on, std::inserter(all, all.end()),
-                       [&](uint64_t hash) { return used_labels_of(hash); });
-  return all;
+std::vector<std::string> SavedModel::warnings() const {
+  if (is_finished()) return {};
+  return {fmt::format("The run is unfinished: this is its model at step {} of {}.", steps_done,
+                      config.steps())};
 }
 
-std::string SavedModel::caveat() const {
-  if (steps_done >= config.steps()) return {};
-  return fmt::format("The run is unfinished: this is its model at step {} of {}.", steps_done,
-                     config.steps());
-}
-
-data::ReadOptions SavedModel::reading_for(const data::ReadOptions& given) const {
-  config.check_map(given);
-  data::ReadOptions reading = given.after(config.reading());
-  reading.model_classes = classes();
-  return reading;
-}
-
-data::ClassNames SavedModel::classes() const {
-  const Json& settings = config.settings["task"];
-  const char* key = settings.contains("parts") ? "parts" : "classes";
-  const data::ClassNames names = config.class_names(key);
-  data::ClassNames own;
-  for (const int64_t code : settings.value(key, Json())) own[code] = data::name_of(names, code);
-  return own;
-}
-
-uint64_t hash_of(const NamedTensors& weights) {
-  uint64_t hash = 0;
-  for (const auto& entry : weights) {
-    const Tensor values = entry.second.detach().cpu().contiguous();
-    hash = hash_combine(hash, hash_bytes(std::as_bytes(elements<float>(values))));
-  }
-  return hash;
+std::unique_ptr<inference::Predictor> SavedModel::predictor(
+    const inference::InferenceOptions& options) const {
+  auto made = config.recipe.task().predictor(for_inference(), options);
+  made->map_classes(options.reading.new_rules());
+  return made;
 }
 
 std::string as_text(const std::set<uint64_t>& hashes) {

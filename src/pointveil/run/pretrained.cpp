@@ -1,65 +1,66 @@
 #include "pointveil/run/pretrained.h"
 
-#include "pointveil/core/text.h"
-
 namespace pointveil {
 
-Pretrained Pretrained::of(const Config& config) {
-  const Path path = config.data.value("from", "");
-  if (std::filesystem::exists(path)) {
-    Pretrained found(path);
-    if (found.hash() == config.data.at("pretrained").value("hash", "")) return found;
+Pretrained Pretrained::of(const PretrainedRecord& record) {
+  if (std::filesystem::exists(record.path)) {
+    Pretrained found(record.path);
+    if (found.record().hash == record.hash) return found;
   }
   throw Error(
       "the run has no checkpoint yet, and the encoder that it began from is no longer at {}: "
       "repeat the first command with --from",
-      path.string());
+      record.path);
 }
 
-std::string Pretrained::hash() const {
-  return fmt::format("{:016x}", hash_of(model_.task->encoder().weights()));
+PretrainedRecord Pretrained::record() const {
+  PretrainedRecord record{
+      canonical(path_).string(),
+      fmt::format("{:016x}", inference::hash_of(model_.task->encoder().weights()))};
+  if (!recipe().input().takes_scans()) return record;
+  record.voxel = recipe().input().scenes().voxel;
+  record.spacing = model_.config.stats.scans.spacing;
+  for (const char* field : transforms::kFields)
+    record.fields[field] = recipe().settings()["input"][field];
+  return record;
 }
 
-Json Pretrained::settings() const {
-  const Json& all = model_.config.settings;
-  const Json& input = all.at("input");
-  Json brought{{"encoder", all.at("encoder")}, {"input", {{"features", input.at("features")}}}};
-  if (model_.config.method().takes_scenes()) return brought;
-  brought["input"].update({{"points", input.at("points")}, {"grid", input.at("grid")}});
-  // "aligned" is only what pre-training does unless told, and says nothing of the shapes.
-  if (input.at("orientation") != "aligned")
-    brought["input"]["orientation"] = input.at("orientation");
-  return brought;
+Json Pretrained::inherited_settings() const {
+  const transforms::InputOptions& input = recipe().input();
+  Json inherited{{"encoder", recipe().settings()["encoder"]}};
+  if (input.takes_scans()) {
+    inherited["input"]["features"] = input.scenes().features;
+    return inherited;
+  }
+  const transforms::ShapeInput& shapes = input.shapes();
+  inherited["input"] = {{"features", shapes.features},
+                        {"points", shapes.points},
+                        {"grid", recipe().settings()["input"]["grid"]}};
+  // "aligned" is only the default of pre-training, and says nothing about the shapes.
+  if (shapes.orientation != "aligned") inherited["input"]["orientation"] = shapes.orientation;
+  return inherited;
 }
 
-void Pretrained::record_in(Config& config) const {
-  config.data["from"] = std::filesystem::canonical(path_).string();
-  Json& facts = config.data["pretrained"] = {{"hash", hash()}};
-  if (!model_.config.method().takes_scenes()) return;
-  const Json& input = model_.config.settings.at("input");
-  facts.update(
-      {{"voxel", input.at("voxel")}, {"spacing", model_.config.data.value("spacing", 0.0)}});
-  for (const char* field : transforms::kFields) facts[field] = input.at(field);
+std::vector<std::string> Pretrained::warnings() const {
+  std::vector<std::string> all = model_.warnings();
+  if (recipe().task().needs_labels())
+    all.emplace_back(
+        "The encoder was fine-tuned, so it knows labels beyond those that are counted here.");
+  return all;
 }
 
-bool Pretrained::is_paper_size() const {
-  const bool of_balls = model_.config.settings["encoder"]["name"] == "scene-umae";
-  const int64_t most_of_small = of_balls ? 2'000'000 : 10'000'000;
-  return model_.task->encoder().parameter_count() > most_of_small;
-}
-
-std::string Pretrained::fresh_tensor(const Config& config) const {
-  const auto is_lidar = [](const Config& of) {
-    return of.settings["input"]["features"] == "lidar";
+std::string Pretrained::fresh_tensor(const Recipe& target) const {
+  const auto is_lidar = [](const Recipe& of) {
+    return of.input().takes_scans() && of.input().scenes().features == "lidar";
   };
-  return is_lidar(config) && !is_lidar(model_.config) ? model_.task->encoder().stem_weight() : "";
+  return is_lidar(target) && !is_lidar(recipe()) ? model_.task->encoder().stem_weight() : "";
 }
 
-void Pretrained::copy_into(Encoder& encoder, const Config& config) const {
+void Pretrained::copy_into(Encoder& encoder, const Recipe& target) const {
   NamedTensors weights = model_.task->encoder().weights();
-  const std::string fresh = fresh_tensor(config);
-  if (const NamedTensors own = encoder.weights(); own.contains(fresh))
-    weights[fresh] = own.at(fresh);
+  const std::string fresh = fresh_tensor(target);
+  if (const NamedTensors initial = encoder.weights(); initial.contains(fresh))
+    weights[fresh] = initial.at(fresh);
   try {
     encoder.load_weights(weights);
   } catch (const Error& cause) {
@@ -67,43 +68,10 @@ void Pretrained::copy_into(Encoder& encoder, const Config& config) const {
         "--from {}: {}\nLeave the encoder's sizes and input.features as that run has them.",
         path_.string(), cause.what());
   }
-  const Method method = config.method();
-  if (!method.takes_scenes()) return;
+  if (!target.input().takes_scans()) return;
   for (const char* field : transforms::kFields) {
-    const bool is_new =
-        config.settings["input"][field] == true && model_.config.settings["input"][field] == false;
-    if (is_new) encoder.mute_inputs(method.scenes().columns_of(field));
-  }
-}
-
-void adapt_input(const Json& before, double spacing, Json& input, Monitor& monitor) {
-  constexpr double kSameSpacing = 1.25;
-  const double old_voxel = before.at("voxel");
-  const double old_spacing = before.at("spacing");
-  const double ratio = old_spacing > 0 && spacing > 0 ? spacing / old_spacing : 1;
-  const bool differs = std::max(ratio, 1 / ratio) > kSameSpacing;
-  if (input["voxel"] == 0) {
-    input["voxel"] = differs ? two_digits(old_voxel * ratio) : old_voxel;
-    if (differs) {
-      monitor.note(
-          fmt::format("The encoder knows points {} m apart in voxels of {} m. The voxels are "
-                      "scaled to this data, so that they hold as many points.",
-                      old_spacing, old_voxel));
-    }
-  } else if (const double voxel = input["voxel"]; differs || voxel != old_voxel) {
-    monitor.note(
-        fmt::format("The encoder knows points {} m apart in voxels of {} m. The voxels are {} m "
-                    "here, as input.voxel says.",
-                    old_spacing, old_voxel, voxel));
-  }
-  for (const char* field : transforms::kFields) {
-    if (before.at(field) == input[field]) continue;
-    monitor.note(
-        input[field] == true
-            ? fmt::format("The encoder has never seen {}, so its weights for that start at 0.",
-                          field)
-            : fmt::format("The encoder knows {}, which is not used here: it goes on without.",
-                          field));
+    if (target.settings()["input"][field] == true && recipe().settings()["input"][field] == false)
+      encoder.mute_inputs(target.input().scenes().columns_of(field));
   }
 }
 

@@ -22,14 +22,14 @@ bool RunFolder::holds_run() const {
   return fs::exists(path / kLockName) || (mentions("format:") && mentions("program:"));
 }
 
-Config RunFolder::read_config() const {
+RunConfig RunFolder::read_config() const {
   if (!fs::exists(path)) throw UsageError("{}: there is no such run", path.string());
   if (!fs::exists(config_file())) {
     throw UsageError("{} is not a run: it has no config.yaml. Give the --out folder of a training",
                      path.string());
   }
   const MappedFile file(config_file());
-  return about(config_file(), [&] { return Config::parse(file.bytes()); });
+  return about(config_file(), [&] { return RunConfig::parse(file.bytes()); });
 }
 
 void RunFolder::check_free_or_run() const {

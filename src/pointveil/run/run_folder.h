@@ -29,7 +29,7 @@ struct RunFolder {
   bool holds_run() const;
 
   /// An error if there is no run, or its config.yaml is damaged.
-  Config read_config() const;
+  RunConfig read_config() const;
 
   /// Refuses a path that is taken by anything but a run or an empty folder.
   void check_free_or_run() const;

@@ -71,27 +71,25 @@ Json progress_of(const RunFolder& folder, int64_t steps_done) {
   return {{"steps", steps_done}, {"loss", loss}, {"skipped", skipped}, {"seconds", seconds}};
 }
 
-Json named_pictures(std::vector<Picture> pictures, const Config& config) {
+Json named_pictures(std::vector<Picture> pictures, const RunConfig& config) {
   for (Picture& picture : pictures) {
-    for (Picture::Layer& layer : picture.layers) layer.name = config.name_of_layer(layer.name);
+    for (Picture::Layer& layer : picture.layers)
+      layer.name = config.stats.name_of_layer(layer.name);
   }
   return report::pictures_json(pictures);
 }
 
 void write_report(const RunFolder& folder, const SavedModel& model) {
-  Config shown = model.config;
-  const Path data = shown.data.value("path", "");
-  shown.data["path"] = data.filename().string();  // reports are passed around too
-  if (shown.data.contains("from"))
-    shown.data["from"] = Path(shown.data.value("from", "")).filename().string();
-
+  RunConfig shown = model.config;
+  // Reports are passed around, and a path may name a user or a client.
+  shown.data.path = Path(shown.data.path).filename().string();
+  if (shown.pretrained) shown.pretrained->path = Path(shown.pretrained->path).filename().string();
   Json facts{{"command", shown.command},
-             {"recipe", shown.recipe},
-             {"data", data.filename().string() +
-                          (shown.data.value("synthetic", false) ? " (synthetic)" : "")},
-             {"samples", shown.data.at("samples")},
+             {"recipe", shown.recipe_name},
+             {"data", shown.data.path + (shown.fingerprint.synthetic ? " (synthetic)" : "")},
+             {"samples", shown.fingerprint.samples},
              {"encoder_parameters", model.task->encoder().parameter_count()},
-             {"finished", model.caveat().empty()}};
+             {"finished", model.is_finished()}};
   facts.update(progress_of(folder, model.steps_done));
 
   std::vector<Json> scores = stored_scores(folder, model.steps_done);
@@ -105,10 +103,10 @@ void write_report(const RunFolder& folder, const SavedModel& model) {
   write_atomically(folder.report_file(), page.html());
 }
 
-void add_to_report(const Path& run, const SavedModel& model, const Path& data, Json& scores,
+Json add_to_report(const Path& run, const SavedModel& model, const Path& data, Json scores,
                    const std::vector<Picture>& pictures, Monitor& monitor) {
   scores["data"] = std::filesystem::weakly_canonical(data).filename().string();
-  if (!std::filesystem::is_directory(run)) return;
+  if (!std::filesystem::is_directory(run)) return scores;
   const RunFolder folder{run};
   scores["steps"] = model.steps_done;
   try {
@@ -126,6 +124,7 @@ void add_to_report(const Path& run, const SavedModel& model, const Path& data, J
   } catch (const Error& cause) {
     monitor.note(fmt::format("The scores are not in the report: {}.", cause.what()));
   }
+  return scores;
 }
 
 }  // namespace pointveil

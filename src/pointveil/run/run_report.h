@@ -9,15 +9,15 @@ namespace pointveil {
 Json progress_of(const RunFolder& folder, int64_t steps_done);
 
 /// As the report takes them, with the user's names for classes and parts.
-Json named_pictures(std::vector<Picture> pictures, const Config& config);
+Json named_pictures(std::vector<Picture> pictures, const RunConfig& config);
 
 /// Draws report.html from `model` and the folder's metrics, pictures and scores.
 void write_report(const RunFolder& folder, const SavedModel& model);
 
-/// Puts a scoring command's result on `data` into the report of `run`, and names the report in it.
-/// Scores on other data or splits stay there.
-/// A run that is only a model file, or cannot be written to, is left as it is.
-void add_to_report(const Path& run, const SavedModel& model, const Path& data, Json& scores,
+/// Puts a scoring command's result on `data` into the report of `run`, and returns it with the
+/// name of the report. Scores on other data or splits stay there. A run that is only a model file,
+/// or cannot be written to, is left as it is.
+Json add_to_report(const Path& run, const SavedModel& model, const Path& data, Json scores,
                    const std::vector<Picture>& pictures, Monitor& monitor);
 
 }  // namespace pointveil

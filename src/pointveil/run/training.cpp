@@ -12,7 +12,6 @@
 #include "pointveil/run/run_report.h"
 #include "pointveil/train/learning_signal.h"
 #include "pointveil/train/loop.h"
-#include "pointveil/workflows/commands.h"
 
 namespace pointveil {
 namespace {
@@ -48,10 +47,10 @@ class FolderRecorder final : public Recorder {
   void checkpoint(const Trainer& trainer) override {
     const TensorFile state{trainer.state(),
                            {{"config", to_yaml(model_.config.to_json())},
-                            {"pretrained_on", as_text(model_.pretrained_on)}}};
+                            {"pretrained_on", as_text(model_.provenance.pretrained_on)}}};
     const torch::NoGradGuard no_grad;
     model_.task->eval();
-    if (!is_sound(state.tensors)) {
+    if (!is_numerically_sound(state.tensors)) {
       throw Error(
           "training diverged by step {}, so that step is not saved. Start again with "
           "--overwrite and a lower train.rate",
@@ -69,7 +68,7 @@ class FolderRecorder final : public Recorder {
 
  private:
   /// Weights may be finite and yet so large that nothing computed from them is.
-  bool is_sound(NamedTensors tensors) const {
+  bool is_numerically_sound(NamedTensors tensors) const {
     for (const auto& [name, loss] : model_.task->losses(shown_)) tensors[name] = loss.sum;
     return std::ranges::all_of(tensors, [](const auto& entry) {
       return !entry.second.is_floating_point() || all_finite(entry.second);
@@ -89,27 +88,28 @@ class NoRecorder final : public Recorder {
 };
 
 /// Gives a model that is not yet trained its first weights.
-void begin(SavedModel& model) {
-  model.task->initialise(model.config.method().train.seed);
-  if (!model.config.data.contains("pretrained")) return;
-  const Pretrained from = Pretrained::of(model.config);
-  from.copy_into(model.task->encoder(), model.config);
-  model.pretrained_on = from.model().all_seen();
+void initialise_weights(SavedModel& model) {
+  const Recipe& recipe = model.config.recipe;
+  model.task->initialise(recipe.train().seed);
+  if (!model.config.pretrained) return;
+  const Pretrained from = Pretrained::of(*model.config.pretrained);
+  from.copy_into(model.task->encoder(), recipe);
+  model.provenance.pretrained_on = from.model().provenance.all_seen();
 }
 
-void begin_or_restore(const RunFolder& folder, SavedModel& model, const Trainer& trainer,
-                      Monitor& monitor) {
+void initialise_or_restore(const RunFolder& folder, SavedModel& model, const Trainer& trainer,
+                           Monitor& monitor) {
   if (!fs::exists(folder.state_file())) {
     if (fs::exists(folder.model_file())) {
       throw Error("{} is missing, so the run cannot go on. --overwrite starts it again",
                   folder.state_file().string());
     }
-    begin(model);
+    initialise_weights(model);
     return;
   }
   TensorFile state = TensorFile::read(folder.state_file());
   about(folder.state_file(), [&] {
-    model.config.refuse_edits_since(Config::parse(state.metadata["config"]));
+    model.config.refuse_edits_since(RunConfig::parse(state.metadata["config"]));
     if (const auto name = state.verified
                               ? std::nullopt
                               : find_zeroed_moment(state.tensors, trainer.options().beta2)) {
@@ -119,25 +119,24 @@ void begin_or_restore(const RunFolder& folder, SavedModel& model, const Trainer&
           *name);
     }
     trainer.load_state(state.tensors);
-    model.pretrained_on = hashes_in(state.metadata["pretrained_on"]);
+    model.provenance.pretrained_on = hashes_in(state.metadata["pretrained_on"]);
   });
   model.steps_done = trainer.steps_done();
   monitor.note(
       fmt::format("Resuming at step {} of {}.", trainer.steps_done(), trainer.schedule().steps()));
 }
 
-void train_in(const RunFolder& folder, const Config& config, const TrainingSet& data,
-              Monitor& monitor) {
-  const Method method = config.method();
-  const TrainOptions& options = method.train;
-  const std::shared_ptr<Task> task = method.build();
-  SavedModel model{config, task, 0, data.hashes, data.held_out, {}, data.labels_used};
-  Trainer trainer(*task, options, data.size);
+void train_in(const RunFolder& folder, const TrainingData& data, Monitor& monitor) {
+  const RunConfig& config = data.config;
+  const TrainOptions& options = config.recipe.train();
+  SavedModel model{.config = config, .provenance = data.dataset->provenance()};
+  const std::shared_ptr<Task> task = model.task;
+  Trainer trainer(*task, options, data.dataset->size());
   std::unique_ptr<Recorder> recorder = std::make_unique<NoRecorder>();
   if (trainer.ranks().leads()) {
-    begin_or_restore(folder, model, trainer, monitor);
-    recorder =
-        std::make_unique<FolderRecorder>(folder, model, data.some(*task, kPictures, options.seed));
+    initialise_or_restore(folder, model, trainer, monitor);
+    recorder = std::make_unique<FolderRecorder>(folder, model,
+                                                data.sample_batch(*task, kPictures, options.seed));
   }
   for (const auto& entry : trainer.state()) trainer.ranks().broadcast(entry.second);
   if (trainer.steps_done() >= config.steps()) {
@@ -161,26 +160,26 @@ void train_in(const RunFolder& folder, const Config& config, const TrainingSet& 
 bool is_finished(const RunFolder& folder) {
   if (!fs::exists(folder.model_file())) return false;
   try {
-    return SavedModel::load(folder.path).caveat().empty();
+    return SavedModel::load(folder.path).is_finished();
   } catch (const Error&) {
     if (fs::exists(folder.state_file())) return false;
     throw;
   }
 }
 
-Json summary_of(const RunFolder& folder, const Config& config) {
+Json summary_of(const RunFolder& folder, const RunConfig& config) {
   return by_leader([&] {
     Json summary{{"run", folder.path.string()},
-                 {"recipe", config.recipe},
-                 {"samples", config.data.at("samples")},
-                 {"synthetic", config.data.value("synthetic", false)}};
+                 {"recipe", config.recipe_name},
+                 {"samples", config.fingerprint.samples},
+                 {"synthetic", config.fingerprint.synthetic}};
     summary.update(progress_of(folder, config.steps()));
     summary["report"] = folder.report_file().string();
     return summary;
   });
 }
 
-void refuse_differences(const RunFolder& folder, const Config& stored, const Config& wanted,
+void refuse_differences(const RunFolder& folder, const RunConfig& stored, const RunConfig& wanted,
                         std::string_view remedy) {
   const std::vector<std::string> differences = stored.differences_from(wanted);
   if (differences.empty()) return;
@@ -189,79 +188,82 @@ void refuse_differences(const RunFolder& folder, const Config& stored, const Con
 }
 
 /// A machine with another copy of the data would otherwise spoil the run unseen.
-void refuse_unlike_ranks(const Config& config) {
-  const std::vector<Json> all =
-      context().collective->gather(Json::array({config.data["hash"], config.settings}));
+void refuse_mismatched_ranks(const RunConfig& config) {
+  const std::vector<Json> all = context().collective->gather(
+      Json::array({config.fingerprint.hash, config.recipe.settings()}));
   const auto other = std::ranges::find_if(all, [&](const Json& one) { return one != all[0]; });
   if (other != all.end())
     throw Error("process {} has other data or settings than process 0: give all the same files",
                 other - all.begin());
 }
 
-Json finish(const RunFolder& folder, const Config& config, const TrainingSet& data,
-            const Compute& compute, Monitor& monitor) {
-  const ComputeScope scope(compute.continuing(config.compute, monitor));
-  refuse_unlike_ranks(config);
+Json train_to_the_end(const RunFolder& folder, const TrainingData& data, const Compute& compute,
+                      Monitor& monitor) {
+  const ComputeScope scope(data.config.compute.continued_with(compute, monitor));
+  refuse_mismatched_ranks(data.config);
   if (context().collective->leads())
-    write_atomically(folder.config_file(), to_yaml(config.to_json()));
-  train_in(folder, config, data, monitor);
-  return summary_of(folder, config);
+    write_atomically(folder.config_file(), to_yaml(data.config.to_json()));
+  train_in(folder, data, monitor);
+  return summary_of(folder, data.config);
 }
 
-Json already_finished(const RunFolder& folder, const Config& config, Monitor& monitor) {
+Json already_finished(const RunFolder& folder, const RunConfig& config, Monitor& monitor) {
   monitor.note("The run is already finished.");
   return summary_of(folder, config);
 }
 
 }  // namespace
 
-Json start_or_resume(const RunFolder& folder, Config wanted, const TrainingSet& data,
-                     const Compute& compute, bool overwrite, Monitor& monitor) {
-  wanted.compute = compute.resolved().to_json();
-  // What cannot begin must not leave a run behind.
-  wanted.method().train.parts(context().collective->size());
+Json start_or_resume(const RunFolder& folder, TrainingData data, const Compute& compute,
+                     bool overwrite, Monitor& monitor) {
+  RunConfig& wanted = data.config;
+  wanted.compute = {compute.resolved()};
+  // A run that cannot begin must not leave a folder behind, so these checks come first.
+  wanted.recipe.train().parts(context().collective->size());
   context().collective->meet();
   std::optional<RunLock> lock;
-  const Json found = by_leader([&]() -> Json {
-    SavedModel trial{wanted, wanted.method().build()};
-    begin(trial);
+  // The leader tells all ranks how the run began, or nothing if it is finished.
+  const Json began = by_leader([&]() -> Json {
+    SavedModel trial{wanted};
+    initialise_weights(trial);
     folder.check_free_or_run();
-    const bool is_new = overwrite || !folder.holds_run();
-    if (const Method method = wanted.method();
-        is_new && !method.needs_labels && wanted.steps() > 0) {
-      require_learning_signal(*trial.task, method.train,
-                              [&](int64_t n) { return data.some(*trial.task, 1, n); });
+    if ((overwrite || !folder.holds_run()) && !wanted.recipe.task().needs_labels() &&
+        wanted.steps() > 0) {
+      require_learning_signal(*trial.task, wanted.recipe.train(), [&](int64_t seed) {
+        return data.sample_batch(*trial.task, 1, seed);
+      });
     }
     lock.emplace(folder, monitor);
     if (folder.holds_run() && overwrite) lock->move_run_aside(monitor);
-    if (!folder.holds_run()) return {{"finished", false}, {"compute", wanted.compute}};
-    const Config stored = folder.read_config();
+    if (!folder.holds_run()) return wanted.compute.to_json();
+    const RunConfig stored = folder.read_config();
     refuse_differences(folder, stored, wanted,
                        "Choose another --out, or add --overwrite to move that run aside.");
-    return {{"finished", is_finished(folder)}, {"compute", stored.compute}};
+    return is_finished(folder) ? Json() : stored.compute.to_json();
   });
-  if (found["finished"] == true) return already_finished(folder, wanted, monitor);
-  wanted.compute = found["compute"];
-  return finish(folder, wanted, data, compute, monitor);
+  if (began.is_null()) return already_finished(folder, wanted, monitor);
+  wanted.compute = {{began["threads"], began["device"], began["precision"]}, began["ranks"]};
+  return train_to_the_end(folder, data, compute, monitor);
 }
 
-Json resume(const ResumeRequest& request, Monitor& monitor) {
-  const ComputeScope scope(request.compute);
-  const RunFolder folder{request.run};
-  const Config stored = folder.read_config();
+Json resume_run(const RunFolder& folder, const std::string& data_path, const Compute& compute,
+                Monitor& monitor) {
+  const RunConfig stored = folder.read_config();
   std::optional<RunLock> lock;
   if (context().collective->leads()) lock.emplace(folder, monitor);
   if (by_leader([&] { return is_finished(folder); }) == true)
     return already_finished(folder, stored, monitor);
 
-  const std::string source = request.data.empty() ? stored.data.value("path", "") : request.data;
-  if (request.data.empty() && !stored.data.value("synthetic", false) && !fs::exists(source)) {
-    throw Error("the run's data is no longer at {}: say where it is with --data", source);
+  RunConfig asked = stored;
+  asked.data.is_resumed = true;
+  if (!data_path.empty()) {
+    asked.data.path = data_path;
+  } else if (!stored.fingerprint.synthetic && !fs::exists(stored.data.path)) {
+    throw Error("the run's data is no longer at {}: say where it is with --data", stored.data.path);
   }
-  Config wanted = stored;
-  const TrainingSet data = TrainingSet::read(source, wanted, monitor);
-  refuse_differences(folder, stored, wanted, "Name the data that it began on with --data.");
-  return finish(folder, wanted, data, request.compute, monitor);
+  const TrainingData data = TrainingData::read(asked, monitor);
+  refuse_differences(folder, stored, data.config, "Name the data that it began on with --data.");
+  return train_to_the_end(folder, data, compute, monitor);
 }
 
 }  // namespace pointveil

@@ -1,15 +1,20 @@
 #pragma once
 
-#include "pointveil/run/compute.h"
 #include "pointveil/run/run_folder.h"
-#include "pointveil/workflows/training_set.h"
+#include "pointveil/run/training_data.h"
+
+// Training in a run's folder. All ranks call these functions, and the leader writes. They return
+// the summary that `--json` prints.
 
 namespace pointveil {
 
-/// Trains the run that `wanted` defines in `folder`, from its last checkpoint if it has one. A
-/// folder that holds another run is refused with the difference, or moved aside by `overwrite`.
-/// All ranks call it, and their leader writes.
-Json start_or_resume(const RunFolder& folder, Config wanted, const TrainingSet& data,
-                     const Compute& compute, bool overwrite, Monitor& monitor);
+/// Trains the run that `data.config` defines, from its last checkpoint if `folder` has one. Another
+/// run in the folder is refused with the differences, or moved aside by `overwrite`.
+Json start_or_resume(const RunFolder& folder, TrainingData data, const Compute& compute,
+                     bool overwrite, Monitor& monitor);
+
+/// Goes on with the run in `folder`. `data_path` is where its data is now, or empty.
+Json resume_run(const RunFolder& folder, const std::string& data_path, const Compute& compute,
+                Monitor& monitor);
 
 }  // namespace pointveil

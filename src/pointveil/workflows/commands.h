@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "pointveil/config/recipe.h"
+#include "pointveil/config/compute.h"
+#include "pointveil/config/recipe_choice.h"
 #include "pointveil/core/files.h"
 #include "pointveil/core/json.h"
 #include "pointveil/core/monitor.h"
 #include "pointveil/inference/tiling.h"
-#include "pointveil/run/compute.h"
 
 // One function for each command of the program. Each returns what `--json` prints, and throws
 // `UsageError` for a wrong call, `Interrupted` if the monitor stopped it, or `Error`.

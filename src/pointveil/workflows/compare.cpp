@@ -34,24 +34,24 @@ class Comparison {
     if (request.seeds < 1 || request.seeds > kMaxSeeds)
       throw UsageError("--seeds must be from 1 to {}, but is {}", kMaxSeeds, request.seeds);
     for (const std::string& text : request.label_counts) {
-      const std::string limit = data::LabelBudget::parse(text).text();
-      if (std::ranges::count(limits_, limit) == 0) limits_.push_back(limit);
+      const std::string budget = data::LabelBudget::parse(text).text();
+      if (std::ranges::count(budgets_, budget) == 0) budgets_.push_back(budget);
     }
-    if (limits_.empty()) limits_ = {"all"};
-    const SavedModel from = SavedModel::load(request.from);
-    pretraining_seconds_ = progress_of({request.from}, from.steps_done)["seconds"];
+    if (budgets_.empty()) budgets_ = {"all"};
+    const Pretrained from(request.from);
+    pretraining_seconds_ = progress_of({request.from}, from.model().steps_done)["seconds"];
     if (request.longer && pretraining_seconds_ == 0) {
       throw UsageError(
           "--longer needs the time that pre-training took: give --from a trained run's folder, "
           "with its metrics.jsonl");
     }
-    if (from.config.method().needs_labels) warnings_.insert(std::string(kFromLabelsWarning));
+    for (const std::string& warning : from.warnings()) warnings_.insert(warning);
     if (context().collective->leads()) claim_folder();
   }
 
   Json run() {
     Json result;
-    for (const std::string& labels : limits_) {
+    for (const std::string& labels : budgets_) {
       rows_.push_back(compare_at(labels));
       result = {{"rows", rows_}, {"runs", runs_}};
       result.update(facts_);
@@ -94,7 +94,7 @@ class Comparison {
       };
       train("pretrained");
 
-      if (RunFolder{tuning.out}.read_config().method().train.pretrained_rate != 1) {
+      if (RunFolder{tuning.out}.read_config().recipe.train().pretrained_rate != 1) {
         warnings_.insert(
             "train.pretrained_rate is not 1, so the arms also differ in their encoder's learning "
             "rate.");
@@ -176,7 +176,7 @@ class Comparison {
 
   const CompareRequest& request_;
   RunMonitor monitor_;
-  std::vector<std::string> limits_;
+  std::vector<std::string> budgets_;
   double pretraining_seconds_ = 0;
   Json rows_, runs_;
   Json facts_ = Json::object();

@@ -1,21 +1,24 @@
+#include "pointveil/data/objects/object_dataset.h"
 #include "pointveil/metrics/paired_t.h"
+#include "pointveil/run/training_data.h"
 #include "pointveil/train/loop.h"
 #include "pointveil/workflows/run_monitor.h"
-#include "pointveil/workflows/shape_model.h"
-#include "pointveil/workflows/start.h"
-#include "pointveil/workflows/training_set.h"
+#include "pointveil/workflows/start_run.h"
 
 namespace pointveil {
 namespace {
 
-constexpr int64_t kQueries = 20;  // of each class, as the papers have it
+constexpr int64_t kQueries = 20;  // of each class, as in the papers
 constexpr int64_t kMaxEpisodes = 10'000;
 
 /// Scores an episode's queries at its end and, if asked to, after each epoch.
 class EpisodeScorer final : public Recorder {
  public:
   EpisodeScorer(const SavedModel& model, const data::LabelledShapes& episode, bool each_epoch)
-      : model_(model, 0), episode_(episode), each_epoch_(each_epoch) {}
+      : predictor_(model.predictor({})),
+        queries_(episode.held_out),
+        truth_(gather_rows(at::tensor(episode.codes), episode.classes_of(queries_))),
+        each_epoch_(each_epoch) {}
 
   void log(const Trainer& trainer, const StepResult& /*result*/, double /*seconds*/) override {
     const auto epochs = [&](int64_t steps) { return std::floor(trainer.schedule().epochs(steps)); };
@@ -25,10 +28,8 @@ class EpisodeScorer final : public Recorder {
 
   double accuracy() {
     Monitor silent;
-    const Tensor predicted = model_.classify(episode_.held_out, silent).probabilities.argmax(1);
-    const double now =
-        100 *
-        predicted.eq(episode_.classes_of(episode_.held_out)).to(at::kDouble).mean().item<double>();
+    const Tensor predicted = predictor_->predict(inference::ObjectSource{queries_}, silent).codes;
+    const double now = 100 * predicted.eq(truth_).to(at::kDouble).mean().item<double>();
     best = std::max(best, now);
     return now;
   }
@@ -36,23 +37,23 @@ class EpisodeScorer final : public Recorder {
   double best = 0;
 
  private:
-  ShapeModel model_;
-  const data::LabelledShapes& episode_;
+  std::unique_ptr<inference::Predictor> predictor_;
+  const std::vector<data::Shape>& queries_;
+  Tensor truth_;
   bool each_epoch_;
 };
 
-/// The accuracy after the last step, and the best that was seen.
-std::pair<double, double> run_episode(const Pretrained& from, const Config& config,
-                                      const TrainingSet& data, const data::LabelledShapes& episode,
-                                      bool each_epoch, Monitor& monitor) {
-  const Method method = config.method();
-  const SavedModel model{config, method.build()};
-  model.task->initialise(method.train.seed);
-  from.copy_into(model.task->encoder(), config);
-  Trainer trainer(*model.task, method.train, data.size);
-  const std::unique_ptr<BatchSource> batches = data.batches(*model.task, trainer);
+/// Returns the accuracy after the last step, and the best that was seen.
+std::pair<double, double> run_episode(const Pretrained& from, const TrainingData& data,
+                                      const data::LabelledShapes& episode, bool each_epoch,
+                                      Monitor& monitor) {
+  const Recipe& recipe = data.config.recipe;
+  const SavedModel model{data.config};
+  model.task->initialise(recipe.train().seed);
+  from.copy_into(model.task->encoder(), recipe);
+  Trainer trainer(*model.task, recipe.train(), data.dataset->size());
   EpisodeScorer scorer(model, episode, each_epoch);
-  train(trainer, *batches, scorer, monitor);
+  train(trainer, *data.batches(*model.task, trainer), scorer, monitor);
   const double last = scorer.accuracy();
   return {last, scorer.best};
 }
@@ -61,21 +62,19 @@ std::pair<double, double> run_episode(const Pretrained& from, const Config& conf
 
 Json fewshot(const FewshotRequest& request, Monitor& outer) {
   if (request.ways < 2 || request.shots < 1 || request.episodes < 1 ||
-      request.episodes > kMaxEpisodes) {
+      request.episodes > kMaxEpisodes)
     throw UsageError("--ways must be at least 2, --shots at least 1, and --episodes from 1 to {}",
                      kMaxEpisodes);
-  }
   const ComputeScope scope(request.compute);
   const Pretrained from(request.run);
-  FinetuneRequest tuning{
-      {.data = request.data, .recipe = request.recipe, .reading = request.reading}, "classify"};
-  if (tuning.recipe.name.empty()) {
-    tuning.recipe.name = from.is_paper_size() ? "few-shot" : "few-shot-small";
-    tuning.recipe.keeps_points = false;
-    outer.note(fmt::format("Using the recipe {}.", tuning.recipe.name));
-  }
-  const Config common = finetuning_config(tuning, &from, outer);
-  const int64_t seed = common.method().train.seed;
+  const FinetuneRequest tuning{
+      {.data = request.data, .recipe = request.recipe, .reading = request.reading},
+      basic_task(DataKind::kObjects).name};
+  const RunConfig common = finetuning_config(
+      tuning, &from, outer, TaskSpec::Recipes{.small = "few-shot-small", .paper_size = "few-shot"});
+  common.check_map(request.reading);
+  const int64_t seed = common.recipe.train().seed;
+
   const data::ShapeSet set(request.data, request.reading);
   const bool is_published =
       set.episode(request.ways, request.shots, request.episodes - 1).has_value();
@@ -85,8 +84,8 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
                                    : data::LabelledShapes::read(set, request.classes, seed, outer);
 
   RunMonitor monitor(outer);
-  const std::set<uint64_t> pretrained_on = from.model().all_seen();
-  bool saw_queries = false;
+  const std::set<uint64_t> pretrained_on = from.model().provenance.all_seen();
+  bool has_leakage = false;
   std::vector<double> last;
   std::vector<double> best;
   Json rows;
@@ -97,15 +96,12 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
         is_published ? data::LabelledShapes::read(*set.episode(request.ways, request.shots, number),
                                                   {}, seed, monitor)
                      : shapes.episode(request.ways, request.shots, kQueries, random);
-    for (const data::Shape& query : episode.held_out) {
-      saw_queries = saw_queries || pretrained_on.contains(query.hash) ||
-                    std::ranges::count(episode.train, query.hash, &data::Shape::hash) > 0;
-    }
-    Config config = common;
-    config.settings["train"]["seed"] = random.below(1 << 30);
-    const TrainingSet data = TrainingSet::of_labelled(set, episode, config, monitor);
+    has_leakage |= !episode.leakage_warnings(pretrained_on).empty();
+    RunConfig config = common;
+    config.recipe = common.recipe.with("train", "seed", random.below(1 << 30));
+    const auto data = TrainingData::of(config, data::episode_dataset(set, episode), monitor);
     std::tie(last.emplace_back(), best.emplace_back()) =
-        run_episode(from, config, data, episode, request.best_epoch, monitor);
+        run_episode(from, data, episode, request.best_epoch, monitor);
     rows.push_back({{"episode", number + 1},
                     {"accuracy", last.back()},
                     {"queries", episode.held_out.size()},
@@ -113,24 +109,22 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
   }
 
   Json result{{"mean", Spread::of(last).mean}, {"std", or_null(Spread::of(last).deviation)}};
-  Json warnings = Json::array();
+  std::vector<std::string> warnings = from.warnings();
   if (request.best_epoch) {
     result.update({{"best_epoch_on_test_mean", Spread::of(best).mean},
                    {"best_epoch_on_test_std", or_null(Spread::of(best).deviation)}});
-    warnings.push_back(
+    warnings.emplace_back(
         "The best epoch is picked on the scored shapes, as the papers do, so its figure is too "
         "high.");
   }
-  if (from.model().config.method().needs_labels) warnings.push_back(kFromLabelsWarning);
-  if (saw_queries)
-    warnings.push_back("Some of the scored shapes were trained on, or pre-trained on.");
-  if (!from.model().caveat().empty()) warnings.push_back(from.model().caveat());
+  if (has_leakage)
+    warnings.emplace_back("Some of the scored shapes were trained on, or pre-trained on.");
   result.update({{"ways", request.ways},
                  {"shots", request.shots},
-                 {"recipe", common.recipe},
+                 {"recipe", common.recipe_name},
                  {"split", shapes.held_out_name},
                  {"synthetic", set.synthetic()},
-                 {"scored_on_trained_data", saw_queries},
+                 {"scored_on_trained_data", has_leakage},
                  {"episodes", rows},
                  {"warnings", warnings}});
   return result;

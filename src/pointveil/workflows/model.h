@@ -2,15 +2,13 @@
 
 #include <memory>
 
+#include "pointveil/config/compute.h"
 #include "pointveil/core/monitor.h"
 #include "pointveil/data/labels/class_names.h"
 #include "pointveil/data/read_options.h"
 #include "pointveil/inference/tiling.h"
-#include "pointveil/run/compute.h"
 
 namespace pointveil {
-
-struct SavedModel;
 
 /// Points in memory. They are read as an .npz file of these arrays would be.
 struct Points {
@@ -71,8 +69,10 @@ class Model {
  private:
   static Monitor& silent();
 
-  ModelOptions options_;
-  std::shared_ptr<const SavedModel> saved_;
+  struct Loaded;
+
+  Compute compute_;
+  std::shared_ptr<const Loaded> loaded_;
 };
 
 }  // namespace pointveil

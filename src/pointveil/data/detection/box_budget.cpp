@@ -11,37 +11,36 @@ bool is_background(const TrainingFrame& source) {
 
 }  // namespace
 
-void limit_boxes(std::vector<TrainingFrame>& frames, const LabelBudget& limit, int64_t seed) {
+void limit_boxes(std::vector<TrainingFrame>& frames, const LabelBudget& budget, int64_t seed) {
   using Kind = LabelBudget::Kind;
-  if (limit.kind == Kind::kAll) return;
-  const auto lot_of = [&](const TrainingFrame& source) {
+  if (budget.kind == Kind::kAll) return;
+  const auto key_of = [&](const TrainingFrame& source) {
     return source.frame.scan.summary.lot(seed);
   };
-  if (limit.kind == Kind::kShare) {
-    std::ranges::stable_sort(frames, {}, lot_of);
-    // At least one has something to learn.
+  if (budget.kind == Kind::kShare) {
+    std::ranges::stable_sort(frames, {}, key_of);
+    // At least one frame with a box must stay.
     const auto first = std::ranges::find_if_not(frames, is_background);
     if (first != frames.end()) std::rotate(frames.begin(), first, first + 1);
-    frames.resize(limit.share_of(std::ssize(frames)));
+    frames.resize(budget.share_of(std::ssize(frames)));
     return;
   }
-  // By class, whole frames are drawn one after the other, so that few objects become background.
-  std::map<int64_t, std::vector<std::tuple<uint64_t, uint64_t, int64_t*>>> groups;
-  for (int64_t place = 0; TrainingFrame& source : frames) {
-    for (uint64_t i = 0; i < source.classes.size(); ++i) {
-      int64_t& row = source.classes[i];
-      if (row < 0) continue;
-      groups[limit.kind == Kind::kPerScene ? place : row].emplace_back(
-          lot_of(source), hash_combine(lot_of(source), i), &row);
+  // The key orders the boxes by frame first, so that a class is taken from whole frames and few
+  // objects become background.
+  const auto for_each_box = [&](const auto& visit) {
+    for (size_t scene = 0; scene < frames.size(); ++scene) {
+      const uint64_t key = key_of(frames[scene]);
+      for (uint64_t i = 0; int64_t& row : frames[scene].classes) {
+        if (row >= 0) visit(LabelSelection::Candidate{scene, row, {key, hash_combine(key, i)}}, row);
+        ++i;
+      }
     }
-    ++place;
-  }
-  for (auto& [group, members] : groups) {
-    std::ranges::sort(members);
-    for (auto i = static_cast<size_t>(limit.amount); i < members.size(); ++i)
-      *std::get<2>(members[i]) = -1;
-  }
-  if (limit.kind == Kind::kPerClass) std::erase_if(frames, is_background);
+  };
+  const LabelSelection selection(budget, [&](const LabelSelection::Offer& offer) {
+    for_each_box([&](const auto& box, int64_t& /*row*/) { offer(box); });
+  });
+  for_each_box([&](const auto& box, int64_t& row) { row = selection.keeps(box) ? row : -1; });
+  if (budget.kind == Kind::kPerClass) std::erase_if(frames, is_background);
 }
 
 void limit_boxes(std::vector<TrainingFrame>& frames, const LabelList& list) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <queue>
 #include <regex>
 
 #include "pointveil/core/error.h"
@@ -37,6 +38,23 @@ std::string LabelBudget::text() const {
 int64_t LabelBudget::share_of(int64_t count) const {
   return std::clamp<int64_t>(std::llround(amount / 100 * static_cast<double>(count)),
                              std::min<int64_t>(1, count), count);
+}
+
+LabelSelection::LabelSelection(const LabelBudget& budget, const std::function<void(const Offer&)>& enumerate)
+    : per_scene_(budget.kind == LabelBudget::Kind::kPerScene) {
+  if (budget.kind == LabelBudget::Kind::kAll) return;
+  const bool is_share = budget.kind == LabelBudget::Kind::kShare;
+  std::vector<std::priority_queue<decltype(Candidate::key)>> lowest;
+  enumerate([&](const Candidate& label) {
+    lowest.resize(std::max(lowest.size(), group_of(label) + 1));
+    auto& keys = lowest[group_of(label)];
+    keys.push(label.key);
+    if (!is_share && static_cast<double>(keys.size()) > budget.amount) keys.pop();
+  });
+  for (auto& keys : lowest) {
+    for (const int64_t kept = budget.share_of(std::ssize(keys)); is_share && std::ssize(keys) > kept;) keys.pop();
+    max_keys_.push_back(keys.empty() ? decltype(Candidate::key)() : keys.top());
+  }
 }
 
 }  // namespace pointveil::data

@@ -5,6 +5,7 @@
 #include "pointveil/core/error.h"
 #include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
+#include "pointveil/data/provenance.h"
 
 namespace pointveil::data {
 namespace {
@@ -28,17 +29,17 @@ std::vector<Shape> labelled(const ShapeSet& set, Split split, bool parts, Monito
 
 /// Moves a fifth of each class out of `train`. Copies of one shape stay together.
 std::vector<Shape> hold_out(std::vector<Shape>& train, int64_t seed) {
-  std::map<std::string, std::set<uint64_t>> draws;
-  const auto draw = [&](const Shape& shape) { return hash_combine(scramble(seed), shape.hash); };
-  for (const Shape& shape : train) draws[class_key(shape.label)].insert(draw(shape));
+  std::map<std::string, std::set<uint64_t>> keys_of_class;
+  const auto key_of = [&](const Shape& shape) { return hash_combine(scramble(seed), shape.hash); };
+  for (const Shape& shape : train) keys_of_class[class_key(shape.label)].insert(key_of(shape));
 
   std::set<uint64_t> chosen;
-  for (const auto& [label, of_class] : draws) {
+  for (const auto& [label, of_class] : keys_of_class) {
     const size_t count = std::min(of_class.size() - 1, (of_class.size() + 4) / 5);
     std::copy_n(of_class.begin(), count, std::inserter(chosen, chosen.end()));
   }
   const auto rest = std::ranges::stable_partition(
-      train, [&](const Shape& shape) { return !chosen.contains(draw(shape)); });
+      train, [&](const Shape& shape) { return !chosen.contains(key_of(shape)); });
   std::vector<Shape> held_out(rest.begin(), rest.end());
   train.erase(rest.begin(), rest.end());
   return held_out;
@@ -65,8 +66,8 @@ ClassNames classes_in(const LabelledShapes& shapes, const ClassNames& listed) {
   return classes;
 }
 
-ClassNames narrowed(const ClassNames& classes, const ClassNames& listed,
-                    const std::vector<std::string>& wanted) {
+ClassNames wanted_classes(const ClassNames& classes, const ClassNames& listed,
+                          const std::vector<std::string>& wanted) {
   std::vector<std::string> all;
   ClassNames kept;
   std::set<std::string> found;
@@ -107,10 +108,10 @@ std::vector<Shape> training_shapes(const ShapeSet& set, bool parts, Monitor& mon
 }
 
 /// Finds the classes, and keeps only the shapes of those that are wanted.
-void settle_classes(LabelledShapes& shapes, const ShapeSet& set,
-                    const std::vector<std::string>& wanted, bool one_will_do) {
+void keep_wanted_classes(LabelledShapes& shapes, const ShapeSet& set,
+                         const std::vector<std::string>& wanted, bool allow_one_class) {
   const ClassNames listed = set.class_names();
-  for (const auto& [code, name] : narrowed(classes_in(shapes, listed), listed, wanted)) {
+  for (const auto& [code, name] : wanted_classes(classes_in(shapes, listed), listed, wanted)) {
     shapes.codes.push_back(code);
     shapes.classes.push_back(name);
   }
@@ -122,7 +123,7 @@ void settle_classes(LabelledShapes& shapes, const ShapeSet& set,
     std::erase_if(*split, [&](const Shape& s) { return !rows.contains(class_key(s.label)); });
   }
   const Tensor trained = shapes.classes_of(shapes.train);
-  if (shapes.train.empty() || (!one_will_do && trained.eq(trained[0]).all().item<bool>())) {
+  if (shapes.train.empty() || (!allow_one_class && trained.eq(trained[0]).all().item<bool>())) {
     throw Error("a classifier needs training shapes of at least two classes");
   }
 }
@@ -147,6 +148,14 @@ Tensor LabelledShapes::classes_of(const std::vector<Shape>& shapes) const {
   return at::tensor(found, at::kLong);
 }
 
+std::vector<std::string> LabelledShapes::leakage_warnings(std::set<uint64_t> pretrained_on) const {
+  Provenance provenance{.pretrained_on = std::move(pretrained_on), .is_trained = true};
+  for (const Shape& shape : train) provenance.trained_on.insert(shape.hash);
+  LeakageCheck leakage(provenance);
+  for (const Shape& shape : held_out) leakage.add(shape.hash, shape.name);
+  return leakage.warnings("shapes");
+}
+
 LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::string>& wanted,
                                     int64_t seed, Monitor& monitor) {
   LabelledShapes shapes{.train = training_shapes(set, /*parts=*/false, monitor)};
@@ -160,7 +169,7 @@ LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::
     shapes.held_out_name = "held-out 20%";
   }
 
-  settle_classes(shapes, set, wanted, /*one_will_do=*/false);
+  keep_wanted_classes(shapes, set, wanted, /*allow_one_class=*/false);
   if (shapes.held_out.empty()) {
     throw Error("no labelled shape is left to score: add a test split, or more shapes of a class");
   }
@@ -172,40 +181,43 @@ LabelledShapes LabelledShapes::for_training(const ShapeSet& set, bool parts,
                                             int64_t seed, Monitor& monitor) {
   LabelledShapes shapes{.train = training_shapes(set, parts, monitor)};
   if (holds_out) shapes.held_out = hold_out(shapes.train, seed);
-  settle_classes(shapes, set, wanted, /*one_will_do=*/parts);
+  keep_wanted_classes(shapes, set, wanted, /*allow_one_class=*/parts);
   return shapes;
 }
 
-void LabelledShapes::limit_to(const LabelBudget& limit, int64_t seed) {
+void LabelledShapes::limit_to(const LabelBudget& budget, int64_t seed) {
   using Kind = LabelBudget::Kind;
-  if (limit.kind == Kind::kAll) return;
-  if (limit.kind == Kind::kPerScene || limit.kind == Kind::kListed)
-    throw UsageError("--labels {} is for scenes: for shapes, write 10% or 10/class", limit.text());
-  std::vector<Shape> kept;
-  for (std::vector<Shape>& group : by_class(*this, train)) {
-    // Not the draw that holds shapes out, which took the lowest.
-    std::ranges::stable_sort(group, {},
-                             [&](const Shape& shape) { return hash_combine(shape.hash, seed); });
-    const int64_t count = limit.kind == Kind::kShare
-                              ? limit.share_of(std::ssize(group))
-                              : std::min<int64_t>(std::llround(limit.amount), std::ssize(group));
-    std::copy_n(group.begin(), count, std::back_inserter(kept));
-  }
-  train = std::move(kept);
+  if (budget.kind == Kind::kAll) return;
+  if (budget.kind == Kind::kPerScene || budget.kind == Kind::kListed)
+    throw UsageError("--labels {} is for scenes: for shapes, write 10% or 10/class", budget.text());
+  const auto rows = rows_by_name(classes);
+  const auto candidate = [&](const Shape& shape) {
+    // This is not the key of the hold-out, which has taken the lowest of its own.
+    return LabelSelection::Candidate{
+        0, rows.at(class_key(shape.label)), {hash_combine(shape.hash, seed), 0}};
+  };
+  const LabelSelection selection(budget, [&](const LabelSelection::Offer& offer) {
+    for (const Shape& shape : train) offer(candidate(shape));
+  });
+  std::erase_if(train, [&](const Shape& shape) { return !selection.keeps(candidate(shape)); });
+  std::ranges::stable_sort(train, {}, [&](const Shape& shape) {
+    const LabelSelection::Candidate label = candidate(shape);
+    return std::pair(label.class_row, label.key);
+  });
 }
 
 LabelledShapes LabelledShapes::episode(int64_t ways, int64_t shots, int64_t queries,
                                        Random& random) const {
-  const auto to_learn = by_class(*this, train);
-  const auto to_score = by_class(*this, held_out);
-  std::vector<size_t> able;
+  const auto support = by_class(*this, train);
+  const auto query = by_class(*this, held_out);
+  std::vector<size_t> eligible;
   for (size_t row = 0; row < classes.size(); ++row) {
-    if (std::ssize(to_learn[row]) >= shots && !to_score[row].empty()) able.push_back(row);
+    if (std::ssize(support[row]) >= shots && !query[row].empty()) eligible.push_back(row);
   }
-  if (std::ssize(able) < ways) {
+  if (std::ssize(eligible) < ways) {
     throw UsageError(
         "only {} classes have {} training shapes and one to score: lower --ways or --shots",
-        able.size(), shots);
+        eligible.size(), shots);
   }
 
   const auto draw = [&](const std::vector<Shape>& from, int64_t count, std::vector<Shape>& to) {
@@ -213,12 +225,12 @@ LabelledShapes LabelledShapes::episode(int64_t ways, int64_t shots, int64_t quer
     for (const int64_t i : elements<int64_t>(chosen)) to.push_back(from[i]);
   };
   LabelledShapes drawn;
-  const Tensor picks = std::get<0>(random.choose(ways, std::ssize(able)).sort());
+  const Tensor picks = std::get<0>(random.choose(ways, std::ssize(eligible)).sort());
   for (const int64_t pick : elements<int64_t>(picks)) {
-    drawn.classes.push_back(classes[able[pick]]);
-    drawn.codes.push_back(codes[able[pick]]);
-    draw(to_learn[able[pick]], shots, drawn.train);
-    draw(to_score[able[pick]], queries, drawn.held_out);
+    drawn.classes.push_back(classes[eligible[pick]]);
+    drawn.codes.push_back(codes[eligible[pick]]);
+    draw(support[eligible[pick]], shots, drawn.train);
+    draw(query[eligible[pick]], queries, drawn.held_out);
   }
   return drawn;
 }

@@ -21,6 +21,9 @@ struct LabelledShapes {
   /// int64 [shapes], rows of `classes`.
   Tensor classes_of(const std::vector<Shape>& shapes) const;
 
+  /// Says which held-out shapes are copies of training shapes, or among the hashes `pretrained_on`.
+  std::vector<std::string> leakage_warnings(std::set<uint64_t> pretrained_on) const;
+
   /// The training split and the first labelled of test and val. Without either, a fifth of each
   /// class is held out, by `seed` and the shapes' content. Letter case does not tell classes
   /// apart. `wanted`, unless empty, holds the codes or names of the only classes to use.

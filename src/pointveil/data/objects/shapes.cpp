@@ -85,7 +85,7 @@ Shape Shape::of(std::string name, const PointCloud& cloud) {
 }
 
 std::vector<Shape> read_shapes(std::span<const FileRecord> entries, const ReadOptions& reading,
-                               const Labels& labels, Monitor& monitor) {
+                               const Labels& labels, Monitor& monitor, std::vector<std::string>* causes) {
   const std::shared_ptr<CachedShapes::Job> job(new CachedShapes::Job{reading, labels.parts});
   announce_shapes(entries, *job, monitor);
   std::vector<CachedShapes::Content> contents(entries.size());
@@ -101,7 +101,8 @@ std::vector<Shape> read_shapes(std::span<const FileRecord> entries, const ReadOp
       contents[i] = std::move(content);
     });
   });
-  settle_failures(failures, reading.skip_bad, monitor);
+  if (causes == nullptr) settle_failures(failures, reading.skip_bad, monitor);
+  if (causes != nullptr) *causes = failures;
 
   std::vector<Shape> shapes;
   FileNotes notes;

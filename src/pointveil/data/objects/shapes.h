@@ -39,9 +39,10 @@ struct Labels {
 ///
 /// The class of a row of an array comes from its file or the one beside it, and a file's from its
 /// folder. Negative codes mean none. If any file cannot be read, the error names each with its
-/// cause, unless `reading` skips those.
+/// cause, unless `reading` skips those. With `causes` there is no such error: it gets the cause, or
+/// an empty string, for each file.
 std::vector<Shape> read_shapes(std::span<const FileRecord> entries, const ReadOptions& reading,
-                               const Labels& labels, Monitor& monitor);
+                               const Labels& labels, Monitor& monitor, std::vector<std::string>* causes = nullptr);
 
 /// The names of shapes that are ten times the median size of their class, or a tenth of it.
 std::vector<std::string> oddly_sized(const std::vector<Shape>& shapes);

@@ -1,46 +1,28 @@
 #include "pointveil/data/scenes/training_labels.h"
 
-#include <queue>
 
 #include "pointveil/core/hash.h"
 
 namespace pointveil::data {
 
-uint64_t TrainingLabels::lot_of(size_t scan, const io::ScanPoint& point) const {
-  return limit_.kind == LabelBudget::Kind::kShare ? scan_lots_[scan]
-                                                  : hash_combine(scan_lots_[scan], point.row);
+LabelSelection::Candidate TrainingLabels::candidate(size_t scan, const io::ScanPoint& point, int64_t row) const {
+  if (samples_scans_) return {scan, 0, {scan_keys_[scan], 0}};
+  return {scan, row, {hash_combine(scan_keys_[scan], point.row), 0}};
 }
 
-size_t TrainingLabels::group_of(size_t scan, int64_t row) const {
-  return limit_.kind == LabelBudget::Kind::kPerScene   ? scan
-         : limit_.kind == LabelBudget::Kind::kPerClass ? row
-                                                       : 0;
-}
-
-void TrainingLabels::limit_to(const LabelBudget& limit, std::span<const Scan> scans, int64_t seed) {
-  if (limit.kind == LabelBudget::Kind::kAll) return;
-  limit_ = limit;
-  for (const Scan& scan : scans) scan_lots_.push_back(scan.summary.lot(seed));
-
-  const bool whole_scans = limit.kind == LabelBudget::Kind::kShare;
-  std::vector<std::priority_queue<uint64_t>> lowest(
-      std::max(scans.size(), label_map_.classes.size()));
-  for (size_t scan = 0; scan < scans.size(); ++scan) {
-    for (const io::ScanPoint& point : scans[scan].store->points()) {
-      const int64_t row = of(scan, point);
-      if (row < 0) continue;
-      auto& lots = lowest[group_of(scan, row)];
-      lots.push(lot_of(scan, point));
-      if (whole_scans) break;
-      if (static_cast<double>(lots.size()) > limit.amount) lots.pop();
+void TrainingLabels::limit_to(const LabelBudget& budget, std::span<const Scan> scans, int64_t seed) {
+  samples_scans_ = budget.kind == LabelBudget::Kind::kShare;
+  for (const Scan& scan : scans) scan_keys_.push_back(scan.summary.lot(seed));
+  selection_ = {budget, [&](const LabelSelection::Offer& offer) {
+    for (size_t scan = 0; scan < scans.size(); ++scan) {
+      for (const io::ScanPoint& point : scans[scan].store->points()) {
+        const int64_t row = of(scan, point);
+        if (row >= 0) offer(candidate(scan, point, row));
+        if (row >= 0 && samples_scans_) break;
+      }
+      scans[scan].store->release();
     }
-    scans[scan].store->release();
-  }
-  if (whole_scans) {
-    for (const int64_t kept = limit.share_of(std::ssize(lowest[0])); std::ssize(lowest[0]) > kept;)
-      lowest[0].pop();
-  }
-  for (const auto& lots : lowest) cuts_.push_back(lots.empty() ? 0 : lots.top());
+  }};
 }
 
 void TrainingLabels::limit_to(const LabelList& list, std::span<const Scan> scans) {
@@ -59,7 +41,7 @@ int64_t TrainingLabels::of(size_t scan, const io::ScanPoint& point) const {
   if (row < 0 || held_out_.holds(point.xyz)) return -1;
   if (!listed_.empty() && listed_[scan] && !std::ranges::binary_search(*listed_[scan], point.row))
     return -1;
-  return cuts_.empty() || lot_of(scan, point) <= cuts_[group_of(scan, row)] ? row : -1;
+  return selection_.keeps_all() || selection_.keeps(candidate(scan, point, row)) ? row : -1;
 }
 
 std::vector<int64_t> TrainingLabels::counts(std::span<const Scan> scans) const {

@@ -1,49 +1,39 @@
 #pragma once
 
-#include <vector>
-
-#include "pointveil/data/labels/label_budget.h"
 #include "pointveil/data/labels/label_list.h"
 #include "pointveil/data/scenes/held_out_blocks.h"
 
 namespace pointveil::data {
 
-/// The labels that a training sees: of its classes, outside the held-out blocks and within a limit.
+/// The point labels that a training sees: those of its classes that lie outside the held-out blocks
+/// and within the label budget. Scans are numbered by their place in the training set.
 class TrainingLabels {
  public:
   explicit TrainingLabels(LabelMap label_map, HeldOutBlocks held_out = {})
       : label_map_(std::move(label_map)), held_out_(std::move(held_out)) {}
-
-  /// For scans that were read without labels: all their points are of one class.
+  /// For scans that were read without labels: all their points count as one class.
   static TrainingLabels none() { return TrainingLabels({{}, {io::kNoCode}}); }
 
-  /// Hides all but a random choice, which the seed and the points decide. With the same seed, a
-  /// smaller limit keeps a part of what a larger one does.
-  void limit_to(const LabelBudget& limit, std::span<const Scan> scans, int64_t seed);
-
-  /// Hides all that `list` does not name.
+  /// Hides all labels but a seeded sample. A percentage samples whole scans.
+  void limit_to(const LabelBudget& budget, std::span<const Scan> scans, int64_t seed);
+  /// Hides all labels that `list` does not name.
   void limit_to(const LabelList& list, std::span<const Scan> scans);
 
   const std::vector<int64_t>& classes() const { return label_map_.classes; }
-
-  /// The row of `classes` for a point of scan number `scan`, or -1.
+  /// The point's row of `classes`, or -1 if its label is hidden.
   int64_t of(size_t scan, const io::ScanPoint& point) const;
-
-  /// The points of each class that it sees.
+  /// The visible labels of each class, in all scans or in one.
   std::vector<int64_t> counts(std::span<const Scan> scans) const;
-  /// Likewise in one scan, which has this `number`.
   std::vector<int64_t> counts_in(size_t number, const Scan& scan) const;
 
  private:
-  /// Each label draws a lot, and is seen if that is no higher than its group's cut.
-  uint64_t lot_of(size_t scan, const io::ScanPoint& point) const;
-  size_t group_of(size_t scan, int64_t row) const;
+  LabelSelection::Candidate candidate(size_t scan, const io::ScanPoint& point, int64_t row) const;
 
   LabelMap label_map_;
   HeldOutBlocks held_out_;
-  LabelBudget limit_;
-  std::vector<uint64_t> scan_lots_;
-  std::vector<uint64_t> cuts_;           ///< empty without a limit
+  bool samples_scans_ = false;
+  std::vector<uint64_t> scan_keys_;
+  LabelSelection selection_;
   std::vector<LabelList::Rows> listed_;  ///< of each scan; empty without a list
 };
 

@@ -11,30 +11,25 @@ namespace fs = std::filesystem;
 
 Json describe_run(const Path& path) {
   const RunFolder folder{path};
-  SavedModel model;
-  if (fs::is_directory(path) && !fs::exists(folder.model_file())) {
-    model.config = folder.read_config();
-    model.task = model.config.method().build();
-  } else {
-    model = SavedModel::load(path);
-  }
-  const Config& config = model.config;
+  const bool has_model = !fs::is_directory(path) || fs::exists(folder.model_file());
+  const SavedModel model = has_model ? SavedModel::load(path) : SavedModel{folder.read_config()};
+  const RunConfig& config = model.config;
   const Encoder& encoder = model.task->encoder();
   const std::optional<int64_t> multiply_adds = encoder.multiply_adds();
   return {{"kind", "run"},
           {"command", config.command},
-          {"recipe", config.recipe},
-          {"encoder", config.settings["encoder"]["name"]},
-          {"task", config.settings["task"]["name"]},
+          {"recipe", config.recipe_name},
+          {"encoder", config.recipe.encoder().name},
+          {"task", config.recipe.task().name},
           {"parameters", model.task->parameter_count()},
           {"encoder_parameters", encoder.parameter_count()},
           {"multiply_adds", multiply_adds ? Json(*multiply_adds) : Json()},
-          {"classes", config.settings["task"].value("classes", Json())},
+          {"classes", config.recipe.task().needs_labels() ? Json(config.recipe.classes()) : Json()},
           {"steps", model.steps_done},
           {"planned_steps", config.steps()},
           {"loss", progress_of(folder, model.steps_done)["loss"]},
-          {"samples", config.data["samples"]},
-          {"synthetic", config.data.value("synthetic", false)},
+          {"samples", config.fingerprint.samples},
+          {"synthetic", config.fingerprint.synthetic},
           {"format", config.format},
           {"program", config.program}};
 }

@@ -1,12 +1,10 @@
 #include <torch/utils.h>
 
-#include "pointveil/data/sampler.h"
 #include "pointveil/nn/layers.h"
+#include "pointveil/run/training_data.h"
 #include "pointveil/tasks/semantic_segmentation/point_probe.h"
-#include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/probe/probe.h"
-#include "pointveil/workflows/start.h"
-#include "pointveil/workflows/training_set.h"
+#include "pointveil/workflows/start_run.h"
 
 namespace pointveil {
 namespace {
@@ -16,22 +14,21 @@ constexpr int64_t kMaxPointsOfCrop = 400;
 constexpr int64_t kCalibrationPasses = 8;
 constexpr int64_t kCropsInPass = 2;
 
-/// A fine-tuning of one step, which is the fit, on crops that are only turned and flipped. A frozen
-/// encoder cannot learn a field that it has not seen.
-Config probing_config(const Pretrained& run, const ProbeRequest& request) {
+/// The probe counts as a fine-tuning of one step, on crops that are only rotated and flipped. It
+/// keeps the encoder's input fields, as a frozen encoder cannot learn a new one.
+RunConfig probing_config(const Pretrained& run, const ProbeRequest& request) {
   FinetuneRequest tuning{{.data = request.data,
                           .recipe = {.steps = 1, .seed = request.seed},
                           .reading = request.reading},
-                         "segment"};
+                         basic_task(DataKind::kScenes).name};
   tuning.classes = request.classes;
   tuning.labels = request.labels;
   Monitor silent;
-  Config config = finetuning_config(tuning, &run, silent);
-  Json& input = config.settings["input"];
-  input.update(
-      {{"jitter", 0}, {"elastic", 0}, {"colour_shift", 0}, {"field_dropout", 0}, {"balance", 0.3}});
-  input.update({{"slope", 0}, {"low_noise", 0}, {"min_density", 1}});
-  for (const char* field : transforms::kFields) input[field] = config.data["pretrained"][field];
+  RunConfig config = finetuning_config(tuning, &run, silent);
+  Json input{{"jitter", 0}, {"elastic", 0},   {"colour_shift", 0}, {"field_dropout", 0},
+             {"slope", 0},  {"low_noise", 0}, {"min_density", 1},  {"balance", 0.3}};
+  input.update(config.pretrained->fields);
+  config.recipe = config.recipe.with({{"input", input}});
   return config;
 }
 
@@ -40,37 +37,40 @@ class Prober {
   Prober(const Pretrained& run, const ProbeRequest& request, Monitor& monitor)
       : request_(request),
         monitor_(monitor),
-        config_(probing_config(run, request)),
-        data_(TrainingSet::read(request.data, config_, monitor)),
-        method_(config_.method()) {}
+        data_(TrainingData::read(probing_config(run, request), monitor)) {}
 
-  /// With weights that are neither drawn nor loaded.
-  std::shared_ptr<PointProbe> build() const {
-    return std::make_shared<PointProbe>(method_.build_encoder());
-  }
-
-  /// Sets the batch norms to the statistics of the training crops.
-  void calibrate(PointProbe& probe) const {
-    nn::BatchNorm::calibrate(probe, kCalibrationPasses, [&](int64_t pass) {
+  /// `set_weights` gives the encoder its weights, and `seen` are hashes of what they were trained
+  /// on.
+  Json score(const std::function<void(PointProbe&)>& set_weights,
+             const std::set<uint64_t>& seen) const {
+    const auto probe = std::make_shared<PointProbe>(data_.config.recipe.build_encoder());
+    set_weights(*probe);
+    // Both encoders are calibrated, as pre-training's statistics are those of masked scenes.
+    nn::BatchNorm::calibrate(*probe, kCalibrationPasses, [&](int64_t pass) {
       monitor_.show_or_stop({"calibrating", pass, kCalibrationPasses});
-      features_of(probe, crops(probe, kCropsInPass, pass));
+      features_of(*probe, crops(*probe, kCropsInPass, pass));
     });
-  }
-
-  /// `seen` are hashes of the data that the encoder was trained on.
-  Json score(const std::shared_ptr<PointProbe>& probe, const std::set<uint64_t>& seen) const {
     fit(*probe);
-    const SavedModel model{config_,        probe, /*steps_done=*/1, data_.hashes,
-                           data_.held_out, seen,  data_.labels_used};
-    return evaluate_scenes(model, {.data = request_.data, .reading = request_.reading}, monitor_)
-        .scores;
+
+    SavedModel model{data_.config, probe, /*steps_done=*/1, data_.dataset->provenance()};
+    model.provenance.pretrained_on = seen;
+    model.provenance.is_trained = true;
+    const TaskSpec& task = model.config.recipe.task();
+    return inference::evaluate({request_.data,
+                                {},
+                                model.for_inference(),
+                                {model.config.reading_for(request_.reading)},
+                                task.predictor,
+                                task.metric},
+                               monitor_)
+        .to_json();
   }
 
  private:
   Batch crops(const PointProbe& probe, int64_t count, int64_t index) const {
-    return data::Sampler{request_.seed, data_.size, count}.make(index, [&](int64_t item,
-                                                                           Random& random) {
-      Sample sample(method_.scenes().for_training(data_.draw(item, random), random));
+    const auto prepare = [&](int64_t item, Random& random) {
+      Sample sample(
+          data_.config.recipe.input().scenes().for_training(data_.augmented(item, random), random));
       probe.prepare(sample, random);
       const Tensor labelled = sample.cloud.fields.at("label").ge(0).nonzero().flatten();
       const int64_t size = labelled.size(0);
@@ -82,7 +82,8 @@ class Prober {
       sample.add("labels", points.fields.at("label").clamp_min(0));
       sample.add("weights", points.fields.at("weight"));
       return sample;
-    });
+    };
+    return data::Sampler{request_.seed, data_.dataset->size(), count}.make(index, prepare);
   }
 
   static Tensor features_of(const PointProbe& probe, const Batch& batch) {
@@ -92,8 +93,7 @@ class Prober {
   void fit(PointProbe& probe) const {
     const torch::NoGradGuard no_grad;
     probe.eval();
-    std::array<std::vector<Tensor>, 3> parts;
-    auto& [features, labels, weights] = parts;
+    std::vector<Tensor> features, labels, weights;
     for (int64_t i = 0; i < kCrops; ++i) {
       monitor_.show_or_stop({"fitting", i, kCrops});
       const Batch batch = crops(probe, 1, i);
@@ -103,42 +103,36 @@ class Prober {
     }
     monitor_.show({"fitting", kCrops, kCrops});
     probe.fit(at::cat(features), at::cat(labels), at::cat(weights),
-              std::ssize(config_.settings["task"]["classes"]), request_.c.value_or(1));
+              std::ssize(data_.config.recipe.classes()), request_.c.value_or(1));
   }
 
   const ProbeRequest& request_;
   Monitor& monitor_;
-  Config config_;
-  TrainingSet data_;
-  Method method_;
+  TrainingData data_;
 };
 
 }  // namespace
 
-Json probe_points(const Pretrained& model, const ProbeRequest& request, Monitor& monitor) {
+Json probe_points(const Pretrained& run, const ProbeRequest& request, Monitor& monitor) {
   if (request.paper_protocol) throw UsageError("--protocol paper is for encoders of shapes");
-  const Prober prober(model, request, monitor);
+  const Prober prober(run, request, monitor);
+  Json trained = prober.score(
+      [&](PointProbe& probe) {
+        probe.encoder().load_weights(run.model().task->encoder().weights());
+      },
+      run.model().provenance.all_seen());
+  const Json control =
+      prober.score([&](PointProbe& probe) { probe.initialise(run.recipe().train().seed); }, {});
 
-  // Both are calibrated: pre-training's statistics are those of masked scenes, and of its own data.
-  const std::shared_ptr<PointProbe> trained = prober.build();
-  trained->encoder().load_weights(model.model().task->encoder().weights());
-  prober.calibrate(*trained);
-  Json result = prober.score(trained, model.model().all_seen());
-
-  const std::shared_ptr<PointProbe> fresh = prober.build();
-  fresh->initialise(model.model().config.method().train.seed);
-  prober.calibrate(*fresh);
-  const Json control = prober.score(fresh, {});
-
-  Json headline{{"accuracy", result["accuracy"]},
-                {"untrained", control["accuracy"]},
-                {"miou", result["miou"]},
-                {"untrained_miou", control["miou"]}};
-  for (size_t row = 0; Json& scores : result["per_class"])
+  for (size_t row = 0; Json& scores : trained["per_class"])
     scores["untrained_iou"] = control["per_class"][row++]["iou"];
-  result.erase("metric");
-  headline.update(result);
-  return headline;
+  trained.erase("metric");
+  Json result{{"accuracy", trained["accuracy"]},
+              {"untrained", control["accuracy"]},
+              {"miou", trained["miou"]},
+              {"untrained_miou", control["miou"]}};
+  result.update(trained);
+  return result;
 }
 
 }  // namespace pointveil

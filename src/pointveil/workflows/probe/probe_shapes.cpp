@@ -1,11 +1,7 @@
-#include <cmath>
-
-#include "pointveil/core/error.h"
 #include "pointveil/data/objects/labelled_shapes.h"
+#include "pointveil/inference/features.h"
 #include "pointveil/metrics/confusion.h"
 #include "pointveil/nn/layers.h"
-#include "pointveil/workflows/commands.h"
-#include "pointveil/workflows/features.h"
 #include "pointveil/workflows/probe/linear_svm.h"
 #include "pointveil/workflows/probe/probe.h"
 
@@ -16,146 +12,126 @@ namespace {
 constexpr int64_t kPaperPoints = 1024;
 constexpr double kPaperC = 0.012;
 
-/// The model's method, for at most the papers' number of points and with patches in proportion.
-Method at_paper_size(Config config) {
-  if (config.settings["input"]["points"] > kPaperPoints) set_points(config.settings, kPaperPoints);
-  return config.method();
-}
+/// A linear SVM on the features of one frozen encoder.
+class ShapeProbe {
+ public:
+  ShapeProbe(const Recipe& recipe, const data::LabelledShapes& shapes, const ProbeRequest& request,
+             Monitor& monitor)
+      : model_{recipe.build(), recipe.input()},
+        shapes_(shapes),
+        request_(request),
+        monitor_(monitor) {}
 
-struct Score {
-  Confusion confusion;
-  double c;
+  Task& task() const { return *model_.task; }
+
+  /// Gives an untrained encoder its best chance, as a fair control needs. Its batch norms must have
+  /// seen the data, but exact statistics amplify its random patch features until they drown the
+  /// positions, which can cost 20 points. So they keep a fraction of their initial values, as they
+  /// do early in training, and cross-validation on the training split picks that fraction.
+  void tune_batch_norms() const {
+    constexpr size_t kMaxShapes = 400;  // they are in the order of their hashes, which is random
+    std::vector<data::Shape> subset = shapes_.train;
+    subset.resize(std::min(kMaxShapes, subset.size()));
+    inference::FeaturePredictor(model_, {}).calibrate(subset, monitor_);
+    Encoder& encoder = task().encoder();
+    NamedTensors calibrated = encoder.weights();
+    for (auto& [name, values] : calibrated) values = values.detach().clone();
+    const auto relax = [&](double fraction) {
+      encoder.load_weights(calibrated);
+      nn::BatchNorm::relax(encoder, fraction);
+    };
+    const LinearSvm svm{kPaperC, /*standardise=*/!request_.paper_protocol};
+    std::pair<int64_t, double> best{-1, 0};
+    for (const double fraction : {0.0, 0.01, 0.1}) {
+      relax(fraction);
+      best = std::max(
+          best, {svm.cross_validate({features_of(subset, "tuning"), shapes_.classes_of(subset)},
+                                    request_.seed),
+                 fraction});
+    }
+    relax(best.second);
+  }
+
+  /// Returns the confusion matrix of the held-out shapes, and the SVM's C.
+  std::pair<Confusion, double> score(const std::string& stage) const {
+    std::vector<data::Shape> all = shapes_.train;
+    all.insert(all.end(), shapes_.held_out.begin(), shapes_.held_out.end());
+    const Tensor features = features_of(all, stage);
+    const int64_t fitted = std::ssize(shapes_.train);
+    const Examples train{features.slice(0, 0, fitted), shapes_.classes_of(shapes_.train)};
+    LinearSvm svm{request_.c.value_or(kPaperC), /*standardise=*/!request_.paper_protocol};
+    if (!request_.c && !request_.paper_protocol)
+      svm.c = LinearSvm::best_c(train, request_.seed, monitor_);
+
+    const Tensor predicted = svm.classify(train, features.slice(0, fitted));
+    const Tensor truth = shapes_.classes_of(shapes_.held_out);
+    Confusion confusion(std::ssize(shapes_.classes));
+    for (int64_t i = 0; i < truth.size(0); ++i)
+      confusion.add(elements<int64_t>(truth)[i], elements<int64_t>(predicted)[i]);
+    return {confusion, svm.c};
+  }
+
+ private:
+  /// The papers add the max-pooled and the mean-pooled tokens, where we concatenate them.
+  Tensor features_of(const std::vector<data::Shape>& shapes, const std::string& stage) const {
+    const Tensor pooled = inference::FeaturePredictor(model_, {}, stage)
+                              .predict(inference::ObjectSource{shapes}, monitor_)
+                              .features;
+    return request_.paper_protocol ? pooled.unflatten(1, {2, -1}).sum(1) : pooled;
+  }
+
+  inference::TrainedModel model_;
+  const data::LabelledShapes& shapes_;
+  const ProbeRequest& request_;
+  Monitor& monitor_;
 };
-
-Tensor as_protocol_takes(const Tensor& pooled, const ProbeRequest& request) {
-  return request.paper_protocol ? pooled.unflatten(1, {2, -1}).sum(1) : pooled;  // maximum + mean
-}
-
-/// Gives an untrained encoder its best chance, as a fair control needs. Its batch norms must have
-/// seen the data. But exact statistics amplify its random patch features until they drown the
-/// positions, which can cost 20 points. So they keep a share of their initial values,
-/// as early in training, and the training split picks that share.
-void make_fair(const FeatureExtractor& untrained, const data::LabelledShapes& shapes,
-               const ProbeRequest& request, Monitor& monitor) {
-  constexpr size_t kMaxShapes = 400;  // they are in the order of their hashes, which is random
-  const std::vector<data::Shape> some(
-      shapes.train.begin(),
-      shapes.train.begin() + static_cast<ptrdiff_t>(std::min(kMaxShapes, shapes.train.size())));
-  untrained.calibrate(some, monitor);
-
-  Encoder& encoder = untrained.encoder;
-  NamedTensors calibrated = encoder.weights();
-  for (auto& entry : calibrated) entry.second = entry.second.detach().clone();
-  const auto relax = [&](double share) {
-    encoder.load_weights(calibrated);
-    nn::BatchNorm::relax(encoder, share);
-  };
-  const LinearSvm svm{kPaperC, /*standardise=*/!request.paper_protocol};
-  std::pair<int64_t, double> best{-1, 0};
-  for (const double share : {0.0, 0.01, 0.1}) {
-    relax(share);
-    const Tensor features = as_protocol_takes(untrained.features(some, "tuning", monitor), request);
-    best = std::max(best,
-                    {svm.cross_validate({features, shapes.classes_of(some)}, request.seed), share});
-  }
-  relax(best.second);
-}
-
-Score score(const FeatureExtractor& extractor, const data::LabelledShapes& shapes,
-            const ProbeRequest& request, const std::string& stage, Monitor& monitor) {
-  std::vector<data::Shape> all = shapes.train;
-  all.insert(all.end(), shapes.held_out.begin(), shapes.held_out.end());
-  const Tensor features = as_protocol_takes(extractor.features(all, stage, monitor), request);
-
-  const int64_t fitted = std::ssize(shapes.train);
-  const Examples train{features.slice(0, 0, fitted), shapes.classes_of(shapes.train)};
-  LinearSvm svm{request.c.value_or(kPaperC), /*standardise=*/!request.paper_protocol};
-  if (!request.c && !request.paper_protocol)
-    svm.c = LinearSvm::best_c(train, request.seed, monitor);
-
-  const Tensor predicted = svm.classify(train, features.slice(0, fitted));
-  const Tensor truth = shapes.classes_of(shapes.held_out);
-  Confusion confusion(std::ssize(shapes.classes));
-  for (int64_t i = 0; i < truth.size(0); ++i) {
-    confusion.add(elements<int64_t>(truth)[i], elements<int64_t>(predicted)[i]);
-  }
-  return {confusion, svm.c};
-}
-
-Json per_class(const data::LabelledShapes& shapes, const Score& trained, const Score& control) {
-  Json rows = Json::array();
-  for (int64_t i = 0; i < std::ssize(shapes.classes); ++i) {
-    rows.push_back({{"class", shapes.classes[i]},
-                    {"shapes", trained.confusion.support(i)},
-                    {"accuracy", or_null(trained.confusion.accuracy_of(i))},
-                    {"untrained", or_null(control.confusion.accuracy_of(i))}});
-  }
-  return rows;
-}
-
-/// Adds to `result` whatever makes the score less than a test on unseen shapes.
-void add_probe_caveats(const SavedModel& model, const data::LabelledShapes& shapes, Json& result) {
-  std::set<uint64_t> fitted;
-  for (const data::Shape& shape : shapes.train) fitted.insert(shape.hash);
-  const auto scored_among = [&](const std::set<uint64_t>& hashes) {
-    return std::ranges::count_if(shapes.held_out,
-                                 [&](const data::Shape& s) { return hashes.contains(s.hash); });
-  };
-  const int64_t pretrained = scored_among(model.all_seen());
-  const int64_t copies = scored_among(fitted);
-  result["scored_on_trained_data"] = pretrained + copies > 0;
-
-  Json& warnings = result["warnings"] = Json::array();
-  if (pretrained > 0) {
-    warnings.push_back(fmt::format("The encoder was trained on {} of the {} scored shapes.",
-                                   pretrained, shapes.held_out.size()));
-  }
-  if (copies > 0) {
-    warnings.push_back(fmt::format("{} scored shapes are copies of training shapes.", copies));
-  }
-  const Tensor examples = shapes.classes_of(shapes.train).bincount({}, std::ssize(shapes.classes));
-  for (size_t i = 0; i < shapes.classes.size(); ++i) {
-    if (elements<int64_t>(examples)[i] > 0) continue;
-    warnings.push_back(fmt::format("The class '{}' has no training shape.", shapes.classes[i]));
-  }
-}
 
 }  // namespace
 
 Json probe_shapes(const SavedModel& model, const ProbeRequest& request, Monitor& monitor) {
-  const data::ShapeSet set(request.data, model.reading_for(request.reading));
+  const data::ShapeSet set(request.data, model.config.reading_for(request.reading));
   auto shapes = data::LabelledShapes::read(set, request.classes, request.seed, monitor);
   shapes.limit_to(data::LabelBudget::parse(request.labels), request.seed);
   std::ranges::stable_sort(shapes.train, {}, &data::Shape::hash);
+  Recipe recipe = model.config.recipe;
+  if (request.paper_protocol && recipe.input().shapes().points > kPaperPoints)
+    recipe = recipe.with_points(kPaperPoints);
 
-  const Method method =
-      request.paper_protocol ? at_paper_size(model.config) : model.config.method();
-  const std::shared_ptr<Task> task = method.build();
-  task->load_weights(model.task->weights());
-  const FeatureExtractor extractor{task->encoder(), method.shapes()};
-  if (model.steps_done == 0) make_fair(extractor, shapes, request, monitor);
-  const Score trained = score(extractor, shapes, request, "embedding", monitor);
+  const ShapeProbe pretrained(recipe, shapes, request, monitor);
+  pretrained.task().load_weights(model.task->weights());
+  if (model.steps_done == 0) pretrained.tune_batch_norms();
+  const auto [trained, c] = pretrained.score("embedding");
 
-  const std::shared_ptr<Task> fresh = method.build();
-  fresh->initialise(method.train.seed);
-  const FeatureExtractor untrained{fresh->encoder(), method.shapes()};
-  make_fair(untrained, shapes, request, monitor);
-  const Score control = score(untrained, shapes, request, "embedding, untrained", monitor);
+  const ShapeProbe untrained(recipe, shapes, request, monitor);
+  untrained.task().initialise(recipe.train().seed);
+  untrained.tune_batch_norms();
+  const auto [control, control_c] = untrained.score("embedding, untrained");
 
-  Json result{{"accuracy", trained.confusion.accuracy()},
-              {"untrained", control.confusion.accuracy()},
-              {"protocol", request.paper_protocol ? "paper" : "standardised"},
-              {"c", trained.c},
-              {"untrained_c", control.c},
-              {"split", shapes.held_out_name},
-              {"fitted", shapes.train.size()},
-              {"scored", shapes.held_out.size()},
-              {"synthetic", set.synthetic()}};
-  add_probe_caveats(model, shapes, result);
-  result["per_class"] = per_class(shapes, trained, control);
-  result["confusion"] = trained.confusion.counts();
-
-  return result;
+  std::vector<std::string> warnings = shapes.leakage_warnings(model.provenance.all_seen());
+  const bool has_leakage = !warnings.empty();
+  const Tensor examples = shapes.classes_of(shapes.train).bincount({}, std::ssize(shapes.classes));
+  Json per_class;
+  for (int64_t row = 0; row < std::ssize(shapes.classes); ++row) {
+    per_class.push_back({{"class", shapes.classes[row]},
+                         {"shapes", trained.support(row)},
+                         {"accuracy", or_null(trained.accuracy_of(row))},
+                         {"untrained", or_null(control.accuracy_of(row))}});
+    if (elements<int64_t>(examples)[row] == 0)
+      warnings.push_back(fmt::format("The class '{}' has no training shape.", shapes.classes[row]));
+  }
+  return {{"accuracy", trained.accuracy()},
+          {"untrained", control.accuracy()},
+          {"protocol", request.paper_protocol ? "paper" : "standardised"},
+          {"c", c},
+          {"untrained_c", control_c},
+          {"split", shapes.held_out_name},
+          {"fitted", shapes.train.size()},
+          {"scored", shapes.held_out.size()},
+          {"synthetic", set.synthetic()},
+          {"scored_on_trained_data", has_leakage},
+          {"warnings", warnings},
+          {"per_class", per_class},
+          {"confusion", trained.counts()}};
 }
 
 }  // namespace pointveil

@@ -76,13 +76,13 @@ Json Experiment::plan() const {
   int64_t samples = in_episodes          ? stage_.ways * stage_.shots
                     : stage_.samples > 0 ? stage_.samples
                                          : dataset.shapes + dataset.scenes;
-  if (const auto limit = data::LabelBudget::parse(training_.labels);
-      limit.kind == data::LabelBudget::Kind::kShare)
-    samples = limit.share_of(samples);
+  if (const auto budget = data::LabelBudget::parse(training_.labels);
+      budget.kind == data::LabelBudget::Kind::kShare)
+    samples = budget.share_of(samples);
 
   int64_t steps = 0;
   if (!stage_.recipe.empty()) {
-    const TrainOptions options = Config{.settings = training_.recipe.resolve()}.method().train;
+    const TrainOptions options = Recipe(training_.recipe.resolve()).train();
     steps = Schedule(options, std::max<int64_t>(1, samples)).steps() *
             (in_episodes ? FewshotRequest().episodes : 1);
     samples = steps * options.batch;
@@ -103,12 +103,11 @@ std::string Experiment::state() const {
   for (int64_t number = 1; trains(); ++number) {
     const RunFolder folder = RunFolder{training_.out}.numbered(number);
     if (!folder.holds_run()) break;
-    const std::string path = folder.read_config().data.value("path", "");
+    const std::string path = folder.read_config().data.path;
     if (std::error_code other;
         path != training_.data && !std::filesystem::equivalent(path, training_.data, other))
       continue;
-    const bool is_done =
-        exists(folder.model_file()) && SavedModel::load(folder.path).caveat().empty();
+    const bool is_done = exists(folder.model_file()) && SavedModel::load(folder.path).is_finished();
     return is_done ? "done" : "begun";
   }
   return "to do";
@@ -124,7 +123,7 @@ Json Experiment::run(const Path& from, Monitor& monitor) const {
     trained = finetune(tuning, monitor);
     scored = trained["run"].get<std::string>();
   }
-  trained.update(by_leader([&] { return remembered_score(scored, monitor); }));
+  trained.update(by_leader([&] { return cached_score(scored, monitor); }));
   return trained;
 }
 
@@ -161,9 +160,10 @@ Json Experiment::score(const Path& run, Monitor& monitor) const {
 }
 
 /// A score stands for as long as the model and every file of the data stay as they are.
-Json Experiment::remembered_score(const Path& run, Monitor& monitor) const {
+Json Experiment::cached_score(const Path& run, Monitor& monitor) const {
   data::ReadOptions reading = training_.reading;
-  reading.boxes = stage_.task == "detect";
+  reading.boxes =
+      stage_.command == "finetune" && tasks_named(stage_.task)[0]->data == DataKind::kFrames;
   const data::DatasetIndex index = data::DatasetIndex::of(training_.data, reading);
   std::vector<Path> files = index.others;
   std::string how = identity();

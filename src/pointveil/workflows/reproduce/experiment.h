@@ -29,7 +29,7 @@ class Experiment {
   bool trains() const { return stage_.command == "pretrain" || stage_.command == "finetune"; }
   std::string state() const;
   Json score(const Path& run, Monitor& monitor) const;
-  Json remembered_score(const Path& run, Monitor& monitor) const;
+  Json cached_score(const Path& run, Monitor& monitor) const;
 
   TableStage stage_;
   const Experiment* before_;

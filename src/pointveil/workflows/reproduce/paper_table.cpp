@@ -1,10 +1,10 @@
 #include "pointveil/workflows/reproduce/paper_table.h"
 
+#include "pointveil/config/registry.h"
 #include "pointveil/core/error.h"
 #include "pointveil/core/files.h"
 #include "pointveil/core/text.h"
 #include "pointveil/io/yaml.h"
-#include "pointveil/workflows/heads.h"
 #include "pointveil/workflows/reproduce/paper_table_check.h"
 
 namespace pointveil {
@@ -118,7 +118,7 @@ class TableReader {
     require(stage.command != "fewshot" || stage.shots > 0, "shots");
     entry_named(common_part("datasets"), stage.data, key + ".data");
     try {
-      if (stage.command == "finetune" && stage.task != "detect") Head::named(stage.task, "");
+      if (stage.command == "finetune") tasks_named(stage.task);
     } catch (const Error& cause) {
       throw Error("{}.task: {}", key, cause.what());
     }

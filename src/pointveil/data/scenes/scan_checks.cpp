@@ -1,0 +1,131 @@
+#include "pointveil/data/scenes/scan_checks.h"
+
+#include "pointveil/data/scenes/input_checks.h"
+
+namespace pointveil::data {
+namespace {
+
+
+/// The name of the unit that the scan was read in.
+std::string unit_in_use(const Scan& scan, const ReadOptions& reading) {
+  if (scan.summary.facts.crs) {
+    const double metres = scan.summary.scales[0];
+    return metres == 1 ? "m" : metres == 0.3048 ? "ft" : metres > 0.3 ? "us-ft" : "UNIT";
+  }
+  return reading.usual_unit.empty() ? "m" : reading.usual_unit;
+}
+
+void refuse_wrong_unit(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
+                       const ReadOptions& reading) {
+  if (scan.summary.facts.crs) return;
+  const auto unit = likelier_unit(stats, trained, scan.summary.scales[0]);
+  if (!unit) return;
+  throw Error(
+      "{0} has no CRS, and its unit seems to be {1}: read in {2}, its points are {3:.3g} m apart, "
+      "and those of the training data {4:.2g} m. Give --unit {1}, or --unit {2} to insist",
+      scan.path.string(), *unit, unit_in_use(scan, reading), stats.spacing, trained.spacing);
+}
+
+std::string density_text(const Scan& scan, const ScanStats& stats, const ScanStats& trained) {
+  const double density = std::pow(trained.spacing / stats.spacing, 2);
+  return fmt::format(
+      "{} has {} the density of the training data: its points are {:.3g} m apart, and theirs "
+      "{:.2g} m",
+      scan.path.string(),
+      density < 1 ? fmt::format("1/{:.0f} of", 1 / density) : fmt::format("{:.0f} times", density),
+      stats.spacing, trained.spacing);
+}
+
+void refuse_too_sparse(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
+                       double min_density, const ReadOptions& reading) {
+  // A model still works at a little under half the lowest density that it was trained on.
+  const double farthest = std::max(4., 1.5 / std::sqrt(min_density));
+  if (stats.spacing <= farthest * trained.spacing) return;
+  throw Error(
+      "{0}. That is too sparse for this model: {2}train one on data of that density, or give "
+      "--unit {1} to insist",
+      density_text(scan, stats, trained), unit_in_use(scan, reading),
+      scan.summary.facts.crs ? ""
+                             : "if the file is in another unit, name it with --unit. If not, ");
+}
+
+std::vector<std::string> lacking_fields(const transforms::SceneInput& input,
+                                        const ScanSummary& summary) {
+  std::vector<std::string> lacking;
+  if (input.colour && summary.white == 0) lacking.emplace_back("colour");
+  if (input.intensity && summary.intensities.size() < 2) lacking.emplace_back("intensity");
+  if (input.returns && !summary.has_returns) lacking.emplace_back("returns");
+  return lacking;
+}
+
+}  // namespace
+
+void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
+                     const ReadOptions& reading) {
+  if (!reading.up.empty() || scan.summary.usable < kMinPointsToJudge) return;
+  constexpr double kMinLevelShare = 0.1;
+  if (!reading.usual_up.empty() && trained.facing[2] < kMinLevelShare) return;  // as of facades
+  const std::optional<size_t> up = sideways_up_axis(stats, trained);
+  if (!up) return;
+  throw Error(
+      "{0} seems to lie on its side, as its ground faces along {1} and not {2}. Give --up {1}, or "
+      "--up {2} to insist",
+      scan.path.string(), scan.summary.up.name_in_file(*up), scan.summary.up.name_in_file(2));
+}
+
+void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanStats>& stats,
+                        const ReadOptions& reading) {
+  constexpr double kAlike = 1.5;
+  if (!reading.unit.empty()) return;
+  // The finest spacings are those in metres, as no usual unit is longer.
+  std::vector<ScanStats> finest = stats;
+  std::erase_if(finest, [](const ScanStats& one) { return one.spacing == 0; });
+  if (finest.empty()) return;
+  const double least = std::ranges::min(finest, {}, &ScanStats::spacing).spacing;
+  std::erase_if(finest, [&](const ScanStats& one) { return one.spacing > kAlike * least; });
+  const ScanStats typical = ScanStats::typical(finest);
+
+  std::string first;
+  for (size_t i = 0; i < scans.size(); ++i) {
+    const ScanSummary& summary = scans[i].summary;
+    if (summary.scales != Vec3{1, 1, 1}) return;  // then one --unit could not insist
+    if (stats[i].spacing <= kAlike * least) continue;
+    const auto unit = likelier_unit(stats[i], typical, 1);
+    if (!unit || summary.facts.crs || summary.usable < kMinPointsToJudge) return;
+    if (!first.empty()) continue;
+    first = fmt::format("{} has no CRS, and its unit seems to be {}: its points are {:.3g} apart",
+                        scans[i].path.string(), *unit, stats[i].spacing);
+  }
+  if (first.empty()) return;
+  throw Error(
+      "{}, and those of other scans {:.2g} m. Convert it to metres or give it a CRS, or give "
+      "--unit m to insist",
+      first, typical.spacing);
+}
+
+std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained, const transforms::SceneInput& input, const ReadOptions& reading, bool is_training_scan) {
+  const ScanStats stats = scan.stats();
+  const bool can_compare = std::min(stats.spacing, trained.spacing) > 0;
+  if (!is_training_scan) {
+    refuse_sideways(scan, stats, trained, reading);
+    if (can_compare && reading.unit.empty() && scan.summary.usable >= kMinPointsToJudge) {
+      refuse_wrong_unit(scan, stats, trained, reading);
+      refuse_too_sparse(scan, stats, trained, input.min_density, reading);
+    }
+  }
+
+  std::vector<std::string> warnings;
+  if (const auto lacking = lacking_fields(input, scan.summary);
+      !lacking.empty() && scan.summary.usable > 0) {
+    warnings.push_back(fmt::format("{} has no {}, which the training data had.", scan.path.string(),
+                                   fmt::join(lacking, " or ")));
+  }
+  if (can_compare && (stats.spacing > 2 * trained.spacing || 3 * stats.spacing < trained.spacing)) {
+    const auto unit = likelier_unit(stats, trained, scan.summary.scales[0]);
+    warnings.push_back(density_text(scan, stats, trained) + "." +
+                       (unit ? fmt::format(" If its unit is {0}, give --unit {0}.", *unit) : ""));
+  }
+  return warnings;
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "pointveil/data/scenes/scan.h"
+#include "pointveil/transforms/scene.h"
+
+// Checks of a scan's up axis, unit and density. Their errors name the scan. `trained` describes the
+// training scans, and is all zero where those are not known.
+
+namespace pointveil::data {
+
+/// Refuses a scan that plainly lies on its side, unless `reading` says which axis is up.
+void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
+                     const ReadOptions& reading);
+
+/// Refuses training `scans` that are all alike, except for some without a CRS that another unit
+/// would explain. `stats` has an element for each scan.
+void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanStats>& stats,
+                        const ReadOptions& reading);
+
+/// Refuses a scan, which has its points, if a model with this `input` cannot handle it. It returns
+/// warnings about lesser differences. A training scan is never refused.
+std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
+                                    const transforms::SceneInput& input, const ReadOptions& reading,
+                                    bool is_training_scan);
+
+}  // namespace pointveil::data

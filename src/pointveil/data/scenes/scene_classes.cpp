@@ -1,0 +1,165 @@
+#include "pointveil/data/scenes/scene_classes.h"
+
+#include <set>
+
+#include "pointveil/data/scenes/used_as_class.h"
+#include "pointveil/data/scenes/measure_scans.h"
+
+namespace pointveil::data {
+namespace {
+
+
+constexpr size_t kMaxClasses = 1000;
+constexpr int64_t kGroundCode = 2;
+constexpr int64_t kRareOneIn = 10;  // of the points: a code with fewer is taken as the standard has it
+
+std::set<int64_t> labelled_codes(const Scan& scan, const LabelMap& label_map) {
+  std::set<int64_t> codes;
+  for (const auto& entry : scan.summary.codes) {
+    if (label_map.meaning_of(entry.first, scan.summary.facts) == Meaning::kClass)
+      codes.insert(entry.first);
+  }
+  return codes;
+}
+
+bool has_only_ground(const Scan& scan, const LabelMap& label_map) {
+  return scan.summary.facts.asprs_codes && labelled_codes(scan, label_map) == std::set{kGroundCode};
+}
+
+/// The codes that only the LAS standard leaves out, though much of the data uses them as classes.
+std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
+                                           const LabelMap& label_map) {
+  std::map<int64_t, int64_t> as_class;
+  int64_t points = 0;
+  for (const Scan& scan : scans_to_measure(scans)) {
+    // Where only the ground is labelled, the rest is everything else.
+    if (labelled_codes(scan, label_map).empty() || has_only_ground(scan, label_map)) continue;
+    for (const auto& [code, count] : scan.summary.codes) {
+      points += count;
+      if (code < 0 || label_map.names.contains(code)) continue;
+      const Meaning meaning = label_map.meaning_of(code, scan.summary.facts);
+      // Overlap may be all that is off the ground, so among standard codes it is never a class.
+      if (meaning == Meaning::kUnlabelled && code > 1 && scan.summary.codes.contains(kGroundCode) &&
+          lies_on_ground(kGroundCode, scan))
+        continue;
+      if (meaning == Meaning::kNoise ||
+          (meaning == Meaning::kUnlabelled && is_used_as_class(code, scan, label_map)))
+        as_class[code] += count;
+    }
+  }
+  std::set<int64_t> codes;
+  for (const auto& [code, count] : as_class) {
+    // Raw data may have much noise, but not a quarter.
+    if (count * (code == 7 || code == 18 ? 4 : kRareOneIn) >= points) codes.insert(code);
+  }
+  return codes;
+}
+
+void refuse_unclear_codes(const std::vector<Scan>& scans, const LabelMap& label_map) {
+  const std::set<int64_t> unclear = classes_against_standard(scans, label_map);
+  if (unclear.empty()) return;
+  std::set<int64_t> all(label_map.classes.begin(), label_map.classes.end());
+  for (const Scan& scan : scans) {
+    for (const auto& [code, count] : scan.summary.codes) {
+      // Who uses one of these for a class may have codes of their own, and so use others too.
+      if (unclear.contains(code) ||
+          (code >= 0 && !label_map.names.contains(code) && count * kRareOneIn >= scan.summary.usable))
+        all.insert(code);
+    }
+  }
+  throw UsageError(
+      "LAS has no class {0}, but these scans seem to use {1} as one. Say which codes to learn: "
+      "--classes {2} learns {1}, and --classes {3} leaves {1} out. Or name the codes in a "
+      "classes.txt, with the name unclassified for those that are no class",
+      fmt::join(unclear, " or "), unclear.size() > 1 ? "each" : "it", fmt::join(all, ","),
+      fmt::join(label_map.classes, ","));
+}
+
+/// A LAS file may hold the user's own codes. Then one of its classes is none in LAS, and it has
+/// a class 0, or no class 2 that lies on the ground.
+bool follows_standard(const std::vector<Scan>& scans, const LabelMap& label_map) {
+  if (!std::ranges::all_of(scans, [](const Scan& s) { return s.summary.facts.asprs_codes; }))
+    return false;
+  if (std::ranges::none_of(label_map.classes, is_no_class_in_las)) return true;
+  return label_map.row_of(0) < 0 && label_map.row_of(kGroundCode) >= 0 &&
+         std::ranges::all_of(
+             scans_to_measure(scans),
+             [](const Scan& scan) { return lies_on_ground(kGroundCode, scan); });
+}
+
+/// Such as "5 tree", or "5" if it has no name.
+std::string code_and_name(const LabelMap& label_map, int64_t code) {
+  return label_map.names.contains(code) ? fmt::format("{} {}", code, label_map.names.at(code))
+                                        : std::to_string(code);
+}
+
+std::string why_left_out(const LabelMap& label_map, int64_t code, Meaning meaning) {
+  if (code < 0) return meaning == Meaning::kNoise ? "noise" : "no label";
+  return fmt::format("{} ({})", code_and_name(label_map, code),
+                     meaning == Meaning::kClass                    ? "not in --classes"
+                     : meaning == Meaning::kNoise                  ? "noise"
+                     : label_map.names.contains(code) || code <= 1 ? "unlabelled"
+                     : code == 8                                   ? "key point, in LAS"
+                                                                   : "overlap, in LAS");
+}
+
+}  // namespace
+
+void choose_classes(const std::vector<Scan>& scans, LabelMap& label_map, Monitor& monitor) {
+  std::set<int64_t> found;
+  for (const Scan& scan : scans) {
+    const std::set<int64_t> codes = labelled_codes(scan, label_map);
+    found.insert(codes.begin(), codes.end());
+    if (codes.empty()) monitor.note(fmt::format("{} has no labelled point.", scan.path.string()));
+    if (has_only_ground(scan, label_map))
+      monitor.note(fmt::format("{} has only ground labelled.", scan.path.string()));
+  }
+  const bool is_chosen = !label_map.classes.empty();
+  if (!is_chosen) label_map.classes.assign(found.begin(), found.end());
+  if (label_map.classes.size() < 2 || label_map.classes.size() > kMaxClasses) {
+    throw UsageError(
+        "training needs 2 to {} classes, and there are {}. In LAS, 0 and 1 mean unlabelled unless "
+        "you make them classes, as --classes 1,2 or a name in classes.txt does. --label-field or "
+        "--columns names another field of labels",
+        kMaxClasses, label_map.classes.size());
+  }
+  if (!is_chosen) refuse_unclear_codes(scans, label_map);
+  if (!follows_standard(scans, label_map)) return;
+  for (const int64_t code : label_map.classes) {
+    if (asprs_name(code) != std::to_string(code))
+      label_map.names.emplace(code, asprs_name(code));
+  }
+}
+
+void note_classes(const std::vector<Scan>& scans, const LabelMap& label_map,
+                  const std::vector<int64_t>& learnt, Monitor& monitor) {
+  constexpr size_t kMaxListed = 50;
+  std::vector<std::string> classes;
+  for (const int64_t code : label_map.classes)
+    classes.push_back(
+        fmt::format("{}: {}", code_and_name(label_map, code), learnt[classes.size()]));
+  monitor.note(fmt::format("Learning {} classes from these labelled points: {}.", classes.size(),
+                           fmt::join(classes, ", ")));
+
+  std::map<std::string, int64_t> left_out;
+  for (const Scan& scan : scans) {
+    left_out["withheld"] += scan.summary.withheld;
+    for (const auto& [code, count] : scan.summary.codes) {
+      if (label_map.row_of(code) < 0)
+        left_out[why_left_out(label_map, code, label_map.meaning_of(code, scan.summary.facts))] +=
+            count;
+    }
+  }
+  std::vector<std::string> reasons;
+  for (const auto& [reason, count] : left_out) {
+    if (count > 0) reasons.push_back(fmt::format("{}: {}", reason, count));
+  }
+  if (reasons.size() > kMaxListed) {
+    reasons.resize(kMaxListed);
+    reasons.emplace_back("and more");
+  }
+  if (!reasons.empty())
+    monitor.note(fmt::format("Leaving out these points: {}.", fmt::join(reasons, ", ")));
+}
+
+}  // namespace pointveil::data

@@ -1,0 +1,43 @@
+#include "pointveil/inference/detection/detection.h"
+#include "pointveil/inference/detection/windows.h"
+
+namespace pointveil::inference {
+namespace {
+
+class BoxDetector final : public Predictor {
+ public:
+  BoxDetector(TrainedModel model, InferenceOptions options)
+      : Predictor(std::move(model), std::move(options)) {
+    if (options_.tiling.views != 1 || options_.tiling.points != Tiling().points)
+      throw UsageError(
+          "--views and --tile-points are not for detectors, whose windows are those of training");
+    const double min_score = *(options_.min_score = options_.min_score.value_or(kDefaultMinScore));
+    if (!(min_score >= 0 && min_score <= 1))
+      throw UsageError("--min-score must be from 0 to 1, but is {}", min_score);
+    options_.reading.ignore_labels = true;
+  }
+
+  Output predict(const Source& source, Monitor& monitor) const override {
+    const data::Frame& frame = std::get<FrameSource>(source).frame;
+    Output output{.warnings = check(frame.scan)};
+    output.candidates = about(frame.scan.path, [&] {
+      return detect(dynamic_cast<const Detector&>(*model_.task), frame, monitor);
+    });
+    const Detections kept =
+        output.candidates.select(output.candidates.scores >= *options_.min_score);
+    std::vector<Box> boxes = as_boxes(kept.boxes);
+    for (Box& box : boxes) box = frame.in_file(box);
+    output.codes = gather_rows(at::tensor(labels().classes), kept.classes);
+    output.confidence = kept.scores.to(at::kFloat);
+    output.boxes = as_tensor(boxes);
+    return output;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Predictor> box_detector(TrainedModel model, InferenceOptions options) {
+  return std::make_unique<BoxDetector>(std::move(model), std::move(options));
+}
+
+}  // namespace pointveil::inference

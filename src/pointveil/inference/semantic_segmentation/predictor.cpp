@@ -1,0 +1,34 @@
+#include "pointveil/inference/semantic_segmentation/semantic_segmentation.h"
+
+namespace pointveil::inference {
+namespace {
+
+class PointSegmenter final : public Predictor {
+ public:
+  using Predictor::Predictor;
+
+  Output predict(const Source& source, Monitor& monitor) const override {
+    const auto& scan = std::get<SceneSource>(source);
+    const int64_t points = scan.scene.own.summary.facts.points;
+    const Output output{.codes = at::full({points}, io::kNoCode, at::kInt),
+                        .confidence = at::zeros({points}),
+                        .warnings = check(scan.scene.own)};
+    const auto codes = elements<int32_t>(output.codes);
+    const auto confidence = elements<float>(output.confidence);
+    const auto record = [&](const io::ScanPoint& point, int64_t row, float probability) {
+      codes[point.row] = static_cast<int32_t>(labels().classes[row]);
+      confidence[point.row] = probability;
+    };
+    about(scan.scene.own.path,
+          [&] { tiles().label(scan.scene, scan.wanted, record, scan.counter(monitor)); });
+    return output;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Predictor> point_segmenter(TrainedModel model, InferenceOptions options) {
+  return std::make_unique<PointSegmenter>(std::move(model), std::move(options));
+}
+
+}  // namespace pointveil::inference

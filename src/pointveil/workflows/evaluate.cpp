@@ -1,0 +1,23 @@
+#include "pointveil/run/run_report.h"
+#include "pointveil/workflows/commands.h"
+
+namespace pointveil {
+
+Json evaluate(const EvaluateRequest& request, Monitor& monitor) {
+  const ComputeScope scope(request.compute);
+  const SavedModel model = SavedModel::load_finetuned(request.run);
+  const TaskSpec& task = model.config.recipe.task();
+  task.check_flags({{"--iou", request.iou.has_value()}});
+  const inference::InferenceOptions options{.reading = model.config.reading_for(request.reading),
+                                            .tiling = request.tiling,
+                                            .votes = request.votes,
+                                            .iou = request.iou};
+  inference::Evaluation result = inference::evaluate(
+      {request.data, request.classes, model.for_inference(), options, task.predictor, task.metric},
+      monitor);
+  std::ranges::move(model.warnings(), std::back_inserter(result.warnings));
+  return add_to_report(request.run, model, request.data, result.to_json(), result.pictures,
+                       monitor);
+}
+
+}  // namespace pointveil
