@@ -8,11 +8,11 @@ project(pointveil VERSION 0.1.0 LANGUAGES CXX)
 
 option(POINTVEIL_CPU_KERNELS "Build the tuned CPU kernels (needs Highway and oneDNN)" ON)
 option(POINTVEIL_CUDA "Build for NVIDIA GPUs (needs nvcc and a CUDA LibTorch; with MPI, NCCL too)" OFF)
-option(POINTVEIL_MPI "Build for several processes (needs Open MPI)" ON)
+option(POINTVEIL_MPI "Build for distributed jobs of several processes (needs Open MPI)" ON)
 option(CMAKE_UNITY_BUILD "Compile a layer's files in batches: quicker from cold, slower after an edit" ON)
 option(POINTVEIL_PROGRAM "Build the layers above train, and the program" ON)
 option(POINTVEIL_PYTHON "Build the Python package, beside the program (needs pybind11)" ON)
-set(POINTVEIL_PYTHON_DIRECTORY "" CACHE PATH "Where to install that package; nowhere, if empty")
+set(POINTVEIL_PYTHON_DIRECTORY "" CACHE PATH "Where to install the Python package; empty to skip it")
 option(POINTVEIL_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -22,8 +22,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-set(POINTVEIL_DECODER_FOLDER libexec/pointveil) # io/decoder_program.cpp looks there
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # so that it runs with no environment activated
+set(POINTVEIL_LIBEXEC libexec/pointveil) # holds the decoder programs and the MPI module
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # so that the program runs without activating conda
 
 include(cmake/Targets.cmake)
 add_subdirectory(src/pointveil)

@@ -1,25 +1,25 @@
 # What `cmake --install` puts in place: the program, and the library for find_package(pointveil).
 # A wheel has the program and the Python package instead.
 
-# Installs TARGETS, passing the rest to install(). They are linked with their final RUNPATH: CMake
-# would otherwise keep room for it with empty entries, which the loader takes for the working folder.
+# Installs TARGETS, and passes the other arguments to install(). They are linked with their final
+# RUNPATH. CMake would otherwise pad it with empty entries, which the loader reads as the working folder.
 function(pointveil_install targets)
   set_target_properties(${targets} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
   set_property(TARGET ${targets} APPEND PROPERTY INSTALL_RPATH "${TORCH_INSTALL_PREFIX}/lib")
   install(TARGETS ${targets} ${ARGN})
 endfunction()
 
-get_property(decoders GLOBAL PROPERTY POINTVEIL_DECODERS)
+get_property(libexec_targets GLOBAL PROPERTY POINTVEIL_LIBEXEC_TARGETS)
 
-# The package has decoders of its own, so that it works wherever it is put.
+# The Python package has its own copy of libexec/pointveil, so that it works wherever it is put.
 function(pointveil_install_python folder)
   pointveil_install(pointveil_python DESTINATION "${folder}")
-  pointveil_install("${decoders}" DESTINATION "${folder}/${POINTVEIL_DECODER_FOLDER}")
+  pointveil_install("${libexec_targets}" DESTINATION "${folder}/${POINTVEIL_LIBEXEC}")
 endfunction()
 
 if(SKBUILD)
   pointveil_install(pointveil DESTINATION "${SKBUILD_SCRIPTS_DIR}")
-  pointveil_install("${decoders}" DESTINATION "${SKBUILD_DATA_DIR}/${POINTVEIL_DECODER_FOLDER}")
+  pointveil_install("${libexec_targets}" DESTINATION "${SKBUILD_DATA_DIR}/${POINTVEIL_LIBEXEC}")
   pointveil_install_python(pointveil)
   return()
 endif()
@@ -36,7 +36,7 @@ set_target_properties(pointveil_base PROPERTIES EXPORT_NAME base)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(pointveilConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 pointveil_install(pointveil)
-pointveil_install("${decoders}" DESTINATION "${POINTVEIL_DECODER_FOLDER}")
+pointveil_install("${libexec_targets}" DESTINATION "${POINTVEIL_LIBEXEC}")
 pointveil_install(pointveil_library EXPORT pointveilTargets)
 install(TARGETS pointveil_base EXPORT pointveilTargets)
 install(EXPORT pointveilTargets NAMESPACE pointveil:: DESTINATION lib/cmake/pointveil)

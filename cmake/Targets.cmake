@@ -23,8 +23,8 @@ target_compile_definitions(pointveil_base INTERFACE
   POINTVEIL_MPI=$<BOOL:${POINTVEIL_MPI}>
   POINTVEIL_CPU_KERNELS=$<BOOL:${POINTVEIL_CPU_KERNELS}>)
 
-# Kernels ask for fused multiply-adds by name. Left to the compiler, they would round distances
-# differently from the references, and break ties differently.
+# Kernels use fused multiply-add (FMA) explicitly. If the compiler chose where to fuse, distances
+# would round differently from the reference implementations, and ties would break differently.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-ffp-contract=off;-fPIC>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-fPIC>")
@@ -47,7 +47,7 @@ endfunction()
 function(pointveil_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;BRINGS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${name}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "/decoders/") # programs of their own
+  list(FILTER sources EXCLUDE REGEX "/decoders/|/mpi/module/") # separate targets, in libexec
   if(NOT POINTVEIL_CPU_KERNELS)
     list(FILTER sources EXCLUDE REGEX "/cpu/")
   endif()
@@ -66,6 +66,19 @@ function(pointveil_layer name)
   list(TRANSFORM arg_USES PREPEND pointveil::)
   pointveil_configure(pointveil_${name} ${arg_USES})
   target_link_libraries(pointveil_${name} PRIVATE ${arg_BRINGS})
+endfunction()
+
+# pointveil_libexec(TARGET USED_BY layer) puts a program or module that the layer needs at run time
+# into libexec/pointveil, where core/libexec.h finds it. Install.cmake installs all such targets.
+function(pointveil_libexec target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "USED_BY" "")
+  set(folder "${PROJECT_BINARY_DIR}/${POINTVEIL_LIBEXEC}")
+  set_target_properties(${target} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${folder}" LIBRARY_OUTPUT_DIRECTORY "${folder}" UNITY_BUILD OFF)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_compile_definitions(${target} PRIVATE POINTVEIL_VERSION="${PROJECT_VERSION}")
+  add_dependencies(pointveil_${arg_USED_BY} ${target})
+  set_property(GLOBAL APPEND PROPERTY POINTVEIL_LIBEXEC_TARGETS ${target})
 endfunction()
 
 # Compiles text files into TARGET, as `const std::map<std::string, std::string>& FUNCTION()`,

@@ -67,6 +67,7 @@ tests:
       - python -c "import numpy; numpy.savetxt('a.xyz', 5 * numpy.random.rand(999, 3))"
       - pointveil predict seg a.xyz --unit m --out a.laz
       - pointveil info a.laz
+      - test -f "$PREFIX/libexec/pointveil/mpi.so"
       - python -c "import pointveil; print(pointveil.info('a.laz'))"
       - python -c "import numpy, pointveil; print(pointveil.load('seg').predict(numpy.random.rand(999, 3)).codes[:9])"
 

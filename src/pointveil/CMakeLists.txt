@@ -12,7 +12,6 @@ if(POINTVEIL_CUDA) # these files work on raw pointers, so nvcc never sees LibTor
   set(cuda pointveil_cuda c10_cuda torch::cudart)
 endif()
 if(POINTVEIL_MPI)
-  find_path(MPI_HEADERS mpi.h REQUIRED)
   set(mpi ${CMAKE_DL_LIBS})
   if(POINTVEIL_CUDA)
     find_library(NCCL_LIBRARY nccl REQUIRED)
@@ -21,6 +20,8 @@ if(POINTVEIL_MPI)
 endif()
 
 pointveil_layer(core)
+set_source_files_properties(core/libexec.cpp PROPERTIES COMPILE_DEFINITIONS
+  "POINTVEIL_LIBEXEC=\"${POINTVEIL_LIBEXEC}\";POINTVEIL_BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
 pointveil_layer(ops USES core BRINGS ${highway} ${cuda})
 pointveil_layer(transforms USES ops)
 pointveil_layer(nn USES ops BRINGS ${highway} ${onednn})
@@ -29,7 +30,7 @@ pointveil_layer(tasks USES encoders transforms)
 pointveil_layer(metrics USES ops)
 pointveil_layer(train USES tasks BRINGS ${mpi})
 if(POINTVEIL_MPI)
-  target_include_directories(pointveil_train SYSTEM PRIVATE ${MPI_HEADERS})
+  add_subdirectory(train/mpi/module)
 endif()
 
 if(NOT POINTVEIL_PROGRAM)
@@ -49,8 +50,6 @@ find_library(SVM_LIBRARY svm REQUIRED)
 pointveil_layer(io USES core BRINGS LAZPERF::lazperf ${LASZIP_LIBRARY} PROJ::proj liblzf::liblzf
   libzip::zip ZLIB::ZLIB yaml-cpp::yaml-cpp)
 add_subdirectory(io/decoders)
-set_source_files_properties(io/decoder_program.cpp PROPERTIES
-  COMPILE_DEFINITIONS POINTVEIL_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 # LASzip's header brings all of namespace std into the global one.
 set_source_files_properties(io/las/laszip_codec.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 pointveil_layer(data USES io transforms metrics BRINGS ${UTF8PROC_LIBRARY})

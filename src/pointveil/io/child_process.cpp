@@ -9,10 +9,10 @@
 #include <csignal>
 #include <system_error>
 
+#include "pointveil/core/file_mapping.h"
+#include "pointveil/core/libexec.h"
 #include "pointveil/core/text.h"
 #include "pointveil/io/bytes.h"
-#include "pointveil/io/decoder_program.h"
-#include "pointveil/io/file_mapping.h"
 
 namespace pointveil::io {
 namespace {
@@ -64,7 +64,8 @@ int spawn(std::vector<std::string> words, int socket, pid_t& child) {
 }  // namespace
 
 ChildProcess::ChildProcess(std::string_view format, std::string_view input)
-    : most_seconds_(seconds_allowed_for(input.size())), program_(decoder_program(format)) {
+    : most_seconds_(seconds_allowed_for(input.size())),
+      program_(find_in_libexec(fmt::format("decode-{}", format))) {
   try {
     start(input);
   } catch (...) {

@@ -8,7 +8,7 @@
 namespace pointveil {
 namespace {
 
-/// As the launcher tells it.
+/// Returns the world size that mpirun or srun has put in the environment, or 1 without a launcher.
 int64_t launched_ranks() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const char* count = std::getenv(name)) return number_in<int64_t>(count).value_or(1);
@@ -29,7 +29,9 @@ RanksScope::Joined RanksScope::join() {
     throw UsageError("{} processes were started, but MPI joins {}: use srun --mpi=pmix, or mpirun",
                      launched, joined.ranks->size());
   }
-  throw UsageError("this build has no MPI: start one process, not {}", launched);
+  throw UsageError(
+      "this build has no MPI: start one process, not {}, or build with -DPOINTVEIL_MPI=ON",
+      launched);
 }
 
 Context RanksScope::joined_context() const {

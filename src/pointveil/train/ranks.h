@@ -6,11 +6,12 @@
 
 namespace pointveil {
 
-/// If mpirun or srun started this process as one of several, it joins them: the calling thread's
-/// context has their collective until the end of the scope. A process may do so once.
+/// Joins the process group, if mpirun or srun started this process as one of several. Until the end
+/// of the scope, the calling thread's `Context` has the group's `Collective`. A process can join
+/// only once. Without a launcher this does nothing, and MPI is not loaded.
 ///
-/// A scope that ends by an exception does not wait for the others. The process must then exit with
-/// a failure, which has the launcher end them.
+/// A scope that ends with an exception does not wait for the other ranks. The process must then
+/// exit with a failure status, so that the launcher kills them.
 class RanksScope {
  public:
   RanksScope();

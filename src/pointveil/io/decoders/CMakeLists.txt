@@ -6,7 +6,6 @@ find_package(HighFive REQUIRED)
 find_library(E57_LIBRARY pdal_plugin_reader_e57 REQUIRED)
 
 set(CMAKE_UNITY_BUILD OFF)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${POINTVEIL_DECODER_FOLDER}")
 
 add_library(pointveil_decoder_main OBJECT main.cpp)
 target_include_directories(pointveil_decoder_main PUBLIC "${PROJECT_SOURCE_DIR}/src")
@@ -17,8 +16,7 @@ function(pointveil_decoder format)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;BRINGS")
   add_executable(decode-${format} ${format}.cpp ${arg_SOURCES})
   target_link_libraries(decode-${format} PRIVATE pointveil_decoder_main ${arg_BRINGS})
-  add_dependencies(pointveil_io decode-${format})
-  set_property(GLOBAL APPEND PROPERTY POINTVEIL_DECODERS decode-${format})
+  pointveil_libexec(decode-${format} USED_BY io)
 endfunction()
 
 pointveil_decoder(laz SOURCES ../las/laszip_codec.cpp BRINGS LAZPERF::lazperf ${LASZIP_LIBRARY})

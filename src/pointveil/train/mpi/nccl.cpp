@@ -9,22 +9,22 @@ namespace pointveil {
 void sum_by_nccl(const Tensor& values, Collective& ranks) {
   static const std::map<at::ScalarType, ncclDataType_t> types{
       {at::kFloat, ncclFloat32}, {at::kDouble, ncclFloat64}, {at::kLong, ncclInt64}};
-  static ncclComm_t gpus = nullptr;
+  static ncclComm_t communicator = nullptr;
   const Tensor packed = values.detach().contiguous();
   ops::gpu::on_stream(values.device(), [&](void* stream) {
     ncclResult_t status = ncclSuccess;
-    if (gpus == nullptr) {
+    if (communicator == nullptr) {
       ncclUniqueId id{};
       if (ranks.leads()) status = ncclGetUniqueId(&id);
       ranks.broadcast(at::from_blob(&id, {sizeof id}, at::kByte));
       if (status == ncclSuccess)
-        status = ncclCommInitRank(&gpus, static_cast<int>(ranks.size()), id,
+        status = ncclCommInitRank(&communicator, static_cast<int>(ranks.size()), id,
                                   static_cast<int>(ranks.rank()));
       if (status == ncclInvalidUsage) return "each process needs a GPU of its own";
     }
     if (status == ncclSuccess)
       status = ncclAllReduce(packed.data_ptr(), packed.data_ptr(), packed.numel(),
-                             types.at(packed.scalar_type()), ncclSum, gpus,
+                             types.at(packed.scalar_type()), ncclSum, communicator,
                              static_cast<cudaStream_t>(stream));
     return status == ncclSuccess ? nullptr : ncclGetErrorString(status);
   });

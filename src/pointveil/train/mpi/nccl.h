@@ -4,7 +4,8 @@
 
 namespace pointveil {
 
-/// `Collective::sum` from GPU to GPU. The first call sets NCCL up, by way of `ranks` on the CPU.
+/// Sums a CUDA tensor over all ranks in place, with an NCCL all-reduce. The first call creates the
+/// NCCL communicator, whose ID it broadcasts through `ranks`.
 void sum_by_nccl(const Tensor& values, Collective& ranks);
 
 }  // namespace pointveil

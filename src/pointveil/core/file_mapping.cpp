@@ -1,10 +1,10 @@
-#include "pointveil/io/file_mapping.h"
+#include "pointveil/core/file_mapping.h"
 
 #include <cinttypes>
 #include <cstdio>
 #include <fstream>
 
-namespace pointveil::io {
+namespace pointveil {
 
 FileMapping FileMapping::at(const void* address) {
   const auto wanted = reinterpret_cast<uint64_t>(address);
@@ -21,4 +21,4 @@ FileMapping FileMapping::at(const void* address) {
   return {};
 }
 
-}  // namespace pointveil::io
+}  // namespace pointveil
