@@ -43,9 +43,11 @@ function(pointveil_configure target)
   target_precompile_headers(${target} REUSE_FROM pointveil_precompiled)
 endfunction()
 
-# pointveil_layer(NAME [USES layers...] [BRINGS libraries...]) builds src/pointveil/NAME.
+# pointveil_layer(NAME [USES layers...] [BRINGS libraries...] [OPTIONAL folders...]) builds
+# src/pointveil/NAME. An OPTIONAL folder, such as e57, is compiled if its option, POINTVEIL_E57, is
+# on. Otherwise only its stub, no_e57.cpp, is compiled.
 function(pointveil_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;BRINGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;BRINGS;OPTIONAL")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${name}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/decoders/|/mpi/module/") # separate targets, in libexec
   if(NOT POINTVEIL_CPU_KERNELS)
@@ -57,6 +59,16 @@ function(pointveil_layer name)
   if(NOT POINTVEIL_CUDA)
     list(FILTER sources EXCLUDE REGEX "/nccl")
   endif()
+  foreach(folder IN LISTS arg_OPTIONAL)
+    string(TOUPPER "POINTVEIL_${folder}" option)
+    set(stub "${name}/${folder}/no_${folder}.cpp")
+    if(${option})
+      list(REMOVE_ITEM sources "${stub}")
+    else()
+      list(FILTER sources EXCLUDE REGEX "^${name}/${folder}/")
+      list(APPEND sources "${stub}")
+    endif()
+  endforeach()
   set(kernels ${sources})
   list(FILTER kernels INCLUDE REGEX "/cpu/") # Highway includes each once for every instruction set
   set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

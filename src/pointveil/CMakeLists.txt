@@ -38,7 +38,10 @@ if(NOT POINTVEIL_PROGRAM)
 endif()
 
 find_package(LAZPERF REQUIRED)
-find_package(PROJ REQUIRED CONFIG)
+if(POINTVEIL_PROJ)
+  find_package(PROJ REQUIRED CONFIG)
+  set(proj PROJ::proj)
+endif()
 find_library(LASZIP_LIBRARY laszip REQUIRED)
 find_package(liblzf REQUIRED)
 find_package(libzip REQUIRED)
@@ -47,8 +50,8 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 
-pointveil_layer(io USES core BRINGS LAZPERF::lazperf ${LASZIP_LIBRARY} PROJ::proj liblzf::liblzf
-  libzip::zip ZLIB::ZLIB yaml-cpp::yaml-cpp)
+pointveil_layer(io USES core BRINGS LAZPERF::lazperf ${LASZIP_LIBRARY} ${proj} liblzf::liblzf
+  libzip::zip ZLIB::ZLIB yaml-cpp::yaml-cpp OPTIONAL e57 glb hdf5 proj)
 add_subdirectory(io/decoders)
 # LASzip's header brings all of namespace std into the global one.
 set_source_files_properties(io/las/laszip_codec.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,4 +1,7 @@
+#include <sys/xattr.h>
+
 #include "pointveil/io/format.h"
+#include "pointveil/io/stamp.h"
 #include "support/tables.h"
 
 namespace pointveil::test {
@@ -69,6 +72,36 @@ TEST(Formats, GiveBackWhatWasWritten) {
       EXPECT_TRUE(column("confidence").equal(at::tensor(labelling.confidence).to(at::kDouble)));
       if (format[0] == 'l' || format[0] == 'p') EXPECT_EQ(read.stamp, labelling.stamp);
     }
+  }
+}
+
+TEST(Formats, EachHaveAReaderAndTheirOwnExtensions) {
+  for (const io::Format& format : io::formats()) {
+    EXPECT_TRUE(format.read_table || format.read_mesh || format.read_arrays) << format.name;
+    for (const std::string_view extension : format.extensions)
+      EXPECT_EQ(&io::format_of(fmt::format("a{}", extension)), &format) << extension;
+  }
+  EXPECT_FALSE(io::is_supported("a.docx") || io::is_writable("a.docx") || io::is_supported("a"));
+}
+
+TEST(Formats, KeepTheStampWhereTheirRecordSays) {
+  const Scratch scratch;
+  Random random("stamps");
+  const io::Table table = random_table(random);
+  const io::PointLabels labels{std::vector<int32_t>(table.rows, 2),
+                               std::vector<float>(table.rows, 1), "0123456789abcdef"};
+  const bool has_attributes = ::setxattr(scratch.path.c_str(), "user.test", "", 0, 0) == 0;
+  for (const io::Format& format : io::formats()) {
+    if (format.writer.write == nullptr) continue;
+    SCOPED_TRACE(format.name);
+    const bool is_in_header = format.stamp_location == io::Format::StampLocation::kHeader;
+    const Path path = scratch.path / fmt::format("a{}", format.extensions[0]);
+    io::write_labelled(table, io::ColumnMap::of(table, {}), labels, path);
+    EXPECT_EQ(io::stamp_of(path), is_in_header || has_attributes ? labels.stamp : "");
+
+    const Path copy = scratch.path / fmt::format("b{}", format.extensions[0]);
+    write_atomically(copy, MappedFile(path).bytes());
+    EXPECT_EQ(io::stamp_of(copy), is_in_header ? labels.stamp : "");
   }
 }
 

@@ -4,30 +4,41 @@
 #include <string>
 #include <string_view>
 
+#include "pointveil/core/error.h"
+
 namespace pointveil::io {
 
 class GeoKeys;
 
-/// What a model needs to know of a coordinate reference system.
+/// What a model needs to know about a coordinate reference system (CRS). PROJ interprets it. In a
+/// build without PROJ, every CRS that a file states is `unfit`, so that no unit is ever assumed.
 struct Crs {
-  std::string name;       ///< empty if only the unit is known
-  double horizontal = 1;  ///< metres in a unit
-  double vertical = 1;
-  /// Empty for a map projection. Otherwise why its coordinates are not lengths with z up.
+  std::string name;       ///< It is empty if only the unit is known.
+  double horizontal = 1;  ///< The unit of x and y, in metres.
+  double vertical = 1;    ///< The unit of z, in metres.
+  /// Why the coordinates cannot be used as lengths with z up. It is empty for a projected CRS.
   std::string unfit;
-  std::string wkt;  ///< if that is what it was read from
+  std::string wkt;             ///< The well-known text (WKT), if the CRS was read from that.
+  bool is_interpreted = true;  ///< It is false in a build without PROJ.
 
-  /// Nothing if PROJ cannot read it.
+  /// Returns nothing if `wkt` does not describe a horizontal CRS.
   static std::optional<Crs> from_wkt(std::string_view wkt);
 
-  /// Nothing if the keys do not settle the unit of x and y.
+  /// Returns nothing if the GeoTIFF keys do not determine the unit of x and y.
   static std::optional<Crs> from_geo_keys(const GeoKeys& keys);
 
-  /// Whether keys that do not settle the unit give cause to doubt that it is the metre.
+  /// Whether keys for which `from_geo_keys` returns nothing suggest a unit other than the metre.
   static bool hints_at_other_unit(const GeoKeys& keys);
 
-  /// `wkt` in the first version of that format, which LAS asks for, if the system has such a form.
+  /// Returns `wkt` as WKT1, which LAS requires, or unchanged if it cannot be converted.
   std::string wkt1() const;
+
+  /// Throws the cause and its remedy if the CRS is `unfit`.
+  void check_usable() const {
+    if (unfit.empty()) return;
+    throw Error("{} ({}){}", unfit, name,
+                is_interpreted ? ". Reproject it to a map projection, such as UTM" : "");
+  }
 };
 
 }  // namespace pointveil::io

@@ -37,7 +37,10 @@ class GeoKeys {
     }
   }
 
-  /// These give 0 for a key that is absent.
+  /// Whether the file has no keys at all.
+  bool empty() const { return codes_.empty() && numbers_.empty() && cited_wkt().empty(); }
+
+  /// These return 0 for a key that is absent.
   int code(Key key) const { return codes_.contains(key) ? codes_.at(key) : 0; }
   double number(Key key) const { return numbers_.contains(key) ? numbers_.at(key) : 0; }
 

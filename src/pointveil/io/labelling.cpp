@@ -5,13 +5,35 @@
 #include "pointveil/io/colour.h"
 #include "pointveil/io/format.h"
 #include "pointveil/io/ground_truth.h"
+#include "pointveil/io/stamp.h"
 #include "pointveil/io/writers.h"
 
 namespace pointveil::io {
 namespace {
 
-constexpr auto kWritable = std::to_array<std::string_view>(
-    {".las", ".laz", ".ply", ".pcd", ".csv", ".txt", ".xyz", ".npy"});
+const Format& writable_format_of(const Path& out) {
+  if (is_writable(out)) return format_of(out);
+  throw Error("its labelled copy must end in one of {}, unlike {}", writable_formats(),
+              out.string());
+}
+
+std::vector<std::string> crs_warnings(const Crs& crs, const Format::Writer& writer) {
+  if (crs.name.empty()) return {};
+  if (!writer.keeps_crs || crs.wkt.empty())
+    return {fmt::format("it does not record the CRS, {}", crs.name)};
+  if (crs.is_interpreted) return {};
+  // The coordinates of E57 are metres whatever its CRS says, and the writer cannot convert them.
+  return {fmt::format(
+      "it records the CRS, {}, but its coordinates keep the input's unit, which may differ: build "
+      "with -DPOINTVEIL_PROJ=ON to convert them",
+      crs.name)};
+}
+
+Table without_last_column(const Table& table) {
+  std::vector<size_t> kept(table.columns.size() - 1);
+  std::iota(kept.begin(), kept.end(), 0);
+  return table.select(kept);
+}
 
 /// `table` and `labelling` must outlive the result.
 Table labelled(const Table& table, std::optional<size_t> label, const PointLabels& labelling) {
@@ -104,53 +126,47 @@ std::array<double, 3> PointLabels::added_values(size_t point, std::optional<int3
   return {confidence[point], static_cast<double>(old.value_or(code)), static_cast<double>(code)};
 }
 
-bool is_writable(const Path& path) { return std::ranges::count(kWritable, extension_of(path)) > 0; }
+bool is_writable(const Path& path) { return format_of(path).writer.write != nullptr; }
 
 void check_convertible(const Path& out, std::span<const int64_t> codes) {
-  if (!is_writable(out)) {
-    throw Error("its labelled copy must end in one of {}, unlike {}", fmt::join(kWritable, ", "),
-                out.string());
+  const Format& format = writable_format_of(out);
+  if (const int64_t max_code = std::ranges::max(codes); max_code > format.writer.max_code) {
+    throw Error("the model has the class {}, and {} holds codes up to {}", max_code, format.name,
+                format.writer.max_code);
   }
-  if (const int64_t most = std::ranges::max(codes); most > 255 && is_las(out))
-    throw Error("the model has the class {}, and LAS holds codes up to 255", most);
 }
 
 std::vector<std::string> write_labelled(const Table& table, const ColumnMap& column_map,
                                         const PointLabels& labelling, const Path& out,
                                         const Tensor& triangles) {
-  const std::string extension = extension_of(out);
-  Table all = labelled(table, column_map.label, labelling);
-  std::vector<std::string> lost;
-  if (const Crs crs = table.crs.value_or(Crs());
-      !crs.name.empty() && (!is_las(out) || crs.wkt.empty())) {
-    lost.push_back(fmt::format("it does not record the CRS, {}", crs.name));
-  }
-  if (triangles.defined() && extension != ".ply") lost.emplace_back("it has no place for faces");
-  if (extension == ".csv" || extension == ".txt" || extension == ".xyz") {
-    write_text(all, out, extension == ".csv" ? ',' : ' ');
-    return lost;
-  }
+  const Format& format = writable_format_of(out);
+  const Format::Writer& writer = format.writer;
+  std::vector<std::string> warnings = crs_warnings(table.crs.value_or(Crs()), writer);
+  if (triangles.defined() && !writer.keeps_faces)
+    warnings.emplace_back("it has no place for faces");
 
-  size_t label = column_map.label.value_or(all.columns.size() - 2);
-  if (is_las(out)) all.columns.back().name = predicted_field_name(table, "classification");
-  if (extension == ".npy") {
-    std::vector<size_t> but_last(all.columns.size() - 1);
-    std::iota(but_last.begin(), but_last.end(), 0);
-    all = all.select(but_last);
+  Table output = labelled(table, column_map.label, labelling);
+  WriteOptions options{.label_column = column_map.label.value_or(output.columns.size() - 2),
+                       .triangles = triangles};
+  if (format.stamp_location == Format::StampLocation::kExtendedAttribute)
+    options.before_commit = stamper(labelling.stamp);
+
+  // The last column holds the model's own codes, and only its name says to which field they belong.
+  if (!writer.label_field.empty())
+    output.columns.back().name = predicted_field_name(table, std::string(writer.label_field));
+  if (!writer.keeps_column_names) output = without_last_column(output);
+  if (!writer.keeps_text) {
+    output = portable(output, column_map, options.label_column, warnings);
+    if (table.crs && table.crs->name.empty() && table.crs->horizontal != 1)
+      warnings.emplace_back("it does not record the unit of the coordinates");
   }
-  const Table numbers = portable(all, column_map, label, lost);
-  if (table.crs && table.crs->name.empty() && table.crs->horizontal != 1)
-    lost.emplace_back("it does not record the unit of the coordinates");
-  if (extension == ".npy") {
-    write_npy(numbers, out);
-    lost.push_back(
-        fmt::format("it does not name its columns, which are {}", fmt::join(numbers.names(), ",")));
+  if (!writer.keeps_column_names) {
+    warnings.push_back(
+        fmt::format("it does not name its columns, which are {}", fmt::join(output.names(), ",")));
   }
-  if (extension == ".pcd") write_pcd(numbers, out);
-  if (extension == ".ply")
-    write_ply(with_byte_colour(numbers, labelling.colour_bits, lost), out, triangles);
-  if (is_las(out)) write_las(numbers, out, label, extension == ".laz");
-  return lost;
+  if (writer.needs_8_bit_colour) output = with_byte_colour(output, labelling.colour_bits, warnings);
+  writer.write(output, out, options);
+  return warnings;
 }
 
 }  // namespace pointveil::io

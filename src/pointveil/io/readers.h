@@ -3,7 +3,8 @@
 #include "pointveil/io/column_map.h"
 #include "pointveil/io/geometry.h"
 
-// One reader for each format. `bytes` must outlive a table. Errors give the cause alone.
+// The readers that the records of `formats()` name. `bytes` is the whole file, and must outlive a
+// `Table`. Errors give the cause without the path.
 
 namespace pointveil::io {
 
@@ -13,8 +14,11 @@ Table read_ptx(std::string_view bytes, const FieldOptions& choice);
 Table read_pcd(std::string_view bytes, const FieldOptions& choice);
 Table read_ply(std::string_view bytes, const FieldOptions& choice);
 Table read_las(std::string_view bytes, const FieldOptions& choice);
+/// Reads the number of points from the header of a LAS or LAZ file.
+int64_t count_las_points(std::string_view bytes);
+/// Reads all scans of the file, each transformed by its pose.
 Table read_e57(std::string_view bytes, const FieldOptions& choice);
-/// Rows of float32 or float64 x, y, z and intensity, or of the chosen columns.
+/// Reads raw float32 or float64 rows of x, y, z and intensity, or of the columns that are named.
 Table read_kitti(std::string_view bytes, const FieldOptions& choice);
 
 Geometry parse_obj(std::string_view bytes);

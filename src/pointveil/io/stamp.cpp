@@ -3,17 +3,13 @@
 #include <sys/xattr.h>
 
 #include "pointveil/io/format.h"
-#include "pointveil/io/scan_file.h"
 
 namespace pointveil::io {
 namespace {
 
 constexpr const char* kAttribute = "user.pointveil";
 
-bool has_stamp_within(const Path& path) {
-  return is_las(path) || extension_of(path) == ".ply" || extension_of(path) == ".pcd";
-}
-
+/// The attribute starts with the file's size and time, so that editing the file invalidates it.
 std::string version_of(const Path& path) {
   return fmt::format("{} {} ", file_size(path), last_write_time(path).time_since_epoch().count());
 }
@@ -21,7 +17,8 @@ std::string version_of(const Path& path) {
 }  // namespace
 
 std::string stamp_of(const Path& path) try {
-  if (has_stamp_within(path)) return ScanFile::open(path, {.ignore_labels = true})->facts().stamp;
+  if (format_of(path).stamp_location == Format::StampLocation::kHeader)
+    return read_table(path, {.ignore_labels = true}).stamp;
   std::string value(100, '\0');
   value.resize(
       std::max<ssize_t>(0, ::getxattr(path.c_str(), kAttribute, value.data(), value.size())));

@@ -2,19 +2,21 @@
 
 #include "pointveil/core/files.h"
 
-// A stamp says which labelling wrote a file, so that a job that is repeated can skip it.
+// A stamp is a hash of the model, the input and the options from which `predict` wrote a file. When
+// a job is run again, it skips the outputs that already have the right stamp.
+// `Format::stamp_location` says where each format keeps it.
 
 namespace pointveil::io {
 
-/// What comes before a stamp in a comment of PLY or PCD, or in the description of a LAS field.
+/// The text before a stamp in a header: in a PLY or PCD comment, or a LAS field's description.
 inline constexpr std::string_view kStampPrefix = "pointveil ";
 
-/// Empty if no labelling is known to have written it.
+/// Returns a file's stamp, or an empty string if it has none or cannot be read.
 std::string stamp_of(const Path& path);
 
-/// Text and NPY have no place for a stamp, so theirs is an extended attribute, where the file
-/// system has those. It holds until the file is changed. This sets it as a file is committed, so
-/// that no other job sees the file without it.
+/// Returns a callback for `AtomicFile::commit` that stores `stamp` as an extended attribute, for a
+/// format with no place for it. No other job can then see the file without its stamp. The stamp is
+/// valid until the file is modified, and is lost on a file system without extended attributes.
 std::function<void(const Path&)> stamper(const std::string& stamp);
 
 }  // namespace pointveil::io

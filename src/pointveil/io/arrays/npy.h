@@ -10,9 +10,8 @@ namespace pointveil::io {
 /// evaluated. `bytes` must outlive them.
 Arrays parse_npy(std::string_view bytes);
 
-/// The arrays of numbers in a NumPy archive, or in an HDF5 file. They own their bytes.
+/// Reads the numeric arrays of a NumPy archive. They own their bytes.
 Arrays parse_npz(std::string_view bytes);
-Arrays parse_hdf5(std::string_view bytes);
 
 /// The bytes of a NumPy file that come before the values of [rows, columns].
 std::string npy_header(int64_t rows, int64_t columns, std::string_view type = "<f4");

@@ -1,14 +1,9 @@
-# The programs that unpack formats for io/child_process.cpp. Each links its own library alone, as
-# loading the others, or LibTorch, would take longer than unpacking a small file.
-find_package(HDF5 REQUIRED COMPONENTS C HL)
-find_package(HighFive REQUIRED)
-# libE57Format comes within PDAL's plugin. The archive beside it links with one version of GCC alone.
-find_library(E57_LIBRARY pdal_plugin_reader_e57 REQUIRED)
-
+# The decoder programs that io/child_process.cpp starts. Each links only its own library, because
+# loading the others, or LibTorch, would take longer than decoding a small file.
 set(CMAKE_UNITY_BUILD OFF)
 
 add_library(pointveil_decoder_main OBJECT main.cpp)
-target_include_directories(pointveil_decoder_main PUBLIC "${PROJECT_SOURCE_DIR}/src")
+target_include_directories(pointveil_decoder_main PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(pointveil_decoder_main PRIVATE POINTVEIL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pointveil_decoder_main PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 
@@ -20,5 +15,13 @@ function(pointveil_decoder format)
 endfunction()
 
 pointveil_decoder(laz SOURCES ../las/laszip_codec.cpp BRINGS LAZPERF::lazperf ${LASZIP_LIBRARY})
-pointveil_decoder(e57 BRINGS ${E57_LIBRARY})
-pointveil_decoder(hdf5 BRINGS HighFive::HighFive hdf5::hdf5_hl)
+if(POINTVEIL_E57)
+  # libE57Format comes within PDAL's plug-in. The static library beside it needs one version of GCC.
+  find_library(E57_LIBRARY pdal_plugin_reader_e57 REQUIRED)
+  pointveil_decoder(e57 BRINGS ${E57_LIBRARY})
+endif()
+if(POINTVEIL_HDF5)
+  find_package(HDF5 REQUIRED COMPONENTS C HL)
+  find_package(HighFive REQUIRED)
+  pointveil_decoder(hdf5 BRINGS HighFive::HighFive hdf5::hdf5_hl)
+endif()

@@ -7,6 +7,10 @@
 
 namespace pointveil::io {
 
+int64_t count_las_points(std::string_view bytes) {
+  return static_cast<int64_t>(las::Layout(bytes).points);
+}
+
 Table read_las(std::string_view bytes, const FieldOptions& /*choice*/) {
   const auto las = std::make_shared<const las::Layout>(bytes);
   const std::vector<las::PointField> fields = las::point_fields(*las);

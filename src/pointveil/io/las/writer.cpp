@@ -5,6 +5,7 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/io/bytes.h"
+#include "pointveil/io/format.h"
 #include "pointveil/io/las/compressor.h"
 #include "pointveil/io/las/copy.h"
 #include "pointveil/io/scalar_type.h"
@@ -270,10 +271,11 @@ class Plan {
 
 }  // namespace
 
-void write_las(const Table& source, const Path& out, size_t label, bool compress) {
+void write_las(const Table& source, const Path& out, const WriteOptions& options) {
   constexpr size_t kBytesAtOnce = 1 << 20;
+  const bool compress = extension_of(out) == ".laz";
   const Table table = in_units_of_its_crs(source);
-  const Plan plan(table, label);
+  const Plan plan(table, options.label_column);
   const std::string front = plan.front(compress);
   AtomicFile file(out);
   file.write(front);
@@ -293,7 +295,7 @@ void write_las(const Table& source, const Path& out, size_t label, bool compress
   });
   flush();
   if (compressor) compressor->finish();
-  file.commit();
+  file.commit(options.before_commit);
 }
 
 }  // namespace pointveil::io

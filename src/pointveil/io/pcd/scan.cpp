@@ -55,11 +55,11 @@ class PcdScan final : public ScanFile {
       : ScanFile(read_pcd(file->bytes(), choice), choice), file_(std::move(file)) {}
 
   void check_writable(const Path& out, std::span<const int64_t> codes) const override {
-    extension_of(out) == ".pcd" ? check_label_type(codes) : check_convertible(out, codes);
+    is_copy(out) ? check_label_type(codes) : check_convertible(out, codes);
   }
 
   std::vector<std::string> write(const Path& out, const PointLabels& labelling) const override {
-    if (extension_of(out) != ".pcd") return ScanFile::write(out, labelling);
+    if (!is_copy(out)) return ScanFile::write(out, labelling);
     const PcdRows pcd(file_->bytes());
     std::optional<Source> label;
     if (column_map_.label) label = columns_of(pcd).at(*column_map_.label).second;
@@ -95,6 +95,8 @@ class PcdScan final : public ScanFile {
   }
 
  private:
+  static bool is_copy(const Path& out) { return format_of(out).name == "PCD"; }
+
   std::shared_ptr<const MappedFile> file_;
 };
 

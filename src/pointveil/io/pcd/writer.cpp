@@ -35,14 +35,14 @@ Table with_packed_colour(const Table& table) {
 
 }  // namespace
 
-void write_pcd(const Table& table, const Path& out) {
+void write_pcd(const Table& table, const Path& out, const WriteOptions& options) {
   const Table packed = with_packed_colour(table);
   std::vector<PcdRows::Field> fields;
   for (const Column& column : packed.columns) fields.push_back({column.name, {column.type}});
   BufferedFile file(out);
   file.write(pcd_header(fields, table.rows, table.stamp));
   write_records(packed, file);
-  file.commit();
+  file.commit(options.before_commit);
 }
 
 }  // namespace pointveil::io

@@ -35,11 +35,11 @@ class PlyScan final : public ScanFile {
   }
 
   void check_writable(const Path& out, std::span<const int64_t> codes) const override {
-    extension_of(out) == ".ply" ? check_label_type(codes) : check_convertible(out, codes);
+    is_copy(out) ? check_label_type(codes) : check_convertible(out, codes);
   }
 
   std::vector<std::string> write(const Path& out, const PointLabels& labelling) const override {
-    if (extension_of(out) == ".ply") {
+    if (is_copy(out)) {
       write_copy(out, labelling);
       return {};
     }
@@ -49,6 +49,8 @@ class PlyScan final : public ScanFile {
   }
 
  private:
+  static bool is_copy(const Path& out) { return format_of(out).name == "PLY"; }
+
   void write_copy(const Path& out, const PointLabels& labelling) const {
     BufferedFile file(out);
     const char* copied = file_->bytes().begin();

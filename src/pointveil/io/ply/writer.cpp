@@ -3,7 +3,7 @@
 
 namespace pointveil::io {
 
-void write_ply(const Table& table, const Path& out, const Tensor& triangles) {
+void write_ply(const Table& table, const Path& out, const WriteOptions& options) {
   static const std::map<at::ScalarType, const char*> names{
       {at::kChar, "char"}, {at::kByte, "uchar"},  {at::kShort, "short"}, {at::kUInt16, "ushort"},
       {at::kInt, "int"},   {at::kUInt32, "uint"}, {at::kFloat, "float"}, {at::kDouble, "double"}};
@@ -12,6 +12,7 @@ void write_ply(const Table& table, const Path& out, const Tensor& triangles) {
                          kStampPrefix, table.stamp, table.rows));
   for (const Column& column : table.columns)
     file.write(fmt::format("property {} {}\n", names.at(column.type), column.name));
+  const Tensor& triangles = options.triangles;
   const int64_t faces = triangles.defined() ? triangles.size(0) : 0;
   if (faces > 0)
     file.write(fmt::format("element face {}\nproperty list uchar int vertex_indices\n", faces));
@@ -23,7 +24,7 @@ void write_ply(const Table& table, const Path& out, const Tensor& triangles) {
     const Tensor rows = at::cat({at::full({faces, 1}, 3, at::kByte), corners}, 1);
     file.write(bytes_in(rows));
   }
-  file.commit();
+  file.commit(options.before_commit);
 }
 
 }  // namespace pointveil::io

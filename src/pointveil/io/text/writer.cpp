@@ -1,4 +1,3 @@
-#include "pointveil/io/stamp.h"
 #include "pointveil/io/text/csv.h"
 #include "pointveil/io/text/scanner.h"
 #include "pointveil/io/writers.h"
@@ -19,9 +18,8 @@ std::string spelt(const Column& column, double value, std::string_view cell, cha
   return fmt::to_string(value);
 }
 
-}  // namespace
-
-void write_text(const Table& table, const Path& out, char separator) {
+void write_delimited(const Table& table, const Path& out, const WriteOptions& options,
+                     char separator) {
   BufferedFile file(out);
   const auto end_cell = [&](size_t i) {
     file.write(i + 1 == table.columns.size() ? "\n" : std::string_view(&separator, 1));
@@ -37,7 +35,17 @@ void write_text(const Table& table, const Path& out, char separator) {
       end_cell(i);
     }
   });
-  file.commit(stamper(table.stamp));
+  file.commit(options.before_commit);
+}
+
+}  // namespace
+
+void write_csv(const Table& table, const Path& out, const WriteOptions& options) {
+  write_delimited(table, out, options, ',');
+}
+
+void write_xyz(const Table& table, const Path& out, const WriteOptions& options) {
+  write_delimited(table, out, options, ' ');
 }
 
 }  // namespace pointveil::io

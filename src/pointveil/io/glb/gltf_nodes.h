@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pointveil/core/point_cloud.h"
-#include "pointveil/io/mesh/gltf_file.h"
+#include "pointveil/io/glb/gltf_file.h"
 
 // Where the nodes of a glTF scene put their meshes.
 

@@ -1,4 +1,4 @@
-#include "pointveil/io/mesh/gltf_file.h"
+#include "pointveil/io/glb/gltf_file.h"
 
 #include "pointveil/core/text.h"
 #include "pointveil/io/bytes.h"

@@ -5,7 +5,6 @@
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
 #include "pointveil/io/arrays/zip.h"
-#include "pointveil/io/stamp.h"
 #include "pointveil/io/writers.h"
 
 namespace pointveil::io {
@@ -120,13 +119,13 @@ std::string npy_header(int64_t rows, int64_t columns, std::string_view type) {
   return fmt::format("{}\x01{}{}{}{:<{}}\n", kMagic, '\0', kLength, '\0', dictionary, kLength - 1);
 }
 
-void write_npy(const Table& table, const Path& out) {
+void write_npy(const Table& table, const Path& out, const WriteOptions& options) {
   BufferedFile file(out);
   file.write(npy_header(table.rows, std::ssize(table.columns), "<f8"));
   table.for_each([&](const Row& row) {
     file.write({reinterpret_cast<const char*>(row.values.data()), row.values.size_bytes()});
   });
-  file.commit(stamper(table.stamp));
+  file.commit(options.before_commit);
 }
 
 }  // namespace pointveil::io

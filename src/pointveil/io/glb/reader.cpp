@@ -3,7 +3,7 @@
 #include <numeric>
 #include <set>
 
-#include "pointveil/io/mesh/gltf_nodes.h"
+#include "pointveil/io/glb/gltf_nodes.h"
 #include "pointveil/io/readers.h"
 
 namespace pointveil::io {

@@ -4,7 +4,6 @@
 
 #include "pointveil/core/json.h"
 #include "pointveil/io/arrays/columns.h"
-#include "pointveil/io/arrays/npy.h"
 #include "pointveil/io/child_process.h"
 #include "pointveil/io/geometry.h"
 

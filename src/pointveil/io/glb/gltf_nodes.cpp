@@ -1,4 +1,4 @@
-#include "pointveil/io/mesh/gltf_nodes.h"
+#include "pointveil/io/glb/gltf_nodes.h"
 
 #include "pointveil/core/error.h"
 
