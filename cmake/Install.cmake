@@ -24,7 +24,7 @@ if(SKBUILD)
   return()
 endif()
 
-# All layers as one shared library, so that its users need only the packages that its headers name.
+# All layers form one shared library, so its users need only the packages that its headers include.
 get_property(objects GLOBAL PROPERTY POINTVEIL_OBJECTS)
 add_library(pointveil_library SHARED ${objects})
 target_link_libraries(pointveil_library PUBLIC pointveil_base PRIVATE pointveil::workflows)

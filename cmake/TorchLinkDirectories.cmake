@@ -1,5 +1,5 @@
-# LibTorch names folders under MKL's root even where that is unset, such as /lib/intel64. They would
-# end up in the RUNPATH of everything that links it.
+# LibTorch adds link directories under MKL_ROOT even if that is unset, which gives paths such as
+# /lib/intel64. They would end up in the RUNPATH of everything that links LibTorch.
 if(TARGET caffe2::mkl)
   set(pointveil_mkl_folders "")
   if(IS_ABSOLUTE "${MKL_ROOT}")

@@ -1,4 +1,4 @@
-// libFuzzer's way into each of our own parsers. POINTVEIL_PARSER names one: see tools/fuzz.sh.
+// The libFuzzer entry point for our own parsers. POINTVEIL_PARSER selects one: see tools/fuzz.sh.
 
 #include "pointveil/data/labels/class_names.h"
 #include "pointveil/io/arrays/columns.h"
@@ -15,7 +15,7 @@ namespace {
 
 using Parser = std::function<void(std::string_view)>;
 
-/// A table must give as many rows as it counts, each as wide as it is.
+/// Checks that a table yields as many rows as it states, each with a value for every column.
 void read_all(const io::Table& table) {
   int64_t rows = 0;
   table.for_each([&](const io::Row& row) {
@@ -26,11 +26,11 @@ void read_all(const io::Table& table) {
   io::ScanFile(table, {}).read([](auto) {});
 }
 
-Parser of_table(io::Table (*read)(std::string_view, const io::FieldOptions&)) {
+Parser table_parser(io::Table (*read)(std::string_view, const io::FieldOptions&)) {
   return [read](std::string_view bytes) { read_all(read(bytes, {})); };
 }
 
-Parser of_mesh(io::Geometry (*parse)(std::string_view)) {
+Parser mesh_parser(io::Geometry (*parse)(std::string_view)) {
   return [parse](std::string_view bytes) {
     const io::Geometry mesh = parse(bytes);
     if (mesh.is_mesh() && mesh.triangles.ge(mesh.cloud.size()).any().item<bool>()) std::abort();
@@ -54,7 +54,7 @@ void read_pickle(std::string_view bytes) {
   pickle.root().entries();
 }
 
-/// Two parsers of one format, of which the second runs even if the first refuses.
+/// Runs two parsers of one format. The second runs even if the first refuses the input.
 Parser both(const Parser& first, const Parser& second) {
   return [=](std::string_view bytes) {
     try {
@@ -69,16 +69,16 @@ Parser both(const Parser& first, const Parser& second) {
 
 const Parser& chosen_parser() {
   static const std::map<std::string, Parser> parsers{
-      {"text", both(of_table(io::read_text), of_table(io::read_pts))},
-      {"ply", both(of_mesh(io::parse_ply), of_table(io::read_ply))},
-      {"pcd", of_table(io::read_pcd)},
-      {"ptx", of_table(io::read_ptx)},
-      {"las", of_table(io::read_las)},
-      {"bin", of_table(io::read_kitti)},
-      {"off", of_mesh(io::parse_off)},
-      {"obj", of_mesh(io::parse_obj)},
-      {"stl", of_mesh(io::parse_stl)},
-      {"glb", of_mesh(io::parse_glb)},
+      {"text", both(table_parser(io::read_text), table_parser(io::read_pts))},
+      {"ply", both(mesh_parser(io::parse_ply), table_parser(io::read_ply))},
+      {"pcd", table_parser(io::read_pcd)},
+      {"ptx", table_parser(io::read_ptx)},
+      {"las", table_parser(io::read_las)},
+      {"bin", table_parser(io::read_kitti)},
+      {"off", mesh_parser(io::parse_off)},
+      {"obj", mesh_parser(io::parse_obj)},
+      {"stl", mesh_parser(io::parse_stl)},
+      {"glb", mesh_parser(io::parse_glb)},
       {"npy", read_npy},
       {"pickle", read_pickle},
       {"mat", [](std::string_view bytes) { read_all(io::table_of(io::parse_mat(bytes), {})); }},
@@ -99,6 +99,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     parse({data, size});
     return 0;
   } catch (const pointveil::Error&) {
-    return 0;  // a refusal is right. Any other exception is a fault, and ends the run
+    return 0;  // Refusing is fine. Any other exception is a bug, and ends the run.
   }
 }

@@ -55,7 +55,7 @@ TEST(BoxText, NamesTheLineAndTheCause) {
   }
 }
 
-TEST(KittiLabel, IsConvertedAsWorkedByHand) {
+TEST(KittiLabel, MatchesAConversionCalculatedByHand) {
   const auto camera = io::Camera::parse(
       "P2: 100 0 600 0 0 100 200 0 0 0 1 0\nR0_rect: 1 0 0 0 1 0 0 0 1\n"
       "Tr_velo_to_cam: 0 -1 0 0 0 0 -1 0 1 0 0 -1\n");

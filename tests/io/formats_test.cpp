@@ -31,7 +31,7 @@ std::string replaced(const std::string& text, const char* pattern, const char* b
   return std::regex_replace(text, std::regex(pattern), by);
 }
 
-TEST(TextFormats, ReadAsPeopleSaveThem) {
+TEST(TextFormats, AcceptCommonEncodingsAndSpellings) {
   for (const auto& [parse, text] : triangles()) {
     std::string upper = text;
     for (char& letter : upper) letter = static_cast<char>(std::toupper(letter));
@@ -74,7 +74,7 @@ TEST(Off, ReadsCountsJoinedToTheKeywordAsModelNetWritesThem) {
   EXPECT_EQ(mesh.triangles.size(0), 4);
 }
 
-TEST(Off, NamesWhatIsWrong) {
+TEST(Off, NamesTheLineAndTheCause) {
   EXPECT_THAT([] { io::parse_off("OFF\n999999999999 1 0\n0 0 0\n"); }, fails_with("cut short"));
   EXPECT_THAT([] { io::parse_off("OFF\n1 1 0\n0 0 0\n3 0 0 7\n"); }, fails_with("vertex 7"));
   EXPECT_THAT([] { io::parse_off("OFF\n1 0 0\n0 x 0\n"); }, fails_with("line 3: \"x\""));
@@ -96,12 +96,12 @@ TEST(Obj, CoversAConcaveFaceExactly) {
   EXPECT_FLOAT_EQ(normals.norm(2, 1).sum().item<float>() / 2, 3);
 }
 
-TEST(Npy, RefusesAShapeThatItsBytesDoNotFill) {
+TEST(Npy, RefusesAFileTooShortForItsShape) {
   const std::string bytes = io::npy_header(1'000'000'000'000, 3) + "1234";
   EXPECT_THAT([&] { io::parse_npy(bytes); }, fails_with("too short for its shape"));
 }
 
-TEST(Csv, KeepsTextAsText) {
+TEST(Csv, EscapesQuotesAndFormulas) {
   EXPECT_EQ(io::csv_cell("chair.off"), "chair.off");
   EXPECT_EQ(io::csv_cell("a,\"b\""), R"("a,""b""")");
   EXPECT_EQ(io::csv_cell("=1+1"), R"("'=1+1")");

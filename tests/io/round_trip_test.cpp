@@ -10,7 +10,8 @@ namespace {
 constexpr auto kTypes = std::to_array(
     {at::kChar, at::kByte, at::kShort, at::kUInt16, at::kInt, at::kFloat, at::kDouble});
 
-/// Map coordinates in whole millimetres, a label, and fields of any type.
+/// Returns a table of projected coordinates rounded to millimetres, a label, and fields of any
+/// type.
 io::Table random_table(Random& random) {
   io::Table table{{{"x"}, {"y"}, {"z"}, {"label", at::kByte}}, 1 + random.below(300)};
   for (int64_t i = random.below(5); i > 0; --i)
@@ -30,7 +31,7 @@ io::Table random_table(Random& random) {
   return table;
 }
 
-TEST(Formats, GiveBackWhatWasWritten) {
+TEST(Formats, ReadBackWhatWasWritten) {
   const Scratch scratch;
   Random random("round trip");
   for (int trial = 0; trial < 12; ++trial) {
@@ -48,12 +49,12 @@ TEST(Formats, GiveBackWhatWasWritten) {
       const Path path = scratch.path / ("a é." + format);
       EXPECT_THAT(io::write_labelled(table, io::ColumnMap::of(table, {}), labelling, path),
                   testing::SizeIs(format == "npy" ? 1 : 0));
-      io::FieldOptions choice;
+      io::FieldOptions options;
       if (format == "npy") {
-        choice.columns = table.names();
-        choice.columns.insert(choice.columns.end(), {"confidence", "original_class"});
+        options.columns = table.names();
+        options.columns.insert(options.columns.end(), {"confidence", "original_class"});
       }
-      const io::Table read = io::read_table(path, choice);
+      const io::Table read = io::read_table(path, options);
       const Tensor after = values_of(read);
       const auto column = [&](const std::string& name) {
         return after.select(1, io::find_column(read, name).value());

@@ -37,7 +37,7 @@ TEST(TensorFile, RefusesAChangeToAnyByteOfItsTensors) {
   }
 }
 
-TEST(Damage, IsNotSeenInZerosThatTrainingLeaves) {
+TEST(CheckpointDamage, IsNotReportedForZerosThatTrainingProduces) {
   const Tensor stem = at::ones({27, 8, 16});
   stem.slice(1, 0, 7).zero_();  // inputs that a pre-trained encoder has never seen
   NamedTensors state{{"model.stem.weight", stem},

@@ -8,20 +8,20 @@ using testing::ElementsAre;
 using Rows = std::vector<std::vector<double>>;
 
 /// x, y, z and the label, where NaN is -1.
-Rows read(const std::string& text, const io::FieldOptions& choice = {}) {
+Rows read(const std::string& text, const io::FieldOptions& options = {}) {
   Rows rows;
-  io::ScanFile(io::read_text(text, choice), choice).read([&](std::span<io::ScanPoint> points) {
+  io::ScanFile(io::read_text(text, options), options).read([&](std::span<io::ScanPoint> points) {
     for (const auto& p : points)
       rows.push_back({p.xyz[0], p.xyz[1], p.xyz[2], static_cast<double>(p.code)});
   });
   return rows;
 }
 
-auto refusal(const std::string& text, const io::FieldOptions& choice = {}) {
-  return [=] { read(text, choice); };
+auto refusal(const std::string& text, const io::FieldOptions& options = {}) {
+  return [=] { read(text, options); };
 }
 
-TEST(Text, ReadsAsPeopleSaveIt) {
+TEST(Text, AcceptsCommonSeparatorsHeadersAndEncodings) {
   const Rows clean{{1.5, -2, 3, 2}, {4, 5.25, 6, -1}, {7, 8, 9, 6}};
   for (const char* text : {
            "x,y,z,label\n1.5,-2,3,2\n4,5.25,6,\n7,8,9,6\n",
@@ -85,7 +85,7 @@ TEST(Text, NamesWhatIsAmbiguousOrWrong) {
               fails_with("counts 3 points, but holds 2"));
 }
 
-TEST(Text, NamesUnnamedColumnsOnlyWhereTheValuesLeaveNoDoubt) {
+TEST(Text, InfersColumnNamesOnlyFromUnambiguousValues) {
   const auto after_xyz = [](const char* text) {
     const auto names = io::read_text(text, {}).names();
     return std::vector(names.begin() + 3, names.end());
@@ -113,7 +113,7 @@ std::string rows_between(const std::function<std::string(int)>& before,
 
 std::string nothing(int /*row*/) { return ""; }
 
-TEST(Text, RefusesAMarkThatCouldPartThousands) {
+TEST(Text, RefusesAPossibleThousandsSeparator) {
   EXPECT_THAT(refusal("X\tY\tZ\n5,096\t1,617\t2,575\n328\t758\t582\n"),
               fails_with("line 2 has \"5,096\" beside whole numbers"));
   EXPECT_THAT(refusal("x,y,z\n\"5,096\",\"1,617\",57\n"), fails_with("thousands separator"));
@@ -141,7 +141,7 @@ TEST(Text, RefusesAFirstColumnOfTimesButNotASortedX) {
   EXPECT_EQ(read(sorted).size(), 40);
 }
 
-TEST(Text, RefusesATitleOfNumbersButNotAWholePoint) {
+TEST(Text, RefusesANumericTitleButNotAnIntegerPoint) {
   const std::string rows = rows_between(nothing, nothing);
   for (const std::string title : {"2024 05 17\n", "17 5 2024\n", "40 3 1\n", "1 1 1\n2024 5 17\n"})
     EXPECT_THAT(refusal(title + rows), fails_with("looks like a date or a title"));
@@ -151,7 +151,7 @@ TEST(Text, RefusesATitleOfNumbersButNotAWholePoint) {
     EXPECT_EQ(read(point + rows).size(), 41);
 }
 
-TEST(Pts, TellsByItsValuesWhetherTheColourComesFirst) {
+TEST(Pts, InfersFromTheValuesWhetherColourComesFirst) {
   const auto names_with = [](const char* rest) {
     const std::string text = rows_between(nothing, [&](int) { return rest; });
     return fmt::to_string(fmt::join(io::read_pts(text, {}).names(), ","));
@@ -175,7 +175,7 @@ TEST(Text, TakesUnitsAndDegreesFromItsHeader) {
   EXPECT_FALSE(io::read_text("lat,lon,east,north,alt\n1,2,3,4,5\n", {}).crs);
 }
 
-TEST(Ptx, MovesEachScanByItsPoseAndKeepsThePlaceOfANonReturn) {
+TEST(Ptx, AppliesEachScansPoseAndKeepsRowsWithoutAReturn) {
   const std::string header =
       "2\n1\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0\n10 20 30 1\n";
   const std::string text = header + "0 0 0 0.5\n1 2 3 0.25\n";

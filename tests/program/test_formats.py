@@ -181,7 +181,7 @@ def test_text_keeps_its_words_as_text(segmenter, tmp_path):
     assert (first[0], first[4], second[4], second[7]) == ("00000", "'=1+1", 'oak, "old"', "-1")
     assert first[5] in {"2", "5", "6"}
     result = ok("predict", segmenter, tmp_path / "in", "--format", "laz", "--out", tmp_path / "out")
-    assert "no place for the words of '@note'" in result["warnings"][-1]
+    assert "cannot hold the text column '@note'" in result["warnings"][-1]
     assert laspy.read(tmp_path / "out/a.laz").id[9] == 9
 
 

@@ -6,10 +6,11 @@
 
 #include "pointveil/core/error.h"
 
-// Little-endian numbers at any place in a string of bytes.
+// Bounds-checked access to little-endian numbers at any byte offset.
 
 namespace pointveil::io {
 
+/// Returns `size` bytes from offset `at` on, and throws if `bytes` is too short.
 inline std::string_view part(std::string_view bytes, uint64_t at, uint64_t size) {
   if (at > bytes.size() || size > bytes.size() - at) {
     throw Error("it ends before its header says that it does: is it cut short?");
@@ -17,10 +18,10 @@ inline std::string_view part(std::string_view bytes, uint64_t at, uint64_t size)
   return bytes.substr(at, size);
 }
 
-/// No data shrinks by more under deflate, so a file that claims more is damaged.
+/// This is deflate's highest compression ratio. A file that claims a higher one is damaged.
 inline constexpr uint64_t kBestDeflateRatio = 1032;
 
-/// Compressed data that is not read as a stream is held in memory, and so has a limit.
+/// The limit on data that is decompressed into memory rather than streamed.
 inline constexpr uint64_t kMaxUnpackedBytes = uint64_t{2} << 30;
 
 inline void check_unpacked_size(uint64_t bytes) {
@@ -41,7 +42,7 @@ void put(std::string& bytes, size_t at, T value) {
   std::memcpy(&bytes.at(at + sizeof value - 1) + 1 - sizeof value, &value, sizeof value);
 }
 
-/// Text in a field of fixed size, up to its first zero.
+/// Returns the text of a fixed-size field, up to its first null byte.
 inline std::string_view get_text(std::string_view bytes, uint64_t at, size_t size) {
   const std::string_view field = part(bytes, at, size);
   return field.substr(0, field.find('\0'));

@@ -22,16 +22,17 @@ constexpr int kTimeoutsPerSecond = 4;
 
 double seconds_allowed_for(size_t input_size) {
   constexpr double kMinSeconds = 30, kBytesPerSecond = 100'000;
-  const char* given = std::getenv(kTimeLimitVariable);
-  if (given == nullptr || *given == '\0')
+  const char* setting = std::getenv(kTimeLimitVariable);
+  if (setting == nullptr || *setting == '\0')
     return kMinSeconds + static_cast<double>(input_size) / kBytesPerSecond;
-  const double seconds = number_in<double>(given).value_or(0);
+  const double seconds = number_in<double>(setting).value_or(0);
   if (seconds > 0) return seconds;
-  throw JobError("{} must be a number of seconds above 0, but is '{}'", kTimeLimitVariable, given);
+  throw JobError("{} must be a number of seconds above 0, but is '{}'", kTimeLimitVariable,
+                 setting);
 }
 
-/// Starts `words` with `socket` as its standard input. Returns 0, or the number of the error.
-int spawn(std::vector<std::string> words, int socket, pid_t& child) {
+/// Starts `command` with `socket` as its standard input. Returns 0, or an errno value.
+int spawn(std::vector<std::string> command, int socket, pid_t& child) {
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
@@ -41,8 +42,8 @@ int spawn(std::vector<std::string> words, int socket, pid_t& child) {
   ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
 #endif
 
-  // A terminal or a scheduler sends these to all of a job's processes. The job decides when to
-  // stop.
+  // A terminal or a scheduler sends these signals to all of a job's processes. The decoder blocks
+  // them, so that the job decides when to stop.
   sigset_t blocked;
   ::sigemptyset(&blocked);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})
@@ -52,8 +53,8 @@ int spawn(std::vector<std::string> words, int socket, pid_t& child) {
   ::posix_spawnattr_setsigmask(&attributes, &blocked);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
   const int cause =
       ::posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
   ::posix_spawnattr_destroy(&attributes);
@@ -64,7 +65,7 @@ int spawn(std::vector<std::string> words, int socket, pid_t& child) {
 }  // namespace
 
 ChildProcess::ChildProcess(std::string_view format, std::string_view input)
-    : most_seconds_(seconds_allowed_for(input.size())),
+    : max_seconds_(seconds_allowed_for(input.size())),
       program_(find_in_libexec(fmt::format("decode-{}", format))) {
   try {
     start(input);
@@ -121,30 +122,30 @@ int ChildProcess::wait() {
   return status;
 }
 
-/// It counts the socket's timeouts and reads no clock, so that the time in which the job is
-/// stopped, or busy with what it has received, is left out.
+/// The limit counts the socket's timeouts instead of reading a clock. That leaves out the time
+/// during which the job is suspended, or is busy with what it has received.
 decoders::OnTimeout ChildProcess::time_limit() const {
   return [this, timeouts = 0.0]() mutable {
-    if (++timeouts < most_seconds_ * kTimeoutsPerSecond) return;
+    if (++timeouts < max_seconds_ * kTimeoutsPerSecond) return;
     throw Error(
         "unpacking it reached the time limit of {:.0f} s. If the machine or its disk is that slow, "
         "set {} higher",
-        most_seconds_, kTimeLimitVariable);
+        max_seconds_, kTimeLimitVariable);
   };
 }
 
 void ChildProcess::send(std::string_view message) {
-  // A decoder that has gone may have said why, which the next `receive` finds.
+  // A failure is ignored: the next `receive` reports why the decoder has exited.
   decoders::send_message(socket_, message, /*is_error=*/false, time_limit());
 }
 
 std::string ChildProcess::receive() {
-  const decoders::OnTimeout waited = time_limit();
+  const decoders::OnTimeout on_timeout = time_limit();
   decoders::MessageHeader header;
-  if (!decoders::receive_into(socket_, std::span(&header, 1), waited)) fail();
+  if (!decoders::receive_into(socket_, std::span(&header, 1), on_timeout)) fail();
   check_unpacked_size(header.size);
   std::string message(header.size, '\0');
-  if (!decoders::receive_into(socket_, std::span(message), waited)) fail();
+  if (!decoders::receive_into(socket_, std::span(message), on_timeout)) fail();
   if (header.is_error != 0) throw Error("{}", message);
   return message;
 }

@@ -4,12 +4,14 @@
 
 namespace pointveil::io {
 
-/// `table` with its colour as bytes, which is what viewers of PLY expect. The brightest value of
-/// the whole table tells whether its colour is of 16 bits, of 8, or from 0 to 1, unless `bits` is 8
-/// or 16. Values outside those ranges are no colour, and stay. What is lost is added to `lost`.
-Table with_byte_colour(const Table& table, int64_t bits, std::vector<std::string>& lost);
+/// Returns `table` with 8-bit colour, which is what PLY viewers expect. `bits` is the input's
+/// colour depth, 8 or 16. If it is 0, the table's largest colour value decides between 16 bits, 8
+/// bits and the range 0 to 1. Columns with values outside 0 to 65535 are not colour, and are left
+/// unchanged. Any loss is described in `warnings`.
+Table with_byte_colour(const Table& table, int64_t bits, std::vector<std::string>& warnings);
 
-/// `table` with red, green and blue added, if it is of Gaussian splats and has no other colour.
+/// Returns `table` with red, green and blue added, if it holds Gaussian splats without other
+/// colour.
 Table with_splat_colour(Table table);
 
 }  // namespace pointveil::io

@@ -64,28 +64,28 @@ std::shared_ptr<const MappedFile> map_nonempty(const Path& path) {
   return file;
 }
 
-Table read_table(const Path& path, const FieldOptions& choice) {
+Table read_table(const Path& path, const FieldOptions& options) {
   if (is_mesh_format(path)) return read_mesh(path).table();
-  if (is_array_format(path)) return table_of(read_arrays(path), choice);
+  if (is_array_format(path)) return table_of(read_arrays(path), options);
   const auto file = map_nonempty(path);
   if (!is_supported(path)) throw Error("its format is not one of {}", supported_formats());
-  Table table = format_of(path).read_table(file->bytes(), choice);
+  Table table = format_of(path).read_table(file->bytes(), options);
   table.hold(file);
   return table;
 }
 
-std::unique_ptr<ScanFile> ScanFile::open(const Path& path, const FieldOptions& choice) {
+std::unique_ptr<ScanFile> ScanFile::open(const Path& path, const FieldOptions& options) {
   const Format& format = format_of(path);
-  if (format.open_scan != nullptr) return format.open_scan(path, choice);
-  Table table = read_table(path, choice);
-  if (choice.ground_truth) table.stamp = stamp_of(path);
+  if (format.open_scan != nullptr) return format.open_scan(path, options);
+  Table table = read_table(path, options);
+  if (options.ground_truth) table.stamp = stamp_of(path);
   // Where a format cannot name its columns, `predict` puts these two last.
   if (!table.stamp.empty() && !format.writer.keeps_column_names && table.columns.size() >= 5) {
     table.columns[table.columns.size() - 2].name = "confidence";
-    if (ColumnMap::of(table, choice).label.value_or(SIZE_MAX) < table.columns.size() - 2)
+    if (ColumnMap::of(table, options).label.value_or(SIZE_MAX) < table.columns.size() - 2)
       table.columns.back().name = "original_class";
   }
-  return std::make_unique<ScanFile>(std::move(table), choice);
+  return std::make_unique<ScanFile>(std::move(table), options);
 }
 
 Geometry read_mesh(const Path& path) {

@@ -8,7 +8,7 @@
 
 namespace pointveil::io {
 
-/// GeoTIFF's keys, from the three records in which LAS keeps them. Those must outlive this.
+/// The GeoTIFF keys of a LAS file, parsed from its three projection VLRs, which must outlive this.
 class GeoKeys {
  public:
   enum Key : uint16_t {
@@ -18,7 +18,7 @@ class GeoKeys {
     kProjection = 3074,
     kProjectionMethod = 3075,
     kLinearUnit = 3076,
-    kLinearUnitSize = 3077,  ///< in metres, of a user-defined unit
+    kLinearUnitSize = 3077,  ///< The size of a user-defined unit, in metres.
     kVerticalSystem = 4096,
     kVerticalUnit = 4099,
   };
@@ -27,12 +27,12 @@ class GeoKeys {
 
   GeoKeys(std::string_view directory, std::string_view numbers, std::string_view text)
       : text_(text) {
-    constexpr int kInNumbers = 34736;
-    // After a header of the same size, each entry is a key, a place, a count and a value.
+    constexpr int kGeoDoubleParamsTag = 34736;
+    // An 8-byte header is followed by 8-byte entries: key, location, count and value.
     for (size_t at = 8; at + 8 <= directory.size(); at += 8) {
-      const auto [key, place, count, value] = get<std::array<uint16_t, 4>>(directory, at);
-      if (place == 0) codes_[key] = value;
-      if (place == kInNumbers && 8U * (value + 1) <= numbers.size())
+      const auto [key, location, count, value] = get<std::array<uint16_t, 4>>(directory, at);
+      if (location == 0) codes_[key] = value;
+      if (location == kGeoDoubleParamsTag && 8U * (value + 1) <= numbers.size())
         numbers_[key] = get<double>(numbers, 8U * value);
     }
   }
@@ -44,12 +44,12 @@ class GeoKeys {
   int code(Key key) const { return codes_.contains(key) ? codes_.at(key) : 0; }
   double number(Key key) const { return numbers_.contains(key) ? numbers_.at(key) : 0; }
 
-  /// The WKT that Esri's programs put into a citation for a user-defined system. Empty if none.
+  /// Returns the WKT that Esri's programs put into the citation of a user-defined CRS, if any.
   std::string_view cited_wkt() const {
-    constexpr std::string_view kLead = "ESRI PE String = ";
-    const size_t at = text_.find(kLead);
+    constexpr std::string_view kPrefix = "ESRI PE String = ";
+    const size_t at = text_.find(kPrefix);
     if (at == std::string_view::npos) return {};
-    const std::string_view rest = text_.substr(at + kLead.size());
+    const std::string_view rest = text_.substr(at + kPrefix.size());
     return rest.substr(0, rest.find('|'));
   }
 

@@ -14,7 +14,7 @@ constexpr int64_t kMaxVertices = 20'000'000;
 }  // namespace
 
 Geometry Geometry::of(Tensor coordinates, NamedTensors fields, Tensor triangles) {
-  const Tensor all = coordinates;
+  const Tensor all_coordinates = coordinates;
   const Tensor all_triangles = triangles;
   const Tensor finite = coordinates.isfinite().all(1);
   const int64_t not_finite = coordinates.size(0) - finite.sum().item<int64_t>();
@@ -22,14 +22,14 @@ Geometry Geometry::of(Tensor coordinates, NamedTensors fields, Tensor triangles)
     coordinates = coordinates.index({finite});
     for (auto& field : fields) field.second = field.second.index({finite});
     if (triangles.defined()) {
-      const Tensor whole = triangles.index({gather_rows(finite, triangles).all(1)});
-      triangles = gather_rows(finite.cumsum(0) - 1, whole);
+      const Tensor finite_triangles = triangles.index({gather_rows(finite, triangles).all(1)});
+      triangles = gather_rows(finite.cumsum(0) - 1, finite_triangles);
     }
   }
   coordinates = coordinates.contiguous();
   PointCloud cloud = PointCloud::from_coordinates(coordinates);
   cloud.fields = std::move(fields);
-  return {cloud, Bounds::of(coordinates), triangles, not_finite, all, all_triangles};
+  return {cloud, Bounds::of(coordinates), triangles, not_finite, all_coordinates, all_triangles};
 }
 
 Geometry Geometry::of(const Table& table, const std::vector<size_t>& fields) {
@@ -37,10 +37,10 @@ Geometry Geometry::of(const Table& table, const std::vector<size_t>& fields) {
   const auto [x, y, z] = ColumnMap::of(table, {.ignore_labels = true}).xyz;
   GeometryBuilder cloud;
   std::map<size_t, std::vector<double>*> values;
-  for (const size_t place : fields) values[place] = &cloud.field(table.columns[place].name);
+  for (const size_t index : fields) values[index] = &cloud.field(table.columns[index].name);
   table.for_each([&](const Row& row) {
     cloud.add_point({row.values[x], row.values[y], row.values[z]});
-    for (const auto& [place, field] : values) field->push_back(row.values[place]);
+    for (const auto& [index, field] : values) field->push_back(row.values[index]);
   });
   return std::move(cloud).finish();
 }

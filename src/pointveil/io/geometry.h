@@ -9,32 +9,32 @@
 
 namespace pointveil::io {
 
-/// What a file holds: points, and for a mesh the triangles between them.
+/// The content of a file, loaded into memory: points and, for a mesh, triangles.
 struct Geometry {
   PointCloud cloud;
-  Bounds bounds;           ///< exact, in the file's own coordinates
-  Tensor triangles;        ///< int64 [F, 3], rows of the cloud; undefined unless it is a mesh
-  int64_t not_finite = 0;  ///< points left out, with their triangles, for a NaN or infinity
+  Bounds bounds;           ///< The exact bounding box, in the file's coordinates.
+  Tensor triangles;        ///< int64 [F, 3], indices into `cloud`; undefined unless it is a mesh.
+  int64_t not_finite = 0;  ///< The number of NaN or infinite points, dropped with their triangles.
 
-  Tensor coordinates;    ///< float64 [rows, 3], as the file has them, finite or not
-  Tensor all_triangles;  ///< int64 [F, 3], rows of `coordinates`; undefined unless it is a mesh
+  Tensor coordinates;    ///< float64 [rows, 3], all points of the file, finite or not.
+  Tensor all_triangles;  ///< int64 [F, 3], indices into `coordinates`; undefined likewise.
 
-  /// Where the cloud's points are among `coordinates`: int64 [N].
+  /// Returns the indices of the cloud's points in `coordinates`, as int64 [N].
   Tensor finite_rows() const { return coordinates.isfinite().all(1).nonzero().flatten(); }
   bool is_mesh() const { return triangles.defined(); }
 
-  /// From float64 [N, 3] and what belongs to those rows.
+  /// Builds it from float64 [N, 3] coordinates, fields of N rows each, and int64 [F, 3] triangles.
   static Geometry of(Tensor coordinates, NamedTensors fields = {}, Tensor triangles = {});
 
-  /// The points of a table, with the columns at `fields`.
+  /// Loads the points of a table, with the columns at the indices `fields`.
   static Geometry of(const Table& table, const std::vector<size_t>& fields);
 
-  /// All its rows and fields, without the triangles. A point that is not finite has no fields.
+  /// Returns all rows and fields, without the triangles. A non-finite point has NaN fields.
   Table table() const;
 
-  /// It is held in memory, so it has a limit that scans have not.
+  /// Throws if `points` exceeds the limit for geometry in memory. Scans are streamed instead.
   static void check_size(int64_t points);
-  /// Likewise for a text that does not count its vertices, whose lines begin with `keyword`.
+  /// Does the same for a text format with no vertex count, whose vertex lines begin with `keyword`.
   static void check_size(std::string_view text, std::string_view keyword);
 };
 
@@ -46,9 +46,10 @@ class GeometryBuilder {
     Geometry::check_size(points() + 1);
     points_.push_back(point);
   }
-  /// Corners count from 0. A face of fewer than three has no surface, and is left out.
+  /// `corners` are vertex indices from 0. A face with fewer than three has no area, and is dropped.
   void add_face(std::span<const int64_t> corners);
-  /// One value for each point. A field that some point lacks is left out.
+  /// Returns a field, to which the caller appends a value for each point. Incomplete ones are
+  /// dropped.
   std::vector<double>& field(const std::string& name) { return fields_[name]; }
 
   Geometry finish() &&;

@@ -2,28 +2,29 @@
 
 #include "pointveil/io/table.h"
 
-// Telling the ground truth in an output of `predict` from the model's own labels.
+// Separates the ground truth in an output of `predict` from the labels that the model wrote.
 
 namespace pointveil::io {
 
-/// The name of the field in which an output of `table` keeps what the model wrote to the field
-/// `label`: "pointveil_classification", and in an output of that "pointveil2_classification".
+/// Returns the name of the field in which an output of `table` keeps a copy of what the model wrote
+/// to the field `label`. That is "pointveil_classification" at first, "pointveil2_classification"
+/// if the output is labelled again, and so on.
 std::string predicted_field_name(const Table& table, const std::string& label);
 
-/// The fields that each `predict` has added to a file, for one field of labels.
+/// The fields that successive runs of `predict` have added to a file, for one label field.
 class PredictionHistory {
  public:
   struct Truth {
-    double label;    ///< negative if there is none
-    bool corrected;  ///< by the user, after `predict` wrote it
+    double label;    ///< It is negative if the point has no ground truth.
+    bool corrected;  ///< The user changed the label after `predict` wrote it.
   };
 
   PredictionHistory() = default;
-  /// `is_usual` tells whether `predict` would choose `label` by itself. The earliest outputs do not
-  /// say which field they were written to.
-  PredictionHistory(const Table& table, size_t label, bool is_usual);
+  /// `is_default_field` says whether `predict` would choose the column `label` by default. That
+  /// decides for outputs that do not record which field was written, such as NPY files.
+  PredictionHistory(const Table& table, size_t label, bool is_default_field);
 
-  /// Whether the labels were never written by `predict`.
+  /// Whether `predict` has never written this label field.
   bool empty() const { return rounds_.empty(); }
 
   /// A label that differs from the prediction was corrected, and is ground truth. Otherwise the
@@ -31,14 +32,14 @@ class PredictionHistory {
   Truth truth_of(const Row& row) const;
 
  private:
-  /// Places of columns.
+  /// The indices of the columns that one run of `predict` added.
   struct Round {
     size_t confidence;
     std::optional<size_t> original, predicted;
   };
 
   size_t label_ = 0;
-  std::vector<Round> rounds_;  ///< the latest first
+  std::vector<Round> rounds_;  ///< The latest comes first.
 };
 
 }  // namespace pointveil::io

@@ -36,7 +36,7 @@ Table without_last_column(const Table& table) {
 }
 
 /// `table` and `labelling` must outlive the result.
-Table labelled(const Table& table, std::optional<size_t> label, const PointLabels& labelling) {
+Table with_labels(const Table& table, std::optional<size_t> label, const PointLabels& labelling) {
   Table result = table;
   result.stamp = labelling.stamp;
   std::ranges::copy(labelling.added_columns(table, label), std::back_inserter(result.columns));
@@ -59,41 +59,43 @@ Table labelled(const Table& table, std::optional<size_t> label, const PointLabel
   return result;
 }
 
-std::string as_word(std::string name) {
-  constexpr size_t kLongest = 25;  // LAS has 32 bytes for a name, with what we may add to it
-  name.resize(std::min(name.size(), kLongest));
-  for (char& letter : name) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
+std::string portable_name(std::string name) {
+  constexpr size_t kMaxLength = 25;  // LAS allows 32 bytes, including any prefix or suffix.
+  name.resize(std::min(name.size(), kMaxLength));
+  for (char& character : name) {
+    if (std::isalnum(static_cast<unsigned char>(character)) == 0) character = '_';
   }
   return name.empty() ? "field" : name;
 }
 
-/// The columns of numbers, x, y and z first, with names and types that any format takes. `label`
-/// follows its column.
-Table portable(const Table& table, const ColumnMap& column_map, size_t& label,
-               std::vector<std::string>& lost) {
-  std::vector<size_t> places(column_map.xyz.begin(), column_map.xyz.end());
+/// Selects the numeric columns, with x, y and z first, and gives them names and types that every
+/// format accepts. `label` is updated to the new index of its column.
+Table portable_table(const Table& table, const ColumnMap& column_map, size_t& label,
+                     std::vector<std::string>& warnings) {
+  std::vector<size_t> indices(column_map.xyz.begin(), column_map.xyz.end());
   for (size_t i = 0; i < table.columns.size(); ++i) {
     if (table.columns[i].is_text()) {
-      lost.push_back(fmt::format("it has no place for the words of '{}'", table.columns[i].name));
+      warnings.push_back(fmt::format("it cannot hold the text column '{}'", table.columns[i].name));
     } else if (std::ranges::count(column_map.xyz, i) == 0) {
-      places.push_back(i);
+      indices.push_back(i);
       if (table.columns[i].is_rounded)
-        lost.push_back(fmt::format("it rounds the long numbers of '{}'", table.columns[i].name));
+        warnings.push_back(
+            fmt::format("it rounds the large integers of the column '{}'", table.columns[i].name));
     }
   }
-  label = std::ranges::find(places, label) - places.begin();
+  label = std::ranges::find(indices, label) - indices.begin();
 
-  const std::map<std::optional<size_t>, const char*> usual{
+  const std::map<std::optional<size_t>, const char*> standard_names{
       {column_map.xyz[0], "x"},           {column_map.xyz[1], "y"},
       {column_map.xyz[2], "z"},           {column_map.colour[0], "red"},
       {column_map.colour[1], "green"},    {column_map.colour[2], "blue"},
       {column_map.intensity, "intensity"}};
-  Table result = table.select(places);
+  Table result = table.select(indices);
   const std::vector<Column> columns = std::exchange(result.columns, {});
   for (size_t i = 0; Column column : columns) {
-    const auto name = usual.find(places[i++]);
-    column.name = result.unused_name(name == usual.end() ? as_word(column.name) : name->second);
+    const auto name = standard_names.find(indices[i++]);
+    column.name = result.unused_name(name == standard_names.end() ? portable_name(column.name)
+                                                                  : name->second);
     if (column.type == at::kHalf) column.type = at::kFloat;
     if (c10::elementSize(column.type) == 8 || (i <= 3 && column.type != at::kFloat))
       column.type = at::kDouble;
@@ -145,7 +147,7 @@ std::vector<std::string> write_labelled(const Table& table, const ColumnMap& col
   if (triangles.defined() && !writer.keeps_faces)
     warnings.emplace_back("it has no place for faces");
 
-  Table output = labelled(table, column_map.label, labelling);
+  Table output = with_labels(table, column_map.label, labelling);
   WriteOptions options{.label_column = column_map.label.value_or(output.columns.size() - 2),
                        .triangles = triangles};
   if (format.stamp_location == Format::StampLocation::kExtendedAttribute)
@@ -156,7 +158,7 @@ std::vector<std::string> write_labelled(const Table& table, const ColumnMap& col
     output.columns.back().name = predicted_field_name(table, std::string(writer.label_field));
   if (!writer.keeps_column_names) output = without_last_column(output);
   if (!writer.keeps_text) {
-    output = portable(output, column_map, options.label_column, warnings);
+    output = portable_table(output, column_map, options.label_column, warnings);
     if (table.crs && table.crs->name.empty() && table.crs->horizontal != 1)
       warnings.emplace_back("it does not record the unit of the coordinates");
   }

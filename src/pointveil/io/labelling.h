@@ -7,35 +7,37 @@ namespace pointveil::io {
 
 inline constexpr int32_t kNoCode = -1;
 
-/// A label as a class code: `kNoCode` if it is negative or NaN, and an error if it is not whole.
+/// Converts a label to a class code. Returns `kNoCode` if it is negative or NaN, and throws if it
+/// is not an integer.
 int32_t as_code(double value);
 
-/// A model's answer for every point of a file, in order.
+/// A model's predictions for all points of a file, in the file's order.
 struct PointLabels {
-  std::vector<int32_t> codes;     ///< `kNoCode` where a point keeps its own
-  std::vector<float> confidence;  ///< the probability of the new code; 0 where there is none
-  std::string stamp;              ///< 16 letters, by which a later job knows this output
-  std::string field = "label";    ///< the name of the new codes, in a file that had none
-  int64_t colour_bits = 0;        ///< of the input: 8 or 16, or 0 to tell from its brightest value
+  std::vector<int32_t> codes;     ///< `kNoCode` leaves a point's label unchanged.
+  std::vector<float> confidence;  ///< The predicted code's probability, or 0 if there is none.
+  std::string stamp;              ///< 16 characters that identify the output: see stamp.h.
+  std::string field = "label";    ///< The name of the label field, if the input has none.
+  int64_t colour_bits = 0;        ///< The input's colour depth: 8, 16, or 0 to infer it.
 
-  /// The fields that a copy of `table` gains: the confidence (float32); the codes that its column
-  /// `label` had or, if there is none, the new ones (int32); and the model's own codes (int32), by
-  /// which later corrections are known.
+  /// Returns the three columns that a labelled copy of `table` gains. The first is the confidence
+  /// (float32). The second holds the old codes of the column `label`, or the new codes if there is
+  /// no such column (int32). The third holds the predicted codes (int32), from which a user's later
+  /// corrections are detected.
   std::array<Column, 3> added_columns(const Table& table, std::optional<size_t> label) const;
 
-  /// Their values for a point that has the code `old`, if the file has codes.
+  /// Returns one point's values in those columns. `old` is its old code, if the file has labels.
   std::array<double, 3> added_values(size_t point, std::optional<int32_t> old) const;
 };
 
-/// Whether `write_labelled` knows the extension.
+/// Whether the format of `path` has a writer.
 bool is_writable(const Path& path);
 
-/// Refuses an `out` of an unknown format, and `codes` that its format cannot hold.
+/// Throws if the format of `out` has no writer, or cannot hold all of `codes`, which is not empty.
 void check_convertible(const Path& out, std::span<const int64_t> codes);
 
-/// Writes `table` in the format that `out` ends in, with new codes in the column of its labels, and
-/// with the added columns. NPY has only the first two of those, as it cannot name them.
-/// `triangles` go into a PLY file. Returns what the format could not hold, as sentences.
+/// Writes `table` in the format of `out`, with the new codes in its label column and with the added
+/// columns. NPY gets only the first two of those, because it cannot name columns. `triangles` is
+/// int64 [F, 3] or undefined. Returns a warning for each thing that the format could not hold.
 std::vector<std::string> write_labelled(const Table& table, const ColumnMap& column_map,
                                         const PointLabels& labelling, const Path& out,
                                         const Tensor& triangles = {});

@@ -43,10 +43,10 @@ Tensor read_tensor(const std::string& name, const Index& entry, std::string_view
   if (begin > end || end > data.size()) throw Error("it ends before {} does", name);
 
   Length size = c10::elementSize(type->scalar);
-  const bool impossible = std::ranges::any_of(shape, [&](int64_t extent) {
+  const bool is_invalid = std::ranges::any_of(shape, [&](int64_t extent) {
     return extent < 0 || c10::mul_overflows(size, static_cast<Length>(extent), &size);
   });
-  if (impossible || size != end - begin)
+  if (is_invalid || size != end - begin)
     throw Error("the shape of {} does not fit its bytes", name);
   Tensor tensor = at::empty(shape, type->scalar);
   if (size > 0) std::memcpy(tensor.data_ptr(), &data[begin], size);
@@ -75,7 +75,7 @@ TensorFile parse(std::string_view bytes) {
   return file;
 }
 
-/// Takes the checksums out of the metadata, and gives the cause if a tensor is damaged.
+/// Removes the checksums from the metadata, and returns a description of any damaged tensor.
 std::optional<std::string> verify(TensorFile& file) {
   if (const auto stored = file.metadata.extract(kChecksumsKey)) {
     file.verified = true;
@@ -83,8 +83,8 @@ std::optional<std::string> verify(TensorFile& file) {
         find_changed_tensor(file.tensors, Index::parse(stored.mapped()).get<Checksums>());
     return name ? std::optional(*name + " does not match its checksum") : std::nullopt;
   }
-  const bool is_of_a_run = file.metadata.contains("config");
-  const auto name = is_of_a_run ? find_zeroed_weight(file.tensors) : std::nullopt;
+  const bool is_checkpoint = file.metadata.contains("config");
+  const auto name = is_checkpoint ? find_zeroed_weight(file.tensors) : std::nullopt;
   return name ? std::optional(*name + " has been overwritten with zeros") : std::nullopt;
 }
 
@@ -113,7 +113,7 @@ TensorFile TensorFile::read(const Path& path) {
 }
 
 void TensorFile::write(const Path& path) const {
-  // Widest elements first, so that every tensor is aligned for readers that map the file.
+  // The widest types come first, so that every tensor is aligned for readers that map the file.
   std::vector<std::pair<std::string, Tensor>> ordered(tensors.begin(), tensors.end());
   std::ranges::stable_sort(ordered, std::greater(),
                            [](const auto& entry) { return entry.second.element_size(); });

@@ -8,16 +8,18 @@
 
 namespace pointveil {
 
-/// The content of a .safetensors file: a JSON index and raw values, so reading runs no code.
+/// The content of a .safetensors file, which is a JSON header and raw values. Loading runs no code.
 struct TensorFile {
   NamedTensors tensors;
   std::map<std::string, std::string> metadata;
-  /// Whether the file that was read had checksums. Release 0.1.0 wrote none.
+  /// Whether the file that was read had checksums. Files from other programs have none.
   bool verified = false;
 
-  /// An error names the file and what is wrong with it, such as a tensor that fails its checksum.
+  /// Loads the tensors onto the CPU. An error names the file and the fault, such as a wrong
+  /// checksum.
   static TensorFile read(const Path& path);
-  /// Atomic. It adds the tensors' checksums to the metadata. Equal contents give equal bytes.
+  /// Writes the file atomically, with the tensors' checksums added to the metadata. Equal contents
+  /// give identical bytes.
   void write(const Path& path) const;
 };
 

@@ -8,14 +8,14 @@
 
 namespace pointveil::io {
 
-/// How a file stores one number.
+/// The type and byte order in which a file stores a number.
 struct ScalarType {
   at::ScalarType type = at::kFloat;
   bool big_endian = false;
 
   size_t size() const { return c10::elementSize(type); }
 
-  /// The number at `bytes`, which need not be aligned.
+  /// Reads the number at `bytes`, which need not be aligned.
   double read(const char* bytes) const {
     switch (type) {
       case at::kChar:
@@ -43,14 +43,14 @@ struct ScalarType {
     }
   }
 
-  /// `value` as the file stores it. One that the type cannot hold reads back as another.
+  /// Encodes `value`. One that the type cannot represent reads back as a different value.
   std::string bytes_of(double value) const {
-    const auto whole = std::abs(value) < 0x1p63 ? static_cast<int64_t>(value) : 0;
+    const auto integer = std::abs(value) < 0x1p63 ? static_cast<int64_t>(value) : 0;
     const auto single = static_cast<float>(value);
-    const void* from = &whole;  // whose low bytes come first
-    if (type == at::kFloat) from = &single;
-    if (type == at::kDouble) from = &value;
-    std::string bytes(static_cast<const char*>(from), size());
+    const void* source = &integer;  // It is little-endian, so its low bytes come first.
+    if (type == at::kFloat) source = &single;
+    if (type == at::kDouble) source = &value;
+    std::string bytes(static_cast<const char*>(source), size());
     if (big_endian) std::ranges::reverse(bytes);
     return bytes;
   }

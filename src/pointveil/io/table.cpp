@@ -5,9 +5,9 @@
 namespace pointveil::io {
 
 std::vector<std::string> Table::names() const {
-  std::vector<std::string> all(columns.size());
-  std::ranges::transform(columns, all.begin(), &Column::name);
-  return all;
+  std::vector<std::string> result(columns.size());
+  std::ranges::transform(columns, result.begin(), &Column::name);
+  return result;
 }
 
 bool Table::has(std::string_view name) const {
@@ -17,43 +17,43 @@ bool Table::has(std::string_view name) const {
 }
 
 std::string Table::unused_name(const std::string& name) const {
-  std::string chosen = name;
-  for (int n = 2; has(chosen); ++n) chosen = fmt::format("{}_{}", name, n);
-  return chosen;
+  std::string candidate = name;
+  for (int n = 2; has(candidate); ++n) candidate = fmt::format("{}_{}", name, n);
+  return candidate;
 }
 
 void Table::hold(std::shared_ptr<const void> bytes) {
   for_each = [bytes = std::move(bytes), read = for_each](const Visitor& visit) { read(visit); };
 }
 
-Table Table::select(const std::vector<size_t>& places) const {
-  Table part = *this;
-  part.columns.clear();
-  part.is_withheld = nullptr;
-  for (const size_t place : places) part.columns.push_back(columns.at(place));
-  part.for_each = [places, read = for_each](const Visitor& visit) {
-    std::vector<double> values(places.size());
+Table Table::select(const std::vector<size_t>& indices) const {
+  Table selected = *this;
+  selected.columns.clear();
+  selected.is_withheld = nullptr;
+  for (const size_t index : indices) selected.columns.push_back(columns.at(index));
+  selected.for_each = [indices, read = for_each](const Visitor& visit) {
+    std::vector<double> values(indices.size());
     read([&](const Row& row) {
-      for (size_t i = 0; i < places.size(); ++i) values[i] = row.values[places[i]];
+      for (size_t i = 0; i < indices.size(); ++i) values[i] = row.values[indices[i]];
       visit({values});
     });
   };
-  return part;
+  return selected;
 }
 
 Table Table::with(Column column, std::function<double(int64_t, const Row&)> value) const {
-  Table wider = *this;
-  wider.columns.push_back(std::move(column));
-  wider.for_each = [value = std::move(value), read = for_each](const Visitor& visit) {
+  Table extended = *this;
+  extended.columns.push_back(std::move(column));
+  extended.for_each = [value = std::move(value), read = for_each](const Visitor& visit) {
     std::vector<double> values;
-    int64_t number = 0;
+    int64_t row_index = 0;
     read([&](const Row& row) {
       values.assign(row.values.begin(), row.values.end());
-      values.push_back(value(number++, row));
+      values.push_back(value(row_index++, row));
       visit({values, row.cells});
     });
   };
-  return wider;
+  return extended;
 }
 
 void check_limits(int64_t points, size_t columns) {

@@ -21,25 +21,27 @@ std::string checksum_of(const Tensor& tensor) {
 
 bool has_run_of_zeros(const Tensor& weight) {
   constexpr int64_t kLongRun = 16;
-  // A convolution's weights for some of its inputs may be zero, but never those for all of them.
-  const int64_t kernel_place = weight.dim() == 3 ? weight.size(1) * weight.size(2) : 0;
-  const int64_t run = std::min(weight.numel(), std::max(kLongRun, kernel_place));
+  // A sparse convolution's weight is [offsets, inputs, outputs]. Some input channels may be zero,
+  // but never all the channels of an offset.
+  const int64_t weights_per_offset = weight.dim() == 3 ? weight.size(1) * weight.size(2) : 0;
+  const int64_t run = std::min(weight.numel(), std::max(kLongRun, weights_per_offset));
   return !std::ranges::search_n(bytes_in(weight), run * weight.element_size(), '\0').empty();
 }
 
 }  // namespace
 
 Checksums checksums_of(const NamedTensors& tensors) {
-  Checksums all;
-  for (const auto& [name, tensor] : tensors) all[checksum_key(name, tensor)] = checksum_of(tensor);
-  return all;
+  Checksums checksums;
+  for (const auto& [name, tensor] : tensors)
+    checksums[checksum_key(name, tensor)] = checksum_of(tensor);
+  return checksums;
 }
 
 std::optional<std::string> find_changed_tensor(const NamedTensors& tensors,
                                                const Checksums& stored) {
   for (const auto& [name, tensor] : tensors) {
-    const auto found = stored.find(checksum_key(name, tensor));
-    if (found != stored.end() && found->second != checksum_of(tensor)) return name;
+    const auto entry = stored.find(checksum_key(name, tensor));
+    if (entry != stored.end() && entry->second != checksum_of(tensor)) return name;
   }
   return std::nullopt;
 }
@@ -53,15 +55,16 @@ std::optional<std::string> find_zeroed_weight(const NamedTensors& tensors) {
 }
 
 std::optional<std::string> find_zeroed_moment(const NamedTensors& state, double beta2) {
-  constexpr std::string_view kFirst = "optimiser.first_moment.";
-  constexpr double kLargestBeta1 = 0.95;
-  constexpr double kMinWithASquare = 1e-12;  // the square of much less underflows
-  if (beta2 < kLargestBeta1) return std::nullopt;
+  constexpr std::string_view kFirstMomentPrefix = "optimiser.first_moment.";
+  constexpr double kMaxBeta1 = 0.95;
+  constexpr double kMinFirstMoment = 1e-12;  // The square of a much smaller value underflows.
+  if (beta2 < kMaxBeta1) return std::nullopt;
   for (const auto& [name, first] : state) {
-    if (!name.starts_with(kFirst)) continue;
-    const auto second = state.find("optimiser.second_moment." + name.substr(kFirst.size()));
+    if (!name.starts_with(kFirstMomentPrefix)) continue;
+    const auto second =
+        state.find("optimiser.second_moment." + name.substr(kFirstMomentPrefix.size()));
     if (second == state.end() || second->second.sizes() != first.sizes()) continue;
-    if ((second->second.eq(0) & first.abs().gt(kMinWithASquare)).any().item<bool>())
+    if ((second->second.eq(0) & first.abs().gt(kMinFirstMoment)).any().item<bool>())
       return second->first;
   }
   return std::nullopt;

@@ -5,26 +5,27 @@
 
 #include "pointveil/core/tensor.h"
 
-// Tells a damaged checkpoint from a sound one. Each search gives the name of a damaged tensor.
+// Detects damaged checkpoints. Each `find_` function returns the name of a damaged tensor, if any.
 
 namespace pointveil {
 
-/// Hashes of the tensors' bytes, each under a key made of the tensor's name, type and shape.
+/// These are hashes of the tensors' bytes, keyed by each tensor's name, dtype and shape.
 using Checksums = std::map<std::string, std::string>;
 
 Checksums checksums_of(const NamedTensors& tensors);
 
-/// Finds a tensor that differs from its checksum. Those without one are passed over, so that
-/// loading can name what is missing, unexpected or misshapen.
+/// Finds a tensor that does not match its checksum. A tensor without one is skipped, so that
+/// loading the state dict can report missing keys, unexpected keys and wrong shapes.
 std::optional<std::string> find_changed_tensor(const NamedTensors& tensors,
                                                const Checksums& stored);
 
-/// For files without checksums: finds a layer's weight with a run of zeros, which neither
-/// initialisation nor training leaves.
+/// Finds a weight with a run of zeros, which neither initialisation nor training produces. It
+/// serves for files without checksums.
 std::optional<std::string> find_zeroed_weight(const NamedTensors& tensors);
 
-/// For a trainer's state without checksums: finds a second moment of Adam that is zero where its
-/// first moment is not. It finds none if `beta2` is so low that training can leave that.
+/// Finds an Adam second moment that is zero where its first moment is not. It serves for an
+/// optimiser state without checksums, and finds nothing if `beta2` is low enough for training to
+/// cause that.
 std::optional<std::string> find_zeroed_moment(const NamedTensors& state, double beta2);
 
 }  // namespace pointveil

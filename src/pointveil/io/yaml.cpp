@@ -11,31 +11,31 @@
 namespace pointveil {
 namespace {
 
-// Settings are small. The limits on values and depth stop aliases that multiply or loop.
+// Settings are small. The limits on values and depth stop aliases that expand without end.
 constexpr size_t kMaxBytes = 1 << 20;
 constexpr int64_t kMaxValues = 100'000;
-constexpr int64_t kDeepest = 16;
+constexpr int64_t kMaxDepth = 16;
 
 Json plain_scalar(const std::string& text) {
   const std::string digits = text.substr(text.starts_with('+') ? 1 : 0);
-  if (const auto whole = number_in<int64_t>(digits)) return *whole;
+  if (const auto integer = number_in<int64_t>(digits)) return *integer;
   if (const auto number = number_in<double>(digits); number && std::isfinite(*number))
     return *number;
   const std::string lower = lower_case(text);
   return lower == "true" || lower == "false" ? Json(lower == "true") : Json(text);
 }
 
-Json converted(const YAML::Node& node, int64_t depth, int64_t& values) {
-  if (depth > kDeepest || ++values > kMaxValues) throw Error("it is too large for settings");
+Json yaml_to_json(const YAML::Node& node, int64_t depth, int64_t& values) {
+  if (depth > kMaxDepth || ++values > kMaxValues) throw Error("it is too large for settings");
   if (node.IsScalar()) return node.Tag() == "?" ? plain_scalar(node.Scalar()) : Json(node.Scalar());
   Json result = node.IsSequence() ? Json::array() : node.IsMap() ? Json::object() : Json();
   for (const auto& child : node) {
     if (node.IsSequence()) {
-      result.push_back(converted(child, depth + 1, values));
+      result.push_back(yaml_to_json(child, depth + 1, values));
     } else if (const auto key = child.first.as<std::string>(); result.contains(key)) {
       throw Error("line {}: {} is set twice", child.first.Mark().line + 1, excerpt(key));
     } else {
-      result[key] = converted(child.second, depth + 1, values);
+      result[key] = yaml_to_json(child.second, depth + 1, values);
     }
   }
   return result;
@@ -75,7 +75,7 @@ Json parse_yaml(std::string_view text) {
       throw Error("line {} is in a second YAML document: remove the '---' before it",
                   documents[1].Mark().line + 1);
     }
-    return documents.empty() ? Json() : converted(documents[0], 0, values);
+    return documents.empty() ? Json() : yaml_to_json(documents[0], 0, values);
   } catch (const YAML::Exception& cause) {
     throw Error("line {} is not valid YAML: {}", cause.mark.line + 1, cause.msg);
   }

@@ -7,11 +7,11 @@
 
 namespace pointveil {
 
-/// Plain scalars become numbers and booleans where they read as such; quoted ones stay text.
-/// Tags are never acted on. Errors give the cause alone.
+/// Parses one YAML document. Unquoted scalars become numbers or booleans where they parse as such,
+/// and quoted ones stay strings. Tags are ignored. Errors give the cause without the path.
 Json parse_yaml(std::string_view text);
 
-/// Text that `parse_yaml` reads back as `value`.
+/// Returns YAML that `parse_yaml` reads back as `value`.
 std::string to_yaml(const Json& value);
 
 }  // namespace pointveil

@@ -8,11 +8,11 @@
 namespace pointveil::io {
 
 Array Array::dense(ScalarType type, std::vector<int64_t> shape, std::string_view data,
-                   bool first_is_fastest) {
+                   bool column_major) {
   std::vector<int64_t> strides(shape.size());
-  uint64_t stride = type.size();  // if it wraps, the array is too short
+  uint64_t stride = type.size();  // If this overflows, `strided` refuses the array.
   for (size_t i = 0; i < shape.size(); ++i) {
-    const size_t dim = first_is_fastest ? i : shape.size() - 1 - i;
+    const size_t dim = column_major ? i : shape.size() - 1 - i;
     strides[dim] = static_cast<int64_t>(std::exchange(stride, stride * shape[dim]));
   }
   return strided(type, std::move(shape), std::move(strides), data);
@@ -25,15 +25,17 @@ Array Array::strided(ScalarType type, std::vector<int64_t> shape, std::vector<in
     throw Error("an array has a damaged shape, or over {} dimensions", kMaxDimensions);
   if (std::ranges::count(shape, 0) > 0) return {type, {0}, {0}, {}};
 
-  // In floating point, which cannot wrap. Overlapping values would make it more than it holds.
+  // Floating point cannot overflow here. The count is checked too, since overlapping strides could
+  // make a small file claim a huge array.
   double count = 1;
-  auto reach = static_cast<double>(type.size());
+  auto bytes_spanned = static_cast<double>(type.size());
   for (size_t dim = 0; dim < shape.size(); ++dim) {
     count *= static_cast<double>(static_cast<uint64_t>(shape[dim]));
-    reach += (static_cast<double>(shape[dim]) - 1) *
-             static_cast<double>(static_cast<uint64_t>(strides[dim]));
+    bytes_spanned += (static_cast<double>(shape[dim]) - 1) *
+                     static_cast<double>(static_cast<uint64_t>(strides[dim]));
   }
-  if (std::max(reach, count * static_cast<double>(type.size())) > static_cast<double>(data.size()))
+  if (std::max(bytes_spanned, count * static_cast<double>(type.size())) >
+      static_cast<double>(data.size()))
     throw Error("it is too short for its shape {}: is it cut short?", shape);
   for (size_t dim = 0; dim < shape.size(); ++dim) {
     if (shape[dim] == 1) strides[dim] = 0;
@@ -46,10 +48,10 @@ ScalarType Array::type_named(std::string_view name) {
       {"b1", at::kByte},   {"i1", at::kChar}, {"u1", at::kByte},   {"i2", at::kShort},
       {"u2", at::kUInt16}, {"i4", at::kInt},  {"u4", at::kUInt32}, {"i8", at::kLong},
       {"u8", at::kUInt64}, {"f2", at::kHalf}, {"f4", at::kFloat},  {"f8", at::kDouble}};
-  const auto found = types.find(name.substr(name.empty() ? 0 : 1));
-  if (found == types.end())
+  const auto entry = types.find(name.substr(name.empty() ? 0 : 1));
+  if (entry == types.end())
     throw Error("it holds objects or text ({}): save an array of numbers", excerpt(name));
-  return {found->second, name.front() == '>'};
+  return {entry->second, name.front() == '>'};
 }
 
 int64_t Array::size() const {
@@ -67,15 +69,16 @@ Array Array::row(int64_t index) const {
 
 Tensor Array::values() const {
   Tensor result = at::empty(shape, at::kDouble);
-  std::vector<int64_t> place(shape.size());
+  std::vector<int64_t> index(shape.size());
   int64_t offset = 0;
   for (double& value : elements<double>(result)) {
     value = type.read(&data[offset]);
-    for (size_t dim = shape.size(); dim-- > 0;) {  // count on, as an odometer does
+    // Increment the multi-index, last dimension first.
+    for (size_t dim = shape.size(); dim-- > 0;) {
       offset += strides[dim];
-      if (++place[dim] < shape[dim]) break;
+      if (++index[dim] < shape[dim]) break;
       offset -= shape[dim] * strides[dim];
-      place[dim] = 0;
+      index[dim] = 0;
     }
   }
   return result;

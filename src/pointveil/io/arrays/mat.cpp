@@ -19,7 +19,7 @@ struct Element {
 
 Element take_element(std::string_view& bytes) {
   const auto tag = get<uint32_t>(bytes, 0);
-  // One of up to four bytes lies within its tag.
+  // An element of up to four bytes is stored within its tag.
   const bool is_small = tag >> 16 != 0;
   const Element element = is_small ? Element{tag & 0xFFFF, part(bytes, 4, tag >> 16)}
                                    : Element{tag, part(bytes, kTagSize, get<uint32_t>(bytes, 4))};
@@ -29,24 +29,25 @@ Element take_element(std::string_view& bytes) {
   return element;
 }
 
-/// The element within says how long it is. `total` adds up all that the file has unpacked to.
-std::string unpacked(std::string_view packed, uint64_t& total) {
+/// Decompresses an element, whose inner tag gives its size. `total` sums the file's decompressed
+/// bytes.
+std::string inflate_element(std::string_view compressed, uint64_t& total) {
   std::string bytes(kTagSize, '\0');
   const auto inflate = [&] {
     uLongf size = bytes.size();
     return uncompress(reinterpret_cast<Bytef*>(bytes.data()), &size,
-                      reinterpret_cast<const Bytef*>(packed.data()), packed.size());
+                      reinterpret_cast<const Bytef*>(compressed.data()), compressed.size());
   };
   inflate();
   const uint64_t size = kTagSize + get<uint32_t>(bytes, 4);
   check_unpacked_size(total += size);
-  if (size > kBestDeflateRatio * packed.size()) throw Error("it holds less than it claims");
+  if (size > kBestDeflateRatio * compressed.size()) throw Error("it holds less than it claims");
   bytes.resize(size);
   if (inflate() != Z_OK) throw Error("its compressed data is damaged: is it cut short?");
   return bytes;
 }
 
-/// Anything but a matrix of real numbers is passed over.
+/// Anything but a 2-D matrix of real numbers is skipped.
 void add_matrix(std::string_view bytes, std::shared_ptr<const void> owner, Arrays& arrays) {
   static const std::map<uint32_t, std::string_view> types{{1, "<i1"}, {2, "<u1"}, {3, "<i2"},
                                                           {4, "<u2"}, {5, "<i4"}, {6, "<u4"},
@@ -60,7 +61,7 @@ void add_matrix(std::string_view bytes, std::shared_ptr<const void> owner, Array
   if (extents.size() != 8 || !types.contains(values.type)) return;
   Array& array = arrays[name] = Array::dense(Array::type_named(types.at(values.type)),
                                              {get<uint32_t>(extents, 0), get<uint32_t>(extents, 4)},
-                                             values.data, /*first_is_fastest=*/true);
+                                             values.data, /*column_major=*/true);
   array.owner = std::move(owner);
 }
 
@@ -75,7 +76,7 @@ Arrays parse_mat(std::string_view bytes) {
     Element element = take_element(bytes);
     std::shared_ptr<const std::string> owner;
     if (element.type == kCompressed) {
-      owner = std::make_shared<const std::string>(unpacked(element.data, total));
+      owner = std::make_shared<const std::string>(inflate_element(element.data, total));
       std::string_view inner = *owner;
       element = take_element(inner);
     }

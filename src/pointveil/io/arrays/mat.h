@@ -4,8 +4,8 @@
 
 namespace pointveil::io {
 
-/// The real matrices of a MATLAB file of version 5 to 7, which may be compressed. `bytes` must
-/// outlive them. Errors give the cause alone.
+/// Reads the real 2-D matrices of a MATLAB file of version 5 to 7, which may be compressed. `bytes`
+/// must outlive them. Errors give the cause without the path.
 Arrays parse_mat(std::string_view bytes);
 
 }  // namespace pointveil::io

@@ -2,18 +2,18 @@
 
 #include "pointveil/io/arrays/array.h"
 
-// Errors give the cause alone.
+// Reads and writes NumPy's NPY and NPZ. Errors give the cause without the path.
 
 namespace pointveil::io {
 
-/// One array without a name, or one for each field of its records. The header is matched, never
-/// evaluated. `bytes` must outlive them.
+/// Reads one unnamed array, or one array for each field of a structured array. The header is
+/// matched with patterns and never evaluated. `bytes` must outlive the arrays.
 Arrays parse_npy(std::string_view bytes);
 
 /// Reads the numeric arrays of a NumPy archive. They own their bytes.
 Arrays parse_npz(std::string_view bytes);
 
-/// The bytes of a NumPy file that come before the values of [rows, columns].
+/// Returns the header of an NPY file of shape [rows, columns].
 std::string npy_header(int64_t rows, int64_t columns, std::string_view type = "<f4");
 
 }  // namespace pointveil::io

@@ -10,18 +10,18 @@ namespace {
 using Kind = Pickled::Kind;
 using Storages = std::map<std::string_view, std::string_view>;
 
-void expect(bool holds, std::string_view what) {
-  if (!holds) throw Error("its pickle has something else where {} belongs", what);
+void expect(bool condition, std::string_view what) {
+  if (!condition) throw Error("its pickle has something else where {} belongs", what);
 }
 
 /// Before PyTorch 1.6, the data is followed by a list of keys, and then by each key's storage.
-Storages storages_after(Unpickler& machine, std::string_view bytes) {
+Storages storages_after(Unpickler& unpickler, std::string_view bytes) {
   Storages storages;
-  for (const Pickled* key : machine.run(bytes)->list()) {
-    expect(machine.storages.contains(key->text), "the key of a storage");
+  for (const Pickled* key : unpickler.run(bytes)->list()) {
+    expect(unpickler.storages.contains(key->text), "the key of a storage");
     const uint64_t count = std::min<uint64_t>(get<uint64_t>(bytes, 0), bytes.size());
     const auto data = storages[key->text] =
-        part(bytes, 8, count * machine.storages[key->text].size());
+        part(bytes, 8, count * unpickler.storages[key->text].size());
     bytes.remove_prefix(8 + data.size());
   }
   return storages;
@@ -39,8 +39,8 @@ void attach(const Unpickler::Pending& tensor, std::string_view storage) {
 
 }  // namespace
 
-const std::vector<Pickled*>& Pickled::list(size_t least) const {
-  expect(kind == Kind::kList && items.size() >= least, "a list");
+const std::vector<Pickled*>& Pickled::list(size_t min_size) const {
+  expect(kind == Kind::kList && items.size() >= min_size, "a list");
   return items;
 }
 
@@ -50,43 +50,43 @@ const Array& Pickled::numbers() const {
 }
 
 std::vector<std::string> Pickled::texts() const {
-  constexpr size_t kLongest = 256;
-  std::vector<std::string> found;
-  if (kind == Kind::kArray && array->size() == 0) return found;
+  constexpr size_t kMaxLength = 256;
+  std::vector<std::string> result;
+  if (kind == Kind::kArray && array->size() == 0) return result;
   if (kind != Kind::kTexts) {
-    for (const Pickled* item : (kind == Kind::kObjects ? *more : *this).list()) {
-      expect(item->kind == Kind::kText && item->text.size() <= kLongest, "a name");
-      found.emplace_back(item->text);
+    for (const Pickled* item : (kind == Kind::kObjects ? *objects : *this).list()) {
+      expect(item->kind == Kind::kText && item->text.size() <= kMaxLength, "a name");
+      result.emplace_back(item->text);
     }
-    return found;
+    return result;
   }
   const size_t size = 4 * static_cast<size_t>(number);
   for (size_t start = 0; size > 0 && start + size <= text.size(); start += size) {
-    std::string& name = found.emplace_back();
+    std::string& name = result.emplace_back();
     for (size_t at = start; at < start + size && get<uint32_t>(text, at) != 0; at += 4)
       name += get<uint32_t>(text, at) < 128 ? text[at] : '?';
   }
-  return found;
+  return result;
 }
 
 int64_t Pickled::whole() const {
-  const bool is_single = kind == Kind::kArray && array->size() == 1;
-  const double value = is_single ? array->type.read(array->data.data()) : number;
-  expect((is_single || kind == Kind::kNumber) && value == std::floor(value) &&
+  const bool is_scalar = kind == Kind::kArray && array->size() == 1;
+  const double value = is_scalar ? array->type.read(array->data.data()) : number;
+  expect((is_scalar || kind == Kind::kNumber) && value == std::floor(value) &&
              std::abs(value) < 0x1p53,
          "a whole number");
   return static_cast<int64_t>(value);
 }
 
 std::map<std::string, const Pickled*> Pickled::entries() const {
-  constexpr size_t kLongestKey = 256;
+  constexpr size_t kMaxKeyLength = 256;
   expect(kind == Kind::kDictionary, "a dictionary");
-  std::map<std::string, const Pickled*> found;
+  std::map<std::string, const Pickled*> result;
   for (size_t i = 0; i + 1 < items.size(); i += 2) {
-    if (items[i]->kind == Kind::kText && items[i]->text.size() <= kLongestKey)
-      found[std::string(items[i]->text)] = items[i + 1];
+    if (items[i]->kind == Kind::kText && items[i]->text.size() <= kMaxKeyLength)
+      result[std::string(items[i]->text)] = items[i + 1];
   }
-  return found;
+  return result;
 }
 
 Pickle::Pickle(std::string_view bytes) {
@@ -103,13 +103,14 @@ Pickle::Pickle(std::string_view bytes) {
     bytes = decoded_.emplace_back(zip->read(*data));
   }
 
-  Unpickler machine(*this, bytes.size());
+  Unpickler unpickler(*this, bytes.size());
   const bool is_old_torch = bytes.starts_with(kOldTorch);
-  for (int i = 0; is_old_torch && i < 3; ++i) machine.run(bytes);  // its mark, version and system
-  root_ = machine.run(bytes);
+  // Skip the magic number, version and system info.
+  for (int i = 0; is_old_torch && i < 3; ++i) unpickler.run(bytes);
+  root_ = unpickler.run(bytes);
 
-  Storages storages = is_old_torch ? storages_after(machine, bytes) : Storages();
-  for (const Unpickler::Pending& tensor : machine.tensors) {
+  Storages storages = is_old_torch ? storages_after(unpickler, bytes) : Storages();
+  for (const Unpickler::Pending& tensor : unpickler.tensors) {
     if (zip && !storages.contains(tensor.key))
       storages[tensor.key] =
           decoded_.emplace_back(zip->read(fmt::format("{}/{}", folder, tensor.key)));

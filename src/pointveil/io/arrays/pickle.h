@@ -7,7 +7,7 @@
 
 namespace pointveil::io {
 
-/// A value of a pickle. It may refer to itself, so nothing may walk it without a bound.
+/// A value in a pickle. It may refer to itself, so every traversal needs a bound.
 struct Pickled {
   enum class Kind : uint8_t {
     kNone,
@@ -24,27 +24,29 @@ struct Pickled {
   };
 
   Kind kind = Kind::kNone;
-  double number = 0;            ///< also the letters in each of an array's texts, which are UTF-32
-  std::string_view text;        ///< also bytes, and the name of a type or a callable
-  std::vector<Pickled*> items;  ///< of a list or a tuple; of a dictionary, keys and values in turns
+  double number = 0;      ///< For a string array, the UTF-32 characters in each string.
+  std::string_view text;  ///< It also holds bytes, or a dtype's or callable's name.
+  /// A list's or tuple's items, or a dict's alternating keys and values.
+  std::vector<Pickled*> items;
   std::unique_ptr<Array> array;
-  const Pickled* more = nullptr;  ///< the list behind an array of objects
+  const Pickled* objects = nullptr;  ///< The items of an object array, as a list.
 
-  // Each is an error if the value is of another kind.
-  const std::vector<Pickled*>& list(size_t least = 0) const;
+  // Each accessor throws if the value is of another kind.
+  const std::vector<Pickled*>& list(size_t min_size = 0) const;
   const Array& numbers() const;
-  /// Of an array or a list of text, or of any array that is empty.
-  /// Letters beyond ASCII in an array become "?".
+  /// Returns the strings of an array or a list, or none for an empty array of any type. In an
+  /// array, characters outside ASCII become "?".
   std::vector<std::string> texts() const;
-  /// Of a number, or of an array that holds one.
+  /// Returns an integer, from a number or an array with one element.
   int64_t whole() const;
-  /// The entries of a dictionary whose keys are text.
+  /// Returns the entries of a dictionary that have string keys.
   std::map<std::string, const Pickled*> entries() const;
 };
 
-/// The data in a pickle, or in what torch.save wrote: lists, tuples, dictionaries, numbers, text,
-/// NumPy arrays and tensors. Nothing that it names is run: a few names are known to build those,
-/// and any other is an error. `bytes` must outlive this. Errors give the cause alone.
+/// The data in a pickle, or in a file from torch.save: lists, tuples, dictionaries, numbers,
+/// strings, NumPy arrays and tensors. No code is run. The few callables that build these types are
+/// on an allow-list and are emulated, and any other is an error. `bytes` must outlive this object.
+/// Errors give the cause without the path.
 class Pickle {
  public:
   explicit Pickle(std::string_view bytes);

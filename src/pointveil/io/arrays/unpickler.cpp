@@ -38,24 +38,25 @@ std::vector<int64_t> extents_in(const Pickled& tuple) {
   return extents;
 }
 
-/// Of an array of numbers, text or objects. Any other stays without a kind, and so cannot be used.
+/// Fills in an array of numbers, strings or objects. Any other dtype stays `kNone`, which is
+/// unusable.
 void fill(Pickled& value, const Pickled& type, const std::vector<int64_t>& shape,
-          const Pickled& bytes, bool first_is_fastest) {
+          const Pickled& bytes, bool column_major) {
   if (type.kind != Pickled::Kind::kType) damaged();
   if (type.text.starts_with('O') && bytes.kind == Pickled::Kind::kList) {
     value.kind = Pickled::Kind::kObjects;
-    value.more = &bytes;
+    value.objects = &bytes;
   }
   if (type.text.starts_with('U') && type.number == 0) {
-    const auto letters = number_in<uint16_t>(type.text.substr(1)).value_or(0);
+    const auto characters = number_in<uint16_t>(type.text.substr(1)).value_or(0);
     value.kind = Pickled::Kind::kTexts;
-    value.number = letters;
+    value.number = characters;
     value.text = bytes.text;
   }
   if (type.text.find_first_of("biuf") != 0) return;
   const std::string name = (type.number != 0 ? ">" : "<") + std::string(type.text.substr(0, 8));
   value.array = std::make_unique<Array>(
-      Array::dense(Array::type_named(name), shape, bytes.text, first_is_fastest));
+      Array::dense(Array::type_named(name), shape, bytes.text, column_major));
   value.kind = Pickled::Kind::kArray;
 }
 
@@ -94,7 +95,7 @@ bool Unpickler::push_plain(char code) {
     case ']': case ')': stack_.push_back(make(Kind::kList)); break;
     case '}': stack_.push_back(make(Kind::kDictionary)); break;
     // clang-format on
-    case '\x8a': {  // a whole number of any length, its lowest byte first
+    case '\x8a': {  // LONG1: a little-endian integer of any length.
       const std::string_view digits = take(take<uint8_t>());
       double value = digits.empty() ? 0 : static_cast<int8_t>(digits.back());
       for (size_t i = digits.size(); i > 1; --i)
@@ -173,18 +174,18 @@ Pickled* Unpickler::call(const Pickled& callee, const Pickled& arguments) {
 
   Pickled* value = make(Kind::kNone);
   if (name == "scalar") {
-    const auto& given = arguments.list(2);
-    fill(*value, *given[0], {}, *given[1], false);
+    const auto& args = arguments.list(2);
+    fill(*value, *args[0], {}, *args[1], false);
   } else if (name == "_frombuffer") {
-    const auto& given = arguments.list(4);
-    if (given[3]->text != "C" && given[3]->text != "F") damaged();
-    fill(*value, *given[1], extents_in(*given[2]), *given[0], given[3]->text == "F");
+    const auto& args = arguments.list(4);
+    if (args[3]->text != "C" && args[3]->text != "F") damaged();
+    fill(*value, *args[1], extents_in(*args[2]), *args[0], args[3]->text == "F");
   } else if (name == "_rebuild_tensor_v2") {
-    const auto& given = arguments.list(4);
-    if (given[0]->kind != Kind::kStorage || tensors.size() > kMaxValues / 10) damaged();
-    tensors.push_back({value, given[0]->text, storages.at(given[0]->text), given[1]->whole(),
-                       extents_in(*given[2]), extents_in(*given[3])});
-  } else if (name != "_reconstruct") {  // whose state comes later
+    const auto& args = arguments.list(4);
+    if (args[0]->kind != Kind::kStorage || tensors.size() > kMaxValues / 10) damaged();
+    tensors.push_back({value, args[0]->text, storages.at(args[0]->text), args[1]->whole(),
+                       extents_in(*args[2]), extents_in(*args[3])});
+  } else if (name != "_reconstruct") {  // Its content arrives with the BUILD opcode.
     damaged();
   }
   return value;
@@ -205,10 +206,10 @@ Pickled* Unpickler::storage(const Pickled& id) {
   return make(Kind::kStorage, 0, parts[2]->text);
 }
 
-/// Protocol 2 has no bytes, and spells each as a letter.
+/// Protocol 2 has no bytes type, and stores bytes as a Latin-1 string encoded in UTF-8.
 std::string_view Unpickler::latin1(std::string_view utf8) {
-  if (utf8.size() > budget_) damaged();
-  budget_ -= utf8.size();
+  if (utf8.size() > decode_budget_) damaged();
+  decode_budget_ -= utf8.size();
   std::string& bytes = pickle_.decoded_.emplace_back();
   for (size_t i = 0; i < utf8.size(); ++i) {
     const bool is_pair = (utf8[i] & 0x80) != 0 && i + 1 < utf8.size();

@@ -6,13 +6,13 @@
 
 namespace pointveil::io {
 
-/// The stack machine that pickle protocols 2 to 5 describe, without its power to call anything.
+/// The stack machine of pickle protocols 2 to 5, without the ability to call arbitrary functions.
 class Unpickler {
  public:
-  /// Its values go into `pickle`.
-  Unpickler(Pickle& pickle, size_t input_size) : pickle_(pickle), budget_(input_size) {}
+  /// The values that it builds are stored in `pickle`.
+  Unpickler(Pickle& pickle, size_t input_size) : pickle_(pickle), decode_budget_(input_size) {}
 
-  /// Reads one pickle from the front of `bytes`, and cuts it off.
+  /// Reads one pickle, and removes it from the front of `bytes`.
   Pickled* run(std::string_view& bytes);
 
   /// A tensor whose values lie outside the pickle, in the storage that has this key.
@@ -20,8 +20,8 @@ class Unpickler {
     Pickled* value;
     std::string_view key;
     ScalarType type;
-    int64_t offset;                       ///< in elements, ...
-    std::vector<int64_t> shape, strides;  ///< ... as these strides are
+    int64_t offset;                       ///< It is in elements.
+    std::vector<int64_t> shape, strides;  ///< The strides are in elements too.
   };
   std::vector<Pending> tensors;
   std::map<std::string_view, ScalarType> storages;
@@ -50,7 +50,7 @@ class Unpickler {
   Number take();
 
   Pickle& pickle_;
-  size_t budget_;  ///< of bytes that may still be decoded
+  size_t decode_budget_;  ///< The number of bytes that `latin1` may still decode.
   std::string_view rest_;
   std::vector<Pickled*> stack_;
   std::vector<size_t> marks_;

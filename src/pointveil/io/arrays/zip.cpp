@@ -18,27 +18,28 @@ Zip::Zip(std::string_view bytes) : size_(bytes.size()) {
 }
 
 std::vector<std::string> Zip::names() const {
-  std::vector<std::string> all;
+  std::vector<std::string> result;
   for (int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
-    if (const char* name = zip_get_name(archive_.get(), i, 0)) all.emplace_back(name);
+    if (const char* name = zip_get_name(archive_.get(), i, 0)) result.emplace_back(name);
   }
-  return all;
+  return result;
 }
 
 std::string Zip::read(const std::string& name) const {
-  zip_stat_t facts{};
-  if (zip_stat(archive_.get(), name.c_str(), 0, &facts) != 0)
+  zip_stat_t member{};
+  if (zip_stat(archive_.get(), name.c_str(), 0, &member) != 0)
     throw Error("it has no member {}", excerpt(name));
-  check_unpacked_size(facts.size);
-  check_unpacked_size(unpacked_ += facts.size);
-  if (facts.size > kBestDeflateRatio * size_)
-    throw Error("it has no room for the {} bytes that it claims for {}", facts.size, excerpt(name));
+  check_unpacked_size(member.size);
+  check_unpacked_size(unpacked_ += member.size);
+  if (member.size > kBestDeflateRatio * size_)
+    throw Error("it has no room for the {} bytes that it claims for {}", member.size,
+                excerpt(name));
 
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
       zip_fopen(archive_.get(), name.c_str(), 0), zip_fclose);
-  std::string bytes(facts.size + 1, '\0');  // reading past the end tests the checksum
+  std::string bytes(member.size + 1, '\0');  // Reading past the end verifies the checksum.
   if (file == nullptr ||
-      std::cmp_not_equal(zip_fread(file.get(), bytes.data(), bytes.size()), facts.size) ||
+      std::cmp_not_equal(zip_fread(file.get(), bytes.data(), bytes.size()), member.size) ||
       zip_fread(file.get(), &bytes.back(), 1) != 0) {
     throw Error("its member {} is damaged or encrypted", excerpt(name));
   }

@@ -9,7 +9,7 @@ struct zip;
 
 namespace pointveil::io {
 
-/// A zip archive, whose bytes must outlive this. Errors give the cause alone.
+/// Reads a zip archive, whose bytes must outlive this. Errors give the cause without the path.
 class Zip {
  public:
   explicit Zip(std::string_view bytes);
@@ -18,7 +18,7 @@ class Zip {
 
   std::vector<std::string> names() const;
 
-  /// An error once all that was read passes the limit on unpacked data.
+  /// Decompresses a member. Throws once the total that has been read exceeds `kMaxUnpackedBytes`.
   std::string read(const std::string& name) const;
 
  private:

@@ -16,18 +16,18 @@ using Cells = std::vector<std::string_view>;
 enum Field : uint8_t { kX, kY, kZ, kLength, kWidth, kHeight, kYaw, kClass, kFields };
 
 constexpr std::string_view kExpected = "x y z dx dy dz yaw class";
-constexpr int kMaxTitles = 40;
+constexpr int kMaxTitleLines = 40;
 
-/// Where the fields are in a row.
+/// The column index of each field.
 struct Columns {
-  std::array<size_t, kFields> places{0, 1, 2, 3, 4, 5, 6, 7};
+  std::array<size_t, kFields> indices{0, 1, 2, 3, 4, 5, 6, 7};
   size_t count = kFields;
   bool in_degrees = false;
   bool are_named = false;
 
-  /// Empty if the row ends before it.
+  /// Returns an empty string if the row is too short for the field.
   std::string_view cell_of(Field field, const Cells& cells) const {
-    return places[field] < cells.size() ? cells[places[field]] : "";
+    return indices[field] < cells.size() ? cells[indices[field]] : "";
   }
 };
 
@@ -52,13 +52,13 @@ int64_t fields_named_in(const Cells& cells) {
   return std::ranges::count_if(cells, [](auto cell) { return field_named(cell).has_value(); });
 }
 
-/// Of several columns that may be the class: 0 for the likeliest.
+/// Ranks a column that may hold the class. The most likely has rank 0.
 int rank_as_class(std::string_view cell) {
   const std::string name = plain_name(cell);
   return name == "name" ? 3 : name.ends_with("id") ? 2 : name.ends_with("name") ? 0 : 1;
 }
 
-/// What a line says: without a comment's mark and heading, or without a remark at its end.
+/// Strips a comment's marker and heading, or a data line's trailing comment.
 std::string_view content_of(const Lines& lines) {
   const std::string_view line = lines.line();
   if (!lines.is_comment()) return line.substr(0, std::min(line.find(" # "), line.find("\t# ")));
@@ -73,34 +73,34 @@ bool says_degrees(std::string_view cell) {
          cell.find("°") != std::string_view::npos;
 }
 
-/// Nothing unless `cells` name most fields. If they do not name each just once, a comment is taken
-/// for a remark, and any other line is an error.
+/// Returns nothing unless `cells` name most of the fields. If they do not name each exactly once, a
+/// comment line is ignored, and any other line is an error.
 std::optional<Columns> box_header(const Cells& cells, const Lines& lines) {
   int class_rank = std::numeric_limits<int>::max();
-  std::multimap<Field, size_t> found;
+  std::multimap<Field, size_t> field_columns;
   Columns columns{.count = 0, .are_named = true};
   for (const std::string_view cell : cells) {
-    // Between blanks, the unit of "yaw (deg)" is a cell of its own.
+    // With whitespace as the separator, the unit in "yaw (deg)" is a separate cell.
     const bool is_unit = columns.count > 0 && (cell.starts_with('(') || cell.starts_with('['));
     columns.count += is_unit ? 0 : 1;
     const std::optional<Field> field = is_unit ? std::nullopt : field_named(cell);
     if (field == kClass && rank_as_class(cell) > class_rank) continue;
     if (field == kClass && rank_as_class(cell) < class_rank) {
       class_rank = rank_as_class(cell);
-      found.erase(kClass);
+      field_columns.erase(kClass);
     }
-    if (field) found.emplace(*field, columns.count - 1);
-    const auto yaw = found.find(kYaw);
-    if (yaw != found.end() && yaw->second + 1 == columns.count)
+    if (field) field_columns.emplace(*field, columns.count - 1);
+    const auto yaw = field_columns.find(kYaw);
+    if (yaw != field_columns.end() && yaw->second + 1 == columns.count)
       columns.in_degrees = says_degrees(cell);
   }
-  if (found.size() < kFields - 2) return std::nullopt;
+  if (field_columns.size() < kFields - 2) return std::nullopt;
   for (size_t field = 0; field < kFields; ++field) {
-    if (found.count(static_cast<Field>(field)) != 1) {
+    if (field_columns.count(static_cast<Field>(field)) != 1) {
       if (lines.is_comment()) return std::nullopt;
       lines.fail(fmt::format("the header must name each of {} once", kExpected));
     }
-    columns.places[field] = found.find(static_cast<Field>(field))->second;
+    columns.indices[field] = field_columns.find(static_cast<Field>(field))->second;
   }
   return columns;
 }
@@ -110,11 +110,11 @@ bool is_row_of_units(const Cells& cells, const Columns& columns) {
                                        plain_name(columns.cell_of(kClass, cells)).empty());
 }
 
-/// The one that gives the first lines the most numbers or names of fields, and then the most
-/// numbers. Commas may be decimal, so they come last.
+/// Chooses the separator that gives the first lines the most numbers or field names. Ties go to the
+/// most numbers. Commas may be decimal marks, so they are tried last.
 char box_separator(std::string_view text) {
   constexpr int kSampledLinesOfBoxes = 50;
-  const auto yield = [&](char separator) {
+  const auto score = [&](char separator) {
     Splitter splitter(separator);
     Lines lines(text);
     int64_t numbers = 0;
@@ -127,10 +127,10 @@ char box_separator(std::string_view text) {
     return std::pair(std::min<int64_t>(std::max(numbers, names), kClass),
                      std::min<int64_t>(numbers, kClass));
   };
-  return std::ranges::max({';', '\t', '|', kBlanks, ','}, {}, yield);
+  return std::ranges::max({';', '\t', '|', kBlanks, ','}, {}, score);
 }
 
-/// "3" for "3.0", as NumPy writes a code.
+/// Converts "3.0", as NumPy writes a class code, to "3". Names are returned unchanged.
 std::string as_label(std::string text) {
   const std::optional<double> code = parse_number(text);
   if (!code) return text;
@@ -140,20 +140,21 @@ std::string as_label(std::string text) {
   return std::to_string(static_cast<int64_t>(*code));
 }
 
-Object object_in(const Cells& cells, const Columns& columns, bool between_blanks) {
-  const size_t needed = std::ranges::max(columns.places) + 1;
-  // Between blanks, a last column may be a name of several words.
-  const bool may_run_on = between_blanks && columns.places[kClass] + 1 == columns.count &&
-                          cells.size() > columns.count && !parse_number(cells[columns.count - 1]) &&
-                          !parse_number(cells.back());
-  if (cells.size() < needed || (cells.size() > columns.count && !may_run_on)) {
+Object object_in(const Cells& cells, const Columns& columns, bool by_whitespace) {
+  const size_t needed = std::ranges::max(columns.indices) + 1;
+  // With whitespace as the separator, a class in the last column may have several words.
+  const bool has_multiword_class = by_whitespace && columns.indices[kClass] + 1 == columns.count &&
+                                   cells.size() > columns.count &&
+                                   !parse_number(cells[columns.count - 1]) &&
+                                   !parse_number(cells.back());
+  if (cells.size() < needed || (cells.size() > columns.count && !has_multiword_class)) {
     throw Error(
         "it has {} values, and a box has {}{}", cells.size(), columns.count,
         columns.are_named ? "" : fmt::format(": {}. For other columns, add a header", kExpected));
   }
   std::array<double, kClass> values{};
   for (size_t field = 0; field < kClass; ++field) {
-    const std::string_view cell = cells[columns.places[field]];
+    const std::string_view cell = cells[columns.indices[field]];
     if (!parse_number(cell))
       throw Error("it has {} where a number belongs, in {}", excerpt(cell), kExpected);
     values[field] = *parse_number(cell);
@@ -166,20 +167,21 @@ Object object_in(const Cells& cells, const Columns& columns, bool between_blanks
     throw Error("its yaw is {}, which is not radians. For degrees, add a header with yaw_deg",
                 values[kYaw]);
 
-  const auto words =
-      std::span(cells).subspan(columns.places[kClass], may_run_on ? std::dynamic_extent : 1);
+  const auto words = std::span(cells).subspan(columns.indices[kClass],
+                                              has_multiword_class ? std::dynamic_extent : 1);
   const std::string label = fmt::to_string(fmt::join(words, " "));
   if (is_missing(label) || label.size() > 200)
-    throw Error("it has no class, or one of over 200 letters");
+    throw Error("it has no class, or one of over 200 characters");
   return {box, as_label(label)};
 }
 
 }  // namespace
 
 void check_box(const Box& box) {
-  constexpr double kFarthest = 1e12;
+  constexpr double kMaxMagnitude = 1e12;
   for (size_t axis = 0; axis < 3; ++axis) {
-    if (!(std::abs(box.centre[axis]) + std::abs(box.size[axis]) + std::abs(box.yaw) < kFarthest))
+    if (!(std::abs(box.centre[axis]) + std::abs(box.size[axis]) + std::abs(box.yaw) <
+          kMaxMagnitude))
       throw Error("a box has a value that is not finite, or is far too large");
     if (box.size[axis] <= 0)
       throw Error("a box's sizes must be above 0, but are {}", fmt::join(box.size, ", "));
@@ -189,7 +191,7 @@ void check_box(const Box& box) {
 bool has_box_header(std::string_view text) {
   Splitter splitter(box_separator(text));
   Lines lines(text);
-  for (int i = 0; i <= kMaxTitles && lines.next(); ++i) {
+  for (int i = 0; i <= kMaxTitleLines && lines.next(); ++i) {
     if (fields_named_in(splitter.split(content_of(lines))) >= kClass) return true;
   }
   return false;
@@ -232,7 +234,7 @@ std::vector<Object> parse_boxes(std::string_view text) {
         columns.in_degrees = columns.in_degrees || says_degrees(columns.cell_of(kYaw, cells));
         continue;
       }
-      if (objects.empty() && !columns.are_named && ++titles <= kMaxTitles) continue;
+      if (objects.empty() && !columns.are_named && ++titles <= kMaxTitleLines) continue;
     }
     if (objects.size() == kMaxBoxes) lines.fail(fmt::format("a file may have {} boxes", kMaxBoxes));
     try {

@@ -9,17 +9,19 @@ namespace pointveil::io {
 
 inline constexpr size_t kMaxBoxes = 100'000;
 
-/// Rows of `x y z dx dy dz yaw class`, or of those columns in the order of a header. A text without
-/// rows has no boxes. Errors give the cause alone.
+/// Parses rows of `x y z dx dy dz yaw class`, or of those columns in the order that a header gives.
+/// x, y and z are the centre, and yaw is in radians unless the header says degrees. A text without
+/// rows has no boxes. Errors give the cause without the path.
 std::vector<Object> parse_boxes(std::string_view text);
 
-/// Whether its header is that of boxes, whatever its rows are.
+/// Whether the text has a header that names the fields of boxes, whatever its rows are.
 bool has_box_header(std::string_view text);
 
-/// Whether it is a short list whose rows mostly have the form of boxes, whatever their values are.
+/// Whether the text is a short list whose rows mostly have the form of boxes, whatever their
+/// values.
 bool has_box_rows(std::string_view text);
 
-/// Refuses a box that is not finite, or whose sizes are not above 0.
+/// Throws if a box has a non-finite value, or a size that is not positive.
 void check_box(const Box& box);
 
 }  // namespace pointveil::io

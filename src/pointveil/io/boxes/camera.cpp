@@ -7,7 +7,7 @@
 namespace pointveil::io {
 namespace {
 
-/// A matrix of three rows, as one of 4 x 4.
+/// Reads the named matrix of 3 rows and `columns` columns, and pads it to 4 x 4.
 Tensor matrix_named(std::string_view text, std::string_view name, int64_t columns) {
   for (TextScanner lines(text); lines.next_line();) {
     const std::string_view key = lines.word();

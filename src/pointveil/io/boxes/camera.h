@@ -7,14 +7,15 @@
 
 namespace pointveil::io {
 
-/// KITTI's left colour camera. In its rectified frame x is right, y down and z forward.
+/// The calibration of KITTI's left colour camera. In its rectified coordinate frame, x is right, y
+/// is down and z is forward.
 struct Camera {
-  using Affine = std::array<double, 12>;  ///< three rows of four
+  using Affine = std::array<double, 12>;  ///< A row-major 3 x 4 matrix.
 
   Affine from_lidar{}, to_lidar{}, projection{};
-  std::array<double, 2> image{1242, 375};  ///< in pixels
+  std::array<double, 2> image{1242, 375};  ///< The width and height, in pixels.
 
-  /// From a file of calib/. Errors give the cause alone.
+  /// Parses a file of KITTI's calib/ folder. Errors give the cause without the path.
   static Camera parse(std::string_view text);
 
   /// Takes the image's size from the header of a PNG file.
@@ -22,10 +23,11 @@ struct Camera {
 
   static Vec3 apply(const Affine& matrix, const Vec3& point);
 
-  /// Where a point of the rectified frame falls; nothing if it is behind the camera.
+  /// Projects a point of the rectified frame to a pixel. Returns nothing if it is behind the
+  /// camera.
   std::optional<std::array<double, 2>> pixel_of(const Vec3& point) const;
 
-  /// Whether a point of the lidar's frame falls within the image.
+  /// Whether a point in lidar coordinates projects into the image.
   bool sees(const Vec3& point) const;
 };
 

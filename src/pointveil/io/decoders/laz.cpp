@@ -1,4 +1,4 @@
-// Chunks of LAZ, through laz-perf, or through LASzip for the kinds that laz-perf lacks.
+// Decodes LAZ chunks with laz-perf, or with LASzip for the variants that laz-perf cannot read.
 
 #include "pointveil/io/decoders/laz.h"
 
@@ -37,10 +37,10 @@ class LazperfReader final : public las::ChunkReader {
 std::unique_ptr<las::ChunkReader> reader_of(std::string_view chunk, std::string_view description,
                                             const LazPoints& points) {
   const auto format = static_cast<int>(points.format);
-  const bool is_usual =
+  const bool lazperf_can_read =
       !las::has_waveforms(format) &&
       get<uint16_t>(description, las::kLazFirstItemVersion) == (format < 6 ? 2 : 3);
-  if (is_usual) return std::make_unique<LazperfReader>(chunk, points);
+  if (lazperf_can_read) return std::make_unique<LazperfReader>(chunk, points);
   return las::laszip_reader(chunk, description, format, points.size);
 }
 
@@ -57,7 +57,8 @@ void send_records(las::ChunkReader& reader, const LazChunk& chunk, const LazPoin
   }
 }
 
-/// The arithmetic decoder has read a chunk's last byte just when it has given the last point.
+/// Counts the points in a chunk beyond those that the header states. The arithmetic decoder
+/// consumes a chunk's last byte exactly when it yields the last point.
 uint64_t count_surplus(las::ChunkReader& reader, const LazChunk& chunk, const LazPoints& points) {
   std::string record(points.size, '\0');
   uint64_t count = 0;

@@ -1,4 +1,4 @@
-// What all decoder programs share: the limits, the input and the reporting of errors.
+// The `main` of all decoder programs: it sets limits, obtains the input and reports errors.
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -27,17 +27,17 @@ constexpr int kSocket = STDIN_FILENO;
   ::_exit(0);
 }
 
-/// Allows so much more memory than is in use. A lower limit that was inherited stays.
-void limit_memory(size_t more) {
+/// Limits the address space to its current size plus `extra_bytes`. A lower inherited limit stays.
+void limit_memory(size_t extra_bytes) {
   size_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
   rlimit limit{};
   if (pages == 0 || ::getrlimit(RLIMIT_AS, &limit) != 0) return;
-  limit.rlim_cur = std::min<rlim_t>(limit.rlim_cur, pages * ::getpagesize() + more);
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_cur, pages * ::getpagesize() + extra_bytes);
   ::setrlimit(RLIMIT_AS, &limit);
 }
 
-/// Nothing unless `path` is still the very file that the job has mapped.
+/// Maps the input, or returns nothing unless `path` is still the same file that the job has mapped.
 std::optional<std::string_view> map_input(const char* path, uint64_t inode, size_t size) {
   const int file = ::open(path, O_RDONLY | O_NONBLOCK);
   struct stat status{};

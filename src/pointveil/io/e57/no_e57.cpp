@@ -5,7 +5,7 @@
 
 namespace pointveil::io {
 
-Table read_e57(std::string_view /*bytes*/, const FieldOptions& /*choice*/) {
+Table read_e57(std::string_view /*bytes*/, const FieldOptions& /*options*/) {
   throw_missing_format("E57");
 }
 

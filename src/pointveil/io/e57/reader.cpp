@@ -1,4 +1,4 @@
-// E57, through its decoder program: every scan of the file, each moved by its pose.
+// Reads E57 through its decoder program: all scans of the file, each transformed by its pose.
 
 #include "pointveil/core/files.h"
 #include "pointveil/core/json.h"
@@ -7,20 +7,20 @@
 
 namespace pointveil::io {
 
-Table read_e57(std::string_view bytes, const FieldOptions& choice) {
+Table read_e57(std::string_view bytes, const FieldOptions& options) {
   if (!bytes.starts_with("ASTM-E57")) throw Error("it is not E57: it lacks that signature");
-  const Json facts = Json::parse(ChildProcess("e57", bytes).receive());
-  Table table{.rows = facts["points"]};
-  for (const Json& column : facts["columns"]) {
+  const Json header = Json::parse(ChildProcess("e57", bytes).receive());
+  Table table{.rows = header["points"]};
+  for (const Json& column : header["columns"]) {
     const int bits = column["bits"];
     table.columns.push_back({column["name"], bits == 8    ? at::kByte
                                              : bits == 16 ? at::kUInt16
                                                           : at::kDouble});
   }
-  // Its lengths are metres, whatever its CRS says.
-  const std::string wkt = facts["crs"];
+  // E57 coordinates are in metres, whatever the CRS says.
+  const std::string wkt = header["crs"];
   table.crs = (wkt.empty() ? std::nullopt : Crs::from_wkt(wkt)).value_or(Crs());
-  table.crs->horizontal = table.crs->vertical = metres_in(choice.unit).value_or(1);
+  table.crs->horizontal = table.crs->vertical = metres_in(options.unit).value_or(1);
 
   table.for_each = [bytes, rows = table.rows,
                     width = table.columns.size()](const Table::Visitor& visit) {

@@ -7,12 +7,12 @@
 namespace pointveil::io {
 namespace {
 
-/// Refuses an extension, unless it is read or concerns appearance alone.
+/// Throws for an extension, unless it is supported or affects only appearance.
 void check_gltf_extension(const std::string& name) {
-  for (const char* start : {"KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_materials_",
-                            "KHR_texture_", "EXT_texture_", "MSFT_texture_", "KHR_lights_",
-                            "EXT_lights_", "KHR_techniques_", "KHR_xmp"}) {
-    if (name.starts_with(start)) return;
+  for (const char* prefix : {"KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_materials_",
+                             "KHR_texture_", "EXT_texture_", "MSFT_texture_", "KHR_lights_",
+                             "EXT_lights_", "KHR_techniques_", "KHR_xmp"}) {
+    if (name.starts_with(prefix)) return;
   }
   throw Error(
       "it needs the glTF extension {:?}, which is not supported: export it again without that, or "
@@ -34,8 +34,8 @@ std::string from_base64(std::string_view text) {
   std::string bytes;
   uint32_t pending = 0;
   int bits = 0;
-  for (const char letter : text.substr(0, text.find('='))) {
-    const size_t digit = kDigits.find(letter);
+  for (const char character : text.substr(0, text.find('='))) {
+    const size_t digit = kDigits.find(character);
     if (digit == std::string_view::npos) throw Error("one of its buffers is damaged");
     pending = pending << 6 | digit;
     bits += 6;
@@ -45,7 +45,7 @@ std::string from_base64(std::string_view text) {
 }
 
 int64_t byte_offset_in(const GltfFile::Json& object) {
-  return object.contains("byteOffset") ? GltfFile::whole(object["byteOffset"]) : 0;
+  return object.contains("byteOffset") ? GltfFile::as_index(object["byteOffset"]) : 0;
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ GltfFile::GltfFile(std::string_view bytes) : file_size_(bytes.size()) {
   for (const Json& name : optional(root_, "extensionsRequired")) check_gltf_extension(name);
 }
 
-int64_t GltfFile::whole(const Json& number) {
+int64_t GltfFile::as_index(const Json& number) {
   const double value = number;
   if (value >= 0 && value <= std::numeric_limits<uint32_t>::max() && value == std::floor(value))
     return static_cast<int64_t>(value);
@@ -86,16 +86,16 @@ void GltfFile::refuse_missing_data() const {
 std::string_view GltfFile::buffer(const Json& index) {
   const Json& uri = optional(entry("buffers", index), "uri");
   if (uri.is_null()) {
-    if (whole(index) != 0 || binary_.empty()) refuse_missing_data();
+    if (as_index(index) != 0 || binary_.empty()) refuse_missing_data();
     return binary_;
   }
-  // A file may name others, anywhere on the disk. None is opened.
+  // A URI may name any file on the disk, so only data URIs are read.
   constexpr std::string_view kEncoding = ";base64,";
   const std::string_view address = uri.get_ref<const std::string&>();
   const size_t at = address.find(kEncoding);
   if (!address.starts_with("data:") || at == std::string_view::npos)
     throw Error("it needs other files, such as {}: export it as one GLB file", excerpt(address));
-  std::string& bytes = inline_buffers_[whole(index)];
+  std::string& bytes = inline_buffers_[as_index(index)];
   if (bytes.empty()) bytes = from_base64(address.substr(at + kEncoding.size()));
   return bytes;
 }
@@ -103,13 +103,13 @@ std::string_view GltfFile::buffer(const Json& index) {
 std::vector<double> GltfFile::read_view(const Json& source, const Json& component_type,
                                         size_t count, size_t width) {
   if (count == 0) return {};
-  const ScalarType type{gltf_component(whole(component_type))};
+  const ScalarType type{gltf_component(as_index(component_type))};
   const Json& view = entry("bufferViews", source.at("bufferView"));
   const size_t element = width * type.size();
-  const size_t given = view.contains("byteStride") ? whole(view["byteStride"]) : 0;
+  const size_t given = view.contains("byteStride") ? as_index(view["byteStride"]) : 0;
   const size_t stride = std::max(given, element);
   const std::string_view bytes =
-      part(part(buffer(view.at("buffer")), byte_offset_in(view), whole(view.at("byteLength"))),
+      part(part(buffer(view.at("buffer")), byte_offset_in(view), as_index(view.at("byteLength"))),
            byte_offset_in(source), (count - 1) * stride + element);
   std::vector<double> values(count * width);
   for (size_t i = 0; i < values.size(); ++i)
@@ -131,19 +131,19 @@ std::vector<double> GltfFile::read(const Json& index, size_t width) {
   std::vector<double> values = is_stored ? read_view(accessor, component_type, count, width)
                                          : std::vector<double>(count * width);
   if (!sparse.is_null()) {
-    const size_t changes = whole(sparse.at("count"));
+    const size_t changes = as_index(sparse.at("count"));
     const Json& indices = sparse.at("indices");
     const std::vector<double> rows = read_view(indices, indices.at("componentType"), changes, 1);
     const std::vector<double> given =
         read_view(sparse.at("values"), component_type, changes, width);
     for (size_t i = 0; i < changes; ++i) {
-      const size_t row = whole(rows[i]);
+      const size_t row = as_index(rows[i]);
       if (row >= count) throw Error("it is damaged: a sparse array names a row that it lacks");
       std::copy_n(&given[i * width], width, &values[row * width]);
     }
   }
 
-  const at::ScalarType type = gltf_component(whole(component_type));
+  const at::ScalarType type = gltf_component(as_index(component_type));
   if (optional(accessor, "normalized") == true && type != at::kFloat) {
     const int bits =
         8 * static_cast<int>(c10::elementSize(type)) - (c10::isSignedType(type) ? 1 : 0);

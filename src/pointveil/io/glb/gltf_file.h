@@ -7,32 +7,35 @@
 
 namespace pointveil::io {
 
-/// The JSON of a GLB file and the arrays that it points to. `bytes` must outlive it. What is
-/// missing from the JSON, or of the wrong type, throws `Json::exception`.
+/// The JSON of a GLB file and the buffers that it refers to. `bytes` must outlive it. A missing or
+/// mistyped JSON value throws `Json::exception`.
 class GltfFile {
  public:
   using Json = nlohmann::json;
 
-  /// Refuses a file that requires an extension which changes geometry and is not supported.
+  /// Throws if the file requires an unsupported extension that affects geometry.
   explicit GltfFile(std::string_view bytes);
 
   const Json& root() const { return root_; }
 
-  /// The entry at `index` in a list at the top, such as "nodes".
+  /// Returns the entry at `index` of a top-level list, such as "nodes".
   const Json& entry(const char* list, const Json& index) const {
-    return root_.at(list).at(whole(index));
+    return root_.at(list).at(as_index(index));
   }
 
-  /// The number of elements of the accessor at `index`.
-  int64_t count_of(const Json& index) const { return whole(entry("accessors", index).at("count")); }
+  /// Returns the number of elements of the accessor at `index`.
+  int64_t count_of(const Json& index) const {
+    return as_index(entry("accessors", index).at("count"));
+  }
 
-  /// Those elements, of `width` numbers each, one after the other.
+  /// Returns the accessor's elements, of `width` numbers each, in row-major order.
   std::vector<double> read(const Json& index, size_t width);
 
-  /// An index, a count or an offset.
-  static int64_t whole(const Json& number);
+  /// Converts an index, a count or an offset, and throws unless it is a non-negative 32-bit
+  /// integer.
+  static int64_t as_index(const Json& number);
 
-  /// Null if `object` lacks `key`. Null is an empty list too.
+  /// Returns null if `object` lacks `key`. Iterating over null gives no items.
   static const Json& optional(const Json& object, const char* key);
 
  private:
@@ -40,7 +43,7 @@ class GltfFile {
   /// `source` names a buffer view and an offset in it.
   std::vector<double> read_view(const Json& source, const Json& component_type, size_t count,
                                 size_t width);
-  /// Refuses the file for the lack of data, which an optional extension may be holding.
+  /// Throws because an accessor has no data, and names any optional extension that may hold it.
   [[noreturn]] void refuse_missing_data() const;
 
   Json root_;

@@ -5,11 +5,11 @@
 namespace pointveil::io::gltf {
 namespace {
 
-/// A scale, then a turn by the quaternion (x, y, z, w), then a shift, in single precision as
-/// glTF's other numbers are.
-Transform composed(std::array<float, 3> shift, std::array<float, 4> turn,
+/// Composes a scale, a rotation by the quaternion (x, y, z, w) and a translation, in that order. It
+/// uses float32, as glTF does.
+Transform composed(std::array<float, 3> translation, std::array<float, 4> quaternion,
                    std::array<float, 3> scale) {
-  const auto [x, y, z, w] = turn;
+  const auto [x, y, z, w] = quaternion;
   const std::array<std::array<float, 3>, 3> rotation{
       {{1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)},
        {2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)},
@@ -17,7 +17,7 @@ Transform composed(std::array<float, 3> shift, std::array<float, 4> turn,
   Transform result;
   for (size_t i = 0; i < 3; ++i) {
     for (size_t j = 0; j < 3; ++j) result.rows[i][j] = rotation[i][j] * scale[j];
-    result.rows[i][3] = shift[i];
+    result.rows[i][3] = translation[i];
   }
   return result;
 }
@@ -35,7 +35,7 @@ Transform transform_of(const Json& node) {
   return result;
 }
 
-/// The accessors with which EXT_mesh_gpu_instancing places copies of the node's mesh.
+/// Returns the accessors with which EXT_mesh_gpu_instancing places instances of the node's mesh.
 const Json& instancing_of(const PlacedNode& placed) {
   const Json& extensions = GltfFile::optional(*placed.node, "extensions");
   return GltfFile::optional(GltfFile::optional(extensions, "EXT_mesh_gpu_instancing"),
@@ -62,14 +62,14 @@ Transform Transform::after(const Transform& first) const {
 
 std::vector<PlacedNode> mesh_nodes(const GltfFile& file) {
   if (GltfFile::optional(file.root(), "scenes").empty()) return {};
-  std::vector<PlacedNode> found, pending;
-  // Files do reuse nodes, which glTF forbids. This many are a loop.
-  auto allowed = std::ssize(GltfFile::optional(file.root(), "nodes")) + 100'000;
-  const auto push = [&](const Json& indices, const Transform& above) {
+  std::vector<PlacedNode> with_mesh, pending;
+  // Real files reuse nodes, although glTF forbids it. More visits than this mean a cycle.
+  auto visits_left = std::ssize(GltfFile::optional(file.root(), "nodes")) + 100'000;
+  const auto push = [&](const Json& indices, const Transform& parent) {
     for (size_t i = indices.size(); i-- > 0;) {
-      if (--allowed < 0) throw Error("it is damaged: its nodes contain themselves");
+      if (--visits_left < 0) throw Error("it is damaged: its nodes contain themselves");
       const Json& node = file.entry("nodes", indices.at(i));
-      pending.push_back({&node, above.after(transform_of(node))});
+      pending.push_back({&node, parent.after(transform_of(node))});
     }
   };
   const Json& chosen = GltfFile::optional(file.root(), "scene");
@@ -78,37 +78,38 @@ std::vector<PlacedNode> mesh_nodes(const GltfFile& file) {
   while (!pending.empty()) {
     const PlacedNode placed = pending.back();
     pending.pop_back();
-    if (placed.node->contains("mesh")) found.push_back(placed);
+    if (placed.node->contains("mesh")) with_mesh.push_back(placed);
     push(GltfFile::optional(*placed.node, "children"), placed.transform);
   }
-  return found;
+  return with_mesh;
 }
 
-int64_t count_copies(const GltfFile& file, const PlacedNode& placed) {
-  const Json& copies = instancing_of(placed);
-  return copies.empty() ? 1 : file.count_of(copies.front());
+int64_t count_instances(const GltfFile& file, const PlacedNode& placed) {
+  const Json& instancing = instancing_of(placed);
+  return instancing.empty() ? 1 : file.count_of(instancing.front());
 }
 
 std::vector<Transform> transforms_of(GltfFile& file, const PlacedNode& placed) {
-  const Json& copies = instancing_of(placed);
-  if (copies.empty()) return {placed.transform};
-  const size_t count = count_copies(file, placed);
-  const auto read = [&]<size_t Width>(const char* name, std::array<float, Width> usual) {
-    std::vector all(count, usual);
-    if (!copies.contains(name)) return all;
-    const std::vector<double> values = file.read(copies[name], Width);
+  const Json& instancing = instancing_of(placed);
+  if (instancing.empty()) return {placed.transform};
+  const size_t count = count_instances(file, placed);
+  const auto read = [&]<size_t Width>(const char* name, std::array<float, Width> fallback) {
+    std::vector attribute(count, fallback);
+    if (!instancing.contains(name)) return attribute;
+    const std::vector<double> values = file.read(instancing[name], Width);
     if (values.size() != count * Width)
       throw Error("it is damaged: its instances differ in number");
     for (size_t i = 0; i < values.size(); ++i)
-      all[i / Width][i % Width] = static_cast<float>(values[i]);
-    return all;
+      attribute[i / Width][i % Width] = static_cast<float>(values[i]);
+    return attribute;
   };
-  const auto shifts = read("TRANSLATION", std::array{0.F, 0.F, 0.F});
-  const auto turns = read("ROTATION", std::array{0.F, 0.F, 0.F, 1.F});
+  const auto translations = read("TRANSLATION", std::array{0.F, 0.F, 0.F});
+  const auto rotations = read("ROTATION", std::array{0.F, 0.F, 0.F, 1.F});
   const auto scales = read("SCALE", std::array{1.F, 1.F, 1.F});
   std::vector<Transform> transforms;
   for (size_t i = 0; i < count; ++i)
-    transforms.push_back(placed.transform.after(composed(shifts[i], turns[i], scales[i])));
+    transforms.push_back(
+        placed.transform.after(composed(translations[i], rotations[i], scales[i])));
   return transforms;
 }
 

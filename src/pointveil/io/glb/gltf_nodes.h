@@ -3,13 +3,13 @@
 #include "pointveil/core/point_cloud.h"
 #include "pointveil/io/glb/gltf_file.h"
 
-// Where the nodes of a glTF scene put their meshes.
+// Computes the world transforms of the meshes in a glTF scene.
 
 namespace pointveil::io::gltf {
 
 using Json = GltfFile::Json;
 
-/// An affine map, as the top three rows of its matrix.
+/// An affine transform, as the top three rows of its 4 x 4 matrix.
 struct Transform {
   std::array<std::array<double, 4>, 3> rows{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 
@@ -23,13 +23,13 @@ struct PlacedNode {
   Transform transform;
 };
 
-/// The nodes of the scene that have a mesh, depth first.
+/// Returns the scene's nodes that have a mesh, in depth-first order.
 std::vector<PlacedNode> mesh_nodes(const GltfFile& file);
 
-/// A node has its mesh once, unless EXT_mesh_gpu_instancing places copies of it.
-int64_t count_copies(const GltfFile& file, const PlacedNode& placed);
+/// Returns the number of instances of a node's mesh: 1, unless EXT_mesh_gpu_instancing is used.
+int64_t count_instances(const GltfFile& file, const PlacedNode& placed);
 
-/// One for each copy.
+/// Returns the world transform of each instance.
 std::vector<Transform> transforms_of(GltfFile& file, const PlacedNode& placed);
 
 }  // namespace pointveil::io::gltf

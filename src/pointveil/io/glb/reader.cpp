@@ -1,4 +1,4 @@
-// GLB: every instance of every mesh, where its node puts it, with its vertices in the file's order.
+// Reads GLB: every instance of every mesh, transformed by its node, with vertices in file order.
 
 #include <numeric>
 #include <set>
@@ -10,26 +10,27 @@ namespace pointveil::io {
 namespace gltf {
 namespace {
 
-/// The primitives of a mesh, each with the accessor of its vertices.
+/// Returns the primitives of a mesh, each with the index of its position accessor.
 std::vector<std::pair<const Json*, int64_t>> primitives_of(const Json& mesh) {
-  std::vector<std::pair<const Json*, int64_t>> all;
+  std::vector<std::pair<const Json*, int64_t>> primitives;
   for (const Json& primitive : mesh.at("primitives")) {
     const Json& positions = GltfFile::optional(primitive.at("attributes"), "POSITION");
-    if (!positions.is_null()) all.emplace_back(&primitive, GltfFile::whole(positions));
+    if (!positions.is_null()) primitives.emplace_back(&primitive, GltfFile::as_index(positions));
   }
-  return all;
+  return primitives;
 }
 
 /// Appends the corners of the triangles that a primitive draws with `vertices`.
 void add_triangles(const Json& primitive, std::span<const int64_t> vertices,
                    std::vector<int64_t>& corners) {
   enum Mode : uint8_t { kTriangles = 4, kStrip = 5, kFan = 6 };  // the rest are points and lines
-  const int64_t mode = primitive.contains("mode") ? GltfFile::whole(primitive["mode"]) : kTriangles;
+  const int64_t mode =
+      primitive.contains("mode") ? GltfFile::as_index(primitive["mode"]) : kTriangles;
   if (mode < kTriangles || mode > kFan) return;
   for (size_t i = 0; i + 3 <= vertices.size(); i += mode == kTriangles ? 3 : 1) {
-    std::array three{vertices[mode == kFan ? 0 : i], vertices[i + 1], vertices[i + 2]};
-    if (mode == kStrip && i % 2 == 1) std::swap(three[0], three[1]);
-    corners.insert(corners.end(), three.begin(), three.end());
+    std::array triangle{vertices[mode == kFan ? 0 : i], vertices[i + 1], vertices[i + 2]};
+    if (mode == kStrip && i % 2 == 1) std::swap(triangle[0], triangle[1]);
+    corners.insert(corners.end(), triangle.begin(), triangle.end());
   }
 }
 
@@ -38,8 +39,8 @@ struct Mesh {
   std::vector<int64_t> corners;
 };
 
-/// Primitives may share an array of vertices, which a mesh then has once. Of an array that several
-/// meshes share, each has only the vertices that it draws.
+/// Primitives may share a vertex array, which their mesh then includes once. If several meshes
+/// share an array, each includes only the vertices that it draws.
 class MeshReader {
  public:
   explicit MeshReader(GltfFile& file) : file_(file) {
@@ -48,12 +49,12 @@ class MeshReader {
     }
   }
 
-  /// From the JSON alone: its vertices, or half its triangles if that is more.
+  /// Estimates from the JSON alone the number of vertices, or half the triangles if that is larger.
   int64_t size_of(const Json& mesh) const {
     std::map<int64_t, int64_t> drawn;
     for (const auto& [primitive, array] : primitives_of(mesh))
       drawn[array] += file_.count_of(
-          primitive->contains("indices") ? GltfFile::whole(primitive->at("indices")) : array);
+          primitive->contains("indices") ? GltfFile::as_index(primitive->at("indices")) : array);
     int64_t size = 0;
     for (const auto& [array, corners] : drawn) {
       const int64_t count = file_.count_of(array);
@@ -74,12 +75,12 @@ class MeshReader {
     Mesh mesh;
     for (size_t i = 0; i < primitives.size(); ++i) {
       Vertices& vertices = arrays[primitives[i].second];
-      for (size_t j = vertices.places.size(); j < vertices.is_kept.size(); ++j) {
-        vertices.places.push_back(std::ssize(mesh.points));
+      for (size_t j = vertices.mesh_indices.size(); j < vertices.is_kept.size(); ++j) {
+        vertices.mesh_indices.push_back(std::ssize(mesh.points));
         const double* xyz = &vertices.coordinates[3 * j];
         if (vertices.is_kept[j]) mesh.points.push_back({xyz[0], xyz[1], xyz[2]});
       }
-      for (int64_t& index : drawn[i]) index = vertices.places[index];
+      for (int64_t& index : drawn[i]) index = vertices.mesh_indices[index];
       add_triangles(*primitives[i].first, drawn[i], mesh.corners);
     }
     return mesh;
@@ -89,7 +90,7 @@ class MeshReader {
   struct Vertices {
     std::vector<double> coordinates;
     std::vector<bool> is_kept;
-    std::vector<int64_t> places;  ///< among the mesh's points, once they are there
+    std::vector<int64_t> mesh_indices;  ///< Each vertex's index among the mesh's points.
   };
 
   bool is_shared(int64_t array) const { return users_.at(array).size() > 1; }
@@ -98,7 +99,7 @@ class MeshReader {
     return {file_.read(array, 3), std::vector<bool>(file_.count_of(array), !is_shared(array))};
   }
 
-  /// The vertices that a primitive draws, in order, of the `count` that its array has.
+  /// Returns a primitive's vertex indices in drawing order. Its vertex array has `count` entries.
   std::vector<int64_t> indices_of(const Json& primitive, int64_t count) const {
     std::vector<int64_t> indices;
     if (!primitive.contains("indices")) {
@@ -126,9 +127,9 @@ Geometry read_scene(GltfFile& file) {
   };
   int64_t size = 0;
   for (const PlacedNode& placed : nodes) {
-    const int64_t one = std::max<int64_t>(1, reader.size_of(mesh_of(placed)));
-    Geometry::check_size(one);
-    Geometry::check_size(size += one * count_copies(file, placed));
+    const int64_t mesh_size = std::max<int64_t>(1, reader.size_of(mesh_of(placed)));
+    Geometry::check_size(mesh_size);
+    Geometry::check_size(size += mesh_size * count_instances(file, placed));
   }
 
   GeometryBuilder scene;

@@ -1,4 +1,4 @@
-// HDF5, through its decoder program: the arrays of numbers at the top of a file.
+// Reads HDF5 through its decoder program: the numeric datasets in the root group.
 
 #include "pointveil/io/arrays/hdf5.h"
 
@@ -10,20 +10,21 @@
 namespace pointveil::io {
 namespace {
 
-/// `check` sees the arrays with their shapes alone, before the values are unpacked.
+/// `check` is called with arrays that have only their shapes, before any value is decompressed.
 Arrays unpack_hdf5(std::string_view bytes, void (*check)(const Arrays&)) {
   ChildProcess decoder("hdf5", bytes);
   const Json list = Json::parse(decoder.receive());
   Arrays arrays;
-  for (const Json& facts : list)
-    arrays[facts["name"]] = {{facts["single"] == true ? at::kFloat : at::kDouble}, facts["shape"]};
+  for (const Json& dataset : list)
+    arrays[dataset["name"]] = {{dataset["single"] == true ? at::kFloat : at::kDouble},
+                               dataset["shape"]};
   check(arrays);
 
   decoder.send("values");
-  for (const Json& facts : list) {
+  for (const Json& dataset : list) {
     const auto values = std::make_shared<const std::string>(decoder.receive());
-    Array& array = arrays[facts["name"]];
-    array = Array::dense(array.type, facts["shape"], *values);
+    Array& array = arrays[dataset["name"]];
+    array = Array::dense(array.type, dataset["shape"], *values);
     array.owner = values;
   }
   return arrays;

@@ -7,23 +7,23 @@
 
 namespace pointveil::io::las {
 
-/// Appends records to a file as LAZ. Chunks are packed on all threads.
+/// Appends point records to a file as LAZ. Chunks are compressed in parallel.
 class Compressor {
  public:
-  /// The file's next bytes, at `start`, are those of the points.
+  /// The point data begins at offset `start`, which must be the current end of `file`.
   Compressor(const AtomicFile& file, size_t start, int format, size_t point_size,
              size_t extra_size);
 
-  /// The content of the record that tells readers how to unpack them.
+  /// Returns the payload of the LASzip VLR, which tells readers how the points are compressed.
   static std::string description(int format, size_t point_size, size_t extra_size);
 
   void add(std::string_view records);
 
-  /// Writes what is left and the chunk table, and returns where they end.
+  /// Writes the remaining points and the chunk table, and returns the file offset of their end.
   size_t finish();
 
  private:
-  std::string packed(std::string_view records) const;
+  std::string compress_chunk(std::string_view records) const;
   void write_chunks(size_t count);
 
   const AtomicFile& file_;
@@ -31,7 +31,7 @@ class Compressor {
   size_t end_;
   int format_;
   size_t point_size_, extra_size_;
-  std::string waiting_;
+  std::string pending_;
   std::vector<uint32_t> chunk_sizes_;
 };
 

@@ -6,7 +6,7 @@
 namespace pointveil::io::las {
 namespace {
 
-/// Fields are found by adding up sizes, so extra bytes that had no descriptor get one.
+/// Readers locate extra fields by summing sizes, so undescribed extra bytes are given a descriptor.
 std::string extra_bytes_record(const Layout& las, const CopyOptions& options) {
   const Record* old = las.find(std::mem_fn(&Record::is_extra_bytes));
   std::string data(old == nullptr ? "" : old->data);
@@ -16,7 +16,7 @@ std::string extra_bytes_record(const Layout& las, const CopyOptions& options) {
   for (size_t at = 0; const ExtraField& field : las.extra_fields) {
     const bool is_edited =
         described <= options.edited_at && options.edited_at < described + field.size;
-    // The least and the greatest value that its descriptor states would no longer be true.
+    // The minimum and maximum in the edited field's descriptor would no longer be true.
     if (is_edited && data[at + 2] != ExtraField::kUndocumented)
       data[at + 3] &= ~ExtraField::kHasRange;
     described += field.size;
@@ -44,8 +44,8 @@ size_t point_size_with(const Layout& las, std::span<const NewField> fields) {
   return size;
 }
 
-/// All that comes before the points.
-std::string front_of(const Layout& las, const CopyOptions& options) {
+/// Returns all bytes that come before the point data.
+std::string header_and_vlrs(const Layout& las, const CopyOptions& options) {
   const size_t point_size = point_size_with(las, options.fields);
   if (point_size > kMaxRecordBytes) throw Error("its points are too large to take more fields");
 
@@ -71,27 +71,27 @@ std::string front_of(const Layout& las, const CopyOptions& options) {
   return front;
 }
 
-/// Copies what follows the points to `start`, and corrects the places that `front` gives in it.
+/// Copies what follows the point data to offset `start`, and updates the offsets to it in `front`.
 void write_tail(const Layout& las, const AtomicFile& file, size_t start, std::string& front) {
-  const auto place_of = [&](std::string_view bytes) -> size_t {
+  const auto offset_of = [&](std::string_view bytes) -> size_t {
     return bytes.begin() - las.bytes.begin();
   };
   std::vector<std::string_view> dropped;
   for (const Record& record : las.extended_records) {
     if (record.is_copc() || record.is_extra_bytes()) dropped.push_back(record.whole);
   }
-  size_t at = place_of(las.tail);
+  size_t at = offset_of(las.tail);
   for (const std::string_view gap : dropped) {
-    file.write(las.bytes.substr(at, place_of(gap) - at));
-    at = place_of(gap) + gap.size();
+    file.write(las.bytes.substr(at, offset_of(gap) - at));
+    at = offset_of(gap) + gap.size();
   }
   file.write(las.bytes.substr(at));
 
   for (const HeaderField field : {kWaveformsAt, kExtendedRecordsAt}) {
-    const uint64_t old = las.later_field(field);
-    if (old < place_of(las.tail)) continue;
-    uint64_t moved = old - place_of(las.tail) + start;
-    for (const std::string_view gap : dropped) moved -= place_of(gap) < old ? gap.size() : 0;
+    const uint64_t old = las.versioned_field(field);
+    if (old < offset_of(las.tail)) continue;
+    uint64_t moved = old - offset_of(las.tail) + start;
+    for (const std::string_view gap : dropped) moved -= offset_of(gap) < old ? gap.size() : 0;
     put<uint64_t>(front, field, moved);
   }
   if (!dropped.empty()) {
@@ -114,12 +114,12 @@ std::string descriptor_of(const NewField& field) {
   return descriptor.replace(160, field.description.size(), field.description);
 }
 
-void check_copy(const Layout& las, const CopyOptions& options) { front_of(las, options); }
+void check_copy(const Layout& las, const CopyOptions& options) { header_and_vlrs(las, options); }
 
 void write_copy(const Layout& las, const Path& out, const CopyOptions& options,
                 const PointEditor& edit) {
   const size_t size = point_size_with(las, options.fields);
-  std::string front = front_of(las, options);
+  std::string front = header_and_vlrs(las, options);
   AtomicFile file(out);
   file.write(front);
 

@@ -15,27 +15,28 @@ struct NewField {
   size_t size;
 };
 
-/// The record that tells readers how to unpack points with so many extra bytes.
+/// Returns the LASzip VLR, with its header, for points with `extra_size` extra bytes.
 std::string laszip_record(int format, size_t point_size, size_t extra_size);
-/// A field's part of the record of extra bytes.
+/// Returns a field's descriptor for the Extra Bytes VLR.
 std::string descriptor_of(const NewField& field);
 
-/// Changes point number `row`. Its bytes are the original's, followed by room for the new fields.
+/// Edits the point at index `row`. `point` is the original record, followed by the new fields'
+/// bytes.
 using PointEditor = std::function<void(uint64_t row, std::span<char> point)>;
 
 /// How a copy differs from its original.
 struct CopyOptions {
   bool compress = false;
   std::vector<NewField> fields;
-  size_t edited_at = 0;  ///< the place in a record of the field whose values change
+  size_t edited_at = 0;  ///< The offset, within a point record, of the field that is edited.
 };
 
-/// Refuses what `write_copy` could not write.
+/// Throws if `write_copy` would fail to lay out this copy.
 void check_copy(const Layout& las, const CopyOptions& options);
 
-/// Copies a file's own bytes, with more extra fields and edited points, as LAS or LAZ. Only the
-/// header's sizes and places, and the records that describe extra bytes and compression, change.
-/// COPC's index would be wrong for the new chunks, and is dropped.
+/// Copies a file byte for byte as LAS or LAZ, with added extra fields and edited points. Besides
+/// the points, only the header's sizes and offsets, the Extra Bytes VLR and the LASzip VLR change.
+/// A COPC index would be wrong for the new chunks, so it is dropped.
 void write_copy(const Layout& las, const Path& out, const CopyOptions& options,
                 const PointEditor& edit);
 

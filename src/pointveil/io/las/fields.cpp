@@ -39,7 +39,7 @@ void add_standard_fields(const Layout& las, std::vector<PointField>& fields) {
   if (has_near_infrared(las.format)) fields.push_back({"nir", 36, at::kUInt16});
 }
 
-/// A descriptor has it unscaled, and widened to the 64-bit type of the same kind.
+/// A descriptor stores the no-data value unscaled, and widened to a 64-bit type of the same kind.
 double no_data_of(const ExtraField& field, at::ScalarType type, size_t element) {
   const at::ScalarType wide = c10::isFloatingType(type) ? at::kDouble
                               : c10::isSignedType(type) ? at::kLong
@@ -89,7 +89,7 @@ double PointField::read(const char* record) const {
   if (bits > 0) return (static_cast<int>(stored) >> first_bit) & ((1 << bits) - 1);
   const double value = stored * scale + offset;
   if (scale == 1 || at < kCoordinateBytes) return value;
-  // A scale such as 0.1 leaves a rounding error on a whole number, which may be a class code.
+  // A scale such as 0.1 leaves a rounding error on an integer, which may be a class code.
   return std::abs(value - std::round(value)) < 1e-9 * std::abs(scale) ? std::round(value) : value;
 }
 

@@ -4,26 +4,27 @@
 
 namespace pointveil::io::las {
 
-/// Where and how a point record stores one number.
+/// The offset and encoding of one numeric field in a point record.
 struct PointField {
   std::string name;
   size_t at;
   at::ScalarType type;
-  int first_bit = 0, bits = 0;  ///< of a field that is part of a byte
+  int first_bit = 0, bits = 0;  ///< These are set for a bit field.
   double scale = 1, offset = 0;
-  std::optional<double> no_data;  ///< the stored value that means that there is none
+  std::optional<double> no_data;  ///< The stored value that marks a missing one.
 
-  /// The type that holds every value that `read` gives.
+  /// Returns a type that holds every result of `read` exactly.
   at::ScalarType value_type() const;
 
-  /// NaN if the value is missing.
+  /// Returns the value with scale and offset applied, or NaN if it is missing.
   double read(const char* record) const;
 
-  /// A value that the field cannot hold reads back as another.
+  /// Stores `value`. One that the field cannot represent reads back as a different value.
   void write(char* record, double value) const;
 };
 
-/// All the fields of its points: x, y and z, the rest of its point format, and its extra bytes.
+/// Returns all fields of a file's points: x, y and z, the other standard fields, and the extra
+/// bytes.
 std::vector<PointField> point_fields(const Layout& las);
 
 }  // namespace pointveil::io::las

@@ -6,12 +6,12 @@
 
 #include "pointveil/io/bytes.h"
 
-// What comes before the points of a LAS file. The decoder program uses this too, so it must not
-// include LibTorch.
+// The header and variable-length records (VLRs) of a LAS file. The LAZ decoder program uses this
+// file too, so it must not include LibTorch.
 
 namespace pointveil::io::las {
 
-/// Places in the public header.
+/// Byte offsets in the public header block.
 enum HeaderField : uint8_t {
   kGlobalEncoding = 6,
   kMajorVersion = 24,
@@ -28,24 +28,24 @@ enum HeaderField : uint8_t {
   kLegacyPointCount = 107,
   kScales = 131,
   kOffsets = 155,
-  kExtent = 179,  ///< the most and then the least of each axis
+  kExtent = 179,  ///< It holds the maximum and then the minimum of each axis.
   kWaveformsAt = 227,
   kExtendedRecordsAt = 235,
   kExtendedRecordCount = 243,
-  kPointCount = 247,  ///< followed by the count of each return number
+  kPointCount = 247,  ///< It is followed by the number of points for each return number.
 };
 
 /// Bits of the global encoding.
 enum EncodingBit : uint8_t { kStandardGpsTime = 1, kExternalWaveforms = 4, kCrsIsWkt = 16 };
 
-/// Places in the record that says how the points are compressed.
+/// Byte offsets in the payload of the LASzip VLR.
 enum LazField : uint8_t { kLazCompressor = 0, kLazChunkSize = 12, kLazFirstItemVersion = 38 };
 
 inline constexpr std::string_view kLaszipUser = "laszip encoded";
 inline constexpr uint16_t kLaszipId = 22204;
 inline constexpr size_t kRecordHeaderSize = 54;
 
-/// The limit on the size of a point, and on that of a variable-length record.
+/// The maximum size of a point record, and of a VLR's payload.
 inline constexpr size_t kMaxRecordBytes = std::numeric_limits<uint16_t>::max();
 
 constexpr bool has_gps_time(int format) { return format != 0 && format != 2; }
@@ -55,7 +55,7 @@ constexpr bool has_colour(int format) {
 }
 constexpr bool has_waveforms(int format) { return format == 4 || format == 5 || format >= 9; }
 
-/// A variable-length record, with its header.
+/// Returns a VLR, with its header.
 inline std::string new_record(std::string_view user, uint16_t id, std::string_view data) {
   if (data.size() > kMaxRecordBytes) throw Error("it has too many extra fields to take more");
   std::string record(kRecordHeaderSize, '\0');
@@ -65,7 +65,7 @@ inline std::string new_record(std::string_view user, uint16_t id, std::string_vi
   return record.append(data);
 }
 
-/// A header of LAS 1.4 and its `records`. The counts, scales and extent are left to the caller.
+/// Returns a LAS 1.4 header followed by `records`. The caller sets the counts, scales and extent.
 inline std::string new_header(int format, size_t point_size, bool compressed,
                               const std::vector<std::string>& records) {
   constexpr size_t kSize = 375;

@@ -42,7 +42,8 @@ class Laszip {
   laszip_point* point_ = nullptr;
 };
 
-/// Calls `copy(field, at, size)` for each run of bytes that a record and LASzip's point share.
+/// Calls `copy(field, at, size)` for each byte range that a record and LASzip's point have in
+/// common.
 void for_each_shared_run(laszip_point& point, int format, const auto& copy) {
   size_t at = 0;
   const auto next = [&](void* field, size_t size) {
@@ -87,17 +88,17 @@ void from_record(const char* record, int format, laszip_point& point) {
   point.extended_scanner_channel = flags >> 4 & 3;
   point.scan_direction_flag = flags >> 6 & 1;
   point.edge_of_flight_line = flags >> 7;
-  // LASzip wants the older copies of the flags to agree.
+  // LASzip requires the legacy copies of the flags to agree.
   point.synthetic_flag = flags & 1;
   point.keypoint_flag = flags >> 1 & 1;
   point.withheld_flag = flags >> 2 & 1;
 }
 
-/// LASzip reads whole files only. This is one with a single chunk, of no stated size.
+/// LASzip reads only whole files, so this wraps a chunk in a file with no stated number of points.
 std::string file_around(std::string_view chunk, std::string description, int format,
                         size_t point_size) {
-  constexpr uint32_t kEndless = ~0U - 1;
-  put(description, kLazChunkSize, kEndless);
+  constexpr uint32_t kUnbounded = ~0U - 1;
+  put(description, kLazChunkSize, kUnbounded);
   // Each item is a type, a size and a version. The wave packets of formats 4 and 5 have only one
   // coding, but laz-rs calls it version 2, which LASzip refuses.
   constexpr uint16_t kWavePacket = 9;
@@ -106,8 +107,8 @@ std::string file_around(std::string_view chunk, std::string description, int for
   }
   std::string file = new_header(format, point_size, /*compressed=*/true,
                                 {new_record(kLaszipUser, kLaszipId, description)});
-  put<uint64_t>(file, kPointCount, kEndless);
-  // A chunk table that is placed here is one that was never written.
+  put<uint64_t>(file, kPointCount, kUnbounded);
+  // A chunk table offset that points at itself means that no table was written.
   const size_t points_at = file.size();
   file.resize(points_at + sizeof(uint64_t));
   put<uint64_t>(file, points_at, points_at);
@@ -153,14 +154,14 @@ std::string laszip_chunk(std::string_view records, int format, size_t point_size
     laszip.check(laszip_write_point(laszip.handle()));
   }
   laszip.check(laszip_close_writer(laszip.handle()));
-  // The chunk lies between the place of the chunk table and that table.
+  // The chunk lies between the chunk table's offset and the table itself.
   const auto table_at = io::get<uint64_t>(stream.view(), 0);
   return std::string(part(stream.view(), sizeof table_at, table_at - sizeof table_at));
 }
 
 std::string laszip_description(int format, size_t point_size) {
   const Laszip laszip(format, point_size);
-  laszip_U8* record = nullptr;  // which `laszip` owns
+  laszip_U8* record = nullptr;  // `laszip` owns it.
   laszip_U32 size = 0;
   laszip.check(laszip_create_laszip_vlr(laszip.handle(), &record, &size));
   return {record + kRecordHeaderSize, record + size};

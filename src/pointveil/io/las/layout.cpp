@@ -48,22 +48,22 @@ void read_header(Layout& las) {
   las.compressed = (get<uint8_t>(las.header, kPointFormat) & kCompressionBits) != 0;
   las.format = get<uint8_t>(las.header, kPointFormat) & ~kCompressionBits;
   las.point_size = get<uint16_t>(las.header, kPointSize);
-  las.points = las.later_field(kPointCount);
+  las.points = las.versioned_field(kPointCount);
   if (las.points == 0) las.points = get<uint32_t>(las.header, kLegacyPointCount);
   las.scales = get<Vec3>(las.header, kScales);
   las.offsets = get<Vec3>(las.header, kOffsets);
 
   if (las.format >= std::ssize(kStandardSizes))
     throw Error("point format {} is unknown", las.format);
-  const auto is_sound = [](double scale) { return std::isnormal(scale); };
+  const auto is_valid_scale = [](double scale) { return std::isnormal(scale); };
   if (las.point_size < las.standard_size() || las.points_at < las.header.size() ||
-      !std::ranges::all_of(las.scales, is_sound)) {
+      !std::ranges::all_of(las.scales, is_valid_scale)) {
     throw Error("its header is damaged");
   }
   check_limits(static_cast<int64_t>(las.points));
 }
 
-/// Whether `bytes` are extended records from end to end. Some programs append them unannounced.
+/// Whether `bytes` consists only of EVLRs. Some programs append those without counting them.
 bool are_extended_records(std::string_view bytes) {
   while (bytes.size() >= Record::kExtendedHeader) {
     const auto size = get<uint64_t>(bytes, 20);
@@ -73,18 +73,20 @@ bool are_extended_records(std::string_view bytes) {
   return bytes.empty();
 }
 
-/// Where the waveforms begin, if they are within the file. Headers are often wrong about that.
+/// Returns the offset of the waveforms, if they are in this file. Headers are often wrong about
+/// that.
 std::optional<size_t> waveforms_at(const Layout& las, size_t points_end) {
   constexpr uint16_t kWaveformsId = 65535;
-  const uint64_t at = las.later_field(kWaveformsAt);
+  const uint64_t at = las.versioned_field(kWaveformsAt);
   if (at < points_end || at > las.bytes.size() - Record::kExtendedHeader) return std::nullopt;
-  const bool is_there = !las.compressed || (get_text(las.bytes, at + 2, 16).starts_with("LAS") &&
-                                            get<uint16_t>(las.bytes, at + 18) == kWaveformsId);
-  return is_there ? std::optional(at) : std::nullopt;
+  const bool is_present = !las.compressed || (get_text(las.bytes, at + 2, 16).starts_with("LAS") &&
+                                              get<uint16_t>(las.bytes, at + 18) == kWaveformsId);
+  return is_present ? std::optional(at) : std::nullopt;
 }
 
-/// Whether `gap`, which lies between the counted points and what follows them, is more points.
-/// Padding is shorter than a record, or one byte repeated, or a short run that is no point.
+/// Whether `gap`, the bytes between the counted points and the next section, holds more points. It
+/// is taken as padding if it is shorter than a record, repeats one byte, or is short and would
+/// decode to a point outside the header's extent.
 bool holds_points(const Layout& las, std::string_view gap) {
   constexpr size_t kMaxArbitraryPadding = 1024;
   if (gap.size() < las.point_size || gap.find_first_not_of(gap[0]) == std::string_view::npos ||
@@ -94,8 +96,8 @@ bool holds_points(const Layout& las, std::string_view gap) {
   if (gap.size() % las.point_size == 0 || gap.size() > kMaxArbitraryPadding) return true;
   for (size_t axis = 0; axis < 3; ++axis) {
     const double value = get<int32_t>(gap, 4 * axis) * las.scales[axis] + las.offsets[axis];
-    const auto [most, least] = get<std::array<double, 2>>(las.header, kExtent + 16 * axis);
-    if (value < least - 1 || value > most + 1) return false;
+    const auto [max, min] = get<std::array<double, 2>>(las.header, kExtent + 16 * axis);
+    if (value < min - 1 || value > max + 1) return false;
   }
   return true;
 }
@@ -109,8 +111,8 @@ Layout::Layout(std::string_view file) : bytes(file) {
   for (const Record& record : records) padding.remove_prefix(record.whole.size());
 
   size_t tail_at = bytes.size();
-  if (const auto count = static_cast<uint32_t>(later_field(kExtendedRecordCount)); count > 0) {
-    tail_at = later_field(kExtendedRecordsAt);
+  if (const auto count = static_cast<uint32_t>(versioned_field(kExtendedRecordCount)); count > 0) {
+    tail_at = versioned_field(kExtendedRecordsAt);
     extended_records =
         read_records(part(bytes, tail_at, bytes.size() - tail_at), count, /*extended=*/true);
   }
@@ -134,10 +136,11 @@ std::optional<size_t> Layout::colour_at() const {
 
 size_t Layout::standard_size() const { return kStandardSizes.at(format); }
 
-uint64_t Layout::later_field(HeaderField field) const {
-  const int since = field == kWaveformsAt ? 3 : 4;
-  const bool is_there = get<uint8_t>(header, kMinorVersion) >= since && header.size() >= field + 8U;
-  return is_there ? get<uint64_t>(header, field) : 0;
+uint64_t Layout::versioned_field(HeaderField field) const {
+  const int first_minor_version = field == kWaveformsAt ? 3 : 4;
+  const bool is_present =
+      get<uint8_t>(header, kMinorVersion) >= first_minor_version && header.size() >= field + 8U;
+  return is_present ? get<uint64_t>(header, field) : 0;
 }
 
 void Layout::refuse_uncounted(uint64_t held) const {

@@ -10,14 +10,14 @@
 
 namespace pointveil::io::las {
 
-/// A variable-length record, or an extended one.
+/// A variable-length record (VLR), or an extended one (EVLR).
 struct Record {
   static constexpr size_t kExtendedHeader = 60;
 
   std::string_view user;
   uint16_t id = 0;
   std::string_view data;
-  std::string_view whole;  ///< with its header
+  std::string_view whole;  ///< The header and the payload.
 
   bool is_laszip() const { return user == kLaszipUser && id == kLaszipId; }
   bool is_extra_bytes() const { return user == "LASF_Spec" && id == 4; }
@@ -30,7 +30,7 @@ struct ExtraField {
   enum Type : uint8_t { kUndocumented = 0, kUint8 = 1, kInt32 = 6, kFloat32 = 9 };
   enum Option : uint8_t { kHasNoData = 1, kHasRange = 6, kHasScale = 8, kHasOffset = 16 };
 
-  /// Of the types from 1 on. The next ten are pairs of these, and the ten after those triples.
+  /// The data types 1 to 10. Types 11 to 20 are pairs of these, and 21 to 30 are triples.
   static constexpr std::array kTypes{at::kByte, at::kChar,   at::kUInt16, at::kShort, at::kUInt32,
                                      at::kInt,  at::kUInt64, at::kLong,   at::kFloat, at::kDouble};
 
@@ -40,16 +40,16 @@ struct ExtraField {
   std::string_view descriptor;
 };
 
-/// Where everything is in the bytes of a LAS or LAZ file, which must outlive this.
+/// The parsed structure of a LAS or LAZ file, as views into its bytes, which must outlive this.
 struct Layout {
   explicit Layout(std::string_view file);
 
   std::string_view bytes;
   std::string_view header;
   std::vector<Record> records;
-  std::string_view padding;  ///< between the records and the points
+  std::string_view padding;  ///< The bytes between the VLRs and the points.
   size_t points_at = 0;
-  std::string_view tail;  ///< what follows the points: extended records and waveforms
+  std::string_view tail;  ///< The EVLRs and waveforms that follow the points.
   std::vector<Record> extended_records;
 
   int format = 0;
@@ -59,7 +59,8 @@ struct Layout {
   Vec3 scales{}, offsets{};
   std::vector<ExtraField> extra_fields;
 
-  /// Formats 0 to 5 keep five bits of class beside three flags; the others keep eight.
+  /// Point formats 0 to 5 have five bits of class and three flags in a byte. The others have eight
+  /// bits.
   bool is_legacy() const { return format < 6; }
   size_t class_at() const { return is_legacy() ? 15 : 16; }
   int most_class() const { return is_legacy() ? 31 : 255; }
@@ -67,20 +68,20 @@ struct Layout {
   size_t standard_size() const;
   bool has(EncodingBit bit) const { return (get<uint16_t>(header, kGlobalEncoding) & bit) != 0; }
 
-  /// The first record, ordinary or extended, for which `wanted` holds.
+  /// Returns the first VLR or EVLR that satisfies `predicate`, or null.
   template <typename Wanted>
-  const Record* find(const Wanted& wanted) const {
+  const Record* find(const Wanted& predicate) const {
     for (const auto* list : {&records, &extended_records}) {
-      const auto found = std::ranges::find_if(*list, wanted);
-      if (found != list->end()) return &*found;
+      const auto match = std::ranges::find_if(*list, predicate);
+      if (match != list->end()) return &*match;
     }
     return nullptr;
   }
 
-  /// The header's 64-bit `field`, or 0 if this version has none.
-  uint64_t later_field(HeaderField field) const;
+  /// Returns the header's 64-bit `field`, or 0 if this version of LAS does not have it.
+  uint64_t versioned_field(HeaderField field) const;
 
-  /// Refuses the file for holding `held` points, which is more than its header counts.
+  /// Throws because the file holds `held` points, which is more than its header states.
   [[noreturn]] void refuse_uncounted(uint64_t held) const;
 };
 

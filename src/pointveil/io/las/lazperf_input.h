@@ -8,8 +8,8 @@
 
 namespace pointveil::io::las {
 
-/// Feeds laz-perf from the front of `bytes`. It would otherwise read past the end of a damaged
-/// file.
+/// Returns a callback that feeds laz-perf from the front of `bytes`, with a bounds check. laz-perf
+/// would otherwise read past the end of a damaged file.
 inline lazperf::InputCb lazperf_input(std::string_view& bytes) {
   return [&bytes](unsigned char* out, size_t size) {
     if (size > bytes.size()) throw Error("its compressed points are damaged or cut short");

@@ -1,4 +1,4 @@
-// Every field of a LAS file's points, for writing them in another format.
+// Reads every field of a LAS file's points as a table.
 
 #include "pointveil/io/las/fields.h"
 #include "pointveil/io/las/points.h"
@@ -11,7 +11,7 @@ int64_t count_las_points(std::string_view bytes) {
   return static_cast<int64_t>(las::Layout(bytes).points);
 }
 
-Table read_las(std::string_view bytes, const FieldOptions& /*choice*/) {
+Table read_las(std::string_view bytes, const FieldOptions& /*options*/) {
   const auto las = std::make_shared<const las::Layout>(bytes);
   const std::vector<las::PointField> fields = las::point_fields(*las);
   Table table{.rows = static_cast<int64_t>(las->points)};

@@ -1,4 +1,4 @@
-// A new LAS 1.4 file, from points of another format.
+// Writes a new LAS 1.4 file from the points of another format.
 
 #include <ctime>
 #include <set>
@@ -21,30 +21,31 @@ bool is_finite(const Row& row) {
   return std::isfinite(row.values[0] + row.values[1] + row.values[2]);
 }
 
-/// A column's finite values.
+/// The range of a column's finite values.
 struct Range {
-  double least = INFINITY, most = -INFINITY;
-  bool whole = true;
+  double min = INFINITY, max = -INFINITY;
+  bool is_integral = true;
   bool complete = true;
 
   void include(double value) {
     complete = complete && std::isfinite(value);
     if (!std::isfinite(value)) return;
-    least = std::min(least, value);
-    most = std::max(most, value);
-    whole = whole && value == std::floor(value);
+    min = std::min(min, value);
+    max = std::max(max, value);
+    is_integral = is_integral && value == std::floor(value);
   }
-  bool fits(double limit) const { return whole && least >= 0 && most <= limit; }
+  bool fits(double limit) const { return is_integral && min >= 0 && max <= limit; }
 };
 
-/// Converts coordinates, which come first, to the units of the CRS that the file will name. Those
-/// of E57 are metres whatever its CRS says.
+/// Converts the coordinates, which are the first three columns, to the units of the CRS that the
+/// file will state. Those of E57 are in metres whatever its CRS says.
 Table in_units_of_its_crs(Table table) {
-  const std::optional<Crs> named =
+  const std::optional<Crs> stated_crs =
       table.crs && !table.crs->wkt.empty() ? Crs::from_wkt(table.crs->wkt) : std::nullopt;
-  if (!named || !named->unfit.empty()) return table;
-  const double across = table.crs->horizontal / named->horizontal;
-  const Vec3 factors{across, across, table.crs->vertical / named->vertical};
+  if (!stated_crs || !stated_crs->unfit.empty()) return table;
+  const double horizontal_factor = table.crs->horizontal / stated_crs->horizontal;
+  const Vec3 factors{horizontal_factor, horizontal_factor,
+                     table.crs->vertical / stated_crs->vertical};
   if (factors == Vec3{1, 1, 1}) return table;
   table.for_each = [factors, read = table.for_each](const Table::Visitor& visit) {
     std::vector<double> values;
@@ -65,10 +66,11 @@ void put_creation_date(std::string& header) {
   put<uint16_t>(header, las::kCreationYear, today.tm_year + 1900);
 }
 
-/// How a table becomes point records, from a first pass through it.
-class Plan {
+/// Encodes a table's rows as point records. A first pass chooses the point format, scale and
+/// offsets.
+class PointEncoder {
  public:
-  Plan(const Table& table, size_t label)
+  PointEncoder(const Table& table, size_t label)
       : table_(table),
         column_map_(ColumnMap::of(table, {.ignore_labels = true})),
         label_(label),
@@ -76,25 +78,28 @@ class Plan {
     measure();
     const auto& colour = column_map_.colour;
     format = std::ranges::all_of(colour, &std::optional<size_t>::has_value) ? 7 : 6;
-    std::set<std::optional<size_t>> placed{0, 1, 2, label};
-    // A column whose values its standard field does not give back is kept as extra bytes too.
-    const auto is_complete = [&](std::optional<size_t> role) {
-      return role && ranges_[*role].complete;
+    std::set<std::optional<size_t>> in_standard_fields{0, 1, 2, label};
+    // A column that its standard field cannot hold exactly is also kept in the extra bytes.
+    const auto is_complete = [&](std::optional<size_t> column_index) {
+      return column_index && ranges_[*column_index].complete;
     };
     if (is_complete(column_map_.intensity) && ranges_[*column_map_.intensity].fits(65535))
-      placed.insert(column_map_.intensity);
-    if (keeps_returns_[0]) placed.insert(column_map_.return_number);
-    if (keeps_returns_[1]) placed.insert(column_map_.returns);
+      in_standard_fields.insert(column_map_.intensity);
+    if (keeps_returns_[0]) in_standard_fields.insert(column_map_.return_number);
+    if (keeps_returns_[1]) in_standard_fields.insert(column_map_.returns);
     if (format == 7) {
       const double brightest =
-          std::max({ranges_[*colour[0]].most, ranges_[*colour[1]].most, ranges_[*colour[2]].most});
-      colour_gain_ = brightest > 255 ? 1 : brightest > 1 || ranges_[*colour[0]].whole ? 257 : 65535;
-      if (std::ranges::all_of(colour, is_complete)) placed.insert(colour.begin(), colour.end());
+          std::max({ranges_[*colour[0]].max, ranges_[*colour[1]].max, ranges_[*colour[2]].max});
+      colour_gain_ = brightest > 255                                    ? 1
+                     : brightest > 1 || ranges_[*colour[0]].is_integral ? 257
+                                                                        : 65535;
+      if (std::ranges::all_of(colour, is_complete))
+        in_standard_fields.insert(colour.begin(), colour.end());
     }
     time_ = find_column(table, "gps_time");
-    placed.insert(time_);
+    in_standard_fields.insert(time_);
     for (size_t i = 0; i < table.columns.size(); ++i) {
-      if (!placed.contains(i)) extra_.push_back(i);
+      if (!in_standard_fields.contains(i)) extra_.push_back(i);
     }
     point_size = standard_size();
     for (const size_t i : extra_) point_size += c10::elementSize(table.columns[i].type);
@@ -117,23 +122,23 @@ class Plan {
     put<uint64_t>(bytes, las::kPointCount, table_.rows);
     for (size_t axis = 0; axis < 3; ++axis) {
       const auto stored = [&](double value) {
-        return steps(value, axis) * scale_ + offsets_[axis];
+        return quantise(value, axis) * scale_ + offsets_[axis];
       };
       put(bytes, las::kScales + 8 * axis, scale_);
       put(bytes, las::kOffsets + 8 * axis, offsets_[axis]);
-      put(bytes, las::kExtent + 16 * axis, stored(ranges_[axis].most));
-      put(bytes, las::kExtent + 16 * axis + 8, stored(ranges_[axis].least));
+      put(bytes, las::kExtent + 16 * axis, stored(ranges_[axis].max));
+      put(bytes, las::kExtent + 16 * axis + 8, stored(ranges_[axis].min));
     }
     for (size_t i = 1; i < by_return_.size(); ++i)
       put(bytes, las::kPointCount + 8 * i, by_return_[i]);
     return bytes;
   }
 
-  /// LAS has no NaN, so such a point keeps its place at the lowest corner, marked as withheld.
+  /// LAS has no NaN, so a non-finite point is put at the minimum corner and flagged as withheld.
   std::string record_of(const Row& row) const {
     std::string record(standard_size(), '\0');
     for (size_t axis = 0; axis < 3; ++axis)
-      put(record, 4 * axis, steps(is_finite(row) ? row.values[axis] : ranges_[axis].least, axis));
+      put(record, 4 * axis, quantise(is_finite(row) ? row.values[axis] : ranges_[axis].min, axis));
     put(record, 12, intensity_of(row));
     const auto [number, returns] = returns_of(row);
     put<uint8_t>(record, 14, number | returns << 4);
@@ -161,8 +166,10 @@ class Plan {
         ranges_[i].include(row.values[i]);
       const std::array<int, 2> returns = returns_of(row);
       ++by_return_.at(returns[0]);
-      for (size_t i = 0; const auto& role : {column_map_.return_number, column_map_.returns}) {
-        keeps_returns_[i] = keeps_returns_[i] && role && row.values[*role] == returns[i];
+      for (size_t i = 0;
+           const auto& column_index : {column_map_.return_number, column_map_.returns}) {
+        keeps_returns_[i] =
+            keeps_returns_[i] && column_index && row.values[*column_index] == returns[i];
         ++i;
       }
       for (size_t axis = 0; axis < 3 && decimals < kMaxDecimals && is_finite(row); ++axis) {
@@ -172,19 +179,19 @@ class Plan {
         while (decimals < kMaxDecimals && !is_exact()) ++decimals;
       }
     });
-    double reach = 0;
+    double half_extent = 0;
     for (size_t axis = 0; axis < 3; ++axis) {
       Range& range = ranges_[axis];
-      if (range.least > range.most) range.include(0);
-      offsets_[axis] = std::round(range.least / 2 + range.most / 2);
-      reach = std::max({reach, range.most - offsets_[axis], offsets_[axis] - range.least});
+      if (range.min > range.max) range.include(0);
+      offsets_[axis] = std::round(range.min / 2 + range.max / 2);
+      half_extent = std::max({half_extent, range.max - offsets_[axis], offsets_[axis] - range.min});
     }
-    while (decimals > 0 && reach * std::pow(10, decimals) > 2e9) --decimals;
-    if (reach > 2e9) throw Error("its points lie too far apart for LAS: write PLY");
+    while (decimals > 0 && half_extent * std::pow(10, decimals) > 2e9) --decimals;
+    if (half_extent > 2e9) throw Error("its points lie too far apart for LAS: write PLY");
     scale_ = 1 / std::pow(10, decimals);
   }
 
-  int32_t steps(double value, size_t axis) const {
+  int32_t quantise(double value, size_t axis) const {
     return static_cast<int32_t>(std::lround((value - offsets_[axis]) / scale_));
   }
 
@@ -192,10 +199,10 @@ class Plan {
     return value > 0 ? static_cast<uint16_t>(std::min(std::round(value), 65535.0)) : 0;
   }
 
-  /// The return number and the number of returns, with 1 <= number <= returns <= 15 as LAS asks.
+  /// Returns the return number and the number of returns, with 1 <= number <= returns <= 15.
   std::array<int, 2> returns_of(const Row& row) const {
-    const auto count = [&](std::optional<size_t> role) {
-      return role ? std::clamp<int>(in_16_bits(row.values[*role]), 1, 15) : 1;
+    const auto count = [&](std::optional<size_t> column_index) {
+      return column_index ? std::clamp<int>(in_16_bits(row.values[*column_index]), 1, 15) : 1;
     };
     const int number = count(column_map_.return_number);
     return {number, std::max(number, count(column_map_.returns))};
@@ -206,16 +213,17 @@ class Plan {
     constexpr double kSecondsInWeek = 7 * 24 * 3600;
     if (!time_) return false;
     const Range& range = ranges_[*time_];
-    return range.least >= 0 && range.most > 0 && range.most <= kSecondsInWeek;
+    return range.min >= 0 && range.max > 0 && range.max <= kSecondsInWeek;
   }
 
-  /// Intensities that LAS cannot hold are stretched over its range, and also kept as they are.
+  /// Intensities that are not 16-bit integers are rescaled to that range. The extra bytes keep
+  /// them.
   uint16_t intensity_of(const Row& row) const {
     if (!column_map_.intensity) return 0;
     const double value = row.values[*column_map_.intensity];
     const Range& range = ranges_[*column_map_.intensity];
-    return in_16_bits(
-        range.fits(65535) ? value : (value - range.least) / (range.most - range.least) * 65535);
+    return in_16_bits(range.fits(65535) ? value
+                                        : (value - range.min) / (range.max - range.min) * 65535);
   }
 
   std::string descriptors() const {
@@ -241,19 +249,19 @@ class Plan {
                                                 "x",
                                                 "y",
                                                 "z"};
-    std::string all;
+    std::string bytes;
     for (const size_t i : extra_) {
       const Column& column = table_.columns[i];
       const auto& types = las::ExtraField::kTypes;
       const auto type = std::ranges::find(types, column.type) - types.begin() + 1;
       const std::string name =
           (standard.contains(plain_name(column.name)) ? "source_" : "") + column.name;
-      all += las::descriptor_of(
+      bytes += las::descriptor_of(
           {name.substr(0, 32),
            column.name.starts_with("confidence") ? std::string(kStampPrefix) + table_.stamp : "",
            static_cast<las::ExtraField::Type>(type), c10::elementSize(column.type)});
     }
-    return all;
+    return bytes;
   }
 
   const Table& table_;
@@ -272,17 +280,17 @@ class Plan {
 }  // namespace
 
 void write_las(const Table& source, const Path& out, const WriteOptions& options) {
-  constexpr size_t kBytesAtOnce = 1 << 20;
+  constexpr size_t kBufferSize = 1 << 20;
   const bool compress = extension_of(out) == ".laz";
   const Table table = in_units_of_its_crs(source);
-  const Plan plan(table, options.label_column);
-  const std::string front = plan.front(compress);
+  const PointEncoder encoder(table, options.label_column);
+  const std::string front = encoder.front(compress);
   AtomicFile file(out);
   file.write(front);
   std::optional<las::Compressor> compressor;
   if (compress) {
-    compressor.emplace(file, front.size(), plan.format, plan.point_size,
-                       plan.point_size - plan.standard_size());
+    compressor.emplace(file, front.size(), encoder.format, encoder.point_size,
+                       encoder.point_size - encoder.standard_size());
   }
   std::string records;
   const auto flush = [&] {
@@ -290,8 +298,8 @@ void write_las(const Table& source, const Path& out, const WriteOptions& options
     records.clear();
   };
   table.for_each([&](const Row& row) {
-    records += plan.record_of(row);
-    if (records.size() >= kBytesAtOnce) flush();
+    records += encoder.record_of(row);
+    if (records.size() >= kBufferSize) flush();
   });
   flush();
   if (compressor) compressor->finish();

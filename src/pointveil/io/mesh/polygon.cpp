@@ -14,13 +14,13 @@ struct Corner {
   double u, v;
 };
 
-/// Positive if a, b, c run anticlockwise.
-double turn(const Corner& a, const Corner& b, const Corner& c) {
+/// Returns twice the signed area, which is positive if a, b and c run anticlockwise.
+double signed_area(const Corner& a, const Corner& b, const Corner& c) {
   return (b.u - a.u) * (c.v - a.v) - (b.v - a.v) * (c.u - a.u);
 }
 
-/// The face seen along the axis nearest to its normal, from the side where it runs anticlockwise.
-std::vector<Corner> flattened(std::span<const Vec3> points, std::span<const int64_t> corners) {
+/// Projects the face along the axis nearest to its normal, so that it runs anticlockwise.
+std::vector<Corner> projected(std::span<const Vec3> points, std::span<const int64_t> corners) {
   const auto along = [&](size_t corner, size_t axis) {
     return points[corners[corner % corners.size()]][axis % 3] - points[corners[0]][axis % 3];
   };
@@ -41,31 +41,32 @@ std::vector<Corner> flattened(std::span<const Vec3> points, std::span<const int6
   return ring;
 }
 
-/// Corner i between its neighbours.
-std::array<Corner, 3> wedge(const std::vector<Corner>& ring, size_t i) {
+/// Returns the triangle of corner i and its two neighbours.
+std::array<Corner, 3> triangle_at(const std::vector<Corner>& ring, size_t i) {
   return {ring[(i + ring.size() - 1) % ring.size()], ring[i], ring[(i + 1) % ring.size()]};
 }
 
 bool is_convex(const std::vector<Corner>& ring) {
   for (size_t i = 0; i < ring.size(); ++i) {
-    const auto [a, b, c] = wedge(ring, i);
-    if (turn(a, b, c) < 0) return false;
+    const auto [a, b, c] = triangle_at(ring, i);
+    if (signed_area(a, b, c) < 0) return false;
   }
   return true;
 }
 
-/// Whether the wedge at corner i lies inside the face.
+/// Whether the triangle at corner i lies inside the face.
 bool is_ear(const std::vector<Corner>& ring, size_t i) {
-  const auto [a, b, c] = wedge(ring, i);
+  const auto [a, b, c] = triangle_at(ring, i);
   const auto intrudes = [&](const Corner& p) {
     const auto is_at = [&](const Corner& q) { return p.u == q.u && p.v == q.v; };
-    return turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0 && !is_at(a) &&
-           !is_at(b) && !is_at(c);
+    return signed_area(a, b, p) >= 0 && signed_area(b, c, p) >= 0 && signed_area(c, a, p) >= 0 &&
+           !is_at(a) && !is_at(b) && !is_at(c);
   };
-  return turn(a, b, c) == 0 || (turn(a, b, c) > 0 && std::ranges::none_of(ring, intrudes));
+  return signed_area(a, b, c) == 0 ||
+         (signed_area(a, b, c) > 0 && std::ranges::none_of(ring, intrudes));
 }
 
-/// Cuts off ears until a triangle is left, or there is none: the face then crosses itself.
+/// Clips ears until one triangle is left. It stops early if the face intersects itself.
 void clip_ears(std::vector<Corner>& ring, std::vector<int64_t>& triangles) {
   if (ring.size() > kMaxConcaveCorners) {
     throw Error("a concave face has {} corners, and the limit is {}: export it as triangles",
@@ -73,7 +74,7 @@ void clip_ears(std::vector<Corner>& ring, std::vector<int64_t>& triangles) {
   }
   for (size_t i = 0, misses = 0; ring.size() > 3 && misses < ring.size();) {
     if (is_ear(ring, i)) {
-      for (const Corner& corner : wedge(ring, i)) triangles.push_back(corner.row);
+      for (const Corner& corner : triangle_at(ring, i)) triangles.push_back(corner.row);
       ring.erase(ring.begin() + static_cast<ptrdiff_t>(i));
       i = (i + ring.size() - 1) % ring.size();
       misses = 0;
@@ -92,7 +93,7 @@ void triangulate(std::span<const Vec3> points, std::span<const int64_t> corners,
     triangles.insert(triangles.end(), corners.begin(), corners.end());
     return;
   }
-  std::vector<Corner> ring = flattened(points, corners);
+  std::vector<Corner> ring = projected(points, corners);
   if (!is_convex(ring)) clip_ears(ring, triangles);
   for (size_t i = 2; i < ring.size(); ++i) {
     triangles.insert(triangles.end(), {ring[0].row, ring[i - 1].row, ring[i].row});

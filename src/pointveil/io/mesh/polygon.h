@@ -7,11 +7,11 @@
 
 namespace pointveil::io {
 
-/// Cutting a concave face takes more than linear time, so its size is limited.
+/// Ear clipping takes more than linear time, so a concave face has a limited number of corners.
 inline constexpr size_t kMaxConcaveCorners = 4096;
 
-/// Appends to `triangles` the corners of the n - 2 triangles that cover a face of n `corners`,
-/// which are rows of `points`. The face may be concave.
+/// Appends to `triangles` the vertex indices of the n - 2 triangles that cover a face with n
+/// `corners`, which are indices into `points`. The face may be concave.
 void triangulate(std::span<const Vec3> points, std::span<const int64_t> corners,
                  std::vector<int64_t>& triangles);
 

@@ -1,4 +1,4 @@
-// A mesh as a scan: its vertices are the points, and its faces go into a labelled copy.
+// Opens a mesh as a scan. Its vertices are the points, and a labelled copy keeps its faces.
 
 #include "pointveil/io/format.h"
 #include "pointveil/io/scan_file.h"
@@ -8,8 +8,8 @@ namespace {
 
 class MeshScan final : public ScanFile {
  public:
-  MeshScan(const Geometry& mesh, const FieldOptions& choice)
-      : ScanFile(mesh.table(), choice), triangles_(mesh.all_triangles) {
+  MeshScan(const Geometry& mesh, const FieldOptions& options)
+      : ScanFile(mesh.table(), options), triangles_(mesh.all_triangles) {
     facts_.is_mesh = mesh.is_mesh();
   }
 
@@ -23,8 +23,8 @@ class MeshScan final : public ScanFile {
 
 }  // namespace
 
-std::unique_ptr<ScanFile> open_mesh_scan(const Path& path, const FieldOptions& choice) {
-  return std::make_unique<MeshScan>(read_mesh(path), choice);
+std::unique_ptr<ScanFile> open_mesh_scan(const Path& path, const FieldOptions& options) {
+  return std::make_unique<MeshScan>(read_mesh(path), options);
 }
 
 }  // namespace pointveil::io

@@ -7,7 +7,7 @@
 namespace pointveil::io {
 namespace {
 
-/// The next word of a statement, which a backslash carries on to the next line.
+/// Returns the next word of a statement. A backslash continues the statement on the next line.
 std::string_view next_word(TextScanner& text) {
   std::string_view word = text.word();
   while (word == "\\" && text.next_line()) word = text.word();
@@ -24,14 +24,15 @@ void read_vertex(TextScanner& text, GeometryBuilder& mesh) {
   mesh.field("blue").push_back(rest[2]);
 }
 
-/// Corners read "vertex/texture/normal". They count from 1, or back from the latest vertex.
+/// Corners have the form "vertex/texture/normal". Indices start at 1, and negative ones are
+/// relative.
 void read_face(TextScanner& text, GeometryBuilder& mesh) {
   std::vector<int64_t> corners;
   for (auto word = next_word(text); !word.empty(); word = next_word(text)) {
     int64_t index = 0;
     const char* const end = std::from_chars(word.begin(), word.end(), index).ptr;
     if (index == 0 || (end != word.end() && *end != '/')) {
-      text.fail(fmt::format("{} is not a vertex's number, which counts from 1", excerpt(word)));
+      text.fail(fmt::format("{} is not a vertex index, which starts at 1", excerpt(word)));
     }
     corners.push_back(index > 0 ? index - 1 : mesh.points() + index);
   }

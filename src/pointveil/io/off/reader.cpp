@@ -34,7 +34,8 @@ Geometry parse_off(std::string_view bytes) {
   const std::vector<std::string> fields = read_keyword(text);
   const int64_t vertices = text.count();
   const int64_t faces = text.count();
-  if (vertices <= std::ssize(bytes)) Geometry::check_size(vertices);  // or else it is cut short
+  // A larger count means truncation, found below.
+  if (vertices <= std::ssize(bytes)) Geometry::check_size(vertices);
 
   GeometryBuilder mesh;
   for (int64_t i = 0; i < vertices; ++i) {
@@ -48,7 +49,8 @@ Geometry parse_off(std::string_view bytes) {
   for (int64_t i = 0; i < faces; ++i) {
     text.expect_line("its last face");
     corners.clear();
-    for (int64_t left = text.count(); left > 0; --left) corners.push_back(text.count());
+    for (int64_t remaining = text.count(); remaining > 0; --remaining)
+      corners.push_back(text.count());
     mesh.add_face(corners);
   }
   if (text.next_line() && parse_number(text.word())) {

@@ -14,7 +14,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// The oldest files give names alone, and those are of single floats.
+/// The oldest files give only field names, and each such field is one float32.
 std::vector<PcdRows::Field> fields_of(std::map<std::string, Words>& lines) {
   static const std::map<std::string, at::ScalarType> types{
       {"i1", at::kChar},  {"u1", at::kByte},   {"i2", at::kShort}, {"u2", at::kUInt16},
@@ -22,8 +22,8 @@ std::vector<PcdRows::Field> fields_of(std::map<std::string, Words>& lines) {
       {"f4", at::kFloat}, {"f8", at::kDouble}};
   const Words& names = lines[lines.contains("columns") ? "columns" : "fields"];
   if (names.empty()) throw Error("its header has no FIELDS");
-  const auto word = [&](const std::string& key, size_t i, const char* usual) {
-    if (lines[key].empty()) return std::string(usual);
+  const auto word = [&](const std::string& key, size_t i, const char* fallback) {
+    if (lines[key].empty()) return std::string(fallback);
     if (lines[key].size() == names.size()) return lower_case(lines[key][i]);
     throw Error("its header has {} fields, and a {} for {}", names.size(), key, lines[key].size());
   };
@@ -70,8 +70,8 @@ PcdRows::PcdRows(std::string_view bytes) : text_(bytes) {
     stamp = rest.substr(0, rest.find_first_of("\r\n"));
   }
   body_.remove_prefix(std::min<size_t>(body_.size(), body_.starts_with("\r\n") ? 2 : 1));
-  const size_t least = is_compressed_ ? 0 : is_text ? points : points * point_size();
-  if (body_.size() < least)
+  const size_t min_size = is_compressed_ ? 0 : is_text ? points : points * point_size();
+  if (body_.size() < min_size)
     throw Error("it has no room for the {} points that its header counts: is it cut short?",
                 points);
 }
@@ -87,8 +87,8 @@ void PcdRows::read_header() {
   }
   fields = fields_of(lines);
 
-  const auto number = [&](const std::string& key, int64_t usual) {
-    if (lines[key].empty()) return usual;
+  const auto number = [&](const std::string& key, int64_t fallback) {
+    if (lines[key].empty()) return fallback;
     const auto value = number_in<int64_t>(lines[key][0]);
     if (!value || *value < 0) throw Error("its header's {} is {}", key, excerpt(lines[key][0]));
     check_limits(*value);
@@ -117,15 +117,15 @@ size_t PcdRows::point_size() const {
   return size;
 }
 
-std::string PcdRows::unpacked() const {
-  constexpr uint64_t kBestRatio = 90;  // of LZF
-  const std::string_view packed = part(body_, 8, get<uint32_t>(body_, 0));
+std::string PcdRows::decompress() const {
+  constexpr uint64_t kMaxLzfRatio = 90;
+  const std::string_view compressed = part(body_, 8, get<uint32_t>(body_, 0));
   const uint64_t size = get<uint32_t>(body_, 4);
-  if (size != points * point_size() || size > kBestRatio * packed.size())
+  if (size != points * point_size() || size > kMaxLzfRatio * compressed.size())
     throw Error("its compressed data cannot hold the {} points that its header counts", points);
   check_unpacked_size(size);
   std::string bytes(size, '\0');
-  if (lzf_decompress(packed.data(), packed.size(), bytes.data(), size) != size)
+  if (lzf_decompress(compressed.data(), compressed.size(), bytes.data(), size) != size)
     throw Error("its compressed points are damaged");
   return bytes;
 }
@@ -152,28 +152,29 @@ void PcdRows::for_each(const Visitor& visit) const {
     return;
   }
   if (points == 0) return;
-  // Compressed data holds one field after another, and plain data one point after another.
-  const std::string storage = is_compressed_ ? unpacked() : "";
+  // Compressed data is stored field by field, and uncompressed data point by point.
+  const std::string storage = is_compressed_ ? decompress() : "";
   const std::string_view data = is_compressed_ ? storage : body_;
   const size_t stride = point_size();
   std::vector<std::string_view> cells;
   for (int64_t point = 0; point < points; ++point) {
     cells.clear();
-    size_t before = 0;
+    size_t field_offset = 0;
     for (const Field& field : fields) {
       const size_t size = field.type.size() * field.count;
       const size_t start =
-          is_compressed_ ? before * points + point * size : point * stride + before;
+          is_compressed_ ? field_offset * points + point * size : point * stride + field_offset;
       for (size_t at = 0; at < size; at += field.type.size())
         cells.push_back(data.substr(start + at, field.type.size()));
-      before += size;
+      field_offset += size;
     }
     visit(cells);
   }
 }
 
-std::string PcdRows::header_with(const std::vector<Field>& others, std::string_view mark) const {
-  return header_of(others, points, height_, viewpoint_, mark, is_text);
+std::string PcdRows::header_with(const std::vector<Field>& new_fields,
+                                 std::string_view new_stamp) const {
+  return header_of(new_fields, points, height_, viewpoint_, new_stamp, is_text);
 }
 
 std::string pcd_header(const std::vector<PcdRows::Field>& fields, int64_t points,

@@ -16,15 +16,15 @@ class PcdRows {
     int64_t count = 1;
   };
 
-  /// Gets each value of a point: as a word in a text file, and otherwise as its bytes.
+  /// It receives a point's values: the tokens of an ASCII file, or the raw bytes of a binary one.
   using Visitor = std::function<void(std::span<const std::string_view>)>;
 
   explicit PcdRows(std::string_view bytes);
 
   void for_each(const Visitor& visit) const;
 
-  /// For points with these fields, and this file's grid and viewpoint.
-  std::string header_with(const std::vector<Field>& others, std::string_view stamp) const;
+  /// Returns a header with `new_fields`, and with this file's width, height and viewpoint.
+  std::string header_with(const std::vector<Field>& new_fields, std::string_view stamp) const;
 
   std::vector<Field> fields;
   int64_t points = 0;
@@ -35,7 +35,7 @@ class PcdRows {
   void read_header();
   size_t point_size() const;
   void for_each_line(const Visitor& visit) const;
-  std::string unpacked() const;
+  std::string decompress() const;
 
   TextScanner text_;
   std::string_view body_;
@@ -44,7 +44,7 @@ class PcdRows {
   std::string viewpoint_ = "0 0 0 1 0 0 0";
 };
 
-/// The header of a binary file of unordered points.
+/// Returns the header of a binary PCD file with an unorganised point cloud.
 std::string pcd_header(const std::vector<PcdRows::Field>& fields, int64_t points,
                        std::string_view stamp);
 

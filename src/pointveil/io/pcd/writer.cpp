@@ -6,7 +6,7 @@
 namespace pointveil::io {
 namespace {
 
-/// PCL has colour as three bytes within one field. Other colour stays as it is.
+/// Packs 8-bit colour into one "rgb" field, as PCL expects. Other colour is left unchanged.
 Table with_packed_colour(const Table& table) {
   const auto [red, green, blue] = ColumnMap::of(table, {.ignore_labels = true}).colour;
   if (!red || !green || !blue || table.has("rgb")) return table;

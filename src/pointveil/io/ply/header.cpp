@@ -13,9 +13,9 @@ ScalarType type_named(const std::string& name, bool big_endian, const TextScanne
       {"int32", at::kInt},     {"uint", at::kUInt32},   {"uint32", at::kUInt32},
       {"int64", at::kLong},    {"uint64", at::kUInt64}, {"float", at::kFloat},
       {"float32", at::kFloat}, {"double", at::kDouble}, {"float64", at::kDouble}};
-  const auto found = types.find(name);
-  if (found == types.end()) text.fail(fmt::format("{} is not a PLY type", excerpt(name)));
-  return {found->second, big_endian};
+  const auto entry = types.find(name);
+  if (entry == types.end()) text.fail(fmt::format("{} is not a PLY type", excerpt(name)));
+  return {entry->second, big_endian};
 }
 
 PlyProperty read_property(TextScanner& text, bool big_endian) {

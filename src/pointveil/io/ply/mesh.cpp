@@ -8,17 +8,17 @@ Geometry parse_ply(std::string_view bytes) {
   Geometry::check_size(ply.vertex().count);
   GeometryBuilder mesh;
   std::vector<std::pair<size_t, std::vector<double>*>> fields;
-  for (size_t place = 0; const PlyProperty& property : ply.vertex().properties) {
+  for (size_t index = 0; const PlyProperty& property : ply.vertex().properties) {
     const std::string& name = property.name;
-    if (ply.place_of(name) == place && name != "x" && name != "y" && name != "z") {
-      fields.emplace_back(place, &mesh.field(name));
+    if (ply.property_index(name) == index && name != "x" && name != "y" && name != "z") {
+      fields.emplace_back(index, &mesh.field(name));
     }
-    ++place;
+    ++index;
   }
   ply.for_each([&](const PlyElement& element, const PlyRow& row) {
     if (&element == &ply.vertex()) {
       mesh.add_point(ply.position(row));
-      for (const auto& [place, field] : fields) field->push_back(row.scalars[place]);
+      for (const auto& [index, field] : fields) field->push_back(row.scalars[index]);
     } else if (element.name == "tristrips") {
       throw Error("triangle strips are not supported: export it with faces");
     } else {

@@ -56,24 +56,26 @@ int64_t as_index(double value) {
   if (value >= 0 && value < 0x1p53 && value == std::floor(value)) {
     return static_cast<int64_t>(value);
   }
-  throw Error("a list holds {} where a length or a vertex's number belongs", value);
+  throw Error("a list holds {} where a length or a vertex index belongs", value);
 }
 
 template <typename Values>
 void read_row(const PlyElement& element, Values& values, PlyRow& row) {
   values.begin_row();
   row.corners.clear();
-  for (size_t place = 0; place < row.scalars.size(); ++place) {
-    const PlyProperty& property = element.properties[place];
-    std::string_view& bytes = row.bytes[place];
+  for (size_t index = 0; index < row.scalars.size(); ++index) {
+    const PlyProperty& property = element.properties[index];
+    std::string_view& bytes = row.bytes[index];
     if (!property.length_type) {
-      row.scalars[place] = values.next(property.type, bytes);
+      row.scalars[index] = values.next(property.type, bytes);
       continue;
     }
-    const bool names_corners = element.name == "face" && property.name.starts_with("vertex_ind");
-    for (int64_t left = as_index(values.next(*property.length_type, bytes)); left > 0; --left) {
+    const bool has_vertex_indices =
+        element.name == "face" && property.name.starts_with("vertex_ind");
+    for (int64_t remaining = as_index(values.next(*property.length_type, bytes)); remaining > 0;
+         --remaining) {
       const double value = values.next(property.type, bytes);
-      if (names_corners) row.corners.push_back(as_index(value));
+      if (has_vertex_indices) row.corners.push_back(as_index(value));
     }
   }
   values.end_row();
@@ -92,7 +94,8 @@ void read_body(const PlyHeader& header, Values values, const Visit& visit) {
   values.end();
 }
 
-/// The one that is named vertex, or else the one with coordinates: DALES names it after its split.
+/// Finds the element named "vertex", or else the one with x, y and z. DALES names it after its
+/// split.
 size_t element_of_points(const PlyHeader& header) {
   const bool has_vertex = std::ranges::count(header.elements, "vertex", &PlyElement::name) > 0;
   const auto holds_points = [&](const PlyElement& element) {
@@ -118,17 +121,17 @@ PlyRows::PlyRows(std::string_view bytes)
     throw Error("it has no room for the {} vertices that its header counts: is it cut short?",
                 vertex().count);
   for (size_t axis = 0; const char* name : {"x", "y", "z"}) {
-    const std::optional<size_t> place = place_of(name);
-    if (!place) throw Error("its vertices have no property named {}", name);
-    axes_.at(axis++) = *place;
+    const std::optional<size_t> index = property_index(name);
+    if (!index) throw Error("its vertices have no property named {}", name);
+    axes_.at(axis++) = *index;
   }
 }
 
-std::optional<size_t> PlyRows::place_of(std::string_view name) const {
+std::optional<size_t> PlyRows::property_index(std::string_view name) const {
   const auto& properties = vertex().properties;
-  const auto found = std::ranges::find(properties, name, &PlyProperty::name);
-  if (found == properties.end() || found->length_type) return std::nullopt;
-  return found - properties.begin();
+  const auto match = std::ranges::find(properties, name, &PlyProperty::name);
+  if (match == properties.end() || match->length_type) return std::nullopt;
+  return match - properties.begin();
 }
 
 void PlyRows::for_each(const std::function<void(const PlyElement&, const PlyRow&)>& visit) const {

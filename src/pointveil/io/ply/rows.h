@@ -9,9 +9,9 @@ namespace pointveil::io {
 
 /// One row of any element.
 struct PlyRow {
-  std::vector<double> scalars;          ///< by the place of their property; lists leave a gap
-  std::vector<std::string_view> bytes;  ///< of each property's last value, within the file
-  std::vector<int64_t> corners;         ///< of a face
+  std::vector<double> scalars;          ///< They are indexed by property. A list's entry is unused.
+  std::vector<std::string_view> bytes;  ///< Each property's last value, as a view into the file.
+  std::vector<int64_t> corners;         ///< The vertex indices of a face.
 };
 
 /// The rows of a PLY file, text or binary, whose bytes must outlive this.
@@ -22,8 +22,8 @@ class PlyRows {
   const PlyHeader& header() const { return header_; }
   const PlyElement& vertex() const { return header_.elements[vertex_]; }
 
-  /// The place among the vertex's properties of the scalar with this name.
-  std::optional<size_t> place_of(std::string_view name) const;
+  /// Returns the index of the vertex's scalar property with this name, if there is one.
+  std::optional<size_t> property_index(std::string_view name) const;
 
   Vec3 position(const PlyRow& row) const {
     return {row.scalars[axes_[0]], row.scalars[axes_[1]], row.scalars[axes_[2]]};

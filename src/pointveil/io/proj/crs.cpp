@@ -16,7 +16,7 @@ constexpr const char* kGeocentric = "its coordinates are geocentric, so z is not
 
 using ProjObject = std::unique_ptr<PJ, decltype([](PJ* object) { proj_destroy(object); })>;
 
-std::optional<double> if_length(double metres) {
+std::optional<double> valid_length(double metres) {
   return std::isnormal(metres) && metres > 0 ? std::optional(metres) : std::nullopt;
 }
 
@@ -38,7 +38,7 @@ class Proj {
         proj_create_from_wkt(get(), std::string(wkt).c_str(), lenient.data(), nullptr, nullptr));
   }
 
-  /// Metres in the unit with this EPSG code, if that is one of length.
+  /// Returns the size in metres of the unit with this EPSG code, if it is a unit of length.
   std::optional<double> unit(int code) const {
     double metres = 0;
     const char* kind = "";
@@ -46,33 +46,33 @@ class Proj {
       proj_uom_get_info_from_database(get(), "EPSG", std::to_string(code).c_str(), nullptr, &metres,
                                       &kind);
     }
-    return std::string_view(kind) == "linear" ? if_length(metres) : std::nullopt;
+    return std::string_view(kind) == "linear" ? valid_length(metres) : std::nullopt;
   }
 
-  /// Nothing unless `system` has a horizontal part. Heights are in that part's unit, unless it has
-  /// an axis for them.
+  /// Returns nothing unless `system` has a horizontal part. Heights are in that part's unit, unless
+  /// the system has a vertical axis.
   std::optional<Crs> describe(const ProjObject& system) const {
     const std::vector<ProjObject> parts = parts_of(system);
     if (parts.empty() || proj_get_type(parts[0].get()) == PJ_TYPE_VERTICAL_CRS) return std::nullopt;
-    const PJ* plane = parts[0].get();
-    const char* name = proj_get_name(plane);
+    const PJ* horizontal = parts[0].get();
+    const char* name = proj_get_name(horizontal);
     Crs crs{.name = name == nullptr || *name == '\0' ? "unnamed" : name};
-    if (const char* code = proj_get_id_code(plane, 0))
-      crs.name += fmt::format(" ({}:{})", proj_get_id_auth_name(plane, 0), code);
+    if (const char* code = proj_get_id_code(horizontal, 0))
+      crs.name += fmt::format(" ({}:{})", proj_get_id_auth_name(horizontal, 0), code);
 
-    const PJ_TYPE type = proj_get_type(plane);
+    const PJ_TYPE type = proj_get_type(horizontal);
     if (type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS) {
       crs.unfit = kInDegrees;
     } else if (type == PJ_TYPE_GEOCENTRIC_CRS) {
       crs.unfit = kGeocentric;
     } else {
-      crs.horizontal = axis_unit(plane, 0).value_or(1);
+      crs.horizontal = axis_unit(horizontal, 0).value_or(1);
     }
     crs.vertical = height_unit(system).value_or(crs.horizontal);
     return crs;
   }
 
-  /// Metres in the unit of a vertical system, or of the third axis of any other.
+  /// Returns the size in metres of the unit of a vertical CRS, or of any other CRS's third axis.
   std::optional<double> height_unit(const ProjObject& system) const {
     for (const ProjObject& part : parts_of(system)) {
       const bool is_vertical = proj_get_type(part.get()) == PJ_TYPE_VERTICAL_CRS;
@@ -82,7 +82,7 @@ class Proj {
   }
 
  private:
-  /// The single systems within one that may be compound, or bound to a transformation.
+  /// Splits a compound or bound CRS into its single components.
   std::vector<ProjObject> parts_of(const ProjObject& system) const {
     std::vector<ProjObject> parts;
     if (system == nullptr || proj_is_crs(system.get()) == 0) return parts;
@@ -106,15 +106,15 @@ class Proj {
     proj_cs_get_axis_info(get(), axes.get(), axis, nullptr, nullptr, nullptr, &metres, &unit,
                           nullptr, nullptr);
     // Some programs write UNIT["US survey foot",1.0].
-    return metres == 1 ? metres_in(unit).value_or(1) : if_length(metres);
+    return metres == 1 ? metres_in(unit).value_or(1) : valid_length(metres);
   }
 
   std::unique_ptr<PJ_CONTEXT, decltype(&proj_context_destroy)> context_{proj_context_create(),
                                                                         proj_context_destroy};
 };
 
-/// The vertical system within WKT1. Some programs nest it in the projected one, where PROJ does not
-/// look for it.
+/// Returns the vertical CRS within WKT1. Some programs nest it in the projected CRS, where PROJ
+/// does not look for it.
 std::string_view vertical_part(std::string_view wkt) {
   const size_t start = std::min(wkt.find("VERT_CS["), wkt.find("VERTCS["));
   int depth = 0;
@@ -125,20 +125,20 @@ std::string_view vertical_part(std::string_view wkt) {
   return {};
 }
 
-/// A key for the unit goes before the unit of the system that another key names.
-std::optional<double> keyed_height_unit(const Proj& proj, const GeoKeys& keys) {
+/// The vertical unit key takes precedence over the unit of the vertical CRS key.
+std::optional<double> height_unit_from_keys(const Proj& proj, const GeoKeys& keys) {
   if (const auto metres = proj.unit(keys.code(GeoKeys::kVerticalUnit))) return metres;
   // GeoTIFF 1.0 has its own codes in this range, for ellipsoids and datums. They imply no unit.
   const int code = keys.code(GeoKeys::kVerticalSystem);
   return code > 5000 && code <= 5106 ? std::nullopt : proj.height_unit(proj.by_code(code));
 }
 
-std::optional<double> keyed_linear_unit(const Proj& proj, const GeoKeys& keys) {
+std::optional<double> linear_unit_from_keys(const Proj& proj, const GeoKeys& keys) {
   const auto metres = proj.unit(keys.code(GeoKeys::kLinearUnit));
-  return metres ? metres : if_length(keys.number(GeoKeys::kLinearUnitSize));
+  return metres ? metres : valid_length(keys.number(GeoKeys::kLinearUnitSize));
 }
 
-/// Whether x and y are lengths on a map. Any geographic system is then just that map's base.
+/// Whether x and y are projected. A geographic CRS key then gives only the projection's base CRS.
 bool is_projected(const GeoKeys& keys) {
   const int model = keys.code(GeoKeys::kModel);
   if (model == GeoKeys::kProjectedModel || keys.code(GeoKeys::kProjected) != 0) return true;
@@ -168,29 +168,29 @@ std::optional<Crs> Crs::from_geo_keys(const GeoKeys& keys) {
   if (system == nullptr) system = proj.by_wkt(keys.cited_wkt());
   if (system == nullptr && !projected) system = proj.by_code(keys.code(GeoKeys::kGeographic));
   std::optional<Crs> crs = proj.describe(system);
-  const std::optional<double> across = keyed_linear_unit(proj, keys);
+  const std::optional<double> horizontal_unit = linear_unit_from_keys(proj, keys);
 
   if (!crs) {
     const int model = keys.code(GeoKeys::kModel);
     const bool is_global = model == GeoKeys::kGeographicModel || model == GeoKeys::kGeocentricModel;
-    if (is_global && !(projected && across)) {
+    if (is_global && !(projected && horizontal_unit)) {
       crs = {.name = "user-defined",
              .unfit = model == GeoKeys::kGeographicModel ? kInDegrees : kGeocentric};
-    } else if (across) {
+    } else if (horizontal_unit) {
       crs = {.name = "user-defined"};
     } else {
       return std::nullopt;
     }
   }
-  crs->horizontal = across.value_or(crs->horizontal);
-  crs->vertical =
-      keyed_height_unit(proj, keys).value_or(proj.height_unit(system).value_or(crs->horizontal));
+  crs->horizontal = horizontal_unit.value_or(crs->horizontal);
+  crs->vertical = height_unit_from_keys(proj, keys)
+                      .value_or(proj.height_unit(system).value_or(crs->horizontal));
   return crs;
 }
 
 bool Crs::hints_at_other_unit(const GeoKeys& keys) {
   return keys.code(GeoKeys::kLinearUnit) == GeoKeys::kUserDefined ||
-         keyed_height_unit(Proj(), keys).value_or(1) != 1;
+         height_unit_from_keys(Proj(), keys).value_or(1) != 1;
 }
 
 std::string Crs::wkt1() const {

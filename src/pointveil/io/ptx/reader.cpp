@@ -1,4 +1,4 @@
-// PTX: for each scan its grid's size, its pose, and then a row for each cell of the grid.
+// Reads PTX. Each scan has its grid's size, its pose, and then one row for each grid cell.
 
 #include "pointveil/io/readers.h"
 #include "pointveil/io/text/scanner.h"
@@ -6,10 +6,10 @@
 namespace pointveil::io {
 namespace {
 
-constexpr size_t kWithColour = 7;
+constexpr size_t kColumnsWithColour = 7;
 
-/// Rows of a matrix that multiplies [x y z 1] from the right. The scanner's position and axes come
-/// first, and say the same.
+/// Returns the rows of the matrix that multiplies [x y z 1] from the right. The four lines before
+/// it repeat the pose as a position and axes.
 std::array<Vec3, 4> read_pose(TextScanner& text) {
   std::array<Vec3, 4> pose{};
   for (size_t line = 0; line < 8; ++line) {
@@ -19,7 +19,7 @@ std::array<Vec3, 4> read_pose(TextScanner& text) {
   return pose;
 }
 
-/// `visit` gets x, y, z, intensity, red, green and blue, and how many of them the row has.
+/// `visit` receives x, y, z, intensity, red, green and blue, and how many of those the row has.
 template <typename Visit>
 void for_each_point(std::string_view bytes, const Visit& visit) {
   for (TextScanner text(bytes); text.next_line();) {
@@ -30,13 +30,13 @@ void for_each_point(std::string_view bytes, const Visit& visit) {
     check_limits(static_cast<int64_t>(std::min(cells, 1e18)));
     const std::array<Vec3, 4> pose = read_pose(text);
 
-    for (auto left = static_cast<int64_t>(cells); left > 0; --left) {
+    for (auto remaining = static_cast<int64_t>(cells); remaining > 0; --remaining) {
       text.expect_line("the last point that its header counts");
       const Vec3 local = text.point();
-      std::array<double, kWithColour> values{NAN, NAN, NAN, text.number(), NAN, NAN, NAN};
+      std::array<double, kColumnsWithColour> values{NAN, NAN, NAN, text.number(), NAN, NAN, NAN};
       size_t width = 4;
       if (text.has_word()) {
-        while (width < kWithColour) values.at(width++) = text.number();
+        while (width < kColumnsWithColour) values.at(width++) = text.number();
       }
       for (size_t i = 0; i < 3 && local != Vec3{}; ++i) {  // 0 0 0 is a pulse without a return
         values[i] =
@@ -49,18 +49,18 @@ void for_each_point(std::string_view bytes, const Visit& visit) {
 
 }  // namespace
 
-Table read_ptx(std::string_view bytes, const FieldOptions& /*choice*/) {
+Table read_ptx(std::string_view bytes, const FieldOptions& /*options*/) {
   Table table{{{"x"}, {"y"}, {"z"}, {"intensity"}, {"red"}, {"green"}, {"blue"}}};
-  size_t widest = 4;
+  size_t max_width = 4;
   for_each_point(bytes, [&](const auto& /*values*/, size_t width) {
     ++table.rows;
-    widest = std::max(widest, width);
+    max_width = std::max(max_width, width);
   });
   if (table.rows == 0) throw Error("it holds no scan");
-  table.columns.resize(widest);
-  table.for_each = [bytes, widest](const Table::Visitor& visit) {
-    for_each_point(bytes,
-                   [&](const auto& values, size_t) { visit({std::span(values).first(widest)}); });
+  table.columns.resize(max_width);
+  table.for_each = [bytes, max_width](const Table::Visitor& visit) {
+    for_each_point(
+        bytes, [&](const auto& values, size_t) { visit({std::span(values).first(max_width)}); });
   };
   return table;
 }

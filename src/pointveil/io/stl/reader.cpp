@@ -5,7 +5,7 @@
 #include "pointveil/io/readers.h"
 #include "pointveil/io/text/scanner.h"
 
-// STL repeats a vertex for each of its faces. They are kept so: sampling needs no shared ones.
+// STL repeats a vertex for each of its faces. Duplicates are kept, as surface sampling allows them.
 
 namespace pointveil::io {
 namespace {
@@ -18,9 +18,10 @@ Geometry parse_binary(std::string_view bytes) {
   if (bytes.size() < kStlHeaderSize)
     throw Error("it ends before its header does: is it cut short?");
   const auto faces = get<uint32_t>(bytes, kTitleSize);
-  const size_t room = (bytes.size() - kStlHeaderSize) / kFaceSize;
-  if (room < faces || (faces == 0 && room > 0)) {
-    throw Error("its header counts {} faces, but it holds {}: is it cut short?", faces, room);
+  const size_t faces_stored = (bytes.size() - kStlHeaderSize) / kFaceSize;
+  if (faces_stored < faces || (faces == 0 && faces_stored > 0)) {
+    throw Error("its header counts {} faces, but it holds {}: is it cut short?", faces,
+                faces_stored);
   }
   Geometry::check_size(int64_t{faces} * 3);
   const Tensor corners = at::empty({int64_t{faces} * 3, 3}, at::kFloat);

@@ -8,24 +8,25 @@
 
 #include "pointveil/core/error.h"
 
-// Lines of cells, as spreadsheets and survey programs write them.
+// Splits delimited text, as spreadsheets and survey programs write it, into lines and cells.
 
 namespace pointveil::io {
 
-/// Stands for any run of spaces, tabs and control bytes.
+/// As a separator, this stands for any run of spaces, tabs and control characters.
 inline constexpr char kBlanks = ' ';
 
-/// The lines of a text that hold more than blanks and separators. They end in LF, CRLF or CR.
+/// Iterates over the lines of a text that hold more than whitespace and separators. Lines may end
+/// in LF, CRLF or CR.
 class Lines {
  public:
   explicit Lines(std::string_view text);
 
-  /// False at the end of the text.
+  /// Advances to the next line. Returns false at the end of the text.
   bool next();
 
   std::string_view line() const { return line_; }
   int64_t number() const { return number_; }
-  /// Whether it begins with #, % or //.
+  /// Whether the line begins with #, % or //.
   bool is_comment() const;
 
   [[noreturn]] void fail(std::string_view cause) const {
@@ -38,15 +39,15 @@ class Lines {
   int64_t number_ = 0;
 };
 
-/// Cuts lines at a separator. Cells lose their quotes and the blanks around them.
+/// Splits lines at a separator, and strips quotes and surrounding whitespace from each cell.
 class Splitter {
  public:
   explicit Splitter(char separator) : separator_(separator) {}
 
-  /// Without empty cells at the end. They are valid until the next call.
+  /// Returns the cells, without trailing empty ones. They are valid until the next call.
   const std::vector<std::string_view>& split(std::string_view line);
 
-  /// Whether that line ended within quotes.
+  /// Whether the last line that was split ended inside quotes.
   bool has_open_quote() const { return open_quote_; }
 
  private:
@@ -58,7 +59,7 @@ class Splitter {
   std::deque<std::string> unescaped_;
 };
 
-/// Whether a cell says that there is no value: it is empty, or such as "NA" or "null".
+/// Whether a cell marks a missing value: it is empty, or is a word such as "NA" or "null".
 bool is_missing(std::string_view cell);
 
 int64_t count_numbers(std::span<const std::string_view> cells);

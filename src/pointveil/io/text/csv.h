@@ -5,8 +5,8 @@
 
 namespace pointveil::io {
 
-/// Users' text as one cell of a CSV file. Text that a spreadsheet would run as a formula gets a
-/// leading apostrophe.
+/// Escapes text as one CSV cell. Text that a spreadsheet would run as a formula gets a leading
+/// apostrophe, which prevents CSV injection.
 inline std::string csv_cell(std::string_view text, char separator = ',') {
   const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
   if (!is_formula && text.find_first_of(",;\"\t\r\n") == std::string_view::npos &&
@@ -14,7 +14,7 @@ inline std::string csv_cell(std::string_view text, char separator = ',') {
     return std::string(text);
   }
   std::string cell = is_formula ? "\"'" : "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  for (const char character : text) cell.append(character == '"' ? 2 : 1, character);
   return cell + '"';
 }
 

@@ -49,8 +49,8 @@ struct Line {
   }
   bool names_axes() const { return axes_named() == 3; }
 
-  /// Whether its cells, from `first` on, are `prefix` with numbers that count from `start`.
-  bool counts(std::string_view prefix, size_t start, size_t first = 0) const {
+  /// Whether the cells from `first` on are `prefix` followed by consecutive numbers from `start`.
+  bool is_numbered(std::string_view prefix, size_t start, size_t first = 0) const {
     for (size_t i = first; i < cells.size(); ++i) {
       if (cells[i] != fmt::format("{}{}", prefix, start + i - first)) return false;
     }
@@ -69,7 +69,7 @@ std::vector<Line> first_lines(std::string_view text, char separator) {
   return sample;
 }
 
-/// The one that gives most lines three numbers, and then one that finds a header.
+/// Chooses the separator that gives the most lines three numbers. Finding a header breaks ties.
 char separator_of(std::string_view text) {
   return std::ranges::max({'\t', ';', '|', ',', kBlanks}, {}, [&](char separator) {
     const std::vector<Line> sample = first_lines(text, separator);
@@ -86,12 +86,12 @@ size_t commonest_width(Sample lines) {
       ->first;
 }
 
-/// The last line above the rows that names the axes. It may part its names otherwise than they do
-/// their numbers. A comment of another width is a sentence.
+/// Finds the last line above the data that names the axes. It may use another separator than the
+/// data. A comment with more words than the data has columns is prose, and not a header.
 std::optional<Line> header_in(std::string_view text, char separator, int64_t above, size_t width) {
-  for (const char tried : {separator, ';', ',', '\t', kBlanks}) {
+  for (const char candidate : {separator, ';', ',', '\t', kBlanks}) {
     std::optional<Line> last;
-    for (const Line& line : first_lines(text, tried)) {
+    for (const Line& line : first_lines(text, candidate)) {
       if (line.number >= above || (last && line.could_be_row())) break;
       if (line.names_axes() &&
           (!line.is_comment || line.cells.size() <= width + 1 || line.text.starts_with("//")))
@@ -102,13 +102,14 @@ std::optional<Line> header_in(std::string_view text, char separator, int64_t abo
   return std::nullopt;
 }
 
-/// Below a header, all is rows but for comments, a count, a rule, and units, which join the names.
+/// Skips the comments, point count, ruled line and row of units that may follow a header, and
+/// returns the data rows. The units are appended to the names in `header`.
 Sample rows_below_header(Sample lines, std::vector<std::string>& header) {
   for (; !lines.empty(); lines = lines.subspan(1)) {
     const Line& line = lines[0];
     const auto is_unit = [](const std::string& cell) { return metres_in(cell).has_value(); };
     if (line.numbers == 0 && std::ranges::count_if(line.cells, is_unit) >= 2) {
-      // Blanks keep no place for a name without a unit, so the units are then those of the axes.
+      // Whitespace cannot mark an empty cell, so a shorter row of units belongs to the axes.
       const bool has_all = line.cells.size() == header.size();
       auto unit = std::ranges::find_if(line.cells, is_unit);
       for (size_t i = 0; i < header.size(); ++i) {
@@ -124,10 +125,11 @@ Sample rows_below_header(Sample lines, std::vector<std::string>& header) {
   return lines;
 }
 
-/// Without a header that is understood, a damaged first row must not pass for a title: a line is a
-/// row if it begins with two numbers, or is as wide as the rows and mostly like them.
+/// Skips title lines in a file with no recognised header. A damaged first row must not pass for a
+/// title, so a line is data if it begins with two numbers, or is as wide as the data and mostly
+/// numeric.
 Sample rows_below_titles(Sample lines, size_t width, Dialect& dialect) {
-  const bool by_blanks = dialect.separator == kBlanks;
+  const bool by_whitespace = dialect.separator == kBlanks;
   auto first = std::ranges::find_if(lines, [&](const Line& line) {
     if (line.is_comment || line.cells.size() < 2) return false;
     const bool is_as_wide = line.cells.size() == width;
@@ -135,7 +137,7 @@ Sample rows_below_titles(Sample lines, size_t width, Dialect& dialect) {
     if (is_as_wide && std::ranges::all_of(line.cells, is_missing)) return true;
     const bool is_word = std::isalpha(static_cast<unsigned char>(line.cells[0][0])) != 0;
     return is_as_wide && line.numbers + 1 >= std::min<int64_t>(4, std::ssize(line.cells)) &&
-           (line.numbers >= 3 || !by_blanks || !is_word);
+           (line.numbers >= 3 || !by_whitespace || !is_word);
   });
   if (first == lines.end()) return {};
 
@@ -143,10 +145,10 @@ Sample rows_below_titles(Sample lines, size_t width, Dialect& dialect) {
   const auto has_fractions = [](const Line& line) {
     return line.text.find('.') != std::string_view::npos;
   };
-  if (first->counts("", 0, first->cells[0].empty() ? 1 : 0) &&
+  if (first->is_numbered("", 0, first->cells[0].empty() ? 1 : 0) &&
       std::any_of(first, lines.end(), has_fractions))
     return {first + 1, lines.end()};
-  if (first == lines.begin() || first[-1].counts("V", 1)) return {first, lines.end()};
+  if (first == lines.begin() || first[-1].is_numbered("V", 1)) return {first, lines.end()};
 
   const Line& above = first[-1];
   const auto is_known = [](const std::string& name) {
@@ -154,7 +156,7 @@ Sample rows_below_titles(Sample lines, size_t width, Dialect& dialect) {
   };
   if (above.numbers == 0 && above.cells.size() == width &&
       (above.axes_named() >= 2 || std::ranges::any_of(above.cells, is_known) ||
-       (!by_blanks && !above.is_comment))) {
+       (!by_whitespace && !above.is_comment))) {
     dialect.header = above.cells;
     dialect.header_line = above.text;
   }
@@ -177,9 +179,10 @@ std::optional<Dialect> Dialect::of(std::string_view text) {
   const auto last_row =
       std::find_if(sample.rbegin(), sample.rend(), std::mem_fn(&Line::could_be_row));
   if (last_row == sample.rend()) return std::nullopt;
-  const size_t usual = commonest_width(sample);
+  const size_t common_width = commonest_width(sample);
 
-  const std::optional<Line> header = header_in(text, dialect.separator, last_row->number, usual);
+  const std::optional<Line> header =
+      header_in(text, dialect.separator, last_row->number, common_width);
   const auto below =
       std::ranges::upper_bound(sample, header ? header->number : 0, {}, &Line::number);
   dialect.names_axes =
@@ -189,22 +192,23 @@ std::optional<Dialect> Dialect::of(std::string_view text) {
     dialect.header_line = header->text;
   }
   const Sample rows = dialect.names_axes ? rows_below_header({below, sample.end()}, dialect.header)
-                                         : rows_below_titles(sample, usual, dialect);
+                                         : rows_below_titles(sample, common_width, dialect);
   if (rows.empty()) return std::nullopt;
   dialect.first_row = rows[0].number;
   dialect.starts_with_number = parse_number(last_row->cells[0]).has_value();
   // R names its rows, in a column that its header leaves out.
-  if (dialect.header.size() + 1 == usual && rows[0].text.starts_with('"') &&
+  if (dialect.header.size() + 1 == common_width && rows[0].text.starts_with('"') &&
       dialect.header_line.starts_with('"'))
     dialect.header.insert(dialect.header.begin(), "id");
 
-  dialect.row_width = usual;
-  dialect.may_split_decimals = dialect.separator == ',' && dialect.header.empty() && usual >= 6;
+  dialect.row_width = common_width;
+  dialect.may_split_decimals =
+      dialect.separator == ',' && dialect.header.empty() && common_width >= 6;
   for (const Line& line : rows) {
     if (!line.could_be_row()) continue;
     ++dialect.sampled_rows;
     dialect.may_split_decimals = dialect.may_split_decimals && could_be_decimals(line);
-    // Empty cells at the end of a row are dropped, so the widest row tells.
+    // Trailing empty cells are dropped, so the widest row gives the width.
     if (dialect.separator != kBlanks)
       dialect.row_width = std::max(dialect.row_width, line.cells.size());
   }

@@ -8,14 +8,14 @@
 namespace pointveil::io {
 namespace {
 
-/// With the year first or last.
+/// Whether three numbers form a date, with the year first or last.
 bool is_date(Vec3 numbers) {
   if (numbers[2] > 31) std::swap(numbers[0], numbers[2]);
   const auto [low, high] = std::minmax(numbers[1], numbers[2]);
   return numbers[0] >= 1970 && numbers[0] <= 2100 && low >= 1 && low <= 12 && high <= 31;
 }
 
-/// The points that are beyond doubt.
+/// Statistics of the rows that are certainly points.
 struct InnerPoints {
   Bounds bounds;
   int64_t count = 0, with_decimals = 0;
@@ -28,19 +28,19 @@ struct InnerPoints {
         std::ranges::any_of(point, [](double v) { return v != std::floor(v); }) ? 1 : 0;
   }
 
-  bool make_a_title_of(const Vec3& numbers) const {
-    constexpr int64_t kMinToTell = 10;
+  bool suggest_title(const Vec3& numbers) const {
+    constexpr int64_t kMinPointsToJudge = 10;
     if (count == 0 || numbers == Vec3{}) return false;  // scanners write 0 0 0 for no return
     double extent = 0;
-    double beyond = 0;
+    double distance_outside = 0;
     for (size_t axis = 0; axis < 3; ++axis) {
       extent = std::max(extent, bounds.max[axis] - bounds.min[axis]);
-      beyond =
-          std::max({beyond, numbers[axis] - bounds.max[axis], bounds.min[axis] - numbers[axis]});
+      distance_outside = std::max(
+          {distance_outside, numbers[axis] - bounds.max[axis], bounds.min[axis] - numbers[axis]});
     }
     const bool have_decimals = 10 * with_decimals >= 9 * count;
-    if (is_date(numbers)) return have_decimals || beyond > extent / 10;
-    return count >= kMinToTell && have_decimals && beyond > extent;
+    if (is_date(numbers)) return have_decimals || distance_outside > extent / 10;
+    return count >= kMinPointsToJudge && have_decimals && distance_outside > extent;
   }
 };
 
@@ -53,12 +53,14 @@ void OuterRows::add(const Lines& lines) {
 }
 
 void OuterRows::refuse_titles(const Table& table, const ColumnMap& column_map) const {
-  const auto has_no_point = [](const OuterRow& outer) {
+  const auto has_no_decimal_point = [](const OuterRow& outer) {
     return outer.text.find('.') == outer.text.npos;
   };
-  if (std::ranges::none_of(outer_, has_no_point)) return;
+  if (std::ranges::none_of(outer_, has_no_decimal_point)) return;
 
-  const auto is_whole = [](std::string_view cell) { return number_in<int64_t>(cell).has_value(); };
+  const auto is_integer = [](std::string_view cell) {
+    return number_in<int64_t>(cell).has_value();
+  };
   std::vector<std::pair<const OuterRow*, Vec3>> suspects;
   InnerPoints inner;
   int64_t number = 0;
@@ -66,20 +68,20 @@ void OuterRows::refuse_titles(const Table& table, const ColumnMap& column_map) c
     const auto& [x, y, z] = column_map.xyz;
     const Vec3 point{row.values[x], row.values[y], row.values[z]};
     const auto outer = std::ranges::find(outer_, number++, &OuterRow::row);
-    if (outer != outer_.end() && is_whole(row.cells[x]) && is_whole(row.cells[y]) &&
-        is_whole(row.cells[z])) {
+    if (outer != outer_.end() && is_integer(row.cells[x]) && is_integer(row.cells[y]) &&
+        is_integer(row.cells[z])) {
       suspects.emplace_back(&*outer, point);
     } else {
       inner.add(point);
     }
   });
-  if (inner.count == 0) {  // it is so short that a date can be held only against other outer rows
+  if (inner.count == 0) {  // In a very short file, compare dates with the other outer rows.
     for (const auto& suspect : suspects) {
       if (!is_date(suspect.second)) inner.add(suspect.second);
     }
   }
   for (const auto& [outer, numbers] : suspects) {
-    if (!inner.make_a_title_of(numbers)) continue;
+    if (!inner.suggest_title(numbers)) continue;
     throw Error(
         "line {}: {} looks like a date or a title, and not like the points: put # before it, or "
         "give it decimals if it is a point",

@@ -5,14 +5,15 @@
 
 namespace pointveil::io {
 
-/// The first and last rows of a text, where a title or a footer of numbers would pass for a point.
+/// The first few rows and the last row of a text, where a numeric title or footer could be mistaken
+/// for a point.
 class OuterRows {
  public:
-  /// Gets every row in turn.
+  /// It must be called for every row, in order.
   void add(const Lines& lines);
 
-  /// Refuses such a row of whole numbers if it is a date, or lies far from rows that have decimals.
-  /// `table` has the rows that were added.
+  /// Throws if one of these rows has integer coordinates and looks like a date, or lies far from
+  /// the rows that have decimals. `table` must have the rows that were added.
   void refuse_titles(const Table& table, const ColumnMap& column_map) const;
 
  private:

@@ -69,7 +69,7 @@ std::optional<double> TextRows::for_each(const Visitor& visit) const {
   return claimed;
 }
 
-/// Words at the end of a row, such as "oak tree", are one cell.
+/// Joins trailing words, such as "oak tree", into one cell.
 void TextRows::join_description(const Lines& lines, std::vector<std::string_view>& cells,
                                 std::string& description) const {
   const auto last = std::span(cells).subspan(width_ - 1);
@@ -77,7 +77,7 @@ void TextRows::join_description(const Lines& lines, std::vector<std::string_view
     lines.fail(fmt::format("it has {} cells, where {} {}{}", cells.size(),
                            dialect_.header.empty() ? "other rows have" : "the header has", width_,
                            dialect_.separator == ','
-                               ? ". With decimal commas, part the cells by semicolons"
+                               ? ". With decimal commas, separate the cells with semicolons"
                                : ". If the rows are right, name their columns with --columns"));
   }
   description = fmt::to_string(fmt::join(last, " "));

@@ -6,20 +6,20 @@
 
 namespace pointveil::io {
 
-/// The rows of a text, without its titles, headers, comments, counts and footer.
+/// Iterates over a text's data rows, skipping its titles, headers, comments, counts and footer.
 class TextRows {
  public:
-  /// Gets a row's line, and its cells: as many as the width, or fewer.
+  /// It receives a row's line and its cells, of which there are at most `width`.
   using Visitor = std::function<void(const Lines&, std::vector<std::string_view>&)>;
 
-  /// With `has_counts`, a line may count the rows below it anywhere, as in PTS. Otherwise only the
-  /// line above the first row may.
+  /// With `has_counts`, a line with a point count may appear anywhere, as in PTS. Otherwise only
+  /// the line above the first row may be one.
   TextRows(std::string_view text, Dialect dialect, size_t width, bool has_counts);
 
-  /// Returns the sum of the counts, if there are any.
+  /// Visits all rows, and returns the sum of the point counts if there are any.
   std::optional<double> for_each(const Visitor& visit) const;
 
-  /// Such as "End of report" or "Total: 400"; empty if there is none.
+  /// Returns the footer, such as "End of report" or "Total: 400", or an empty string.
   std::string_view footer() const { return footer_; }
 
  private:

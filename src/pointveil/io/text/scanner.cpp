@@ -11,10 +11,10 @@
 namespace pointveil::io {
 namespace {
 
-bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
-bool ends_line(char letter) { return letter == '\n' || letter == '\r'; }
+bool is_blank(char character) { return character == ' ' || character == '\t'; }
+bool ends_line(char character) { return character == '\n' || character == '\r'; }
 
-/// Cuts from `text` what comes before the first letter for which `stop` holds.
+/// Removes and returns the part of `text` before the first character that satisfies `stop`.
 template <typename Stop>
 std::string_view take_until(std::string_view& text, Stop stop) {
   const auto taken = text.substr(0, std::ranges::find_if(text, stop) - text.begin());
@@ -85,8 +85,8 @@ int64_t TextScanner::count() {
 
 Vec3 TextScanner::point() { return {number(), number(), number()}; }
 
-void TextScanner::skip(size_t letters) {
-  line_.remove_prefix(letters);
+void TextScanner::skip(size_t characters) {
+  line_.remove_prefix(characters);
   take_until(line_, std::not_fn(is_blank));
 }
 

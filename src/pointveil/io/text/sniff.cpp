@@ -12,14 +12,14 @@ namespace {
 
 constexpr size_t kSniffedBytes = 1 << 17;
 
-/// A long table of numbers is never passed over for its columns alone: it may be a scan.
+/// Only short tables are skipped because of their columns. A long one may be a scan.
 bool is_short(std::string_view text) {
   constexpr int64_t kMaxLines = 300;
   return text.size() < kSniffedBytes && std::ranges::count(text, '\n') < kMaxLines;
 }
 
-bool is_readable(std::string_view text, const FieldOptions& choice) try {
-  read_text(text, choice);
+bool is_readable(std::string_view text, const FieldOptions& options) try {
+  read_text(text, options);
   return true;
 } catch (const Error&) {
   return false;
@@ -44,13 +44,14 @@ bool has_rows_of_points(std::string_view text, const Dialect& dialect) {
   return 2 * points > rows;
 }
 
-/// Whether only its first columns, of names, numbers or times, keep it from being read.
+/// Whether the text becomes readable once its leading columns are named as IDs or times.
 bool begins_with_index(std::string_view text) {
   return !is_readable(text, {}) && (is_readable(text, {{"id", "x", "y", "z"}}) ||
                                     is_readable(text, {{"date", "time", "x", "y", "z"}}));
 }
 
-/// The names on its first line, if a separator parts the next two lines into as many cells.
+/// Returns the names on the first line, if a separator splits the next two lines into as many
+/// cells.
 std::vector<std::string> header_of_table(std::string_view text) {
   for (const char separator : {'\t', ';', '|', ','}) {
     Splitter splitter(separator);
@@ -72,8 +73,8 @@ std::vector<std::string> header_of_table(std::string_view text) {
 }
 
 bool mentions_axes(std::string_view text) {
-  constexpr int64_t kMaxTitles = 300;
-  for (Lines lines(text); lines.next() && lines.number() <= kMaxTitles;) {
+  constexpr int64_t kMaxLinesSearched = 300;
+  for (Lines lines(text); lines.next() && lines.number() <= kMaxLinesSearched;) {
     for (const char separator : {',', ';', '\t', kBlanks}) {
       if (Dialect{.separator = separator, .row_width = kMaxColumns}.is_a_header(lines)) return true;
     }
@@ -84,18 +85,19 @@ bool mentions_axes(std::string_view text) {
 /// Whether most lines have a word, and some have a digit.
 bool is_wordy(std::string_view text) {
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c >= 128; };
-  int64_t all = 0;
+  int64_t total = 0;
   int64_t wordy = 0;
   int64_t with_digit = 0;
-  for (Lines lines(text); lines.next(); ++all) {
+  for (Lines lines(text); lines.next(); ++total) {
     const std::string_view line = lines.line();
     wordy += std::ranges::search_n(line, 4, true, {}, is_letter).empty() ? 0 : 1;
     with_digit += line.find_first_of("0123456789") == std::string_view::npos ? 0 : 1;
   }
-  return all >= 3 && 2 * wordy > all && with_digit >= 2;
+  return total >= 3 && 2 * wordy > total && with_digit >= 2;
 }
 
-/// Degrees or attitudes beside the coordinates make it a log of a vehicle or a camera.
+/// Whether a header is that of a trajectory or of camera poses: it has three orientation columns,
+/// or no x other than a longitude.
 bool is_header_of_poses(const std::vector<std::string>& header) {
   static const std::set<std::string> attitudes{"roll", "pitch", "yaw", "heading", "omega",
                                                "phi",  "kappa", "qx",  "qy",      "qw"};
@@ -136,14 +138,13 @@ bool looks_like_other_table(std::string_view text, bool columns_are_named) {
   if (top.find_first_not_of("0123456789+-.,;eE \t\r\n") == std::string_view::npos ||
       top.find('\0') != std::string_view::npos)
     return false;
-  const bool may_go_by_header = !columns_are_named && is_short(text);
+  const bool trusts_header = !columns_are_named && is_short(text);
   const std::string_view start = text.substr(0, kSniffedBytes);
   std::optional<Dialect> dialect = Dialect::of(text.substr(0, 1 << 10));
   if (!dialect) dialect = Dialect::of(start);
-  if (dialect && dialect->names_axes)
-    return may_go_by_header && is_header_of_poses(dialect->header);
+  if (dialect && dialect->names_axes) return trusts_header && is_header_of_poses(dialect->header);
 
-  if (may_go_by_header) {
+  if (trusts_header) {
     const auto names =
         dialect && !dialect->header.empty() ? dialect->header : header_of_table(start);
     const auto is_axis = [](const std::string& name) { return axis_named(name).has_value(); };
@@ -154,13 +155,13 @@ bool looks_like_other_table(std::string_view text, bool columns_are_named) {
 }
 
 int64_t points_counted_in(std::string_view text) {
-  constexpr int64_t kShortestRow = 6;
+  constexpr int64_t kMinRowBytes = 6;
   Lines lines(text);
   if (!lines.next()) return 0;
   Splitter splitter(kBlanks);
   const auto& cells = splitter.split(lines.line());
   const int64_t count = cells.size() == 1 ? number_in<int64_t>(cells[0]).value_or(0) : 0;
-  return count <= std::ssize(text) / kShortestRow ? count : 0;
+  return count <= std::ssize(text) / kMinRowBytes ? count : 0;
 }
 
 }  // namespace pointveil::io

@@ -5,8 +5,8 @@
 namespace pointveil::io {
 namespace {
 
-/// A number keeps its spelling, so that "007" and a long serial number stay what they were.
-std::string spelt(const Column& column, double value, std::string_view cell, char separator) {
+/// A number keeps its original text, so that "007" and long serial numbers are preserved.
+std::string format_cell(const Column& column, double value, std::string_view cell, char separator) {
   if (parse_number(cell)) {
     std::string number(cell);
     std::ranges::replace(number, ',', '.');
@@ -31,7 +31,7 @@ void write_delimited(const Table& table, const Path& out, const WriteOptions& op
   table.for_each([&](const Row& row) {
     for (size_t i = 0; i < table.columns.size(); ++i) {
       const std::string_view cell = i < row.cells.size() ? row.cells[i] : std::string_view();
-      file.write(spelt(table.columns[i], row.values[i], cell, separator));
+      file.write(format_cell(table.columns[i], row.values[i], cell, separator));
       end_cell(i);
     }
   });
