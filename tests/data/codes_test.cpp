@@ -10,7 +10,7 @@ using data::ClassNames;
 using data::CodeMap;
 using Targets = std::map<int64_t, int64_t>;
 
-TEST(CodeMap, ReadsRulesAndAppliesThemAllAtOnce) {
+TEST(CodeMap, ParsesRulesAndAppliesThemSimultaneously) {
   const CodeMap map = CodeMap::parse({"3, 4=5", "2=6,6=2"});
   EXPECT_EQ(map.targets, (Targets{{2, 6}, {3, 5}, {4, 5}, {6, 2}}));
   EXPECT_EQ(CodeMap::parse(map.rules()).targets, map.targets);
@@ -20,17 +20,17 @@ TEST(CodeMap, ReadsRulesAndAppliesThemAllAtOnce) {
   EXPECT_THAT([] { CodeMap::parse({"3=5", "3=6"}); }, fails_with("both 5 and 6"));
 }
 
-TEST(CodeMap, OfATrainingAppliesOnceAndGivesWayToANewRule) {
-  const auto whole = [](const char* trained, const char* given) {
+TEST(CodeMap, FromTrainingAppliesOnceAndIsOverriddenByANewRule) {
+  const auto combined = [](const char* trained, const char* given) {
     data::ReadOptions training;
     training.map = CodeMap::parse({trained});
     data::ReadOptions reading;
     reading.map = CodeMap::parse({given});
     return reading.after(training).whole_map().targets;
   };
-  EXPECT_EQ(whole("1=2,2=6", "1=2,2=6"), (Targets{{1, 2}, {2, 6}}));
-  EXPECT_EQ(whole("3=5", "5=6"), (Targets{{3, 6}, {5, 6}}));
-  EXPECT_EQ(whole("1=5", "1=1"), (Targets{{1, 1}}));
+  EXPECT_EQ(combined("1=2,2=6", "1=2,2=6"), (Targets{{1, 2}, {2, 6}}));
+  EXPECT_EQ(combined("3=5", "5=6"), (Targets{{3, 6}, {5, 6}}));
+  EXPECT_EQ(combined("1=5", "1=1"), (Targets{{1, 1}}));
 }
 
 TEST(CommonCodes, GiveEachNameOneCodeAndEachCodeOneName) {
@@ -46,7 +46,7 @@ TEST(CommonCodes, GiveEachNameOneCodeAndEachCodeOneName) {
   EXPECT_EQ(common.from_table.at(tables[2]).targets, (Targets{{0, 24}}));
 }
 
-TEST(CommonCodes, FollowTheModelsNamesAndLeaveOneTableAlone) {
+TEST(CommonCodes, UseTheModelsCodesAndKeepThoseOfASingleTable) {
   const std::vector<ClassNames> one{{{0, "low_vegetation"}, {1, "roof"}, {3, "pond"}}};
   EXPECT_TRUE(data::CommonCodes::of({}, one, {}).from_table.at(one[0]).empty());
   const auto common = data::CommonCodes::of(one[0], one, {{3, "Low vegetation"}, {6, "roof"}});

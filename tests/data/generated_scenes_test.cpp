@@ -1,5 +1,4 @@
-#include "pointveil/data/synthetic/demo_rooms.h"
-#include "pointveil/data/synthetic/demo_streets.h"
+#include "pointveil/data/synthetic/demo_scenes.h"
 #include "pointveil/data/synthetic/solids.h"
 #include "pointveil/data/synthetic/virtual_scene.h"
 #include "support/support.h"
@@ -9,20 +8,17 @@ namespace {
 
 using data::Split;
 
-TEST(VirtualScene, GivesARayTheNearestPropThatItMeets) {
-  data::VirtualScene stage;
-  for (const double x : {9, 5}) {
-    data::Solids cube;
-    cube.box({}, {2, 2, 2});
-    stage.add(data::VirtualScene::place(std::move(cube).finish(), {x, 0, 0}, std::atan(1), 0),
-              true);
-  }
-  const auto hit = stage.cast({0, 0.2, 1}, {1, 0, 0}, 100);
+TEST(VirtualScene, RayCastReturnsTheNearestHit) {
+  data::VirtualScene scene;
+  const io::Geometry cube = data::Solids::box_mesh({2, 2, 2});
+  for (const double x : {9, 5})
+    scene.add(data::VirtualScene::place(cube, {x, 0, 0}, std::atan(1), 0), /*is_obstacle=*/true);
+  const auto hit = scene.cast({0, 0.2, 1}, {1, 0, 0}, 100);
   ASSERT_TRUE(hit.has_value());
   EXPECT_EQ(hit->prop, 1);
   EXPECT_NEAR(hit->distance, 5.2 - std::sqrt(2), 1e-9);
-  EXPECT_FALSE(stage.cast({0, 0.2, 1}, {1, 0, 0}, 3).has_value());
-  EXPECT_FALSE(stage.cast({0, 1.5, 1}, {1, 0, 0}, 100).has_value());
+  EXPECT_FALSE(scene.cast({0, 0.2, 1}, {1, 0, 0}, 3).has_value());
+  EXPECT_FALSE(scene.cast({0, 1.5, 1}, {1, 0, 0}, 100).has_value());
 }
 
 TEST(DemoRooms, HaveFourToTenObjectsOfVaryingSizes) {
@@ -37,7 +33,7 @@ TEST(DemoRooms, HaveFourToTenObjectsOfVaryingSizes) {
     EXPECT_GT(std::ranges::max(all) / std::ranges::min(all), 1.3) << label;
 }
 
-TEST(GeneratedScenes, HaveEachObjectsPointsInItsBoxAndClutterBeside) {
+TEST(GeneratedScenes, HaveEachObjectsPointsInsideItsBoxAndSomeClutter) {
   for (const auto& [source, names] :
        {std::pair(data::demo_rooms(Split::kTest)[0], data::demo_room_classes()),
         {data::demo_streets(Split::kTest)[0], data::demo_street_classes()}}) {
@@ -56,11 +52,11 @@ TEST(GeneratedScenes, HaveEachObjectsPointsInItsBoxAndClutterBeside) {
         };
         ++counts[!labels.contains(label)               ? names.at(point.code)
                  : std::ranges::any_of(objects, holds) ? "within"
-                                                       : "astray"];
+                                                       : "outside"];
       }
     });
     EXPECT_GT(counts["within"], 500);
-    EXPECT_EQ(counts["astray"], 0);
+    EXPECT_EQ(counts["outside"], 0);
     EXPECT_GT(counts["clutter"], 50);
   }
 }

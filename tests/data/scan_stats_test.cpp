@@ -10,7 +10,7 @@ data::Scan scan_of(const Tensor& xyz, const data::ReadOptions& reading = {}) {
                           data::Scan::Keep::kPoints, Monitor());
 }
 
-/// 25 points a square metre with 2 cm of noise: ground, and a roof 10 m up in each 20 m.
+/// Ground with a 10 m high roof every 20 m, at 25 points per square metre with 2 cm of noise.
 Tensor town(int64_t seed) {
   Random random("town", {seed});
   const Tensor xy = at::rand({40'000, 2}, random.generator(), at::kDouble) * 40;
@@ -18,7 +18,7 @@ Tensor town(int64_t seed) {
   return at::cat({xy, z.unsqueeze(1)}, 1);
 }
 
-TEST(PointStore, FindsTheNearestPlacesAsBruteForceDoes) {
+TEST(PointStore, KnnOfDistinctPointsMatchesBruteForce) {
   Random random("nearest");
   const Tensor xyz = normal({5000, 3}, random).to(at::kDouble).pow(3);
   const data::Scan scan = scan_of(at::cat({xyz, xyz.slice(0, 0, 2000), xyz[7].expand({3000, 3})}));
@@ -31,19 +31,20 @@ TEST(PointStore, FindsTheNearestPlacesAsBruteForceDoes) {
   }
 }
 
-TEST(ScanStats, GiveTheSpacingAsDefinedAroundAScanner) {
+TEST(ScanStats, SpacingMatchesItsDefinitionWhereDensityVaries) {
   Random random("scanner");
   const Tensor angles = at::rand({2, 60'000}, random.generator(), at::kDouble);
   const Tensor range = 1.5 * (1.53 * angles[0]).tan();
-  const Tensor turn = 2 * std::numbers::pi * angles[1];
-  const Tensor xyz = at::stack({range * turn.cos(), range * turn.sin(), at::ones_like(turn)}, 1);
+  const Tensor azimuth = 2 * std::numbers::pi * angles[1];
+  const Tensor xyz =
+      at::stack({range * azimuth.cos(), range * azimuth.sin(), at::ones_like(azimuth)}, 1);
   const Tensor eighth = std::get<0>(at::cdist(xyz.slice(0, 0, 1500), xyz).kthvalue(9, 1));
   const double defined =
       std::max(eighth.median().item<double>(), 0.6 * eighth.quantile(0.9).item<double>());
   EXPECT_NEAR(scan_of(xyz).stats().spacing / defined, 1, 0.2);
 }
 
-TEST(InputChecks, TellAWrongUnitFromALowDensity) {
+TEST(InputChecks, DistinguishAWrongUnitFromALowDensity) {
   const data::ScanStats trained = scan_of(town(0)).stats();
   EXPECT_NEAR(trained.height, 10, 0.2);
   const auto unit_of = [&](const Tensor& xyz, double metres = 1) {
@@ -76,7 +77,7 @@ TEST(InputChecks, FindTheAxisThatPointsUp) {
   EXPECT_EQ(up_of(steep), 2);
 }
 
-TEST(UpAxis, RotatesWithoutMirroringAndTurnsBoxesBack) {
+TEST(UpAxis, RotatesWithoutMirroringAndRoundTripsBoxes) {
   for (const size_t axis : {0, 1, 2}) {
     const data::UpAxis up{axis};
     const Tensor matrix = up.to_z_up(at::eye(3, at::kDouble));
@@ -91,18 +92,18 @@ TEST(UpAxis, RotatesWithoutMirroringAndTurnsBoxesBack) {
 
 TEST(NoReturns, AreManyZerosOrNoDataHeightsButNotTheCornerOfAGrid) {
   const Tensor xyz = town(3).slice(0, 0, 500);
-  const auto lost = [](const Tensor& points, const Tensor& more, const char* unit = "m") {
+  const auto dropped = [](const Tensor& points, const Tensor& extra, const char* unit = "m") {
     data::ReadOptions reading;
     reading.unit = unit;
-    return scan_of(at::cat({more, points}), reading).summary.not_finite;
+    return scan_of(at::cat({extra, points}), reading).summary.not_finite;
   };
   const auto zeros = [](int64_t count) { return at::zeros({count, 3}, at::kDouble); };
   const Tensor no_data = at::tensor({5., 5., -9999.}).view({1, 3});
-  EXPECT_EQ(lost(xyz, zeros(100)), 100);
-  EXPECT_EQ(lost(xyz, zeros(1)), 0);
-  EXPECT_EQ(lost(xyz + 5e5, zeros(1)), 1);
-  EXPECT_EQ(lost(xyz, no_data), 1);
-  EXPECT_EQ(lost(xyz * 1000, no_data, "mm"), 0);
+  EXPECT_EQ(dropped(xyz, zeros(100)), 100);
+  EXPECT_EQ(dropped(xyz, zeros(1)), 0);
+  EXPECT_EQ(dropped(xyz + 5e5, zeros(1)), 1);
+  EXPECT_EQ(dropped(xyz, no_data), 1);
+  EXPECT_EQ(dropped(xyz * 1000, no_data, "mm"), 0);
 }
 
 }  // namespace

@@ -104,5 +104,5 @@ def test_labels_beside_las_replace_its_classification_and_nothing_else(segmenter
     found = {row["code"]: row["all"] for row in ok("info", tmp_path / "in")["classes"]}
     assert found[10] == (labels[~withheld] == 10).sum()
     result = call("predict", segmenter, tmp_path / "in", "--unit", "m", "--out", tmp_path / "out")
-    assert "Passing over" not in result.stderr
+    assert "Ignoring" not in result.stderr
     assert_exact_copy(source, tmp_path / "out/a.laz")

@@ -8,17 +8,17 @@
 
 namespace pointveil::data {
 
-DataLoader::DataLoader(const Sampler& stream, Sampler::Prepare prepare, int64_t first, int64_t end)
-    : stream_(stream),
+DataLoader::DataLoader(const Sampler& sampler, Sampler::Prepare prepare, int64_t first, int64_t end)
+    : sampler_(sampler),
       prepare_(std::move(prepare)),
       next_to_make_(first),
       end_(end),
-      coming_(start_more()) {}
+      pending_(prefetch()) {}
 
 Batch DataLoader::next() {
   if (ready_.empty()) {
-    ready_ = coming_.get();
-    coming_ = start_more();
+    ready_ = pending_.get();
+    pending_ = prefetch();
   }
   if (ready_.empty()) throw Error("the loader has no batch left");
   Batch batch = std::move(ready_.front());
@@ -26,15 +26,14 @@ Batch DataLoader::next() {
   return batch;
 }
 
-std::future<std::deque<Batch>> DataLoader::start_more() {
-  constexpr int64_t kSamplesForEachThread = 3;  // so that they end at about the same time
-  const int64_t in_a_batch = stream_.batch / (stream_.ranks * stream_.parts);
-  const int64_t count =
-      (kSamplesForEachThread * at::get_num_threads() + in_a_batch - 1) / in_a_batch;
+std::future<std::deque<Batch>> DataLoader::prefetch() {
+  constexpr int64_t kSamplesPerThread = 3;  // so that the threads finish at about the same time
+  const int64_t batch_size = sampler_.batch / (sampler_.ranks * sampler_.parts);
+  const int64_t count = (kSamplesPerThread * at::get_num_threads() + batch_size - 1) / batch_size;
   const int64_t first = std::exchange(next_to_make_, std::min(end_, next_to_make_ + count));
   return std::async(context().device.is_cpu() ? std::launch::deferred : std::launch::async,
-                    [this, first, end = next_to_make_, callers = context()] {
-                      const ContextScope scope(callers);
+                    [this, first, end = next_to_make_, caller_context = context()] {
+                      const ContextScope scope(caller_context);
                       return make(first, end);
                     });
 }
@@ -43,7 +42,7 @@ std::deque<Batch> DataLoader::make(int64_t first, int64_t end) const {
   std::vector<Sampler::Draw> draws;
   std::vector<size_t> starts{0};
   for (int64_t index = first; index < end; ++index) {
-    std::ranges::copy(stream_.draws(index), std::back_inserter(draws));
+    std::ranges::copy(sampler_.draws(index), std::back_inserter(draws));
     starts.push_back(draws.size());
   }
   std::vector samples(draws.size(), Sample(PointCloud()));

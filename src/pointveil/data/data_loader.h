@@ -7,28 +7,29 @@
 
 namespace pointveil::data {
 
-/// Makes a stream's batches a few at a time, with their samples shared among the threads.
+/// Prepares a sampler's batches a few at a time, with the samples spread over the threads.
 ///
-/// For a GPU it works ahead, while the last are trained on. For the CPU it takes turns with the
-/// training: a thread beside the ops' own would stall them all whenever it took one's core.
+/// For a GPU it prefetches while the previous batches train. On the CPU it does not: it alternates
+/// with training, as an extra thread would stall all intra-op threads whenever it took one's core.
 class DataLoader final : public BatchSource {
  public:
-  /// Gives the batches from `first` up to `end`.
-  DataLoader(const Sampler& stream, Sampler::Prepare prepare, int64_t first, int64_t end);
+  /// Yields the batches with indices in [`first`, `end`).
+  DataLoader(const Sampler& sampler, Sampler::Prepare prepare, int64_t first, int64_t end);
 
   /// Throws what `prepare` threw, for this batch or for one of the next few.
   Batch next() override;
 
  private:
-  std::future<std::deque<Batch>> start_more();
+  std::future<std::deque<Batch>> prefetch();
   std::deque<Batch> make(int64_t first, int64_t end) const;
 
-  Sampler stream_;
+  Sampler sampler_;
   Sampler::Prepare prepare_;
   int64_t next_to_make_;
   int64_t end_;
   std::deque<Batch> ready_;
-  std::future<std::deque<Batch>> coming_;  // last, so that it ends before the rest goes
+  std::future<std::deque<Batch>>
+      pending_;  // last, so that it is joined before the rest is destroyed
 };
 
 }  // namespace pointveil::data

@@ -21,7 +21,7 @@ void Estimate::announce(Monitor& monitor) const {
   }
   if (const auto cap = static_cast<double>(cache_cap()); bytes > cap)
     text +=
-        fmt::format(". Only {} of that is kept for the next start: POINTVEIL_CACHE_GB raises it",
+        fmt::format(". Only {} of that is kept for later runs: POINTVEIL_CACHE_GB raises the limit",
                     size_text(cap));
   monitor.note(text + ".");
 }
@@ -47,19 +47,15 @@ void settle_failures(std::span<const std::string> failures, bool skip_bad, Monit
   const bool none_left = causes.size() == failures.size();
   if (!skip_bad || none_left) {
     throw Error("{} of the {} files cannot be read{}:\n  {}", causes.size(), failures.size(),
-                none_left ? "" : ". Mend or move them, or add --skip-bad",
+                none_left ? "" : ". Fix or move them, or add --skip-bad",
                 fmt::join(causes, "\n  "));
   }
   for (const std::string& cause : causes) monitor.skip(cause);
 }
 
 void FileNotes::add(const Path& path, const std::string& note) {
-  constexpr size_t kMaxTold = 10;
-  if (first_.size() < kMaxTold) {
-    first_.push_back(fmt::format("{}: {}.", path.string(), note));
-  } else {
-    ++more_;
-  }
+  constexpr size_t kMaxNotes = 10;
+  if (++count_ <= kMaxNotes) notes_.push_back(fmt::format("{}: {}.", path.string(), note));
 }
 
 void FileNotes::add_not_finite(const Path& path, int64_t points) {
@@ -67,10 +63,9 @@ void FileNotes::add_not_finite(const Path& path, int64_t points) {
 }
 
 void FileNotes::tell(Monitor& monitor) const {
-  for (const std::string& note : first_) monitor.note(note);
-  if (more_ > 0)
-    monitor.note(
-        fmt::format("There are {} more such notes: 'pointveil info FILE' has a file's.", more_));
+  for (const std::string& note : notes_) monitor.note(note);
+  if (const size_t omitted = count_ - notes_.size(); omitted > 0)
+    monitor.note(fmt::format("{} more notes are not shown: see 'pointveil info FILE'.", omitted));
 }
 
 }  // namespace pointveil::data

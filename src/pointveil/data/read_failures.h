@@ -1,35 +1,35 @@
 #pragma once
 
-#include <functional>
 #include <span>
 
 #include "pointveil/core/files.h"
 #include "pointveil/core/monitor.h"
 
-// Reading many files, of which some may be bad.
+// Error handling and messages for jobs that read many files, of which some may be unreadable.
 
 namespace pointveil::data {
 
-/// What reading will take, from the sizes of the files and the usual rates of one core.
+/// The time and cache space that reading will need, estimated from the files' sizes.
 struct Estimate {
-  static constexpr double kPointsPerSecond = 2e6;
+  static constexpr double kPointsPerSecond = 2e6;  ///< on one core
 
   int64_t files = 0;
   double seconds = 0;
   double bytes = 0;  ///< in the cache
 
-  /// Tells of it, if it is long or large.
+  /// Reports the estimate if it is at least 2 s or 100 MB.
   void announce(Monitor& monitor) const;
 };
 
-/// Runs `work` on a file. Returns why that failed, after the file's name, or nothing.
+/// Runs `work`, and returns its error message, prefixed by `path`, or "" if it succeeds. A
+/// `JobError`, such as an interruption, is not caught.
 std::string failure_of(const Path& path, const std::function<void()>& work);
 
-/// `failures` has a cause or nothing for each file. Throws one error that lists the causes, unless
-/// the job may skip those files and has others left.
+/// `failures` has an error message, or "", for each file. Throws one error that lists them all,
+/// unless `skip_bad` is set and some file is readable: then it reports each as skipped.
 void settle_failures(std::span<const std::string> failures, bool skip_bad, Monitor& monitor);
 
-/// Passes on what there is to say of files, and keeps it short if there is much.
+/// Collects notes about files, and reports the first ten and the number of the rest.
 class FileNotes {
  public:
   void add(const Path& path, const std::string& note);
@@ -37,8 +37,8 @@ class FileNotes {
   void tell(Monitor& monitor) const;
 
  private:
-  std::vector<std::string> first_;
-  int64_t more_ = 0;
+  std::vector<std::string> notes_;
+  size_t count_ = 0;
 };
 
 }  // namespace pointveil::data

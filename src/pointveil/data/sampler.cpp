@@ -1,23 +1,20 @@
 #include "pointveil/data/sampler.h"
 
-#include <vector>
-
 namespace pointveil::data {
 
 std::vector<Sampler::Draw> Sampler::draws(int64_t index) const {
   const int64_t step = index / parts;
-  const int64_t share = rank * parts + index % parts;
+  const int64_t part = rank * parts + index % parts;
   const auto start_of = [&](int64_t i) { return batch * i / (ranks * parts); };
 
   std::vector<Draw> all;
   Tensor order;
-  for (int64_t place = start_of(share); place < start_of(share + 1); ++place) {
-    const int64_t position = step * batch + place;
-    if (!order.defined() || position % items == 0) {
+  for (int64_t slot = start_of(part); slot < start_of(part + 1); ++slot) {
+    const int64_t position = step * batch + slot;
+    if (!order.defined() || position % items == 0)
       order = Random("epoch", {seed, position / items}).permutation(items);
-    }
     all.push_back(
-        {elements<int64_t>(order)[position % items], Random("sample", {seed, step, place})});
+        {elements<int64_t>(order)[position % items], Random("sample", {seed, step, slot})});
   }
   return all;
 }

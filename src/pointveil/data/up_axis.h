@@ -11,18 +11,18 @@ namespace pointveil::data {
 struct UpAxis {
   size_t axis = 2;
 
-  /// What `reading` says; or else what is `known` from the file's CRS or benchmark; or else what
-  /// the model's training was told; or else the format's.
+  /// Returns the first that is set of: `--up`, the axis `known` from the file's CRS or benchmark,
+  /// the `--up` of the model's training, and the format's convention.
   static UpAxis of(const Path& path, const ReadOptions& reading, std::optional<size_t> known = {});
 
   Vec3 to_z_up(const Vec3& point) const;
-  /// Of [N, 3].
+  /// Rotates points, [N, 3].
   Tensor to_z_up(const Tensor& xyz) const;
   /// In a file, a box's sizes are along the file's axes, and its yaw is about the up axis.
   Box to_z_up(const Box& box) const;
   Box to_file(const Box& box) const;
 
-  /// The name in the file of an axis of the rotated points: 'x', 'y' or 'z'.
+  /// Returns the file's name for an axis of the rotated points: 'x', 'y' or 'z'.
   char name_in_file(size_t rotated_axis) const;
 };
 

@@ -1,24 +1,30 @@
 #include "pointveil/data/benchmarks/common.h"
 
 #include "pointveil/io/boxes/box_text.h"
-#include "pointveil/io/format.h"
 
 namespace pointveil::data {
+namespace {
 
-std::vector<FileRecord> files_where(const Download& download, std::string_view extension,
-                                    const std::function<bool(const Path&)>& wanted) {
-  std::vector<FileRecord> found;
-  for (const FileRecord& file : download.files) {
-    if (file.path.native().ends_with(extension) && wanted(file.path))
-      found.push_back({.path = file.path, .split = file.split, .name = file.path.stem().string()});
-  }
-  return found;
+bool matches_wildcard(std::string_view name, std::string_view pattern) {
+  const size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return name == pattern;
+  return name.starts_with(pattern.substr(0, star)) && name.ends_with(pattern.substr(star + 1));
 }
 
-ClassNames counted(const std::vector<std::string>& names) {
-  ClassNames all;
-  for (const std::string& name : names) all.emplace(all.size(), name);
-  return all;
+}  // namespace
+
+std::vector<FileRecord> glob_files(const Download& download, const Path& pattern,
+                                   const std::function<bool(const Path&)>& filter) {
+  const std::vector<std::string> parts(pattern.begin(), pattern.end());
+  std::vector<FileRecord> files;
+  for (const FileRecord& file : download.files) {
+    bool matches = matches_wildcard(file.path.filename().native(), parts.back());
+    for (int level = 1; matches && level < std::ssize(parts); ++level)
+      matches = matches_wildcard(ancestor_name(file.path, level), parts.rbegin()[level]);
+    if (matches && (!filter || filter(file.path)))
+      files.push_back({.path = file.path, .split = file.split, .name = file.path.stem().string()});
+  }
+  return files;
 }
 
 std::vector<Object> objects_in(const Path& npy, int64_t columns,

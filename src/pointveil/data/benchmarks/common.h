@@ -1,34 +1,57 @@
 #pragma once
 
-#include <functional>
-
 #include "pointveil/data/benchmarks/benchmarks.h"
 #include "pointveil/data/index/folders.h"
+#include "pointveil/data/index/split_lists.h"
+#include "pointveil/io/format.h"
 
-// What the layouts share.
+// The benchmarks' layouts, and the code that they share.
 
 namespace pointveil::data {
 
-/// The files with this extension, for which `wanted` holds.
-std::vector<FileRecord> files_where(const Download& download, std::string_view extension,
-                                    const std::function<bool(const Path&)>& wanted);
+// Each returns an index without entries if the download is not that benchmark.
+DatasetIndex list_shapenet55(const Download& download);
+DatasetIndex list_shapenet_part(const Download& download);
+DatasetIndex list_modelnet_text(const Download& download);
+DatasetIndex list_modelnet_hdf5(const Download& download);
+DatasetIndex list_modelnet_episodes(const Download& download);
+DatasetIndex list_scanobjectnn(const Download& download);
+DatasetIndex list_scannet(const Download& download);
+DatasetIndex list_scannet_of_votenet(const Download& download);
+DatasetIndex list_s3dis(const Download& download);
+DatasetIndex list_pointcept(const Download& download);
+DatasetIndex list_semantic_kitti(const Download& download);
+DatasetIndex list_kitti(const Download& download);
+DatasetIndex list_sunrgbd(const Download& download);
+DatasetIndex list_waymo(const Download& download);
 
-/// Names that count from 0.
-ClassNames counted(const std::vector<std::string>& names);
+/// Returns the files whose paths end in `pattern` and pass `filter`, each named by its stem. Each
+/// part of the pattern may have one wildcard, as in "segment-*/*.npy".
+std::vector<FileRecord> glob_files(const Download& download, const Path& pattern,
+                                   const std::function<bool(const Path&)>& filter = {});
 
-/// The rows of an NPY array of boxes with so many columns, perhaps none, each as `make` reads it.
-/// An error names the file.
+/// Returns an empty index for CAD models, which are in a canonical pose and of arbitrary scale.
+inline DatasetIndex cad_index(std::string_view layout, const ClassNames& classes = {}) {
+  return {.layout = std::string(layout),
+          .kind = DatasetIndex::Kind::kShapes,
+          .classes = classes,
+          .orientation = "aligned",
+          .has_sizes = false};
+}
+
+/// Reads an NPY array of boxes, [K, `columns`] with K >= 0, converting each row with `make`. An
+/// error names the file.
 std::vector<Object> objects_in(const Path& npy, int64_t columns,
                                const std::function<Object(std::span<const double>)>& make);
 
-/// ScanNet's twenty classes, by their NYU40 ids.
+/// Returns ScanNet's twenty classes, by their NYU40 ids.
 const ClassNames& scannet_classes();
 ClassNames s3dis_classes();
 
-/// That of a room in `area`, unless the user's own folders gave it one.
-Split s3dis_split(const std::string& area, Split own);
+/// Returns `folder_split` if the user's folders gave one. Otherwise area 5 is the test split.
+Split s3dis_split(const std::string& area, Split folder_split);
 
-/// The folder "tasks" of ScanNet's download, if there is one near a scene.
+/// Returns the folder "tasks" of ScanNet's download if it is near `scene`, or else an empty path.
 Path scannet_tasks_near(const Path& scene);
 
 }  // namespace pointveil::data

@@ -1,81 +1,50 @@
-// SemanticKITTI, and KITTI's object frames.
+// SemanticKITTI, and KITTI's 3D object detection benchmark.
 
 #include "pointveil/core/text.h"
 #include "pointveil/data/benchmarks/common.h"
-#include "pointveil/data/index/split_lists.h"
 #include "pointveil/data/labels/label_files.h"
 #include "pointveil/io/boxes/box_text.h"
 #include "pointveil/io/boxes/kitti_label.h"
-#include "pointveil/io/format.h"
 #include "pointveil/io/labelling.h"
 
 namespace pointveil::data {
 namespace {
 
-struct StreetClass {
-  const char* name;
-  std::vector<uint16_t> raw_ids;
-};
-
-/// Their codes count from 1.
-const std::vector<StreetClass>& street_classes() {
-  static const std::vector<StreetClass> classes{{"car", {10, 252}},
-                                                {"bicycle", {11}},
-                                                {"motorcycle", {15}},
-                                                {"truck", {18, 258}},
-                                                {"other-vehicle", {13, 16, 20, 256, 257, 259}},
-                                                {"person", {30, 254}},
-                                                {"bicyclist", {31, 253}},
-                                                {"motorcyclist", {32, 255}},
-                                                {"road", {40, 60}},
-                                                {"parking", {44}},
-                                                {"sidewalk", {48}},
-                                                {"other-ground", {49}},
-                                                {"building", {50}},
-                                                {"fence", {51}},
-                                                {"vegetation", {70}},
-                                                {"trunk", {71}},
-                                                {"terrain", {72}},
-                                                {"pole", {80}},
-                                                {"traffic-sign", {81}}};
-  return classes;
+/// The `learning_map` of semantic-kitti.yaml, from raw ids to the 19 classes; 0 is unlabelled.
+int32_t semantic_kitti_code(int32_t raw_id) {
+  static const std::map<int32_t, int32_t> learning_map{
+      {0, 0},   {1, 0},   {10, 1},  {11, 2},  {13, 5},  {15, 3},  {16, 5},  {18, 4},  {20, 5},
+      {30, 6},  {31, 7},  {32, 8},  {40, 9},  {44, 10}, {48, 11}, {49, 12}, {50, 13}, {51, 14},
+      {52, 0},  {60, 9},  {70, 15}, {71, 16}, {72, 17}, {80, 18}, {81, 19}, {99, 0},  {252, 1},
+      {253, 7}, {254, 6}, {255, 8}, {256, 5}, {257, 5}, {258, 4}, {259, 5}};
+  const auto code = learning_map.find(raw_id);
+  if (code != learning_map.end()) return code->second == 0 ? io::kNoCode : code->second;
+  throw Error("its label {} is not one of SemanticKITTI's: name your own classes in a classes.txt",
+              raw_id);
 }
 
-io::Table read_kitti_frame(const FileRecord& frame, const io::FieldOptions& choice) {
+io::Table read_kitti_frame(const FileRecord& frame, const io::FieldOptions& options) {
   io::Table points = io::read_table(frame.path, {{"x", "y", "z", "intensity"}});
-  if (frame.more.empty() || choice.ignore_labels) return points;
+  if (frame.extra_files.empty() || options.ignore_labels) return points;
 
-  auto labels = values_in<int32_t>(MappedFile(frame.more[0]).bytes());
-  for (int32_t& label : labels) label &= 0xFFFF;  // the rest is the instance
-  if (frame.classes) return with_labels(points, labels);
-
-  std::map<int32_t, int32_t> code_of_id{
-      {0, io::kNoCode}, {1, io::kNoCode}, {52, io::kNoCode}, {99, io::kNoCode}};
-  for (int32_t code = 1; const StreetClass& entry : street_classes()) {
-    for (const uint16_t id : entry.raw_ids) code_of_id[id] = code;
-    ++code;
-  }
+  auto labels = values_in<int32_t>(MappedFile(frame.extra_files[0]).bytes());
   for (int32_t& label : labels) {
-    const auto found = code_of_id.find(label);
-    if (found == code_of_id.end())
-      throw Error(
-          "its label {} is not one of SemanticKITTI's: name your own classes in a classes.txt",
-          label);
-    label = found->second;
+    label &= 0xFFFF;  // the upper 16 bits are the instance id
+    if (!frame.classes) label = semantic_kitti_code(label);
   }
   return with_labels(points, labels);
 }
 
 io::Camera camera_of(const Path& calibration, const Path& image) {
-  io::Camera camera =
-      about(calibration, [&] { return io::Camera::parse(MappedFile(calibration).bytes()); });
-  if (exists(image)) about(image, [&] { camera.size_by(MappedFile(image).bytes()); });
+  io::Camera camera = parse_file(calibration, io::Camera::parse);
+  if (exists(image)) parse_file(image, [&](auto png) { camera.size_by(png); });
   return camera;
 }
 
 std::vector<Object> kitti_objects(std::string_view text, const io::Camera& camera) {
-  static const std::map<std::string, std::string> nearly{{"van", "Car"},
-                                                         {"person_sitting", "Pedestrian"}};
+  // As in KITTI's evaluation, these are neither false positives nor misses of the similar class.
+  static const std::map<std::string, std::string> similar_class{{"van", "Car"},
+                                                                {"person_sitting", "Pedestrian"}};
   static const std::set<std::string> unused{"dontcare", "truck", "tram", "misc"};
   std::vector<Object> objects;
   for (const io::KittiLabel& label : io::KittiLabel::parse(text, camera)) {
@@ -87,29 +56,28 @@ std::vector<Object> kitti_objects(std::string_view text, const io::Camera& camer
     const std::string type = lower_case(label.type);
     if (unused.contains(type)) continue;
     io::check_box(label.box);
-    const bool neutral = nearly.contains(type);
-    objects.push_back(
-        {.box = label.box, .label = neutral ? nearly.at(type) : label.type, .neutral = neutral});
+    const bool neutral = similar_class.contains(type);
+    objects.push_back({.box = label.box,
+                       .label = neutral ? similar_class.at(type) : label.type,
+                       .neutral = neutral});
   }
   return objects;
 }
 
-AnnotationSource annotation_of(const FileRecord& frame) {
+AnnotationSource kitti_annotation(const FileRecord& frame) {
   const auto in = [&](const char* folder, const char* extension) {
-    return above(frame.path, 2) / folder / (frame.name + extension);
+    return ancestor(frame.path, 2) / folder / (frame.name + extension);
   };
   const Path labels = in("label_2", ".txt");
   const Path calibration = in("calib", ".txt");
   const Path image = in("image_2", ".png");
-  return {.read =
-              [labels, calibration, image](bool with_objects) {
-                Annotation found{.camera = camera_of(calibration, image)};
-                if (with_objects)
-                  found.objects = about(labels, [&] {
-                    return kitti_objects(MappedFile(labels).bytes(), *found.camera);
-                  });
-                return found;
-              },
+  const auto read = [=](bool with_objects) {
+    const io::Camera camera = camera_of(calibration, image);
+    if (!with_objects) return Annotation{.camera = camera};
+    return Annotation{parse_file(labels, [&](auto text) { return kitti_objects(text, camera); }),
+                      camera};
+  };
+  return {.read = read,
           .files = {labels, calibration, image},
           .has_objects = exists(labels),
           .is_sweep = true};
@@ -119,16 +87,18 @@ AnnotationSource annotation_of(const FileRecord& frame) {
 
 DatasetIndex list_semantic_kitti(const Download& download) {
   DatasetIndex index{.layout = "SemanticKITTI", .kind = DatasetIndex::Kind::kScenes};
-  for (const StreetClass& entry : street_classes())
-    index.classes.emplace(index.classes.size() + 1, entry.name);
-  index.entries = files_where(download, ".bin", [](const Path& path) {
-    return name_above(path) == "velodyne" && name_above(path, 2).size() == 2 &&
-           number_in<int>(name_above(path, 2));
+  index.classes =
+      numbered({"car", "bicycle", "motorcycle", "truck", "other-vehicle", "person", "bicyclist",
+                "motorcyclist", "road", "parking", "sidewalk", "other-ground", "building", "fence",
+                "vegetation", "trunk", "terrain", "pole", "traffic-sign"},
+               /*first=*/1);
+  index.entries = glob_files(download, "velodyne/*.bin", [](const Path& path) {
+    return ancestor_name(path, 2).size() == 2 && number_in<int>(ancestor_name(path, 2));
   });
   for (FileRecord& frame : index.entries) {
-    const std::string sequence = name_above(frame.path, 2);
-    const Path labels = above(frame.path, 2) / "labels" / (frame.name + ".label");
-    if (exists(labels)) frame.more = {labels};
+    const std::string sequence = ancestor_name(frame.path, 2);
+    const Path labels = ancestor(frame.path, 2) / "labels" / (frame.name + ".label");
+    if (exists(labels)) frame.extra_files = {labels};
     if (frame.split == Split::kNone)
       frame.split = sequence == "08"   ? Split::kVal
                     : sequence <= "10" ? Split::kTrain
@@ -140,26 +110,18 @@ DatasetIndex list_semantic_kitti(const Download& download) {
 }
 
 DatasetIndex list_kitti(const Download& download) {
-  const auto frames_in = [&](const std::string& folder) {
-    return files_where(download, ".bin", [&](const Path& path) {
-      return name_above(path) == "velodyne" && name_above(path, 2) == folder;
-    });
-  };
   DatasetIndex index{.layout = "KITTI",
                      .kind = DatasetIndex::Kind::kScenes,
-                     .box_classes = counted({"Car", "Pedestrian", "Cyclist"}),
+                     .box_classes = numbered({"Car", "Pedestrian", "Cyclist"}),
                      .outdoors = true,
-                     .entries = frames_in("training")};
+                     .entries = glob_files(download, "training/velodyne/*.bin")};
   if (!index.entries.empty()) {
-    const Path folder = above(index.entries[0].path, 3) / "ImageSets";
-    SplitLists lists;
-    lists.add(folder / "train.txt", Split::kTrain);
-    lists.add(folder / "val.txt", Split::kVal);
-    lists.apply(download.source, index);
+    const Path folder = ancestor(index.entries[0].path, 3) / "ImageSets";
+    SplitLists(folder, "{}.txt", {Split::kTrain, Split::kVal}).apply(download.source, index);
   }
-  for (const FileRecord& frame : frames_in("testing"))
+  for (const FileRecord& frame : glob_files(download, "testing/velodyne/*.bin"))
     index.entries.emplace_back(frame).split = Split::kTest;
-  for (FileRecord& frame : index.entries) frame.annotation = annotation_of(frame);
+  for (FileRecord& frame : index.entries) frame.annotation = kitti_annotation(frame);
   return index;
 }
 

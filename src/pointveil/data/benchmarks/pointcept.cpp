@@ -3,7 +3,6 @@
 #include "pointveil/data/benchmarks/common.h"
 #include "pointveil/data/labels/label_files.h"
 #include "pointveil/io/arrays/columns.h"
-#include "pointveil/io/format.h"
 #include "pointveil/io/labelling.h"
 
 namespace pointveil::data {
@@ -11,9 +10,9 @@ namespace {
 
 bool is_label_file(const Path& path) { return path.stem().string().starts_with("segment"); }
 
-/// ScanNet's twenty classes count from 0 here, and get their NYU40 ids back.
-std::vector<int32_t> labels_in(const Path& path) {
-  std::vector<int32_t> codes = codes_in(path);
+/// segment20.npy numbers ScanNet's classes from 0. This turns them back into NYU40 ids.
+std::vector<int32_t> pointcept_labels(const Path& path) {
+  std::vector<int32_t> codes = read_codes(path);
   if (path.stem() != "segment20") return codes;
   const ClassNames& classes = scannet_classes();
   for (int32_t& code : codes) {
@@ -23,14 +22,14 @@ std::vector<int32_t> labels_in(const Path& path) {
   return codes;
 }
 
-io::Table read_scene(const FileRecord& scene, const io::FieldOptions& choice) {
+io::Table read_pointcept_scene(const FileRecord& scene, const io::FieldOptions& options) {
   io::Arrays arrays;
   std::optional<Path> labels;
-  for (const Path& path : scene.more) {
+  for (const Path& path : scene.extra_files) {
     const std::string name = path.stem().string();
     if (name == "segment" || name == "segment20") {
       labels = path;
-    } else if (!is_label_file(path) || !choice.ignore_labels) {
+    } else if (!is_label_file(path) || !options.ignore_labels) {
       arrays[name == "strength" ? "intensity" : name] =
           about(path, [&] { return io::read_array(path); });
     }
@@ -40,8 +39,8 @@ io::Table read_scene(const FileRecord& scene, const io::FieldOptions& choice) {
     if (array.shape.empty() || array.shape[0] != points.rows)
       throw Error("it has {} points, and its '{}' is {}", points.rows, name, array.shape);
   }
-  return labels && !choice.ignore_labels
-             ? with_labels(points, scene.classes ? codes_in(*labels) : labels_in(*labels))
+  return labels && !options.ignore_labels
+             ? with_labels(points, scene.classes ? read_codes(*labels) : pointcept_labels(*labels))
              : points;
 }
 
@@ -49,20 +48,18 @@ io::Table read_scene(const FileRecord& scene, const io::FieldOptions& choice) {
 
 DatasetIndex list_pointcept(const Download& download) {
   DatasetIndex index{.layout = "Pointcept", .kind = DatasetIndex::Kind::kScenes};
-  const auto is_scene = [&](const Path& path) {
-    return path.filename() == "coord.npy" && is_within(above(path), download.source);
-  };
-  for (const FileRecord& coordinates : files_where(download, ".npy", is_scene)) {
+  for (const FileRecord& coordinates : glob_files(download, "coord.npy")) {
+    if (!is_within(ancestor(coordinates.path), download.source)) continue;
     const Path folder = coordinates.path.parent_path();
     FileRecord scene{.path = folder,
                      .split = coordinates.split,
-                     .name = name_above(coordinates.path),
-                     .read_table = read_scene};
+                     .name = ancestor_name(coordinates.path),
+                     .read_table = read_pointcept_scene};
     for (const std::string name : {"coord", "color", "normal", "strength", "instance", "segment",
                                    "segment20", "segment200"}) {
-      if (exists(folder / (name + ".npy"))) scene.more.push_back(folder / (name + ".npy"));
+      if (exists(folder / (name + ".npy"))) scene.extra_files.push_back(folder / (name + ".npy"));
     }
-    if (const std::string area = name_above(folder); area.starts_with("Area_")) {
+    if (const std::string area = ancestor_name(folder); area.starts_with("Area_")) {
       scene.split = s3dis_split(area, scene.split);
       index.layout = "S3DIS from Pointcept";
       index.classes = s3dis_classes();

@@ -3,28 +3,28 @@
 #include "pointveil/core/text.h"
 #include "pointveil/data/benchmarks/common.h"
 #include "pointveil/data/benchmarks/scannet_objects.h"
-#include "pointveil/data/index/split_lists.h"
 #include "pointveil/data/labels/label_files.h"
-#include "pointveil/io/format.h"
 #include "pointveil/io/labelling.h"
 
 namespace pointveil::data {
 namespace {
 
-constexpr std::string_view kMeshEnding = "_vh_clean_2.ply";
-constexpr std::string_view kVerticesEnding = "_vert.npy";
+/// The scene's file with another `ending`.
+Path scene_file(const FileRecord& scene, const char* ending) {
+  return scene.path.parent_path() / (scene.name + ending);
+}
 
-/// A file or folder that comes apart from the scans, in the places where people put it.
-std::optional<Path> near(const Path& scene, const std::string& name) {
+/// Looks in the usual places for a file or folder that is downloaded separately from the scans.
+std::optional<Path> find_near(const Path& scene, const std::string& name) {
   for (int levels = 1; levels <= 3; ++levels) {
     for (const char* folder : {"", "meta_data", "tasks", "Tasks/Benchmark", "splits"}) {
-      if (Path path = above(scene, levels) / folder / name; exists(path)) return path;
+      if (Path path = ancestor(scene, levels) / folder / name; exists(path)) return path;
     }
   }
   return std::nullopt;
 }
 
-/// The official lists are not in the download. They keep each room's scans together.
+/// The official lists are not in the download. They split by room, so the room's number decides.
 Split official_split(const std::string& scene) {
   constexpr int kFirstTestRoom = 707;
   constexpr auto kValidationRooms = std::to_array(
@@ -47,9 +47,7 @@ DatasetIndex scenes_ending_in(std::string_view ending, const std::string& layout
                               const Download& download) {
   DatasetIndex index{
       .layout = layout, .kind = DatasetIndex::Kind::kScenes, .classes = scannet_classes()};
-  index.entries = files_where(download, ending, [](const Path& path) {
-    return path.filename().string().starts_with("scene");
-  });
+  index.entries = glob_files(download, fmt::format("scene*{}", ending));
   if (index.entries.empty()) return index;
   for (FileRecord& entry : index.entries) {
     entry.name = entry.path.filename().string();
@@ -57,27 +55,27 @@ DatasetIndex scenes_ending_in(std::string_view ending, const std::string& layout
   }
   const Path& first = index.entries[0].path;
   index.label_lists = scannet_tasks_near(first);
-  // The user's own train and test folders go before the official split.
-  if (std::ranges::any_of(index.entries,
-                          [](const FileRecord& entry) { return entry.split != Split::kNone; }))
-    return index;
+  // The user's train and test folders take precedence over the official split.
+  if (index.splits() != std::vector{Split::kNone}) return index;
   for (FileRecord& entry : index.entries) entry.split = official_split(entry.name);
-  if (!near(first, "scannetv2_train.txt") || !near(first, "scannetv2_val.txt")) return index;
+  if (!find_near(first, "scannetv2_train.txt") || !find_near(first, "scannetv2_val.txt"))
+    return index;
 
   SplitLists lists;
   for (const Split split : {Split::kTrain, Split::kVal, Split::kTest}) {
-    if (const auto list = near(first, fmt::format("scannetv2_{}.txt", name_of(split))))
-      lists.add(*list, split);
+    if (const auto list = find_near(first, fmt::format("scannetv2_{}.txt", name_of(split))))
+      lists.add(*list, split, read_lines(*list));
   }
   lists.apply(download.source, index);
   return index;
 }
 
-/// Every id but those of the twenty classes is unlabelled.
+/// Ids outside the twenty classes become unlabelled, unless the user has a classes.txt.
 io::Table with_ids(const FileRecord& entry, const io::Table& points, std::vector<int32_t> ids) {
-  if (entry.classes) return with_labels(points, std::move(ids));
-  std::ranges::replace_if(
-      ids, [](int32_t id) { return !scannet_classes().contains(id); }, io::kNoCode);
+  const auto is_unused = [&](int32_t id) {
+    return !entry.classes && !scannet_classes().contains(id);
+  };
+  std::ranges::replace_if(ids, is_unused, io::kNoCode);
   return with_labels(points, std::move(ids));
 }
 
@@ -91,53 +89,45 @@ std::vector<int32_t> ids_in_mesh(const Path& path) {
   });
 }
 
-io::Table read_raw(const FileRecord& entry, const io::FieldOptions& choice) {
+/// For detection, a point's label is the index of its box. Otherwise it is its NYU40 id.
+io::Table read_scannet_mesh(const FileRecord& entry, const io::FieldOptions& options) {
   io::Table points = io::read_table(entry.path, {});
-  const std::vector<Path>& more = entry.more;
-  if (more.empty() || choice.ignore_labels) return points;
-  return with_ids(
-      entry, points,
-      more.size() == 1 ? ids_in_mesh(more[0]) : ScanNetObjects::read(more).id_of_each_vertex());
+  if (entry.extra_files.empty() || options.ignore_labels) return points;
+  if (entry.extra_files.size() == 1)
+    return with_ids(entry, points, ids_in_mesh(entry.extra_files[0]));
+  const ScanNetObjects objects = ScanNetObjects::read(entry.extra_files);
+  return entry.annotation.has_owners ? with_labels(points, objects.for_detection().instances)
+                                     : with_ids(entry, points, objects.id_of_each_vertex());
 }
 
-/// For detection: the label of each point is the row of its box.
-io::Table read_raw_owners(const FileRecord& entry, const io::FieldOptions& choice) {
-  const io::Table points = io::read_table(entry.path, {});
-  return choice.ignore_labels
-             ? points
-             : with_labels(points, ScanNetObjects::read(entry.more).for_detection().owners);
-}
-
-/// Boxes are not shipped, but derived from the objects' aligned vertices.
-AnnotationSource raw_annotation(const FileRecord& entry, bool has_objects) {
-  const Path about_scan = entry.path.parent_path() / (entry.name + ".txt");
-  return {.read =
-              [mesh = entry.path, files = entry.more, about_scan](bool with_objects) {
-                Annotation found{.alignment = scannet_alignment(about_scan)};
-                if (with_objects)
-                  found.objects =
-                      ScanNetObjects::read(files).for_detection().boxes(mesh, *found.alignment);
-                return found;
-              },
-          .files = {about_scan},
-          .has_objects = has_objects,
-          .has_owners = has_objects};
+/// ScanNet ships no boxes, so they are the bounds of each object's axis-aligned vertices.
+AnnotationSource raw_annotation(const FileRecord& entry) {
+  const Path metadata = scene_file(entry, ".txt");
+  const auto read = [mesh = entry.path, files = entry.extra_files, metadata](bool with_objects) {
+    const Alignment alignment = scannet_alignment(metadata);
+    if (!with_objects) return Annotation{.alignment = alignment};
+    return Annotation{.objects = ScanNetObjects::read(files).for_detection().boxes(mesh, alignment),
+                      .alignment = alignment};
+  };
+  const bool is_labelled = !entry.extra_files.empty();
+  return {.read = read, .files = {metadata}, .has_objects = is_labelled, .has_owners = is_labelled};
 }
 
 std::vector<Object> exported_objects(const Path& npy) {
   return objects_in(npy, 7, [](std::span<const double> v) {
-    const auto size = [&](size_t place) { return v[place] == 0 ? 1e-3 : v[place]; };
+    const auto size = [&](size_t column) { return v[column] == 0 ? 1e-3 : v[column]; };
     return Object{{{v[0], v[1], v[2]}, {size(3), size(4), size(5)}},
                   std::to_string(io::as_code(v[6]))};
   });
 }
 
-/// The export does not say which box is whose, and thinning may have lost an instance. Each takes
-/// the smallest box of its class that holds all its points.
-std::vector<int32_t> exported_owners(const FileRecord& entry) {
-  const Tensor ids = at::tensor(codes_in(entry.more.at(0)));
-  const Tensor instances = at::tensor(codes_in(entry.more.at(1)));
-  const std::vector<Object> objects = exported_objects(entry.more.at(2));
+/// Returns the index of each point's box, or -1. VoteNet's export does not link instances to boxes,
+/// and its subsampling may drop an instance, so each takes the smallest box of its class that
+/// contains all its points.
+std::vector<int32_t> exported_instances(const FileRecord& entry) {
+  const Tensor ids = at::tensor(read_codes(entry.extra_files.at(0)));
+  const Tensor instances = at::tensor(read_codes(entry.extra_files.at(1)));
+  const std::vector<Object> objects = exported_objects(entry.extra_files.at(2));
   const Tensor vertices = io::read_array(entry.path).values();
   if (vertices.dim() != 2 || vertices.size(1) < 3)
     throw Error("its vertices must be one array with x, y and z in each row, not records");
@@ -145,32 +135,32 @@ std::vector<int32_t> exported_owners(const FileRecord& entry) {
     throw Error("it has {} points, and there are {} and {} labels for them", vertices.size(0),
                 ids.size(0), instances.size(0));
 
-  std::vector<int32_t> owners(instances.size(0), -1);
-  const Tensor numbers = std::get<0>(at::_unique(instances.masked_select(instances > 0)));
-  for (const int32_t number : elements<int32_t>(numbers)) {
-    const Tensor rows = (instances == number).nonzero().flatten();
+  std::vector<int32_t> box_of_point(instances.size(0), -1);
+  const Tensor instance_ids = std::get<0>(at::_unique(instances.masked_select(instances > 0)));
+  for (const int32_t instance : elements<int32_t>(instance_ids)) {
+    const Tensor rows = (instances == instance).nonzero().flatten();
     const Bounds extent = Bounds::of(gather_rows(vertices.slice(1, 0, 3), rows).contiguous());
     const std::string label = std::to_string(ids[rows[0]].item<int32_t>());
-    double least = INFINITY;
+    double min_volume = INFINITY;
     for (int32_t row = 0; row < std::ssize(objects); ++row) {
       Box box = objects[row].box;
       for (double& side : box.size) side += 1e-3;
       const double volume = box.size[0] * box.size[1] * box.size[2];
-      if (objects[row].label != label || volume >= least || !box.interior()(extent.min) ||
+      if (objects[row].label != label || volume >= min_volume || !box.interior()(extent.min) ||
           !box.interior()(extent.max))
         continue;
-      least = volume;
-      for (const int64_t point : elements<int64_t>(rows)) owners[point] = row;
+      min_volume = volume;
+      for (const int64_t point : elements<int64_t>(rows)) box_of_point[point] = row;
     }
   }
-  return owners;
+  return box_of_point;
 }
 
-io::Table read_export(const FileRecord& entry, const io::FieldOptions& choice) {
+io::Table read_votenet_export(const FileRecord& entry, const io::FieldOptions& options) {
   io::Table points = io::read_table(entry.path, {{"x", "y", "z", "red", "green", "blue"}});
-  if (entry.more.empty() || choice.ignore_labels) return points;
-  return entry.annotation.has_owners ? with_labels(points, exported_owners(entry))
-                                     : with_ids(entry, points, codes_in(entry.more[0]));
+  if (entry.extra_files.empty() || options.ignore_labels) return points;
+  return entry.annotation.has_owners ? with_labels(points, exported_instances(entry))
+                                     : with_ids(entry, points, read_codes(entry.extra_files[0]));
 }
 
 }  // namespace
@@ -185,45 +175,39 @@ const ClassNames& scannet_classes() {
   return names;
 }
 
-Path scannet_tasks_near(const Path& scene) { return near(scene, "tasks").value_or(""); }
+Path scannet_tasks_near(const Path& scene) { return find_near(scene, "tasks").value_or(""); }
 
 DatasetIndex list_scannet(const Download& download) {
-  DatasetIndex index = scenes_ending_in(kMeshEnding, "ScanNet", download);
+  DatasetIndex index = scenes_ending_in("_vh_clean_2.ply", "ScanNet", download);
   for (FileRecord& entry : index.entries) {
-    const auto beside = [&](const char* ending) {
-      return entry.path.parent_path() / (entry.name + ending);
-    };
-    entry.read_table = read_raw;
-    if (exists(beside("_vh_clean_2.labels.ply")) && !download.reading.boxes) {
-      entry.more = {beside("_vh_clean_2.labels.ply")};
-    } else if (exists(beside(".aggregation.json"))) {
+    entry.read_table = read_scannet_mesh;
+    const Path labels = scene_file(entry, "_vh_clean_2.labels.ply");
+    const Path objects = scene_file(entry, ".aggregation.json");
+    if (exists(labels) && !download.reading.boxes) {
+      entry.extra_files = {labels};
+    } else if (exists(objects)) {
       const std::string table = "scannetv2-labels.combined.tsv";
-      entry.more = {beside("_vh_clean_2.0.010000.segs.json"), beside(".aggregation.json"),
-                    near(entry.path, table).value_or(above(entry.path, 3) / table)};
+      entry.extra_files = {scene_file(entry, "_vh_clean_2.0.010000.segs.json"), objects,
+                           find_near(entry.path, table).value_or(ancestor(entry.path, 3) / table)};
     }
-    if (!download.reading.boxes) continue;
-    entry.annotation = raw_annotation(entry, !entry.more.empty());
-    if (!entry.more.empty()) entry.read_table = read_raw_owners;
+    if (download.reading.boxes) entry.annotation = raw_annotation(entry);
   }
   return index;
 }
 
 DatasetIndex list_scannet_of_votenet(const Download& download) {
-  DatasetIndex index = scenes_ending_in(kVerticesEnding, "ScanNet from VoteNet", download);
+  DatasetIndex index = scenes_ending_in("_vert.npy", "ScanNet from VoteNet", download);
   index.thinned = true;
   for (FileRecord& entry : index.entries) {
-    entry.read_table = read_export;
-    const auto beside = [&](const char* ending) {
-      return entry.path.parent_path() / (entry.name + ending);
-    };
-    if (exists(beside("_sem_label.npy"))) entry.more = {beside("_sem_label.npy")};
-    const Path boxes = beside("_bbox.npy");
+    entry.read_table = read_votenet_export;
+    const Path labels = scene_file(entry, "_sem_label.npy");
+    const Path instances = scene_file(entry, "_ins_label.npy");
+    const Path boxes = scene_file(entry, "_bbox.npy");
+    if (exists(labels)) entry.extra_files = {labels};
     if (!exists(boxes)) continue;
     entry.annotation = AnnotationSource::of({boxes}, [boxes] { return exported_objects(boxes); });
-    if (!download.reading.boxes) continue;
-    entry.annotation.has_owners = !entry.more.empty() && exists(beside("_ins_label.npy"));
-    if (entry.annotation.has_owners)
-      entry.more.insert(entry.more.end(), {beside("_ins_label.npy"), boxes});
+    entry.annotation.has_owners = download.reading.boxes && exists(labels) && exists(instances);
+    if (entry.annotation.has_owners) entry.extra_files = {labels, instances, boxes};
   }
   return index;
 }

@@ -4,7 +4,6 @@
 #include "pointveil/core/text.h"
 #include "pointveil/data/benchmarks/common.h"
 #include "pointveil/data/labels/label_files.h"
-#include "pointveil/io/format.h"
 #include "pointveil/io/scan_file.h"
 #include "pointveil/io/text/cells.h"
 #include "pointveil/io/text/scanner.h"
@@ -31,7 +30,7 @@ std::map<std::string, int32_t> ids_by_category(const Path& tsv) {
   return ids;
 }
 
-/// Whether an NYU40 id is one of the eighteen classes of detection.
+/// Detection uses the twenty classes except wall (1) and floor (2).
 bool is_detected_in_scannet(int32_t id) {
   constexpr int32_t kFloor = 2;
   return id > kFloor && scannet_classes().contains(id);
@@ -44,50 +43,50 @@ ScanNetObjects ScanNetObjects::read(const std::vector<Path>& files) try {
   std::vector<Json> groups = Json::parse(MappedFile(files[1]).bytes()).at("segGroups");
   std::ranges::stable_sort(groups, {},
                            [](const Json& group) { return group.value("objectId", 0); });
-  ScanNetObjects objects{.owners = Json::parse(MappedFile(files[0]).bytes()).at("segIndices")};
-  std::map<int32_t, int32_t> owner_of_segment;
+  ScanNetObjects objects{.instances = Json::parse(MappedFile(files[0]).bytes()).at("segIndices")};
+  std::map<int32_t, int32_t> instance_of_segment;
   for (const Json& group : groups) {
     for (const int32_t segment : group.at("segments"))
-      owner_of_segment[segment] = static_cast<int32_t>(objects.ids.size());
+      instance_of_segment[segment] = static_cast<int32_t>(objects.ids.size());
     objects.ids.push_back(id_of_name[group.at("label")]);
   }
-  for (int32_t& segment : objects.owners)
-    segment = owner_of_segment.try_emplace(segment, -1).first->second;
+  for (int32_t& segment : objects.instances)
+    segment = instance_of_segment.try_emplace(segment, -1).first->second;
   return objects;
 } catch (const Json::exception& cause) {
   throw Error("{} or {} is damaged: {}", files[0].string(), files[1].string(), cause.what());
 }
 
 ScanNetObjects ScanNetObjects::for_detection() const {
-  const std::set<int32_t> present(owners.begin(), owners.end());
-  ScanNetObjects kept{.owners = owners};
-  std::vector<int32_t> new_rows(1 + ids.size(), -1);
+  const std::set<int32_t> present(instances.begin(), instances.end());
+  ScanNetObjects kept{.instances = instances};
+  std::vector<int32_t> new_index(1 + ids.size(), -1);
   for (int32_t row = 0; row < std::ssize(ids); ++row) {
     if (!present.contains(row) || !is_detected_in_scannet(ids[row])) continue;
-    new_rows[1 + row] = static_cast<int32_t>(kept.ids.size());
+    new_index[1 + row] = static_cast<int32_t>(kept.ids.size());
     kept.ids.push_back(ids[row]);
   }
-  for (int32_t& owner : kept.owners) owner = new_rows[1 + owner];
+  for (int32_t& instance : kept.instances) instance = new_index[1 + instance];
   return kept;
 }
 
 std::vector<int32_t> ScanNetObjects::id_of_each_vertex() const {
-  std::vector<int32_t> found = owners;
-  for (int32_t& owner : found) owner = owner < 0 ? 0 : ids[owner];
-  return found;
+  std::vector<int32_t> vertex_ids = instances;
+  for (int32_t& instance : vertex_ids) instance = instance < 0 ? 0 : ids[instance];
+  return vertex_ids;
 }
 
 std::vector<Object> ScanNetObjects::boxes(const Path& mesh, const Alignment& alignment) const {
-  constexpr double kThinnest = 1e-3;  // a picture may be flat
+  constexpr double kMinSide = 1e-3;  // a picture may be flat
   std::vector<std::optional<Bounds>> extents(ids.size());
-  io::ScanFile(with_labels(io::read_table(mesh, {}), owners), {})
+  io::ScanFile(with_labels(io::read_table(mesh, {}), instances), {})
       .read([&](std::span<io::ScanPoint> points) {
         for (const io::ScanPoint& point : points) {
-          const Vec3 place = alignment.apply(point.xyz);
-          if (point.code < 0 || !std::isfinite(place[0] + place[2])) continue;
+          const Vec3 aligned = alignment.apply(point.xyz);
+          if (point.code < 0 || !std::isfinite(aligned[0] + aligned[2])) continue;
           std::optional<Bounds>& extent = extents[point.code];
-          if (!extent) extent = {place, place};
-          extent->include({place, place});
+          if (!extent) extent = {aligned, aligned};
+          extent->include({aligned, aligned});
         }
       });
   std::vector<Object> objects;
@@ -96,7 +95,7 @@ std::vector<Object> ScanNetObjects::boxes(const Path& mesh, const Alignment& ali
     Box& box = objects.emplace_back(Box(), std::to_string(ids[objects.size()])).box;
     for (size_t axis = 0; axis < 3; ++axis) {
       box.centre[axis] = (low[axis] + high[axis]) / 2;
-      box.size[axis] = std::max(kThinnest, high[axis] - low[axis]);
+      box.size[axis] = std::max(kMinSide, high[axis] - low[axis]);
     }
   }
   return objects;
@@ -111,10 +110,10 @@ Alignment scannet_alignment(const Path& path) {
       lines.word();  // "="
       std::array<double, 12> m{};
       for (double& value : m) value = lines.number();
-      const double off = std::abs(m[10] - 1) + std::abs(m[0] - m[5]) + std::abs(m[1] + m[4]) +
-                         std::abs(std::hypot(m[0], m[4]) - 1);
-      if (!(off < 1e-3) || !std::isfinite(m[3] + m[7] + m[11]))
-        lines.fail("its axisAlignment is not a turn about z and a shift");
+      const double error = std::abs(m[10] - 1) + std::abs(m[0] - m[5]) + std::abs(m[1] + m[4]) +
+                           std::abs(std::hypot(m[0], m[4]) - 1);
+      if (!(error < 1e-3) || !std::isfinite(m[3] + m[7] + m[11]))
+        lines.fail("its axisAlignment is not a rotation about z and a translation");
       return {std::atan2(m[4], m[0]), {m[3], m[7], m[11]}};
     }
     return {};

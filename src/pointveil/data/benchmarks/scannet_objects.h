@@ -4,24 +4,25 @@
 
 namespace pointveil::data {
 
-/// The objects of a raw ScanNet scan.
+/// The object instances of a ScanNet scan as it is downloaded.
 struct ScanNetObjects {
-  std::vector<int32_t> ids;     ///< the NYU40 id of each, in the order of their numbers
-  std::vector<int32_t> owners;  ///< each vertex's object, or -1
+  std::vector<int32_t> ids;        ///< each object's NYU40 id, ordered by "objectId"
+  std::vector<int32_t> instances;  ///< each vertex's index into `ids`, or -1
 
-  /// From the scan's segments, its aggregation and the table of names.
+  /// Reads three `files`: the scan's segs.json, its aggregation.json, and the TSV of label names.
   static ScanNetObjects read(const std::vector<Path>& files);
 
-  /// Only those of the eighteen classes of detection that have a vertex.
+  /// Returns the objects that are of the 18 detection classes and have a vertex.
   ScanNetObjects for_detection() const;
 
+  /// Returns each vertex's NYU40 id, or 0.
   std::vector<int32_t> id_of_each_vertex() const;
 
-  /// Each one's extent along the axes, once the vertices of `mesh` are aligned.
+  /// Returns each object's axis-aligned bounding box, after `alignment` is applied to `mesh`.
   std::vector<Object> boxes(const Path& mesh, const Alignment& alignment) const;
 };
 
-/// The axisAlignment of a scan's text file; none if it has no such line, or there is no such file.
+/// Reads the axisAlignment of a scan's text file. Without the line or the file it is the identity.
 Alignment scannet_alignment(const Path& path);
 
 }  // namespace pointveil::data

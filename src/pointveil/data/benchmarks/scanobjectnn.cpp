@@ -5,36 +5,33 @@ namespace pointveil::data {
 namespace {
 
 struct Variant {
-  std::string name;
+  const char* name;
   bool without_background;
-  std::string ending;
+  const char* ending;
 };
 
-/// The papers' three come first.
-const std::vector<Variant>& variants() {
-  static const std::vector<Variant> all{{"obj-bg", false, ""},
-                                        {"obj-only", true, ""},
-                                        {"pb-t50-rs", false, "_augmentedrot_scale75"},
-                                        {"pb-t25", false, "_augmented25_norot"},
-                                        {"pb-t25-r", false, "_augmented25rot"},
-                                        {"pb-t50-r", false, "_augmentedrot"}};
-  return all;
-}
+/// The three variants that papers report come first.
+constexpr auto kVariants = std::to_array<Variant>({{"obj-bg", false, ""},
+                                                   {"obj-only", true, ""},
+                                                   {"pb-t50-rs", false, "_augmentedrot_scale75"},
+                                                   {"pb-t25", false, "_augmented25_norot"},
+                                                   {"pb-t25-r", false, "_augmented25rot"},
+                                                   {"pb-t50-r", false, "_augmentedrot"}});
 
 /// The folders split1 to split4 are other partitions, and count only where the main one is absent.
-std::vector<FileRecord> files_of(const Variant& variant, const Download& download, bool has_main) {
-  std::vector<FileRecord> files =
-      files_where(download, "_objectdataset" + variant.ending + ".h5", [&](const Path& path) {
-        const std::string folder = name_above(path);
-        return folder.ends_with("_nobg") == variant.without_background &&
-               (!has_main || folder.starts_with("main_split"));
-      });
+std::vector<FileRecord> variant_files(const Variant& variant, const Download& download,
+                                      bool has_main) {
+  const std::string pattern = fmt::format("*_objectdataset{}.h5", variant.ending);
+  std::vector<FileRecord> files = glob_files(download, pattern, [&](const Path& path) {
+    const std::string folder = ancestor_name(path);
+    return folder.ends_with("_nobg") == variant.without_background &&
+           (!has_main || folder.starts_with("main_split"));
+  });
   for (FileRecord& entry : files) {
     entry.split = entry.name.starts_with("test") ? Split::kTest : Split::kTrain;
-    entry.y_up = true;
-    if (above(entry.path) == above(files[0].path)) continue;
-    throw UsageError("{} holds several partitions of ScanObjectNN: name the folder of one",
-                     download.source.string());
+    if (ancestor(entry.path) != ancestor(files[0].path))
+      throw UsageError("{} holds several partitions of ScanObjectNN: name the folder of one",
+                       download.source.string());
   }
   return files;
 }
@@ -42,13 +39,11 @@ std::vector<FileRecord> files_of(const Variant& variant, const Download& downloa
 }  // namespace
 
 DatasetIndex list_scanobjectnn(const Download& download) {
-  const bool has_main = !files_where(download, ".h5", [](const Path& path) {
-                           return name_above(path).starts_with("main_split");
-                         }).empty();
+  const bool has_main = !glob_files(download, "main_split*/*.h5").empty();
   std::vector<std::string> present;
   std::map<std::string, std::vector<FileRecord>> files;
-  for (const Variant& variant : variants()) {
-    files[variant.name] = files_of(variant, download, has_main);
+  for (const Variant& variant : kVariants) {
+    files[variant.name] = variant_files(variant, download, has_main);
     if (!files[variant.name].empty()) present.push_back(variant.name);
   }
   if (present.empty()) return {};
@@ -63,8 +58,8 @@ DatasetIndex list_scanobjectnn(const Download& download) {
   DatasetIndex index{
       .layout = "ScanObjectNN",
       .kind = DatasetIndex::Kind::kShapes,
-      .classes = counted({"bag", "bin", "box", "cabinet", "chair", "desk", "display", "door",
-                          "shelf", "table", "bed", "pillow", "sink", "sofa", "toilet"}),
+      .classes = numbered({"bag", "bin", "box", "cabinet", "chair", "desk", "display", "door",
+                           "shelf", "table", "bed", "pillow", "sink", "sofa", "toilet"}),
       .orientation = "upright",
       .variant = chosen,
       .entries = files[chosen]};

@@ -2,17 +2,17 @@
 
 #include "pointveil/data/index/dataset_index.h"
 
-// Semantic3D keeps the labels of "name.txt" in "name.labels", one a line, with 0 for none. Such a
-// file serves a cloud of any format.
+// Semantic3D keeps the labels of "name.txt" in "name.labels", one on each line, with 0 for
+// unlabelled. Such a file works for a point cloud of any format.
 
 namespace pointveil::data {
 
-/// Gives the clouds of a plain listing their `.labels` files, which are beside them or in a folder
-/// whose name has "labels" in it. If the clouds are Semantic3D's text, the listing gets its columns
-/// and its classes. `look_beside` also looks at files that are not in the listing.
-void pair_with_labels_files(DatasetIndex& index, bool look_beside);
+/// Gives the clouds of a plain folder `root` their `.labels` files, which lie beside them or in a
+/// folder with "labels" in its name. Semantic3D's own text files also get its columns and classes.
+/// `search_disk` also finds files that are not in the index.
+void pair_with_labels_files(DatasetIndex& index, const Path& root, bool search_disk);
 
-/// The cloud as if it had no such file, unless it is Semantic3D's text.
+/// Returns `entry` without its `.labels` file. Semantic3D's own text files keep theirs.
 FileRecord without_labels_file(FileRecord entry);
 
 }  // namespace pointveil::data

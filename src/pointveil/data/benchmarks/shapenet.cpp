@@ -1,11 +1,9 @@
-// ShapeNet55 as Point-BERT gives it, and ShapeNetPart with or without normals.
+// ShapeNet55 as Point-BERT distributes it, and ShapeNetPart with or without normals.
 
 #include "pointveil/core/json.h"
 #include "pointveil/core/text.h"
 #include "pointveil/data/benchmarks/common.h"
-#include "pointveil/data/index/split_lists.h"
 #include "pointveil/data/labels/label_files.h"
-#include "pointveil/io/format.h"
 
 namespace pointveil::data {
 namespace {
@@ -36,26 +34,27 @@ const std::map<std::string, std::string>& synsets() {
 
 constexpr const char* kCategories = "synsetoffset2category.txt";
 
-io::Table read_with_normals(const FileRecord& entry, const io::FieldOptions& /*choice*/) {
+io::Table read_with_normals(const FileRecord& entry, const io::FieldOptions& /*options*/) {
   return io::read_table(entry.path, {{"x", "y", "z", "nx", "ny", "nz", "part"}});
 }
 
-/// This edition counts parts from 1 within each category.
-io::Table read_with_own_parts(const FileRecord& entry, const io::FieldOptions& /*choice*/) {
+/// The edition without normals numbers parts from 1 in each category; the benchmark has 0 to 49.
+io::Table read_with_seg_file(const FileRecord& entry, const io::FieldOptions& /*options*/) {
   static const std::map<std::string, int32_t> first_parts{
       {"02691156", 0},  {"02773838", 4},  {"02954340", 6},  {"02958343", 8},
       {"03001627", 12}, {"03261776", 16}, {"03467517", 19}, {"03624134", 22},
       {"03636649", 24}, {"03642806", 28}, {"03790512", 30}, {"03797390", 36},
       {"03948459", 38}, {"04099429", 41}, {"04225987", 44}, {"04379243", 47}};
   io::Table points = io::read_table(entry.path, {});
-  if (entry.more.empty()) return points;
-  const auto first = first_parts.find(name_above(entry.path, 2));
+  if (entry.extra_files.empty()) return points;
+  const auto first = first_parts.find(ancestor_name(entry.path, 2));
   if (first == first_parts.end()) throw Error("its folder is not one of the 16 categories");
   std::vector<int32_t> parts;
-  for (const std::string& line : lines_of(entry.more[0])) {
+  for (const std::string& line : read_lines(entry.extra_files[0])) {
     const int part = number_in<uint8_t>(line).value_or(0);
     if (part == 0)
-      throw Error("{} has {}, where a part belongs", entry.more[0].string(), excerpt(line));
+      throw Error("{} has {} where a part number from 1 is expected", entry.extra_files[0].string(),
+                  excerpt(line));
     parts.push_back(first->second + part - 1);
   }
   return with_labels(points, parts);
@@ -65,69 +64,56 @@ std::vector<std::string> names_in_json(const Path& path) {
   const Json names = Json::parse(MappedFile(path).bytes(), nullptr, /*allow_exceptions=*/false);
   if (!names.is_array() || !std::ranges::all_of(names, &Json::is_string))
     throw Error("{} is not a JSON list of names", path.string());
-  std::vector<std::string> found;
+  std::vector<std::string> ids;
   for (const Path name : names.get<std::vector<std::string>>())  // "shape_data/<synset>/<id>"
-    found.push_back(name.parent_path().filename().string() + "-" + name.filename().string());
-  return found;
+    ids.push_back(name.parent_path().filename().string() + "-" + name.filename().string());
+  return ids;
 }
 
 }  // namespace
 
 DatasetIndex list_shapenet55(const Download& download) {
-  DatasetIndex index{.layout = "ShapeNet55",
-                     .kind = DatasetIndex::Kind::kShapes,
-                     .orientation = "aligned",
-                     .has_sizes = false};
-  index.entries = files_where(download, ".npy",
-                              [](const Path& path) { return name_above(path) == "shapenet_pc"; });
+  DatasetIndex index = cad_index("ShapeNet55");
+  index.entries = glob_files(download, "shapenet_pc/*.npy");
   if (index.entries.empty()) return index;
 
   for (const auto& entry : synsets()) index.classes.emplace(index.classes.size(), entry.second);
   for (FileRecord& entry : index.entries) {
     const std::string synset = entry.name.substr(0, entry.name.find('-'));
     entry.folder = synsets().contains(synset) ? synsets().at(synset) : synset;
-    entry.y_up = true;
   }
-  const Path folder = above(index.entries[0].path, 2) / "ShapeNet-55";
-  SplitLists lists;
-  lists.add(folder / "train.txt", Split::kTrain);
-  lists.add(folder / "test.txt", Split::kTest);
-  lists.apply(download.source, index);
+  const Path folder = ancestor(index.entries[0].path, 2) / "ShapeNet-55";
+  SplitLists(folder, "{}.txt", {Split::kTrain, Split::kTest}).apply(download.source, index);
   return index;
 }
 
 DatasetIndex list_shapenet_part(const Download& download) {
-  DatasetIndex index{.layout = "ShapeNetPart",
-                     .kind = DatasetIndex::Kind::kShapes,
-                     .orientation = "aligned",
-                     .has_sizes = false};
-  const auto is_in_category = [](const Path& path, int depth) {
-    return synsets().contains(name_above(path, depth)) &&
-           exists(above(path, depth + 1) / kCategories);
+  DatasetIndex index = cad_index("ShapeNetPart");
+  const auto files_at_depth = [&](const char* pattern, int depth) {
+    return glob_files(download, pattern, [&](const Path& path) {
+      return synsets().contains(ancestor_name(path, depth)) &&
+             exists(ancestor(path, depth + 1) / kCategories);
+    });
   };
-  index.entries =
-      files_where(download, ".txt", [&](const Path& path) { return is_in_category(path, 1); });
+  index.entries = files_at_depth("*.txt", 1);
   const bool has_normals = !index.entries.empty();
   const int depth = has_normals ? 1 : 2;
-  if (!has_normals)
-    index.entries =
-        files_where(download, ".pts", [&](const Path& path) { return is_in_category(path, 2); });
+  if (!has_normals) index.entries = files_at_depth("*.pts", depth);
   if (index.entries.empty()) return index;
 
-  const Path root = above(index.entries[0].path, depth + 1);
+  const Path root = ancestor(index.entries[0].path, depth + 1);
   std::map<std::string, std::string> categories;
-  for (const std::string& line : lines_of(root / kCategories)) {  // a name, and then a synset
+  for (const std::string& line : read_lines(root / kCategories)) {  // a name, and then a synset
     const std::string name = line.substr(0, line.find_first_of(" \t"));
     categories[line.substr(line.find_last_of(" \t") + 1)] =
         index.classes[std::ssize(index.classes)] = name;
   }
   for (FileRecord& entry : index.entries) {
-    const Path parts = above(entry.path, 2) / "points_label" / (entry.name + ".seg");
-    if (!has_normals && exists(parts)) entry.more = {parts};
-    entry.folder = categories[name_above(entry.path, depth)];
-    entry.name = name_above(entry.path, depth) + "-" + entry.name;
-    entry.y_up = true;
-    entry.read_table = has_normals ? read_with_normals : read_with_own_parts;
+    const Path parts = ancestor(entry.path, 2) / "points_label" / (entry.name + ".seg");
+    if (!has_normals && exists(parts)) entry.extra_files = {parts};
+    entry.folder = categories[ancestor_name(entry.path, depth)];
+    entry.name = ancestor_name(entry.path, depth) + "-" + entry.name;
+    entry.read_table = has_normals ? read_with_normals : read_with_seg_file;
   }
   SplitLists lists;  // the benchmark trains on its validation split too
   for (const auto& [name, split] :

@@ -13,7 +13,7 @@ ReadOptions for_boxes(ReadOptions reading) {
   return reading;
 }
 
-/// Points' labels are of use only where they name their boxes.
+/// Detection needs point labels only where they are instance indices.
 ReadOptions for_points(const DatasetIndex& index, const ReadOptions& given, bool with_objects) {
   ReadOptions reading = for_boxes(given);
   reading.ignore_labels =
@@ -42,8 +42,8 @@ Frame FrameSet::frame_of(const ScanSource& source, Scan scan, const ClassNames& 
                          const Monitor& monitor) const {
   Frame frame{.scan = std::move(scan),
               .has_owners = with_objects_ && source.annotation.has_owners,
-              .read_again = [source, how = reading(), &monitor] {
-                return Scan::read(source, how, {}, Scan::Keep::kPoints, monitor);
+              .read_again = [source, options = reading(), &monitor] {
+                return Scan::read(source, options, {}, Scan::Keep::kPoints, monitor);
               }};
   if (source.annotation.read) frame.annotation = source.annotation.read(with_objects_);
   if (!frame.annotation.objects) return frame;
@@ -62,17 +62,16 @@ std::vector<Frame> FrameSet::read(std::vector<ScanSource> sources, Need need,
                                   Monitor& monitor) const {
   constexpr size_t kMaxSweepsKept = 1000;
   if (sources.size() > kMaxSweepsKept && sources[0].annotation.is_sweep) need = Need::kSurvey;
-  std::vector<ReadResult> attempts = read_each(sources, reading(), {}, need, monitor);
+  std::vector<ReadResult> results = read_each(sources, reading(), {}, need, monitor);
 
   FolderNames folders(root, box_names());
   std::vector<const ClassNames*> names;
-  names.reserve(sources.size());
   for (const ScanSource& source : sources) names.push_back(&folders.of(source.path));
   std::vector<Frame> frames(sources.size());
   std::vector<std::string> failures(sources.size());
   for_each_with_progress(std::ssize(sources), "reading boxes", monitor, [&](int64_t i) {
-    std::optional<Scan>& scan = attempts[i].scan;
-    failures[i] = !scan ? attempts[i].failure : failure_of(sources[i].path, [&] {
+    std::optional<Scan>& scan = results[i].scan;
+    failures[i] = !scan ? results[i].failure : failure_of(sources[i].path, [&] {
       frames[i] = frame_of(sources[i], *std::move(scan), *names[i], monitor);
     });
   });

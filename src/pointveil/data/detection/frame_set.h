@@ -5,20 +5,20 @@
 
 namespace pointveil::data {
 
-/// A DATA argument for detection.
+/// A data set for detection: scans with their boxes.
 class FrameSet : public ScanSet {
  public:
-  /// Unless `with_objects`, no file of labels is opened.
+  /// No label file is opened unless `with_objects` is set.
   FrameSet(const Path& source, const ReadOptions& reading, bool with_objects);
 
-  /// Those of a split that have objects, or a file that says they have none.
+  /// Returns the scans of a split that have ground truth, even if that is an empty list of boxes.
   std::vector<ScanSource> labelled(Split split) const;
 
-  /// Reads on all threads, and treats failures as `read_all` does. Labels become names where the
-  /// data names their codes.
+  /// Reads in parallel, and handles failures as `read_all` does. A box's numeric label becomes its
+  /// class name, if the data has one.
   std::vector<Frame> read(std::vector<ScanSource> sources, Need need, Monitor& monitor) const;
 
-  /// One frame, with its points. Errors give the cause alone.
+  /// Reads one frame with its points. Errors do not name the file.
   Frame read_one(const ScanSource& source, const Monitor& monitor) const;
 
  private:
@@ -29,7 +29,8 @@ class FrameSet : public ScanSet {
   bool with_objects_;
 };
 
-/// The code that a box's label has among `names`, in any letter case, or is itself.
+/// Returns the code of a box's label: that of its name in `names`, in any letter case, or else the
+/// number that it spells.
 std::optional<int64_t> code_of_label(const ClassNames& names, const std::string& label);
 
 }  // namespace pointveil::data

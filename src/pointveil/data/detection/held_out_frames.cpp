@@ -13,20 +13,20 @@ struct Cut {
   uint64_t hash = 0;
 };
 
-/// Across the axis along which its objects spread most, halfway between two of them.
+/// Cuts across the axis along which the objects spread most, halfway between two of them.
 std::optional<Cut> cut_of(const Frame& frame, int64_t seed) {
   if (frame.objects().size() < 2) return std::nullopt;
-  std::array<std::vector<double>, 2> places;
+  std::array<std::vector<double>, 2> centres;
   for (size_t axis = 0; axis < 2; ++axis) {
-    for (const Object& object : frame.objects()) places[axis].push_back(object.box.centre[axis]);
-    std::ranges::sort(places[axis]);
+    for (const Object& object : frame.objects()) centres[axis].push_back(object.box.centre[axis]);
+    std::ranges::sort(centres[axis]);
   }
   const size_t axis =
-      places[0].back() - places[0].front() >= places[1].back() - places[1].front() ? 0 : 1;
-  const size_t count = std::max<size_t>(1, places[axis].size() / kOneIn);
+      centres[0].back() - centres[0].front() >= centres[1].back() - centres[1].front() ? 0 : 1;
+  const size_t count = std::max<size_t>(1, centres[axis].size() / kOneIn);
   const bool at_start = frame.scan.summary.lot(seed) % 2 == 0;
-  const size_t first_after = at_start ? count : places[axis].size() - count;
-  const double edge = std::midpoint(places[axis][first_after - 1], places[axis][first_after]);
+  const size_t first_after = at_start ? count : centres[axis].size() - count;
+  const double edge = std::midpoint(centres[axis][first_after - 1], centres[axis][first_after]);
 
   Cut cut;
   (at_start ? cut.held : cut.kept).high[axis] = (at_start ? cut.kept : cut.held).low[axis] = edge;
@@ -49,17 +49,17 @@ std::set<uint64_t> hold_out(std::vector<Frame>& frames, int64_t seed) {
     }
     return hashes;
   }
-  // Of those with objects, and apart of those without. Copies of a scan go together.
-  std::array<std::map<uint64_t, uint64_t>, 2> by_lot;
+  // Frames with and without objects are sampled separately. Copies of a scan share their key.
+  std::array<std::map<uint64_t, uint64_t>, 2> by_key;
   for (const Frame& frame : frames) {
     const ScanSummary& summary = frame.scan.summary;
-    by_lot[frame.objects().empty() ? 1 : 0][summary.lot(seed)] = summary.geometry_hash;
+    by_key[frame.objects().empty() ? 1 : 0][summary.lot(seed)] = summary.geometry_hash;
   }
-  const size_t all = by_lot[0].size() + by_lot[1].size();
-  const size_t with_objects = std::max<size_t>(1, by_lot[0].size() / kOneIn);
-  for (auto next = by_lot[0].begin(); hashes.size() < with_objects; ++next)
+  const size_t all = by_key[0].size() + by_key[1].size();
+  const size_t with_objects = std::max<size_t>(1, by_key[0].size() / kOneIn);
+  for (auto next = by_key[0].begin(); hashes.size() < with_objects; ++next)
     hashes.insert(next->second);
-  for (auto next = by_lot[1].begin(); hashes.size() < all / kOneIn && next != by_lot[1].end();
+  for (auto next = by_key[1].begin(); hashes.size() < all / kOneIn && next != by_key[1].end();
        ++next)
     hashes.insert(next->second);
   std::erase_if(frames, [&](const Frame& frame) {

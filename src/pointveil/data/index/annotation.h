@@ -9,14 +9,15 @@
 
 namespace pointveil::data {
 
-/// A turn about z and then a shift, from a file's coordinates to those of its boxes.
+/// A rigid transform from a file's coordinates to those of its boxes: a rotation by `yaw` radians
+/// about z, then a translation by `shift`.
 struct Alignment {
   double yaw = 0;
   Vec3 shift{};
 
   Vec3 apply(const Vec3& point) const {
-    const Vec3 turned = turned_about_z(point, yaw);
-    return {turned[0] + shift[0], turned[1] + shift[1], turned[2] + shift[2]};
+    const Vec3 rotated = turned_about_z(point, yaw);
+    return {rotated[0] + shift[0], rotated[1] + shift[1], rotated[2] + shift[2]};
   }
   Box undo(const Box& box) const {
     const auto& [x, y, z] = box.centre;
@@ -25,23 +26,24 @@ struct Alignment {
   }
 };
 
-/// What comes with a scan for detection.
+/// The ground truth and the calibration that accompany a scan in a detection data set.
 struct Annotation {
-  std::optional<std::vector<Object>> objects;  ///< nothing if nobody labelled it
-  std::optional<io::Camera> camera;            ///< only what it sees is labelled
+  std::optional<std::vector<Object>> objects;  ///< absent if the scan is unlabelled
+  std::optional<io::Camera> camera;            ///< only its field of view is labelled
   std::optional<Alignment> alignment;
 };
 
-/// An annotation that is not yet read.
+/// Says where a scan's annotation is and how to read it, without reading it yet.
 struct AnnotationSource {
-  /// It has objects only if they are asked for. Errors name their file. Empty if there is none.
+  /// Reads the annotation, with its objects only if `with_objects`. Errors name the file at fault.
+  /// The function is null if the scan has no annotation.
   std::function<Annotation(bool with_objects)> read;
-  std::vector<Path> files;  ///< that it is read from, beside the scan's own; some may not exist
+  std::vector<Path> files;  ///< the files that `read` opens; some may not exist
   bool has_objects = false;
-  bool has_owners = false;  ///< the points' labels are rows of the objects
-  bool is_sweep = false;    ///< one turn of a lidar: quick to read again, and too many to cache
+  bool has_owners = false;  ///< each point's label is the index of its object
+  bool is_sweep = false;    ///< a lidar sweep: quick to read again, and too many to cache
 
-  /// One that has nothing but objects.
+  /// Makes a source that has objects, but no camera or alignment.
   static AnnotationSource of(std::vector<Path> files, std::function<std::vector<Object>()> objects,
                              bool has_objects = true) {
     const auto annotate = [objects = std::move(objects)](bool with_objects) {

@@ -1,7 +1,6 @@
 #include "pointveil/data/index/dataset_index.h"
 
 #include <regex>
-#include <set>
 
 #include "pointveil/core/text.h"
 #include "pointveil/data/benchmarks/benchmarks.h"
@@ -9,9 +8,8 @@
 #include "pointveil/data/index/box_files.h"
 #include "pointveil/data/index/folders.h"
 #include "pointveil/data/scenes/scan_set.h"
-#include "pointveil/data/synthetic/demo_rooms.h"
+#include "pointveil/data/synthetic/demo_scenes.h"
 #include "pointveil/data/synthetic/demo_shapes.h"
-#include "pointveil/data/synthetic/demo_streets.h"
 #include "pointveil/io/format.h"
 #include "pointveil/io/text/sniff.h"
 
@@ -20,8 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Files that come with data and hold no points, so that nobody need be told of them.
-bool is_description(const Path& path) {
+/// Documentation and metadata hold no points, so they are ignored without a note.
+bool is_metadata(const Path& path) {
   static const std::set<std::string> extensions{"", ".md", ".mtl", ".json", ".png", ".jpg", ".pdf"};
   static const std::regex names(
       R"((classes|parts|class_?names|readme.*|notes|licen[cs]e|copying|meta_?data|~\$.*|.*_ids)\.(txt|csv))");
@@ -31,108 +29,109 @@ bool is_description(const Path& path) {
           std::regex_match(lower_case(path.filename().string()), names));
 }
 
-/// Tables of coordinates that come with a survey, and are not of it.
-bool is_companion(const Path& path) {
+/// Trajectories, poses, ground control points and calibrations look like points, but are not scans.
+bool is_survey_table(const Path& path) {
   static const std::regex names(
       R"((.*[_. -])?(traj|trajectory|poses?|gcps?|calib|calibration)([_. -].*)?)");
   return std::regex_match(lower_case(path.stem().string()), names);
 }
 
-/// A list of a split's files is named as a cloud of that split may be.
+/// "train.txt" may be a list of file names or a point cloud.
 bool is_named_as_split(const Path& path) {
   static const std::set<std::string> names{"train", "val", "test", "trainval"};
   return names.contains(lower_case(path.stem().string()));
 }
 
-/// Whether files with this extension are as often something else.
-bool is_general(const Path& path) {
+/// Such an extension does not show that the file holds points.
+bool is_ambiguous_format(const Path& path) {
   static const std::set<std::string> extensions{".txt", ".csv", ".tsv", ".asc", ".bin"};
   return extensions.contains(io::extension_of(path));
 }
 
 using TextTest = std::function<bool(std::string_view)>;
 
-/// Raw floats, and what cannot be read as text, count only where there are no other formats.
-bool looks_like_points(const Path& path, bool among_others, const TextTest& test) try {
-  if (io::extension_of(path) == ".bin") return !among_others;
+/// A .bin file, or one that is not readable text, counts only if no file has an unambiguous format.
+bool looks_like_points(const Path& path, bool has_clear_formats, const TextTest& test) try {
+  if (io::extension_of(path) == ".bin") return !has_clear_formats;
   return test(MappedFile(path).bytes());
 } catch (const Error&) {
-  return !among_others;  // reading it will name the cause
+  return !has_clear_formats;  // reading it later reports the error
 }
 
-/// The general files that are plainly tables or logs. If all are, reading them will say what they
-/// lack.
+/// Returns the ambiguous files that are clearly logs or other tables. If that is every file, it
+/// returns none, so that reading them reports what they lack.
 std::set<Path> other_tables_among(const std::vector<FileRecord>& files, bool columns_are_named) {
   std::set<Path> tables;
-  bool has_more = false;
+  bool has_candidates = false;
   for (const FileRecord& file : files) {
     const Path& path = file.path;
-    if (!io::is_supported(path) || is_description(path)) continue;
+    if (!io::is_supported(path)) continue;
     try {
-      if (is_general(path) && io::is_text_format(path) && !file.annotation.has_objects &&
+      if (is_ambiguous_format(path) && io::is_text_format(path) && !file.annotation.has_objects &&
           io::looks_like_other_table(MappedFile(path).bytes(), columns_are_named)) {
         tables.insert(path);
         continue;
       }
     } catch (const Error&) {
-      continue;  // it is not text, so it may be a bad file
+      continue;  // it is not text, and may be a damaged cloud
     }
-    has_more = true;
+    has_candidates = true;
   }
-  return has_more ? tables : std::set<Path>();
+  return has_candidates ? tables : std::set<Path>();
 }
 
-/// A general file counts if it looks like points, or lies among such files and so is a bad one.
+/// Indexes a folder that is not a benchmark. Files with ambiguous extensions are judged in groups:
+/// if one looks like points, all count, so that a damaged cloud is an error and is not ignored.
 DatasetIndex plain_folder(std::vector<FileRecord> files, const ReadOptions& reading) {
+  std::erase_if(files, [](const FileRecord& file) { return is_metadata(file.path); });
   const bool columns_are_named = !reading.columns.empty() || !reading.usual_columns.empty();
-  const bool mixed = std::ranges::any_of(
-      files, [](const Path& path) { return io::is_supported(path) && !is_general(path); },
-      &FileRecord::path);
-  const auto kind_of = [&](const Path& path) {
-    const bool stands_alone = is_companion(path) || is_named_as_split(path);
-    return stands_alone ? path.string()
-                        : (mixed ? path.parent_path().string() : "") + io::extension_of(path);
+  const bool has_clear_formats = std::ranges::any_of(files, [](const FileRecord& file) {
+    return io::is_supported(file.path) && !is_ambiguous_format(file.path);
+  });
+  const auto group_of = [&](const Path& path) {
+    if (is_survey_table(path) || is_named_as_split(path)) return path.string();
+    return (has_clear_formats ? path.parent_path().string() : "") + io::extension_of(path);
   };
   const std::set<Path> tables = other_tables_among(files, columns_are_named);
-  std::set<std::string> kinds;
-  const auto find_kinds = [&](const TextTest& test) {
+  std::set<std::string> point_groups;
+  const auto find_groups = [&](const TextTest& test) {
     for (const FileRecord& file : files) {
       const Path& path = file.path;
-      if (is_general(path) && !is_description(path) && !is_companion(path) &&
-          !tables.contains(path) && !kinds.contains(kind_of(path)) &&
-          looks_like_points(path, mixed, test))
-        kinds.insert(kind_of(path));
+      if (is_ambiguous_format(path) && !is_survey_table(path) && !tables.contains(path) &&
+          !point_groups.contains(group_of(path)) &&
+          looks_like_points(path, has_clear_formats, test))
+        point_groups.insert(group_of(path));
     }
   };
-  find_kinds([&](std::string_view text) {
-    return (mixed ? io::looks_like_cloud : io::could_be_cloud)(text, columns_are_named);
+  find_groups([&](std::string_view text) {
+    return (has_clear_formats ? io::looks_like_cloud : io::could_be_cloud)(text, columns_are_named);
   });
-  if (kinds.empty() && !mixed) find_kinds(io::has_rows_of_numbers);
+  if (point_groups.empty() && !has_clear_formats) find_groups(io::has_rows_of_numbers);
   DatasetIndex index;
   for (FileRecord& file : files) {
-    if (is_description(file.path)) continue;
-    const bool counts = is_general(file.path) && !file.annotation.has_objects
-                            ? kinds.contains(kind_of(file.path)) && !tables.contains(file.path)
-                            : io::is_supported(file.path);
-    counts ? index.entries.push_back(std::move(file)) : index.others.push_back(file.path);
+    const bool is_cloud =
+        is_ambiguous_format(file.path) && !file.annotation.has_objects
+            ? point_groups.contains(group_of(file.path)) && !tables.contains(file.path)
+            : io::is_supported(file.path);
+    is_cloud ? index.entries.push_back(std::move(file)) : index.others.push_back(file.path);
   }
   recognise_modelnet_meshes(index);
   return index;
 }
 
-DatasetIndex generated(const std::string& name) {
-  if (name != kDemoShapes && name != kDemoRooms && name != kDemoStreets) {
+DatasetIndex synthetic_index(const std::string& name) {
+  using enum DatasetIndex::Kind;
+  const std::map<std::string_view, ClassNames> classes{{kDemoShapes, demo_shape_classes()},
+                                                       {kDemoRooms, demo_room_classes()},
+                                                       {kDemoStreets, demo_street_classes()}};
+  if (!classes.contains(name))
     throw UsageError("there is no generated set '{}': use {}, {} or {}", name, kDemoShapes,
                      kDemoRooms, kDemoStreets);
-  }
-  const bool streets = name == kDemoStreets;
   return {.layout = "generated",
-          .kind = name == kDemoShapes ? DatasetIndex::Kind::kShapes : DatasetIndex::Kind::kScenes,
-          .classes = streets              ? demo_street_classes()
-                     : name == kDemoRooms ? demo_room_classes()
-                                          : demo_shape_classes(),
+          .kind = name == kDemoShapes ? kShapes : kScenes,
+          .classes = classes.at(name),
           .orientation = "upright",
-          .outdoors = streets,
+          .outdoors = name == kDemoStreets,
           .entries = {{name, Split::kTrain}, {name, Split::kTest}}};
 }
 
@@ -140,33 +139,32 @@ DatasetIndex generated(const std::string& name) {
 
 DatasetIndex DatasetIndex::of(const Path& source, const ReadOptions& reading) {
   if (!fs::exists(source)) {
-    if (source.string().starts_with("demo:")) return generated(source.string());
+    if (source.string().starts_with("demo:")) return synthetic_index(source.string());
     throw UsageError("{}: there is no such file or folder", source.string());
   }
-  std::vector<FileRecord> files = files_in(source);
+  std::vector<FileRecord> files = list_files(source);
   const bool is_folder = fs::is_directory(source);
-  std::optional<DatasetIndex> index = recognise_benchmark({source, files, reading});
-  const bool is_benchmark = index.has_value();
-  if (!is_benchmark) {
-    pair_with_box_files(files, /*look_beside=*/!is_folder, reading.boxes);
+  const Path root = is_folder ? source : fs::absolute(source).parent_path();
+  DatasetIndex index = recognise_benchmark({source, files, reading});
+  if (index.entries.empty()) {
+    pair_with_box_files(files, /*search_disk=*/!is_folder, reading.boxes);
     index = is_folder ? plain_folder(std::move(files), reading) : DatasetIndex{.entries = files};
-    if (is_folder) apply_image_sets(source, *index);
-    if (!reading.boxes) index->box_failures = box_file_failures(index->entries);
+    if (is_folder) apply_image_sets(source, index);
+    if (!reading.boxes) index.box_failures = box_file_failures(index.entries);
+    pair_with_labels_files(index, root, /*search_disk=*/!is_folder);
   }
-  index->root = is_folder ? source : fs::absolute(source).parent_path();
-  if (!is_benchmark) pair_with_labels_files(*index, /*look_beside=*/!is_folder);
-  if (index->entries.empty()) {
+  index.root = root;
+  if (index.entries.empty())
     throw Error("{} holds no file of points in a format that can be read: {}", source.string(),
                 io::supported_formats());
-  }
-  if (!reading.variant.empty() && index->variant.empty())
-    throw UsageError("--variant is for ScanObjectNN, and {} is not that", source.string());
-  return *std::move(index);
+  if (!reading.variant.empty() && index.variant.empty())
+    throw UsageError("--variant is for ScanObjectNN, and {} is another data set", source.string());
+  return index;
 }
 
 bool DatasetIndex::holds_scenes(const ReadOptions& reading) const {
   constexpr int64_t kMinPointsOfScene = 50'000;
-  constexpr size_t kMaxTried = 10;
+  constexpr size_t kMaxFilesTried = 10;
   if (kind != Kind::kEither) return kind == Kind::kScenes;
   const auto is_scene = [](const FileRecord& entry) {
     return io::is_scanner_format(entry.path) || entry.annotation.has_objects;
@@ -174,54 +172,55 @@ bool DatasetIndex::holds_scenes(const ReadOptions& reading) const {
   if (std::ranges::any_of(entries, is_scene)) return true;
   ReadOptions unlabelled = reading;
   unlabelled.ignore_labels = true;
-  for (const FileRecord& entry : std::span(entries).first(std::min(kMaxTried, entries.size()))) {
+  for (const FileRecord& entry :
+       std::span(entries).first(std::min(kMaxFilesTried, entries.size()))) {
     if (io::is_mesh_format(entry.path)) return false;
     try {
       const io::ScanFile::Facts facts = source_of(entry, unlabelled).open()->facts();
       return (facts.points >= kMinPointsOfScene && !facts.is_mesh) ||
              source_of(entry, reading).open()->facts().has_codes;
     } catch (const Error&) {
-      if (io::is_array_format(entry.path)) return false;  // of many shapes, or with a shape's label
+      if (io::is_array_format(entry.path)) return false;  // it holds many shapes, or a class label
     }
   }
-  return false;  // reading them as shapes will name the causes
+  return false;  // reading the files as shapes reports their errors
 }
 
 std::vector<FileRecord> DatasetIndex::in(Split split) const {
-  std::vector<FileRecord> found;
-  std::ranges::copy_if(entries, std::back_inserter(found),
+  std::vector<FileRecord> result;
+  std::ranges::copy_if(entries, std::back_inserter(result),
                        [&](const FileRecord& entry) { return entry.split == split; });
-  return found;
+  return result;
 }
 
 std::vector<Split> DatasetIndex::splits() const {
-  std::set<Split> found;
-  for (const FileRecord& entry : entries) found.insert(entry.split);
-  return {found.begin(), found.end()};
+  std::set<Split> result;
+  for (const FileRecord& entry : entries) result.insert(entry.split);
+  return {result.begin(), result.end()};
 }
 
 void DatasetIndex::tell_notes(Monitor& monitor) const {
   for (const std::string& note : notes) monitor.note(note);
   if (!box_failures.empty()) {
-    monitor.note(fmt::format("Passing over {} files of boxes that cannot be read, such as {}.",
+    monitor.note(fmt::format("Ignoring {} box files that cannot be read, such as {}.",
                              box_failures.size(), box_failures[0]));
   }
-  std::map<std::string, std::vector<const Path*>> unread;
-  for (const Path& path : others) unread[io::extension_of(path)].push_back(&path);
-  for (const auto& [extension, paths] : unread) {
-    monitor.note(fmt::format(
-        "Passing over {} files of the format '{}'{}, such as {}.", paths.size(), extension,
-        is_general(*paths[0]) ? " that do not look like clouds" : "", paths[0]->string()));
+  std::map<std::string, std::vector<const Path*>> by_extension;
+  for (const Path& path : others) by_extension[io::extension_of(path)].push_back(&path);
+  for (const auto& [extension, paths] : by_extension) {
+    const char* why = is_ambiguous_format(*paths[0]) ? " that do not look like point clouds" : "";
+    monitor.note(fmt::format("Ignoring {} files of the format '{}'{}, such as {}.", paths.size(),
+                             extension, why, paths[0]->string()));
   }
 }
 
 Split DatasetIndex::training_split(Monitor& monitor) const {
   tell_notes(monitor);
-  const std::vector<FileRecord> loose = in(Split::kNone);
+  const std::vector<FileRecord> unsplit = in(Split::kNone);
   if (in(Split::kTrain).empty()) {
-    if (!loose.empty()) return Split::kNone;
+    if (!unsplit.empty()) return Split::kNone;
     if (layout != kPlain && splits().size() == 1) {
-      monitor.note(fmt::format("Training on what is all of the split '{}' in {}.",
+      monitor.note(fmt::format("Training on the split '{}' of {}, as the data has no other.",
                                name_of(entries[0].split), layout));
       return entries[0].split;
     }
@@ -229,16 +228,16 @@ Split DatasetIndex::training_split(Monitor& monitor) const {
                 root.string());
   }
   std::set<std::string> folders;
-  for (const FileRecord& entry : loose) folders.insert(entry.folder);
+  for (const FileRecord& entry : unsplit) folders.insert(entry.folder);
   if (layout == kPlain && folders.size() > 1 && splits().back() == Split::kTrain) {
     throw Error(
         "{} has a train folder beside others, such as {}. If it is a class, rename it; if it "
-        "is the training split, name it as the data",
+        "is the training split, pass that folder as the data",
         root.string(), *folders.rbegin());
   }
-  if (!loose.empty()) {
-    monitor.note(fmt::format("Passing over {} files that are in no split, such as {}.",
-                             loose.size(), loose.front().path.string()));
+  if (!unsplit.empty()) {
+    monitor.note(fmt::format("Ignoring {} files that are in no split, such as {}.", unsplit.size(),
+                             unsplit.front().path.string()));
   }
   return Split::kTrain;
 }

@@ -7,56 +7,57 @@
 
 namespace pointveil::data {
 
-/// The files of a data set, and what its layout says of them.
+/// The files of a data set, and what its layout (a benchmark's or a plain folder) says about them.
 struct DatasetIndex {
   enum class Kind : uint8_t { kEither, kShapes, kScenes };
   static constexpr std::string_view kPlain = "plain";
 
   std::string layout{kPlain};  ///< or the name of a benchmark, or "generated"
   Kind kind = Kind::kEither;
-  ClassNames box_classes;           ///< of a benchmark of detection
-  ClassNames classes;               ///< of a benchmark
-  std::string orientation = "any";  ///< of its shapes
-  bool has_sizes = true;            ///< false if their scales mean nothing
-  bool outdoors = false;            ///< its scans are a vehicle's sweeps
-  bool in_time_order = false;       ///< a share of its labels is every so many frames
-  bool thinned = false;             ///< its scans are samples of the benchmark's
-  Path label_lists;                 ///< the folder of the official lists of few labels, if any
-  std::string variant;
+  ClassNames box_classes;           ///< the classes of a detection benchmark
+  ClassNames classes;               ///< the classes of a benchmark's points or shapes
+  std::string orientation = "any";  ///< the shapes' pose: "any", "upright" or "aligned"
+  bool has_sizes = true;            ///< false if the shapes' scale is arbitrary
+  bool outdoors = false;            ///< the scans are lidar sweeps from a vehicle
+  bool in_time_order = false;       ///< a fraction of the labels means every n-th frame
+  bool thinned = false;             ///< the scans are subsampled from the original ones
+  Path label_lists;                 ///< the folder of ScanNet's limited-annotation lists
+  std::string variant;              ///< such as ScanObjectNN's "obj-bg"
 
   Path root;                        ///< the folder itself, or the one that a single file is in
-  std::vector<FileRecord> entries;  ///< by path
-  std::vector<Path> others;         ///< files that are not read
-  std::vector<std::string> notes;   ///< what the user should know of the layout
+  std::vector<FileRecord> entries;  ///< the point clouds, ordered by path
+  std::vector<Path> others;         ///< files that may hold points, but are not read
+  std::vector<std::string> notes;   ///< remarks on the layout, for the user
 
-  /// Why some of the user's box files cannot be read, for a job that is not about boxes.
+  /// The errors of box files that cannot be parsed. They are only notes, as the job needs no boxes.
   std::vector<std::string> box_failures;
 
-  /// `source` is a file, a generated set, or a folder that is searched at any depth, through links
-  /// too. Hidden files are passed over. An error if there is no file of points.
+  /// Indexes `source`: a file, a synthetic set such as "demo:rooms", or a folder. A folder is
+  /// searched recursively, following links and ignoring hidden files. Throws if it has no points.
   static DatasetIndex of(const Path& source, const ReadOptions& reading = {});
 
   bool synthetic() const { return root.empty(); }
 
-  /// The benchmark's, or those of classes.txt; none if there is no such file.
+  /// Returns the benchmark's class names, or else those of classes.txt, or else none.
   ClassNames class_names() const { return classes.empty() ? class_names_in(root) : classes; }
 
-  /// Of the codes that boxes have.
+  /// Returns the names of the boxes' class codes.
   ClassNames box_names() const { return box_classes.empty() ? class_names() : box_classes; }
 
-  /// Whether it holds scenes rather than objects. Unless the layout says so, those are files that
-  /// only scanners write, or the first is a cloud with labels or with 50,000 points.
+  /// Returns whether the data is scenes rather than shapes. Unless the layout decides, it is scenes
+  /// if any file has boxes or a format that only scanners write, or if the first readable file has
+  /// point labels or at least 50,000 points.
   bool holds_scenes(const ReadOptions& reading) const;
 
-  /// The entries of one split.
+  /// Returns the entries of one split.
   std::vector<FileRecord> in(Split split) const;
-  /// The splits that have files.
+  /// Returns the splits that have files, in the order of the enum.
   std::vector<Split> splits() const;
-  /// Tells its notes, and of the files that may hold points but are not read.
+  /// Reports `notes`, `box_failures` and `others` to the user.
   void tell_notes(Monitor& monitor) const;
 
-  /// `kTrain` if there is such a split, and otherwise the files that are in none. It notes the
-  /// files that nothing will read.
+  /// Returns `kTrain` if there is such a split, and otherwise `kNone` or a benchmark's only split.
+  /// It calls `tell_notes`, and also reports files that are in no split and so are not used.
   Split training_split(Monitor& monitor) const;
 };
 

@@ -5,10 +5,10 @@
 namespace pointveil::data {
 
 FolderNames::FolderNames(const Path& root, ClassNames names)
-    : root_(root.empty() ? root : above(root, 0)), by_folder_{{root_, std::move(names)}} {}
+    : root_(root.empty() ? root : ancestor(root, 0)), by_folder_{{root_, std::move(names)}} {}
 
 const ClassNames& FolderNames::of(const Path& file) {
-  return !root_.empty() && is_within(above(file), root_) ? in(above(file)) : of_root();
+  return !root_.empty() && is_within(ancestor(file), root_) ? in(ancestor(file)) : of_root();
 }
 
 const ClassNames& FolderNames::in(const Path& folder) {

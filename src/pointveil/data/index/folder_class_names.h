@@ -4,16 +4,16 @@
 
 namespace pointveil::data {
 
-/// The class names that hold in each folder of a data set. A classes.txt holds for its folder and
-/// those below it. Codes that it does not name keep the names that they have in the folder above.
+/// Finds the class names that apply in each folder of a data set. A classes.txt applies to its
+/// folder and those below it. Codes that it does not name keep the names of the parent folder.
 class FolderNames {
  public:
-  /// `names` are those of `root` itself.
+  /// `names` are the class names of `root` itself.
   FolderNames(const Path& root, ClassNames names);
 
   const ClassNames& of_root() const { return by_folder_.at(root_); }
 
-  /// Those of the folder that holds `file`. They stay valid for as long as this object does.
+  /// Returns the names that apply to `file`. The reference is valid as long as this object is.
   const ClassNames& of(const Path& file);
 
  private:

@@ -1,9 +1,6 @@
 #include "pointveil/data/index/folders.h"
 
-#include <algorithm>
-#include <map>
 #include <regex>
-#include <set>
 
 #include "pointveil/core/text.h"
 
@@ -24,7 +21,7 @@ Split split_named(const std::string& name) {
   return found == splits.end() ? Split::kNone : found->second;
 }
 
-/// "train" for "train.npy", "points_train.npy", "modelnet_train_points.npy" and "data_train0.h5".
+/// The split in an array's file name, as in "train.npy", "points_train.npy" or "data_train0.h5".
 Split split_of_array(const std::string& name) {
   static const std::regex pattern(
       R"((?:.*points.*[_-])?([a-z]+)\.npy|(?:.*[_-])?([a-z]+)[_-]points.*\.npy)");
@@ -37,19 +34,21 @@ Split split_of_array(const std::string& name) {
   return split_named(parts.str(1) + parts.str(2));
 }
 
-/// The array of `kind` that goes with an array of points: "x_labels.npy" for "x_points.npy", and
-/// for "x.npy".
-std::string companion_name(std::string name, const std::string& kind) {
+/// Gives "x_labels.npy" for "x_points.npy" or "x.npy", if `kind` is "labels".
+std::string sidecar_name(std::string name, const std::string& kind) {
   const size_t at = lower_case(name).rfind("points");
   return at != std::string::npos ? name.replace(at, 6, kind)
                                  : name.insert(std::max<size_t>(4, name.size()) - 4, "_" + kind);
 }
 
-std::optional<Path> companion(const std::string& name, const std::string& kind,
-                              const Children& beside) {
-  if (!name.ends_with(".npy")) return std::nullopt;
-  const auto found = beside.find(companion_name(name, kind));
-  return found == beside.end() ? std::nullopt : std::optional(found->second);
+std::optional<Path> child_named(const Children& children, const std::string& name) {
+  const auto child = children.find(name);
+  return child == children.end() ? std::nullopt : std::optional(child->second);
+}
+
+std::optional<Path> sidecar(const std::string& name, const std::string& kind,
+                            const Children& children) {
+  return name.ends_with(".npy") ? child_named(children, sidecar_name(name, kind)) : std::nullopt;
 }
 
 Children children_of(const Path& folder) {
@@ -67,11 +66,11 @@ Children children_of(const Path& folder) {
 }
 
 bool is_folder(const Path& path) {
-  std::error_code unknown;
-  return fs::is_directory(path, unknown);
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
 }
 
-/// A folder that is named like a split, but has splits in it, is a class: there are trains.
+/// A folder named "train" that has a val or test folder inside is the class of railway trains.
 Split split_of_folder(const std::string& name, const Path& folder) {
   if (split_named(name) == Split::kNone) return Split::kNone;
   for (const auto& [inner, path] : children_of(folder)) {
@@ -81,53 +80,49 @@ Split split_of_folder(const std::string& name, const Path& folder) {
   return split_named(name);
 }
 
-/// `place` holds the folder, and what is known of its files. `outer` guards against link loops.
-void add_folder(const FileRecord& place, std::set<Path> outer, std::vector<FileRecord>& files) {
-  if (!outer.insert(fs::canonical(place.path)).second) return;
-  const Children children = children_of(place.path);
-  std::set<std::optional<Path>> annotations;
-  for (const auto& child : children) {
-    annotations.insert(
-        {companion(child.first, "labels", children), companion(child.first, "parts", children)});
-  }
+/// Lists `folder`, whose files inherit its split and class. `visited` guards against link loops.
+void add_folder(const FileRecord& folder, std::set<Path> visited, std::vector<FileRecord>& files) {
+  if (!visited.insert(fs::canonical(folder.path)).second) return;
+  const Children children = children_of(folder.path);
+  std::set<std::optional<Path>> sidecars;
+  for (const auto& [name, path] : children)
+    sidecars.insert({sidecar(name, "labels", children), sidecar(name, "parts", children)});
   for (const auto& [name, path] : children) {
-    FileRecord entry{path, place.split, place.folder};
+    FileRecord entry{path, folder.split, folder.folder};
     if (!is_folder(path)) {
       if (entry.split == Split::kNone) entry.split = split_of_array(name);
-      entry.labels = companion(name, "labels", children);
-      entry.parts = companion(name, "parts", children);
-      if (!annotations.contains(path)) files.push_back(entry);
+      entry.labels = sidecar(name, "labels", children);
+      entry.parts = sidecar(name, "parts", children);
+      if (!sidecars.contains(path)) files.push_back(entry);
       continue;
     }
     if (entry.split == Split::kNone) entry.split = split_of_folder(name, path);
-    if (entry.split == place.split && entry.folder.empty()) entry.folder = path.filename().string();
-    add_folder(entry, outer, files);
+    if (entry.split == folder.split && entry.folder.empty())
+      entry.folder = path.filename().string();
+    add_folder(entry, visited, files);
   }
 }
 
 }  // namespace
 
-std::vector<FileRecord> files_in(const Path& source) {
-  std::vector<FileRecord> files;
-  if (is_folder(source)) {
-    add_folder({source}, {}, files);
-    return files;
-  }
+std::vector<FileRecord> list_files(const Path& source) {
   const std::string name = source.filename().string();
   const auto beside = [&](const std::string& kind) -> std::optional<Path> {
-    const Path path = source.parent_path() / companion_name(name, kind);
+    const Path path = source.parent_path() / sidecar_name(name, kind);
     return lower_case(name).ends_with(".npy") && exists(path) ? std::optional(path) : std::nullopt;
   };
-  return {{.path = source, .labels = beside("labels"), .parts = beside("parts")}};
+  if (!is_folder(source))
+    return {{.path = source, .labels = beside("labels"), .parts = beside("parts")}};
+  std::vector<FileRecord> files;
+  add_folder({source}, {}, files);
+  return files;
 }
 
-std::optional<Path> find_in(const Path& folder, const std::string& name) {
-  const Children children = children_of(folder);
-  const auto found = children.find(name);
-  return found == children.end() ? std::nullopt : std::optional(found->second);
+std::optional<Path> find_child(const Path& folder, const std::string& name) {
+  return child_named(children_of(folder), name);
 }
 
-Path above(const Path& path, int levels) {
+Path ancestor(const Path& path, int levels) {
   Path folder = absolute(path).lexically_normal();
   if (!folder.has_filename()) folder = folder.parent_path();
   while (levels-- > 0) folder = folder.parent_path();
@@ -135,7 +130,7 @@ Path above(const Path& path, int levels) {
 }
 
 bool is_within(const Path& inner, const Path& outer) {
-  return (above(inner, 0) / "").native().starts_with((above(outer, 0) / "").native());
+  return (ancestor(inner, 0) / "").native().starts_with((ancestor(outer, 0) / "").native());
 }
 
 }  // namespace pointveil::data

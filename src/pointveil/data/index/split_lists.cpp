@@ -16,37 +16,43 @@ std::vector<std::string> names_listed_in(std::string_view text) {
   return names;
 }
 
-std::vector<std::string> lines_of(const Path& path) {
-  return about(path, [&] { return names_listed_in(MappedFile(path).bytes()); });
-}
+std::vector<std::string> read_lines(const Path& path) { return parse_file(path, names_listed_in); }
 
-void SplitLists::add(const Path& list, Split split) {
-  if (exists(list)) add(list, split, lines_of(list));
+SplitLists::SplitLists(const Path& folder, const std::string& file_name,
+                       const std::vector<Split>& splits,
+                       const std::function<std::string(const std::string&)>& to_name) {
+  for (const Split split : splits) {
+    const Path list = folder / fmt::format(fmt::runtime(file_name), name_of(split));
+    if (!exists(list)) continue;
+    std::vector<std::string> names = read_lines(list);
+    std::ranges::transform(names, names.begin(), to_name);
+    add(list, split, names);
+  }
 }
 
 void SplitLists::add(const Path& list, Split split, const std::vector<std::string>& names) {
-  list_ = list;
+  last_list_ = list;
   for (const Path name : names) {
-    const auto [found, is_new] = splits_.emplace(name.stem().string(), split);
-    if (!is_new && found->second != split)
-      throw Error("{}: {} is also listed for '{}'", list.string(), found->first,
-                  name_of(found->second));
+    const auto [listed, is_new] = splits_.emplace(name.stem().string(), split);
+    if (!is_new && listed->second != split)
+      throw Error("{}: {} is also listed for '{}'", list.string(), listed->first,
+                  name_of(listed->second));
   }
 }
 
 void SplitLists::apply(const Path& source, DatasetIndex& index) const {
   if (splits_.empty()) {
     index.notes.push_back(
-        fmt::format("The lists of {}'s official splits are not with it.", index.layout));
+        fmt::format("The lists of {}'s official splits were not found.", index.layout));
     return;
   }
   std::map<std::string, Split> missing = splits_;
   for (FileRecord& entry : index.entries) {
-    const auto found = splits_.find(entry.name);
-    entry.split = found == splits_.end() ? Split::kNone : found->second;
+    const auto listed = splits_.find(entry.name);
+    entry.split = listed == splits_.end() ? Split::kNone : listed->second;
     missing.erase(entry.name);
   }
-  if (missing.empty() || !is_within(list_.parent_path(), source)) return;
+  if (missing.empty() || !is_within(last_list_.parent_path(), source)) return;
   index.notes.push_back(
       fmt::format("{} of the {} files in the official lists are missing, such as {}.",
                   missing.size(), splits_.size(), missing.begin()->first));

@@ -2,10 +2,7 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
-#include <optional>
 #include <regex>
-#include <vector>
 
 #include "pointveil/core/json.h"
 #include "pointveil/core/text.h"
@@ -15,14 +12,14 @@
 namespace pointveil::data {
 namespace {
 
-struct Line {
+struct ClassLine {
   std::string text;
   std::optional<int64_t> code;
   std::string name;  ///< what follows the code
 };
 
-/// Without the quotes and empty cells that a spreadsheet adds.
-std::string bare(std::string_view cell) {
+/// Strips the quotes and trailing empty cells that a spreadsheet adds.
+std::string unquoted(std::string_view cell) {
   cell = cell.substr(0, cell.find_last_not_of(",; \t") + 1);
   if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"' &&
       std::ranges::count(cell, '"') == 2) {
@@ -31,19 +28,20 @@ std::string bare(std::string_view cell) {
   return std::string(cell);
 }
 
-std::vector<Line> class_lines_in(std::string_view text) {
-  constexpr size_t kLongestLine = 500;
+std::vector<ClassLine> class_lines_in(std::string_view text) {
+  constexpr size_t kMaxLineLength = 500;
   static const std::regex coded(R"re("?(\d{1,9})"?(?:[ \t]*[,;:=][ \t]*|[ \t]+-[ \t]+|[ \t]+|)re"
                                 "\xC2\xA0"
                                 R"re()(.+))re");
-  std::vector<Line> lines;
+  std::vector<ClassLine> lines;
   for (io::TextScanner scanner(text); scanner.next_line();) {
-    if (scanner.rest_of_line().size() > kLongestLine) scanner.fail("it is too long for a name");
-    Line line{bare(scanner.rest_of_line())};
-    if (Json::parse(to_text(line.text)) != line.text) scanner.fail("it is not UTF-8: save it so");
+    if (scanner.rest_of_line().size() > kMaxLineLength) scanner.fail("it is too long for a name");
+    ClassLine line{unquoted(scanner.rest_of_line())};
+    if (Json::parse(to_text(line.text)) != line.text)
+      scanner.fail("it is not UTF-8: save the file as UTF-8");
     if (std::smatch parts; std::regex_match(line.text, parts, coded)) {
       line.code = std::stoll(parts[1]);
-      line.name = bare(parts.str(2));
+      line.name = unquoted(parts.str(2));
     }
     if (!line.text.empty()) lines.push_back(line);
   }
@@ -51,29 +49,33 @@ std::vector<Line> class_lines_in(std::string_view text) {
 }
 
 ClassNames names_in(const Path& folder, const std::string& name) {
-  const std::optional<Path> path = find_in(folder, name);
-  if (!path) return {};
-  const MappedFile file(*path);
-  return about(*path, [&] { return parse_class_names(file.bytes()); });
+  const std::optional<Path> path = find_child(folder, name);
+  return path ? parse_file(*path, parse_class_names) : ClassNames();
 }
 
 }  // namespace
 
+ClassNames numbered(const std::vector<std::string>& names, int64_t first) {
+  ClassNames by_code;
+  for (const std::string& name : names) by_code.emplace(first++, name);
+  return by_code;
+}
+
 ClassNames parse_class_names(std::string_view text) {
-  const std::vector<Line> lines = class_lines_in(text);
-  const auto has_code = [](const Line& line) { return line.code.has_value(); };
+  const std::vector<ClassLine> lines = class_lines_in(text);
+  const auto has_code = [](const ClassLine& line) { return line.code.has_value(); };
   const auto first_coded = std::ranges::find_if(lines, has_code);
-  const auto stray = std::find_if_not(first_coded, lines.end(), has_code);
+  const auto uncoded = std::find_if_not(first_coded, lines.end(), has_code);
   const auto coded = lines.end() - first_coded;
   // Above the codes there may be a title and a header, but not a list of names.
-  if (stray != lines.end() || (coded > 0 && coded <= first_coded - lines.begin())) {
+  if (uncoded != lines.end() || (coded > 0 && coded <= first_coded - lines.begin())) {
     throw Error(
         "{} starts with a code and {} does not: give every class a code, as in \"2 ground\"",
-        excerpt(first_coded->text), excerpt((stray != lines.end() ? *stray : lines[0]).text));
+        excerpt(first_coded->text), excerpt((uncoded != lines.end() ? *uncoded : lines[0]).text));
   }
 
   ClassNames names;
-  for (const Line& line : std::span(coded > 0 ? first_coded : lines.begin(), lines.end())) {
+  for (const ClassLine& line : std::span(coded > 0 ? first_coded : lines.begin(), lines.end())) {
     const std::string& name = line.code ? line.name : line.text;
     if (!names.emplace(line.code.value_or(std::ssize(names)), name).second)
       throw Error("{} repeats a code: give each code one name", excerpt(line.text));

@@ -28,10 +28,10 @@ CodeMap CodeMap::parse(const std::vector<std::string>& rules) {
     std::erase(compact, ' ');
     std::vector<int64_t> sources;
     for (const std::string_view word : splitter.split(compact)) {
-      const size_t sign = word.find('=');
-      sources.push_back(code_in_rule(word.substr(0, sign), rule));
-      if (sign == std::string_view::npos) continue;
-      const int64_t target = code_in_rule(word.substr(sign + 1), rule);
+      const size_t equals = word.find('=');
+      sources.push_back(code_in_rule(word.substr(0, equals), rule));
+      if (equals == std::string_view::npos) continue;
+      const int64_t target = code_in_rule(word.substr(equals + 1), rule);
       for (const int64_t source : std::exchange(sources, {})) {
         if (const int64_t first = map.targets.emplace(source, target).first->second;
             first != target)
@@ -44,9 +44,9 @@ CodeMap CodeMap::parse(const std::vector<std::string>& rules) {
 }
 
 CodeMap CodeMap::then(const CodeMap& next) const {
-  CodeMap both = next;
-  for (const auto& [source, target] : targets) both.targets[source] = next(target);
-  return both;
+  CodeMap composed = next;
+  for (const auto& [source, target] : targets) composed.targets[source] = next(target);
+  return composed;
 }
 
 CodeMap CodeMap::without(const CodeMap& other) const {
@@ -57,19 +57,19 @@ CodeMap CodeMap::without(const CodeMap& other) const {
 }
 
 CodeMap CodeMap::of_lost_codes() const {
-  CodeMap lost = *this;
+  CodeMap removed = *this;
   for (const auto& [source, target] : targets) {
-    lost.targets.erase(target);
-    if (target < 0) lost.targets.erase(source);
+    removed.targets.erase(target);
+    if (target < 0) removed.targets.erase(source);
   }
-  return lost;
+  return removed;
 }
 
 std::vector<std::string> CodeMap::rules() const {
-  std::vector<std::string> all;
-  all.reserve(targets.size());
-  for (const auto& [source, target] : targets) all.push_back(fmt::format("{}={}", source, target));
-  return all;
+  std::vector<std::string> texts;
+  for (const auto& [source, target] : targets)
+    texts.push_back(fmt::format("{}={}", source, target));
+  return texts;
 }
 
 }  // namespace pointveil::data

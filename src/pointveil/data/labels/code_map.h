@@ -11,7 +11,7 @@ namespace pointveil::data {
 struct CodeMap {
   std::map<int64_t, int64_t> targets;  ///< a code that is not here stays as it is
 
-  /// From the values of `--map`, such as "3,4=5". One value may hold several: "3,4=5,1=2".
+  /// Parses the values of `--map`, such as "3,4=5". One value may hold several rules: "3,4=5,1=2".
   static CodeMap parse(const std::vector<std::string>& rules);
 
   int64_t operator()(int64_t code) const {
@@ -21,16 +21,17 @@ struct CodeMap {
 
   bool empty() const { return targets.empty(); }
 
-  /// This, and then `next` on its results.
+  /// Returns the composition that applies this map and then `next`.
   CodeMap then(const CodeMap& next) const;
 
-  /// The rules that `other` does not have too.
+  /// Returns the rules that are not also in `other`.
   CodeMap without(const CodeMap& other) const;
 
-  /// The rules for codes that no longer occur after it, as nothing is mapped to them.
+  /// Returns only the rules for codes that the map removes, as no rule produces them. Rules with a
+  /// negative target are left out.
   CodeMap of_lost_codes() const;
 
-  /// A rule for each code, as `parse` takes them.
+  /// Returns one rule for each source code, in the form that `parse` takes.
   std::vector<std::string> rules() const;
 };
 

@@ -1,13 +1,11 @@
 #include "pointveil/data/labels/common_codes.h"
 
-#include <set>
-
 #include "pointveil/data/labels/label_map.h"
 
 namespace pointveil::data {
 namespace {
 
-/// Producers write "low_vegetation" and "Low vegetation".
+/// Makes "low_vegetation" and "Low vegetation" compare equal.
 std::string loose_key(const std::string& name) {
   std::string key = class_key(name);
   std::ranges::replace(key, '_', ' ');
@@ -18,24 +16,23 @@ class CodeAssigner {
  public:
   CodeAssigner(const ClassNames& root, std::span<const ClassNames> tables, const ClassNames& model)
       : root_(root), tables_(tables), model_(model) {
-    std::map<std::string, int64_t> of_model;
-    for (const auto& [code, name] : model) of_model.emplace(loose_key(name), code);
-    assign([&](int64_t code, const std::string& name) -> std::optional<int64_t> {
-      if (model.contains(code) && loose_key(model.at(code)) == loose_key(name)) return code;
-      return std::nullopt;
+    std::map<std::string, int64_t> model_codes;
+    for (const auto& [code, name] : model) model_codes.emplace(loose_key(name), code);
+    const auto code_if = [](bool holds, int64_t code) {
+      return holds ? std::optional(code) : std::nullopt;
+    };
+    // In order of preference: the model has this code and name; it has the name; the class's own
+    // code is free and the model has it; that code is free; any unused code.
+    assign([&](int64_t code, const std::string& key) {
+      return code_if(model.contains(code) && loose_key(model.at(code)) == key, code);
     });
-    assign([&](int64_t /*code*/, const std::string& name) -> std::optional<int64_t> {
-      const auto found = of_model.find(loose_key(name));
-      return found == of_model.end() ? std::nullopt : std::optional(found->second);
+    assign([&](int64_t, const std::string& key) {
+      return model_codes.contains(key) ? std::optional(model_codes[key]) : std::nullopt;
     });
-    for (const bool of_model_alone : {true, false}) {
-      assign([&](int64_t code, const std::string& /*name*/) -> std::optional<int64_t> {
-        if (can_keep(code) && (!of_model_alone || model.contains(code))) return code;
-        return std::nullopt;
-      });
-    }
     assign(
-        [&](int64_t /*code*/, const std::string& /*name*/) { return std::optional(free_code()); });
+        [&](int64_t code, auto&) { return code_if(can_keep(code) && model.contains(code), code); });
+    assign([&](int64_t code, auto&) { return code_if(can_keep(code), code); });
+    assign([&](int64_t, auto&) { return std::optional(free_code()); });
     for (const auto& [code, name] : root) {
       if (meaning_of_name(name) != Meaning::kClass) names_.emplace(code, name);
     }
@@ -47,11 +44,11 @@ class CodeAssigner {
     CodeMap map;
     for (const auto& [code, name] : table) {
       const Meaning meaning = meaning_of_name(name);
-      // The code book knows the root's codes that are no classes, so `--classes` can overrule it.
-      const bool is_roots = root_.contains(code) && names_.contains(code) &&
-                            root_.at(code) == name && names_.at(code) == name;
+      // The root's unlabelled and noise codes stay, so that `--classes` can make them classes.
+      const bool is_root_code = root_.contains(code) && names_.contains(code) &&
+                                root_.at(code) == name && names_.at(code) == name;
       const int64_t target = meaning == Meaning::kClass   ? codes_.at(loose_key(name))
-                             : is_roots                   ? code
+                             : is_root_code               ? code
                              : meaning == Meaning::kNoise ? kNoiseCode
                                                           : io::kNoCode;
       if (target != code) map.targets[code] = target;
@@ -60,14 +57,15 @@ class CodeAssigner {
   }
 
  private:
-  /// Offers each class that has no code yet to `choose`, once for each of its own codes.
+  /// Calls `choose(code, loose key)` for each code of a class that has no common code yet.
   template <typename Choose>
   void assign(const Choose& choose) {
     const auto offer = [&](const ClassNames& table) {
       for (const auto& [code, name] : table) {
-        if (meaning_of_name(name) != Meaning::kClass || codes_.contains(loose_key(name))) continue;
-        if (const std::optional<int64_t> common = choose(code, name)) {
-          codes_[loose_key(name)] = *common;
+        const std::string key = loose_key(name);
+        if (meaning_of_name(name) != Meaning::kClass || codes_.contains(key)) continue;
+        if (const std::optional<int64_t> common = choose(code, key)) {
+          codes_[key] = *common;
           names_.emplace(*common, name);
         }
       }

@@ -2,22 +2,22 @@
 
 #include <span>
 
-#include "pointveil/data/index/folder_class_names.h"
+#include "pointveil/data/labels/class_names.h"
 #include "pointveil/data/labels/code_map.h"
 
 namespace pointveil::data {
 
-/// One code for each class of a set of scans, whose folders may each use their own. A class is
-/// known by its name. It takes the code that the model has for that name, or else the first of its
-/// own codes that means nothing else in the set, or else a free one.
+/// Unifies the class codes of a set of scans whose folders may each have their own classes.txt.
+/// Classes are matched by name. A class takes the model's code for its name, or else the first of
+/// its own codes that means nothing else in the set, or else an unused code.
 struct CommonCodes {
   ClassNames names;                          ///< by common code
-  std::map<ClassNames, CodeMap> from_table;  ///< for each table of names that a folder has
+  std::map<ClassNames, CodeMap> from_table;  ///< from each folder's codes to the common ones
 
-  /// The rules of `from_table` that join codes which have one name in `table`.
+  /// Returns the rules of `from_table` that merge codes which share a name in `table`.
   CodeMap merges_of(const ClassNames& table) const;
 
-  /// `tables` are the distinct names that hold for the scans, and `root` those of the whole set.
+  /// `tables` are the distinct class names of the scans' folders, and `root` those of the top one.
   static CommonCodes of(const ClassNames& root, std::span<const ClassNames> tables,
                         const ClassNames& model_classes);
 };

@@ -9,13 +9,13 @@
 namespace pointveil::data {
 namespace {
 
-/// The labels of a text that has one on each line.
+/// Reads a text with one label on each line.
 class LabelLines {
  public:
   LabelLines(std::string_view text, std::function<int32_t(int32_t)> code_of)
       : lines_(text), code_of_(std::move(code_of)) {}
 
-  /// Nothing at the end of the text.
+  /// Returns nothing at the end of the text.
   std::optional<int32_t> next() {
     while (lines_.next()) {
       if (lines_.is_comment()) continue;
@@ -73,7 +73,7 @@ io::Table with_labels_in_text(const io::Table& table, const Path& path,
   return result;
 }
 
-std::vector<int32_t> codes_in(const Path& npy) {
+std::vector<int32_t> read_codes(const Path& npy) {
   return about(npy, [&] {
     const Tensor values = io::read_array(npy).values();
     std::vector<int32_t> codes(values.numel());

@@ -8,23 +8,11 @@
 namespace pointveil::data {
 
 Meaning meaning_of_name(const std::string& name) {
-  static const std::set<std::string> unlabelled{"created",
-                                                "createdneverclassified",
-                                                "default",
-                                                "ignore",
-                                                "ignored",
-                                                "neverclassified",
-                                                "none",
-                                                "notclassified",
-                                                "processedbutunclassified",
-                                                "unannotated",
-                                                "unassigned",
-                                                "unclassified",
-                                                "undefined",
-                                                "unknown",
-                                                "unlabeled",
-                                                "unlabelled",
-                                                "void"};
+  static const std::set<std::string> unlabelled{
+      "created",     "default",      "ignore",    "ignored",    "createdneverclassified",
+      "none",        "unassigned",   "undefined", "unknown",    "processedbutunclassified",
+      "unannotated", "unclassified", "unlabeled", "unlabelled", "neverclassified",
+      "void",        "notclassified"};
   static const std::set<std::string> noise{
       "noise",         "lownoise",         "highnoise", "lowpoint", "lowpoints",
       "lowpointnoise", "lowpointlownoise", "outlier",   "outliers"};
@@ -64,13 +52,13 @@ std::vector<int64_t> LabelMap::codes_of(const std::vector<std::string>& words,
     if (row_of(code) >= 0) first->second = code;
   }
 
-  const CodeMap gone = merged.of_lost_codes();
+  const CodeMap removed = merged.of_lost_codes();
   std::set<int64_t> codes;
   for (const std::string_view word : words) {
     if (const int32_t code = number_in<int32_t>(word).value_or(-1); code >= 0) {
-      codes.insert(gone(code));
+      codes.insert(removed(code));
     } else if (const auto found = by_name.find(class_key(word)); found != by_name.end()) {
-      codes.insert(gone(found->second));
+      codes.insert(removed(found->second));
     } else {
       throw UsageError("{}: '{}' is not a class code or name: {}", flag, word,
                        known.empty() ? "give codes, such as 2,5,6" : suggest(word, known));

@@ -13,7 +13,7 @@ Tensor tensor_in(std::string_view bytes, at::IntArrayRef shape, at::ScalarType t
 
 }  // namespace
 
-/// Where a shape is in the entry: its points, and then any parts.
+/// Locates a shape in the cache entry, which holds its points and then any part labels.
 struct CachedShapes::Record {
   uint64_t at, size, points, hash, has_parts;
   double radius;
@@ -21,10 +21,10 @@ struct CachedShapes::Record {
 };
 
 CacheKey CachedShapes::Job::key_of(const FileRecord& entry) const {
-  const bool is_own = entry.read_shapes == nullptr && entry.read_table == nullptr;
+  const bool is_plain_file = entry.read_shapes == nullptr && entry.read_table == nullptr;
   return CacheKey::of(entry.files(), fmt::format("shapes {} {} {} {}", reading.text(), with_parts,
                                                  up_axis_of(entry, reading).axis,
-                                                 is_own ? "" : name_of(entry.split)));
+                                                 is_plain_file ? "" : name_of(entry.split)));
 }
 
 CachedShapes::CachedShapes(const FileRecord& entry, std::shared_ptr<Job> job)
@@ -91,7 +91,7 @@ PointCloud CachedShapes::points_of(const Record& record) {
   if (!bytes) {
     const std::scoped_lock lock(mutex_);
     if (held_ == nullptr && job_->key_of(entry_).stamp != key_.stamp)
-      throw Error("it was changed while it was in use");
+      throw Error("it was changed during this job: run the command again");
     if (held_ == nullptr && !is_stack_)
       return ShapeFile::open(entry_, job_->reading, job_->with_parts)
           .shape(0)

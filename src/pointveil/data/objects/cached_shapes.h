@@ -5,8 +5,8 @@
 
 namespace pointveil::data {
 
-/// The sampled shapes of one file. Their points stay in the cache, and are read from the file again
-/// if they are evicted. Errors give the cause alone.
+/// The sampled shapes of one file. Their points live in the cache, and are read from the file again
+/// if they are evicted. Errors do not name the file.
 class CachedShapes : public std::enable_shared_from_this<CachedShapes> {
  public:
   /// What all the files of a job share.
@@ -19,8 +19,8 @@ class CachedShapes : public std::enable_shared_from_this<CachedShapes> {
   };
 
   struct Content {
-    std::vector<Shape> shapes;  ///< without classes
-    std::vector<double> labels;
+    std::vector<Shape> shapes;   ///< their `label` is not set yet
+    std::vector<double> labels;  ///< as in `ShapeFile`
     int64_t not_finite = 0;
   };
 
@@ -39,7 +39,7 @@ class CachedShapes : public std::enable_shared_from_this<CachedShapes> {
   CacheKey key_;
   bool is_stack_ = false;
   std::mutex mutex_;
-  /// A stack or a new file, if the cache does not keep it.
+  /// The points of an array of shapes or of a just-written file, if the cache does not keep them.
   std::shared_ptr<const MappedFile> held_;
 };
 

@@ -1,33 +1,32 @@
 #pragma once
 
-#include <functional>
-
 #include "pointveil/data/index/file_record.h"
 #include "pointveil/data/up_axis.h"
 #include "pointveil/io/geometry.h"
 
 namespace pointveil::data {
 
-/// An open file of one shape or of many. Errors give the cause alone.
+/// An open file of one shape or of many. Its errors do not name the file.
 struct ShapeFile {
-  /// A shape as the file has it.
+  /// A shape as the file stores it, before sampling.
   struct Whole {
     io::Geometry geometry;
-    Tensor parts;  ///< int64 [the cloud's points], -1 for none; undefined unless it has them
+    Tensor parts;  ///< int64 [N] part labels, -1 for none; undefined if the shape has no parts
 
-    /// At most `kMaxShapePoints`, with z up. A mesh's samples take the part of their nearest
-    /// corner.
+    /// Returns at most `kMaxShapePoints` points, with z up. A point sampled from a mesh takes the
+    /// part label of its triangle's nearest corner.
     PointCloud sampled(UpAxis up) const;
   };
 
   int64_t count = 1;
-  bool is_stack = false;  ///< an array of shapes, whose rows have numbers
+  bool is_stack = false;  ///< it is an array of shapes, [count, N, C]
   std::function<Whole(int64_t row)> shape;
-  std::vector<double> labels;  ///< the class codes that the file itself has
+  std::vector<double> labels;  ///< the shapes' class codes, if the file stores them
   std::vector<std::string> fields;
 
-  /// With parts, they are the field of `choice`'s labels, or else one such as "part" or "label".
-  static ShapeFile open(const FileRecord& entry, const io::FieldOptions& choice, bool with_parts);
+  /// With `with_parts`, part labels are read from the field that `options` names, or else from one
+  /// such as "part" or "label".
+  static ShapeFile open(const FileRecord& entry, const io::FieldOptions& options, bool with_parts);
 };
 
 UpAxis up_axis_of(const FileRecord& entry, const ReadOptions& reading);

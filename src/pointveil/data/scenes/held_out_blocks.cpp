@@ -31,24 +31,24 @@ HeldOutBlocks HeldOutBlocks::choose(std::span<const Scan> scans, const LabelMap&
   std::map<uint64_t, uint64_t> shuffled;
   for (const auto& entry : counts) shuffled[hash_combine(entry.first, seed)] = entry.first;
   const auto sum = [](const Counts& values) { return std::reduce(values.begin(), values.end()); };
-  const auto is_affordable = [](int64_t lost, int64_t all) { return 3 * lost <= all; };
+  const auto is_within_limit = [](int64_t lost, int64_t all) { return 3 * lost <= all; };
   Counts held(totals.size());
-  for (const auto& [draw, block] : shuffled) {
+  for (const auto& [key, block] : shuffled) {
     if (5 * sum(held) >= sum(totals)) break;
-    Counts with = counts[block];
-    std::ranges::transform(with, held, with.begin(), std::plus());
-    if (!std::ranges::equal(with, totals, is_affordable)) continue;
-    held = with;
+    Counts held_with_block = counts[block];
+    std::ranges::transform(held_with_block, held, held_with_block.begin(), std::plus());
+    if (!std::ranges::equal(held_with_block, totals, is_within_limit)) continue;
+    held = held_with_block;
     result.blocks.insert(block);
   }
   return result;
 }
 
 uint64_t HeldOutBlocks::block_of(const Vec3& point) const {
-  const auto along = [&](size_t axis) {
-    return std::bit_cast<uint64_t>(std::floor(point[axis] / side) + 0.0);
+  const auto cell = [&](size_t axis) {
+    return std::bit_cast<uint64_t>(std::floor(point[axis] / side) + 0.0);  // + 0.0 turns -0 into 0
   };
-  return hash_combine(scramble(along(0)), along(1));
+  return hash_combine(scramble(cell(0)), cell(1));
 }
 
 }  // namespace pointveil::data

@@ -7,14 +7,14 @@
 
 namespace pointveil::data {
 
-/// Squares of the map whose labels training does not see, for data that has no splits. They are
-/// the same for all scans, so a point that two files share is held out of both.
+/// A spatial hold-out for data without splits: squares in xy whose labels training does not see.
+/// All scans share one grid, so a point that is in two files is held out of both.
 struct HeldOutBlocks {
   double side = 1;            ///< in metres
-  std::set<uint64_t> blocks;  ///< each as a hash of its place
+  std::set<uint64_t> blocks;  ///< the hashes of their grid coordinates
 
-  /// About a fifth of the points of the book's classes, chosen by the seed. No class loses more
-  /// than a third, so that one of a few labelled patches is still learnt.
+  /// Chooses, by the seed, blocks with about a fifth of the points of `label_map.classes`. No class
+  /// loses more than a third, so that a class with few labelled patches is still learnt.
   static HeldOutBlocks choose(std::span<const Scan> scans, const LabelMap& label_map, double voxel,
                               int64_t seed);
 

@@ -4,9 +4,9 @@
 
 namespace pointveil::data {
 
-/// Takes outputs of `predict` that lie beside their inputs out of `scans` and their `sources`, so
-/// that no point counts twice. Of an input and its outputs, the one with the most corrections
-/// stays, or else the input. It tells what the ground truth is in each output that stays.
+/// Removes duplicates that `predict` made from `scans` and `sources`, so that no point counts
+/// twice. Of an input and its outputs it keeps the one with the most corrected labels, then the
+/// most labels, then the input. A note says which labels of a kept output are ground truth.
 void drop_predicted_copies(std::vector<Scan>& scans, std::vector<ScanSource>& sources,
                            Monitor& monitor);
 

@@ -1,19 +1,19 @@
 #include "pointveil/data/scenes/scan_set.h"
 
 #include "pointveil/core/threads.h"
+#include "pointveil/data/index/folder_class_names.h"
 #include "pointveil/data/index/folders.h"
 #include "pointveil/data/labels/common_codes.h"
 #include "pointveil/data/labels/label_files.h"
 #include "pointveil/data/read_failures.h"
 #include "pointveil/data/scenes/predicted_copies.h"
-#include "pointveil/data/synthetic/demo_rooms.h"
-#include "pointveil/data/synthetic/demo_streets.h"
+#include "pointveil/data/synthetic/demo_scenes.h"
 #include "pointveil/io/format.h"
 
 namespace pointveil::data {
 namespace {
 
-/// Each is mapped into memory, and Linux allows a process 65,530 maps.
+/// Each training scan is memory-mapped, and Linux allows a process 65,530 mappings.
 constexpr size_t kMaxTrainingScans = 60'000;
 
 std::unique_ptr<io::ScanFile> open_entry(const FileRecord& entry, const ReadOptions& reading) {
@@ -21,22 +21,7 @@ std::unique_ptr<io::ScanFile> open_entry(const FileRecord& entry, const ReadOpti
     return std::make_unique<io::ScanFile>(entry.read_table(entry, reading), reading);
   if (!entry.labels || reading.ignore_labels) return io::ScanFile::open(entry.path, reading);
   const io::Table points = io::read_table(entry.path, reading);
-  return std::make_unique<io::ScanFile>(with_labels(points, codes_in(*entry.labels)), reading);
-}
-
-void announce(std::span<const ScanSource> sources,
-              const std::function<bool(const ScanSource&)>& is_cached, bool stores,
-              Monitor& monitor) {
-  Estimate estimate;
-  for (const ScanSource& source : sources) {
-    if (source.files.empty() || is_cached(source)) continue;
-    double points = 0;
-    for (const Path& file : source.files) points += io::estimate_points(file);
-    ++estimate.files;
-    estimate.seconds += points / Estimate::kPointsPerSecond;
-    estimate.bytes += stores ? points * sizeof(io::ScanPoint) : 0;
-  }
-  estimate.announce(monitor);
+  return std::make_unique<io::ScanFile>(with_labels(points, read_codes(*entry.labels)), reading);
 }
 
 }  // namespace
@@ -46,7 +31,7 @@ ScanSet::ScanSet(DatasetIndex index, ReadOptions reading)
   if (kind == Kind::kShapes)
     throw UsageError("{} is a set of shapes, and this needs scenes, such as {}",
                      synthetic() ? entries[0].path.string() : layout, kDemoRooms);
-  // A benchmark's names are those of its own labels.
+  // A benchmark's class names apply only to its own label field.
   const std::string& field =
       reading_.label_field.empty() ? reading_.usual_label_field : reading_.label_field;
   if (!synthetic() && !field.empty() && field != "label") classes.clear();
@@ -67,13 +52,13 @@ void ScanSet::find_common_codes() {
   FolderNames folders(root, common_names_);
   std::map<Path, const ClassNames*> table_of_folder;
   for (const FileRecord& entry : entries)
-    table_of_folder[above(entry.path)] = &folders.of(entry.path);
+    table_of_folder[ancestor(entry.path)] = &folders.of(entry.path);
   // The training split comes first, so that its classes keep their codes whatever the others have.
   std::vector<ClassNames> tables;
-  for (const bool trains : {true, false}) {
+  for (const bool is_training : {true, false}) {
     for (const FileRecord& entry : entries) {
-      const ClassNames& table = *table_of_folder.at(above(entry.path));
-      if ((entry.split == Split::kTrain) == trains && std::ranges::count(tables, table) == 0)
+      const ClassNames& table = *table_of_folder.at(ancestor(entry.path));
+      if ((entry.split == Split::kTrain) == is_training && std::ranges::count(tables, table) == 0)
         tables.push_back(table);
     }
   }
@@ -92,7 +77,7 @@ void ScanSet::find_common_codes() {
 CodeMap ScanSet::merges_in(Split split) const {
   CodeMap all;
   for (const FileRecord& entry : entries) {
-    const auto found = folder_merges_.find(above(entry.path));
+    const auto found = folder_merges_.find(ancestor(entry.path));
     if (entry.split == split && found != folder_merges_.end())
       all.targets.insert(found->second.targets.begin(), found->second.targets.end());
   }
@@ -100,17 +85,15 @@ CodeMap ScanSet::merges_in(Split split) const {
 }
 
 CodeMap ScanSet::codes_at(const Path& file) const {
-  const auto found = folder_codes_.find(above(file));
+  const auto found = folder_codes_.find(ancestor(file));
   return found == folder_codes_.end() ? CodeMap() : found->second;
 }
 
 std::vector<ScanSource> ScanSet::sources(Split split) const {
   if (synthetic()) return outdoors ? demo_streets(split) : demo_rooms(split);
   std::vector<ScanSource> found;
-  for (const FileRecord& entry : entries) {
-    if (entry.split == split)
-      found.emplace_back(source_of(entry, reading_)).codes = codes_at(entry.path);
-  }
+  for (const FileRecord& entry : in(split))
+    found.emplace_back(source_of(entry, reading_)).codes = codes_at(entry.path);
   return found;
 }
 
@@ -122,7 +105,7 @@ std::vector<ScanSource> ScanSet::all_sources() const {
 
 bool ScanSet::may_have_labels(Split split) const {
   return std::ranges::any_of(entries, [&](const FileRecord& entry) {
-    return entry.split == split && (entry.read_table == nullptr || !entry.more.empty());
+    return entry.split == split && (entry.read_table == nullptr || !entry.extra_files.empty());
   });
 }
 
@@ -134,55 +117,61 @@ ScanSource source_of(const FileRecord& entry, const ReadOptions& reading) {
 std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const ReadOptions& reading,
                                   const LabelMap& label_map, Need need, Monitor& monitor) {
   using Keep = Scan::Keep;
-  const bool trains = need == Need::kTraining;
-  if (trains && sources.size() > kMaxTrainingScans) {
-    throw Error("there are {} scans to train on, and the limit is {}: merge them, or take a part",
+  const bool is_training = need == Need::kTraining;
+  if (is_training && sources.size() > kMaxTrainingScans) {
+    throw Error("there are {} scans to train on, and the limit is {}: merge them, or use a subset",
                 sources.size(), kMaxTrainingScans);
   }
-  const Keep keep = need == Need::kStats            ? Keep::kStats
-                    : trains || sources.size() == 1 ? Keep::kPoints
-                                                    : Keep::kSummary;
+  const Keep keep = need == Need::kStats                 ? Keep::kStats
+                    : is_training || sources.size() == 1 ? Keep::kPoints
+                                                         : Keep::kSummary;
   Cache cache;
-  announce(
-      sources,
-      [&](const ScanSource& s) {
-        return trains && cache.holds(Scan::key_of(s, reading, label_map));
-      },
-      keep == Keep::kPoints, monitor);
+  Estimate estimate;
+  for (const ScanSource& source : sources) {
+    if (source.files.empty() ||
+        (is_training && cache.holds(Scan::key_of(source, reading, label_map))))
+      continue;
+    double points = 0;
+    for (const Path& file : source.files) points += io::estimate_points(file);
+    ++estimate.files;
+    estimate.seconds += points / Estimate::kPointsPerSecond;
+    if (keep == Keep::kPoints) estimate.bytes += points * sizeof(io::ScanPoint);
+  }
+  estimate.announce(monitor);
 
-  std::vector<ReadResult> attempts(sources.size());
+  std::vector<ReadResult> results(sources.size());
   for_each_with_progress(std::ssize(sources), "reading", monitor, [&](int64_t i) {
-    attempts[i].failure = failure_of(sources[i].path, [&] {
-      attempts[i].scan =
-          Scan::read(sources[i], reading, label_map, keep, monitor, trains ? &cache : nullptr);
+    results[i].failure = failure_of(sources[i].path, [&] {
+      results[i].scan =
+          Scan::read(sources[i], reading, label_map, keep, monitor, is_training ? &cache : nullptr);
     });
   });
 
   FileNotes notes;
-  for (const auto& [scan, failure] : attempts) {
+  for (const auto& [scan, failure] : results) {
     if (!scan) continue;
     for (const std::string& note : scan->summary.facts.notes) notes.add(scan->path, note);
     notes.add_not_finite(scan->path, scan->summary.not_finite);
     if (scan->summary.usable == 0) notes.add(scan->path, "it has no usable point");
   }
   notes.tell(monitor);
-  return attempts;
+  return results;
 }
 
 std::vector<Scan> read_all(std::vector<ScanSource>& sources, const ReadOptions& reading,
                            const LabelMap& label_map, Need need, Monitor& monitor) {
   std::vector<std::string> failures;
   std::vector<Scan> scans;
-  std::vector<ScanSource> good;
+  std::vector<ScanSource> readable;
   for (auto& [scan, failure] : read_each(sources, reading, label_map, need, monitor)) {
     if (scan) {
       scans.push_back(std::move(*scan));
-      good.push_back(std::move(sources[failures.size()]));
+      readable.push_back(std::move(sources[failures.size()]));
     }
     failures.push_back(failure);
   }
   settle_failures(failures, reading.skip_bad, monitor);
-  sources = std::move(good);
+  sources = std::move(readable);
   if (reading.ground_truth) drop_predicted_copies(scans, sources, monitor);
   return scans;
 }

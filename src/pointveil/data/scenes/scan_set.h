@@ -1,13 +1,11 @@
 #pragma once
 
-#include <optional>
-
 #include "pointveil/data/index/dataset_index.h"
 #include "pointveil/data/scenes/scan.h"
 
 namespace pointveil::data {
 
-/// A DATA argument that holds scenes. Meshes in a folder are not among them.
+/// A data set of scans, whose class codes are unified across folders. Meshes in it are ignored.
 class ScanSet : public DatasetIndex {
  public:
   ScanSet(const Path& source, const ReadOptions& reading)
@@ -17,21 +15,21 @@ class ScanSet : public DatasetIndex {
   std::vector<ScanSource> sources(Split split) const;
   std::vector<ScanSource> all_sources() const;
 
-  /// False if it has no scan, or only a benchmark's that come without labels.
+  /// Returns false if the split has no scan, or only a benchmark's unlabelled ones.
   bool may_have_labels(Split split) const;
 
   const ReadOptions& reading() const { return reading_; }
 
-  /// The names of the codes that its sources give, which all its folders have in common.
+  /// Returns the names of the common codes, which the sources of every folder give.
   const ClassNames& common_names() const { return common_names_; }
 
-  /// From the codes of the folder that holds `file` to the common ones.
+  /// Returns the map from the codes of the folder that holds `file` to the common codes.
   CodeMap codes_at(const Path& file) const;
 
-  /// How the classes.txt of the whole set joins codes by giving them one name.
+  /// Returns the codes that the top classes.txt merges by giving them one name.
   const CodeMap& root_merges() const { return root_merges_; }
 
-  /// Likewise for all those that hold for the scans of a split.
+  /// Returns the codes that any classes.txt of a split's scans merges in that way.
   CodeMap merges_in(Split split) const;
 
  private:
@@ -45,26 +43,26 @@ class ScanSet : public DatasetIndex {
 
 ScanSource source_of(const FileRecord& entry, const ReadOptions& reading);
 
-/// What a job needs of each scan.
+/// What a job needs from each scan that it reads.
 enum class Need : uint8_t {
-  kSurvey,    ///< its summary, as it is worked on later. A lone one keeps its points too
+  kSurvey,    ///< its summary; the points are read again later, unless it is the only scan
   kStats,     ///< its summary and statistics
   kTraining,  ///< its points, through the cache
 };
 
-/// A scan, or why it cannot be read.
+/// A scan, or the error that reading it gave.
 struct ReadResult {
   std::optional<Scan> scan;
   std::string failure;
 };
 
-/// Reads every source on all threads, with an estimate, progress and each file's notes.
+/// Reads the sources in parallel, and reports an estimate, progress and each file's notes.
 std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const ReadOptions& reading,
                                   const LabelMap& label_map, Need need, Monitor& monitor);
 
-/// Like `read_each`. If any source cannot be read, the error names each with its cause. Or, if
-/// `reading` allows that, they are taken out of `sources`. So are copies that `predict` made, if
-/// `reading` asks for the ground truth.
+/// Reads as `read_each` does, but throws one error that lists all unreadable sources. With
+/// `reading.skip_bad` they are removed from `sources` instead. With `reading.ground_truth`, so are
+/// copies that `predict` made.
 std::vector<Scan> read_all(std::vector<ScanSource>& sources, const ReadOptions& reading,
                            const LabelMap& label_map, Need need, Monitor& monitor);
 

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "pointveil/data/objects/surface.h"
-#include "pointveil/data/synthetic/furniture.h"
+#include "pointveil/data/synthetic/objects.h"
 
 namespace pointveil::data {
 namespace {
@@ -11,18 +11,15 @@ namespace {
 constexpr int64_t kPoints = 2048;
 constexpr double kShapeNoise = 0.01;  // metres
 
-/// Turned about z, as a scan of it would be.
+/// Samples a random piece at a random yaw, with noise.
 PointCloud scanned_shape(const Furniture& kind, Random& random) {
-  Solids solids;
-  kind.build(solids, random);
-  PointCloud cloud = sample_surface(std::move(solids).finish(), kPoints, random);
+  PointCloud cloud = sample_surface(Solids::mesh_of(kind.build, random), kPoints, random);
   const double yaw = random.uniform(0, 2 * std::numbers::pi);
   auto xyz = cloud.xyz.accessor<float, 2>();
   for (int64_t i = 0; i < kPoints; ++i) {
-    const Vec3 turned = turned_about_z({xyz[i][0], xyz[i][1], xyz[i][2]}, yaw);
-    for (int axis = 0; axis < 3; ++axis) {
-      xyz[i][axis] = static_cast<float>(turned[axis] + random.uniform(-kShapeNoise, kShapeNoise));
-    }
+    const Vec3 rotated = turned_about_z({xyz[i][0], xyz[i][1], xyz[i][2]}, yaw);
+    for (int axis = 0; axis < 3; ++axis)
+      xyz[i][axis] = static_cast<float>(rotated[axis] + random.uniform(-kShapeNoise, kShapeNoise));
   }
   return cloud;
 }

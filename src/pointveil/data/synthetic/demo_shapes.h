@@ -8,8 +8,8 @@ inline constexpr std::string_view kDemoShapes = "demo:shapes";
 
 ClassNames demo_shape_classes();
 
-/// Synthetic, labelled furniture: boxes and round parts in random proportions, with noise. Each
-/// call gives the same shapes, and the splits share none.
+/// Returns synthetic, labelled furniture: boxes and round parts in random proportions, sampled with
+/// 1 cm of noise. Each call gives the same shapes, and no shape is in two splits.
 std::vector<Shape> demo_shapes(Split split);
 
 }  // namespace pointveil::data

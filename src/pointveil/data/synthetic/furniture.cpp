@@ -1,15 +1,16 @@
-#include "pointveil/data/synthetic/furniture.h"
+#include "pointveil/data/synthetic/objects.h"
 
 namespace pointveil::data {
 namespace {
 
-/// A top at `height`, on four legs, two side panels or a pedestal.
-void stand(Solids& solids, Random& random, double width, double depth, double height) {
+/// Adds a top of `size` (width, depth, height above the floor) on a pedestal, two panels or legs.
+void top_on_legs(Solids& solids, Random& random, const Vec3& size) {
+  const auto [width, depth, height] = size;
   const double thickness = random.uniform(0.02, 0.06);
   solids.box({0, 0, height}, {width, depth, thickness});
   const int64_t style = random.below(4);
   if (style == 0) {
-    solids.tube({0, 0, 0}, thickness, thickness, height);
+    solids.tube({0, 0, 0}, {thickness, thickness, height});
     solids.disc({0, 0, 0}, std::min(width, depth) / 2);
     return;
   }
@@ -18,9 +19,8 @@ void stand(Solids& solids, Random& random, double width, double depth, double he
       solids.box({x, 0, 0}, {thickness, depth, height});
       continue;
     }
-    for (const double y : {thickness - depth / 2, depth / 2 - thickness}) {
+    for (const double y : {thickness - depth / 2, depth / 2 - thickness})
       solids.box({x, y, 0}, {thickness, thickness, height});
-    }
   }
 }
 
@@ -34,20 +34,20 @@ void bed(Solids& solids, Random& random) {
 void cabinet(Solids& solids, Random& random) {
   const Vec3 size{random.uniform(0.5, 1.4), random.uniform(0.35, 0.6), random.uniform(0.6, 1.8)};
   const double feet = random.uniform(0, 0.2);
-  stand(solids, random, size[0], size[1], feet);
+  top_on_legs(solids, random, {size[0], size[1], feet});
   solids.box({0, 0, feet}, size);
 }
 
 void chair(Solids& solids, Random& random) {
   const Vec3 size{random.uniform(0.38, 0.65), random.uniform(0.38, 0.6), random.uniform(0.35, 0.6)};
-  stand(solids, random, size[0], size[1], size[2]);
+  top_on_legs(solids, random, size);
   const double gap = random.uniform(0, 0.2);
   solids.box({0, size[1] / 2, size[2] + gap}, {size[0], 0.04, random.uniform(0.15, 0.5)});
 }
 
 void desk(Solids& solids, Random& random) {
   const Vec3 size{random.uniform(0.9, 1.8), random.uniform(0.5, 0.9), random.uniform(0.65, 0.85)};
-  stand(solids, random, size[0], size[1], size[2]);
+  top_on_legs(solids, random, size);
   const double side = random.below(2) == 0 ? -1 : 1;
   const double drawers = random.uniform(0.2, 0.9) * size[2];
   solids.box({side * (size[0] / 2 - 0.2), 0, size[2] - drawers}, {0.35, size[1], drawers});
@@ -57,8 +57,9 @@ void lamp(Solids& solids, Random& random) {
   const double height = random.uniform(0.4, 1.5);
   const double radius = random.uniform(0.12, 0.3);
   solids.disc({0, 0, 0}, random.uniform(0.1, 0.25));
-  solids.tube({0, 0, 0}, 0.02, 0.02, height);
-  solids.tube({0, 0, height}, radius, radius * random.uniform(0.3, 1), random.uniform(0.15, 0.35));
+  solids.tube({0, 0, 0}, {0.02, 0.02, height});
+  solids.tube({0, 0, height},
+              {radius, radius * random.uniform(0.3, 1), random.uniform(0.15, 0.35)});
 }
 
 void shelf(Solids& solids, Random& random) {
@@ -83,21 +84,16 @@ void sofa(Solids& solids, Random& random) {
 
 void table(Solids& solids, Random& random) {
   const Vec3 size{random.uniform(0.6, 1.9), random.uniform(0.5, 1.1), random.uniform(0.4, 0.85)};
-  stand(solids, random, size[0], size[1], size[2]);
+  top_on_legs(solids, random, size);
 }
 
 }  // namespace
 
 std::span<const Furniture> all_furniture() {
-  static constexpr auto kAll = std::to_array<Furniture>({{"bed", bed},
-                                                         {"cabinet", cabinet},
-                                                         {"chair", chair},
-                                                         {"desk", desk},
-                                                         {"lamp", lamp},
-                                                         {"shelf", shelf},
-                                                         {"sofa", sofa},
-                                                         {"table", table}});
-  return kAll;
+  static const std::vector<Furniture> all{{"bed", bed},   {"cabinet", cabinet}, {"chair", chair},
+                                          {"desk", desk}, {"lamp", lamp},       {"shelf", shelf},
+                                          {"sofa", sofa}, {"table", table}};
+  return all;
 }
 
 }  // namespace pointveil::data

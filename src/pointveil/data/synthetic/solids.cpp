@@ -1,6 +1,5 @@
 #include "pointveil/data/synthetic/solids.h"
 
-#include <cmath>
 #include <numbers>
 
 namespace pointveil::data {
@@ -21,7 +20,8 @@ void Solids::box(const Vec3& foot, const Vec3& size) {
   }
 }
 
-void Solids::tube(const Vec3& foot, double lower_radius, double upper_radius, double height) {
+void Solids::tube(const Vec3& foot, const Vec3& size) {
+  const auto [lower_radius, upper_radius, height] = size;
   constexpr int kSides = 20;
   const auto rim = [&](int side, double radius, double z) {
     const double angle = 2 * std::numbers::pi * side / kSides;

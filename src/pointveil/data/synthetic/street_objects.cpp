@@ -1,9 +1,9 @@
-#include "pointveil/data/synthetic/street_objects.h"
+#include "pointveil/data/synthetic/objects.h"
 
 namespace pointveil::data {
 namespace {
 
-/// Torso, arms and head, on hips at this place. Arms reach `reach` forward.
+/// Adds a torso, arms and head above `hips`. The arms extend forward by `reach`.
 void upper_body(Solids& solids, const Vec3& hips, double height, double width, double reach) {
   const auto [x, y, z] = hips;
   solids.box(hips, {0.5 * width, 0.75 * width, 0.72 * height});
@@ -13,10 +13,11 @@ void upper_body(Solids& solids, const Vec3& hips, double height, double width, d
   solids.box({x + 0.03, y, z + 0.72 * height}, {0.2, 0.17, 0.28 * height});
 }
 
-void bush(Solids& solids, Random& random, const Vec3& foot, double radius, double height) {
+void bush(Solids& solids, Random& random, const Vec3& foot, std::array<double, 2> size) {
+  const auto [radius, height] = size;
   const double waist = height * random.uniform(0.3, 0.6);
-  solids.tube(foot, 0.6 * radius, radius, waist);
-  solids.tube({foot[0], foot[1], foot[2] + waist}, radius, 0, height - waist);
+  solids.tube(foot, {0.6 * radius, radius, waist});
+  solids.tube({foot[0], foot[1], foot[2] + waist}, {radius, 0, height - waist});
 }
 
 }  // namespace
@@ -72,13 +73,13 @@ void street_clutter(Solids& solids, Random& random) {
       break;
     case 1:  // a hedge
       for (const double x : {-1.2, 0., 1.2})
-        bush(solids, random, {x, 0, 0}, between(0.7, 1), between(1.2, 1.9));
+        bush(solids, random, {x, 0, 0}, {between(0.7, 1), between(1.2, 1.9)});
       break;
     case 2:  // a bin
-      solids.tube({}, between(0.2, 0.3), between(0.25, 0.35), between(0.9, 1.4));
+      solids.tube({}, {between(0.2, 0.3), between(0.25, 0.35), between(0.9, 1.4)});
       break;
-    case 3:
-      bush(solids, random, {}, between(0.3, 0.6), between(1.2, 2));
+    case 3:  // a bush
+      bush(solids, random, {}, {between(0.3, 0.6), between(1.2, 2)});
       break;
     case 4:  // a cabinet
       solids.box({}, {between(0.4, 0.9), between(0.3, 0.6), between(1.2, 1.9)});
@@ -89,10 +90,12 @@ void street_clutter(Solids& solids, Random& random) {
       solids.box({0, 0.25, 0}, {length, 0.05, between(0.8, 1)});
       break;
     }
-    case 6:  // a barrier
+    case 6: {  // a barrier
       for (const double x : {-0.8, 0.8}) solids.box({x, 0, 0}, {0.08, 0.5, 1.3});
-      solids.box({0, 0, between(0.5, 0.9)}, {1.8, 0.05, between(0.4, 0.8)});
+      const double clearance = between(0.5, 0.9);
+      solids.box({0, 0, clearance}, {1.8, 0.05, between(0.4, 0.8)});
       break;
+    }
     case 7: {  // a sign
       const double height = between(1.2, 2.6);
       solids.box({}, {0.08, 0.08, height});
@@ -101,8 +104,8 @@ void street_clutter(Solids& solids, Random& random) {
     }
     default: {  // a tree
       const double trunk = between(2, 3);
-      solids.tube({}, between(0.15, 0.3), 0.15, trunk);
-      bush(solids, random, {0, 0, trunk}, between(1, 1.8), between(2, 4));
+      solids.tube({}, {between(0.15, 0.3), 0.15, trunk});
+      bush(solids, random, {0, 0, trunk}, {between(1, 1.8), between(2, 4)});
     }
   }
 }

@@ -5,11 +5,11 @@
 
 namespace pointveil {
 
-/// In the file's own coordinates, whatever their unit, and with every finite point. Errors give the
-/// cause alone.
+/// Describes one file for `info`, in its own coordinates and unit, counting every finite point.
+/// Errors do not name the file.
 Json describe_file(const data::FileRecord& entry, const data::ReadOptions& reading);
 
-/// Reads every file, and says what looks wrong.
+/// Reads every file of a data set, and returns its statistics with warnings of likely mistakes.
 Json describe_data(data::DatasetIndex index, const data::ReadOptions& reading, Monitor& monitor);
 
 }  // namespace pointveil

@@ -1,7 +1,4 @@
-#include <set>
-
 #include "pointveil/core/hash.h"
-#include "pointveil/core/text.h"
 #include "pointveil/data/detection/frame_set.h"
 #include "pointveil/data/index/folder_class_names.h"
 #include "pointveil/data/objects/shape_set.h"
@@ -18,7 +15,7 @@ using data::Split;
 
 constexpr size_t kMaxNamed = 5;
 
-std::string some_of(const std::vector<std::string>& names) {
+std::string first_few(const std::vector<std::string>& names) {
   const auto first = std::span(names).first(std::min(kMaxNamed, names.size()));
   return fmt::format("{}{}", fmt::join(first, ", "), names.size() > kMaxNamed ? " and more" : "");
 }
@@ -29,67 +26,67 @@ Json median_of(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-/// What shapes and scenes have alike.
+/// Collects what the descriptions of shapes and scenes share: counts, fields and duplicates.
 class Census {
  public:
   explicit Census(const data::DatasetIndex& index) : index_(index) {
-    for (const Split split : index.splits()) members_[split] = 0;
+    for (const Split split : index.splits()) split_sizes_[split] = 0;
   }
 
   void add(const std::string& name, Split split, uint64_t hash,
            const std::vector<std::string>& fields) {
-    ++members_[split];
+    ++split_sizes_[split];
     for (const std::string& field : fields) {
       if (std::ranges::count(fields_, field) == 0) fields_.push_back(field);
     }
-    const auto [first, is_new] = firsts_.try_emplace(hash, name, split);
+    const auto [first, is_new] = first_by_hash_.try_emplace(hash, name, split);
     if (first->second.second != split)
-      copies_.push_back(fmt::format("{} = {}", name, first->second.first));
+      duplicates_.push_back(fmt::format("{} = {}", name, first->second.first));
   }
 
-  /// `key` has the class's "class", and any more that its row shows.
+  /// `key` holds the class's name as "class", and any other columns of its row.
   void count(const Json& key, Split split, int64_t amount) { counts_[key][split] += amount; }
 
   void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
 
-  /// `is_class` tells those that training would learn.
-  Json result(const char* kind, const Json& more,
+  /// `is_class` says whether training would learn the class with a given key.
+  Json result(const char* kind, const Json& extra,
               const std::function<bool(const Json&)>& is_class) {
     Json classes = Json::array();
     std::vector<std::string> untrained;
     for (auto& [key, of_split] : counts_) {
       classes.push_back(key);
-      for (const auto& member : members_)
-        classes.back()[data::name_of(member.first)] = of_split[member.first];
-      if (members_.contains(Split::kTrain) && of_split[Split::kTrain] == 0 && is_class(key))
+      for (const auto& split_size : split_sizes_)
+        classes.back()[data::name_of(split_size.first)] = of_split[split_size.first];
+      if (split_sizes_.contains(Split::kTrain) && of_split[Split::kTrain] == 0 && is_class(key))
         untrained.push_back(key["class"]);
     }
     if (!untrained.empty())
       warn(fmt::format(
           "These classes are only outside the training split, so nothing can learn them: {}.",
-          some_of(untrained)));
-    if (!copies_.empty())
-      warn(fmt::format("{} are duplicates of one in another split, which flatters a score: {}.",
-                       copies_.size(), some_of(copies_)));
+          first_few(untrained)));
+    if (!duplicates_.empty())
+      warn(fmt::format("{} are duplicates of one in another split, which inflates test scores: {}.",
+                       duplicates_.size(), first_few(duplicates_)));
 
     Json facts{{"kind", kind}, {"layout", index_.layout}, {"synthetic", index_.synthetic()}};
     if (!index_.variant.empty()) facts["variant"] = index_.variant;
-    for (const auto& [split, count] : members_) facts["splits"][data::name_of(split)] = count;
+    for (const auto& [split, count] : split_sizes_) facts["splits"][data::name_of(split)] = count;
     facts["fields"] = fields_;
-    facts.update(more);
+    facts.update(extra);
     facts.update({{"classes", classes}, {"warnings", warnings_}});
     return facts;
   }
 
  private:
   const data::DatasetIndex& index_;
-  std::map<Split, int64_t> members_;
+  std::map<Split, int64_t> split_sizes_;
   std::map<Json, std::map<Split, int64_t>> counts_;
-  std::map<uint64_t, std::pair<std::string, Split>> firsts_;
-  std::vector<std::string> fields_, copies_, warnings_;
+  std::map<uint64_t, std::pair<std::string, Split>> first_by_hash_;
+  std::vector<std::string> fields_, duplicates_, warnings_;
 };
 
-/// As for scans: the distance to a point's eighth nearest. It is that of the points that are kept.
+/// The median distance to the eighth nearest neighbour, as for scans, among the sampled points.
 Json spacing_of(const std::vector<data::Shape>& shapes) {
   constexpr int64_t kNeighbour = 8;
   constexpr size_t kMaxMeasured = 32;
@@ -136,14 +133,14 @@ Json describe_set(const data::ShapeSet& set, const data::ReadOptions& reading, M
     census.warn(
         fmt::format("The units may be mixed, as {} shapes are ten times the size of their class, "
                     "or a tenth: {}.",
-                    odd.size(), some_of(odd)));
+                    odd.size(), first_few(odd)));
   return census.result(
       "shapes",
       {{"radius", median_of(radii)}, {"spacing", spacing_of(shapes)}, {"crs", Json::array()}},
       [](const Json&) { return true; });
 }
 
-/// As a training measures it: on the training split, if there is one.
+/// The spacing as training measures it: on the training split, if there is one.
 Json spacing_of(std::vector<data::Scan> scans, const std::map<Path, Split>& splits) {
   const auto is_other = [&](const data::Scan& scan) {
     return splits.at(scan.path) != Split::kTrain;
@@ -155,7 +152,7 @@ Json spacing_of(std::vector<data::Scan> scans, const std::map<Path, Split>& spli
   return spacing > 0 ? Json(spacing) : Json();
 }
 
-/// Feet that pass for metres make the spacing 3.3 times what it is.
+/// Feet that are taken for metres multiply the spacing by 3.3.
 void check_units(const std::vector<data::Scan>& scans, const Json& median, Census& census) {
   std::vector<std::string> odd;
   for (const data::Scan& scan : scans) {
@@ -166,32 +163,31 @@ void check_units(const std::vector<data::Scan>& scans, const Json& median, Censu
   }
   if (odd.empty()) return;
   census.warn(fmt::format("The units may be mixed, as points are {:.2g} m apart, but not in {}.",
-                          median.get<double>(), some_of(odd)));
+                          median.get<double>(), first_few(odd)));
 }
 
-/// A row for each class of boxes, with its count in each split.
-Json boxes_of(const data::ScanSet& set, Census& census) {
+/// Returns a row for each class of boxes, with its count in each split.
+Json boxes_of(const data::ScanSet& set, const std::map<Path, Split>& splits, Census& census) {
   data::FolderNames folders(set.root, set.box_names());
   std::map<std::string, std::map<Split, int64_t>> counts;
   std::vector<std::string> failures;
-  for (const Split split : set.splits()) {
-    for (const data::ScanSource& source : set.sources(split)) {
-      if (!source.annotation.has_objects) continue;
-      const std::string failure = data::failure_of(source.path, [&] {
-        const data::ClassNames& names = folders.of(source.path);
-        const data::Annotation annotation = source.annotation.read(/*with_objects=*/true);
-        for (const Object& object : annotation.objects.value()) {
-          const std::optional<int64_t> code = data::code_of_label(names, object.label);
-          if (!object.neutral)
-            ++counts[code ? data::name_of(names, *code) : data::class_key(object.label)][split];
-        }
-      });
-      if (!failure.empty()) failures.push_back(failure);
-    }
+  for (const data::ScanSource& source : set.all_sources()) {
+    if (!source.annotation.has_objects) continue;
+    const std::string failure = data::failure_of(source.path, [&] {
+      const data::ClassNames& names = folders.of(source.path);
+      const data::Annotation annotation = source.annotation.read(/*with_objects=*/true);
+      for (const Object& object : annotation.objects.value()) {
+        if (object.neutral) continue;
+        const std::optional<int64_t> code = data::code_of_label(names, object.label);
+        ++counts[code ? data::name_of(names, *code) : data::class_key(object.label)]
+                [splits.at(source.path)];
+      }
+    });
+    if (!failure.empty()) failures.push_back(failure);
   }
   if (!failures.empty())
     census.warn(fmt::format("The boxes of {} scans cannot be read: {}.", failures.size(),
-                            some_of(failures)));
+                            first_few(failures)));
   Json rows = Json::array();
   for (auto& [name, of_split] : counts) {
     rows.push_back({{"boxes", name}});
@@ -210,8 +206,8 @@ Json describe_set(const data::ScanSet& set, const data::ReadOptions& reading, Mo
   const auto scans = data::read_all(sources, reading, label_map, data::Need::kStats, monitor);
 
   Census census(set);
-  std::set<std::string> systems;
-  std::set<int64_t> learnt;
+  std::set<std::string> crs_names;
+  std::set<int64_t> class_codes;
   int64_t points = 0;
   int64_t not_finite = 0;
   for (const auto& scan : scans) {
@@ -221,26 +217,27 @@ Json describe_set(const data::ScanSet& set, const data::ReadOptions& reading, Mo
                summary.facts.fields);
     points += summary.facts.points - summary.not_finite;
     not_finite += summary.not_finite;
-    systems.insert(summary.facts.crs.value_or(io::Crs()).name);
+    crs_names.insert(summary.facts.crs.value_or(io::Crs()).name);
     for (const auto& [code, count] : summary.codes) {
       census.count(
           {{"code", code}, {"class", code < 0 ? "none" : data::name_of(label_map.names, code)}},
           splits[scan.path], count);
-      if (label_map.meaning_of(code, summary.facts) == data::Meaning::kClass) learnt.insert(code);
+      if (label_map.meaning_of(code, summary.facts) == data::Meaning::kClass)
+        class_codes.insert(code);
     }
   }
   const Json spacing = spacing_of(scans, splits);
   check_units(scans, spacing, census);
-  const bool some_lack = systems.erase("") > 0;
-  if (some_lack && !systems.empty() && reading.unit.empty())
+  const bool some_lack_crs = crs_names.erase("") > 0;
+  if (some_lack_crs && !crs_names.empty() && reading.unit.empty())
     census.warn(
         "Some files have a CRS and others none, so the units may be mixed: those without are taken "
         "as metres.");
   Json facts{
-      {"points", points}, {"not_finite", not_finite}, {"spacing", spacing}, {"crs", systems}};
-  if (Json boxes = boxes_of(set, census); !boxes.empty()) facts["boxes"] = std::move(boxes);
+      {"points", points}, {"not_finite", not_finite}, {"spacing", spacing}, {"crs", crs_names}};
+  if (Json boxes = boxes_of(set, splits, census); !boxes.empty()) facts["boxes"] = std::move(boxes);
   return census.result("scenes", facts,
-                       [&](const Json& key) { return learnt.contains(key["code"]); });
+                       [&](const Json& key) { return class_codes.contains(key["code"]); });
 }
 
 }  // namespace

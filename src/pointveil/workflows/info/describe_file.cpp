@@ -12,14 +12,14 @@ struct Extent {
   int64_t not_finite = 0;
   Bounds bounds;
 
-  void add(const Bounds& more, int64_t count) {
+  void add(const Bounds& added, int64_t count) {
     if (count == 0) return;
-    if (points == 0) bounds = more;
-    bounds.include(more);
+    if (points == 0) bounds = added;
+    bounds.include(added);
     points += count;
   }
 
-  Json with(const char* kind, const Json& counts, const std::vector<std::string>& fields) const {
+  Json to_json(const char* kind, const Json& counts, const std::vector<std::string>& fields) const {
     Json facts{{"kind", kind}, {"points", points}};
     facts.update(counts);
     facts.update({{"not_finite", not_finite},
@@ -42,10 +42,10 @@ Json describe(const data::ShapeFile& file) {
     if (shape.is_mesh()) counts["faces"] = shape.triangles.size(0);
   }
   if (file.is_stack) counts["shapes"] = file.count;
-  return extent.with(file.is_stack    ? "shapes"
-                     : counts.empty() ? "cloud"
-                                      : "mesh",
-                     counts, file.fields);
+  return extent.to_json(file.is_stack    ? "shapes"
+                        : counts.empty() ? "cloud"
+                                         : "mesh",
+                        counts, file.fields);
 }
 
 Json describe(const io::ScanFile& file, const data::ReadOptions& reading) {
@@ -72,7 +72,7 @@ Json describe(const io::ScanFile& file, const data::ReadOptions& reading) {
     });
     if (!no_returns.missed_origin()) break;
   }
-  Json result = extent.with("cloud", Json::object(), facts.fields);
+  Json result = extent.to_json("cloud", Json::object(), facts.fields);
   if (facts.crs && !facts.crs->name.empty()) result["crs"] = facts.crs->name;
   const bool has_units = facts.crs && facts.crs->unfit.empty();
   result["metres_per_unit"] = has_units ? Json(facts.crs->horizontal) : Json();
@@ -88,7 +88,7 @@ Json describe(const io::ScanFile& file, const data::ReadOptions& reading) {
   return result;
 }
 
-bool holds_faces_or_shapes(const data::FileRecord& entry) {
+bool is_mesh_or_stack(const data::FileRecord& entry) {
   const Path& path = entry.path;
   if (entry.read_shapes != nullptr || io::is_mesh_format(path)) return true;
   if (io::extension_of(path) == ".ply")
@@ -102,7 +102,7 @@ bool holds_faces_or_shapes(const data::FileRecord& entry) {
 }  // namespace
 
 Json describe_file(const data::FileRecord& entry, const data::ReadOptions& reading) {
-  if (holds_faces_or_shapes(entry))
+  if (is_mesh_or_stack(entry))
     return describe(data::ShapeFile::open(
         {.path = entry.path, .split = entry.split, .read_shapes = entry.read_shapes}, reading,
         /*with_parts=*/false));
@@ -112,7 +112,7 @@ Json describe_file(const data::FileRecord& entry, const data::ReadOptions& readi
     throw;
   } catch (const Error& cause) {
     if (!reading.label_field.empty() || io::is_las(entry.path)) throw;
-    // If only its labels are at fault, the rest can still be told.
+    // If only the labels are unreadable, the rest can still be described.
     data::ReadOptions unlabelled = reading;
     unlabelled.ignore_labels = true;
     Json result = describe(*data::source_of(entry, unlabelled).open(), reading);

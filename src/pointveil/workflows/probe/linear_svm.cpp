@@ -13,19 +13,19 @@ namespace {
 constexpr int64_t kFolds = 5;
 constexpr int64_t kMaxValidationRows = 2000;
 
-/// From the middle outwards, so that a tie goes to the less extreme.
-constexpr auto kChoicesOfC = std::to_array({0.03, 0.01, 0.1, 0.003, 0.3, 0.001, 1.0});
+/// The grid runs from the middle outwards, so that a tie goes to the less extreme C.
+constexpr auto kGridOfC = std::to_array({0.03, 0.01, 0.1, 0.003, 0.3, 0.001, 1.0});
 
-/// A matrix as libsvm takes it.
-class Rows {
+/// A dense matrix in libsvm's sparse format.
+class SvmMatrix {
  public:
-  explicit Rows(const Tensor& matrix) : nodes_(matrix.size(0) * (matrix.size(1) + 1), {-1, 0}) {
+  explicit SvmMatrix(const Tensor& matrix)
+      : nodes_(matrix.size(0) * (matrix.size(1) + 1), {-1, 0}) {
     const auto values = matrix.accessor<float, 2>();
     for (int64_t row = 0; row < matrix.size(0); ++row) {
       starts.push_back(&nodes_[row * (matrix.size(1) + 1)]);
-      for (int column = 0; column < matrix.size(1); ++column) {
+      for (int column = 0; column < matrix.size(1); ++column)
         starts.back()[column] = {column + 1, values[row][column]};
-      }
     }
   }
 
@@ -48,7 +48,7 @@ Tensor LinearSvm::classify(const Examples& train, const Tensor& queries) const {
   };
   // libsvm gives a tied vote to the class that it met first.
   const Examples sorted = train.select(train.classes.argsort(/*stable=*/true, 0, false));
-  Rows rows(scaled(sorted.features));
+  SvmMatrix rows(scaled(sorted.features));
   const Tensor classes = sorted.classes.to(at::kDouble).contiguous();
   const svm_problem problem{static_cast<int>(classes.size(0)), classes.data_ptr<double>(),
                             rows.starts.data()};
@@ -61,12 +61,12 @@ Tensor LinearSvm::classify(const Examples& train, const Tensor& queries) const {
   const auto destroy = [](svm_model* fitted) { svm_free_and_destroy_model(&fitted); };
   const std::unique_ptr<svm_model, decltype(destroy)> model(svm_train(&problem, &parameters));
 
-  const Rows asked(scaled(queries));
+  const SvmMatrix inputs(scaled(queries));
   Tensor predicted = at::empty({queries.size(0)}, at::kLong);
   at::parallel_for(0, queries.size(0), 16, [&](int64_t begin, int64_t end) {
-    for (int64_t row = begin; row < end; ++row) {
-      elements<int64_t>(predicted)[row] = std::llround(svm_predict(model.get(), asked.starts[row]));
-    }
+    for (int64_t row = begin; row < end; ++row)
+      elements<int64_t>(predicted)[row] =
+          std::llround(svm_predict(model.get(), inputs.starts[row]));
   });
   return predicted;
 }
@@ -75,25 +75,25 @@ int64_t LinearSvm::cross_validate(const Examples& train, int64_t seed) const {
   const int64_t count = std::min(train.classes.size(0), kMaxValidationRows);
   const Examples shuffled =
       train.select(Random("folds", {seed}).choose(count, train.classes.size(0)));
-  // Dealt out class by class, so that each fold has its share of each.
-  const Examples dealt = shuffled.select(shuffled.classes.argsort(/*stable=*/true, 0, false));
+  // Sorting by class and taking every fifth row stratifies the folds.
+  const Examples sorted = shuffled.select(shuffled.classes.argsort(/*stable=*/true, 0, false));
 
-  int64_t right = 0;
+  int64_t correct = 0;
   for (int64_t fold = 0; fold < std::min(kFolds, count); ++fold) {
     const Tensor held_out = at::arange(count) % kFolds == fold;
-    const Examples check = dealt.select(held_out.nonzero().flatten());
-    const Examples fit = dealt.select(held_out.logical_not().nonzero().flatten());
-    right += classify(fit, check.features).eq(check.classes).sum().item<int64_t>();
+    const Examples validation = sorted.select(held_out.nonzero().flatten());
+    const Examples fit = sorted.select(held_out.logical_not().nonzero().flatten());
+    correct += classify(fit, validation.features).eq(validation.classes).sum().item<int64_t>();
   }
-  return right;
+  return correct;
 }
 
 double LinearSvm::best_c(const Examples& train, int64_t seed, Monitor& monitor) {
-  std::array<int64_t, kChoicesOfC.size()> right{};
-  for_each_with_progress(std::ssize(right), "choosing C", monitor, [&](int64_t i) {
-    right.at(i) = LinearSvm{kChoicesOfC.at(i)}.cross_validate(train, seed);
+  std::array<int64_t, kGridOfC.size()> correct{};
+  for_each_with_progress(std::ssize(correct), "choosing C", monitor, [&](int64_t i) {
+    correct.at(i) = LinearSvm{kGridOfC.at(i)}.cross_validate(train, seed);
   });
-  return kChoicesOfC.at(std::ranges::max_element(right) - right.begin());
+  return kGridOfC.at(std::ranges::max_element(correct) - correct.begin());
 }
 
 }  // namespace pointveil

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "pointveil/core/monitor.h"
 #include "pointveil/core/tensor.h"
 
@@ -20,15 +18,16 @@ struct Examples {
 /// A linear C-SVC: hinge loss, an unpenalised bias, and one-against-one voting.
 struct LinearSvm {
   double c = 1;
-  bool standardise = true;  ///< by the mean and deviation of the training features
+  bool standardise = true;  ///< to the training features' zero mean and unit variance
 
-  /// Fits `train`, and gives the class of each row of `queries`: int64 [Q].
+  /// Fits `train`, and returns the predicted class of each row of `queries` [Q, D], as int64 [Q].
   Tensor classify(const Examples& train, const Tensor& queries) const;
 
-  /// The rows of `train` that a stratified five-fold cross-validation gets right.
+  /// Returns the number of correct predictions in a stratified five-fold cross-validation on at
+  /// most 2,000 rows of `train`.
   int64_t cross_validate(const Examples& train, int64_t seed) const;
 
-  /// The `c` that does best in that cross-validation.
+  /// Returns the regularisation parameter C that does best in that cross-validation.
   static double best_c(const Examples& train, int64_t seed, Monitor& monitor);
 };
 

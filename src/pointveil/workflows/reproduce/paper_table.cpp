@@ -5,7 +5,6 @@
 #include "pointveil/core/files.h"
 #include "pointveil/core/text.h"
 #include "pointveil/io/yaml.h"
-#include "pointveil/workflows/reproduce/paper_table_check.h"
 
 namespace pointveil {
 
@@ -15,9 +14,9 @@ const std::map<std::string, std::string>& common_table_files();
 
 namespace {
 
-constexpr int64_t kMaxOfAStage = 1'000'000'000;
+constexpr int64_t kMaxSetting = 1'000'000'000;
 
-const Json& common_part(const std::string& kind) {
+const Json& common_file(const std::string& kind) {
   static const Json parts{{"datasets", parse_yaml(common_table_files().at("datasets.yaml"))},
                           {"stages", parse_yaml(common_table_files().at("stages.yaml"))}};
   return parts.at(kind);
@@ -28,18 +27,19 @@ const Json& entry_named(const Json& all, const std::string& name, std::string_vi
   throw UsageError("unknown {} '{}': {}", kind, name, suggest(name, keys_of(all)));
 }
 
-/// A cell is described by its table, its column and its row, and each may change the one before.
+/// Builds each cell from three layers of keys: the table's, its column's and its row's. A later
+/// layer overrides an earlier one.
 class TableReader {
  public:
-  TableReader(const Json& written, bool small) : small_(small) {
-    check_table_keys(written);
-    table_.title = written.at("title");
-    table_.protocol = written.at("protocol");
-    add_deviations(written);
-    for (const Json& row : written.at("rows")) {
-      for (size_t place = 0; const Json& column : written.at("columns")) {
+  TableReader(const Json& yaml, bool small) : small_(small) {
+    check_table_keys(yaml);
+    table_.title = yaml.at("title");
+    table_.protocol = yaml.at("protocol");
+    add_deviations(yaml);
+    for (const Json& row : yaml.at("rows")) {
+      for (size_t column_index = 0; const Json& column : yaml.at("columns")) {
         try {
-          add_cell({written, column, row}, place++);
+          add_cell({yaml, column, row}, column_index++);
         } catch (const Error& cause) {
           throw Error("row {}, column {}: {}", to_text(row["name"]), to_text(column["name"]),
                       cause.what());
@@ -53,14 +53,14 @@ class TableReader {
  private:
   using Layers = std::vector<Json>;
 
-  void add_cell(const Layers& layers, size_t place) {
+  void add_cell(const Layers& layers, size_t column_index) {
     const Json& column = layers[1];
     const Json& row = layers[2];
     PaperTable::Cell cell{
         .row = row.at("name"),
         .column = column.at("name"),
-        .published = row.contains("published") ? row["published"].at(place) : Json(),
-        .published_std = row.contains("std") ? row["std"].at(place) : Json(),
+        .published = row.contains("published") ? row["published"].at(column_index) : Json(),
+        .published_std = row.contains("std") ? row["std"].at(column_index) : Json(),
         .quoted = row.value("quoted", false) || column.value("quoted", false)};
     add_deviations(column);
     add_deviations(row);
@@ -116,7 +116,7 @@ class TableReader {
     require(stage.command != "finetune" || !stage.task.empty(), "task");
     require(stage.command != "fewshot" || stage.ways > 0, "ways");
     require(stage.command != "fewshot" || stage.shots > 0, "shots");
-    entry_named(common_part("datasets"), stage.data, key + ".data");
+    entry_named(common_file("datasets"), stage.data, key + ".data");
     try {
       if (stage.command == "finetune") tasks_named(stage.task);
     } catch (const Error& cause) {
@@ -124,13 +124,13 @@ class TableReader {
     }
   }
 
-  /// On top of the common stage that the last of them is `like`.
+  /// Applies `patches` to the common stage that the last `like` among them names.
   Json merged(const Layers& patches) {
     std::string base;
     for (const Json& patch : patches) base = patch.value("like", base);
     Json stage = base.empty()
                      ? Json::object()
-                     : merged({entry_named(common_part("stages"), base, "stage for 'like'")});
+                     : merged({entry_named(common_file("stages"), base, "stage for 'like'")});
     for (const Json& patch : patches) {
       stage.merge_patch(patch);
       add_deviations(patch);
@@ -158,17 +158,17 @@ std::vector<std::string> keys_of(const Json& object) {
 
 void TableDataset::declare(Settings& settings) {
   settings.read("layout", layout);
-  settings.read("shapes", shapes, 0, kMaxOfAStage);
-  settings.read("scenes", scenes, 0, kMaxOfAStage);
+  settings.read("shapes", shapes, 0, kMaxSetting);
+  settings.read("scenes", scenes, 0, kMaxSetting);
   settings.read("demo", demo);
 }
 
 TableDataset TableDataset::named(const std::string& name) {
-  Json written = entry_named(common_part("datasets"), name, "dataset");
-  return Settings(written, name).parse<TableDataset>();
+  Json yaml = entry_named(common_file("datasets"), name, "dataset");
+  return Settings(yaml, name).parse<TableDataset>();
 }
 
-std::vector<std::string> TableDataset::names() { return keys_of(common_part("datasets")); }
+std::vector<std::string> TableDataset::names() { return keys_of(common_file("datasets")); }
 
 void TableStage::declare(Settings& settings) {
   settings.read("command", command);
@@ -177,22 +177,22 @@ void TableStage::declare(Settings& settings) {
       "command", "be pretrain, finetune, probe or fewshot");
   settings.read("data", data);
   settings.read("variant", variant);
-  settings.read("samples", samples, 0, kMaxOfAStage);
+  settings.read("samples", samples, 0, kMaxSetting);
   settings.read("task", task);
   settings.read("recipe", recipe);
   settings.read("labels", labels);
-  settings.read("votes", votes, 0, kMaxOfAStage);
-  settings.read("ways", ways, 0, kMaxOfAStage);
-  settings.read("shots", shots, 0, kMaxOfAStage);
+  settings.read("votes", votes, 0, kMaxSetting);
+  settings.read("ways", ways, 0, kMaxSetting);
+  settings.read("shots", shots, 0, kMaxSetting);
   settings.read("needs_colour", needs_colour);
-  settings.read("seconds", seconds, 0, kMaxOfAStage);
+  settings.read("seconds", seconds, 0, kMaxSetting);
 }
 
 void Figure::declare(Settings& settings) {
   settings.read("key", key);
   settings.require(!key.empty(), "key", "name a key of the result");
   settings.read("class", of_class);
-  settings.read("factor", factor, 0, kMaxOfAStage);
+  settings.read("factor", factor, 0, kMaxSetting);
 }
 
 Json Figure::in(const Json& result) const {

@@ -1,5 +1,3 @@
-#include "pointveil/workflows/reproduce/paper_table_check.h"
-
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
 #include "pointveil/workflows/reproduce/paper_table.h"
@@ -7,7 +5,7 @@
 namespace pointveil {
 namespace {
 
-// The keys that a part of a table may have are given as an object, with an example of each value.
+// A schema is a JSON object with every allowed key, and an example of each value's type.
 
 std::string_view type_of(const Json& value) {
   if (value.is_string()) return "text";
@@ -16,14 +14,14 @@ std::string_view type_of(const Json& value) {
   return value.is_array() ? "a list" : "keys with values";
 }
 
-/// The keys that `Options` declares. `example` holds those that need a value.
+/// Returns the schema of the keys that `Options` declares. `example` holds the required ones.
 template <typename Options>
 Json declared_keys(Json example) {
   Settings(example, "").parse<Options>();
   return example;
 }
 
-Json keys_of_a_stage() {
+Json stage_schema() {
   Json keys = declared_keys<TableStage>({{"command", "pretrain"}});
   keys.update({{"like", ""},
                {"set", Json::object()},
@@ -32,13 +30,13 @@ Json keys_of_a_stage() {
   return keys;
 }
 
-/// Those that the table, its columns and its rows share, and `more`.
-Json keys_of_a_layer(Json more) {
-  more.update({{"pretrain", Json::object()},
-               {"then", Json::object()},
-               {"figure", Json::object()},
-               {"deviations", Json::array()}});
-  return more;
+/// Adds the keys that the table, its columns and its rows all allow.
+Json layer_schema(Json schema) {
+  schema.update({{"pretrain", Json::object()},
+                 {"then", Json::object()},
+                 {"figure", Json::object()},
+                 {"deviations", Json::array()}});
+  return schema;
 }
 
 [[noreturn]] void refuse_empty_key(const std::string& key) {
@@ -53,7 +51,8 @@ void check_keys(const Json& part, const Json& allowed, const std::string& prefix
     if (!allowed.contains(key))
       throw Error("unknown key '{}{}': {}", prefix, key, suggest(key, keys_of(allowed)));
     if (value.is_null()) {
-      if (key == "pretrain" || key == "then" || key == "set") continue;  // it is left out
+      if (key == "pretrain" || key == "then" || key == "set")
+        continue;  // an empty value removes the stage
       refuse_empty_key(prefix + key);
     }
     if (type_of(value) != type_of(allowed[key])) {
@@ -62,11 +61,11 @@ void check_keys(const Json& part, const Json& allowed, const std::string& prefix
                   allowed[key].is_string() && value.is_primitive() ? ": put it in quotes" : "");
     }
     if (key == "pretrain" || key == "then" || key == "small") {
-      check_keys(value, keys_of_a_stage(), prefix + key + ".");
+      check_keys(value, stage_schema(), prefix + key + ".");
     } else if (key == "figure") {
       check_keys(value, declared_keys<Figure>({{"key", "loss"}}), "figure.");
     } else if (key == "deviations" && !std::ranges::all_of(value, &Json::is_string)) {
-      throw Error("{}deviations must be a list of texts, but is {}", prefix, to_text(value));
+      throw Error("{}deviations must be a list of strings, but is {}", prefix, to_text(value));
     } else if (key == "set") {
       for (const auto& change : value.items()) {
         if (change.value().is_null())
@@ -76,12 +75,11 @@ void check_keys(const Json& part, const Json& allowed, const std::string& prefix
   }
 }
 
-void check_layer(const Json& layer, const Json& own_keys,
-                 const std::vector<std::string>& required) {
+void check_layer(const Json& layer, const Json& schema, const std::vector<std::string>& required) {
   if (!layer.is_object())
     throw Error("it must hold keys with values ({}), but is {}", fmt::join(required, ", "),
                 excerpt(to_text(layer)));
-  check_keys(layer, keys_of_a_layer(own_keys), "");
+  check_keys(layer, layer_schema(schema), "");
   for (const std::string& key : required) {
     if (!layer.contains(key)) throw Error("the key '{}' is missing: add it", key);
     if (layer[key].empty()) throw Error("{} is an empty list: add at least one", key);

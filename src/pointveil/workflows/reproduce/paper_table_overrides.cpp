@@ -5,7 +5,7 @@
 namespace pointveil {
 namespace {
 
-/// A setting that the caller changes in one of the two stages.
+/// A setting that a command-line flag overrides in pre-training or in the downstream stage.
 struct Override {
   std::string flag, key;
 
@@ -13,7 +13,7 @@ struct Override {
     const auto is_length = [](const std::string& name) {
       return name == "train.length" || name == "train.unit" || name == "train.least_steps";
     };
-    // Another component has other settings, and the number of scales cuts the lists of scales.
+    // Changing a component replaces all its settings, and `scales` truncates the per-scale lists.
     if (key.ends_with(".name")) return other.starts_with(key.substr(0, key.find('.') + 1));
     if (key == "encoder.scales" &&
         (other == "encoder.patches" || other == "encoder.neighbours" || other == "encoder.widths"))
@@ -60,7 +60,7 @@ std::set<std::string> differing_keys(const Json& a, const Json& b) {
   return keys;
 }
 
-/// Looks at one of the two stages in every cell of a table.
+/// Checks either the pre-training or the downstream stage of every cell of a table.
 class StageCheck {
  public:
   StageCheck(const ReproduceRequest& request, bool pretraining)
@@ -76,8 +76,9 @@ class StageCheck {
     if (std::ranges::count(recipes_, settings) == 0) recipes_.push_back(std::move(settings));
   }
 
-  /// Two recipes may differ in much that the table is not about, such as their lengths. It is about
-  /// the keys that it sets itself, and about those in which alone two recipes differ.
+  /// Recipes also differ in settings that the table does not study, such as their lengths. So only
+  /// two kinds of override are refused: of a key that the table sets, and one that would make two
+  /// of its recipes equal.
   void refuse_overrides() const {
     if (variants_.size() > 1 && !request_.reading.variant.empty())
       refuse("--variant", "the variant");

@@ -5,8 +5,8 @@
 
 namespace pointveil {
 
-/// Throws a `UsageError` if a stage's own settings are wrong, or if a flag of `request` would
-/// override what the table varies, so that rows would no longer be what their names say.
+/// Throws a `UsageError` if a stage's recipe settings are invalid, or if a flag of `request` would
+/// override a setting that the table varies, so that rows would no longer match their names.
 void check_table_settings(const PaperTable& table, const ReproduceRequest& request);
 
 }  // namespace pointveil
