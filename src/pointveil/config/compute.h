@@ -11,13 +11,13 @@
 
 namespace pointveil {
 
-/// What a job may use. None of it changes a result by more than rounding.
+/// The hardware that a job uses. None of it changes a result by more than rounding.
 struct Compute {
   int64_t threads = 0;             ///< 0 for all the cores that the process may use
   std::string device = "auto";     ///< "auto", "cpu" or "cuda"
-  std::string precision = "auto";  ///< "auto", "fp32" or "bf16"
+  std::string precision = "auto";  ///< "auto", "fp32", or "bf16" for mixed precision
 
-  /// With every "auto" decided for this machine.
+  /// Returns this with every "auto" decided for this machine.
   Compute resolved() const;
 };
 

@@ -11,7 +11,7 @@ namespace pointveil {
 
 /// A recipe, and what the caller changes in it.
 struct RecipeChoice {
-  std::string name;                    ///< of a built-in recipe or a YAML file; empty to be chosen
+  std::string name;                    ///< a built-in recipe or a YAML file; empty for the default
   std::vector<std::string> overrides;  ///< each "section.key=value"
   std::optional<int64_t> epochs, steps, batch, seed;
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <filesystem>
 
 namespace pointveil::data {
 
@@ -26,8 +27,10 @@ std::vector<std::string> LeakageCheck::warnings(std::string_view items) const {
   for (const auto& [subject, names] :
        {std::pair("model was trained", &trained_), {"encoder was pre-trained", &pretrained_}}) {
     if (names->empty()) continue;
+    // The warning goes into reports, which hold no paths.
     all.push_back(fmt::format("The {} on {} of the {} scored {}, such as {}.", subject,
-                              names->size(), scored_, items, names->front()));
+                              names->size(), scored_, items,
+                              std::filesystem::path(names->front()).filename().string()));
   }
   return all;
 }

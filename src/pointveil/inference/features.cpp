@@ -11,7 +11,9 @@ FeaturePredictor::FeaturePredictor(TrainedModel model, InferenceOptions options,
 }
 
 void FeaturePredictor::require_features() const {
-  if (!model_.input.takes_scans() || (model_.task->encoder().has_point_features() && model_.input.scenes().features != "lidar")) return;
+  if (!model_.input.takes_scans() ||
+      (model_.task->encoder().has_point_features() && model_.input.scenes().features != "lidar"))
+    return;
   throw UsageError("this encoder serves detection alone, and gives no features of points");
 }
 
@@ -27,7 +29,7 @@ Output FeaturePredictor::predict(const Source& source, Monitor& monitor) const {
   Output output;
   if (const auto* scene = std::get_if<SceneSource>(&source)) {
     output.features =
-        at::full({scene->scene.own.summary.facts.points, encoder.query_width()}, NAN, at::kFloat);
+        at::full({scene->scene.scan.summary.facts.points, encoder.query_width()}, NAN, at::kFloat);
     output.warnings = stream(
         *scene,
         [&](const Tensor& rows, const Tensor& features) {
@@ -52,7 +54,7 @@ Output FeaturePredictor::predict(const Source& source, Monitor& monitor) const {
 
 std::vector<std::string> FeaturePredictor::stream(const SceneSource& source, const Sink& sink,
                                                   Monitor& monitor) const {
-  std::vector<std::string> warnings = check(source.scene.own);
+  std::vector<std::string> warnings = check(source.scene.scan);
   const auto describe = [&](const Tile& tile) {
     const Tensor file_rows = at::full({tile.cloud.size()}, -1, at::kLong);
     for (size_t i = 0; i < tile.rows.size(); ++i)

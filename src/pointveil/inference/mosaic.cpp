@@ -5,12 +5,12 @@
 namespace pointveil::inference {
 namespace {
 
-/// The length that two boxes share along an axis; less than 0 by the gap between them.
+/// The overlap of two boxes along an axis. It is negative if there is a gap between them.
 double shared_length(const Bounds& a, const Bounds& b, size_t axis) {
   return std::min(a.max[axis], b.max[axis]) - std::max(a.min[axis], b.min[axis]);
 }
 
-/// Judged by the cells that their samples fall in, as tiles may be cut along any line.
+/// Compares the grid cells that their samples occupy, as tiles may be cut along any line.
 bool overlap_much(const data::ScanSummary& a, const data::ScanSummary& b) {
   constexpr int kCells = 24;
   const auto extent = [](const Bounds& box) {
@@ -48,8 +48,8 @@ int brightest_bin(const std::vector<data::IntensityCount>& counts) {
   return 0;
 }
 
-/// The lowest height above any low noise, which must not move the lattice. That is the top of the
-/// last wide gap among the lowest points. Nothing if there is no such gap.
+/// Finds the lowest height above any low noise, which must not move the voxel lattice. That is the
+/// top of the last wide gap among the lowest points, if there is such a gap.
 std::optional<double> floor_of(const std::vector<data::Scan>& scans,
                                const std::vector<size_t>& members) {
   constexpr double kWideGap = 0.5;  // in metres
@@ -88,22 +88,25 @@ void Mosaic::find_neighbours(double reach) {
   }
   std::ranges::sort(west_to_east, {}, [&](size_t i) { return bounds(i).min[0]; });
 
-  std::vector<bool> alone(scans_.size());
+  std::vector<bool> stands_alone(scans_.size());
   for (auto a = west_to_east.begin(); a != west_to_east.end(); ++a) {
     for (auto b = a + 1; b != west_to_east.end() && bounds(*b).min[0] <= bounds(*a).max[0] + reach;
          ++b) {
-      if ((alone[*a] && alone[*b]) || shared_length(bounds(*a), bounds(*b), 1) < -reach ||
+      if ((stands_alone[*a] && stands_alone[*b]) ||
+          shared_length(bounds(*a), bounds(*b), 1) < -reach ||
           shared_length(bounds(*a), bounds(*b), 2) < -reach ||
           crs_of(scans_[*a]) != crs_of(scans_[*b])) {
         continue;
       }
-      if (overlap_much(scans_[*a].summary, scans_[*b].summary)) alone[*a] = alone[*b] = true;
+      if (overlap_much(scans_[*a].summary, scans_[*b].summary))
+        stands_alone[*a] = stands_alone[*b] = true;
       neighbours_[*a].push_back(*b);
       neighbours_[*b].push_back(*a);
     }
   }
   for (size_t i = 0; i < scans_.size(); ++i) {
-    std::erase_if(neighbours_[i], [&](size_t other) { return alone[i] || alone[other]; });
+    std::erase_if(neighbours_[i],
+                  [&](size_t other) { return stands_alone[i] || stands_alone[other]; });
   }
 }
 
@@ -124,12 +127,12 @@ void Mosaic::find_surveys() {
     }
     whole.min[2] = floor_of(scans_, members).value_or(whole.min[2]);
     for (const size_t member : members) anchors_[member] = whole.min;
-    share_ranks(members);
+    pool_intensities(members);
   }
 }
 
-/// Tiles whose ranges are more than four times apart come from different sensors.
-void Mosaic::share_ranks(const std::vector<size_t>& members) {
+/// Tiles whose intensity ranges differ by more than a factor of four come from different sensors.
+void Mosaic::pool_intensities(const std::vector<size_t>& members) {
   constexpr int kBinsInFactorOfFour = 256;
   std::multimap<int, data::Scan*> by_range;
   for (const size_t member : members) {

@@ -8,9 +8,9 @@ namespace pointveil::inference {
 
 /// A scan with the adjacent ones that give its edges their context.
 struct SceneContext {
-  data::Scan own;
+  data::Scan scan;
   std::vector<data::Scan> neighbours;
-  Vec3 anchor{};  ///< of the voxel lattice
+  Vec3 anchor{};  ///< the origin of the voxel lattice
 };
 
 /// Finds which scans are tiles of one survey. Those share a voxel lattice and a scale of
@@ -22,16 +22,16 @@ class Mosaic {
  public:
   using Load = std::function<data::Scan(size_t index)>;
 
-  /// Of `scans`, only the summaries are needed. `load` reads one again with its points.
+  /// `scans` need only their summaries. `load` reads one again with its points.
   Mosaic(std::vector<data::Scan> scans, double reach, Load load);
 
-  /// Loads what it needs, and lets go of the points of every other scan.
+  /// Loads a scan and its neighbours, and releases the points of every other scan.
   SceneContext around(size_t index);
 
  private:
   void find_neighbours(double reach);
   void find_surveys();
-  void share_ranks(const std::vector<size_t>& members);
+  void pool_intensities(const std::vector<size_t>& members);
 
   std::vector<data::Scan> scans_;
   Load load_;

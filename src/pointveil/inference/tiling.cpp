@@ -13,13 +13,13 @@ namespace {
 
 using data::Area;
 
-// In voxels. Beyond the widest, float32 would place a point no better than to 1/1000 of one.
+// Tile widths, in voxels. Beyond the widest, float32 is less precise than 1/1000 of a voxel.
 constexpr double kWidestTile = 8192;
 constexpr double kNarrowestTile = 32;
 constexpr int64_t kMaxPointsWhole = 10'000'000;
 
-/// The points of `core` are labelled. Where even the narrowest tile has too many points, they are
-/// dealt into `passes` thinner clouds.
+/// The points of `core` are labelled. If even the narrowest tile has too many, they are split at
+/// random into `passes` sparser clouds.
 struct TilePlan {
   Area core;
   int64_t passes;
@@ -27,9 +27,8 @@ struct TilePlan {
 
 class Planner {
  public:
-  Planner(const TiledInference& labeller, const SceneContext& scene)
-      : labeller_(labeller), scene_(scene) {
-    split(Area::of(scene.own.summary.bounds));
+  Planner(const TiledInference& tiled, const SceneContext& scene) : tiled_(tiled), scene_(scene) {
+    split(Area::of(scene.scan.summary.bounds));
   }
 
   std::vector<TilePlan> tiles;
@@ -37,15 +36,14 @@ class Planner {
  private:
   void split(const Area& core) {
     if (!has_point(core)) return;
-    const Area context = core.grown(labeller_.margin());
-    int64_t count = scene_.own.store->count_near(context);
+    const Area context = core.grown(tiled_.margin());
+    int64_t count = scene_.scan.store->count_near(context);
     for (const data::Scan& other : scene_.neighbours) count += other.store->count_near(context);
 
     const size_t axis = core.side(0) >= core.side(1) ? 0 : 1;
-    const double voxels = core.side(axis) / labeller_.input.voxel;
-    const int64_t budget =
-        labeller_.takes_scenes_whole() ? kMaxPointsWhole : labeller_.tiling.points;
-    const double narrowest = std::max(kNarrowestTile, static_cast<double>(labeller_.input.margin));
+    const double voxels = core.side(axis) / tiled_.input.voxel;
+    const int64_t budget = tiled_.takes_scenes_whole() ? kMaxPointsWhole : tiled_.tiling.points;
+    const double narrowest = std::max(kNarrowestTile, static_cast<double>(tiled_.input.margin));
     const double middle = std::midpoint(core.low.at(axis), core.high.at(axis));
     const bool can_split =
         voxels > narrowest && middle > core.low.at(axis) && middle < core.high.at(axis);
@@ -61,27 +59,27 @@ class Planner {
     split(second);
   }
 
-  /// Exact, because one stray point gives its leaf the bounds of a continent.
+  /// It tests the points themselves, because one outlier can make its leaf's bounds huge.
   bool has_point(const Area& area) const {
     bool found = false;
-    scene_.own.store->for_each_leaf(area, [&](data::PointStore::Points leaf) {
+    scene_.scan.store->for_each_leaf(area, [&](data::PointStore::Points leaf) {
       found = found || std::ranges::any_of(leaf, [&](const auto& p) { return area.holds(p.xyz); });
     });
     return found;
   }
 
-  /// Thinning changes labels, so a small budget makes tiles smaller but not thinner.
+  /// Subsampling changes labels, so a small budget makes tiles smaller but never sparser.
   static constexpr int64_t kMaxPointsUnthinned = Tiling().points;
 
-  const TiledInference& labeller_;
+  const TiledInference& tiled_;
   const SceneContext& scene_;
 };
 
-/// Finds the points that tiles with buffers repeat.
-class Repeats {
+/// Finds the duplicate points in the overlap of buffered tiles.
+class Duplicates {
  public:
-  Repeats(const SceneContext& scene, double voxel) : anchor_(scene.anchor), step_(voxel / 64) {
-    areas_.push_back(Area::of(scene.own.summary.bounds));
+  Duplicates(const SceneContext& scene, double voxel) : anchor_(scene.anchor), step_(voxel / 64) {
+    areas_.push_back(Area::of(scene.scan.summary.bounds));
     for (const data::Scan& other : scene.neighbours)
       areas_.push_back(Area::of(other.summary.bounds));
   }
@@ -103,44 +101,44 @@ class Repeats {
   std::unordered_set<uint64_t> seen_;
 };
 
-Tile cut(const TiledInference& labeller, const SceneContext& scene, const TilePlan& tile,
-         int64_t pass, const TiledInference::Wanted& wanted) {
-  const Area context = tile.core.grown(labeller.margin());
-  data::SceneBuilder builder({tile.core.low[0], tile.core.low[1],
-                              std::max(scene.anchor[2], scene.own.summary.bounds.min[2])});
-  Repeats repeats(scene, labeller.input.voxel);
+Tile gather_tile(const TiledInference& tiled, const SceneContext& scene, const TilePlan& plan,
+                 int64_t pass, const TiledInference::Wanted& wanted) {
+  const Area context = plan.core.grown(tiled.margin());
+  data::SceneBuilder builder({plan.core.low[0], plan.core.low[1],
+                              std::max(scene.anchor[2], scene.scan.summary.bounds.min[2])});
+  Duplicates duplicates(scene, tiled.input.voxel);
   const auto gather = [&](const data::Scan& scan, const auto& take) {
     scan.store->for_each_leaf(context, [&](data::PointStore::Points leaf) {
       for (const io::ScanPoint& point : leaf) {
         const bool in_pass =
-            tile.passes == 1 || std::cmp_equal(scramble(point.row) % tile.passes, pass);
+            plan.passes == 1 || std::cmp_equal(scramble(point.row) % plan.passes, pass);
         if (in_pass && context.holds(point.xyz) && take(point)) builder.add(scan, point);
       }
     });
   };
 
-  Tile piece;
-  gather(scene.own, [&](const io::ScanPoint& point) {
-    repeats.is_new(point.xyz);
-    if (!tile.core.holds(point.xyz)) return true;
-    ++piece.core_points;
+  Tile tile;
+  gather(scene.scan, [&](const io::ScanPoint& point) {
+    duplicates.is_new(point.xyz);
+    if (!plan.core.holds(point.xyz)) return true;
+    ++tile.core_points;
     if (wanted(point)) {
-      piece.rows.push_back(builder.size());
-      piece.points.push_back(&point);
+      tile.rows.push_back(builder.size());
+      tile.points.push_back(&point);
     }
     return true;
   });
-  if (piece.rows.empty()) return piece;
+  if (tile.rows.empty()) return tile;
   for (const data::Scan& other : scene.neighbours) {
-    gather(other, [&](const io::ScanPoint& point) { return repeats.is_new(point.xyz); });
+    gather(other, [&](const io::ScanPoint& point) { return duplicates.is_new(point.xyz); });
   }
-  piece.cloud = builder.finish(scene.anchor);
-  return piece;
+  tile.cloud = builder.finish(scene.anchor);
+  return tile;
 }
 
-/// The probability and the row of each point's class. Merging changes no point's likeliest class.
-std::tuple<Tensor, Tensor> likeliest(const Tensor& probabilities,
-                                     const std::vector<int64_t>& merged_rows) {
+/// Returns each point's highest probability and its class index. Merging changes no argmax.
+std::tuple<Tensor, Tensor> most_probable(const Tensor& probabilities,
+                                         const std::vector<int64_t>& merged_rows) {
   const auto [probability, row] = probabilities.max(1);
   if (merged_rows.empty()) return {probability, row};
   const Tensor merged = at::tensor(merged_rows);
@@ -154,30 +152,32 @@ void TiledInference::for_each_tile(const SceneContext& scene, const Wanted& want
                                    const std::function<void(const Tile&)>& visit,
                                    const std::function<void(int64_t)>& advance) const {
   const torch::NoGradGuard no_grad;
-  const Planner plan(*this, scene);
-  for (const TilePlan& tile : plan.tiles) {
-    for (int64_t pass = 0; pass < tile.passes; ++pass) {
-      const Tile piece = cut(*this, scene, tile, pass, wanted);
-      if (!piece.rows.empty()) visit(piece);
-      advance(piece.core_points);
+  const Planner planner(*this, scene);
+  for (const TilePlan& plan : planner.tiles) {
+    for (int64_t pass = 0; pass < plan.passes; ++pass) {
+      const Tile tile = gather_tile(*this, scene, plan, pass, wanted);
+      if (!tile.rows.empty()) visit(tile);
+      advance(tile.core_points);
     }
   }
 }
 
 void TiledInference::label(const SceneContext& scene, const Wanted& wanted, const Sink& sink,
                            const std::function<void(int64_t)>& advance) const {
-  const auto label_tile = [&](const Tile& piece) {
-    const Tensor rows = at::tensor(piece.rows);
-    Tensor logits = task.score_points(input.for_inference(piece.cloud), rows);
+  const auto label_tile = [&](const Tile& tile) {
+    const Tensor rows = at::tensor(tile.rows);
+    Tensor logits = task.score_points(input.for_inference(tile.cloud), rows);
     for (int64_t view = 1; view < tiling.views; ++view) {
-      logits += task.score_points(input.for_inference(piece.cloud, view), rows);
+      logits += task.score_points(input.for_inference(tile.cloud, view), rows);
     }
     if (!all_finite(logits))
       throw Error("the model's outputs are not finite: its training diverged");
-    const auto [confidence, classes] = likeliest((logits / tiling.views).softmax(1), merged_rows);
+    const auto [confidence, classes] =
+        most_probable((logits / tiling.views).softmax(1), merged_rows);
     const auto chosen = elements<int64_t>(classes);
-    const auto sure = elements<float>(confidence);
-    for (size_t i = 0; i < piece.points.size(); ++i) sink(*piece.points[i], chosen[i], sure[i]);
+    const auto probabilities = elements<float>(confidence);
+    for (size_t i = 0; i < tile.points.size(); ++i)
+      sink(*tile.points[i], chosen[i], probabilities[i]);
   };
   for_each_tile(scene, wanted, label_tile, advance);
 }

@@ -25,31 +25,32 @@ struct Tile {
 /// lie on one voxel lattice, so no seam shows.
 struct TiledInference {
   using Wanted = std::function<bool(const io::ScanPoint&)>;
-  /// Takes a point, the row of its class, and that class's probability.
+  /// Takes a point, its class index, and that class's probability.
   using Sink = std::function<void(const io::ScanPoint&, int64_t, float)>;
 
   const Task& task;
   transforms::SceneInput input;
   Tiling tiling;
-  /// If given, the row that each of the task's classes is reported as. Classes that share one add
-  /// up their probabilities.
+  /// If given, the index that each of the task's classes is reported as. Merged classes add up
+  /// their probabilities.
   std::vector<int64_t> merged_rows;
 
-  /// In metres.
+  /// The context around a tile, in metres.
   double margin() const { return static_cast<double>(input.margin) * input.voxel; }
 
-  /// The paper's features count from a scene's corner, so it is neither cut nor joined to others.
+  /// The paper's features are relative to a scene's corner, so such a scene is neither cut nor
+  /// joined.
   bool takes_scenes_whole() const { return input.features == "paper"; }
 
   /// How far apart two files may be and still be tiles of one survey.
   double reach() const { return takes_scenes_whole() ? -INFINITY : margin(); }
 
-  /// Gives `sink` each point of `scene.own` that is `wanted`, once. `advance` is told how many of
-  /// the scan's points each tile has dealt with.
+  /// Gives `sink` each `wanted` point of the scan once. After each tile, `advance` gets the number
+  /// of points in that tile's core.
   void label(const SceneContext& scene, const Wanted& wanted, const Sink& sink,
              const std::function<void(int64_t)>& advance) const;
 
-  /// The tiles that `label` works on. Each wanted point is among the `rows` of one.
+  /// Visits the tiles that `label` works on. Each wanted point is among the `rows` of one.
   void for_each_tile(const SceneContext& scene, const Wanted& wanted,
                      const std::function<void(const Tile&)>& visit,
                      const std::function<void(int64_t)>& advance) const;

@@ -8,7 +8,7 @@
 
 namespace pointveil {
 
-/// Where a run keeps what.
+/// The files of a run.
 struct RunFolder {
   Path path;
 
@@ -20,22 +20,22 @@ struct RunFolder {
   Path scores_file() const { return path / "scores.json"; }
   Path report_file() const { return path / "report.html"; }
 
-  /// This for 1, and otherwise the one beside it whose name ends in "-2", "-3" and so on.
+  /// Returns this folder for 1, and otherwise its sibling whose name ends in "-2", "-3" and so on.
   RunFolder numbered(int64_t number) const {
     return {number == 1 ? path : Path(fmt::format("{}-{}", path.string(), number))};
   }
 
-  /// Other programs have a config.yaml too: this looks inside.
+  /// It looks inside config.yaml, as other programs use that name too.
   bool holds_run() const;
 
-  /// An error if there is no run, or its config.yaml is damaged.
+  /// Throws if there is no run, or its config.yaml is damaged.
   RunConfig read_config() const;
 
   /// Refuses a path that is taken by anything but a run or an empty folder.
   void check_free_or_run() const;
 };
 
-/// The right to train in a run's folder, which one process has at a time.
+/// A lock that lets one process at a time train in a run's folder.
 class RunLock {
  public:
   /// Makes the folder if need be, and clears away the drafts of a killed process. On a file system

@@ -5,13 +5,13 @@
 
 namespace pointveil {
 
-/// Where a run stands at `steps_done`: its steps, last loss, skipped steps and training time.
+/// The progress of a run at `steps_done`: its steps, last loss, skipped steps and training time.
 Json progress_of(const RunFolder& folder, int64_t steps_done);
 
-/// As the report takes them, with the user's names for classes and parts.
+/// Encodes pictures for the report, with the user's names for classes and parts.
 Json named_pictures(std::vector<Picture> pictures, const RunConfig& config);
 
-/// Draws report.html from `model` and the folder's metrics, pictures and scores.
+/// Writes report.html from `model` and the folder's metrics, pictures and scores.
 void write_report(const RunFolder& folder, const SavedModel& model);
 
 /// Puts a scoring command's result on `data` into the report of `run`, and returns it with the

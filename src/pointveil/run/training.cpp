@@ -23,7 +23,7 @@ constexpr int64_t kPictures = 3;
 /// Keeps a run's folder up to date.
 class FolderRecorder final : public Recorder {
  public:
-  /// `shown` is the batch that the report draws.
+  /// `shown` is the batch that the report's pictures show.
   FolderRecorder(RunFolder folder, SavedModel model, Batch shown)
       : folder_(std::move(folder)),
         model_(std::move(model)),
@@ -42,8 +42,8 @@ class FolderRecorder final : public Recorder {
               {"seconds", seconds}});
   }
 
-  /// The state alone decides how the run goes on. The model comes last, so that a finished model
-  /// means a finished folder.
+  /// Resuming needs the state alone. The model is written last, so a finished model means that the
+  /// whole folder is finished.
   void checkpoint(const Trainer& trainer) override {
     const TensorFile state{trainer.state(),
                            {{"config", to_yaml(model_.config.to_json())},
@@ -67,7 +67,7 @@ class FolderRecorder final : public Recorder {
   }
 
  private:
-  /// Weights may be finite and yet so large that nothing computed from them is.
+  /// It checks the losses too, as finite weights can be large enough to overflow.
   bool is_numerically_sound(NamedTensors tensors) const {
     for (const auto& [name, loss] : model_.task->losses(shown_)) tensors[name] = loss.sum;
     return std::ranges::all_of(tensors, [](const auto& entry) {
@@ -81,13 +81,13 @@ class FolderRecorder final : public Recorder {
   MetricsLog log_;
 };
 
-/// For the ranks that do not lead.
+/// The recorder of every rank but the leader.
 class NoRecorder final : public Recorder {
   void log(const Trainer& /*trainer*/, const StepResult& /*result*/, double /*seconds*/) override {}
   void checkpoint(const Trainer& /*trainer*/) override {}
 };
 
-/// Gives a model that is not yet trained its first weights.
+/// Initialises the weights, and copies in the pre-trained encoder if there is one.
 void initialise_weights(SavedModel& model) {
   const Recipe& recipe = model.config.recipe;
   model.task->initialise(recipe.train().seed);
@@ -156,7 +156,7 @@ void train_in(const RunFolder& folder, const TrainingData& data, Monitor& monito
   }
 }
 
-/// A damaged model does not count: the state makes it again.
+/// A damaged model does not count as finished, as the state can write it again.
 bool is_finished(const RunFolder& folder) {
   if (!fs::exists(folder.model_file())) return false;
   try {
@@ -187,7 +187,7 @@ void refuse_differences(const RunFolder& folder, const RunConfig& stored, const 
                    folder.path.string(), fmt::join(differences, "\n  "), remedy);
 }
 
-/// A machine with another copy of the data would otherwise spoil the run unseen.
+/// A rank with a different copy of the data would otherwise corrupt the run silently.
 void refuse_mismatched_ranks(const RunConfig& config) {
   const std::vector<Json> all = context().collective->gather(
       Json::array({config.fingerprint.hash, config.recipe.settings()}));

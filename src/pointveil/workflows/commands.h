@@ -37,19 +37,19 @@ Json pretrain(const TrainRequest& request, Monitor& monitor);
 
 struct FinetuneRequest : TrainRequest {
   std::string task;
-  std::string head;  ///< of the task detect; if empty, the recipe's, or one that suits the data
+  std::string head;  ///< of the task detect; if empty, the recipe's or one that suits the data
   std::vector<std::string> classes;  ///< codes or names; all that are labelled, if empty
-  Path from;                   ///< the run whose encoder it begins with; from scratch, if empty
-  std::string labels = "all";  ///< or "10%", "10/class", "100/scene"
-  bool hold_out = true;        ///< blocks or shapes for `evaluate`, where the data has no splits
+  Path from;                         ///< the pre-trained run; empty to train from scratch
+  std::string labels = "all";        ///< the label budget: also "10%", "10/class" or "100/scene"
+  bool hold_out = true;              ///< keep a fifth for `evaluate`, if the data has no splits
 };
 Json finetune(const FinetuneRequest& request, Monitor& monitor);
 
 /// Fine-tunes from `from` and from scratch, in sub-folders of `out`, and scores both.
 struct CompareRequest : FinetuneRequest {
-  std::vector<std::string> label_counts;  ///< a row for each, in place of `labels`
-  int64_t seeds = 3;                      ///< counted from the recipe choice's seed, or from 0
-  bool longer = false;  ///< a third arm: from scratch, for pre-training's time as well
+  std::vector<std::string> label_counts;  ///< label budgets to compare, in place of `labels`
+  int64_t seeds = 3;                      ///< how many, starting at `recipe.seed` or 0
+  bool longer = false;  ///< also train from scratch for the time of pre-training and fine-tuning
 };
 Json compare(const CompareRequest& request, Monitor& monitor);
 
@@ -57,8 +57,8 @@ struct EvaluateRequest {
   Path run;
   std::string data;
   std::vector<std::string> classes;  ///< to score; all the model's, if empty
-  int64_t votes = 0;                 ///< for shapes; 0 as the model's input.votes says
-  std::optional<double> iou;         ///< outdoors: the least of a match, not each class's
+  int64_t votes = 0;                 ///< TTA views of each shape; 0 for input.votes
+  std::optional<double> iou;         ///< outdoors: one IoU threshold for all classes
   data::ReadOptions reading;
   inference::Tiling tiling;
   Compute compute;
@@ -69,19 +69,19 @@ struct PredictRequest {
   Path run;
   std::vector<std::string> inputs;
   Path out;
-  std::vector<std::string> keep;  ///< codes or names that points keep, though the model has them
+  std::vector<std::string> keep;        ///< codes or names whose points keep their labels
   std::vector<std::string> unlabelled;  ///< more codes that mean no label
   std::string format;    ///< the extension of outputs in a folder, in place of the inputs'
-  std::string category;  ///< of all the shapes, for the task parts
+  std::string category;  ///< the class of all the shapes, for the task parts
   int64_t votes = 0;     ///< as for `evaluate`
-  std::optional<double> min_score;  ///< of the boxes that are written
+  std::optional<double> min_score;  ///< the score threshold of the boxes that are written
   bool overwrite = false;
   data::ReadOptions reading;
   inference::Tiling tiling;
   Compute compute;
 };
-/// Of several scans, those that fail do not stop the rest: they are listed in "failures", unless
-/// they may be skipped.
+/// A file that fails does not stop the others. It is listed in "failures", unless it may be
+/// skipped.
 Json predict(const PredictRequest& request, Monitor& monitor);
 
 struct ResumeRequest {
@@ -96,7 +96,7 @@ struct ProbeRequest {
   std::string data;
   std::vector<std::string> classes;  ///< codes or names; all, if empty
   bool paper_protocol = false;
-  std::optional<double> c;  ///< the classifier's penalty, in place of the protocol's
+  std::optional<double> c;  ///< the inverse regularisation strength of the linear classifier
   int64_t seed = 0;
   std::string labels = "all";
   data::ReadOptions reading;
@@ -123,7 +123,7 @@ struct FewshotRequest {
   int64_t shots = 10;
   int64_t episodes = 10;
   std::vector<std::string> classes;  ///< to draw from; all, if empty
-  bool best_epoch = false;           ///< also each episode's best epoch on its queries
+  bool best_epoch = false;           ///< also report each episode's best epoch on its queries
   RecipeChoice recipe;
   data::ReadOptions reading;
   Compute compute;
@@ -151,7 +151,7 @@ struct ReproduceRequest {
   bool dry_run = false;
   std::optional<int64_t> pretrain_steps;
   std::vector<std::string> pretrain_changes;  ///< each "key=value"
-  RecipeChoice recipe;  ///< changes to what follows pre-training, and the seed of all
+  RecipeChoice recipe;  ///< overrides for the downstream stages, and the seed of all
   std::vector<std::string> classes;
   std::string labels = "all";  ///< for a table that does not limit them
   data::ReadOptions reading;

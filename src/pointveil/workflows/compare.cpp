@@ -19,7 +19,7 @@ constexpr const char* kResultName = "comparison.json";
 
 /// "100-per-scene" for "100/scene", and "10-percent" for "10%".
 std::string folder_name(const std::string& labels) {
-  if (labels.starts_with('/'))  // a list, and two may have one name
+  if (labels.starts_with('/'))  // a label list; two lists may have the same file name
     return fmt::format("{}-{:04x}", Path(labels).filename().string(), hash_text(labels) & 0xFFFF);
   std::string name;
   for (const char letter : labels)
@@ -100,7 +100,7 @@ class Comparison {
             "rate.");
       }
 
-      // The other arms take that run's settings whole, so that only their first weights differ.
+      // The other arms copy that run's settings, so that only their initial weights differ.
       tuning.from.clear();
       tuning.recipe = {.name = RunFolder{tuning.out}.config_file()};
       const Json scratch = train("scratch");

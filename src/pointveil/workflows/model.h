@@ -20,7 +20,7 @@ struct Points {
   NamedTensors fields;
 };
 
-/// What is not said of a task is undefined.
+/// What a model predicts. A tensor that its task does not give is undefined.
 ///
 /// | task | a row of `codes` and `confidence` for each | also |
 /// |---|---|---|
@@ -58,8 +58,8 @@ class Model {
   /// The codes that `predict` gives, with their names.
   data::ClassNames classes() const;
 
-  /// float32. Of a shape [dim], of several [B, dim], and of a scene [N, dim], with NaN for a point
-  /// that is not finite.
+  /// Returns the encoder's float32 features: [dim] for a shape, [B, dim] for several, and [N, dim]
+  /// for a scene, with NaN for a point that is not finite.
   Tensor embed(const Points& points, Monitor& monitor = silent()) const;
 
   /// `category` is for the task parts: the class of the shapes, which is otherwise guessed.

@@ -6,7 +6,7 @@
 
 namespace pointveil {
 
-/// For a job of many runs: says which the progress is of, and passes on each note only once.
+/// The monitor of a job of many runs. It names the run in the progress, and repeats no note.
 class RunMonitor final : public Monitor {
  public:
   explicit RunMonitor(Monitor& outer) : outer_(outer) {}

@@ -62,10 +62,10 @@ class DetectionDataset final : public Dataset {
           request_.path);
     }
     if (const size_t unlabelled = set.sources(split).size() - sources.size(); unlabelled > 0) {
-      monitor.note(fmt::format(
-          "Passing over {} scans that have no file of boxes. An empty one would say that "
-          "they have no objects.",
-          unlabelled));
+      monitor.note(
+          fmt::format("Ignoring {} scans that have no file of boxes. An empty one would say that "
+                      "they have no objects.",
+                      unlabelled));
     }
     if (set.in_time_order && budget_.kind == LabelBudget::Kind::kShare)
       sources = at_even_steps(sources, std::exchange(budget_, {}));

@@ -22,7 +22,7 @@ std::vector<int64_t> numbers_in(const io::Pickled& value) {
 }
 
 std::vector<int64_t> rows_in(const io::Pickled& value) {
-  // For boxes, a scene has a pair: their rows, and their instances' numbers.
+  // In a list of boxes, each scene has a pair: the boxes' indices and their instance IDs.
   if (const auto& items = value.items;
       items.size() == 2 && (items[0]->kind == io::Pickled::Kind::kList ||
                             (items[0]->array && !items[0]->array->shape.empty())))
@@ -36,7 +36,7 @@ LabelList named(const Path& name, const std::function<LabelList()>& read) {
   return list;
 }
 
-/// The file `name` in `tasks`, as it is unpacked from the archive or within that.
+/// Reads the official list `name` in the folder `tasks`, whether it is unpacked or in its archive.
 std::optional<LabelList> official(const Path& tasks, const std::string& archive, const Path& name) {
   for (const Path& path : {tasks / name, tasks / archive / name}) {
     if (is_regular_file(path))

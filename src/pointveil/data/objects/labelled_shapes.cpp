@@ -20,7 +20,7 @@ std::vector<Shape> labelled(const ShapeSet& set, Split split, bool parts, Monito
   const size_t dropped = std::erase_if(
       shapes, [&](const Shape& s) { return s.label.empty() || (parts && !s.has_parts); });
   if (dropped > 0 && !shapes.empty()) {
-    monitor.note(fmt::format("Passing over {} shapes of '{}' that have no class{}.", dropped,
+    monitor.note(fmt::format("Ignoring {} shapes of '{}' that have no class{}.", dropped,
                              name_of(split), parts ? " or no parts" : ""));
   }
   std::ranges::stable_sort(shapes, {}, &Shape::hash);
@@ -45,7 +45,7 @@ std::vector<Shape> hold_out(std::vector<Shape>& train, int64_t seed) {
   return held_out;
 }
 
-/// Each class that occurs, once, with its code: that of classes.txt, or else a free one.
+/// Lists each class that occurs with its code, which is that of classes.txt or else a free one.
 ClassNames classes_in(const LabelledShapes& shapes, const ClassNames& listed) {
   std::map<std::string, std::string> spellings;
   for (const auto* split : {&shapes.train, &shapes.held_out}) {
@@ -128,7 +128,7 @@ void keep_wanted_classes(LabelledShapes& shapes, const ShapeSet& set,
   }
 }
 
-/// The shapes of each class.
+/// Groups shapes by their class index.
 std::vector<std::vector<Shape>> by_class(const LabelledShapes& all,
                                          const std::vector<Shape>& shapes) {
   std::vector<std::vector<Shape>> groups(all.classes.size());

@@ -4,14 +4,14 @@
 
 namespace pointveil::data {
 
-/// A DATA argument that holds objects.
+/// The files of a data set of objects.
 class ShapeSet : public DatasetIndex {
  public:
   explicit ShapeSet(const Path& source, const ReadOptions& reading = {})
       : ShapeSet(DatasetIndex::of(source, reading), reading) {}
   ShapeSet(DatasetIndex index, ReadOptions reading);
 
-  /// Those of parts.txt; none if there is no such file.
+  /// The names in parts.txt, or none if there is no such file.
   ClassNames part_names() const { return synthetic() ? ClassNames() : part_names_in(root); }
 
   /// Refuses a folder such as "valid" that stands among class folders, and could be one.
@@ -19,11 +19,11 @@ class ShapeSet : public DatasetIndex {
 
   std::vector<Shape> read(Split split, Monitor& monitor) const;
   std::vector<Shape> read_labelled(Split split, Monitor& monitor, bool with_parts = false) const;
-  /// Of every split. Only generated ones have labels.
+  /// Reads every split. Only generated shapes have labels then.
   std::vector<Shape> read_all(Monitor& monitor) const;
 
-  /// The files of a published few-shot episode, if this is a set of those.
-  /// An error if it lacks that one.
+  /// The files of a published few-shot episode, if this is a set of those. It throws if that
+  /// episode is missing.
   std::optional<ShapeSet> episode(int64_t ways, int64_t shots, int64_t number) const;
 
  private:

@@ -23,11 +23,11 @@ struct Shape {
   std::optional<int64_t> row;                              ///< in an array of shapes
   std::shared_ptr<const std::vector<std::string>> fields;  ///< that its file has
 
-  /// One that is held in memory.
+  /// Makes a shape whose points are held in memory.
   static Shape of(std::string name, const PointCloud& cloud);
 };
 
-/// What to read beside the points.
+/// Which labels to read with the points.
 struct Labels {
   const ClassNames* classes = nullptr;  ///< names for codes; without them, no class is read
   bool parts = false;
@@ -42,7 +42,8 @@ struct Labels {
 /// cause, unless `reading` skips those. With `causes` there is no such error: it gets the cause, or
 /// an empty string, for each file.
 std::vector<Shape> read_shapes(std::span<const FileRecord> entries, const ReadOptions& reading,
-                               const Labels& labels, Monitor& monitor, std::vector<std::string>* causes = nullptr);
+                               const Labels& labels, Monitor& monitor,
+                               std::vector<std::string>* causes = nullptr);
 
 /// The names of shapes that are ten times the median size of their class, or a tenth of it.
 std::vector<std::string> oddly_sized(const std::vector<Shape>& shapes);

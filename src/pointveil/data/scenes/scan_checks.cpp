@@ -5,7 +5,6 @@
 namespace pointveil::data {
 namespace {
 
-
 /// The name of the unit that the scan was read in.
 std::string unit_in_use(const Scan& scan, const ReadOptions& reading) {
   if (scan.summary.facts.crs) {
@@ -64,7 +63,7 @@ void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& 
                      const ReadOptions& reading) {
   if (!reading.up.empty() || scan.summary.usable < kMinPointsToJudge) return;
   constexpr double kMinLevelShare = 0.1;
-  if (!reading.usual_up.empty() && trained.facing[2] < kMinLevelShare) return;  // as of facades
+  if (!reading.usual_up.empty() && trained.facing[2] < kMinLevelShare) return;  // facades, say
   const std::optional<size_t> up = sideways_up_axis(stats, trained);
   if (!up) return;
   throw Error(
@@ -88,7 +87,7 @@ void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanSt
   std::string first;
   for (size_t i = 0; i < scans.size(); ++i) {
     const ScanSummary& summary = scans[i].summary;
-    if (summary.scales != Vec3{1, 1, 1}) return;  // then one --unit could not insist
+    if (summary.scales != Vec3{1, 1, 1}) return;  // one --unit could not then confirm all scans
     if (stats[i].spacing <= kAlike * least) continue;
     const auto unit = likelier_unit(stats[i], typical, 1);
     if (!unit || summary.facts.crs || summary.usable < kMinPointsToJudge) return;
@@ -103,7 +102,9 @@ void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanSt
       first, typical.spacing);
 }
 
-std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained, const transforms::SceneInput& input, const ReadOptions& reading, bool is_training_scan) {
+std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
+                                    const transforms::SceneInput& input, const ReadOptions& reading,
+                                    bool is_training_scan) {
   const ScanStats stats = scan.stats();
   const bool can_compare = std::min(stats.spacing, trained.spacing) > 0;
   if (!is_training_scan) {

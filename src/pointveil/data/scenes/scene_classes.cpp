@@ -2,16 +2,16 @@
 
 #include <set>
 
-#include "pointveil/data/scenes/used_as_class.h"
 #include "pointveil/data/scenes/measure_scans.h"
+#include "pointveil/data/scenes/used_as_class.h"
 
 namespace pointveil::data {
 namespace {
 
-
 constexpr size_t kMaxClasses = 1000;
 constexpr int64_t kGroundCode = 2;
-constexpr int64_t kRareOneIn = 10;  // of the points: a code with fewer is taken as the standard has it
+constexpr int64_t kRareOneIn =
+    10;  // a code with under a tenth of the points keeps its standard meaning
 
 std::set<int64_t> labelled_codes(const Scan& scan, const LabelMap& label_map) {
   std::set<int64_t> codes;
@@ -26,19 +26,20 @@ bool has_only_ground(const Scan& scan, const LabelMap& label_map) {
   return scan.summary.facts.asprs_codes && labelled_codes(scan, label_map) == std::set{kGroundCode};
 }
 
-/// The codes that only the LAS standard leaves out, though much of the data uses them as classes.
+/// Finds the codes that are no class in the LAS standard, but that the data uses as classes.
 std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
                                            const LabelMap& label_map) {
   std::map<int64_t, int64_t> as_class;
   int64_t points = 0;
   for (const Scan& scan : scans_to_measure(scans)) {
-    // Where only the ground is labelled, the rest is everything else.
+    // If only the ground is labelled, the unlabelled code is simply everything else.
     if (labelled_codes(scan, label_map).empty() || has_only_ground(scan, label_map)) continue;
     for (const auto& [code, count] : scan.summary.codes) {
       points += count;
       if (code < 0 || label_map.names.contains(code)) continue;
       const Meaning meaning = label_map.meaning_of(code, scan.summary.facts);
-      // Overlap may be all that is off the ground, so among standard codes it is never a class.
+      // The overlap code may cover all that is above the ground, so with standard codes it is no
+      // class.
       if (meaning == Meaning::kUnlabelled && code > 1 && scan.summary.codes.contains(kGroundCode) &&
           lies_on_ground(kGroundCode, scan))
         continue;
@@ -61,9 +62,10 @@ void refuse_unclear_codes(const std::vector<Scan>& scans, const LabelMap& label_
   std::set<int64_t> all(label_map.classes.begin(), label_map.classes.end());
   for (const Scan& scan : scans) {
     for (const auto& [code, count] : scan.summary.codes) {
-      // Who uses one of these for a class may have codes of their own, and so use others too.
-      if (unclear.contains(code) ||
-          (code >= 0 && !label_map.names.contains(code) && count * kRareOneIn >= scan.summary.usable))
+      // Data that uses one of these as a class may have its own scheme, so suggest all common
+      // codes.
+      if (unclear.contains(code) || (code >= 0 && !label_map.names.contains(code) &&
+                                     count * kRareOneIn >= scan.summary.usable))
         all.insert(code);
     }
   }
@@ -75,8 +77,8 @@ void refuse_unclear_codes(const std::vector<Scan>& scans, const LabelMap& label_
       fmt::join(label_map.classes, ","));
 }
 
-/// A LAS file may hold the user's own codes. Then one of its classes is none in LAS, and it has
-/// a class 0, or no class 2 that lies on the ground.
+/// A LAS file may use its own scheme of codes. The sign is a class that is none in LAS, together
+/// with a class 0 or without a class 2 that lies on the ground.
 bool follows_standard(const std::vector<Scan>& scans, const LabelMap& label_map) {
   if (!std::ranges::all_of(scans, [](const Scan& s) { return s.summary.facts.asprs_codes; }))
     return false;
@@ -126,8 +128,7 @@ void choose_classes(const std::vector<Scan>& scans, LabelMap& label_map, Monitor
   if (!is_chosen) refuse_unclear_codes(scans, label_map);
   if (!follows_standard(scans, label_map)) return;
   for (const int64_t code : label_map.classes) {
-    if (asprs_name(code) != std::to_string(code))
-      label_map.names.emplace(code, asprs_name(code));
+    if (asprs_name(code) != std::to_string(code)) label_map.names.emplace(code, asprs_name(code));
   }
 }
 

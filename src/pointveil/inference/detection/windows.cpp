@@ -5,7 +5,7 @@
 namespace pointveil::inference {
 namespace {
 
-/// Equal cores along one axis. The outermost reach to infinity, and their margin lies inwards.
+/// Divides an axis into equal window cores. The outermost two extend to infinity.
 class Cuts {
  public:
   Cuts(double low, double high, double window, double margin)
@@ -24,7 +24,7 @@ class Cuts {
   double start_, count_, side_;
 };
 
-/// Those that have a point: one stray point may put a continent between the others and itself.
+/// Returns only the cores that have a point, as one outlier can make the bounds huge.
 std::vector<data::Area> cores_of(const data::Frame& frame, const Bounds& bounds, double window,
                                  double margin) {
   const Cuts x(bounds.min[0], bounds.max[0], window, margin);
@@ -44,7 +44,7 @@ std::vector<data::Area> cores_of(const data::Frame& frame, const Bounds& bounds,
 /// level, and its boxes are lifted back.
 Detections detect_on_level_ground(const Detector& detector, PointCloud window) {
   constexpr double kCell = 4;         // in voxels
-  constexpr double kMinVoxel = 0.12;  // in metres: finer models are of level rooms
+  constexpr double kMinVoxel = 0.12;  // in metres: finer models are for rooms, which are level
   constexpr double kSteepestLevel = 0.05;
   const double voxel = detector.input().voxel;
   if (voxel < kMinVoxel) return detector.detect(window);

@@ -5,13 +5,13 @@
 
 namespace pointveil::inference {
 
-/// The boxes of a loaded frame of any size, in its metres and by falling score.
+/// Detects the boxes of a loaded frame of any size, in metres and by descending score.
 ///
-/// A frame that is larger than the window of training is cut into such windows, which overlap by
-/// twice the input's margin. Each gives the boxes whose centres are its own.
+/// A frame that is larger than the training window is cut into sliding windows, which overlap by
+/// twice the input's margin. Each gives the boxes centred in its core, and NMS joins them.
 Detections detect(const Detector& detector, const data::Frame& frame, const Monitor& monitor);
 
-/// Those whose centres lie in the area.
+/// Selects the boxes whose centres lie in the area.
 Detections centred_in(const data::Area& area, const Detections& found);
 
 }  // namespace pointveil::inference

@@ -12,7 +12,7 @@ class MeanIou final : public Metric {
       : labels_(predictor.labels()), scored_(std::move(codes)) {}
 
   void add(const Source& source, const Output& output) override {
-    const data::Scan& scan = std::get<SceneSource>(source).scene.own;
+    const data::Scan& scan = std::get<SceneSource>(source).scene.scan;
     const auto codes = elements<int32_t>(output.codes);
     const bool draws = drawn_.pictures.empty();  // the report shows the first scan that is scored
     const uint64_t one_in = 1 + scan.summary.usable / kMaxPointsDrawn;

@@ -8,19 +8,19 @@ class PointSegmenter final : public Predictor {
   using Predictor::Predictor;
 
   Output predict(const Source& source, Monitor& monitor) const override {
-    const auto& scan = std::get<SceneSource>(source);
-    const int64_t points = scan.scene.own.summary.facts.points;
+    const auto& input = std::get<SceneSource>(source);
+    const int64_t points = input.scene.scan.summary.facts.points;
     const Output output{.codes = at::full({points}, io::kNoCode, at::kInt),
                         .confidence = at::zeros({points}),
-                        .warnings = check(scan.scene.own)};
+                        .warnings = check(input.scene.scan)};
     const auto codes = elements<int32_t>(output.codes);
     const auto confidence = elements<float>(output.confidence);
     const auto record = [&](const io::ScanPoint& point, int64_t row, float probability) {
       codes[point.row] = static_cast<int32_t>(labels().classes[row]);
       confidence[point.row] = probability;
     };
-    about(scan.scene.own.path,
-          [&] { tiles().label(scan.scene, scan.wanted, record, scan.counter(monitor)); });
+    about(input.scene.scan.path,
+          [&] { tiles().label(input.scene, input.wanted, record, input.counter(monitor)); });
     return output;
   }
 };

@@ -116,7 +116,7 @@ class ScanWriter {
     const auto& [in_mosaic, failure] = located_[i];
     if (!failure.empty()) throw UnreadableInput("{}", failure);
     const SceneContext scene = mosaic_->around(in_mosaic);
-    const data::ScanSummary& summary = scene.own.summary;
+    const data::ScanSummary& summary = scene.scan.summary;
     const auto may_change = [&](const io::ScanPoint& point) {
       return kept_.row_of(point.code) < 0 && predictor_.may_label(point.code, summary.facts);
     };
@@ -127,7 +127,7 @@ class ScanWriter {
     labels.colour_bits = reading_.colour_bits;
     int64_t changed = 0;
     int64_t confirmed = 0;
-    scene.own.store->for_each([&](const io::ScanPoint& point) {
+    scene.scan.store->for_each([&](const io::ScanPoint& point) {
       if (const int32_t code = labels.codes[point.row]; code != io::kNoCode)
         ++(code == point.code ? confirmed : changed);
     });

@@ -159,7 +159,7 @@ Json Experiment::score(const Path& run, Monitor& monitor) const {
                   monitor);
 }
 
-/// A score stands for as long as the model and every file of the data stay as they are.
+/// A cached score is valid while the model and every file of the data are unchanged.
 Json Experiment::cached_score(const Path& run, Monitor& monitor) const {
   data::ReadOptions reading = training_.reading;
   reading.boxes =

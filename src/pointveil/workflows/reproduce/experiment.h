@@ -12,17 +12,17 @@ class Experiment {
   Experiment(const TableStage& stage, std::string data, const Experiment* before,
              const ReproduceRequest& request);
 
-  /// Equal for experiments that must give the same result, and for no others.
+  /// A key that is equal exactly for experiments that must give the same result.
   std::string identity() const;
 
-  /// What it is and what it costs, and how far it has come. It reads no points.
+  /// Describes its settings, cost and state. It reads no points.
   Json plan() const;
 
   /// Trains and scores, as far as that has not been done. `from` is the run that `before` gave.
   /// The result is that of its last command. All ranks call it.
   Json run(const Path& from, Monitor& monitor) const;
 
-  /// Of the folder that it trains in: the recipe, and a hash of the settings and of the version.
+  /// The name of its run folder: the recipe, and a hash of the settings and the version.
   const std::string& name() const { return name_; }
 
  private:

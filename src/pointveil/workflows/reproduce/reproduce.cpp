@@ -25,7 +25,7 @@ Json list_of_tables() {
   return {{"rows", rows}};
 }
 
-/// Whether any training scan has. It reads as far as the first that does.
+/// Whether any training scan has colour. It stops reading at the first that does.
 bool has_colour(const std::string& path, data::ReadOptions reading, const Monitor& monitor) {
   reading.ignore_labels = true;
   const data::ScanSet scans(path, reading);
@@ -40,10 +40,10 @@ bool has_colour(const std::string& path, data::ReadOptions reading, const Monito
   });
 }
 
-/// Where the caller has each dataset.
-class DataPlaces {
+/// The paths of the datasets, from `--data`.
+class DataPaths {
  public:
-  explicit DataPlaces(const ReproduceRequest& request) : small_(request.small) {
+  explicit DataPaths(const ReproduceRequest& request) : small_(request.small) {
     const std::vector<std::string> names = TableDataset::names();
     for (const std::string& given : request.data) {
       const size_t equals = given.find('=');
@@ -59,7 +59,7 @@ class DataPlaces {
     }
   }
 
-  /// Empty if it is nowhere.
+  /// Returns an empty string for a dataset that was not given.
   std::string of(const std::string& name) const {
     if (paths_.contains(name)) return paths_.at(name);
     if (!paths_.contains("")) return small_ && paths_.empty() ? TableDataset::named(name).demo : "";
@@ -77,14 +77,14 @@ class Reproduction {
   Reproduction(const ReproduceRequest& request, Monitor& monitor)
       : request_(request),
         table_(PaperTable::read(request.table, request.small)),
-        places_(request),
+        datasets_(request),
         monitor_(monitor) {
     check_table_settings(table_, request);
     for (const PaperTable::Cell& cell : table_.cells) {
       const Experiment* before = add(cell.pretraining, nullptr);
       chains_.push_back({before, add(cell.downstream, before)});
     }
-    note_own_deviations();
+    note_overrides();
   }
 
   Json run() {
@@ -111,7 +111,7 @@ class Reproduction {
   }
 
  private:
-  /// Either may be null.
+  /// The two stages of a cell. Either may be null.
   struct Chain {
     const Experiment* pretraining;
     const Experiment* downstream;
@@ -119,7 +119,7 @@ class Reproduction {
 
   const Experiment* add(const std::optional<TableStage>& stage, const Experiment* before) {
     if (!stage) return nullptr;
-    const std::string path = places_.of(stage->data);
+    const std::string path = datasets_.of(stage->data);
     if (path.empty()) missing_.insert(stage->data);
     if (!path.empty() && checked_.insert(stage->data).second) check_layout(stage->data, path);
     return &experiments_.emplace_back(*stage, path, before, request_);
@@ -133,14 +133,14 @@ class Reproduction {
 
   bool suits_data(const PaperTable::Cell& cell) {
     if (!cell.pretraining || !cell.pretraining->needs_colour) return true;
-    const std::string path = places_.of(cell.pretraining->data);
+    const std::string path = datasets_.of(cell.pretraining->data);
     if (!coloured_.contains(path)) coloured_[path] = has_colour(path, request_.reading, monitor_);
     if (coloured_[path]) return true;
     warnings_.insert(fmt::format("The row '{}' is left out, as {} has no colour.", cell.row, path));
     return false;
   }
 
-  /// It also finds a wrong folder now, rather than after days of pre-training.
+  /// This also finds a wrong folder at once, rather than after days of pre-training.
   void check_layout(const std::string& name, const std::string& path) {
     const data::DatasetIndex index = data::DatasetIndex::of(path, request_.reading);
     if (index.layout.starts_with(TableDataset::named(name).layout)) return;
@@ -148,7 +148,7 @@ class Reproduction {
         fmt::format("{}{} stands in for {}.", path, index.synthetic() ? " (synthetic)" : "", name));
   }
 
-  void note_own_deviations() {
+  void note_overrides() {
     const RecipeChoice& recipe = request_.recipe;
     std::vector<std::string> changes = recipe.overrides;
     for (const std::string& change : request_.pretrain_changes)
@@ -225,7 +225,7 @@ class Reproduction {
     double core_hours = 0;
     for (const Experiment& experiment : experiments_) {
       const Json planned = experiment.plan();
-      // Two that are scored differently may train the same run.
+      // Two experiments that are scored differently may share one training run.
       const bool is_run = planned["command"] == "finetune";
       if (!listed.insert(is_run ? to_text(planned) : experiment.identity()).second) continue;
       if (planned["state"] != "done") core_hours += planned["core_hours"].get<double>();
@@ -236,7 +236,7 @@ class Reproduction {
 
   const ReproduceRequest& request_;
   PaperTable table_;
-  DataPlaces places_;
+  DataPaths datasets_;
   RunMonitor monitor_;
   std::deque<Experiment> experiments_;
   std::vector<Chain> chains_;                ///< one for each cell
