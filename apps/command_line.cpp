@@ -1,19 +1,20 @@
 #include "command_line.h"
 
+#include "flags.h"
 #include "pointveil/core/collective.h"
 #include "pointveil/core/error.h"
-#include "pointveil/core/text.h"
 #include "pointveil/io/yaml.h"
 #include "subcommands.h"
 #include "table.h"
+#include "usage_hints.h"
 
 namespace pointveil::app {
 namespace {
 
-/// Remembers the files that a job went on without.
-class SkipList final : public Monitor {
+/// Forwards to another monitor, and records each unreadable file that the job skips.
+class SkipRecorder final : public Monitor {
  public:
-  explicit SkipList(Monitor& outer) : outer_(outer) {}
+  explicit SkipRecorder(Monitor& outer) : outer_(outer) {}
   void note(const std::string& text) override { outer_.note(text); }
   void show(const Progress& progress) override { outer_.show(progress); }
   bool stop_requested() const override { return outer_.stop_requested(); }
@@ -28,9 +29,9 @@ class SkipList final : public Monitor {
 };
 
 Json run_job(bool on_all_ranks, const Job& job, Monitor& monitor) {
-  SkipList skips(monitor);
-  Json result = on_all_ranks ? job(skips) : by_leader([&] { return job(skips); });
-  const std::set<std::string> skipped = merged_over_ranks({{"files", skips.failures}})["files"];
+  SkipRecorder recorder(monitor);
+  Json result = on_all_ranks ? job(recorder) : by_leader([&] { return job(recorder); });
+  const std::set<std::string> skipped = merged_over_ranks({{"files", recorder.failures}})["files"];
   if (skipped.empty()) return result;
   result["bad_files"] = skipped;
   result["warnings"].push_back(
@@ -38,75 +39,144 @@ Json run_job(bool on_all_ranks, const Job& job, Monitor& monitor) {
   return result;
 }
 
-/// CLI11 would read "010", as `seq -w` writes it, as octal.
-std::string in_base_ten(std::string number) {
+/// CLI11 would otherwise read "010", as `seq -w` writes it, as an octal number.
+std::string without_leading_zeros(std::string number) {
   while (number.size() > 1 && number.front() == '0') number.erase(0, 1);
   return number;
 }
 
-/// Names the first word that nothing took, with the nearest that would have been understood.
-[[noreturn]] void refuse_extra(const CLI::App& command, const std::string& word) {
-  std::vector<std::string> known;
-  for (const CLI::App* child : command.get_subcommands({})) known.push_back(child->get_name());
-  if (!known.empty() && !word.starts_with('-')) {
-    throw UsageError("unknown command '{}': {}", word, suggest(word, known));
+/// CLI11's help, with a usual usage line and only a name and a value in the left column.
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  HelpFormatter() {
+    column_width(26);
+    right_column_width(54);
+    long_option_alignment_ratio(0.25F);
+    enable_footer_formatting(false);
+    enable_default_flag_values(false);
+    label("POSITIONALS", "Arguments");
+    label("SUBCOMMAND", "COMMAND");
   }
-  if (!word.starts_with('-')) throw UsageError("'{}' is one argument too many", word);
-  known.clear();
-  for (const CLI::Option* option : command.get_options()) {
-    if (option->nonpositional()) known.push_back(option->get_name());
+
+  std::string make_description(const CLI::App* command) const override {
+    return command->get_description() + '\n';
   }
-  throw UsageError("unknown option '{}': {}", word, suggest(word.substr(0, word.find('=')), known));
+
+  std::string make_usage(const CLI::App* command, std::string name) const override {
+    return fmt::format("\nUsage: {}\n",
+                       CLI::detail::trim_copy(Formatter::make_usage(command, name)));
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->nonpositional() && option->get_items_expected_max() > 0
+               ? " " + option->get_type_name()
+               : "";
+  }
+
+  std::string make_option_desc(const CLI::Option* option) const override {
+    return option->get_description() +
+           (option->nonpositional() && option->get_required() ? " Required." : "");
+  }
+};
+
+/// The parser of all commands, without the options that are only about printing.
+class Parser {
+ public:
+  Parser() {
+    program.set_help_flag();
+    program.require_subcommand(1);
+    program.formatter(std::make_shared<HelpFormatter>());
+    for (const auto& [name, declare, on_all_ranks] : subcommands()) {
+      CLI::App& command = *program.add_subcommand(name)->group("Commands");
+      jobs_[&command] = std::bind_front(run_job, on_all_ranks, declare(command));
+      for (CLI::Option* option : command.get_options()) {
+        if (option->get_type_name() == "INT")
+          option->transform(without_leading_zeros)->type_name("N");
+        if (option->get_type_name() == "FLOAT") option->type_name("X");
+      }
+    }
+  }
+
+  /// It throws `CLI::Success` for --help and --version, and `UsageError` for a wrong call.
+  Job parse(std::vector<std::string> words) {
+    try {
+      std::ranges::reverse(words);  // CLI11 takes them from the back.
+      program.parse(words);
+    } catch (const CLI::Success&) {
+      throw;
+    } catch (const CLI::ParseError& error) {
+      throw UsageError("{}", explain(error, program));
+    }
+    return jobs_.at(program.get_subcommands().front());
+  }
+
+  CLI::App program{
+      "Pre-train on unlabelled point clouds, then fine-tune with few labels to classify, segment "
+      "or detect.",
+      "pointveil"};
+
+ private:
+  std::map<const CLI::App*, Job> jobs_;
+};
+
+void add_printing_options(CLI::App& program, bool& json) {
+  for (CLI::App* command : program.get_subcommands({})) {
+    heading(*command, "General");
+    command->add_flag("--json", json, "Print the result as one JSON object, not as a table.");
+    command->set_help_flag("-h,--help", "Print this help and exit.");
+  }
+  heading(program, "General");
+  program.set_version_flag("--version", "pointveil " POINTVEIL_VERSION,
+                           "Print the version and exit.");
+  program.set_help_flag("-h,--help", "Print this help and exit.");
+  program.footer("'pointveil COMMAND --help' lists a command's options, with examples.");
 }
 
 }  // namespace
 
-void refuse_failures(const Json& result) {
-  if (!result.contains("failures") || result["failures"].empty()) return;
-  const std::vector<std::string> failures = result["failures"];
-  throw Error("{} of the files failed:\n  {}", failures.size(), fmt::join(failures, "\n  "));
-}
-
 Invocation parse_command_line(std::vector<std::string> words) {
-  CLI::App app("Pre-trains on unlabelled point clouds, so that few labels go far.", "pointveil");
-  app.set_version_flag("--version", "pointveil " POINTVEIL_VERSION);
-  app.require_subcommand(1);
-  app.get_formatter()->enable_footer_formatting(false);
-  app.footer("'pointveil COMMAND --help' has each command's options, with examples.");
-
+  Parser parser;
   bool json = false;
-  std::map<const CLI::App*, Job> jobs;
-  for (const auto& [name, declare, on_all_ranks] : subcommands()) {
-    CLI::App& command = *app.add_subcommand(name);
-    jobs[&command] = std::bind_front(run_job, on_all_ranks, declare(command));
-    for (CLI::Option* option : command.get_options()) {
-      if (option->get_type_name() == "INT" || option->get_type_name() == "N")
-        option->transform(in_base_ten);
-    }
-    command.add_flag("--json", json, "Print the result as one JSON object");
-  }
+  add_printing_options(parser.program, json);
+  if (words.empty()) throw UsageError("give a command.\n\n{}", parser.program.help());
 
-  if (words.empty()) throw UsageError("give a command.\n\n{}", app.help());
+  Invocation invocation{.format = as_text};
   try {
-    std::ranges::reverse(words);  // as CLI11 takes them
-    app.parse(words);
+    invocation.run = parser.parse(std::move(words));
   } catch (const CLI::Success& request) {
     std::ostringstream help;
-    app.exit(request, help);
+    parser.program.exit(request, help);
     return {[](Monitor&) { return Json(); }, [text = help.str()](const Json&) { return text; }};
-  } catch (const CLI::ParseError& mistake) {
-    const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
-    if (!command.remaining().empty()) refuse_extra(command, command.remaining().front());
-    throw UsageError("{}. See 'pointveil {} --help'", mistake.what(), command.get_name());
   }
 
-  const CLI::App* command = app.get_subcommands().front();
-  Invocation invocation{jobs.at(command), as_text};
+  const CLI::App* command = parser.program.get_subcommands().front();
   if (command->get_name() == "recipes" && command->count("NAME") > 0) invocation.format = to_yaml;
   if (command->get_name() == "reproduce" && command->count("TABLE") > 0)
     invocation.format = as_paper_table;
   if (json) invocation.format = [](const Json& result) { return to_text(result) + '\n'; };
   return invocation;
+}
+
+Job parse_job(std::vector<std::string> words) { return Parser().parse(std::move(words)); }
+
+Json describe_options() {
+  const Parser parser;
+  Json commands;
+  for (const CLI::App* command : parser.program.get_subcommands({})) {
+    for (const CLI::Option* option : listed_options(*command)) {
+      commands[command->get_name()].push_back(
+          {{"flag", option->get_name()},
+           {"value", option->get_items_expected_max() > 0 ? option->get_type_name() : ""},
+           {"help", option->get_description()}});
+    }
+  }
+  return commands;
+}
+
+void throw_if_files_failed(const Json& result) {
+  if (!result.contains("failures") || result["failures"].empty()) return;
+  const std::vector<std::string> failures = result["failures"];
+  throw Error("{} of the files failed:\n  {}", failures.size(), fmt::join(failures, "\n  "));
 }
 
 }  // namespace pointveil::app

@@ -1,122 +1,186 @@
 #include "flags.h"
 
+#include "pointveil/core/text.h"
+
 namespace pointveil::app {
-namespace {
 
-/// A flag that is short for a setting: each of its values stands for one of the setting's.
-void add_shorthand(CLI::App& command, const std::string& flag, RecipeChoice& recipe,
-                   const std::string& key, const std::map<std::string, std::string>& values,
-                   const std::string& help) {
+void heading(CLI::App& command, const std::string& title) {
+  command.option_defaults()->group(title);
+}
+
+void hide(CLI::App& command, const std::vector<std::string>& flags) {
+  for (const std::string& flag : flags) command.get_option(flag)->group("");
+}
+
+CLI::Option* one_of(const std::vector<std::string>& choices, CLI::Option* option) {
+  const auto as_listed = [choices](const std::string& value) {
+    if (std::ranges::count(choices, lower_case(value)) > 0) return lower_case(value);
+    throw CLI::ValidationError(
+        fmt::format("unknown value '{}': {}", value, suggest(value, choices)));
+  };
+  return option->transform(as_listed)->type_name(fmt::to_string(fmt::join(choices, "|")));
+}
+
+CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
+                            std::vector<std::string>& values, const std::string& help) {
+  return command.add_option(flag, values, help)->allow_extra_args(false);
+}
+
+CLI::Option* add_list(CLI::App& command, const std::string& flag, std::vector<std::string>& items,
+                      const std::string& help) {
+  return add_repeatable(command, flag, items, help)->delimiter(',')->type_name("A,B,...");
+}
+
+void add_task(CLI::App& command, FinetuneRequest& request) {
   command
-      .add_option_function<std::string>(
-          flag,
-          [&recipe, key, values](const std::string& value) {
-            recipe.overrides.push_back(key + "=" + values.at(value));
-          },
-          help)
-      ->check(CLI::IsMember(values));
-}
-
-}  // namespace
-
-void add_compute(CLI::App& command, Compute& compute) {
-  command.add_option("--threads", compute.threads, "Default: all cores")->type_name("N");
-  command.add_option("--device", compute.device, "auto: a GPU if there is one")
-      ->type_name("auto|cpu|cuda");
-  command.add_option("--precision", compute.precision, "auto: bf16 where the processor has it")
-      ->type_name("auto|fp32|bf16");
-}
-
-void add_size(CLI::App& command, RecipeChoice& recipe) {
-  add_shorthand(command, "--size", recipe, "task.size", {{"use", "true"}, {"ignore", "false"}},
-                "Whether a classifier is given each shape's size");
-}
-
-void add_changes(CLI::App& command, RecipeChoice& recipe) {
-  command.add_option("--set", recipe.overrides, "Change a setting; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
-  add_shorthand(command, "--orientation", recipe, "input.orientation",
-                {{"aligned", "aligned"}, {"upright", "upright"}, {"any", "any"}},
-                "Whether shapes all face one way, share z as up, or lie anyhow");
-  command.add_option("--epochs", recipe.epochs, "Train for so many passes over the data");
-  command.add_option("--steps", recipe.steps, "... or steps; 0 saves the untrained model");
-  command.add_option("--batch", recipe.batch, "Samples in a step");
-  command.add_option("--seed", recipe.seed, "Of the weights and of every random draw");
-}
-
-void add_codes(CLI::App& command, const std::string& flag, std::vector<std::string>& codes,
-               const std::string& help) {
-  command.add_option(flag, codes, help)
-      ->type_name("A,B,...")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-}
-
-void add_reading(CLI::App& command, data::ReadOptions& reading) {
-  command.add_option("--unit", reading.unit, "Default: the CRS's, or else metres")
-      ->check(CLI::IsMember({"m", "cm", "mm", "ft", "us-ft"}));
-  command.add_option("--up", reading.up, "The axis that points up. Default: y in GLB, or else z")
-      ->transform(CLI::IsMember({"x", "y", "z"}, CLI::ignore_case));
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--map", [&reading](const auto& rules) { reading.map = data::CodeMap::parse(rules); },
-          "Merge or rename the class codes of points, as in 3,4=5; may be repeated")
-      ->type_name("A,B=C")
-      ->allow_extra_args(false);
-  command.add_option("--label-field", reading.label_field, "The field that has the labels")
-      ->type_name("NAME");
-  add_codes(
-      command, "--columns", reading.columns,
-      "Names for the columns of text and arrays, such as id,y,x,z,label; _ for one to pass over");
-  command
-      .add_option("--variant", reading.variant, "Of ScanObjectNN: obj-bg, obj-only, pb-t50-rs, ...")
-      ->type_name("NAME");
-  command.add_flag("--skip-bad", reading.skip_bad, "Go on without the files that cannot be read");
-  command
-      .add_option("--colour-bits", reading.colour_bits, "Default: by each file's brightest value")
-      ->check(CLI::IsMember({8, 16}));
-}
-
-void add_training(CLI::App& command, TrainRequest& request, const std::string& out_help) {
-  command.add_option("DATA", request.data, kDataHelp)->required();
-  command.add_option("--out", request.out, out_help)
-      ->type_name("FOLDER")
-      ->required(request.out.empty());
-  command.add_option("--recipe", request.recipe.name, "See 'pointveil recipes'")
-      ->type_name("NAME|FILE");
-  add_changes(command, request.recipe);
-  command.add_flag("--overwrite", request.overwrite, "Move a run that is at --out aside");
-  add_reading(command, request.reading);
-  add_compute(command, request.compute);
-}
-
-void add_finetuning(CLI::App& command, FinetuneRequest& request) {
-  command.add_option("--task", request.task)
+      .add_option("--task", request.task,
+                  "What the model learns: classification of shapes, part segmentation, semantic "
+                  "segmentation of scans, or 3D object detection.")
       ->type_name("classify|parts|segment|detect")
       ->required();
   command
       .add_option("--head", request.head,
-                  "Of the task detect: the first three indoors, the others outdoors")
+                  "The detector, for --task detect. VoteNet, Group-Free and 3DETR are for indoor "
+                  "scans, and SECOND and CenterPoint for outdoor ones. Default: the recipe's, or "
+                  "one that suits the encoder and the data.")
       ->type_name("votenet|groupfree|3detr|second|centerpoint");
-  command.add_option("--from", request.from, "Begin with this run's encoder")->type_name("RUN");
-  add_codes(command, "--classes", request.classes, "Train these codes or names alone");
+  add_list(command, "--classes", request.classes,
+           "The classes to learn, by code or name. Default: all that are labelled.");
 }
 
-void add_labels(CLI::App& command, std::string& labels) {
+void add_label_budget(CLI::App& command, std::string& labels) {
   command
       .add_option("--labels", labels,
-                  "Use only a seeded choice of the labels, or those that a file lists")
-      ->type_name("10%|10/class|100/scene|LIST");
+                  "The label budget. Train on a seeded subset of the labels, such as 10%, 10/class "
+                  "or 100/scene, or on those that a text file lists. Default: all.")
+      ->type_name("BUDGET");
 }
 
-void add_passes(CLI::App& command, inference::Tiling& tiling, int64_t& votes) {
+void add_recipe_overrides(CLI::App& command, RecipeChoice& recipe) {
+  add_repeatable(command, "--set", recipe.overrides,
+                 "Override any setting of the recipe, such as the learning rate with --set "
+                 "train.rate=0.001. May be repeated. Default: none.")
+      ->type_name("KEY=VALUE");
+  command.add_option("--epochs", recipe.epochs,
+                     "Train for this many passes over the data. Default: the recipe's length.");
+  command.add_option("--steps", recipe.steps,
+                     "Train for this many optimiser steps (iterations), in place of --epochs. With "
+                     "0, the untrained model is saved. Default: the recipe's length.");
+  command.add_option("--batch", recipe.batch,
+                     "The batch size, summed over all processes. Default: the recipe's "
+                     "train.batch.");
+  command.add_option("--seed", recipe.seed,
+                     "The random seed for initialisation, sampling and augmentation. Default: the "
+                     "recipe's train.seed.");
+  one_of(
+      {"aligned", "upright", "any"},
+      command.add_option_function<std::string>(
+          "--orientation",
+          [&recipe](const auto& name) { recipe.overrides.push_back("input.orientation=" + name); },
+          "How shapes are rotated in their files: they all face one way, they all have z up, or "
+          "their rotation is arbitrary. Default: the recipe's input.orientation."));
+}
+
+void add_size(CLI::App& command, RecipeChoice& recipe) {
+  one_of({"use", "ignore"},
+         command.add_option_function<std::string>(
+             "--size",
+             [&recipe](const auto& choice) {
+               recipe.overrides.push_back(fmt::format("task.size={}", choice == "use"));
+             },
+             "Whether a classifier gets the size that each shape had before it was normalised. "
+             "Default: the recipe's task.size."));
+}
+
+void add_tile_points(CLI::App& command, inference::Tiling& tiling) {
+  command.add_option(
+      "--tile-points", tiling.points,
+      fmt::format("The maximum number of points in one tile of a large scan. Smaller "
+                  "tiles take less memory and more time. Default: {}.",
+                  tiling.points));
+}
+
+void add_threads(CLI::App& command, Compute& compute) {
+  command.add_option("--threads", compute.threads,
+                     "The number of CPU threads. Default: OMP_NUM_THREADS, or else all the cores "
+                     "that the process may use.");
+}
+
+void add_training(CLI::App& command, RecipeChoice& recipe) {
+  heading(command, "Training");
+  command
+      .add_option("--recipe", recipe.name,
+                  "The training configuration: a YAML file, or a built-in recipe that 'pointveil "
+                  "recipes' lists. Default: one that suits the data and task.")
+      ->type_name("NAME_OR_FILE");
+  add_recipe_overrides(command, recipe);
+}
+
+void add_inference(CLI::App& command, inference::Tiling& tiling, int64_t& votes) {
+  heading(command, "Inference");
   command.add_option("--votes", votes,
-                     "Shapes: average so many augmented views. Default: input.votes");
-  command.add_option("--views", tiling.views, "Scans: average so many flipped and turned passes")
-      ->capture_default_str();
-  command.add_option("--tile-points", tiling.points, "Fewer take less memory and more time")
-      ->capture_default_str();
+                     "Test-time augmentation (TTA) for shapes: average the logits of this many "
+                     "augmented copies. Default: the model's input.votes.");
+  command.add_option("--views", tiling.views,
+                     fmt::format("Test-time augmentation (TTA) for semantic segmentation: average "
+                                 "the logits of this many flipped and rotated copies. Default: {}.",
+                                 tiling.views));
+  add_tile_points(command, tiling);
+}
+
+void add_read_options(CLI::App& command, data::ReadOptions& reading) {
+  heading(command, "Reading the data");
+  one_of({"m", "cm", "mm", "ft", "us-ft"},
+         command.add_option("--unit", reading.unit,
+                            "The unit of a scan's coordinates. Default: that of the file's "
+                            "coordinate reference system (CRS), or else what a run was trained "
+                            "with, or else metres."));
+  one_of({"x", "y", "z"},
+         command.add_option("--up", reading.up,
+                            "The axis that points up in the files. Default: what a run was trained "
+                            "with, or else y for GLB and z for other formats."));
+  add_list(command, "--columns", reading.columns,
+           "Names for the columns of text files and arrays, such as id,y,x,z,label. The name _ "
+           "skips a column. Default: the file's header, or else x, y and z come first.");
+  command
+      .add_option("--label-field", reading.label_field,
+                  "The field or column that holds each point's label. Default: what a run was "
+                  "trained with, or else a usual name such as classification, label or part.")
+      ->type_name("NAME");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--map", [&reading](const auto& rules) { reading.map = data::CodeMap::parse(rules); },
+          "Remap the class codes of a scan's points as they are read: 3,4=5 turns 3 and 4 into 5. "
+          "May be repeated. Default: what a run was trained with, or else none.")
+      ->type_name("A,B=C")
+      ->allow_extra_args(false);
+  one_of({"8", "16"},
+         command.add_option("--colour-bits", reading.colour_bits,
+                            "The bit depth of a scan's RGB colour. Default: 16 for a file with any "
+                            "value above 255, and otherwise 8."));
+  command
+      .add_option("--variant", reading.variant,
+                  "The variant of the ScanObjectNN benchmark, such as obj-bg, obj-only or "
+                  "pb-t50-rs. Default: that of the recipe or the run, or else obj-bg.")
+      ->type_name("NAME");
+  command.add_flag("--skip-bad", reading.skip_bad,
+                   "Skip the files that cannot be read, and list them. By default, such a file is "
+                   "an error.");
+}
+
+void add_compute(CLI::App& command, Compute& compute) {
+  heading(command, "Hardware");
+  command
+      .add_option("--device", compute.device,
+                  "Where the model runs. Default: auto, which is a GPU if the build and the "
+                  "machine have one.")
+      ->type_name("auto|cpu|cuda");
+  command
+      .add_option("--precision", compute.precision,
+                  "The precision of matrix multiplications; bf16 is mixed precision. Default: "
+                  "auto, which is bf16 where the hardware has instructions for it.")
+      ->type_name("auto|fp32|bf16");
+  add_threads(command, compute);
 }
 
 }  // namespace pointveil::app

@@ -1,4 +1,5 @@
-// The flags that several commands share. Each function adds some, which fill what it is given.
+// The options that several commands share. Each `add_` function declares options that write into
+// the struct that it is given, which must therefore outlive the parsing.
 #pragma once
 
 #include <CLI/CLI.hpp>
@@ -8,19 +9,40 @@
 namespace pointveil::app {
 
 inline constexpr const char* kDataHelp =
-    "A folder, a file, or demo:shapes, demo:rooms or demo:streets (synthetic)";
-inline constexpr const char* kRunHelp = "A run's folder, or its model.safetensors";
+    "A folder or file of point clouds or meshes, or a synthetic dataset: demo:shapes, demo:rooms "
+    "or demo:streets.";
+inline constexpr const char* kRunHelp = "The folder of a training run, or its model.safetensors.";
 
-void add_compute(CLI::App& command, Compute& compute);
+/// The options that are declared after this call are listed under `title` in the help.
+void heading(CLI::App& command, const std::string& title);
+
+/// Leaves options out of the help. They are still accepted, so that one set of shared options can
+/// be passed to every command of a pipeline.
+void hide(CLI::App& command, const std::vector<std::string>& flags);
+
+/// Restricts an option to `choices`, which the help shows as "a|b|c". Letter case is ignored.
+CLI::Option* one_of(const std::vector<std::string>& choices, CLI::Option* option);
+
+/// Declares an option whose value is a comma-separated list.
+CLI::Option* add_list(CLI::App& command, const std::string& flag, std::vector<std::string>& items,
+                      const std::string& help);
+
+/// Declares an option that may be repeated, with one value each time.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
+                            std::vector<std::string>& values, const std::string& help);
+
+// These options go under the current heading.
+void add_task(CLI::App& command, FinetuneRequest& request);
+void add_label_budget(CLI::App& command, std::string& labels);
+void add_recipe_overrides(CLI::App& command, RecipeChoice& recipe);
 void add_size(CLI::App& command, RecipeChoice& recipe);
-void add_changes(CLI::App& command, RecipeChoice& recipe);
-void add_codes(CLI::App& command, const std::string& flag, std::vector<std::string>& codes,
-               const std::string& help);
-void add_reading(CLI::App& command, data::ReadOptions& reading);
-void add_training(CLI::App& command, TrainRequest& request,
-                  const std::string& out_help = "The run's folder");
-void add_finetuning(CLI::App& command, FinetuneRequest& request);
-void add_labels(CLI::App& command, std::string& labels);
-void add_passes(CLI::App& command, inference::Tiling& tiling, int64_t& votes);
+void add_tile_points(CLI::App& command, inference::Tiling& tiling);
+void add_threads(CLI::App& command, Compute& compute);
+
+// Each of these starts its own heading.
+void add_training(CLI::App& command, RecipeChoice& recipe);
+void add_inference(CLI::App& command, inference::Tiling& tiling, int64_t& votes);
+void add_read_options(CLI::App& command, data::ReadOptions& reading);
+void add_compute(CLI::App& command, Compute& compute);
 
 }  // namespace pointveil::app

@@ -11,8 +11,8 @@
 namespace pointveil::app {
 namespace {
 
-constexpr int kFailedJob = 1;
-constexpr int kWrongCall = 2;
+constexpr int kExitFailure = 1;
+constexpr int kExitUsageError = 2;
 
 void run(const std::vector<std::string>& words, int64_t& rank) {
   const RanksScope ranks;
@@ -24,7 +24,7 @@ void run(const std::vector<std::string>& words, int64_t& rank) {
   if (rank > 0) return;
   std::cout << invocation.format(result) << std::flush;
   if (!std::cout && errno != EPIPE) throw Error("cannot write the result to standard output");
-  refuse_failures(result);
+  throw_if_files_failed(result);
 }
 
 }  // namespace
@@ -37,10 +37,12 @@ int main(int argc, char** argv) {
     app::run({argv + 1, argv + argc}, rank);
     return 0;
   } catch (const std::exception& failure) {
-    // Most failures are every rank's. The leader then tells of it once, and its exit ends the rest.
+    // Most failures happen on every rank. The other ranks wait, so that rank 0 reports it once and
+    // the launcher then ends them.
     if (rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
     std::cerr << fmt::format("pointveil{}: {}\n", rank > 0 ? fmt::format(", process {}", rank) : "",
                              app::printable(message_of(failure)));
-    return dynamic_cast<const UsageError*>(&failure) != nullptr ? app::kWrongCall : app::kFailedJob;
+    return dynamic_cast<const UsageError*>(&failure) != nullptr ? app::kExitUsageError
+                                                                : app::kExitFailure;
   }
 }

@@ -2,21 +2,18 @@
 
 #include <CLI/CLI.hpp>
 
-#include "pointveil/core/json.h"
-#include "pointveil/core/monitor.h"
+#include "command_line.h"
 
 namespace pointveil::app {
 
-using Job = std::function<Json(Monitor&)>;
-
 struct Subcommand {
   std::string name;
-  /// Adds its options, and returns the job that does what they will have said.
+  /// Declares the command's options, and returns the job that runs with their parsed values.
   Job (*declare)(CLI::App&);
-  bool on_all_ranks = false;  ///< otherwise the leader runs it alone
+  bool on_all_ranks = false;  ///< If false, rank 0 runs the job alone.
 };
 
-/// In the order of --help.
+/// Returns all commands, in the order in which --help lists them.
 std::vector<Subcommand> subcommands();
 
 }  // namespace pointveil::app

@@ -6,11 +6,12 @@
 
 namespace pointveil::app {
 
-/// A command's result for people: its plain values as a list, its rows of objects as tables, and
-/// its warnings last. Matrices are left to `--json` and the report.
+/// Formats a command's result for a terminal: arrays of objects as tables, then the other values as
+/// a list, then the warnings. Matrices are left out; `--json` and the report have them.
 std::string as_text(const Json& result);
 
-/// What `reproduce` gives for a table, laid out as the paper has it, with ours under the published.
+/// Formats the result of `reproduce` in the layout of the paper's table, with our scores under the
+/// published ones.
 std::string as_paper_table(const Json& result);
 
 }  // namespace pointveil::app

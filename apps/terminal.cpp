@@ -19,9 +19,9 @@ void request_stop(int signal) {
 }
 
 std::string clock_time(double seconds) {
-  const int64_t whole = std::llround(seconds);
-  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+  const int64_t rounded = std::llround(seconds);
+  if (rounded < 3600) return fmt::format("{}:{:02}", rounded / 60, rounded % 60);
+  return fmt::format("{}:{:02}:{:02}", rounded / 3600, rounded / 60 % 60, rounded % 60);
 }
 
 std::string bar(const Progress& progress) {
@@ -74,20 +74,20 @@ void Terminal::show(const Progress& progress) {
   }
   done_ = progress.done;
 
-  // The first line comes soon, with its estimate. A stage that is over by then shows nothing.
+  // A log gets its first line early, for the time estimate. A shorter stage prints nothing.
   const bool finished = progress.done >= progress.total;
-  const double pause = interactive_ ? 0.2 : stage_shown_ ? 15 : 1;
-  if (Seconds(now - shown_at_).count() < pause && !(finished && stage_shown_)) return;
+  const double interval = interactive_ ? 0.2 : stage_shown_ ? 15 : 1;
+  if (Seconds(now - shown_at_).count() < interval && !(finished && stage_shown_)) return;
   if (progress.done == first_.done) return;
   shown_at_ = now;
   stage_shown_ = !finished;
 
-  const double spent = Seconds(now - began_at_).count();
-  const double left = spent * static_cast<double>(progress.total - progress.done) /
-                      static_cast<double>(progress.done - first_.done);
+  const double elapsed = Seconds(now - began_at_).count();
+  const double remaining = elapsed * static_cast<double>(progress.total - progress.done) /
+                           static_cast<double>(progress.done - first_.done);
   const std::string line = printable(fmt::format(
       "{} {}{}/{}  {}{}{}", progress.stage, interactive_ ? bar(progress) : "", progress.done,
-      progress.total, finished ? "took " + clock_time(spent) : clock_time(left) + " left",
+      progress.total, finished ? "took " + clock_time(elapsed) : clock_time(remaining) + " left",
       progress.detail.empty() ? "" : "  ", progress.detail));
   if (!interactive_) {
     std::cerr << line + '\n';

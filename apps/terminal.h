@@ -8,10 +8,11 @@
 
 namespace pointveil::app {
 
-/// `text` with the control characters that could steer a terminal replaced by "?".
+/// Replaces control characters other than newlines with "?", so that text from a file cannot send
+/// escape sequences to the terminal.
 std::string printable(std::string_view text);
 
-/// Shows a job on stderr: as a bar on a terminal, and as a line now and then in a log.
+/// Writes notes and progress to stderr: a progress bar on a terminal, or periodic lines in a log.
 /// It turns SIGINT, SIGTERM and SIGHUP into a request to stop; a second SIGINT ends the process.
 class Terminal final : public Monitor {
  public:
@@ -33,7 +34,7 @@ class Terminal final : public Monitor {
   bool interactive_;
   bool line_open_ = false;
   bool stage_shown_ = false;
-  Progress first_;  ///< of the current stage: a resumed one does not begin at 0
+  Progress first_;  ///< The current stage's first report. A resumed stage starts above 0.
   int64_t done_ = 0;
   Clock::time_point began_at_;
   Clock::time_point shown_at_;

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Pre-trains on 16 GPUs: sbatch examples/slurm.sbatch DATA RUN. Shortly before its time limit the job
-# saves and requeues itself, and it then goes on where it stopped.
+# saves a checkpoint and requeues itself, and the next job resumes from it.
 #SBATCH --job-name=pointveil
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=8
@@ -10,17 +10,17 @@
 # This only permits requeueing: Slurm does not itself requeue a job that runs out of time.
 #SBATCH --requeue
 #SBATCH --open-mode=append
-# Two minutes before the limit, this script is signalled, and the ranks are not.
+# Two minutes before the time limit, Slurm signals this script, but not the ranks.
 #SBATCH --signal=B:USR1@120
 set -euo pipefail
 
-# The cache is best on a disk of the node's own.
+# The cache is fastest on the node's local disk.
 export POINTVEIL_CACHE=${TMPDIR:-/var/tmp}
 
 out_of_time=false
 stop_ranks() {
   out_of_time=true
-  # This signals the ranks, which save and stop. If it fails, the last checkpoint serves.
+  # The ranks save a checkpoint and stop. If the signal fails, the run resumes from an earlier one.
   scancel --signal=TERM "$SLURM_JOB_ID" || kill "$step" || true
 }
 trap stop_ranks USR1

@@ -1,7 +1,7 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 REQUIRED CONFIG)
 
-# build/python then holds the whole package, for PYTHONPATH.
+# The modules are copied beside the extension, so that PYTHONPATH=build/python finds the package.
 set(package "${CMAKE_CURRENT_BINARY_DIR}/pointveil")
 file(MAKE_DIRECTORY "${package}")
 file(GLOB modules CONFIGURE_DEPENDS pointveil/*.py pointveil/*.pyi pointveil/py.typed)

@@ -1,4 +1,4 @@
-// pointveil._native: the commands and `Model`, for the modules beside it to wrap.
+// pointveil._native: bindings of the commands and `Model`, which the Python modules wrap.
 
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
@@ -16,13 +16,14 @@ namespace py = pybind11;
 using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
 using Fields = std::map<std::string, Doubles>;
 
-/// File names in a message need not be UTF-8.
+/// Decodes leniently, because a file name in a message need not be valid UTF-8.
 py::object text_of(const std::string& text) {
   return py::bytes(text).attr("decode")("utf-8", "replace");
 }
 
-/// Passes notes and progress to an object of _listener.py, and heeds Ctrl-C. An exception in Python
-/// asks the job to stop, so that a training saves its work, and is raised once it has.
+/// Forwards notes and progress to a `Listener` of _listener.py, and checks for Ctrl-C. A Python
+/// exception first asks the job to stop, so that training saves a checkpoint, and is then
+/// re-raised.
 class Listener final : public Monitor {
  public:
   explicit Listener(py::handle target) : target_(target) {}
@@ -31,9 +32,11 @@ class Listener final : public Monitor {
     in_python([&] { target_.attr("note")(text_of(text)); });
   }
 
-  void show(const Progress& now) override {
-    if (now.done < now.total && !is_due(shown_at_)) return;
-    in_python([&] { target_.attr("show")(text_of(now.stage), now.done, now.total, now.detail); });
+  void show(const Progress& progress) override {
+    if (progress.done < progress.total && !is_due(shown_at_)) return;
+    in_python([&] {
+      target_.attr("show")(text_of(progress.stage), progress.done, progress.total, progress.detail);
+    });
   }
 
   bool stop_requested() const override {
@@ -61,7 +64,7 @@ class Listener final : public Monitor {
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// Waiting for the GIL at every step would slow a job beside a busy thread.
+  /// Limits calls to ten a second: taking the GIL at every step is slow if another thread is busy.
   static bool is_due(Clock::time_point& last) {
     if (Clock::now() - last < std::chrono::milliseconds(100)) return false;
     last = Clock::now();
@@ -87,7 +90,7 @@ class Listener final : public Monitor {
   mutable std::atomic<bool> stopping_ = false;
 };
 
-/// It shares the array's memory, which nothing writes to.
+/// Returns a view of the array's memory. The library never writes to it.
 Tensor tensor_of(const Doubles& array) {
   return at::from_blob(const_cast<double*>(array.data()),
                        std::vector<int64_t>(array.shape(), array.shape() + array.ndim()),
@@ -100,22 +103,22 @@ Points points_of(const Doubles& xyz, const Fields& fields) {
   return points;
 }
 
-/// It owns the tensor. None for one that is undefined.
+/// Returns an array that keeps the tensor's memory alive, or None for an undefined tensor.
 py::object array_of(const Tensor& values) {
   if (!values.defined()) return py::none();
   static const std::map<at::ScalarType, std::string> types{
       {at::kFloat, "float32"}, {at::kDouble, "float64"}, {at::kLong, "int64"}};
-  const auto* held = new Tensor(values.contiguous());
-  const py::capsule owner(held, [](void* tensor) { delete static_cast<Tensor*>(tensor); });
-  return py::array(py::dtype(types.at(held->scalar_type())), held->sizes().vec(), held->data_ptr(),
-                   owner);
+  const auto* kept_alive = new Tensor(values.contiguous());
+  const py::capsule owner(kept_alive, [](void* tensor) { delete static_cast<Tensor*>(tensor); });
+  return py::array(py::dtype(types.at(kept_alive->scalar_type())), kept_alive->sizes().vec(),
+                   kept_alive->data_ptr(), owner);
 }
 
 std::string run_command(const std::vector<std::string>& words, py::handle target) {
   Listener listener(target);
   return listener.run([&] {
-    const Json result = app::parse_command_line(words).run(listener);
-    app::refuse_failures(result);
+    const Json result = app::parse_job(words)(listener);
+    app::throw_if_files_failed(result);
     return to_text(result);
   });
 }
@@ -146,10 +149,11 @@ py::tuple predict_array(const Model& model, const Doubles& xyz, const Fields& fi
                         const std::string& category, py::handle target) {
   Listener listener(target);
   const Points points = points_of(xyz, fields);
-  const Prediction found = listener.run([&] { return model.predict(points, category, listener); });
-  for (const std::string& warning : found.warnings) target.attr("warn")(text_of(warning));
-  return py::make_tuple(array_of(found.codes), array_of(found.confidence), array_of(found.boxes),
-                        array_of(found.categories));
+  const Prediction prediction =
+      listener.run([&] { return model.predict(points, category, listener); });
+  for (const std::string& warning : prediction.warnings) target.attr("warn")(text_of(warning));
+  return py::make_tuple(array_of(prediction.codes), array_of(prediction.confidence),
+                        array_of(prediction.boxes), array_of(prediction.categories));
 }
 
 void raise_in_python(std::exception_ptr failure) try {
@@ -158,9 +162,9 @@ void raise_in_python(std::exception_ptr failure) try {
   throw;
 } catch (const std::exception& cause) {
   const py::module_ errors = py::module_::import("pointveil._errors");
-  const bool is_wrong_call = dynamic_cast<const UsageError*>(&cause) != nullptr;
-  const py::object own = errors.attr(is_wrong_call ? "UsageError" : "Error");
-  py::set_error(is_out_of_memory(cause) ? PyExc_MemoryError : own.ptr(),
+  const bool is_usage_error = dynamic_cast<const UsageError*>(&cause) != nullptr;
+  const py::object error_type = errors.attr(is_usage_error ? "UsageError" : "Error");
+  py::set_error(is_out_of_memory(cause) ? PyExc_MemoryError : error_type.ptr(),
                 text_of(message_of(cause)));
 }
 
@@ -170,6 +174,7 @@ PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator(raise_in_python);
   module.attr("version") = POINTVEIL_VERSION;
   module.def("run_command", run_command);
+  module.def("describe_options", [] { return to_text(app::describe_options()); });
   py::class_<Model>(module, "Model")
       .def(py::init(&load))
       .def("task", &Model::task)

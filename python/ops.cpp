@@ -1,4 +1,4 @@
-// torch.ops.pointveil: the ops, which bring their own gradients.
+// Registers the ops as torch.ops.pointveil. The differentiable ones already support autograd.
 
 #include <torch/library.h>
 
@@ -26,8 +26,8 @@ Scenes one_scene(std::string_view op, std::string_view name, const Tensor& xyz) 
 TORCH_LIBRARY(pointveil, library) {
   library.def("farthest_points", farthest_points);
   library.def("nearest_neighbours", [](const Tensor& queries, const Tensor& xyz, int64_t k) {
-    const auto [rows, squared_distances] = nearest_neighbours(queries, xyz, k);
-    return std::tuple(rows, squared_distances);
+    const auto [indices, squared_distances] = nearest_neighbours(queries, xyz, k);
+    return std::tuple(indices, squared_distances);
   });
   library.def("ball_query",
               [](const Tensor& queries, const Tensor& xyz, double radius, int64_t count) {
@@ -59,8 +59,8 @@ TORCH_LIBRARY(pointveil, library) {
   });
   library.def("paired_gious", paired_gious);
   library.def("suppress", [](const Tensor& boxes, const Tensor& scores, const Tensor& groups,
-                             double most, bool from_above) {
-    return suppress(boxes, scores, groups, most, overlap_of(from_above));
+                             double max_iou, bool from_above) {
+    return suppress(boxes, scores, groups, max_iou, overlap_of(from_above));
   });
   library.def("points_in_boxes", points_in_boxes);
 }

@@ -1,4 +1,4 @@
-// label RUN: labels two clouds that are held in memory, on two threads that share one model.
+// label RUN: segments two in-memory point clouds, on two threads that share one model.
 
 #include <pointveil/workflows/model.h>
 
@@ -7,23 +7,24 @@
 
 namespace {
 
-/// Level ground of 40 m by 40 m, with a flat roof of this height in its middle: [4000, 3].
-at::Tensor yard(double height) {
-  const at::Tensor plan = 40 * at::rand({4000, 2}, at::kDouble);
-  const at::Tensor is_roof = (plan - 20).abs().lt(6).all(1, /*keepdim=*/true);
-  return at::cat({plan, height * is_roof}, 1);
+/// Returns [4000, 3] points of level ground, 40 m by 40 m, with a flat roof in the middle.
+at::Tensor yard(double roof_height) {
+  const at::Tensor xy = 40 * at::rand({4000, 2}, at::kDouble);
+  const at::Tensor is_roof = (xy - 20).abs().lt(6).all(1, /*keepdim=*/true);
+  return at::cat({xy, roof_height * is_roof}, 1);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 2) throw pointveil::UsageError("give the run of a model of the task segment");
+  if (argc != 2)
+    throw pointveil::UsageError("give the run folder of a semantic segmentation model");
   const pointveil::Model model(argv[1], {.compute = {.threads = 1}});
 
   std::vector<std::future<pointveil::Prediction>> jobs;
-  for (const double height : {4, 8}) {
+  for (const double roof_height : {4, 8}) {
     jobs.push_back(std::async(std::launch::async,
-                              [&model, xyz = yard(height)] { return model.predict({xyz}); }));
+                              [&model, xyz = yard(roof_height)] { return model.predict({xyz}); }));
   }
   for (auto& job : jobs) {
     const at::Tensor codes = job.get().codes;

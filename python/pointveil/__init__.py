@@ -1,7 +1,11 @@
-"""Pre-trains on unlabelled point clouds, so that few labels go far.
+"""Pre-train on unlabelled point clouds, then fine-tune to classify, segment or detect.
 
-`load` gives a model for NumPy arrays, and each command is a function of the same name. The ops on
-torch tensors are in `pointveil.ops`. All release the GIL while they work.
+Each command of the program is a function of the same name, which works on files. `load` returns a
+model for inference on NumPy arrays. `pointveil.ops` has point cloud operations on torch tensors,
+such as FPS, kNN, Chamfer distance and NMS. All of them release the GIL while they work.
+
+A wrong argument raises `UsageError`, and any other failure raises `Error`. Warnings go to
+`warnings.warn`, and notes go to the logger "pointveil" at the level INFO.
 """
 
 from pointveil._errors import Error, UsageError

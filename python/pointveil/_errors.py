@@ -1,6 +1,6 @@
 class Error(RuntimeError):
-    """A job that failed. The message names the file or key, the cause and what to do."""
+    """A job failed. The message names the file or setting, the cause and the remedy."""
 
 
 class UsageError(Error, ValueError):
-    """A wrong call: the job was refused before it began."""
+    """An argument was wrong, so the job was refused before it began."""

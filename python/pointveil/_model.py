@@ -1,4 +1,4 @@
-"""A trained model, for NumPy arrays."""
+"""Inference with a trained model on NumPy arrays."""
 
 import json
 import os
@@ -16,55 +16,87 @@ from pointveil._options import Axis, CodeMap, Device, PathLike, Precision, Unit
 
 @dataclass(frozen=True)
 class Prediction:
-    """`codes` and `confidence` have a row for each point (segment, parts), shape (classify) or box
-    (detect). A point that is not labelled has the code that it came with, or -1, and confidence 0.
+    """The result of `Model.predict`.
+
+    Attributes:
+        codes: The predicted class codes. There is one for each point in semantic or part
+            segmentation, each shape in classification, and each box in detection. A point that the
+            model does not label keeps the code that it came with, or gets -1.
+        confidence: The probability or score of each code, from 0 to 1. It is 0 for a point that the
+            model does not label.
+        boxes: For detection, [K, 7] after NMS and by descending confidence: the centre, size and
+            yaw, in the coordinates and unit of the input. Otherwise None.
+        categories: For part segmentation, the class code of each shape. Otherwise None.
     """
 
     codes: NDArray[np.int64]
     confidence: NDArray[np.float32]
     boxes: NDArray[np.float64] | None
-    """Of detect, [K, 7]: centre, size and yaw, in the points' coordinates and unit."""
     categories: NDArray[np.int64] | None
-    """Of parts: each shape's class code."""
 
 
 class Model:
-    """It gives what the commands give for the same points in a file. Threads may share one.
+    """A trained model for point clouds in memory, as `load` returns it.
 
-    `xyz` is [N, 3]; a model of shapes also takes several at once, [B, N, 3]. A model of scenes
-    takes `colour` [N, 3], and `intensity`, `elongation`, `return_number`, `number_of_returns`, and
-    `classification` or `label`, each [N]. Any other keyword is an error: options such as `votes`
-    are given to `load`.
+    Its results equal those of the commands for the same points in a file. It is thread-safe.
+
+    `xyz` is [N, 3]. Map coordinates need float64. A model of shapes also takes a batch, [B, N, 3].
+
+    A model of scenes takes per-point fields as keywords: `colour` [N, 3], and `intensity`,
+    `elongation`, `return_number`, `number_of_returns`, and `classification` or `label`, each [N].
+    Any other keyword is an error: options such as `votes` are given to `load`.
     """
 
     def __init__(self, native: _native.Model) -> None:
-        """Use `load`."""
+        """Wraps a native model. Call `load` instead."""
         self._native = native
 
     @property
     def task(self) -> str | None:
-        """classify, parts, segment or detect; None if it is only pre-trained."""
+        """The task: "classify", "parts", "segment" or "detect". It is None if only pre-trained."""
         return self._native.task() or None
 
     @property
     def classes(self) -> dict[int, str]:
-        """The codes that `predict` gives, with their names."""
+        """The name of each class code that `predict` can return."""
         return dict(json.loads(self._native.classes()))
 
     def embed(self, xyz: ArrayLike, **fields: ArrayLike) -> NDArray[np.float32]:
-        """Of a shape [dim], of several [B, dim], and of a scene [N, dim]."""
-        features: NDArray[np.float32] = self._native.embed(*_arrays(xyz, fields), Listener())
+        """Extracts the encoder's features.
+
+        Args:
+            xyz: The coordinates, [N, 3], or [B, N, 3] for a batch of shapes.
+            fields: For a model of scenes, the per-point fields that `Model` lists.
+
+        Returns:
+            [dim] for a shape, [B, dim] for a batch of shapes, or [N, dim] for a scan. The row of a
+            scan's point is NaN if its coordinates are not finite.
+        """
+        with Listener() as listener:
+            features: NDArray[np.float32] = self._native.embed(*_arrays(xyz, fields), listener)
         return features
 
     def predict(self, xyz: ArrayLike, *, category: str = "", **fields: ArrayLike) -> Prediction:
-        """`category` is for the task parts: the shapes' class, which is otherwise guessed."""
-        return Prediction(*self._native.predict(*_arrays(xyz, fields), category, Listener()))
+        """Runs inference: classification, segmentation or detection, as `task` says.
+
+        Args:
+            xyz: The coordinates, [N, 3], or [B, N, 3] for a batch of shapes.
+            category: For part segmentation, the class of the shapes. By default the model guesses.
+            fields: For a model of scenes, the per-point fields that `Model` lists.
+
+        Returns:
+            A `Prediction`. Its arrays are empty for a scan with no points or a batch of no shapes.
+        """
+        with Listener([category]) as listener:
+            return Prediction(*self._native.predict(*_arrays(xyz, fields), category, listener))
 
 
 def _arrays(
     xyz: ArrayLike, fields: dict[str, ArrayLike]
 ) -> tuple[NDArray[np.float64], dict[str, NDArray[np.float64]]]:
-    return np.asarray(xyz, float), {name: np.asarray(one, float) for name, one in fields.items()}
+    return np.asarray(xyz, float), {
+        name: np.asarray(field, float) for name, field in fields.items()
+    }
 
 
 def _rules(code_map: CodeMap) -> list[str]:
@@ -88,7 +120,30 @@ def load(
     tile_points: int | None = None,
     min_score: float | None = None,
 ) -> Model:
-    """From a run's folder or its model.safetensors. The options are the flags of those names."""
+    """Loads a trained model, for inference on NumPy arrays.
+
+    Args:
+        run: The folder of a training run, or its model.safetensors.
+        threads: The number of CPU threads. 0 means OMP_NUM_THREADS, or else all usable cores.
+        device: Where the model runs. "auto" is a GPU if the build and the machine have one.
+        precision: The precision of matrix multiplications; "bf16" is mixed precision. "auto" is
+            bf16 where the hardware has instructions for it.
+        unit: The unit of a scan's coordinates. None means what the run was trained with, or metres.
+        up: The axis that points up. None means what the run was trained with, or z.
+        map: Remaps the class codes of a scan's points: {3: 5, 4: 5} or "3,4=5" merges them into 5.
+        colour_bits: The bit depth of `colour`. None means 16 if any value is above 255, or else 8.
+        views: Test-time augmentation (TTA) for semantic segmentation: the number of flipped and
+            rotated copies whose logits are averaged.
+        votes: Test-time augmentation for shapes: the number of augmented copies whose logits are
+            averaged. 0 means the model's input.votes.
+        tile_points: The maximum number of points in one tile of a large scan. Smaller tiles take
+            less memory and more time. None means 600,000.
+        min_score: For detection, the confidence threshold below which boxes are dropped. None
+            means 0.3.
+
+    Returns:
+        A `Model`, which threads may share.
+    """
     options = {
         "threads": threads,
         "device": device,
@@ -102,4 +157,5 @@ def load(
         "tile_points": tile_points,
         "min_score": min_score,
     }
-    return Model(_native.Model(os.fsencode(run), json.dumps(options, default=float)))
+    with Listener([os.fsdecode(run), *_rules(map)]):
+        return Model(_native.Model(os.fsencode(run), json.dumps(options, default=float)))

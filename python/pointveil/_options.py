@@ -1,4 +1,4 @@
-"""The keywords that several workflows share. Each is the flag of that name."""
+"""The types of the keywords that several commands share. Each keyword is named after a flag."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -13,31 +13,32 @@ type Precision = Literal["auto", "fp32", "bf16"]
 type Unit = Literal["m", "cm", "mm", "ft", "us-ft"]
 type Axis = Literal["x", "y", "z"]
 type CodeMap = str | Sequence[str] | Mapping[int, int]
-"""Merges and renames class codes: "3,4=5", several such rules, or {3: 5, 4: 5}."""
+"""Remaps class codes: "3,4=5", several such rules, or {3: 5, 4: 5}."""
 
 
-class Running(TypedDict, total=False):
+class ThreadOptions(TypedDict, total=False):
     threads: int
     progress: Callable[[Progress], object]
 
 
-class Compute(Running, total=False):
+class ComputeOptions(ThreadOptions, total=False):
     device: Device
     precision: Precision
 
 
-class Reading(TypedDict, total=False):
-    unit: Unit
+class ShapeReadOptions(TypedDict, total=False):
     up: Axis
-    map: CodeMap
-    label_field: str
     columns: Sequence[str]
     variant: str
     skip_bad: bool
-    colour_bits: Literal[8, 16]
 
 
-class Changes(TypedDict, total=False):
+class LabelReadOptions(TypedDict, total=False):
+    map: CodeMap
+    label_field: str
+
+
+class RecipeOverrides(TypedDict, total=False):
     set: Mapping[str, object]
     orientation: Literal["aligned", "upright", "any"]
     epochs: int
@@ -46,30 +47,39 @@ class Changes(TypedDict, total=False):
     seed: int
 
 
-class Describing(Running, Reading):
+class InfoOptions(ThreadOptions, ShapeReadOptions, LabelReadOptions, total=False):
+    unit: Unit
+
+
+class UnlabelledOptions(ComputeOptions, ShapeReadOptions, total=False):
+    unit: Unit
+    colour_bits: Literal[8, 16]
+
+
+class LabelledOptions(UnlabelledOptions, LabelReadOptions):
     pass
 
 
-class Using(Compute, Reading):
-    pass
-
-
-class Passes(Using, total=False):
+class InferenceOptions(LabelledOptions, total=False):
     votes: int
     views: int
     tile_points: int
 
 
-class Changing(Using, Changes):
-    pass
-
-
-class Training(Changing, total=False):
+class PretrainOptions(UnlabelledOptions, RecipeOverrides, total=False):
     recipe: PathLike
     overwrite: bool
 
 
-class Finetuning(Training, total=False):
+class FinetuneOptions(PretrainOptions, LabelReadOptions, total=False):
     head: Literal["votenet", "groupfree", "3detr", "second", "centerpoint"]
     classes: Codes
     size: Literal["use", "ignore"]
+
+
+class FewshotOptions(ComputeOptions, ShapeReadOptions, RecipeOverrides):
+    pass
+
+
+class ReproduceOptions(LabelledOptions, RecipeOverrides):
+    pass

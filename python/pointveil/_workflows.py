@@ -1,23 +1,28 @@
 """One function for each command. Its keywords are the flags, and it returns what --json prints."""
 
+import inspect
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, Unpack
 
 from pointveil import _native
 from pointveil._listener import Listener
+from pointveil._messages import OPTIONS, flag_of, in_python_terms, keyword_of
 from pointveil._options import (
-    Changes,
-    Changing,
     Codes,
-    Compute,
-    Describing,
-    Finetuning,
-    Passes,
+    ComputeOptions,
+    FewshotOptions,
+    FinetuneOptions,
+    InferenceOptions,
+    InfoOptions,
+    LabelledOptions,
     PathLike,
-    Training,
-    Using,
+    PretrainOptions,
+    RecipeOverrides,
+    ReproduceOptions,
+    UnlabelledOptions,
 )
 
 type Result = dict[str, Any]
@@ -32,35 +37,79 @@ def _text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _flags(options: Mapping[str, object]) -> Iterator[str]:
-    """A value is joined to its flag, so that none is taken for another flag."""
-    for name, value in options.items():
-        flag = "--" + name.rstrip("_").replace("_", "-")
+def _flags(options: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    """Yields each flag with its value. A mapping repeats its flag for each item."""
+    for keyword, value in options.items():
         if isinstance(value, Mapping):
-            yield from (f"{flag}={key}={_text(one)}" for key, one in value.items())
-        elif value is not None and _text(value):
-            yield f"{flag}={_text(value)}"
+            yield from ((flag_of(keyword), f"{key}={_text(item)}") for key, item in value.items())
+        elif value is not None and (text := _text(value)):
+            yield flag_of(keyword), text
 
 
 def _run(command: str, arguments: Sequence[PathLike | None], **options: Any) -> Result:
-    listener = Listener(options.pop("progress", None))
-    words = [command, *_flags(options), "--", *(word for word in arguments if word is not None)]
-    result: Result = json.loads(_native.run_command(list(map(os.fsencode, words)), listener))
+    progress = options.pop("progress", None)
+    flags = list(_flags(options))
+    paths = [os.fsdecode(path) for path in arguments if path is not None]
+    # "=" and "--" keep a value or a path that begins with dashes from being parsed as a flag.
+    words = [command, *(f"{flag}={value}" for flag, value in flags), "--", *paths]
+    with Listener([*paths, *(value for _, value in flags)], progress) as listener:
+        result: Result = json.loads(_native.run_command(list(map(os.fsencode, words)), listener))
     for warning in result.get("warnings", ()):
         listener.warn(warning)
     return result
 
 
-def info(path: PathLike, **options: Unpack[Describing]) -> Result:
-    """Describes a file, a data folder or a run."""
+def _document_keywords[F: Callable[..., Result]](function: F) -> F:
+    """Adds the help of the command's flags to the docstring, so that it is written only once."""
+    entries = {}
+    for option in OPTIONS[function.__name__]:
+        choices = f" ({option['value'].replace('|', ', ')})" if "|" in option["value"] else ""
+        text = option["help"].replace(" May be repeated.", "")
+        entries[keyword_of(option["flag"]) + choices] = in_python_terms(text)
+    if "threads" in entries:
+        entries["progress"] = "A callback that receives a `Progress`. Default: none."
+    lines = (
+        textwrap.fill(f"{name}: {text}", 92, initial_indent=" " * 4, subsequent_indent=" " * 8)
+        for name, text in entries.items()
+    )
+    section = "\n".join(["Keyword Args:", *lines])
+    docstring = inspect.cleandoc(function.__doc__ or "")
+    function.__doc__ = docstring.replace("Returns:", f"{section}\n\nReturns:")
+    return function
+
+
+@_document_keywords
+def info(path: PathLike, **options: Unpack[InfoOptions]) -> Result:
+    """Describes a file, a dataset or a training run.
+
+    Args:
+        path: A point cloud or mesh, a folder of them, or a run's folder or model.safetensors.
+
+    Returns:
+        A dictionary. For a file it has "points", "min", "max", "fields" and "crs". For a dataset it
+        has "layout", "splits" and "classes". For a run it has "task", "parameters" and "steps".
+    """
     return _run("info", [path], **options)
 
 
-def pretrain(data: PathLike, *, out: PathLike, **options: Unpack[Training]) -> Result:
-    """Trains an encoder on unlabelled data. The same call again resumes it."""
+@_document_keywords
+def pretrain(data: PathLike, *, out: PathLike, **options: Unpack[PretrainOptions]) -> Result:
+    """Pre-trains an encoder on unlabelled data (self-supervised learning).
+
+    Repeating the call resumes an unfinished run.
+
+    Args:
+        data: A folder or file of point clouds or meshes, or a synthetic dataset:
+            "demo:shapes", "demo:rooms" or "demo:streets".
+
+    Returns:
+        A dictionary with the "run" folder, its "steps", the "loss" of the last step, and the number
+        of steps that were "skipped" because their gradient was not finite.
+    """
     return _run("pretrain", [data], out=out, **options)
 
 
+@_document_keywords
 def finetune(
     data: PathLike,
     *,
@@ -69,9 +118,20 @@ def finetune(
     from_: PathLike | None = None,
     labels: PathLike | None = None,
     hold_out: bool = True,
-    **options: Unpack[Finetuning],
+    **options: Unpack[FinetuneOptions],
 ) -> Result:
-    """Trains a model on labelled data, from the encoder of the run `from_` or from scratch."""
+    """Trains a model on labelled data, from a pre-trained encoder or from scratch.
+
+    Repeating the call resumes an unfinished run.
+
+    Args:
+        data: A folder or file of labelled point clouds or meshes, or a synthetic dataset:
+            "demo:shapes", "demo:rooms" or "demo:streets".
+
+    Returns:
+        A dictionary with the "run" folder, its "steps", the "loss" of the last step, and the number
+        of steps that were "skipped" because their gradient was not finite.
+    """
     return _run(
         "finetune",
         [data],
@@ -84,6 +144,7 @@ def finetune(
     )
 
 
+@_document_keywords
 def compare(
     data: PathLike,
     *,
@@ -93,9 +154,21 @@ def compare(
     labels: Sequence[PathLike] | None = None,
     seeds: int | None = None,
     longer: bool = False,
-    **options: Unpack[Finetuning],
+    **options: Unpack[FinetuneOptions],
 ) -> Result:
-    """Did pre-training help? Fine-tunes with and without it, for each of `labels`."""
+    """Measures whether pre-training helped: fine-tunes with and without it, and scores both.
+
+    Repeating the call resumes an unfinished comparison.
+
+    Args:
+        data: A folder or file of labelled point clouds or meshes, or a synthetic dataset:
+            "demo:shapes", "demo:rooms" or "demo:streets".
+
+    Returns:
+        A dictionary whose "rows" have, for each label budget, the mean scores "scratch" and
+        "pretrained", their difference "gain", half its 95% confidence interval as "noise", and a
+        "verdict". "runs" lists the single runs, and "report" is the path of an HTML page.
+    """
     return _run(
         "compare",
         [data],
@@ -109,23 +182,46 @@ def compare(
     )
 
 
-def resume(run: PathLike, *, data: PathLike | None = None, **options: Unpack[Compute]) -> Result:
-    """Goes on from a run's last checkpoint."""
+@_document_keywords
+def resume(
+    run: PathLike, *, data: PathLike | None = None, **options: Unpack[ComputeOptions]
+) -> Result:
+    """Continues an unfinished training run from its last checkpoint.
+
+    Args:
+        run: The folder of the run.
+
+    Returns:
+        The dictionary that `pretrain` or `finetune` returns.
+    """
     return _run("resume", [run], data=data, **options)
 
 
+@_document_keywords
 def evaluate(
     run: PathLike,
     data: PathLike,
     *,
     classes: Codes | None = None,
     iou: float | None = None,
-    **options: Unpack[Passes],
+    **options: Unpack[InferenceOptions],
 ) -> Result:
-    """Scores a model on held-out labels."""
+    """Scores a fine-tuned model against held-out ground truth.
+
+    Args:
+        run: The folder of a training run, or its model.safetensors.
+        data: A folder or file of labelled point clouds or meshes, or a synthetic dataset:
+            "demo:shapes", "demo:rooms" or "demo:streets".
+
+    Returns:
+        A dictionary of scores in percent, in which "metric" names the main one: "accuracy" for
+        classification, "miou_instance" for part segmentation, "miou" for semantic segmentation, or
+        a mean average precision (mAP) such as "ap25" for detection. "per_class" has each class's.
+    """
     return _run("evaluate", [run, data], classes=classes, iou=iou, **options)
 
 
+@_document_keywords
 def predict(
     run: PathLike,
     *paths: PathLike,
@@ -136,9 +232,23 @@ def predict(
     unlabelled: Codes | None = None,
     category: str | None = None,
     overwrite: bool = False,
-    **options: Unpack[Passes],
+    **options: Unpack[InferenceOptions],
 ) -> Result:
-    """Labels files and folders. For arrays, see `load`."""
+    """Runs inference on files, and writes labelled points, classes of shapes, or boxes.
+
+    For arrays in memory, use `load` and `Model.predict`.
+
+    Args:
+        run: The folder of a training run, or its model.safetensors.
+        paths: One or more files or folders of point clouds or meshes.
+
+    Returns:
+        A dictionary with the number of "files". For semantic segmentation it also counts the points
+        that were "changed" and "kept", and for detection the "boxes".
+
+    Raises:
+        Error: If any file failed. The other files have been written by then.
+    """
     return _run(
         "predict",
         [run, *paths],
@@ -153,6 +263,7 @@ def predict(
     )
 
 
+@_document_keywords
 def probe(
     run: PathLike,
     data: PathLike,
@@ -162,9 +273,21 @@ def probe(
     c: float | None = None,
     labels: PathLike | None = None,
     seed: int | None = None,
-    **options: Unpack[Using],
+    **options: Unpack[LabelledOptions],
 ) -> Result:
-    """Scores a linear classifier on the frozen encoder, beside the same one untrained."""
+    """Scores a linear probe on the frozen encoder, with the untrained encoder as baseline.
+
+    The probe is a linear SVM for shapes, and softmax regression for the points of scans.
+
+    Args:
+        run: The folder of a training run, or its model.safetensors.
+        data: A folder or file of labelled point clouds or meshes, or a synthetic dataset:
+            "demo:shapes", "demo:rooms" or "demo:streets".
+
+    Returns:
+        A dictionary with the "accuracy" and the baseline's as "untrained", in percent, with
+        "per_class" and the "confusion" matrix. For scans it also has "miou" and "untrained_miou".
+    """
     return _run(
         "probe",
         [run, data],
@@ -177,6 +300,7 @@ def probe(
     )
 
 
+@_document_keywords
 def fewshot(
     run: PathLike,
     data: PathLike,
@@ -188,9 +312,17 @@ def fewshot(
     best_epoch: bool = False,
     recipe: PathLike | None = None,
     size: Literal["use", "ignore"] | None = None,
-    **options: Unpack[Changing],
+    **options: Unpack[FewshotOptions],
 ) -> Result:
-    """Fine-tunes and scores episodes of a few shapes."""
+    """Scores N-way K-shot classification of shapes, averaged over several episodes.
+
+    Args:
+        run: The folder of a training run, or its model.safetensors.
+        data: A folder or file of labelled shapes, or "demo:shapes".
+
+    Returns:
+        A dictionary with the "mean" and "std" of the accuracy in percent, and all the "episodes".
+    """
     return _run(
         "fewshot",
         [run, data],
@@ -205,6 +337,7 @@ def fewshot(
     )
 
 
+@_document_keywords
 def embed(
     run: PathLike,
     *paths: PathLike,
@@ -212,9 +345,19 @@ def embed(
     per_point: bool = False,
     tile_points: int | None = None,
     overwrite: bool = False,
-    **options: Unpack[Using],
+    **options: Unpack[UnlabelledOptions],
 ) -> Result:
-    """Writes the features of files and folders. For arrays, see `load`."""
+    """Extracts features: writes the encoder's embedding of each shape or point.
+
+    For arrays in memory, use `load` and `Model.embed`.
+
+    Args:
+        run: The folder of a training run, or its model.safetensors.
+        paths: One or more files or folders of point clouds or meshes.
+
+    Returns:
+        A dictionary with the array's "rows" and "dim", and the paths of its "features" and "names".
+    """
     return _run(
         "embed",
         [run, *paths],
@@ -226,6 +369,7 @@ def embed(
     )
 
 
+@_document_keywords
 def reconstruct(
     run: PathLike,
     path: PathLike,
@@ -235,9 +379,17 @@ def reconstruct(
     seed: int | None = None,
     mask_ratio: float | None = None,
     overwrite: bool = False,
-    **options: Unpack[Using],
+    **options: Unpack[UnlabelledOptions],
 ) -> Result:
-    """Writes a page with the input, its mask and the prediction."""
+    """Visualises a masked input and a pre-trained model's reconstruction of it.
+
+    Args:
+        run: The folder of a training run, or its model.safetensors.
+        path: A shape or a scan, a folder of them, or a synthetic dataset such as "demo:shapes".
+
+    Returns:
+        A dictionary with the path of the HTML "page", its "points" and the "mask_ratio".
+    """
     return _run(
         "reconstruct",
         [run, path],
@@ -250,6 +402,7 @@ def reconstruct(
     )
 
 
+@_document_keywords
 def reproduce(
     table: PathLike | None = None,
     *,
@@ -261,9 +414,18 @@ def reproduce(
     pretrain_steps: int | None = None,
     classes: Codes | None = None,
     labels: PathLike | None = None,
-    **options: Unpack[Changing],
+    **options: Unpack[ReproduceOptions],
 ) -> Result:
-    """Runs a paper's table. Without one, it lists them."""
+    """Runs the experiments of a paper's table, and returns our scores with the published ones.
+
+    Args:
+        table: The name of a built-in table, or a YAML file. With None, the tables are listed.
+
+    Returns:
+        A dictionary whose "rows" each have a "row", a "column", and the scores "published" and
+        "ours". "deviations" lists how the protocol differed from the paper's. A dry run returns the
+        "plan" and its estimated "core_hours".
+    """
     return _run(
         "reproduce",
         [table],
@@ -279,6 +441,15 @@ def reproduce(
     )
 
 
-def recipes(name: PathLike | None = None, **options: Unpack[Changes]) -> Result:
-    """Resolves a recipe. Without one, it lists them."""
+@_document_keywords
+def recipes(name: PathLike | None = None, **options: Unpack[RecipeOverrides]) -> Result:
+    """Lists the built-in recipes (training configurations), or returns one in full.
+
+    Args:
+        name: The name of a built-in recipe, or a YAML file. With None, the recipes are listed.
+
+    Returns:
+        A dictionary with the sections "input", "encoder", "task" and "train", which hold every
+        setting. Without a name, it has the list of "recipes".
+    """
     return _run("recipes", [name], **options)

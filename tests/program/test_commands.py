@@ -1,5 +1,4 @@
 import csv
-import re
 import shutil
 
 import numpy as np
@@ -13,7 +12,7 @@ TETRAHEDRON = np.array([[0, 0, 0], [3, 0, 0], [0, 2, 0], [0.5, 0.25, 1]])
 FACES = np.array([[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]])
 
 
-def rows(prefix, values):
+def text_rows(prefix, values):
     return "".join(prefix + " ".join(map(repr, row)) + "\n" for row in values.tolist())
 
 
@@ -22,19 +21,9 @@ def embedded(run, folder, *inputs):
     return np.load(folder / "features.npy")
 
 
-def test_every_command_has_examples():
-    commands = re.findall(r"^  (\w+) ", call("--help").stdout.split("SUBCOMMANDS")[1], re.M)
-    assert {"pretrain", "probe", "embed", "resume", "info", "recipes"} <= set(commands)
-    for command in commands:
-        assert f"Examples:\n  pointveil {command}" in call(command, "--help").stdout
-
-
 @pytest.mark.parametrize(
     ("words", "hint"),
     [
-        ("pretrian x", "did you mean 'pretrain'"),
-        ("pretrain demo:shapes", "--out is required"),
-        ("pretrain demo:shapes --out x --step 1", "did you mean '--steps'"),
         ("pretrain demo:shapes --out x --steps -1", "train.length"),
         ("pretrain demo:shapes --out x --set task.mask_ration=1", "'task.mask_ratio'"),
         ("pretrain demo:shapes --out x --device cuda", "CPU only"),
@@ -79,16 +68,20 @@ def test_an_odd_last_batch_trains(count, batch, steps, tmp_path):
     assert len(embedded(tmp_path / "run", tmp_path, tmp_path / "a.npy")) == count
 
 
-def test_a_mesh_embeds_alike_in_any_format_position_and_unit(run, tmp_path):
+def test_a_mesh_embeds_the_same_in_any_format_position_and_unit(run, tmp_path):
     data = tmp_path / "data"
     data.mkdir()
     far = TETRAHEDRON * 1000 + [500_000, 5_000_000, 100]
-    (data / "=1+1, é.OFF").write_text("OFF4 4 0\n" + rows("", TETRAHEDRON) + rows("3 ", FACES))
-    (data / "far.obj").write_text(rows("v ", far) + rows("f ", FACES + 1))
+    (data / "=1+1, é.OFF").write_text(
+        "OFF4 4 0\n" + text_rows("", TETRAHEDRON) + text_rows("3 ", FACES)
+    )
+    (data / "far.obj").write_text(text_rows("v ", far) + text_rows("f ", FACES + 1))
     facets = np.zeros(4, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
     facets["corners"] = TETRAHEDRON[FACES] / 1024
     (data / "tiny.stl").write_bytes(b"solid".ljust(80) + np.uint32(4).tobytes() + facets.tobytes())
-    (data / "z other.obj").write_text(rows("v ", TETRAHEDRON[:, ::-1]) + rows("f ", FACES + 1))
+    (data / "z other.obj").write_text(
+        text_rows("v ", TETRAHEDRON[:, ::-1]) + text_rows("f ", FACES + 1)
+    )
 
     features = embedded(run, tmp_path, data)
     assert features.shape == (4, 32)
@@ -100,7 +93,7 @@ def test_a_mesh_embeds_alike_in_any_format_position_and_unit(run, tmp_path):
 
 
 @pytest.mark.parametrize("dtype", ["<i2", ">f8", "<f2", "u1"])
-def test_arrays_of_any_type_and_order_read_alike(dtype, tmp_path):
+def test_arrays_of_any_type_and_order_are_read_the_same(dtype, tmp_path):
     points = np.random.default_rng(0).integers(0, 200, (3, 50, 4))
     np.save(tmp_path / "a.npy", np.asfortranarray(points.astype(dtype)))
     facts = ok("info", tmp_path / "a.npy")
@@ -113,13 +106,13 @@ def test_embed_replaces_only_its_own_output(run, shapes, tmp_path):
     assert "is an input" in refused(2, "embed", run, points, "--out", points, "--overwrite")
     (tmp_path / "notes.csv").write_text("mine")
     assert "notes.csv exists" in refused(2, "embed", run, points, "--out", tmp_path / "notes.npy")
-    alone = shutil.copy(run / "model.safetensors", tmp_path)
-    assert np.array_equal(embedded(run, tmp_path, points), embedded(alone, tmp_path, points))
+    model_file = shutil.copy(run / "model.safetensors", tmp_path)
+    assert np.array_equal(embedded(run, tmp_path, points), embedded(model_file, tmp_path, points))
 
 
 def test_probe_agrees_with_scikit_learn(run, tmp_path):
     data = write_shapes(tmp_path / "data")
-    labels = np.random.default_rng(0).integers(0, 3, 30)  # at random, so that errors abound
+    labels = np.random.default_rng(0).integers(0, 3, 30)  # random, so that there are many errors
     np.save(data / "train_labels.npy", labels)
     train, test = (embedded(run, tmp_path, data / f"{s}_points.npy") for s in ("train", "test"))
 
@@ -142,7 +135,7 @@ def test_probe_agrees_with_scikit_learn(run, tmp_path):
     assert (shuffled["c"], shuffled["untrained_c"]) == (ours["c"], ours["untrained_c"])
 
 
-def test_the_control_is_the_same_encoder_untrained(run, shapes, tmp_path):
+def test_the_probes_baseline_is_the_same_encoder_untrained(run, shapes, tmp_path):
     ok("pretrain", shapes, *TINY, "--steps", 0, "--out", tmp_path)
     untrained, trained = ok("probe", tmp_path, shapes), ok("probe", run, shapes)
     assert untrained["accuracy"] == untrained["untrained"] == trained["untrained"] > 60

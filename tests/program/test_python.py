@@ -19,10 +19,11 @@ from boxes import yard
 from helpers import BUILD, CACHE, TINY, model_bytes, ok, write_ply
 
 import pointveil
+from pointveil import _messages, ops
 
 
 @pytest.fixture(autouse=True)
-def own_cache(monkeypatch):
+def temporary_cache(monkeypatch):
     monkeypatch.setenv("POINTVEIL_CACHE", CACHE.name)
 
 
@@ -37,10 +38,10 @@ def test_a_scan_gets_the_labels_of_its_file(segmenter, survey, tile, tmp_path):
     ok("predict", segmenter, survey / "test/c.laz", "--out", tmp_path / "out.laz")
     expected = laspy.read(tmp_path / "out.laz")
     model = pointveil.load(segmenter, threads=1)
-    found = model.predict(tile[0], **tile[1])
-    assert (model.task, list(model.classes), found.boxes) == ("segment", [2, 5, 6], None)
-    assert np.array_equal(found.codes, expected.classification)
-    assert np.array_equal(found.confidence, expected.confidence)
+    prediction = model.predict(tile[0], **tile[1])
+    assert (model.task, list(model.classes), prediction.boxes) == ("segment", [2, 5, 6], None)
+    assert np.array_equal(prediction.codes, expected.classification)
+    assert np.array_equal(prediction.confidence, expected.confidence)
 
 
 def test_points_that_are_not_labelled_keep_their_codes(segmenter, tile):
@@ -48,9 +49,9 @@ def test_points_that_are_not_labelled_keep_their_codes(segmenter, tile):
     xyz[0] = np.nan
     codes = np.r_[1, 7, 9, np.ones(len(xyz) - 3)]
     model = pointveil.load(segmenter, threads=1)
-    found = model.predict(xyz, classification=codes, **fields)
-    assert found.codes[:3].tolist() == [1, 7, 9] and not found.confidence[:3].any()
-    assert set(found.codes[3:]) == {2, 5, 6}
+    prediction = model.predict(xyz, classification=codes, **fields)
+    assert prediction.codes[:3].tolist() == [1, 7, 9] and not prediction.confidence[:3].any()
+    assert set(prediction.codes[3:]) == {2, 5, 6}
     with pytest.warns(UserWarning, match="has no colour or intensity"):
         assert model.predict(xyz).codes[0] == -1
 
@@ -77,9 +78,13 @@ def test_shapes_get_their_classes_and_parts(classifier, part_labeller, shapes, t
 
     model = pointveil.load(part_labeller)
     stack, parts = (np.load(tools / f"test_{name}.npy") for name in ("points", "parts"))
-    found = model.predict(stack[:3], category="mace")
+    prediction = model.predict(stack[:3], category="mace")
     assert model.classes == {1: "rod", 7: "head", 9: "head"}
-    assert np.mean(found.codes == parts[:3]) > 0.9 and found.categories.tolist() == [0, 0, 0]
+    assert np.mean(prediction.codes == parts[:3]) > 0.9 and prediction.categories.tolist() == [
+        0,
+        0,
+        0,
+    ]
 
 
 def test_boxes_are_those_of_the_file_in_its_coordinates(detector, tmp_path):
@@ -94,14 +99,14 @@ def test_boxes_are_those_of_the_file_in_its_coordinates(detector, tmp_path):
         tmp_path / "yard.json",
     )
     rows = json.loads((tmp_path / "yard.json").read_text())["boxes"]
-    found = pointveil.load(detector, unit="cm", threads=1).predict(xyz)
-    assert rows and found.codes.tolist() == [row["code"] for row in rows]
+    prediction = pointveil.load(detector, unit="cm", threads=1).predict(xyz)
+    assert rows and prediction.codes.tolist() == [row["code"] for row in rows]
     assert np.allclose(
-        found.boxes, [[*r["centre"], *r["size"], r["yaw"]] for r in rows], rtol=0, atol=1e-3
+        prediction.boxes, [[*r["centre"], *r["size"], r["yaw"]] for r in rows], rtol=0, atol=1e-3
     )
 
 
-def test_nothing_gives_nothing(segmenter, detector, classifier):
+def test_an_empty_input_gives_an_empty_result(segmenter, detector, classifier):
     assert pointveil.load(segmenter).predict(np.empty((0, 3))).codes.shape == (0,)
     assert pointveil.load(segmenter).embed(np.empty((0, 3))).shape == (0, 8)
     assert pointveil.load(detector).predict(np.empty((0, 3))).boxes.shape == (0, 7)
@@ -115,8 +120,8 @@ def test_threads_share_a_model(segmenter, detector, classifier):
         model = pointveil.load(run, threads=1)
         with ThreadPoolExecutor(4) as pool:
             together = list(pool.map(model.predict, clouds))
-        for cloud, found in zip(clouds, together, strict=True):
-            assert np.array_equal(found.confidence, model.predict(cloud).confidence)
+        for cloud, prediction in zip(clouds, together, strict=True):
+            assert np.array_equal(prediction.confidence, model.predict(cloud).confidence)
 
 
 def test_mistakes_are_ordinary_exceptions(run, segmenter, tmp_path):
@@ -129,7 +134,7 @@ def test_mistakes_are_ordinary_exceptions(run, segmenter, tmp_path):
         "could not convert": lambda: model.predict([["a", "b", "c"]]),
         "only pre-trained": lambda: pointveil.load(run).predict(xyz),
         "auto, cpu or cuda": lambda: pointveil.load(run, device="gpu"),
-        "did you mean '--steps'": lambda: pointveil.pretrain("demo:shapes", out=tmp_path, stepz=1),
+        "did you mean `steps`": lambda: pointveil.pretrain("demo:shapes", out=tmp_path, stepz=1),
     }.items():
         with pytest.raises(ValueError, match=message):
             mistake()
@@ -137,6 +142,102 @@ def test_mistakes_are_ordinary_exceptions(run, segmenter, tmp_path):
         pointveil.load(run).embed(xyz + np.nan)
     with pytest.raises(pointveil.Error, match="caf"):
         pointveil.load(tmp_path / os.fsdecode(b"caf\xe9"))
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"lr": 0.01}, """unknown keyword 'lr': did you mean set={"train.rate": ...}?"""),
+        ({"batch_size": 2}, "unknown keyword 'batch_size': did you mean `batch`?"),
+        ({"help": True}, "unknown keyword 'help': see help(pointveil.pretrain)"),
+        ({"unit": "feet"}, "`unit`: unknown value 'feet'"),
+        ({"steps": "many"}, "`steps` = many"),
+        ({"steps": 1, "epochs": 1}, "`epochs` or `steps`"),
+    ],
+)
+def test_a_wrong_keyword_is_named_as_a_keyword(keywords, message, tmp_path):
+    with pytest.raises(pointveil.UsageError, match=re.escape(message)) as raised:
+        pointveil.pretrain("demo:shapes", out=tmp_path, **keywords)
+    assert "--" not in str(raised.value)
+
+
+def test_load_and_model_name_keywords(segmenter, tile):
+    with pytest.raises(pointveil.UsageError, match=r"^`tile_points` must"):
+        pointveil.load(segmenter, tile_points=5).predict(tile[0])
+    with pytest.raises(pointveil.Error, match='up="y"'):
+        pointveil.load(segmenter).predict(tile[0][:, [1, 2, 0]])
+
+
+def test_notes_and_warnings_name_keywords(segmenter, shapes, survey, tmp_path, caplog):
+    with caplog.at_level(logging.INFO):
+        pointveil.finetune(shapes, task="classify", steps=0, out=tmp_path / "run")
+    assert "`orientation`" in caplog.text and "--" not in caplog.text
+
+    las = laspy.read(survey / "test/c.laz")
+    las.classification[:] = 9
+    las.write(tmp_path / "water.laz")
+    with pytest.warns(UserWarning, match="`unlabelled`"):
+        pointveil.predict(segmenter, tmp_path / "water.laz", out=tmp_path / "out.laz")
+
+
+@pytest.mark.parametrize("name", ["--odd.laz", "a--out.ply", "--unit", "my --unit ft", "a --from"])
+def test_an_error_keeps_the_name_of_a_file(name, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(pointveil.Error, match=f"^{re.escape(name)}[: ]"):
+        pointveil.load(name)
+    (tmp_path / f"{name}.html").touch()
+    with pytest.raises(pointveil.Error, match=f"^{re.escape(name)}.html exists.*overwrite=True"):
+        pointveil.reconstruct(run, "demo:shapes", out=f"{name}.html")
+
+
+def test_an_error_keeps_the_name_of_a_file_within_a_folder(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/copy --unit ft, 2.ply").write_text("ply\n")
+    write_ply(tmp_path / "data/a.ply", np.eye(3))
+    with pytest.raises(pointveil.Error, match=r"(?s)skip_bad=True") as raised:
+        pointveil.pretrain(tmp_path / "data", recipe=TINY[1], out=tmp_path / "run")
+    assert "data/copy --unit ft, 2.ply" in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Give --unit ft, or --unit m to insist", 'Give unit="ft", or unit="m" to insist'),
+        ("give --out a new folder", "give `out` a new folder"),
+        ("--from: it is unfinished", "`from_`: it is unfinished"),
+        ("give --batch 4 or more", "give batch=4 or more"),
+        ("--labels 100/scene is for scenes", 'labels="100/scene" is for scenes'),
+        ("as --classes 1,2 does", "as classes=[1, 2] does"),
+        ("as in --columns x,y,z.", 'as in columns=["x", "y", "z"].'),
+        ("add --set train.recompute=true, or", 'add set={"train.recompute": True}, or'),
+        (
+            "with --set train.accumulate=2 --overwrite",
+            'with set={"train.accumulate": 2} overwrite=True',
+        ),
+        ("give --data NAME=PATH.", 'give data={"NAME": "PATH"}.'),
+        ("or --no-hold-out", "or hold_out=False"),
+        ("To go on: pointveil resume runs/a", 'To go on: pointveil.resume("runs/a")'),
+        ("To go on: pointveil resume 'it'\\''s'", """To go on: pointveil.resume("it's")"""),
+        ("see 'pointveil recipes'.", "see pointveil.recipes()."),
+        ("Repeat the command to go on", "Repeat the call to go on"),
+        ("the model's --views and the data's", "the model's `views` and the data's"),
+        ("it has no field 'a --out b'", "it has no field 'a --out b'"),
+        ("use srun --mpi=pmix, or --bind-to", "use srun --mpi=pmix, or --bind-to"),
+    ],
+)
+def test_a_message_is_rewritten_for_python(message, expected):
+    assert _messages.in_python_terms(message) == expected
+
+
+def test_every_parameter_is_documented():
+    members = [getattr(pointveil, name) for name in pointveil.__all__] + list(vars(ops).values())
+    functions = [f for f in members if inspect.isfunction(f) and "pointveil" in f.__module__]
+    assert len(functions) > 25
+    for function in [*functions, pointveil.Model.embed, pointveil.Model.predict]:
+        text = inspect.getdoc(function)
+        assert "Returns:" in text and "--" not in text, function
+        for name in inspect.signature(function).parameters.keys() - {"self", "options"}:
+            assert re.search(rf"(?m)^    {name}( \(.*\))?: [A-Z]", text), (function, name)
 
 
 def test_a_workflow_is_the_command(run, shapes, tmp_path, monkeypatch, caplog):
@@ -160,7 +261,7 @@ def test_a_workflow_is_the_command(run, shapes, tmp_path, monkeypatch, caplog):
     assert pointveil.load(tuned["run"]).classes == {0: "ball", 2: "rod"}
 
 
-def test_the_callers_modes_of_torch_change_nothing(shapes, tmp_path):
+def test_no_grad_and_autocast_of_the_caller_change_nothing(shapes, tmp_path):
     def trained(name):
         pointveil.pretrain(shapes, recipe=TINY[1], steps=2, threads=1, out=tmp_path / name)
         return model_bytes(tmp_path / name)
@@ -182,11 +283,13 @@ def test_every_flag_is_a_keyword():
         text = subprocess.run(
             [BUILD / "pointveil", name, "--help"], capture_output=True, text=True
         ).stdout
-        return set(re.findall(r"(?m)^\s+--([a-z-]+)", text)) - {"help", "json"}
+        return set(re.findall(r"(?m)^ {2,8}--([a-z-]+)", text)) - {"json"}
 
     for name in pointveil._workflows.__dict__.keys() & set(pointveil.__all__):
         parameters = inspect.signature(getattr(pointveil, name)).parameters
-        keywords = {key for key, one in parameters.items() if one.kind == one.KEYWORD_ONLY}
+        keywords = {
+            key for key, parameter in parameters.items() if parameter.kind == parameter.KEYWORD_ONLY
+        }
         keywords |= get_args(parameters["options"].annotation)[0].__annotations__.keys()
         assert {k.rstrip("_").replace("_", "-") for k in keywords} - {"progress"} == flags_of(
             name

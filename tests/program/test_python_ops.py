@@ -12,12 +12,12 @@ def seeded():
     torch.manual_seed(0)
 
 
-def test_searches_agree_with_brute_force():
+def test_knn_ball_query_and_fps_agree_with_brute_force():
     xyz, queries = torch.rand(3, 500).T, torch.rand(40, 3)  # not contiguous
     distances = (queries[:, None] - xyz).square().sum(2)
-    rows, squares = ops.nearest_neighbours(queries, xyz, 5)
+    indices, squared = ops.nearest_neighbours(queries, xyz, 5)
     expected = distances.topk(5, largest=False)
-    assert torch.equal(rows, expected.indices) and torch.allclose(squares, expected.values)
+    assert torch.equal(indices, expected.indices) and torch.allclose(squared, expected.values)
     assert torch.equal(
         ops.ball_query(queries, xyz, 0.4, 3)[0], (distances[0] < 0.16).nonzero()[:3, 0]
     )
@@ -27,8 +27,8 @@ def test_searches_agree_with_brute_force():
         chosen.append(int((xyz[:, None] - xyz[chosen]).square().sum(2).amin(1).argmax()))
     assert ops.farthest_points(xyz, 20).tolist() == chosen
 
-    voxels, owners = ops.voxelise(4 * xyz)
-    assert torch.equal(voxels[owners], (4 * xyz).long()) and len(voxels) == len(
+    voxels, inverse = ops.voxelise(4 * xyz)
+    assert torch.equal(voxels[inverse], (4 * xyz).long()) and len(voxels) == len(
         voxels.unique(dim=0)
     )
     assert (
@@ -39,13 +39,13 @@ def test_searches_agree_with_brute_force():
 
 def test_distances_have_the_gradients_of_their_definitions():
     a, b = torch.rand(4, 9, 3, requires_grad=True), torch.rand(4, 9, 3, requires_grad=True)
-    squares = (a[:, :, None] - b[:, None]).square().sum(3)
-    matches = [linear_sum_assignment(one.detach())[1].tolist() for one in squares]
-    assert ops.cheapest_assignment(squares).tolist() == matches
+    squared = (a[:, :, None] - b[:, None]).square().sum(3)
+    matches = [linear_sum_assignment(one.detach())[1].tolist() for one in squared]
+    assert ops.cheapest_assignment(squared).tolist() == matches
     for op, expected in {
-        ops.chamfer_distance: squares.amin(1).mean(1) + squares.amin(2).mean(1),
-        ops.chamfer_l1_distance: (squares.amin(1).sqrt() + squares.amin(2).sqrt()).mean(1) / 2,
-        ops.earth_movers_distance: squares.gather(2, torch.tensor(matches)[..., None]).mean((1, 2)),
+        ops.chamfer_distance: squared.amin(1).mean(1) + squared.amin(2).mean(1),
+        ops.chamfer_l1_distance: (squared.amin(1).sqrt() + squared.amin(2).sqrt()).mean(1) / 2,
+        ops.earth_movers_distance: squared.gather(2, torch.tensor(matches)[..., None]).mean((1, 2)),
     }.items():
         torch.testing.assert_close(op(a, b), expected)
         torch.testing.assert_close(
@@ -64,7 +64,7 @@ def test_interpolation_and_boxes_are_differentiable():
     assert torch.autograd.gradcheck(ops.paired_gious, (a.requires_grad_(), b.requires_grad_()))
 
 
-def test_boxes_worked_by_hand():
+def test_box_iou_and_nms_match_known_values():
     boxes = torch.tensor([[0.0, 0, 0, 2, 2, 2, 0], [0, 0, 1, 2, 2, 2, 0]])
     assert ops.box_ious(boxes, boxes)[0].tolist() == pytest.approx([1, 1 / 3])
     scores, groups = torch.tensor([0.1, 0.9]), torch.zeros(2, dtype=torch.long)
