@@ -86,9 +86,10 @@ class Parser {
     program.set_help_flag();
     program.require_subcommand(1);
     program.formatter(std::make_shared<HelpFormatter>());
-    for (const auto& [name, declare, on_all_ranks] : subcommands()) {
-      CLI::App& command = *program.add_subcommand(name)->group("Commands");
-      jobs_[&command] = std::bind_front(run_job, on_all_ranks, declare(command));
+    for (const Subcommand& subcommand : subcommands()) {
+      CLI::App& command = *program.add_subcommand(subcommand.name)->group("Commands");
+      jobs_[&command] =
+          std::bind_front(run_job, subcommand.on_all_ranks, subcommand.declare(command));
       for (CLI::Option* option : command.get_options()) {
         if (option->get_type_name() == "INT")
           option->transform(without_leading_zeros)->type_name("N");

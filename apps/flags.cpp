@@ -1,5 +1,6 @@
 #include "flags.h"
 
+#include "pointveil/config/registry.h"
 #include "pointveil/core/text.h"
 
 namespace pointveil::app {
@@ -13,10 +14,10 @@ void hide(CLI::App& command, const std::vector<std::string>& flags) {
 }
 
 CLI::Option* one_of(const std::vector<std::string>& choices, CLI::Option* option) {
-  const auto as_listed = [choices](const std::string& value) {
-    if (std::ranges::count(choices, lower_case(value)) > 0) return lower_case(value);
-    throw CLI::ValidationError(
-        fmt::format("unknown value '{}': {}", value, suggest(value, choices)));
+  const auto as_listed = [choices, flag = option->get_name()](const std::string& value) {
+    const auto choice = std::ranges::find(choices, lower_case(value), lower_case);
+    if (choice != choices.end()) return *choice;
+    throw UsageError("unknown {} '{}': {}", flag, value, suggest(value, choices));
   };
   return option->transform(as_listed)->type_name(fmt::to_string(fmt::join(choices, "|")));
 }
@@ -32,18 +33,22 @@ CLI::Option* add_list(CLI::App& command, const std::string& flag, std::vector<st
 }
 
 void add_task(CLI::App& command, FinetuneRequest& request) {
-  command
-      .add_option("--task", request.task,
-                  "What the model learns: classification of shapes, part segmentation, semantic "
-                  "segmentation of scans, or 3D object detection.")
-      ->type_name("classify|parts|segment|detect")
-      ->required();
-  command
-      .add_option("--head", request.head,
-                  "The detector, for --task detect. VoteNet, Group-Free and 3DETR are for indoor "
-                  "scans, and SECOND and CenterPoint for outdoor ones. Default: the recipe's, or "
-                  "one that suits the encoder and the data.")
-      ->type_name("votenet|groupfree|3detr|second|centerpoint");
+  std::vector<std::string> tasks, heads;
+  std::string task_help = "What the model learns.";
+  std::string head_help = "The kind of model, for a task that has several.";
+  for (const TaskSpec& spec : task_specs()) {
+    if (!spec.needs_labels()) continue;
+    const bool is_head = !spec.family.empty();
+    if (is_head) heads.push_back(spec.name);
+    (is_head ? head_help : task_help) += fmt::format(" {}: {}.", spec.name, spec.description);
+    if (std::ranges::count(tasks, spec.task_name()) > 0) continue;
+    tasks.push_back(spec.task_name());
+    if (is_head) task_help += fmt::format(" {}: See --head.", spec.family);
+  }
+  one_of(tasks, command.add_option("--task", request.task, task_help))->required();
+  one_of(heads, command.add_option("--head", request.head,
+                                   head_help + " Default: the recipe's, or one that suits the "
+                                               "encoder and the data."));
   add_list(command, "--classes", request.classes,
            "The classes to learn, by code or name. Default: all that are labelled.");
 }

@@ -396,16 +396,17 @@ Job add_recipes(CLI::App& command) {
 }  // namespace
 
 std::vector<Subcommand> subcommands() {
+  using enum RecipeKind;
   constexpr bool kOnAllRanks = true;
   return {{"info", add_info},
-          {"pretrain", add_pretrain, kOnAllRanks},
-          {"finetune", add_finetune, kOnAllRanks},
-          {"compare", add_compare, kOnAllRanks},
+          {"pretrain", add_pretrain, kOnAllRanks, kPretraining},
+          {"finetune", add_finetune, kOnAllRanks, kDownstream},
+          {"compare", add_compare, kOnAllRanks, kDownstream},
           {"resume", add_resume, kOnAllRanks},
           {"evaluate", add_evaluate},
           {"predict", add_predict, kOnAllRanks},
           {"probe", add_probe},
-          {"fewshot", add_fewshot},
+          {"fewshot", add_fewshot, !kOnAllRanks, kDownstream},
           {"embed", add_embed},
           {"reconstruct", add_reconstruct},
           {"reproduce", add_reproduce, kOnAllRanks},

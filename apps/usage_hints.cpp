@@ -1,7 +1,9 @@
 #include "usage_hints.h"
 
+#include "pointveil/config/recipe.h"
 #include "pointveil/core/text.h"
 #include "pointveil/workflows/commands.h"
+#include "subcommands.h"
 
 namespace pointveil::app {
 namespace {
@@ -11,14 +13,19 @@ std::string pointer_to_help(const CLI::App& command) {
                      command.get_parent() == nullptr ? "" : command.get_name() + " ");
 }
 
-/// Returns each "section.key" that --set can change in some built-in recipe.
-std::vector<std::string> setting_keys() {
+/// Returns each "section.key" of the built-in recipes that `command` can use.
+std::vector<std::string> setting_keys(const CLI::App& command) {
+  const std::vector<Subcommand> all = subcommands();
+  const RecipeKind kind =
+      std::ranges::find(all, command.get_name(), &Subcommand::name)->recipe_kind;
   std::vector<std::string> keys;
   const Json listing = recipes({});
   for (const Json& row : listing.at("recipes")) {
-    const Json recipe = recipes({.name = row.at("name")});
+    const Recipe recipe(recipes({.name = row.at("name")}));
+    if (kind == (recipe.task().needs_labels() ? RecipeKind::kPretraining : RecipeKind::kDownstream))
+      continue;
     for (const char* section : kRecipeSections) {
-      for (const auto& setting : recipe.at(section).items())
+      for (const auto& setting : recipe.settings().at(section).items())
         keys.push_back(fmt::format("{}.{}", section, setting.key()));
     }
   }
@@ -39,7 +46,7 @@ std::string hint_for_option(const std::string& unknown, const CLI::App& command)
 
   std::vector<std::string> candidates = flags;
   if (std::ranges::count(flags, "--set") > 0)
-    std::ranges::move(setting_keys(), std::back_inserter(candidates));
+    std::ranges::move(setting_keys(command), std::back_inserter(candidates));
   const std::optional<std::string> match = closest_match(unknown, candidates);
   if (!match) return "see " + pointer_to_help(command);
   if (match->starts_with("--")) return suggest(unknown, flags);
@@ -75,7 +82,6 @@ std::string explain(const CLI::ParseError& error, const CLI::App& program) {
       if (word != "--") return explain_unused(word, *parser);
     }
   }
-  if (dynamic_cast<const CLI::ValidationError*>(&error) != nullptr) return error.what();
   return fmt::format("{}. See {}", error.what(), pointer_to_help(command));
 }
 

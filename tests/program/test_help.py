@@ -76,6 +76,12 @@ def test_a_command_shows_only_the_options_that_apply(command, absent, present):
     assert flags(command) >= set(present.split())
 
 
+def test_the_tasks_and_heads_are_listed():
+    listed = entries(help_page("finetune"))
+    assert "segment: Semantic segmentation" in listed["--task classify|parts|segment|detect"]
+    assert "(VoteNet)" in listed["--head votenet|groupfree|3detr|second|centerpoint"]
+
+
 def test_shared_flags_are_accepted_where_they_are_not_shown(run, shapes, tmp_path):
     field = ("--label-field", "label")
     ok("pretrain", shapes, *TINY, *field, "--steps", 0, "--out", tmp_path / "run")
@@ -104,8 +110,10 @@ def test_shared_flags_are_accepted_where_they_are_not_shown(run, shapes, tmp_pat
         ("evaluate run x --tta 4", "did you mean '--votes' or '--views'?"),
         ("evaluate run x --lr 0.01", "'--lr': see 'pointveil evaluate --help'"),
         ("pretrain x --out y --classes 2", "'--classes': see 'pointveil pretrain --help'"),
+        ("finetune x --mask-ratio 0.5", "'--mask-ratio': see 'pointveil finetune --help'"),
+        ("finetune x --out y --task segmnet", "unknown --task 'segmnet': did you mean 'segment'?"),
         ("embed run x --out y.npy --map 1=2", "unknown option '--map'"),
-        ("info x --unit feet", "--unit: unknown value 'feet'"),
+        ("info x --unit feet", "unknown --unit 'feet'"),
         ("info x y", "'y' is one argument too many"),
         ("pretrain x", "--out is required"),
         ("pretrain -- x", "--out is required"),

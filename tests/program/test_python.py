@@ -150,7 +150,7 @@ def test_mistakes_are_ordinary_exceptions(run, segmenter, tmp_path):
         ({"lr": 0.01}, """unknown keyword 'lr': did you mean set={"train.rate": ...}?"""),
         ({"batch_size": 2}, "unknown keyword 'batch_size': did you mean `batch`?"),
         ({"help": True}, "unknown keyword 'help': see help(pointveil.pretrain)"),
-        ({"unit": "feet"}, "`unit`: unknown value 'feet'"),
+        ({"unit": "feet"}, "unknown `unit` 'feet'"),
         ({"steps": "many"}, "`steps` = many"),
         ({"steps": 1, "epochs": 1}, "`epochs` or `steps`"),
     ],
