@@ -14,16 +14,24 @@ bool whole_number_within(const Json& value, int64_t low, int64_t high) {
 
 }  // namespace
 
-Settings::Settings(Json& values, std::string section)
-    : values_(values), section_(std::move(section)) {
+Settings::Settings(Json& values, std::string section, std::vector<SettingDeclaration>* declarations)
+    : values_(values), section_(std::move(section)), declarations_(declarations) {
   if (values_.is_null()) values_ = Json::object();
   if (!values_.is_object()) {
     throw UsageError("{} must hold keys with values, but is {}", section_, to_text(values_));
   }
 }
 
+template <typename Value, typename Bound>
+void Settings::record(const std::string& key, const char* type, const Value& fallback,
+                      std::string_view help, Bound low, Bound high) {
+  if (declarations_ == nullptr) return;
+  declarations_->push_back({key, type, fallback, low, high, std::string(help)});
+}
+
 void Settings::read(const std::string& key, int64_t& value, int64_t low, int64_t high,
-                    std::string_view /*help*/) {
+                    std::string_view help) {
+  record(key, "integer", value, help, low, high);
   const Json& given = resolve(key, value);
   require(whole_number_within(given, low, high), key,
           fmt::format("be a whole number from {} to {}", low, high));
@@ -31,7 +39,8 @@ void Settings::read(const std::string& key, int64_t& value, int64_t low, int64_t
 }
 
 void Settings::read(const std::string& key, double& value, double low, double high,
-                    std::string_view /*help*/) {
+                    std::string_view help) {
+  record(key, "number", value, help, low, high);
   const Json& given = resolve(key, value);
   require(given.is_number() && given >= low && given <= high, key,
           fmt::format("be a number from {} to {}", low, high));
@@ -39,7 +48,8 @@ void Settings::read(const std::string& key, double& value, double low, double hi
 }
 
 void Settings::read(const std::string& key, std::vector<int64_t>& values, int64_t low, int64_t high,
-                    std::string_view /*help*/) {
+                    std::string_view help) {
+  record(key, "list of integers", values, help, low, high);
   const Json& given = resolve(key, values);
   const auto fits = [&](const Json& value) { return whole_number_within(value, low, high); };
   require(given.is_array() && (values.empty() || !given.empty()) &&
@@ -51,7 +61,8 @@ void Settings::read(const std::string& key, std::vector<int64_t>& values, int64_
 }
 
 void Settings::read(const std::string& key, std::vector<double>& values, double low, double high,
-                    std::string_view /*help*/) {
+                    std::string_view help) {
+  record(key, "list of numbers", values, help, low, high);
   const Json& given = resolve(key, values);
   const auto fits = [&](const Json& value) {
     return value.is_number() && value >= low && value <= high;
@@ -62,13 +73,15 @@ void Settings::read(const std::string& key, std::vector<double>& values, double 
   given.get_to(values);
 }
 
-void Settings::read(const std::string& key, bool& value, std::string_view /*help*/) {
+void Settings::read(const std::string& key, bool& value, std::string_view help) {
+  record(key, "boolean", value, help);
   const Json& given = resolve(key, value);
   require(given.is_boolean(), key, "be true or false");
   value = given;
 }
 
-void Settings::read(const std::string& key, std::string& value, std::string_view /*help*/) {
+void Settings::read(const std::string& key, std::string& value, std::string_view help) {
+  record(key, "string", value, help);
   const Json& given = resolve(key, value);
   require(given.is_string(), key, "be a name");
   given.get_to(value);
