@@ -3,14 +3,14 @@
 namespace pointveil::test {
 namespace {
 
-TEST(PointUmae, HasThePapersSize) {
+TEST(PointUmae, HasThePapersParameterCountAndMacs) {
   const auto encoder = std::make_shared<PointUmae>(PointUmaeOptions());
   EXPECT_EQ(encoder->parameter_count(), 41'757'632);
   EXPECT_NEAR(static_cast<double>(encoder->multiply_adds().value_or(0)), 5.01e9, 0.005e9);
   EXPECT_EQ(Reconstruction(encoder, {}).parameter_count(), 41'757'632 + 3'634'784);
 }
 
-TEST(PointUmae, KeepsTheSameShareOfEachScale) {
+TEST(PointUmae, MasksEachScaleAtTheSameRatio) {
   const auto counts = [](double ratio) {
     return std::array{visible_count(128, ratio), visible_count(64, ratio),
                       visible_count(32, ratio)};
@@ -21,7 +21,7 @@ TEST(PointUmae, KeepsTheSameShareOfEachScale) {
   EXPECT_THAT(counts(0.8), testing::ElementsAre(26, 13, 7));
 }
 
-TEST(PointUmae, EncodesEachCloudOfABatchAloneHoweverSmall) {
+TEST(PointUmae, EncodesCloudsOfAnySizeIndependentlyOfTheirBatch) {
   PointUmaeOptions options = tiny_umae();
   options.patches = {64, 32, 16};
   options.neighbours = {32, 4, 4};

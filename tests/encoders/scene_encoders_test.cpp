@@ -4,7 +4,7 @@
 namespace pointveil::test {
 namespace {
 
-/// What every encoder of scenes must do, under the segment task.
+/// Checks that every voxel encoder must pass, run under the semantic segmentation task.
 class SceneEncoders : public testing::TestWithParam<std::string> {
  protected:
   SceneEncoders()
@@ -15,8 +15,8 @@ class SceneEncoders : public testing::TestWithParam<std::string> {
 
   Batch batch_of(const std::vector<PointCloud>& clouds) const { return prepared(task_, clouds); }
 
-  /// At every point of clouds that are not augmented.
-  Tensor answers(const std::vector<PointCloud>& clouds) {
+  /// The encoder's features at every point of the clouds, without augmentation.
+  Tensor point_features(const std::vector<PointCloud>& clouds) {
     task_.eval();
     std::vector<Sample> samples;
     for (const PointCloud& cloud : clouds) {
@@ -43,25 +43,54 @@ class SceneEncoders : public testing::TestWithParam<std::string> {
 
 INSTANTIATE_TEST_SUITE_P(Both, SceneEncoders, testing::Values("unet", "eq"));
 
-TEST_P(SceneEncoders, AnswerAlikeInAnyBatchAndAtAnyPlaceOnTheLattice) {
+TEST_P(SceneEncoders, GiveTheSameFeaturesInAnyBatchAndAfterAShiftByTheLatticePeriod) {
   const PointCloud cloud = random_crop(600, random_);
-  const Tensor alone = answers({cloud});
+  const Tensor alone = point_features({cloud});
   EXPECT_EQ(alone.size(1), task_.encoder().query_width());
-  EXPECT_TRUE(near(answers({random_crop(1, random_), random_crop(31, random_), cloud}).slice(0, 32),
-                   alone));
+  EXPECT_TRUE(
+      near(point_features({random_crop(1, random_), random_crop(31, random_), cloud}).slice(0, 32),
+           alone));
   PointCloud moved = cloud;
   moved.xyz = cloud.xyz + at::tensor({256.F, 512.F, 0.F});
-  EXPECT_TRUE(near(answers({moved}), alone));
+  EXPECT_TRUE(near(point_features({moved}), alone));
 }
 
-TEST_P(SceneEncoders, AnswerQueriesInEmptySpaceAndEachAlone) {
+TEST_P(SceneEncoders, DeclareTheSmallestShiftThatLeavesTheirFeaturesUnchanged) {
+  const PointCloud cloud = random_crop(600, random_);
+  const auto shifted_by = [&](int64_t voxels) {
+    PointCloud shifted = cloud;
+    shifted.xyz = cloud.xyz + voxels;
+    return point_features({shifted});
+  };
+  const int64_t stride = task_.encoder().stride();
+  EXPECT_TRUE(near(shifted_by(stride), shifted_by(0)));
+  EXPECT_FALSE(near(shifted_by(stride / 2), shifted_by(0)));
+}
+
+/// Builds the encoder from settings with so many levels, and returns its stride.
+template <typename Type, typename Options>
+int64_t stride_with_levels(size_t levels) {
+  Json values{{"widths", std::vector(levels, 4)}};
+  return Type(Settings(values, "encoder").parse<Options>(), 3).stride();
+}
+
+// Tiles are shifted by multiples of 256 voxels, so a larger stride would leave seams between them.
+TEST(EncoderStride, IsAtMostTheLatticePeriodOfTiles) {
+  for (const auto stride : {stride_with_levels<SparseUnet, SparseUnetOptions>,
+                            stride_with_levels<EqNet, EqNetOptions>}) {
+    EXPECT_EQ(stride(9), 256);
+    EXPECT_THAT([&] { stride(10); }, fails_with("encoder.widths must have"));
+  }
+}
+
+TEST_P(SceneEncoders, QueryEmptySpaceIndependentlyOfOtherQueries) {
   task_.eval();
   const Batch batch = batch_of({random_crop(200, random_)});
   const Encoding encoding = task_.encoder().encode(batch);
-  const Tensor places = normal({20, 3}, random_) * 30;
-  const Tensor all = encoding.query(ops::Scenes::one(places)).features;
+  const Tensor positions = normal({20, 3}, random_) * 30;
+  const Tensor all = encoding.query(ops::Scenes::one(positions)).features;
   EXPECT_TRUE(
-      near(encoding.query(ops::Scenes::one(places.slice(0, 15))).features, all.slice(0, 15)));
+      near(encoding.query(ops::Scenes::one(positions.slice(0, 15))).features, all.slice(0, 15)));
 }
 
 TEST_P(SceneEncoders, HaveTheSameGradientsOnEveryBackEnd) {
@@ -81,7 +110,7 @@ TEST_P(SceneEncoders, StayFiniteOnOneVoxelAndWithoutLabels) {
   EXPECT_EQ(gradients(batch_of({unlabelled})).abs().sum().item<float>(), 0);
 }
 
-TEST_P(SceneEncoders, AreAskedAboutEveryOneOfAFewLabels) {
+TEST_P(SceneEncoders, QueryEveryLabelledPointWhenLabelsAreSparse) {
   const PointCloud cloud = random_crop(5000, random_);
   cloud.fields.at("label").fill_(-1).slice(0, 0, 7).fill_(1);
   const Batch batch = batch_of({cloud});
@@ -93,7 +122,7 @@ TEST_P(SceneEncoders, AreAskedAboutEveryOneOfAFewLabels) {
   }
 }
 
-TEST(EqNet, HasThePapersSize) {
+TEST(EqNet, HasThePapersParameterCount) {
   const EqNet encoder({}, 6);
   std::map<std::string, int64_t> sizes;
   for (const auto& parameter : encoder.named_parameters()) {

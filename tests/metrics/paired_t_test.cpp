@@ -5,8 +5,8 @@
 namespace pointveil::test {
 namespace {
 
-TEST(Gain, IsJudgedPairByPair) {
-  // The gains 1, 2 and 3 have a deviation of 1, so the noise is 4.303 / √3.
+TEST(Gain, IsAPairedTTest) {
+  // The gains 1, 2 and 3 have a deviation of 1, so the interval's half-width is 4.303 / √3.
   const std::array control{50.0, 60.0, 70.0};
   const Gain small = Gain::of(std::array{51.0, 62.0, 73.0}, control);
   EXPECT_DOUBLE_EQ(small.mean, 2);

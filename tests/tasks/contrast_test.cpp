@@ -8,23 +8,23 @@ namespace {
 
 const transforms::SceneInput kInput{.voxel = 1, .elastic = 0};
 
-/// By angles, as the released script has it; -1 for none.
+/// The partition of an offset, computed from angles as in the released script; -1 for none.
 int64_t partition_by_angles(const Tensor& offset, int64_t partitions) {
   using std::numbers::pi;
   const auto [x, y, z] =
       std::array{offset[0].item<double>(), offset[1].item<double>(), offset[2].item<double>()};
   const double distance = std::hypot(x, y, z);
   if (distance <= 2.5) return -1;
-  const auto late = [](double angle, double period) {
+  const auto half_of = [](double angle, double period) {
     return std::fmod(angle + 2 * pi, period) >= period / 2 ? 1 : 0;
   };
-  const int64_t sector = partitions == 4
-                             ? (z < 0 ? 1 : 0)
-                             : 2 * late(std::atan2(y, x), 2 * pi) + late(std::atan2(y, z), pi);
+  const int64_t sector =
+      partitions == 4 ? (z < 0 ? 1 : 0)
+                      : 2 * half_of(std::atan2(y, x), 2 * pi) + half_of(std::atan2(y, z), pi);
   return 2 * sector + (distance > 25 ? 1 : 0);
 }
 
-TEST(SceneContexts, AverageACrossEntropyForEachAnchorAndPartition) {
+TEST(SceneContexts, AverageAnInfoNceLossForEachAnchorAndPartition) {
   Random random("contexts");
   const Tensor xyz = at::cat({normal({18, 3}, random) * 12, normal({4, 3}, random) / 2});
   const Tensor logits = normal({22, 22}, random);
@@ -36,9 +36,9 @@ TEST(SceneContexts, AverageACrossEntropyForEachAnchorAndPartition) {
         const int64_t partition = partition_by_angles(xyz[j] - xyz[i], partitions);
         if (partition >= 0) candidates[partition].push_back(logits[i][j]);
       }
-      for (const Tensors& some : candidates) terms.push_back(-at::stack(some).log_softmax(0)[0]);
+      for (const Tensors& row : candidates) terms.push_back(-at::stack(row).log_softmax(0)[0]);
     }
-    EXPECT_TRUE(near(SceneContexts::loss_of(logits, xyz, {.partitions = partitions}),
+    EXPECT_TRUE(near(SceneContexts::partitioned_loss(logits, xyz, {.partitions = partitions}),
                      at::stack(terms).mean()));
   }
 }

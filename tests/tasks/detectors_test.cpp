@@ -1,6 +1,8 @@
 #include <torch/utils.h>
 
+#include <cstring>
 #include <numbers>
+#include <set>
 
 #include "pointveil/ops/boxes.h"
 #include "pointveil/tasks/detection/losses.h"
@@ -59,7 +61,7 @@ TEST_P(EveryDetector, HasLossesThatAddUpOverScenes) {
   }
 }
 
-TEST_P(EveryDetector, FindsTheSameOnAMapAndNothingAboveAScoreOfOne) {
+TEST_P(EveryDetector, IsUnchangedByMapCoordinatesAndAppliesTheScoreThreshold) {
   const auto detector = tiny(GetParam());
   detector->initialise(0);
   detector->eval();
@@ -77,7 +79,7 @@ TEST_P(EveryDetector, FindsTheSameOnAMapAndNothingAboveAScoreOfOne) {
 }
 
 // A model that is built and not initialised has weights of 0, and so logits of 0.
-TEST(Detectors, GiveTheLossesWorkedByHandWhenTheyKnowNothing) {
+TEST(Detectors, MatchWorkedLossesWithZeroWeights) {
   const auto of = [](const std::string& head, const PointCloud& scene) {
     const auto detector = tiny(head);
     return detector->losses(prepared(*detector, {scene}));
@@ -103,7 +105,22 @@ TEST(Detectors, GiveTheLossesWorkedByHandWhenTheyKnowNothing) {
               (1 + (1 - heat).pow(4).sum().item<double>()) * 0.25 * kLn2, 1e-3);
 }
 
-TEST(BoxCoder, HasThePublishedWidthsAndDecodesWhatHasNoError) {
+TEST(IndoorDetector, ScalesTheLearningRateOfQNetsAndItsDecoderAlone) {
+  const Json options{{"keypoints", 64}, {"proposals", 16}, {"layers", 1}, {"attention_rate", 0.1}};
+  const auto scaled_modules = [&](const std::string& encoder) {
+    const auto detector = built<GroupFree, GroupFreeOptions>(options, encoder);
+    std::set<std::string> modules;
+    for (const std::string& path : detector->named_parameters().keys()) {
+      const size_t end = path.find('.', path.starts_with("encoder.") ? std::strlen("encoder.") : 0);
+      if (detector->learning_rate_scale(path) != 1) modules.insert(path.substr(0, end));
+    }
+    return modules;
+  };
+  EXPECT_THAT(scaled_modules("eq"), testing::ElementsAre("decoder", "encoder.q_nets"));
+  EXPECT_THAT(scaled_modules("unet"), testing::ElementsAre("decoder"));
+}
+
+TEST(BoxCoder, HasThePublishedWidthsAndDecodesExactOutputs) {
   EXPECT_EQ(2 + BoxCoder(at::ones({18, 3}), {1}).width(), 97);
   EXPECT_EQ(2 + BoxCoder(at::ones({10, 3}), {12}).width(), 79);
 
@@ -113,11 +130,11 @@ TEST(BoxCoder, HasThePublishedWidthsAndDecodesWhatHasNoError) {
                                      9.,  9., -2. / 9, /*sizes*/ 0.,   50., 9., 9.,  9.,
                                      0.5, 0., -0.5,    /*classes*/ 0., 50.})
                              .unsqueeze(0);
-  const Tensor place = at::ones({1, 3});
+  const Tensor position = at::ones({1, 3});
   const Tensor box = as_tensor(std::array{Box{{2, 1, 1}, {3, 1, 2}, 260 * kPi / 180}});
-  EXPECT_TRUE(near(coder.boxes(outputs, place), box));
+  EXPECT_TRUE(near(coder.boxes(outputs, position), box));
   const BoxCoder::Errors errors = coder.errors(
-      outputs, place, box - 2 * kPi * at::eye(7, at::kDouble)[6], at::ones({1}, at::kLong));
+      outputs, position, box - 2 * kPi * at::eye(7, at::kDouble)[6], at::ones({1}, at::kLong));
   for (const Tensor& error : {errors.centre, errors.heading.bin, errors.heading.residual,
                               errors.size_class, errors.size, errors.semantic_class})
     EXPECT_LT(error.abs().max().item<double>(), 1e-6);
@@ -132,7 +149,7 @@ TEST(HeadingBins, ByAxisNeedTheFacingOnlyToChooseAnEnd) {
   EXPECT_LT(coder.errors(rough, yaws).bin.max().item<double>(), 1e-9);
 }
 
-TEST(Keypoints, VoteForEachBoxThatHoldsThemOrForTheMiddleOfTheirInstance) {
+TEST(Keypoints, VoteForEachContainingBoxOrForTheCentreOfTheirInstance) {
   const Tensor xyz =
       at::tensor({0.F, 0.F, 0.F, 9.F, 0.F, 0.F, 2.F, 0.F, 0.F, 3.F, 0.F, 0.F}).view({4, 3});
   const std::array boxes{Box{{0.5, 0, 0}, {4, 1, 1}}, Box{{2.5, 0, 0}, {2, 1, 1}}};
@@ -145,7 +162,7 @@ TEST(Keypoints, VoteForEachBoxThatHoldsThemOrForTheMiddleOfTheirInstance) {
   };
   EXPECT_THAT(as_vector(keypoints().owners[0]), testing::ElementsAre(0, -1, 1, 1));
   EXPECT_TRUE(near(keypoints().votes[0][3].select(1, 0), at::tensor({0.5F, -1.5F, 0.5F})));
-  // The least of each one's errors is 0.5, and that of the point on nothing does not count.
+  // Each keypoint's nearest vote is 0.5 away, and the background point does not count.
   EXPECT_DOUBLE_EQ(keypoints().vote_loss(at::zeros({1, 4, 3}), 1).sum.item<double>(), 1.5);
 
   scene.cloud.fields["owner"] = at::tensor(std::vector<int64_t>{0, -1, 0, 1});
@@ -153,7 +170,7 @@ TEST(Keypoints, VoteForEachBoxThatHoldsThemOrForTheMiddleOfTheirInstance) {
   EXPECT_TRUE(near(keypoints().votes[0][3].select(1, 0), at::full({3}, -1.F)));
 }
 
-TEST(Anchors, AreAssignedByPlansTurnedToTheNearestAxis) {
+TEST(Anchors, AreAssignedByAxisAlignedBevIou) {
   const auto at_x = [](double x, double yaw = 0) { return Box{{x, 0, 0}, {4, 2, 2}, yaw}; };
   // Their IoUs with the first box: 1, 0.6, 0.45, 1/3 and 1/3. The last is the second's best, at
   // 1/7.
@@ -164,22 +181,22 @@ TEST(Anchors, AreAssignedByPlansTurnedToTheNearestAxis) {
               testing::ElementsAre(0, 0, -2, -1, -1, 1));
 }
 
-TEST(Anchors, DecodeABoxFromItsCodeThoughThatIsHalfATurnOff) {
+TEST(Anchors, CorrectAFlippedYawByTheDirectionBin) {
   Random random("anchors");
   const Tensor anchors = normal({50, 7}, random).abs() + 0.5;
   Tensor boxes = normal({50, 7}, random).abs() + 0.5;
   yaws_of(boxes).copy_(at::linspace(-7, 7, 50));
-  const Tensor codes = encode_against(anchors, boxes) + kPi * at::eye(7)[6];
-  const Tensor decoded = decode_against(anchors, codes, direction_of(yaws_of(boxes)));
+  const Tensor codes = encode_boxes(anchors, boxes) + kPi * at::eye(7)[6];
+  const Tensor decoded = decode_boxes(anchors, codes, direction_bins(yaws_of(boxes)));
   EXPECT_TRUE(near(decoded.slice(1, 0, 6), boxes.slice(1, 0, 6)));
   EXPECT_GT((yaws_of(decoded) - yaws_of(boxes)).cos().min().item<double>(), 0.9999);
 }
 
-TEST(CenterPoint, HasThePublishedRadius) {
-  EXPECT_NEAR(peak_radius(20, 10), -3 + std::sqrt(9 + 72), 1e-12);
+TEST(CenterPoint, HasThePublishedGaussianRadius) {
+  EXPECT_NEAR(gaussian_radius(20, 10), -3 + std::sqrt(9 + 72), 1e-12);
 }
 
-TEST(BevMap, MakesSparseConvolutionsThoseOfAnImage) {
+TEST(BevMap, MakesSparseConvolutionsEqualDense2dOnes) {
   transforms::FrameInput input = still_input();
   input.range = {0, -4, -1, 12, 4, 30};
   const transforms::Framed scene = input.present(scene_with(0));

@@ -1,9 +1,10 @@
+#include "pointveil/encoders/point_mae.h"
 #include "support/tiny_umae.h"
 
 namespace pointveil::test {
 namespace {
 
-/// For each of `points`, whether `among` has it.
+/// Whether each of `points` is one of `among`.
 Tensor is_among(const Tensor& points, const Tensor& among) {
   return points.unsqueeze(1).eq(among).all(2).any(1);
 }
@@ -25,6 +26,25 @@ TEST(Reconstruction, BuildsCoarseScalesFromVisibleCentresAlone) {
   EXPECT_FALSE(is_among(batch.packed("hidden_centres"), visible).any().item<bool>());
   EXPECT_EQ(is_among(batch.packed("centres1"), visible).sum().item<int64_t>(), 4);
   EXPECT_EQ(is_among(batch.packed("centres2"), batch.packed("centres1")).sum().item<int64_t>(), 2);
+}
+
+TEST(Reconstruction, DrawsTheScalesOfAHierarchicalEncoderAlone) {
+  Random random("scales");
+  const PointCloud cloud{.xyz = normal({200, 3}, random)};
+  const auto titles = [&](Task& task) {
+    std::vector<std::string> all;
+    for (const Picture& picture : task.explain(cloud, random)) all.push_back(picture.title);
+    return all;
+  };
+  EXPECT_THAT(titles(*tiny_task()), testing::IsSupersetOf({"Scale 1: 8 of 16 tokens visible",
+                                                           "Scale 2: 4 of 8 tokens visible",
+                                                           "Scale 3: 2 of 4 tokens visible"}));
+
+  Reconstruction flat(std::make_shared<PointMae>(
+                          PointMaeOptions{.patches = 8, .neighbours = 4, .width = 12, .depth = 3}),
+                      {});
+  flat.initialise(0);
+  EXPECT_THAT(titles(flat), testing::ElementsAre("Input", "Mask", "Prediction"));
 }
 
 TEST(Reconstruction, PredictsWithoutSeeingTheHiddenPoints) {

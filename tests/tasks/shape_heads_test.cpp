@@ -10,7 +10,7 @@ namespace {
 
 std::vector<int64_t> codes(int64_t count) { return as_vector(at::arange(count)); }
 
-TEST(PointMae, HasThePublishedSizes) {
+TEST(PointMae, HasThePublishedParameterCountsAndMacs) {
   const auto encoder = [] { return std::make_shared<PointMae>(PointMaeOptions{}); };
   EXPECT_EQ(encoder()->parameter_count(), 21'825'024);
   EXPECT_EQ(Reconstruction(encoder(), {.mask_ratio = 0.6, .decoder_depth = 4}).parameter_count(),
@@ -34,14 +34,14 @@ TEST(PartSegmentation, HasThePublishedWidths) {
               testing::Pair(3 + 1344, 1024 + 2 * 1344 + 64));
 }
 
-TEST(MlpHead, TakesSharedRowsAsIfTheyWereJoinedOn) {
+TEST(MlpHead, TreatsGlobalFeaturesAsIfConcatenatedToEachPoint) {
   Random random("head");
   nn::MlpHead head(7, {6, 5}, 3, 0, 0);
   head.initialise(0);
-  const Tensor own = normal({12, 4}, random);
+  const Tensor per_point = normal({12, 4}, random);
   const Tensor shared = normal({3, 3}, random);
-  EXPECT_TRUE(
-      near(head(own, shared), head(at::cat({own, shared.repeat_interleave(4, 0)}, 1)), 1e-4));
+  EXPECT_TRUE(near(head(per_point, shared),
+                   head(at::cat({per_point, shared.repeat_interleave(4, 0)}, 1)), 1e-4));
 }
 
 TEST(SmoothedCrossEntropy, GivesTheOtherClassesAllOfTheSmoothing) {
@@ -51,7 +51,7 @@ TEST(SmoothedCrossEntropy, GivesTheOtherClassesAllOfTheSmoothing) {
               1.3 * std::log(2), 1e-6);
 }
 
-TEST(PartIou, GiveTheValuesWorkedByHand) {
+TEST(PartIou, MatchesAWorkedExample) {
   const auto labels = [](const std::vector<int64_t>& values) { return at::tensor(values); };
   const std::vector<int64_t> chair{0, 1, 2};
   PartIou scores;
@@ -65,7 +65,7 @@ TEST(PartIou, GiveTheValuesWorkedByHand) {
   EXPECT_EQ(scores.iou_of(1), std::nullopt);
 }
 
-TEST(BlockMask, HidesARunOfPatchesAlongALine) {
+TEST(BlockMask, MasksContiguousPatchesAlongALine) {
   const Patches line{at::arange(20.F).unsqueeze(1).repeat({1, 3}), at::zeros({20, 1, 3})};
   for (int64_t seed = 0; seed < 10; ++seed) {
     Random random("block", {seed});

@@ -8,7 +8,7 @@
 namespace pointveil::test {
 namespace {
 
-TEST(CubeMask, HidesWholeCubesInTheAskedShare) {
+TEST(CubeMask, MasksWholeCubesAtTheMaskRatio) {
   for (int64_t seed = 0; seed < 10; ++seed) {
     Random random("cubes", {seed});
     const Tensor xyz = at::rand({20 + random.below(300), 3}, random.generator()) * 12;
@@ -23,7 +23,7 @@ TEST(CubeMask, HidesWholeCubesInTheAskedShare) {
   }
 }
 
-TEST(ShapeDecoder, KeepsHiddenPointsApartOnlyUnderCrossAttention) {
+TEST(ShapeDecoder, KeepsMaskedPointsIndependentOnlyUnderCrossAttention) {
   Random random("decoder");
   const Tensor features = normal({30, 5}, random);
   const auto visible = ops::Scenes::one(normal({30, 3}, random) * 3);
@@ -54,7 +54,7 @@ TEST(Teacher, HasNoSpreadOnceEachScenesFeaturesCollapse) {
   EXPECT_NEAR(spread({0, 4}), std::sqrt(0.75), 1e-6);
 }
 
-/// For each encoder and each kind of features.
+/// The parameters are the encoder and the kind of input features.
 class MaskedShapes : public testing::TestWithParam<std::pair<std::string, std::string>> {
  protected:
   MaskedShapes()
@@ -88,7 +88,7 @@ class MaskedShapes : public testing::TestWithParam<std::pair<std::string, std::s
 INSTANTIATE_TEST_SUITE_P(All, MaskedShapes,
                          testing::Values(std::pair("unet", "local"), std::pair("eq", "paper")));
 
-TEST_P(MaskedShapes, ShowTheEncoderNothingOfAHiddenPoint) {
+TEST_P(MaskedShapes, LeakNoMaskedPointToTheEncoder) {
   const PointCloud crop = random_crop(1500, random_);
   const auto [scene, hidden] = masked(crop);
   const auto recoloured = [&](const Tensor& which) {
@@ -99,19 +99,19 @@ TEST_P(MaskedShapes, ShowTheEncoderNothingOfAHiddenPoint) {
   EXPECT_TRUE(tokens(recoloured(hidden)).equal(tokens(crop)));
   EXPECT_FALSE(tokens(recoloured(~hidden)).equal(tokens(crop)));
 
-  // Nor its place: the input is that of a scene which never had the hidden points.
+  // Nor does its position leak: the input is that of a scene which never had the hidden points.
   std::array alone{Sample(input_.described(scene.select((~hidden).nonzero().flatten())))};
   task_.encoder().prepare(alone[0], random_);
   EXPECT_TRUE(task_.encoder().encode(Batch(alone)).features.equal(tokens(crop)));
 }
 
-TEST_P(MaskedShapes, HaveTheLossesOfTheirDefinitions) {
+TEST_P(MaskedShapes, MatchReferenceLosses) {
   const PointCloud crop = random_crop(1500, random_);
   const PointCloud scene = masked(crop).first;
   const Batch batch = prepared(task_, {crop});
-  const Tensor& places = batch.packed("hidden");
-  EXPECT_EQ(places.size(0) + batch.packed("visible").size(0), 200);
-  const Tensor distances = (places.unsqueeze(1) - scene.xyz).norm(2, 2);
+  const Tensor& positions = batch.packed("hidden");
+  EXPECT_EQ(positions.size(0) + batch.packed("visible").size(0), 200);
+  const Tensor distances = (positions.unsqueeze(1) - scene.xyz).norm(2, 2);
   const Tensor attributes = gather_rows(scene.fields.at("attributes"), distances.argmin(1));
 
   const NamedTensors predicted = task_.predict(batch);
@@ -121,20 +121,21 @@ TEST_P(MaskedShapes, HaveTheLossesOfTheirDefinitions) {
   };
   EXPECT_TRUE(
       near(mean("colour"), at::mse_loss(predicted.at("colour"), attributes.slice(1, 0, 3))));
-  const Tensor occupied = ops::shape_context(places, scene.xyz, {.radius = 4}).to(at::kFloat);
+  const Tensor occupied = ops::shape_context(positions, scene.xyz, {.radius = 4}).to(at::kFloat);
   EXPECT_TRUE(near(mean("shape_context"),
                    at::binary_cross_entropy(predicted.at("shape_context").sigmoid(), occupied)));
 
   // The teacher starts as the student, on the whole scene.
-  const Tensor taught = task_.encoder().describe_points(
+  const Tensor teacher_features = task_.encoder().describe_points(
       input_.described(scene), distances.argmin(1),
       [](const Tensor& features, const Tensor&) { return features; });
-  EXPECT_TRUE(near(mean("deep_feature"),
-                   1 - at::cosine_similarity(predicted.at("deep_feature"), taught).mean()));
+  EXPECT_TRUE(
+      near(mean("deep_feature"),
+           1 - at::cosine_similarity(predicted.at("deep_feature"), teacher_features).mean()));
 
   Tensor chamfer = at::zeros({});
-  for (int64_t i = 0; i < places.size(0); ++i) {
-    const Tensor truth = (scene.xyz.index({distances[i] < 4}) - places[i]) / 4;
+  for (int64_t i = 0; i < positions.size(0); ++i) {
+    const Tensor truth = (scene.xyz.index({distances[i] < 4}) - positions[i]) / 4;
     const Tensor squared = (predicted.at("point_set")[i].view({-1, 1, 3}) - truth).square().sum(2);
     chamfer = chamfer + squared.amin(0).mean() + squared.amin(1).mean();
   }
@@ -143,7 +144,7 @@ TEST_P(MaskedShapes, HaveTheLossesOfTheirDefinitions) {
   EXPECT_EQ(losses.at("teacher_spread").weight, 0);
 }
 
-TEST_P(MaskedShapes, MoveTheTeacherByItsDecayAndNeverByAGradient) {
+TEST_P(MaskedShapes, UpdateTheTeacherByEmaAndNeverByAGradient) {
   Tensor total = at::zeros({});
   for (const auto& entry : task_.losses(prepared(task_, {random_crop(500, random_)})))
     total = total + entry.second.sum;
@@ -155,14 +156,14 @@ TEST_P(MaskedShapes, MoveTheTeacherByItsDecayAndNeverByAGradient) {
   EXPECT_GT(student.grad().abs().sum().item<float>(), 0);
   EXPECT_FALSE(teacher.grad().defined());
 
-  for (const auto& [steps, share] : {std::pair(90'000, 0.001), {200, 0.1}}) {
+  for (const auto& [steps, student_weight] : {std::pair(90'000, 0.001), {200, 0.1}}) {
     teacher.zero_();
     task_.after_update(steps);
-    EXPECT_TRUE(near(teacher, student * share, 1e-4));
+    EXPECT_TRUE(near(teacher, student * student_weight, 1e-4));
   }
 }
 
-TEST_P(MaskedShapes, CountNothingOfASceneOfOneCubeOrOfAFieldThatItLacks) {
+TEST_P(MaskedShapes, HaveNoLossForASingleCubeOrAMissingAttribute) {
   for (const auto& [name, loss] : task_.losses(prepared(task_, {random_crop(1, random_)}))) {
     EXPECT_EQ(loss.sum.item<float>(), 0) << name;
   }

@@ -4,9 +4,9 @@
 
 namespace pointveil {
 
-Tensor Encoding::at(const ops::Scenes& places) const {
-  if (query) return query(places).features;
-  return ops::Interpolation::between({positions, offsets}, places).apply(features);
+Tensor Encoding::at(const ops::Scenes& queries) const {
+  if (query) return query(queries).features;
+  return ops::Interpolation::between({positions, offsets}, queries).apply(features);
 }
 
 Tensor Encoding::pooled() const {
@@ -24,13 +24,13 @@ Batch Encoder::inference_batch(const PointCloud& cloud) const {
 Tensor Encoder::describe_points(
     const PointCloud& scene, const Tensor& rows,
     const std::function<Tensor(const Tensor&, const Tensor&)>& head) const {
-  constexpr int64_t kQueriesAtOnce = 1 << 16;
+  constexpr int64_t kQueriesPerChunk = 1 << 16;
   const Encoding encoding = encode(inference_batch(scene));
 
   std::vector<Tensor> parts;
-  for (const Tensor& some : rows.split(kQueriesAtOnce)) {
-    const auto places = ops::Scenes::one(on_device(gather_rows(scene.xyz, some)));
-    parts.push_back(head(encoding.query(places).features, some).cpu());
+  for (const Tensor& chunk : rows.split(kQueriesPerChunk)) {
+    const auto queries = ops::Scenes::one(on_device(gather_rows(scene.xyz, chunk)));
+    parts.push_back(head(encoding.query(queries).features, chunk).cpu());
   }
   return at::cat(parts);
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "pointveil/core/batch.h"
@@ -11,76 +12,88 @@
 
 namespace pointveil {
 
-/// An encoder's features at positions that a head chose.
+/// An encoder's features at Q query positions.
 struct QueryFeatures {
-  Tensor features;                   ///< [Q, query_width]
-  std::vector<Tensor> aux_features;  ///< earlier forms of them, for deep supervision
+  Tensor features;  ///< [Q, query_width]
+  /// Intermediate features for deep supervision, one for each of `Encoder::aux_widths`.
+  std::vector<Tensor> aux_features;
 };
 
-/// The tokens of a batch, packed sample after sample.
+/// An encoder's output for a batch of B samples. The T tokens are packed sample after sample.
 struct Encoding {
   Tensor features;   ///< [T, width]
   Tensor positions;  ///< [T, 3]
   Tensor offsets;    ///< int64 [B + 1], as in `Batch::offsets`
 
-  /// Of encoders of scenes, and valid while the encoder lives. No query affects another.
+  /// Computes features at any positions, in voxels. Only encoders of scenes set it, and it is valid
+  /// while the encoder lives. No query affects another.
   std::function<QueryFeatures(const ops::Scenes& positions)> query;
 
-  /// Like `query`, for heads that find whole objects, where that tells only of a point's voxel.
-  std::function<QueryFeatures(const ops::Scenes& positions)> wide_query;
+  /// An encoder whose `query` sees only the position's own voxel sets this too. It gathers features
+  /// from all levels, which a detector needs in order to see whole objects.
+  std::function<QueryFeatures(const ops::Scenes& positions)> multiscale_query;
 
-  /// Earlier forms of the tokens, each [T, its width], where the encoder declares any.
+  /// Computes the intermediate tokens that `Encoder::aux_tokens` declares, each [T, its width].
   std::function<std::vector<Tensor>()> aux_tokens;
 
-  /// The features at any positions: by `query`, or else interpolated between the nearest tokens.
-  Tensor at(const ops::Scenes& places) const;
+  /// The features at any positions, [Q, query_width]. They come from `query` if it is set, and are
+  /// otherwise interpolated between the nearest tokens.
+  Tensor at(const ops::Scenes& queries) const;
 
-  /// What surrounds each place, at all scales: [Q, surroundings_width].
-  QueryFeatures around(const ops::Scenes& places) const {
-    return (wide_query ? wide_query : query)(places);
+  /// The features of `multiscale_query` if it is set, and else of `query`: [Q, multiscale_width].
+  QueryFeatures multiscale_at(const ops::Scenes& queries) const {
+    return (multiscale_query ? multiscale_query : query)(queries);
   }
 
-  /// Each sample's token maximum and token mean, side by side: [B, 2 * width].
+  /// Max pooling and mean pooling over each sample's tokens, concatenated: [B, 2 * width].
   Tensor pooled() const;
 };
 
+/// One intermediate layer whose tokens a head may use beside the final ones.
 struct AuxTokenLayer {
   int64_t width;
-  bool normalised;
+  bool normalised;  ///< whether the tokens have already passed through a layer norm
 };
 
-/// A token that a classifier learns, for the encoder to gather a shape's class in. Each is [width].
+/// A classifier's learned [CLS] token and its position embedding. Each is [width].
 struct ClassToken {
   Tensor value, position;
 };
 
-/// Turns points into tokens. Heads size themselves from `width`, so any encoder serves any head.
+/// A backbone, which turns points into tokens. Heads take their input sizes from the widths that it
+/// declares, so any encoder serves any head.
 class Encoder : public nn::Module {
  public:
-  /// Adds to `sample` what `encode` needs to see its whole cloud. It reads no weights, and the
-  /// loader calls it on several threads at once.
+  /// Adds to `sample` what `encode` needs for its whole cloud, such as patches or kernel maps. It
+  /// reads no weights, and the data loader calls it on several threads at once.
   virtual void prepare(Sample& sample, Random& random) const = 0;
   virtual Encoding encode(const Batch& batch) const = 0;
 
-  /// One cloud, which is a model's input, prepared for inference: it depends on the cloud alone.
+  /// Prepares one cloud, already transformed into a model's input, as a batch for inference. The
+  /// result depends on the cloud alone.
   Batch inference_batch(const PointCloud& cloud) const;
 
-  /// A vector for each sample, to classify it by: [B, 2 * width].
+  /// The global feature of each sample, for classification: [B, 2 * width]. `token` is defined only
+  /// if the encoder `takes_class_token`.
   virtual Tensor summarise(const Batch& batch, const ClassToken& /*token*/) const {
     return encode(batch).pooled();
   }
   virtual bool takes_class_token() const { return false; }
 
-  /// Makes these columns of the points' features count for nothing until training gives them
-  /// weight. Only encoders of scenes have such columns.
+  /// Sets the first layer's weights for these input channels to zero, so that the channels have no
+  /// effect until they are trained. Only encoders of scenes have input channels.
   virtual void mute_inputs(const std::vector<int64_t>& /*columns*/) {}
 
-  /// The path of the one weight whose shape follows the points' features, if there is one.
+  /// The path of the one weight whose shape depends on the input channels, or "" if none does.
   virtual std::string stem_weight() const { return {}; }
 
-  /// The features at the points `rows` (int64 [Q]) of one scene, which is a model's input, after
-  /// `head(features, rows)`. They go through it some at a time, to bound the memory, and come back
-  /// to the CPU.
+  /// Whether the parameter at `path`, within the encoder, belongs to the attention layers that
+  /// compute `Encoding::query`. Indoor detectors train those at their decoder's learning rate.
+  virtual bool is_query_parameter(std::string_view /*path*/) const { return false; }
+
+  /// Encodes one scene, already transformed into a model's input, and returns
+  /// `head(features, rows)` on the CPU for its points `rows` (int64 [Q]). The points are queried in
+  /// chunks, to bound the memory, and `head` gets the features and rows of one chunk at a time.
   Tensor describe_points(const PointCloud& scene, const Tensor& rows,
                          const std::function<Tensor(const Tensor&, const Tensor&)>& head) const;
 
@@ -92,19 +105,24 @@ class Encoder : public nn::Module {
   /// the voxel grids of all levels aligned. It is 1 for an encoder without a voxel grid.
   virtual int64_t stride() const { return 1; }
 
+  /// The number of channels of a token.
   virtual int64_t width() const = 0;
+  /// The number of channels that `Encoding::at` returns.
   virtual int64_t query_width() const { return width(); }
-  virtual int64_t surroundings_width() const { return query_width(); }
+  /// The number of channels that `Encoding::multiscale_at` returns.
+  virtual int64_t multiscale_width() const { return query_width(); }
+  /// The number of channels of each of `QueryFeatures::aux_features`.
   virtual std::vector<int64_t> aux_widths() const { return {}; }
-  /// The taps fall into runs of so many: one for each round of a level's attention.
+  /// The number of consecutive `aux_features` that each level gives, one per round of attention.
   virtual int64_t aux_rounds() const { return 1; }
+  /// The layers that `Encoding::aux_tokens` returns.
   virtual std::vector<AuxTokenLayer> aux_tokens() const { return {}; }
-  /// The cost of one whole sample in the linear layers, as the method describes them. Nothing
-  /// where it depends on the sample.
+  /// The multiply-accumulate operations (MACs) of the linear layers for one unmasked sample. It is
+  /// empty if the number depends on the sample.
   virtual std::optional<int64_t> multiply_adds() const { return std::nullopt; }
 };
 
-/// Builds an encoder, with weights that are neither drawn nor loaded.
+/// Builds an encoder, whose weights are still to be initialised or loaded.
 using EncoderMaker = std::function<std::shared_ptr<Encoder>()>;
 
 }  // namespace pointveil

@@ -5,7 +5,7 @@
 
 namespace pointveil {
 
-Patches Patches::cut(const Tensor& xyz, int64_t count, int64_t k) {
+Patches Patches::sample_and_group(const Tensor& xyz, int64_t count, int64_t k) {
   const Tensor centres = gather_rows(xyz, ops::farthest_points(xyz, count));
   const Tensor points = gather_rows(xyz, ops::nearest_neighbours(centres, xyz, k).rows);
   return {centres, points - centres.unsqueeze(1)};

@@ -7,14 +7,24 @@
 namespace pointveil {
 
 void PointMaeOptions::declare(Settings& settings) {
-  settings.read("patches", patches, 1, 4096);
-  settings.read("neighbours", neighbours, 1, 1024);
-  settings.read("width", width, 1, 4096);
-  settings.read("embedding", embedding, 1, 4096);
-  settings.read("heads", heads, 1, 64);
-  settings.read("depth", depth, 1, 48);
-  settings.read("drop_path", drop_path, 0, 0.9);
-  settings.read("paper_init", paper_init);
+  settings.read(
+      "patches", patches, 1, 4096,
+      "The number of patches (tokens), whose centres are chosen by farthest point sampling (FPS).");
+  settings.read("neighbours", neighbours, 1, 1024,
+                "The number of points in a patch: the k of the kNN grouping.");
+  settings.read("width", width, 1, 4096,
+                "The embedding dimension of a token. It must be a multiple of `heads`.");
+  settings.read("embedding", embedding, 1, 4096,
+                "The three hidden widths of the Mini-PointNet that embeds a patch.");
+  settings.read("heads", heads, 1, 64, "The number of attention heads.");
+  settings.read("depth", depth, 1, 48, "The number of transformer blocks.");
+  settings.read("drop_path", drop_path, 0, 0.9,
+                "The stochastic depth (DropPath) rate of the last block. It rises linearly from 0 "
+                "at the first.");
+  settings.read("paper_init", paper_init,
+                "Whether to initialise as the paper does, with position embeddings about a "
+                "thousandth the size of the patch features. Otherwise they start at a similar "
+                "size, which suits a short schedule.");
   settings.require(embedding.size() == 3, "embedding", "have 3 values");
   settings.require(width % heads == 0, "width",
                    fmt::format("be a multiple of the {} heads", heads));
@@ -59,12 +69,12 @@ Encoding PointMae::encode(const Batch& batch) const {
 }
 
 Tensor PointMae::summarise(const Batch& batch, const ClassToken& token) const {
-  const auto led_by = [&](const Tensor& first, const Tensor& rest) {
+  const auto prepend = [&](const Tensor& first, const Tensor& rest) {
     return at::cat({first.expand({batch.size(), 1, -1}), rest}, 1);
   };
-  const Tensor positions = led_by(token.position, stage_.position_of(batch.stacked("centres")));
+  const Tensor positions = prepend(token.position, stage_.position_of(batch.stacked("centres")));
   const Tensor tokens =
-      norm_(stage_.after_each_block(led_by(token.value, embedded(batch)), positions).back());
+      norm_(stage_.after_each_block(prepend(token.value, embedded(batch)), positions).back());
   return at::cat({tokens.select(1, 0), tokens.slice(1, 1).amax(1)}, 1);
 }
 

@@ -9,22 +9,22 @@
 
 namespace pointveil {
 
-/// The defaults are the paper's.
+/// The defaults are those of the Point-MAE paper.
 struct PointMaeOptions {
   int64_t patches = 64;
-  int64_t neighbours = 32;  ///< points in a patch
+  int64_t neighbours = 32;
   int64_t width = 384;
-  std::vector<int64_t> embedding{128, 256, 512};  ///< the Mini-PointNet's inner widths
+  std::vector<int64_t> embedding{128, 256, 512};
   int64_t heads = 6;
   int64_t depth = 12;
-  double drop_path = 0.1;  ///< the last block's rate
-  bool paper_init = true;  ///< as for Point-UMAE
+  double drop_path = 0.1;
+  bool paper_init = true;
 
   void declare(Settings& settings);
 };
 
-/// The plain transformer of Point-MAE, at one scale. Its taps are the tokens after a third and
-/// after two thirds of the blocks.
+/// The plain transformer of Point-MAE, at one scale. Its auxiliary tokens are those after a third
+/// and after two thirds of the blocks.
 class PointMae : public PatchEncoder {
  public:
   explicit PointMae(PointMaeOptions options);
@@ -46,7 +46,7 @@ class PointMae : public PatchEncoder {
   std::optional<int64_t> multiply_adds() const override;
 
  private:
-  /// Of the visible patches: [B, n, width].
+  /// The embeddings of the n visible patches: [B, n, width].
   Tensor embedded(const Batch& batch) const;
 
   PointMaeOptions options_;

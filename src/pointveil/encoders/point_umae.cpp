@@ -12,7 +12,7 @@
 namespace pointveil {
 namespace {
 
-/// The name in a sample of one scale's tensor.
+/// The name under which a sample holds one scale's tensor.
 std::string at_scale(std::string_view name, size_t scale) {
   return fmt::format("{}{}", name, scale);
 }
@@ -20,21 +20,38 @@ std::string at_scale(std::string_view name, size_t scale) {
 }  // namespace
 
 void PointUmaeOptions::declare(Settings& settings) {
-  settings.read("patches", patches, 1, 4096);
-  settings.read("neighbours", neighbours, 1, 1024);
-  settings.read("widths", widths, 1, 4096);
+  settings.read("patches", patches, 1, 4096,
+                "The number of tokens at each scale, from fine to coarse. Their centres are chosen "
+                "by farthest point sampling (FPS).");
+  settings.read("neighbours", neighbours, 1, 1024,
+                "The group size at each scale: first the points in a patch, then the finer tokens "
+                "that each coarser token merges (kNN).");
+  settings.read("widths", widths, 1, 4096,
+                "The embedding dimension at each scale. Each must be a multiple of `heads`.");
   int64_t scales = 0;
-  settings.read("scales", scales, 0, 6);
+  settings.read("scales", scales, 0, 6,
+                "The number of scales. `patches`, `neighbours` and `widths` are cut or extended to "
+                "this length, and 0 leaves them as they are.");
   const size_t inner_widths = embedding.size();
-  settings.read("embedding", embedding, 1, 4096);
-  settings.read("heads", heads, 1, 64);
-  settings.read("depth", depth, 1, 24);
-  settings.read("drop_path", drop_path, 0, 0.9);
-  settings.read("paper_init", paper_init);
+  settings.read(
+      "embedding", embedding, 1, 4096,
+      "The hidden widths of the PointNet that embeds a patch. Their number cannot change.");
+  settings.read("heads", heads, 1, 64, "The number of attention heads.");
+  settings.read("depth", depth, 1, 24,
+                "The number of transformer blocks in each stage. There is a stage for each scale "
+                "on the way down, and for each but the coarsest on the way up.");
+  settings.read("drop_path", drop_path, 0, 0.9,
+                "The stochastic depth (DropPath) rate of the last block. It rises linearly from 0 "
+                "at the first.");
+  settings.read("paper_init", paper_init,
+                "Whether to initialise as the paper does, with position embeddings about a "
+                "thousandth the size of the patch features. Otherwise they start at a similar "
+                "size, which suits a short schedule.");
 
   const auto per_scale = fmt::format("have {} values, as patches has", patches.size());
   const auto splits_into_heads = [&](int64_t width) { return width % heads == 0; };
-  settings.require(std::ranges::is_sorted(patches, std::greater()), "patches", "never rise");
+  settings.require(std::ranges::is_sorted(patches, std::greater()), "patches",
+                   "not increase from one scale to the next");
   settings.require(neighbours.size() == patches.size(), "neighbours", per_scale);
   settings.require(widths.size() == patches.size(), "widths", per_scale);
   settings.require(embedding.size() == inner_widths, "embedding",
@@ -52,7 +69,9 @@ void PointUmaeOptions::declare(Settings& settings) {
     list->resize(scales > 0 ? scales : list->size());
 }
 
-std::vector<Scale> PointUmaeOptions::scales_over(const Tensor& visible, double mask_ratio) const {
+std::vector<Scale> PointUmae::scales_over(const Tensor& visible, double mask_ratio) const {
+  const auto& patches = options_.patches;
+  const auto& neighbours = options_.neighbours;
   std::vector<Scale> scales{{visible}};
   for (size_t scale = 1; scale < patches.size(); ++scale) {
     const Tensor fine = scales.back().centres;
@@ -87,11 +106,11 @@ PointUmae::PointUmae(PointUmaeOptions options, Embedding embedding)
   }
 }
 
-/// `place` counts the stages in the order in which they run.
-nn::Stage& PointUmae::add_stage(const std::string& path, size_t scale, size_t place) {
+/// `order` is the index of the stage in the forward pass, which sets its stochastic depth.
+nn::Stage& PointUmae::add_stage(const std::string& path, size_t scale, size_t order) {
   const int64_t stages = 2 * std::ssize(options_.widths) - 1;
   const auto ramp = nn::drop_path_ramp(stages * options_.depth, options_.drop_path);
-  const auto rates = std::span(ramp).subspan(place * options_.depth, options_.depth);
+  const auto rates = std::span(ramp).subspan(order * options_.depth, options_.depth);
   return add<nn::Stage>(
       path,
       nn::StageOptions{.width = options_.widths[scale],
@@ -103,7 +122,7 @@ nn::Stage& PointUmae::add_stage(const std::string& path, size_t scale, size_t pl
 
 void PointUmae::prepare_visible(Sample& sample, const MaskedPatches& patches,
                                 double mask_ratio) const {
-  const std::vector<Scale> scales = options_.scales_over(patches.visible.centres, mask_ratio);
+  const std::vector<Scale> scales = scales_over(patches.visible.centres, mask_ratio);
   sample.add("patches", patches.visible.offsets);
   sample.add(at_scale("centres", 0), patches.visible.centres);
   for (size_t scale = 1; scale < scales.size(); ++scale) {

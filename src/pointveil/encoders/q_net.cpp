@@ -21,23 +21,23 @@ QNet::Supports QNet::refine(const Tensor& features, const ops::Scenes& positions
   Tensor x = norm_(project_(adapter_(features)));
   std::vector memories{cross_[0]->remember(x)};
   if (!self_.empty()) {
-    const auto around =
+    const auto neighbours =
         nn::Neighbourhood::find(positions, positions, options_.neighbours, options_.layer.bins);
     for (const nn::LocalLayer* layer : self_) {
-      x = (*layer)(x, layer->remember(x), around);
+      x = (*layer)(x, layer->remember(x), neighbours);
       memories.push_back(cross_[memories.size()]->remember(x));
     }
   }
   return {positions, x, memories};
 }
 
-std::vector<Tensor> QNet::answer(const ops::Scenes& queries, const Supports& supports) const {
-  const auto around = nn::Neighbourhood::find(queries, supports.positions, options_.neighbours,
-                                              options_.layer.bins);
+std::vector<Tensor> QNet::query(const ops::Scenes& queries, const Supports& supports) const {
+  const auto neighbours = nn::Neighbourhood::find(queries, supports.positions, options_.neighbours,
+                                                  options_.layer.bins);
   Tensor x = at::zeros({queries.xyz.size(0), options_.layer.width}, supports.features.options());
   std::vector<Tensor> rounds;
   for (const nn::LocalLayer* layer : cross_) {
-    x = (*layer)(x, supports.memories[rounds.size()], around);
+    x = (*layer)(x, supports.memories[rounds.size()], neighbours);
     rounds.push_back(x);
   }
   return rounds;

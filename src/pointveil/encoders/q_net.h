@@ -12,23 +12,25 @@ struct QNetOptions {
   int64_t rounds = 3;
 };
 
-/// Gives a feature at any position, by attending to the nearest of one level's voxels.
+/// EQ-Net's query network. It computes a feature at any position by kNN cross-attention to the
+/// supports, which are the voxels of one level.
 class QNet : public nn::Module {
  public:
-  /// The supports as each round sees them. Queries do not change them.
+  /// The supports after `refine`. Queries do not change them.
   struct Supports {
     ops::Scenes positions;
-    Tensor features;  ///< of the last round
-    std::vector<nn::LocalLayer::Memory> memories;
+    Tensor features;                               ///< [S, width], as the last round sees them
+    std::vector<nn::LocalLayer::Memory> memories;  ///< the keys and values of each round
   };
 
   QNet(int64_t inputs, const QNetOptions& options);
 
-  /// Adapts `features` [S, inputs], and refines them by self-attention between the rounds.
+  /// Projects `features` [S, inputs] to the width, and updates them by self-attention between the
+  /// rounds.
   Supports refine(const Tensor& features, const ops::Scenes& positions) const;
 
-  /// The queries' features after each round, each [Q, width]. No query affects another.
-  std::vector<Tensor> answer(const ops::Scenes& queries, const Supports& supports) const;
+  /// Returns the queries' features after each round, each [Q, width]. No query affects another.
+  std::vector<Tensor> query(const ops::Scenes& queries, const Supports& supports) const;
 
  private:
   QNetOptions options_;

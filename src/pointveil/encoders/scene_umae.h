@@ -4,7 +4,8 @@
 
 namespace pointveil {
 
-/// The defaults are for ScanNet in voxels of 0.02 m. The paper names only 3DETR's layers.
+/// The defaults are for ScanNet in voxels of 0.02 m. The paper says only that the layers are
+/// 3DETR's.
 struct SceneUmaeOptions {
   PointUmaeOptions scales{.patches = {2048, 1024, 512},
                           .neighbours = {64, 8, 4},
@@ -16,21 +17,22 @@ struct SceneUmaeOptions {
                                     .activation = nn::Activation::kRelu,
                                     .dropout = 0.1,
                                     .qkv_bias = true}};
-  int64_t points = 40'000;  ///< the first so many of a scene are used
-  double radius = 10;       ///< of a patch, in voxels
-  double reach = 50;        ///< the voxels that position embeddings take for a length of 1
+  int64_t points = 40'000;
+  double radius = 10;
+  double reach = 50;
 
   void declare(Settings& settings);
 };
 
-/// Point-UMAE for scenes: a patch is a ball, which set abstraction embeds, and the blocks are
-/// 3DETR's. It sees geometry alone, and answers a query by interpolation between its tokens.
+/// Point-UMAE for scenes. Patches come from a ball query and are embedded by PointNet++'s set
+/// abstraction, and the transformer blocks are 3DETR's. It sees coordinates alone, and a query
+/// interpolates between its tokens.
 class SceneUmae : public PointUmae {
  public:
   SceneUmae(const SceneUmaeOptions& options, int64_t /*inputs*/);
 
   Layout layout() const override;
-  Tensor in_own_frame(const Tensor& xyz) const override;
+  Tensor normalise_coordinates(const Tensor& xyz) const override;
   Patches patchify(const Tensor& xyz) const override;
   void prepare_visible(Sample& sample, const MaskedPatches& patches,
                        double mask_ratio) const override;

@@ -10,20 +10,20 @@
 
 namespace pointveil {
 
-/// The defaults are the paper's baseline.
+/// The defaults are those of the SparseConvNet baseline in the Masked Shape Prediction paper.
 struct SparseUnetOptions {
-  std::vector<int64_t> widths{32, 64, 96, 128, 160, 192, 224};  ///< from fine to coarse
-  int64_t blocks = 2;  ///< at each level, on the way down and again on the way up
+  std::vector<int64_t> widths{32, 64, 96, 128, 160, 192, 224};
+  int64_t blocks = 2;
 
   void declare(Settings& settings);
 };
 
-/// A U-Net of sparse convolutions. Its tokens are the voxels, and a query takes its voxel's
-/// feature, or the nearest one's where its own is empty. A wide query takes that of the nearest
-/// voxel at each level, with the offset to it.
+/// A U-Net of sparse convolutions, as in SparseConvNet. Its tokens are the occupied voxels. A query
+/// takes the feature of its voxel, or of the nearest occupied one. A multi-scale query takes the
+/// nearest voxel's feature at every level, with the offset to that voxel.
 class SparseUnet : public Encoder {
  public:
-  /// `inputs` is the width of the points' features.
+  /// `inputs` is the number of input channels of a point.
   SparseUnet(SparseUnetOptions options, int64_t inputs);
 
   void prepare(Sample& sample, Random& random) const override;
@@ -31,7 +31,7 @@ class SparseUnet : public Encoder {
   void mute_inputs(const std::vector<int64_t>& columns) override { stem_.mute(columns); }
   int64_t stride() const override { return VoxelPyramid::stride(levels_.size() - 1); }
   int64_t width() const override { return options_.widths.front(); }
-  int64_t surroundings_width() const override;
+  int64_t multiscale_width() const override;
   std::string stem_weight() const override { return "stem.weight"; }
 
  private:
@@ -39,14 +39,14 @@ class SparseUnet : public Encoder {
   class Block;
 
   struct Level {
-    std::vector<Block*> before, after;  ///< the coarser levels; the last has none after
+    std::vector<Block*> before, after;  ///< on the way down, and up; the coarsest has only `before`
     Unit* down = nullptr;
     Unit* up = nullptr;
   };
 
-  /// The outputs of this level and of all coarser ones, coarsest first.
+  /// Returns the outputs of this level and of all coarser ones, coarsest first.
   std::vector<Tensor> run_level(size_t level, Tensor x, const VoxelPyramid& pyramid,
-                                const nn::KernelMap& within) const;
+                                const nn::KernelMap& map) const;
 
   SparseUnetOptions options_;
   nn::SparseConv& stem_;

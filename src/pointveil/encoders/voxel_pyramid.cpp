@@ -11,10 +11,10 @@ std::string at_level(std::string_view name, size_t level) {
 
 }  // namespace
 
-void VoxelPyramid::prepare(Sample& sample, std::span<const ops::Window> entries) {
+void VoxelPyramid::prepare(Sample& sample, std::span<const ops::Window> downsampling) {
   Tensor xyz = sample.cloud.xyz;
   Tensor features = sample.cloud.fields.at("features");
-  // Noise fills no voxel, or it would reach the features of the surface above it.
+  // Low noise is left out, or its voxels would affect the features of the surface above it.
   if (const auto noise = sample.cloud.fields.find("is_noise");
       noise != sample.cloud.fields.end() && noise->second.any().item<bool>()) {
     xyz = xyz.index({~noise->second});
@@ -23,10 +23,11 @@ void VoxelPyramid::prepare(Sample& sample, std::span<const ops::Window> entries)
   const ops::Voxelisation voxels = ops::voxelise(xyz);
   sample.add("voxel_features", voxels.mean(features));
   Tensor keys = voxels.keys;
-  for (size_t level = 0; level <= entries.size(); ++level) {
+  for (size_t level = 0; level <= downsampling.size(); ++level) {
     if (level > 0) {
-      const Tensor finer = std::exchange(keys, ops::strided_voxels(keys, entries[level - 1]));
-      sample.add_indices(at_level("into", level), ops::window_rows(finer, keys, entries[level - 1]),
+      const Tensor finer = std::exchange(keys, ops::strided_voxels(keys, downsampling[level - 1]));
+      sample.add_indices(at_level("into", level),
+                         ops::window_rows(finer, keys, downsampling[level - 1]),
                          at_level("voxels", level - 1));
     }
     sample.add(at_level("voxels", level), keys);
@@ -44,11 +45,11 @@ ops::Scenes VoxelPyramid::centres(size_t level) const {
           batch_.offsets(at_level("voxels", level))};
 }
 
-nn::KernelMap VoxelPyramid::within(size_t level) const {
+nn::KernelMap VoxelPyramid::submanifold_map(size_t level) const {
   return {batch_.packed(at_level("within", level)), keys(level).size(0)};
 }
 
-nn::KernelMap VoxelPyramid::into(size_t level) const {
+nn::KernelMap VoxelPyramid::downsampling_map(size_t level) const {
   return {batch_.packed(at_level("into", level)), keys(level - 1).size(0)};
 }
 

@@ -10,37 +10,39 @@
 
 namespace pointveil {
 
-/// The places of a 3 x 3 x 3 submanifold convolution.
-inline constexpr int64_t kSubmanifoldPlaces = 27;
+/// The number of kernel offsets of a 3 x 3 x 3 submanifold convolution.
+inline constexpr int64_t kSubmanifoldKernelVolume = 27;
 
-/// Tiles share a lattice up to a stride of 256.
+/// Nine levels have a stride of 256 voxels, the period of the lattice that all tiles are aligned
+/// to. With more, the coarsest voxels of neighbouring tiles would not line up.
 inline constexpr size_t kMaxLevels = 9;
 
-/// The voxels of a batch of scenes at resolutions that halve, with the maps between them.
+/// The occupied voxels of a batch of scenes at each level, with the kernel maps of the sparse
+/// convolutions. Level 0 is the finest, and each further level halves the resolution.
 class VoxelPyramid {
  public:
-  /// The sample's cloud is in voxels, and has the field "features". `entries` are the windows
-  /// from each level to the next.
-  static void prepare(Sample& sample, std::span<const ops::Window> entries);
+  /// Adds the pyramid to a sample whose cloud is in voxels and has the field "features".
+  /// `downsampling` holds the kernel from each level to the next.
+  static void prepare(Sample& sample, std::span<const ops::Window> downsampling);
 
   /// The side of a level's voxels, in voxels of level 0.
   static constexpr int64_t stride(size_t level) { return int64_t{1} << level; }
 
   explicit VoxelPyramid(const Batch& batch) : batch_(batch) {}
 
-  /// Each finest voxel's mean of its points' features.
+  /// The mean of the points' features in each voxel of level 0: [V, channels].
   const Tensor& features() const { return batch_.packed("voxel_features"); }
 
   const Tensor& keys(size_t level) const;
 
-  /// (coordinate + 1/2) x stride, in finest voxels.
+  /// The centres of a level's voxels, in voxels of level 0: (coordinate + 1/2) x stride.
   ops::Scenes centres(size_t level) const;
 
-  /// For submanifold convolutions at a level.
-  nn::KernelMap within(size_t level) const;
+  /// The kernel map of the submanifold convolutions at a level.
+  nn::KernelMap submanifold_map(size_t level) const;
 
-  /// From the level before to this one.
-  nn::KernelMap into(size_t level) const;
+  /// The kernel map of the strided convolution from `level - 1` to `level`.
+  nn::KernelMap downsampling_map(size_t level) const;
 
  private:
   const Batch& batch_;

@@ -15,12 +15,12 @@ double percent(int64_t part, int64_t whole) {
 
 Confusion& Confusion::operator+=(const Confusion& other) {
   if (other.counts_.size() != counts_.size()) {
-    throw Error("cannot merge counts of {} and of {} classes", counts_.size(),
+    throw Error("cannot add confusion matrices of {} and {} classes", counts_.size(),
                 other.counts_.size());
   }
   for (size_t truth = 0; truth < counts_.size(); ++truth) {
-    for (size_t guess = 0; guess < counts_.size(); ++guess) {
-      counts_[truth][guess] += other.counts_[truth][guess];
+    for (size_t predicted = 0; predicted < counts_.size(); ++predicted) {
+      counts_[truth][predicted] += other.counts_[truth][predicted];
     }
   }
   return *this;
@@ -37,19 +37,19 @@ int64_t Confusion::predictions(int64_t row) const {
 }
 
 double Confusion::accuracy() const {
-  int64_t right = 0;
+  int64_t correct = 0;
   int64_t all = 0;
   for (int64_t truth = 0; truth < std::ssize(counts_); ++truth) {
-    right += counts_[truth][truth];
+    correct += counts_[truth][truth];
     all += support(truth);
   }
-  return all == 0 ? 0 : percent(right, all);
+  return all == 0 ? 0 : percent(correct, all);
 }
 
 std::optional<double> Confusion::iou_of(int64_t row) const {
-  const int64_t either = support(row) + predictions(row) - counts_[row][row];
-  if (either == 0) return std::nullopt;
-  return percent(counts_[row][row], either);
+  const int64_t in_union = support(row) + predictions(row) - counts_[row][row];
+  if (in_union == 0) return std::nullopt;
+  return percent(counts_[row][row], in_union);
 }
 
 std::optional<double> Confusion::accuracy_of(int64_t truth) const {

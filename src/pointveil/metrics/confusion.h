@@ -6,11 +6,11 @@
 
 namespace pointveil {
 
-/// The score of a class with fewer points than this says little.
+/// The score of a class with fewer ground-truth points than this is unreliable.
 inline constexpr int64_t kMinPointsToScore = 100;
 
-/// Counts of (true class, predicted class). Those of parts of a data set add up to the whole's.
-/// Scores are percentages.
+/// A confusion matrix. The matrices of the parts of a data set add up to that of the whole. Classes
+/// are indices from 0, and all scores are percentages.
 class Confusion {
  public:
   explicit Confusion(int64_t classes) : counts_(classes, std::vector<int64_t>(classes)) {}
@@ -18,17 +18,19 @@ class Confusion {
   void add(int64_t truth, int64_t predicted) { ++counts_.at(truth).at(predicted); }
   Confusion& operator+=(const Confusion& other);
 
-  /// counts()[truth][predicted]
+  /// The matrix, indexed as [true class][predicted class].
   const std::vector<std::vector<int64_t>>& counts() const { return counts_; }
+  /// How often a class occurs in the ground truth.
   int64_t support(int64_t truth) const;
   /// How often a class was predicted.
   int64_t predictions(int64_t row) const;
-  /// 0 when nothing was counted.
+  /// The overall accuracy. It is 0 if nothing was counted.
   double accuracy() const;
-  /// Nothing for a class that never occurred.
+  /// A class's accuracy, which is its recall. It is empty for a class that never occurred.
   std::optional<double> accuracy_of(int64_t truth) const;
 
-  /// Intersection over union. Nothing for a class that neither occurred nor was predicted.
+  /// A class's intersection over union (IoU). It is empty for a class that neither occurred nor was
+  /// predicted.
   std::optional<double> iou_of(int64_t row) const;
 
  private:

@@ -6,30 +6,32 @@
 
 namespace pointveil {
 
-/// The average precision of ScanNet and SUN RGB-D, for one class, over any number of scenes.
+/// The average precision (AP) of ScanNet and SUN RGB-D, for one class, over any number of scenes.
 class IndoorAp {
  public:
-  /// One scene's true boxes, and those found with their scores.
-  void add(const Tensor& truth, const Tensor& found, const Tensor& scores);
+  /// Adds one scene's ground-truth boxes [G, 7], and its predicted boxes [K, 7] with their scores
+  /// [K].
+  void add(const Tensor& truth, const Tensor& predicted, const Tensor& scores);
 
-  /// In percent. By falling score, a box is right if its IoU with its best true box is above
-  /// `least`, and no other has taken that one. Nothing if there is no true box.
-  std::optional<double> at(double least) const;
+  /// The AP in percent, or nothing without a ground-truth box. Boxes are matched greedily, by
+  /// descending score. A box is a true positive if its 3D IoU with its best ground-truth box is
+  /// above `min_iou` and that box is still unmatched.
+  std::optional<double> at(double min_iou) const;
 
-  /// The percentage of the true boxes that any box is right about.
-  std::optional<double> recall_at(double least) const;
+  /// The recall in percent, under the same matching, or nothing without a ground-truth box.
+  std::optional<double> recall_at(double min_iou) const;
 
  private:
-  struct Claim {
+  struct ScoredBox {
     double score, iou;
-    int64_t truth;  ///< counted through all scenes
+    int64_t truth;  ///< the best ground-truth box, numbered through all scenes
   };
 
-  /// Of each claim, by falling score.
-  std::vector<bool> verdicts(double least) const;
+  /// Whether each predicted box is a true positive, by descending score.
+  std::vector<bool> true_positives(double min_iou) const;
 
-  std::vector<Claim> claims_;
-  int64_t truths_ = 0;
+  std::vector<ScoredBox> predictions_;
+  int64_t truth_count_ = 0;
 };
 
 }  // namespace pointveil

@@ -10,12 +10,12 @@
 namespace pointveil {
 namespace {
 
-/// The 97.5th percentile of Student's t. Beyond the table, its series is right to 0.003.
-double student_t(size_t freedom) {
+/// The 97.5th percentile of Student's t. Beyond the table, a series expansion is accurate to 0.003.
+double student_t(size_t degrees_of_freedom) {
   constexpr std::array kTable{12.706, 4.303, 3.182, 2.776, 2.571,
                               2.447,  2.365, 2.306, 2.262, 2.228};
-  if (freedom <= kTable.size()) return kTable.at(freedom - 1);
-  const auto n = static_cast<double>(freedom);
+  if (degrees_of_freedom <= kTable.size()) return kTable.at(degrees_of_freedom - 1);
+  const auto n = static_cast<double>(degrees_of_freedom);
   return 1.96 + 2.372 / n + 2.823 / (n * n);
 }
 

@@ -6,23 +6,25 @@
 
 namespace pointveil {
 
-/// Scores over seeds.
+/// The mean and standard deviation of scores over seeds.
 struct Spread {
   double mean = 0;
-  std::optional<double> deviation;  ///< of the sample; nothing for one score
+  std::optional<double> deviation;  ///< the sample standard deviation; empty for one score
 
   static Spread of(std::span<const double> scores);
 };
 
-/// How much better one arm of a comparison is than another that had the same seeds.
+/// A paired t-test: how much better one arm of a comparison scores than a control with the same
+/// seeds.
 struct Gain {
   double mean = 0;
-  /// Half the 95% interval of the mean, by Student's t on the pairs. Nothing for one pair.
+  /// The half-width of the mean's 95% confidence interval. It is empty for one pair.
   std::optional<double> noise;
 
   static Gain of(std::span<const double> scores, std::span<const double> control);
 
-  /// "pre-training helped", "pre-training hurt", "within the noise" or "one seed cannot tell".
+  /// Returns "pre-training helped", "pre-training hurt", "within the noise" or "one seed cannot
+  /// tell".
   std::string verdict() const;
 };
 

@@ -6,10 +6,10 @@ void PartIou::add(int64_t category, std::span<const int64_t> parts, const Tensor
                   const Tensor& predicted) {
   double sum = 0;
   for (const int64_t part : parts) {
-    const Tensor is = truth == part;
-    const Tensor said = (predicted == part) & (truth != -1);
-    const auto either = (is | said).sum().item<double>();
-    sum += either == 0 ? 1 : (is & said).sum().item<double>() / either;
+    const Tensor in_truth = truth == part;
+    const Tensor in_prediction = (predicted == part) & (truth != -1);
+    const auto in_union = (in_truth | in_prediction).sum().item<double>();
+    sum += in_union == 0 ? 1 : (in_truth & in_prediction).sum().item<double>() / in_union;
   }
   tallies_[category].sum += 100 * sum / static_cast<double>(parts.size());
   ++tallies_[category].shapes;

@@ -8,20 +8,22 @@
 
 namespace pointveil {
 
-/// ShapeNetPart's two means of IoU, as percentages. They need at least one shape.
+/// ShapeNetPart's instance mIoU and class mIoU, as percentages. Both need at least one shape.
 class PartIou {
  public:
-  /// `truth` and `predicted` are int64 [N], and points whose truth is -1 do not count. A shape's
-  /// IoU is the mean over the `parts` of its category, where one that is in neither counts as 1.
+  /// Adds one shape. `truth` and `predicted` are int64 [N], and points whose ground truth is -1 are
+  /// ignored. A shape's IoU is the mean over the `parts` of its category, where a part that is in
+  /// neither counts as 1.
   void add(int64_t category, std::span<const int64_t> parts, const Tensor& truth,
            const Tensor& predicted);
 
   int64_t shapes_of(int64_t category) const;
+  /// The mean IoU of a category's shapes, or nothing if it has none.
   std::optional<double> iou_of(int64_t category) const;
 
-  /// The mean over the shapes.
+  /// The mean IoU over all shapes.
   double instance_miou() const;
-  /// The mean over the categories that occurred of their own means.
+  /// The mean of `iou_of` over the categories that occurred.
   double class_miou() const;
 
  private:

@@ -6,40 +6,44 @@
 
 namespace pointveil {
 
-/// Waymo's AP and APH, for one class, over any number of frames.
+/// Waymo's average precision (AP) and heading-weighted AP (APH), for one class, over any number of
+/// frames.
 class WaymoAp {
  public:
-  /// A pair of boxes can match from the IoU `least` on.
-  WaymoAp(double least, ops::Overlap overlap) : least_(least), overlap_(overlap) {}
+  /// A prediction can match a ground-truth box if their IoU is at least `min_iou`.
+  WaymoAp(double min_iou, ops::Overlap overlap) : min_iou_(min_iou), overlap_(overlap) {}
 
-  /// One frame's true objects, whose points are counted, and the boxes found with their scores.
-  /// Objects without points are discarded. A box that matches only a neutral one is not counted.
-  void add(const std::vector<Object>& truth, const Tensor& found, const Tensor& scores);
+  /// Adds one frame's ground-truth objects, with their point counts, and its predicted boxes [K, 7]
+  /// with their scores [K]. Objects without points are discarded. A box that overlaps only a
+  /// neutral
+  /// ("don't care") object is neither a true nor a false positive.
+  void add(const std::vector<Object>& truth, const Tensor& predicted, const Tensor& scores);
 
   struct Result {
     double ap, aph;  ///< in percent
   };
 
-  /// Level 1 forgives missing an object of difficulty 2. Nothing if that level has no object.
+  /// The scores at LEVEL_1 or LEVEL_2, or nothing if the level has no object. At level 1, a missed
+  /// object of difficulty 2 is not a false negative.
   std::optional<Result> at_level(int64_t level) const;
 
  private:
   static constexpr size_t kCutoffs = 101;
 
-  /// Of the boxes whose score is at least a cut-off.
+  /// The counts for the boxes whose score is at least one cut-off.
   struct Counts {
-    double right = 0, wrong = 0;
-    double headings = 0;             ///< the sum over the right ones of 1 - |error| / π
-    std::array<double, 2> missed{};  ///< at each level
+    double true_positives = 0, false_positives = 0;
+    double headings = 0;  ///< the sum of 1 - |heading error| / π over true positives
+    std::array<double, 2> false_negatives{};  ///< at each level
   };
 
-  double least_;
+  double min_iou_;
   ops::Overlap overlap_;
   std::array<Counts, kCutoffs> counts_{};
   std::array<int64_t, 2> objects_{};
 };
 
-/// As labelled, or else 1 with more than 5 points and 2 with fewer.
+/// An object's labelled difficulty or, without one, 1 if it has more than 5 points and else 2.
 inline int64_t difficulty_of(const Object& object) {
   return object.difficulty > 0 ? object.difficulty : object.points > 5 ? 1 : 2;
 }

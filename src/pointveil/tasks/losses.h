@@ -2,17 +2,18 @@
 
 #include "pointveil/tasks/task.h"
 
-// Terms that several tasks have, which are not reduced, and the means that make a `Loss` of terms.
+// Unreduced losses that several tasks share, and the reductions that turn them into a `Loss`.
 
 namespace pointveil {
 
-/// Of `logits` [..., n] against int64 `truth` [...].
-inline Tensor cross_entropy(const Tensor& logits, const Tensor& truth) {
-  return -logits.log_softmax(-1).gather(-1, truth.unsqueeze(-1)).squeeze(-1);
+/// The cross-entropy [...] of `logits` [..., n] against the class indices `targets` (int64 [...]).
+inline Tensor cross_entropy(const Tensor& logits, const Tensor& targets) {
+  return -logits.log_softmax(-1).gather(-1, targets.unsqueeze(-1)).squeeze(-1);
 }
 
-inline Tensor logistic_loss(const Tensor& logits, const Tensor& truth) {
-  return at::binary_cross_entropy_with_logits(logits, truth.type_as(logits), {}, {},
+/// The binary cross-entropy of each of `logits` against `targets`, which have the same shape.
+inline Tensor bce_with_logits(const Tensor& logits, const Tensor& targets) {
+  return at::binary_cross_entropy_with_logits(logits, targets.type_as(logits), {}, {},
                                               at::Reduction::None);
 }
 
@@ -21,7 +22,7 @@ inline Loss mean_of(const Tensor& terms, double weight) {
   return {terms.sum(), static_cast<double>(terms.numel()), weight};
 }
 
-/// The mean of those where the bool `mask` holds, or the mean by such weights.
+/// The mean of the `terms` where `mask` is true. A floating-point `mask` gives a weighted mean.
 inline Loss mean_of(const Tensor& terms, const Tensor& mask, double weight) {
   return {(terms * mask).sum(), mask.sum().item<double>(), weight};
 }

@@ -14,8 +14,8 @@ Tensor principal_components(const Tensor& features) {
 
 Picture feature_picture(const Tensor& xyz, const Tensor& features) {
   const Tensor components = principal_components(features);
-  const Tensor standard = components / components.std(0, /*unbiased=*/false).clamp_min(1e-12);
-  return {{{.name = "features", .xyz = xyz, .colours = (0.5 + standard / 4).clamp(0, 1)}},
+  const Tensor standardised = components / components.std(0, /*unbiased=*/false).clamp_min(1e-12);
+  return {{{.name = "features", .xyz = xyz, .colours = (0.5 + standardised / 4).clamp(0, 1)}},
           "Features, by their principal components"};
 }
 
@@ -32,10 +32,10 @@ Picture label_picture(std::string title, const Tensor& xyz, const Tensor& labels
 std::vector<Picture> labelling_pictures(const Tensor& xyz, const Tensor& truth,
                                         const Tensor& predicted, const Tensor& features,
                                         const std::vector<std::string>& names) {
-  const auto some = [](const Tensor& values) { return values.slice(0, 0, kMaxPointsDrawn); };
-  return {label_picture("Truth", some(xyz), some(truth), names),
-          label_picture("Prediction", some(xyz), some(predicted), names),
-          feature_picture(some(xyz), some(features))};
+  const auto drawn = [](const Tensor& values) { return values.slice(0, 0, kMaxPointsDrawn); };
+  return {label_picture("Truth", drawn(xyz), drawn(truth), names),
+          label_picture("Prediction", drawn(xyz), drawn(predicted), names),
+          feature_picture(drawn(xyz), drawn(features))};
 }
 
 std::vector<Picture> in_rows(int64_t samples,

@@ -16,9 +16,9 @@ std::vector<Picture> Task::explain(const PointCloud& /*cloud*/, Random& /*random
 
 LossCounts Task::counts(const Batch& batch) {
   const torch::NoGradGuard no_grad;
-  LossCounts found;
-  for (const auto& [name, loss] : losses(batch)) found[name] = loss.count;
-  return found;
+  LossCounts all;
+  for (const auto& [name, loss] : losses(batch)) all[name] = loss.count;
+  return all;
 }
 
 }  // namespace pointveil

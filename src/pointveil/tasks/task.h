@@ -11,14 +11,14 @@
 
 namespace pointveil {
 
-/// A loss is kept as a sum and a count, so that parts of a batch add up to the whole batch's mean
-/// however unevenly they divide it.
+/// A loss is kept as a sum and a count, so that micro-batches and ranks add up to the whole batch's
+/// mean however unevenly they divide it.
 struct Loss {
   Tensor sum;         ///< a scalar
-  double count = 0;   ///< of the terms in the sum; may be 0
-  double weight = 1;  ///< of the mean, in the total that is minimised; 0 for a measure
+  double count = 0;   ///< the number of terms in the sum, which may be 0
+  double weight = 1;  ///< the mean's weight in the total loss; 0 for a value that is only logged
 
-  /// A value that is only logged, as the mean of so many terms.
+  /// Makes a value that is logged but not minimised, from its `mean` over `count` terms.
   static Loss measure(const Tensor& mean, int64_t count) {
     return {mean.detach() * count, static_cast<double>(count), 0};
   }
@@ -27,10 +27,10 @@ struct Loss {
 using Losses = std::map<std::string, Loss>;
 using LossCounts = std::map<std::string, double>;
 
-/// An encoder with something to learn: a pre-training objective or a head.
+/// A trainable model: an encoder with a pre-training objective or a downstream head.
 ///
-/// All that a task needs in order to resume must be its parameters and buffers. Parameters that do
-/// not require gradients, such as a teacher's, are saved but not optimised.
+/// All the state that a task needs in order to resume must be in its parameters and buffers.
+/// Parameters that do not require gradients, such as a teacher's, are saved but not optimised.
 class Task : public nn::Module {
  public:
   explicit Task(const std::shared_ptr<Encoder>& encoder) : encoder_(*encoder) {
@@ -39,33 +39,33 @@ class Task : public nn::Module {
   Encoder& encoder() const { return encoder_; }
 
   /// Adds masks, the encoder's input and the targets to a training sample. It reads no weights,
-  /// and the loader calls it on several threads at once. A scene comes as a crop in metres, and the
-  /// task augments it, as it may need several views.
+  /// and the data loader calls it on several threads at once. A scene arrives as a crop in metres,
+  /// and the task augments it, because a task may need several views.
   virtual void prepare(Sample& sample, Random& random) const = 0;
 
-  /// The same names for every batch.
+  /// Runs the model and returns its losses. Their names must be the same for every batch.
   virtual Losses losses(const Batch& batch) = 0;
 
   /// The counts that `losses` would give. Gradient accumulation needs them before the first
-  /// backward pass; a task that can tell them without running the model saves that pass.
+  /// backward pass; a task that can compute them without running the model saves a forward pass.
   virtual LossCounts counts(const Batch& batch);
 
-  /// Called after each update of the weights, as the place to move a teacher. `steps` is the
-  /// length of the whole run.
+  /// The trainer calls this after each optimiser step, for example to update an EMA teacher.
+  /// `steps` is the length of the whole run.
   virtual void after_update(int64_t /*steps*/) {}
 
-  /// The share of the learning rate that the parameter at `path` gets.
+  /// The learning rate multiplier for the parameter at `path`.
   virtual double learning_rate_scale(const std::string& /*path*/) const { return 1; }
 
-  /// For a task that labels points: the logits of the points `rows` (int64 [Q]) of `cloud`, which
-  /// is a model's input, as [Q, classes].
+  /// A task that labels points returns the logits [Q, classes] of the points `rows` (int64 [Q]) of
+  /// `cloud`, which is already transformed into a model's input. Other tasks throw a `UsageError`.
   virtual Tensor score_points(const PointCloud& cloud, const Tensor& rows) const;
 
-  /// What the model makes of each sample, for the report.
+  /// Draws the model's predictions on each sample of a batch, for the run's report.
   virtual std::vector<Picture> illustrate(const Batch& /*batch*/) { return {}; }
 
-  /// For a task that hides a part of its input: what it hides of `cloud` and what it predicts. A
-  /// shape comes as a model's input, and a scene as a crop in metres.
+  /// A task that masks its input draws the mask of `cloud` and its prediction. Other tasks throw a
+  /// `UsageError`. A shape arrives as a model's input, and a scene as a crop in metres.
   virtual std::vector<Picture> explain(const PointCloud& cloud, Random& random);
 
  private:

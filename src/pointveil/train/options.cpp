@@ -16,25 +16,52 @@ int64_t TrainOptions::parts(int64_t ranks) const {
 }
 
 void TrainOptions::declare(Settings& settings) {
-  settings.read("seed", seed, 0, std::numeric_limits<int64_t>::max());
-  settings.read("length", length, 0, 100'000'000);
-  settings.read("unit", unit);
-  settings.read("least_steps", least_steps, 0, 100'000'000);
-  settings.read("batch", batch, 1, 1 << 16);
-  settings.read("accumulate", accumulate, 1, batch);
-  settings.read("recompute", recompute);
-  settings.read("rate", rate, 0, 1e30);
-  settings.read("lowest_rate", lowest_rate, 0, rate);
-  settings.read("pretrained_rate", pretrained_rate, 0, 100);
-  settings.read("warmup", warmup, 0, 1);
-  settings.read("stop_at", stop_at, 0.01, 1);
-  settings.read("one_cycle", one_cycle);
-  settings.read("cycle_start", cycle_start, 0, 1);
-  settings.read("beta2", beta2, 0, 0.999999);
-  settings.read("weight_decay", weight_decay, 0, 10);
-  settings.read("decay_all", decay_all);
-  settings.read("clip", clip, 0, 1e30);
-  settings.read("checkpoint_seconds", checkpoint_seconds, 0, 86'400);
+  settings.read("seed", seed, 0, std::numeric_limits<int64_t>::max(),
+                "The random seed for initialisation, sampling and augmentation.");
+  settings.read(
+      "length", length, 0, 100'000'000,
+      "The length of training: the number of epochs or of steps (iterations), as `unit` says.");
+  settings.read("unit", unit, "What `length` counts: `epochs` or `steps`.");
+  settings.read("least_steps", least_steps, 0, 100'000'000,
+                "The minimum number of steps. A length in epochs is raised to reach it, which "
+                "matters on small data sets.");
+  settings.read(
+      "batch", batch, 1, 1 << 16,
+      "The batch size: the samples in one optimiser step, over all processes and micro-batches.");
+  settings.read("accumulate", accumulate, 1, batch,
+                "Gradient accumulation: the number of micro-batches that each batch is split into, "
+                "to save memory. It is at most `batch`.");
+  settings.read("recompute", recompute,
+                "Gradient checkpointing: layers run again in the backward pass, which saves memory "
+                "and changes no result.");
+  settings.read("rate", rate, 0, 1e30, "The peak learning rate of AdamW.");
+  settings.read("lowest_rate", lowest_rate, 0, rate,
+                "The minimum learning rate, at which the warm-up starts and the cosine ends. It is "
+                "at most `rate`.");
+  settings.read(
+      "pretrained_rate", pretrained_rate, 0, 100,
+      "The learning rate multiplier for a pre-trained encoder. 0 freezes its parameters.");
+  settings.read("warmup", warmup, 0, 1,
+                "The learning rate warm-up, as a fraction of the whole schedule.");
+  settings.read("stop_at", stop_at, 0.01, 1,
+                "The fraction of the learning rate schedule that the run covers. Below 1, training "
+                "ends before the cosine reaches `lowest_rate`.");
+  settings.read("one_cycle", one_cycle,
+                "Whether to use the one-cycle schedule instead of a linear warm-up and cosine "
+                "decay. The rate rises and falls along half cosines, while Adam's beta1 goes from "
+                "0.95 to 0.85 and back.");
+  settings.read("cycle_start", cycle_start, 0, 1,
+                "The initial learning rate of the one-cycle schedule, as a fraction of `rate`.");
+  settings.read("beta2", beta2, 0, 0.999999,
+                "Adam's beta2, the decay of its average of squared gradients.");
+  settings.read("weight_decay", weight_decay, 0, 10, "AdamW's decoupled weight decay.");
+  settings.read("decay_all", decay_all,
+                "Whether weight decay also applies to parameters of one dimension, such as biases "
+                "and the weights of norms.");
+  settings.read("clip", clip, 0, 1e30,
+                "Gradient clipping: the maximum L2 norm of the whole gradient. 0 turns it off.");
+  settings.read("checkpoint_seconds", checkpoint_seconds, 0, 86'400,
+                "The time between checkpoints, in seconds. 0 saves one after every step.");
   settings.require(unit == "epochs" || unit == "steps", "unit", "be epochs or steps");
 }
 

@@ -12,18 +12,26 @@ namespace {
 
 constexpr int64_t kSizeFeatures = 7;
 constexpr int64_t kSizeWidth = 64;
-constexpr double kSizeJitter = 0.03;  // of the logarithm, so that no exact size tells a shape
+constexpr double kSizeJitter = 0.03;  // of the log radius, so that no shape is known by its size
 
 }  // namespace
 
 void ClassificationOptions::declare(Settings& settings) {
-  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max());
-  settings.read("hidden", hidden, 1, 4096);
-  settings.read("dropout", dropout, 0, 0.9);
-  settings.read("smoothing", smoothing, 0, 0.9);
-  settings.read("size", size);
-  settings.read("least_size", least_size, 0, 1e300);
-  settings.read("most_size", most_size, least_size, 1e300);
+  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max(),
+                "The class codes, one for each output. They are taken from the training data.");
+  settings.read("hidden", hidden, 1, 4096, "The hidden widths of the MLP head.");
+  settings.read("dropout", dropout, 0, 0.9, "The dropout rate in the head.");
+  settings.read("smoothing", smoothing, 0, 0.9,
+                "Label smoothing: the target probability that is divided among the wrong classes.");
+  settings.read("size", size,
+                "Whether the head also gets the shape's radius before normalisation, for classes "
+                "that differ in size.");
+  settings.read("least_size", least_size, 0, 1e300,
+                "The smallest radius of a training shape, in the data's units. It is taken from "
+                "the data, and a smaller radius is clamped to it.");
+  settings.read("most_size", most_size, least_size, 1e300,
+                "The largest radius of a training shape, in the data's units. It is taken from the "
+                "data, and a larger radius is clamped to it.");
 }
 
 Classification::Classification(const std::shared_ptr<Encoder>& encoder,
@@ -33,7 +41,12 @@ Classification::Classification(const std::shared_ptr<Encoder>& encoder,
       head_(add<nn::MlpHead>("head", 2 * encoder->width() + (options_.size ? kSizeWidth : 0),
                              options_.hidden, std::ssize(options_.classes), options_.dropout,
                              options_.hidden.size())) {
-  if (options_.classes.size() < 2) throw UsageError("task.classes must have at least two codes");
+  if (options_.classes.size() < 2) {
+    throw UsageError(
+        "task.classes must have at least two codes, but has {}: train on data with two classes or "
+        "more",
+        options_.classes.size());
+  }
   if (options_.size)
     size_ = &add<nn::Mlp>("size", kSizeFeatures, kSizeWidth, kSizeWidth, nn::Init::kXavier);
   if (encoder->takes_class_token()) {
@@ -58,16 +71,17 @@ void Classification::prepare(Sample& sample, Random& random) const {
   if (training) sample.add("class", fields.at("class").slice(0, 0, 1));
 }
 
-/// The logarithm's place in the trained range, and waves over it that tell close sizes apart
-/// however wide that range is. A size outside the range counts as its end.
+/// The log radius, clamped to the training range and centred in it, with Fourier features that tell
+/// close sizes apart however wide that range is.
 Tensor Classification::size_features(const Tensor& radii) const {
   constexpr double kTiny = 1e-30;
   const double low = std::log(options_.least_size + kTiny);
   const double high = std::log(options_.most_size + kTiny);
-  const Tensor above =
+  const Tensor centred =
       ((radii + kTiny).log().clamp(low, high) - (low + high) / 2).to(at::kFloat).unsqueeze(1);
-  const Tensor phases = above * 2 * std::numbers::pi / at::tensor({1.F, 2.F, 4.F}, above.options());
-  return 2 * at::cat({above / std::max((high - low) / 4, 0.1), phases.sin(), phases.cos()}, 1);
+  const Tensor phases =
+      centred * 2 * std::numbers::pi / at::tensor({1.F, 2.F, 4.F}, centred.options());
+  return 2 * at::cat({centred / std::max((high - low) / 4, 0.1), phases.sin(), phases.cos()}, 1);
 }
 
 Tensor Classification::logits(const Tensor& summaries, const Batch& batch) const {
@@ -76,15 +90,15 @@ Tensor Classification::logits(const Tensor& summaries, const Batch& batch) const
 }
 
 Tensor smoothed_cross_entropy(const Tensor& logits, const Tensor& classes, double smoothing) {
-  const Tensor truth = at::full_like(logits, smoothing / static_cast<double>(logits.size(1) - 1))
-                           .scatter(1, classes.unsqueeze(1), 1 - smoothing);
-  return -(truth * logits.log_softmax(1)).sum(1);
+  const Tensor targets = at::full_like(logits, smoothing / static_cast<double>(logits.size(1) - 1))
+                             .scatter(1, classes.unsqueeze(1), 1 - smoothing);
+  return -(targets * logits.log_softmax(1)).sum(1);
 }
 
 Losses Classification::losses(const Batch& batch) {
-  const Tensor each = smoothed_cross_entropy(logits(summaries(batch), batch), batch.packed("class"),
-                                             options_.smoothing);
-  return {{"cross_entropy", mean_of(each, 1)}};
+  const Tensor per_shape = smoothed_cross_entropy(logits(summaries(batch), batch),
+                                                  batch.packed("class"), options_.smoothing);
+  return {{"cross_entropy", mean_of(per_shape, 1)}};
 }
 
 LossCounts Classification::counts(const Batch& batch) {

@@ -10,18 +10,18 @@ namespace pointveil {
 
 /// The defaults are Point-UMAE's.
 struct ClassificationOptions {
-  std::vector<int64_t> classes;  ///< codes, which are taken from the data
+  std::vector<int64_t> classes;
   std::vector<int64_t> hidden{256, 256};
   double dropout = 0.5;
-  double smoothing = 0.3;  ///< the share of the truth that the other classes divide
-  bool size = false;       ///< the head is told the shape's radius ...
-  double least_size = 0;   ///< ... within the range of the training shapes, taken from the data
+  double smoothing = 0.3;
+  bool size = false;
+  double least_size = 0;
   double most_size = 0;
 
   void declare(Settings& settings);
 };
 
-/// Gives a shape a class. A training cloud has the field "class": int64, a row of `classes`.
+/// Shape classification. A training cloud has the field "class": an int64 index into `classes`.
 class Classification : public Task {
  public:
   Classification(const std::shared_ptr<Encoder>& encoder, ClassificationOptions options);
@@ -33,9 +33,9 @@ class Classification : public Task {
 
   const ClassificationOptions& options() const { return options_; }
 
-  /// The encoder's summary of each shape, [B, 2 * width] ...
+  /// The encoder's global feature of each shape: [B, 2 * width].
   Tensor summaries(const Batch& batch) const { return encoder().summarise(batch, class_token_); }
-  /// ... and from it the logits, [B, classes].
+  /// The logits for those `summaries` of the batch: [B, classes].
   Tensor logits(const Tensor& summaries, const Batch& batch) const;
 
  private:
@@ -48,8 +48,9 @@ class Classification : public Task {
   nn::MlpHead& head_;
 };
 
-/// Each row's cross-entropy, [B], when the true class has 1 - `smoothing` of the truth and the
-/// others share the rest.
+/// Each row's cross-entropy with label smoothing: [B]. The true class has the target probability
+/// 1 - `smoothing`, and the others divide the rest. PyTorch's form gives the true class a part of
+/// that.
 Tensor smoothed_cross_entropy(const Tensor& logits, const Tensor& classes, double smoothing);
 
 }  // namespace pointveil

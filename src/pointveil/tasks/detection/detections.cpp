@@ -22,8 +22,8 @@ Tensor outlines(const Tensor& boxes) {
 
 Detections Detections::of(const Tensor& boxes, const Tensor& classes, const Tensor& scores,
                           int64_t class_count) {
-  const Tensor own = classes.unsqueeze(1) == at::arange(class_count, classes.options());
-  return {boxes, classes, scores, own * scores.unsqueeze(1)};
+  const Tensor one_hot = classes.unsqueeze(1) == at::arange(class_count, classes.options());
+  return {boxes, classes, scores, one_hot * scores.unsqueeze(1)};
 }
 
 Detections Detections::none(int64_t class_count) {
@@ -47,19 +47,20 @@ Detections Detections::select(const Tensor& which) const {
 }
 
 std::vector<Picture> detection_pictures(const Tensor& xyz, const Detections& truth,
-                                        const Detections& found,
+                                        const Detections& predicted,
                                         const std::vector<int64_t>& codes) {
   const std::vector<std::string> names = layer_names("class", codes);
   const auto draw = [&](const char* title, const Detections& shown) {
     Picture picture{{{"unlabelled", xyz}}, title};
     for (int64_t row = 0; row < std::ssize(names); ++row) {
-      const Tensor own = shown.boxes.index({shown.classes == row});
-      if (own.size(0) > 0)
-        picture.layers.push_back({names[row], outlines(own), {}, /*lines=*/true});
+      const Tensor boxes = shown.boxes.index({shown.classes == row});
+      if (boxes.size(0) > 0)
+        picture.layers.push_back({names[row], outlines(boxes), {}, /*lines=*/true});
     }
     return picture;
   };
-  return {draw("Truth", truth), draw("Prediction", found.select(found.scores >= kDefaultMinScore))};
+  return {draw("Truth", truth),
+          draw("Prediction", predicted.select(predicted.scores >= kDefaultMinScore))};
 }
 
 }  // namespace pointveil

@@ -15,13 +15,22 @@ constexpr ops::ContextBins::Partition kContextBins{.polar = 4, .azimuth = 12, .r
 }  // namespace
 
 void DetectorOptions::declare(Settings& settings) {
-  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max());
-  std::string named;  // a workflow reads it, and orders the lists by it before a model is built
-  settings.read("named", named);
-  settings.read("sizes", sizes, 1e-6, 1e6);
-  settings.read("overlap", overlap, 0, 1);
-  settings.read("least_score", least_score, 0, 1);
-  settings.read("context", context, 0, 10);
+  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max(),
+                "The class codes, one for each output. `--classes` sets them; otherwise they are "
+                "taken from the training data.");
+  std::string named;  // the per-class lists are reordered by it before a model is built
+  settings.read("named", named,
+                "The class names, separated by commas, that the recipe's per-class lists are "
+                "written for. Those lists are then reordered to match the data's classes.");
+  settings.read("sizes", sizes, 1e-6, 1e6,
+                "The typical length, width and height of each class, in metres: the anchor sizes "
+                "or size templates. If it is empty, they are taken from the training data.");
+  settings.read("overlap", overlap, 0, 1, "The IoU threshold of non-maximum suppression (NMS).");
+  settings.read("least_score", least_score, 0, 1,
+                "The score threshold: only boxes that score higher go on to NMS.");
+  settings.read("context", context, 0, 10,
+                "The radius, in units, of a shape context that the head gets beside the encoder's "
+                "features. It helps a small encoder to learn headings, and 0 turns it off.");
 }
 
 Detector::Detector(const EncoderMaker& make_encoder, DetectorOptions options,
@@ -29,13 +38,15 @@ Detector::Detector(const EncoderMaker& make_encoder, DetectorOptions options,
     : Task(make_encoder()), options_(std::move(options)), input_(std::move(input)) {
   if (options_.classes.empty() || options_.sizes.size() != 3 * options_.classes.size()) {
     throw UsageError(
-        "task.sizes must have a length, a width and a height for each of the {} classes, or be []",
-        class_count());
+        "task.sizes must have a length, a width and a height for each of the {} classes, but has "
+        "{} values: give those, or [] to take them from the data",
+        class_count(), options_.sizes.size());
   }
   templates_ = (at::tensor(options_.sizes).view({-1, 3}) / input_.unit()).to(at::kFloat);
 }
 
-void Detector::fill(Sample& sample, const transforms::Framed& scene, Random& random) const {
+void Detector::prepare_framed(Sample& sample, const transforms::Framed& scene,
+                              Random& random) const {
   sample.cloud = scene.cloud;
   encoder().prepare(sample, random);
   sample.add("points", scene.positions);
@@ -44,29 +55,29 @@ void Detector::fill(Sample& sample, const transforms::Framed& scene, Random& ran
   prepare_head(sample, scene);
 }
 
-void Detector::ask_about(Sample& sample, const Tensor& places) const {
-  sample.add("places", places);
+void Detector::add_queries(Sample& sample, const Tensor& positions) const {
+  sample.add("queries", positions);
   if (options_.context == 0) return;
   const ops::Voxelisation voxels = ops::voxelise(sample.cloud.xyz);
   const double radius = options_.context * input_.span;
-  sample.add("context", ops::shape_context(places, voxels.mean(sample.cloud.xyz),
+  sample.add("context", ops::shape_context(positions, voxels.mean(sample.cloud.xyz),
                                            {radius, 10 * radius, {kContextBins}}));
 }
 
-QueryFeatures Detector::surroundings(const Batch& batch) const {
-  QueryFeatures answer = encoder().encode(batch).around(ops::Scenes::in(batch, "places"));
+QueryFeatures Detector::query_features(const Batch& batch) const {
+  QueryFeatures encoded = encoder().encode(batch).multiscale_at(ops::Scenes::in(batch, "queries"));
   if (options_.context > 0)
-    answer.features =
-        at::cat({answer.features, batch.packed("context").type_as(answer.features)}, 1);
-  return answer;
+    encoded.features =
+        at::cat({encoded.features, batch.packed("context").type_as(encoded.features)}, 1);
+  return encoded;
 }
 
-int64_t Detector::surroundings_width() const {
-  return encoder().surroundings_width() + (options_.context > 0 ? kContextBins.count() : 0);
+int64_t Detector::query_feature_width() const {
+  return encoder().multiscale_width() + (options_.context > 0 ? kContextBins.count() : 0);
 }
 
 void Detector::prepare(Sample& sample, Random& random) const {
-  fill(sample, input_.augment(sample.cloud, random), random);
+  prepare_framed(sample, input_.augment(sample.cloud, random), random);
 }
 
 Detections Detector::detect(const PointCloud& scene) const {
@@ -74,21 +85,21 @@ Detections Detector::detect(const PointCloud& scene) const {
   Random fixed("inference");
   const transforms::Framed framed = input_.present(scene);
   std::array samples{Sample(scene)};
-  fill(samples[0], framed, fixed);
+  prepare_framed(samples[0], framed, fixed);
 
-  const Detections found = find(Batch(samples)).at(0);
-  const Tensor units = found.boxes.to(at::kCPU, at::kDouble);
+  const Detections detections = detect_batch(Batch(samples)).at(0);
+  const Tensor units = detections.boxes.to(at::kCPU, at::kDouble);
   return {boxes_of(centres_of(units) * input_.unit() + at::tensor(framed.origin, at::kDouble),
                    sizes_of(units) * input_.unit(), yaws_of(units)),
-          found.classes.cpu(), found.scores.cpu(), found.chances.cpu()};
+          detections.classes.cpu(), detections.scores.cpu(), detections.chances.cpu()};
 }
 
 std::vector<Picture> Detector::illustrate(const Batch& batch) {
-  const std::vector<Detections> found = find(batch);
+  const std::vector<Detections> detections = detect_batch(batch);
   return in_rows(batch.size(), [&](int64_t i) {
     return detection_pictures(
         rows_of_sample(batch, "points", i),
-        {rows_of_sample(batch, "boxes", i), rows_of_sample(batch, "box_classes", i)}, found[i],
+        {rows_of_sample(batch, "boxes", i), rows_of_sample(batch, "box_classes", i)}, detections[i],
         options_.classes);
   });
 }

@@ -2,22 +2,25 @@
 
 #include "pointveil/tasks/losses.h"
 
-// The terms that only detectors' losses have. None is reduced.
+// Unreduced losses that only the detectors use.
 
 namespace pointveil {
 
-/// e² / 2β within β of 0, and |e| - β / 2 beyond. Huber's loss has β = 1.
+/// The smooth L1 loss: e² / 2β within β of 0, and |e| - β / 2 beyond. With β = 1 it is Huber's
+/// loss.
 inline Tensor smooth_l1(const Tensor& error, double beta = 1) {
   return at::smooth_l1_loss(error, at::zeros_like(error), at::Reduction::None, beta);
 }
 
-/// With γ = 2, and α = 0.25 where the bool `truth` holds.
-inline Tensor focal_loss(const Tensor& logits, const Tensor& truth) {
-  const Tensor right = at::where(truth, logits, -logits);
-  return (0.5 * truth - 0.75) * (-right).sigmoid().square() * at::log_sigmoid(right);
+/// The sigmoid focal loss against bool `targets`, with γ = 2 and α = 0.25.
+inline Tensor focal_loss(const Tensor& logits, const Tensor& targets) {
+  const Tensor signed_logits = at::where(targets, logits, -logits);
+  return (0.5 * targets - 0.75) * (-signed_logits).sigmoid().square() *
+         at::log_sigmoid(signed_logits);
 }
 
-/// Adds the terms of one more stage of a head, whose counts are the same at every stage.
+/// Adds the losses of one more stage of a head to `total`. The counts must be the same at every
+/// stage.
 inline void add_stage(Losses& total, const Losses& stage) {
   for (const auto& [name, loss] : stage) {
     const auto [entry, is_new] = total.emplace(name, loss);

@@ -24,14 +24,22 @@ double labelled_points(const Batch& batch) {
 }  // namespace
 
 void PartOptions::declare(Settings& settings) {
-  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max());
-  settings.read("parts", parts, 0, std::numeric_limits<int32_t>::max());
-  settings.read("owners", owners, 0, std::max<int64_t>(0, std::ssize(classes) - 1));
-  settings.read("point_widths", point_widths, 1, 4096);
-  settings.read("hidden", hidden, 1, 4096);
-  settings.read("dropout", dropout, 0, 0.9);
-  settings.read("category_dropout", category_dropout, 0, 1);
-  settings.read("queries", queries, 1, 8192);
+  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max(),
+                "The codes of the shape categories. They are taken from the training data.");
+  settings.read("parts", parts, 0, std::numeric_limits<int32_t>::max(),
+                "The part code of each output. They are taken from the training data.");
+  settings.read("owners", owners, 0, std::max<int64_t>(0, std::ssize(classes) - 1),
+                "The category of each output, as an index into `classes`. They are taken from the "
+                "training data.");
+  settings.read("point_widths", point_widths, 1, 4096,
+                "The widths of the feature propagation MLP, which runs on each point.");
+  settings.read("hidden", hidden, 1, 4096, "The hidden widths of the MLP head.");
+  settings.read("dropout", dropout, 0, 0.9, "The dropout rate after the head's first layer.");
+  settings.read("category_dropout", category_dropout, 0, 1,
+                "The probability that training hides a shape's category, so that `predict` can "
+                "infer a category that is not given.");
+  settings.read("queries", queries, 1, 8192,
+                "The number of points of each shape that the loss is computed on in a step.");
   settings.require(owners.size() == parts.size(), "owners", "have a value for each of the parts");
 }
 
@@ -61,7 +69,11 @@ PartSegmentation::PartSegmentation(const std::shared_ptr<Encoder>& encoder, Part
       head_(add<nn::MlpHead>("head",
                              options_.point_widths.back() + 2 * token_width_ + kCategoryWidth,
                              options_.hidden, std::ssize(options_.parts), options_.dropout, 1)) {
-  if (options_.parts.size() < 2) throw UsageError("task.parts must have at least two codes");
+  if (options_.parts.size() < 2) {
+    throw UsageError(
+        "task.parts must have at least two codes, but has {}: train on data with two parts or more",
+        options_.parts.size());
+  }
   for (const AuxTokenLayer& aux : encoder->aux_tokens()) {
     aux_norms_.push_back(
         aux.normalised
@@ -118,14 +130,14 @@ LossCounts PartSegmentation::counts(const Batch& batch) {
   return {{"cross_entropy", labelled_points(batch)}};
 }
 
-Tensor PartSegmentation::score_places(const PointCloud& shape, const Tensor& places) const {
-  constexpr int64_t kQueriesAtOnce = 1 << 13;
+Tensor PartSegmentation::score_places(const PointCloud& shape, const Tensor& positions) const {
+  constexpr int64_t kQueriesPerChunk = 1 << 13;
   const Encoding tokens = tokens_of(encoder().inference_batch(shape));
 
   std::vector<Tensor> parts;
   const Tensor category = on_device(shape.fields.at("class").slice(0, 0, 1));
-  for (const Tensor& some : on_device(places).split(kQueriesAtOnce)) {
-    const auto queries = ops::Scenes::one(some);
+  for (const Tensor& chunk : on_device(positions).split(kQueriesPerChunk)) {
+    const auto queries = ops::Scenes::one(chunk);
     parts.push_back(logits(tokens, tokens.at(queries), queries, category));
   }
   return at::cat(parts).cpu();

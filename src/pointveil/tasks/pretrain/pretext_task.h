@@ -11,8 +11,8 @@ class PretextTask : public Task {
  public:
   using Task::Task;
 
-  /// If a batch of one sample leaves nothing to learn: the cause and the setting to change.
-  /// Otherwise it is empty. It reads no weights.
+  /// If this batch of one sample leaves nothing to learn, returns the cause and the setting to
+  /// change, and otherwise "". It reads no weights.
   virtual std::string why_trivial(const Batch& batch) const = 0;
 };
 

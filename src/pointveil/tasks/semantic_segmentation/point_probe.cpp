@@ -13,13 +13,13 @@ void PointProbe::fit(const Tensor& features, const Tensor& labels, const Tensor&
   weight_ = at::zeros({features.size(1), classes}).requires_grad_();
   bias_ = at::zeros({classes}).requires_grad_();
 
-  const Tensor standard = (features - mean_) / deviation_;
+  const Tensor standardised = (features - mean_) / deviation_;
   torch::optim::LBFGS solver(
       {weight_, bias_},
       torch::optim::LBFGSOptions().max_iter(200).history_size(20).line_search_fn("strong_wolfe"));
   solver.step([&] {
     solver.zero_grad();
-    const Tensor nll = at::cross_entropy_loss(at::addmm(bias_, standard, weight_), labels, {},
+    const Tensor nll = at::cross_entropy_loss(at::addmm(bias_, standardised, weight_), labels, {},
                                               at::Reduction::None);
     Tensor loss = ((nll * weights).sum() + weight_.square().sum() / (2 * c)) / labels.size(0);
     loss.backward();

@@ -4,13 +4,14 @@
 
 namespace pointveil {
 
-/// A linear classifier of points on a frozen encoder. It is fitted in one go, not trained.
+/// A linear probe on the point features of a frozen encoder. L-BFGS fits it, not the training loop.
 class PointProbe : public Task {
  public:
   using Task::Task;
 
-  /// Softmax regression on standardised `features` [N, query_width], with an L2 penalty of
-  /// 1 / (2 c) beside the summed loss. `labels` are int64 [N], and `weights` [N] average 1.
+  /// Fits multinomial logistic regression on standardised `features` [N, query_width], with an L2
+  /// penalty of 1 / (2 c) added to the summed loss. `labels` are int64 [N], and `weights` [N]
+  /// average 1.
   void fit(const Tensor& features, const Tensor& labels, const Tensor& weights, int64_t classes,
            double c);
 

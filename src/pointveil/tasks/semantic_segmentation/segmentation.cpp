@@ -22,7 +22,7 @@ Tensor summed_cross_entropy(const Tensor& logits, const Batch& batch) {
 
 }  // namespace
 
-/// Deep supervision: each tap has a projection of its own, and they share a classifier.
+/// Deep supervision: each auxiliary feature has its own projection, and all share one classifier.
 class Segmentation::AuxHeads : public nn::Module {
  public:
   AuxHeads(const std::vector<int64_t>& widths, int64_t classes)
@@ -36,7 +36,7 @@ class Segmentation::AuxHeads : public nn::Module {
     }
   }
 
-  /// The mean over the taps of their summed cross-entropy.
+  /// The summed cross-entropy, averaged over the auxiliary features.
   Tensor loss(const std::vector<Tensor>& aux_features, const Batch& batch) const {
     std::vector<Tensor> losses;
     for (const auto& [project, norm] : projections_) {
@@ -55,11 +55,20 @@ class Segmentation::AuxHeads : public nn::Module {
 };
 
 void SegmentationOptions::declare(Settings& settings) {
-  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max());
-  settings.read("queries", queries, 1, 10'000'000);
-  settings.read("merge", merge, 1, 4096);
-  settings.read("auxiliary", auxiliary, 0, 100);
-  settings.read("point_features", point_features);
+  settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max(),
+                "The class codes, one for each output. `--classes` sets them; otherwise they are "
+                "taken from the training data.");
+  settings.read("queries", queries, 1, 10'000'000,
+                "The number of points of each crop that the head runs on in a step. Labelled "
+                "points are chosen first.");
+  settings.read("merge", merge, 1, 4096,
+                "The widths of the MLP between the encoder's features and the classifier.");
+  settings.read("auxiliary", auxiliary, 0, 100,
+                "The weight of the auxiliary loss (deep supervision) on the encoder's intermediate "
+                "features, if it has any, as EQ-Net does.");
+  settings.read("point_features", point_features,
+                "Whether the head also gets each point's input features, so that points of one "
+                "voxel can differ.");
 }
 
 Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
@@ -72,7 +81,12 @@ Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions
           options_.merge)),
       classify_(add<nn::Linear>("classify", options_.merge.back(), std::ssize(options_.classes),
                                 nn::Init::kFanIn)) {
-  if (options_.classes.size() < 2) throw UsageError("task.classes must have at least two codes");
+  if (options_.classes.size() < 2) {
+    throw UsageError(
+        "task.classes must have at least two codes, but has {}: train on data with two classes or "
+        "more",
+        options_.classes.size());
+  }
   if (options_.auxiliary > 0 && !encoder().aux_widths().empty()) {
     aux_heads_ = &add<AuxHeads>("taps", encoder().aux_widths(), std::ssize(options_.classes));
   }
@@ -82,8 +96,8 @@ void Segmentation::prepare(Sample& sample, Random& random) const {
   sample.cloud = input_.for_training(sample.cloud, random);
   encoder().prepare(sample, random);
 
-  // Labelled points come first, as a random choice would miss most of a few. The others fill up
-  // the queries, so that the head's batch norms see the whole scene.
+  // Labelled points come first, because a random choice would miss most of the sparse labels. The
+  // others fill up the queries, so that the head's batch norms see the whole scene.
   const PointCloud& cloud = sample.cloud;
   const Tensor order = random.permutation(cloud.size());
   const Tensor labelled = gather_rows(cloud.fields.at("label"), order) != kUnlabelled;
@@ -97,17 +111,17 @@ void Segmentation::prepare(Sample& sample, Random& random) const {
   sample.add("query_weights", queries.fields.at("weight") * (labels != kUnlabelled));
 }
 
-Tensor Segmentation::logits(const Tensor& answers, const Tensor& point_features) const {
+Tensor Segmentation::logits(const Tensor& encoded, const Tensor& point_features) const {
   return classify_(
-      merge_(options_.point_features ? at::cat({answers, point_features}, 1) : answers));
+      merge_(options_.point_features ? at::cat({encoded, point_features}, 1) : encoded));
 }
 
 Losses Segmentation::losses(const Batch& batch) {
-  const QueryFeatures answer = encoder().encode(batch).query(ops::Scenes::in(batch, "queries"));
-  const Tensor scores = logits(answer.features, batch.packed("query_features"));
+  const QueryFeatures encoded = encoder().encode(batch).query(ops::Scenes::in(batch, "queries"));
+  const Tensor scores = logits(encoded.features, batch.packed("query_features"));
   Losses all{{"cross_entropy", {summed_cross_entropy(scores, batch), total_weight(batch)}}};
   if (aux_heads_ != nullptr) {
-    all["auxiliary"] = {aux_heads_->loss(answer.aux_features, batch), total_weight(batch),
+    all["auxiliary"] = {aux_heads_->loss(encoded.aux_features, batch), total_weight(batch),
                         options_.auxiliary};
   }
   return all;
@@ -118,18 +132,18 @@ LossCounts Segmentation::counts(const Batch& batch) {
 }
 
 Tensor Segmentation::score_points(const PointCloud& cloud, const Tensor& rows) const {
-  return encoder().describe_points(cloud, rows, [&](const Tensor& features, const Tensor& some) {
-    return logits(features, gather_rows(cloud.fields.at("features"), some).to(features.device()));
+  return encoder().describe_points(cloud, rows, [&](const Tensor& features, const Tensor& chunk) {
+    return logits(features, gather_rows(cloud.fields.at("features"), chunk).to(features.device()));
   });
 }
 
 std::vector<Picture> Segmentation::illustrate(const Batch& batch) {
   const auto queries = ops::Scenes::in(batch, "queries");
-  const Tensor answers = encoder().encode(batch).at(queries);
-  const Tensor predicted = logits(answers, batch.packed("query_features")).argmax(1);
+  const Tensor encoded = encoder().encode(batch).at(queries);
+  const Tensor predicted = logits(encoded, batch.packed("query_features")).argmax(1);
   return in_rows(batch.size(), [&](int64_t i) {
     return labelling_pictures(queries.of(i), queries.of(i, batch.packed("query_labels")),
-                              queries.of(i, predicted), queries.of(i, answers),
+                              queries.of(i, predicted), queries.of(i, encoded),
                               layer_names("class", options_.classes));
   });
 }

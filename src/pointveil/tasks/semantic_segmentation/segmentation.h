@@ -9,21 +9,21 @@
 
 namespace pointveil {
 
-/// The defaults are the paper's.
+/// The defaults are those of the Masked Shape Prediction paper.
 struct SegmentationOptions {
-  std::vector<int64_t> classes;  ///< the user's codes; if empty, they are taken from the data
-  int64_t queries = 10'000;      ///< points of each scene that a step asks about
+  std::vector<int64_t> classes;
+  int64_t queries = 10'000;
   std::vector<int64_t> merge{64, 32};
-  double auxiliary = 1;         ///< the weight of the loss on the encoder's taps
-  bool point_features = false;  ///< the head also sees the query point's own input
+  double auxiliary = 1;
+  bool point_features = false;
 
   void declare(Settings& settings);
 };
 
-/// Gives each point of a scene a class.
+/// Semantic segmentation: it gives each point of a scene a class.
 ///
-/// A training crop has the fields "label" (int64: a row of `classes`, or -1) and "weight" (float32:
-/// of the point in the loss).
+/// A training crop has the fields "label" (int64: an index into `classes`, or -1) and "weight"
+/// (float32: the point's weight in the loss).
 class Segmentation : public Task {
  public:
   Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
@@ -38,7 +38,7 @@ class Segmentation : public Task {
  private:
   class AuxHeads;
 
-  Tensor logits(const Tensor& answers, const Tensor& point_features) const;
+  Tensor logits(const Tensor& encoded, const Tensor& point_features) const;
 
   SegmentationOptions options_;
   transforms::SceneInput input_;

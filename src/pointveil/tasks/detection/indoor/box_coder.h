@@ -4,17 +4,17 @@
 
 namespace pointveil {
 
-/// A heading as one of so many bins, and a residual in half bins. With one bin, it is always 0.
+/// Encodes a heading as a bin and a residual, in units of half a bin. With one bin, it is always 0.
 struct HeadingBins {
   int64_t count;
 
-  /// In place of bins, with a count of 2: the axis and the facing of axis.h, both regressed. The
-  /// errors are then the axis's squared, and the facing's.
+  /// If set, `count` is 2, and the outputs regress the axis and the facing of axis.h instead. `bin`
+  /// then holds the squared error of the axis, and `residual` the error of the facing.
   bool by_axis = false;
 
   struct Errors {
     Tensor bin;       ///< cross-entropy
-    Tensor residual;  ///< predicted less true, at the true bin
+    Tensor residual;  ///< predicted minus true, in the true bin
   };
 
   /// `outputs` is [..., 2 * count]: logits, then residuals.
@@ -22,17 +22,17 @@ struct HeadingBins {
   Tensor decode(const Tensor& outputs) const;
 };
 
-/// What VoteNet and Group-Free say of a box, as the channels of one tensor: the offset to its
-/// centre, its heading, its size, and its class.
+/// The box parameterisation of VoteNet and Group-Free. The channels of one tensor hold the offset
+/// to the box's centre, its heading, its size and its class.
 class BoxCoder {
  public:
-  /// `templates` is [classes, 3]. A size is a choice among them with a relative residual or,
-  /// without `by_template`, three lengths.
+  /// `templates` is [classes, 3]. A size is a size class among them with a relative residual or,
+  /// without `by_template`, three regressed lengths.
   BoxCoder(Tensor templates, HeadingBins headings, bool by_template = true);
 
   int64_t width() const;
 
-  /// Each has the leading dimensions of the outputs; `centre` and `size` have three more.
+  /// Each has the leading dimensions of the outputs; `centre` and `size` add one of size 3.
   struct Errors {
     Tensor centre;
     HeadingBins::Errors heading;
@@ -40,15 +40,18 @@ class BoxCoder {
     Tensor semantic_class;
   };
 
-  /// Of `outputs` [..., width] at `places` [..., 3], against their true `boxes` and `classes`.
-  Errors errors(const Tensor& outputs, const Tensor& places, const Tensor& boxes,
+  /// Compares `outputs` [..., width], predicted at `positions` [..., 3], with the ground-truth
+  /// `boxes`
+  /// [..., 7] and `classes`.
+  Errors errors(const Tensor& outputs, const Tensor& positions, const Tensor& boxes,
                 const Tensor& classes) const;
 
-  Tensor boxes(const Tensor& outputs, const Tensor& places) const;
+  /// Decodes the boxes [..., 7] that `outputs` predict at `positions`.
+  Tensor boxes(const Tensor& outputs, const Tensor& positions) const;
   Tensor class_logits(const Tensor& outputs) const { return split(outputs).back(); }
 
  private:
-  /// Centre, heading, size logits, sizes, class logits.
+  /// Splits the channels into centre, heading, size logits, sizes and class logits.
   std::vector<Tensor> split(const Tensor& outputs) const { return outputs.split(widths_, -1); }
 
   Tensor templates_;

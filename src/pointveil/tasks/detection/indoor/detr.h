@@ -9,35 +9,32 @@ namespace pointveil {
 struct DetrOptions : IndoorOptions {
   nn::DecoderOptions decoder{.layers = 8, .heads = 4, .feed_forward = 256};
   double head_dropout = 0.3;
-  double no_object = 0.25;  ///< its weight among the classes
-  double reach = 0.5;       ///< how far a centre may be from its query along each axis, in units
-
-  /// A query begins as its keypoint's feature, not as zero. Otherwise the decoder must first learn
-  /// where to look, which a short schedule ends before.
+  double no_object = 0.25;
+  double reach = 0.5;
   bool seeded = false;
 
   void declare(Settings& settings);
 };
 
-/// 3DETR (Misra et al., 2021): a transformer turns queries at far-apart places into boxes, and each
-/// true box is learnt by the one query that the Hungarian method gives it.
+/// 3DETR (Misra et al., 2021). A transformer decoder turns queries at FPS positions into boxes, and
+/// Hungarian matching assigns each ground-truth box to one query.
 class Detr : public IndoorDetector {
  public:
   Detr(const EncoderMaker& make_encoder, const DetrOptions& options,
        const transforms::FrameInput& input);
 
  private:
-  /// Of all L layers.
+  /// The predictions of all L decoder layers.
   struct Output {
     Tensor logits;    ///< [L, B, K, classes + 1]; the last means no object
     Tensor boxes;     ///< [L, B, K, 7]
     Tensor headings;  ///< [L, B, K, 2 * bins]
-    Tensor extents;   ///< [B, 1, 3], of the scenes
+    Tensor extents;   ///< [B, 1, 3]: the size of each scene's bounding box
   };
 
   Output forward(const Batch& batch, const Tensor& keypoints, const Tensor& features) const;
 
-  /// int64 [L, B, K]: each query's row of the batch's boxes, or -1.
+  /// Hungarian matching. Returns each query's row of the batch's boxes, or -1: int64 [L, B, K].
   Tensor match(const Batch& batch, const Output& out) const;
 
   Losses head_losses(const Batch& batch, const Keypoints& keypoints,
@@ -51,7 +48,7 @@ class Detr : public IndoorDetector {
   int64_t width_;
   HeadingBins bins_;
   Tensor frequencies_;
-  nn::Mlp& query_code_;
+  nn::Mlp& query_embedding_;
   std::vector<nn::DecoderLayer*> layers_;
   nn::LayerNorm& norm_;
   nn::Branch& class_;

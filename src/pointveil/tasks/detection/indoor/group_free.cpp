@@ -11,10 +11,15 @@ void GroupFreeOptions::declare(Settings& settings) {
   least_score = 0;
   IndoorOptions::declare(settings);
   decoder.declare(settings, merge.back());
-  settings.read("size_templates", size_templates);
-  settings.read("sampling", sampling, 0, 1000);
-  settings.read("objectness", objectness, 0, 1000);
-  settings.read("betas", betas, 1e-6, 100);
+  settings.read("size_templates", size_templates,
+                "Whether a size is predicted as a size class with a residual. Otherwise its three "
+                "lengths are regressed.");
+  settings.read(
+      "sampling", sampling, 0, 1000,
+      "The weight of the k-closest points sampling (KPS) loss, which picks the candidates.");
+  settings.read("objectness", objectness, 0, 1000, "The weight of the objectness loss.");
+  settings.read("betas", betas, 1e-6, 100,
+                "The beta of the smooth L1 loss on the centre, the heading and the size.");
   settings.require(betas.size() == 3, "betas", "have 3 values");
 }
 
@@ -41,16 +46,17 @@ GroupFree::GroupFree(const EncoderMaker& make_encoder, const GroupFreeOptions& o
 GroupFree::Output GroupFree::forward(const Tensor& keypoints, const Tensor& features) const {
   Output out{.centrality = sample_(features).squeeze(2)};
   out.candidates = std::get<1>(out.centrality.topk(options_.proposals, 1));
-  out.places = gather_in_samples(keypoints, out.candidates);
-  const Tensor chosen = gather_in_samples(features, out.candidates);
-  out.stages.push_back((*heads_[0])(chosen));
+  out.positions = gather_in_samples(keypoints, out.candidates);
+  const Tensor candidate_features = gather_in_samples(features, out.candidates);
+  out.stages.push_back((*heads_[0])(candidate_features));
 
   const Tensor memory = to_memory_(features);
-  Tensor queries = to_query_(chosen);
+  Tensor queries = to_query_(candidate_features);
   for (const Layer& layer : layers_) {
-    const Tensor so_far = coder_.boxes(out.stages.back().detach().slice(2, 1), out.places);
-    queries = layer.attend.post_norm({queries, layer.box_code(so_far.slice(2, 0, 6))},
-                                     {memory, layer.point_code(keypoints)});
+    const Tensor previous_boxes =
+        coder_.boxes(out.stages.back().detach().slice(2, 1), out.positions);
+    queries = layer.attend.post_norm({queries, layer.box_embedding(previous_boxes.slice(2, 0, 6))},
+                                     {memory, layer.point_embedding(keypoints)});
     out.stages.push_back((*heads_[out.stages.size()])(queries));
   }
   return out;
@@ -58,27 +64,29 @@ GroupFree::Output GroupFree::forward(const Tensor& keypoints, const Tensor& feat
 
 Losses GroupFree::head_losses(const Batch& batch, const Keypoints& keypoints,
                               const Tensor& features) const {
-  constexpr double kAll = 10;
+  constexpr double kLossScale = 10;
   const Output out = forward(keypoints.positions, features);
   const Tensor central = central_keypoints(keypoints, batch.packed("boxes"));
-  Losses all{{"sampling", mean_of(focal_loss(out.centrality, central), kAll * options_.sampling)}};
+  Losses all{
+      {"sampling", mean_of(focal_loss(out.centrality, central), kLossScale * options_.sampling)}};
 
   // Every stage has the same targets, so all are scored at once, along a first dimension.
   const Tensor stages = at::stack(out.stages);
   const Tensor owners = keypoints.owners.gather(1, out.candidates).expand({stages.size(0), -1, -1});
   const Tensor positive = owners >= 0;
-  const auto [boxes, classes] = truth_at(batch, owners);
-  const BoxCoder::Errors errors = coder_.errors(stages.slice(3, 1), out.places, boxes, classes);
+  const auto [boxes, classes] = ground_truth_at(batch, owners);
+  const BoxCoder::Errors errors = coder_.errors(stages.slice(3, 1), out.positions, boxes, classes);
   const std::vector<double>& beta = options_.betas;
   all.merge(Losses{
       {"objectness",
-       mean_of(focal_loss(stages.select(3, 0), positive), kAll * options_.objectness)},
-      {"centre", mean_of(smooth_l1(errors.centre, beta[0]).sum(3), positive, kAll)},
-      {"heading_bin", mean_of(errors.heading.bin, positive, kAll * 0.1)},
-      {"heading", mean_of(smooth_l1(errors.heading.residual, beta[1]), positive, kAll * beta[1])},
-      {"size_class", mean_of(errors.size_class, positive, kAll * 0.1)},
-      {"size", mean_of(smooth_l1(errors.size, beta[2]).sum(3), positive, kAll * beta[2])},
-      {"class", mean_of(errors.semantic_class, positive, kAll * 0.1)}});
+       mean_of(focal_loss(stages.select(3, 0), positive), kLossScale * options_.objectness)},
+      {"centre", mean_of(smooth_l1(errors.centre, beta[0]).sum(3), positive, kLossScale)},
+      {"heading_bin", mean_of(errors.heading.bin, positive, kLossScale * 0.1)},
+      {"heading",
+       mean_of(smooth_l1(errors.heading.residual, beta[1]), positive, kLossScale * beta[1])},
+      {"size_class", mean_of(errors.size_class, positive, kLossScale * 0.1)},
+      {"size", mean_of(smooth_l1(errors.size, beta[2]).sum(3), positive, kLossScale * beta[2])},
+      {"class", mean_of(errors.semantic_class, positive, kLossScale * 0.1)}});
   return all;
 }
 
@@ -86,7 +94,7 @@ IndoorDetector::Proposals GroupFree::decode(const Batch& /*batch*/, const Keypoi
                                             const Tensor& features) const {
   const Output out = forward(keypoints.positions, features);
   const Tensor last = out.stages.back().slice(2, 1);
-  return {coder_.boxes(last, out.places), out.stages.back().select(2, 0).sigmoid(),
+  return {coder_.boxes(last, out.positions), out.stages.back().select(2, 0).sigmoid(),
           coder_.class_logits(last).softmax(2)};
 }
 

@@ -8,16 +8,17 @@ namespace pointveil {
 
 struct GroupFreeOptions : IndoorOptions {
   nn::DecoderOptions decoder{.layers = 6, .heads = 8, .feed_forward = 2048};
-  bool size_templates = true;  ///< or else sizes are regressed as they are
-  double sampling = 0.8;       ///< the weight of the loss on the choice of candidates
+  bool size_templates = true;
+  double sampling = 0.8;
   double objectness = 0.1;
-  std::vector<double> betas{0.04, 1, 1. / 9};  ///< of smooth L1, on centre, heading and size
+  std::vector<double> betas{0.04, 1, 1. / 9};
 
   void declare(Settings& settings);
 };
 
-/// Group-Free (Liu et al., 2021): the keypoints that seem nearest to objects' centres become
-/// candidates, and each layer of a transformer refines their boxes by attending to all keypoints.
+/// Group-Free (Liu et al., 2021): the keypoints predicted to be nearest to objects' centres become
+/// candidates, and each transformer decoder layer refines their boxes by attending to all
+/// keypoints.
 class GroupFree : public IndoorDetector {
  public:
   GroupFree(const EncoderMaker& make_encoder, const GroupFreeOptions& options,
@@ -25,15 +26,15 @@ class GroupFree : public IndoorDetector {
 
  private:
   struct Layer {
-    nn::Branch& box_code;
-    nn::Branch& point_code;
+    nn::Branch& box_embedding;
+    nn::Branch& point_embedding;
     nn::DecoderLayer& attend;
   };
 
   struct Output {
     Tensor centrality;           ///< logits [B, M]
     Tensor candidates;           ///< int64 [B, K]: rows of the keypoints
-    Tensor places;               ///< [B, K, 3]
+    Tensor positions;            ///< [B, K, 3]
     std::vector<Tensor> stages;  ///< each [B, K, 1 + the coder's width], with objectness first
   };
 
@@ -53,8 +54,8 @@ class GroupFree : public IndoorDetector {
   std::vector<nn::Branch*> heads_;  ///< one before the layers, and one after each
 };
 
-/// bool [B, M]: the four keypoints of each of `boxes` that are nearest its centre, by offsets over
-/// its sizes.
+/// The targets of k-closest points sampling (KPS): bool [B, M]. They mark the four keypoints of
+/// each of `boxes` that are nearest to its centre, with offsets divided by its size.
 Tensor central_keypoints(const Keypoints& keypoints, const Tensor& boxes);
 
 }  // namespace pointveil

@@ -10,42 +10,38 @@ namespace pointveil {
 /// The defaults are those of the Masked Shape Prediction paper on ScanNet.
 struct IndoorOptions : DetectorOptions {
   KeypointOptions keypoints;
-  std::vector<int64_t> merge{384, 256};  ///< the widths of the MLP over the encoder's answers
+  std::vector<int64_t> merge{384, 256};
   int64_t proposals = 256;
-  int64_t headings = 12;  ///< bins; aligned boxes have one
-  bool axis = false;      ///< regress the heading instead: see axis.h
-  double auxiliary = 20;  ///< the weight of votes and membership from the encoder's taps
+  int64_t headings = 12;
+  bool axis = false;
+  double auxiliary = 20;
   int64_t auxiliary_width = 256;
-  double choices = 1;  ///< multiplies the published weights of the losses on class and heading bin
-
-  /// The weight of a loss that has each keypoint of an object tell that object's class and long
-  /// axis. A few boxes a scene teach those too slowly for a short schedule.
+  double choices = 1;
   double hints = 0;
-
-  double attention_rate = 1;  ///< the share of the learning rate for Q-Nets and a head's decoder
+  double attention_rate = 1;
 
   void declare(Settings& settings);
 };
 
-/// What VoteNet, Group-Free and 3DETR share: they begin from features at keypoints, and end in
-/// boxes that each have an objectness and the chances of the classes.
+/// The base of VoteNet, Group-Free and 3DETR. Each starts from features at M keypoints (seed
+/// points), and predicts K boxes with an objectness and class probabilities.
 class IndoorDetector : public Detector {
  public:
   IndoorDetector(const EncoderMaker& make_encoder, const IndoorOptions& options,
                  const transforms::FrameInput& input);
 
   Losses losses(const Batch& batch) final;
-  Detections without_repeats(const Detections& found) const final;
+  Detections without_repeats(const Detections& detections) const final;
   double learning_rate_scale(const std::string& path) const final;
 
  protected:
   struct Proposals {
-    Tensor boxes;       ///< [B, K, 7]
-    Tensor objectness;  ///< [B, K]
-    Tensor chances;     ///< [B, K, classes]
+    Tensor boxes;          ///< [B, K, 7]
+    Tensor objectness;     ///< [B, K]
+    Tensor probabilities;  ///< [B, K, classes]
   };
 
-  // `features` is [B, M, the last of `merge`].
+  // `features` holds the keypoints' features: [B, M, the last width of `merge`].
   virtual Losses head_losses(const Batch& batch, const Keypoints& keypoints,
                              const Tensor& features) const = 0;
   virtual Proposals decode(const Batch& batch, const Keypoints& keypoints,
@@ -56,11 +52,11 @@ class IndoorDetector : public Detector {
     return options_.axis ? HeadingBins{2, /*by_axis=*/true} : HeadingBins{options_.headings};
   }
 
-  /// The batch's boxes and classes at `rows` (int64). Row -1 is a stand-in, for terms that are
-  /// masked, so that scenes without boxes need no case of their own.
-  static std::pair<Tensor, Tensor> truth_at(const Batch& batch, const Tensor& rows);
+  /// The batch's ground-truth boxes and classes at `rows` (int64). Row -1 gives a placeholder for
+  /// terms that the loss masks out, so that scenes without boxes need no special case.
+  static std::pair<Tensor, Tensor> ground_truth_at(const Batch& batch, const Tensor& rows);
 
-  /// bool [B, all the batch's boxes]: which belong to each scene.
+  /// Which of the batch's boxes belong to each scene: bool [B, boxes of all scenes].
   static Tensor boxes_by_scene(const Batch& batch);
 
  private:
@@ -68,7 +64,7 @@ class IndoorDetector : public Detector {
 
   Losses hint_losses(const Batch& batch, const Keypoints& keypoints, const Tensor& features) const;
   void prepare_head(Sample& sample, const transforms::Framed& scene) const final;
-  std::vector<Detections> find(const Batch& batch) const final;
+  std::vector<Detections> detect_batch(const Batch& batch) const final;
 
   IndoorOptions options_;
   nn::NormedMlp& merge_;

@@ -10,19 +10,21 @@ namespace {
 
 constexpr int64_t kVotes = 3;
 
-/// int64 [M, 3]: the boxes that hold each point, nearest centre first. The first fills the rest.
-Tensor holders(const Tensor& xyz, const Tensor& boxes, double slack) {
+/// Up to three boxes that contain each point, nearest centre first: int64 [M, 3]. Spare columns
+/// repeat the first, which is -1 for a point in no box.
+Tensor containing_boxes(const Tensor& xyz, const Tensor& boxes, double slack) {
   const Tensor grown = boxes_of(centres_of(boxes), sizes_of(boxes) + 2 * slack, yaws_of(boxes));
   const Tensor distances = ops::squared_distances(xyz, centres_of(boxes))
                                .masked_fill(~ops::points_in_boxes(xyz, grown).t(), INFINITY);
   const auto [nearest, rows] =
       at::constant_pad_nd(distances, {0, kVotes}, INFINITY).topk(kVotes, 1, /*largest=*/false);
-  const Tensor found = rows.masked_fill(nearest.isinf(), -1);
-  return at::where(found >= 0, found, found.slice(1, 0, 1));
+  const Tensor containing = rows.masked_fill(nearest.isinf(), -1);
+  return at::where(containing >= 0, containing, containing.slice(1, 0, 1));
 }
 
-/// [1 + boxes, 3]: the middle of the extent of the points without an owner, and of each box's.
-Tensor middles_of_instances(const Tensor& xyz, const Tensor& owners, int64_t boxes) {
+/// The centre of the bounding box of each instance's points: [1 + boxes, 3]. Row 0 is the
+/// background.
+Tensor instance_centres(const Tensor& xyz, const Tensor& owners, int64_t boxes) {
   const auto extreme = [&](std::string_view which) {
     return at::zeros({boxes + 1, 3})
         .scatter_reduce(0, (owners + 1).unsqueeze(1).expand_as(xyz), xyz, which,
@@ -40,12 +42,12 @@ Tensor Keypoints::prepare(Sample& sample, const transforms::Framed& scene,
   const Tensor positions = gather_rows(scene.positions, rows);
 
   Tensor candidates;
-  Tensor centres;  // after a row for no box
+  Tensor centres;  // row 0 stands for no box
   if (const auto instances = cloud.fields.find("owner"); instances != cloud.fields.end()) {
     candidates = gather_rows(instances->second, rows).unsqueeze(1).expand({-1, kVotes});
-    centres = middles_of_instances(scene.positions, instances->second, cloud.boxes.size(0));
+    centres = instance_centres(scene.positions, instances->second, cloud.boxes.size(0));
   } else {
-    candidates = holders(positions, cloud.boxes, options.slack);
+    candidates = containing_boxes(positions, cloud.boxes, options.slack);
     centres = at::constant_pad_nd(centres_of(cloud.boxes), {0, 0, 1, 0});
   }
   sample.add("keypoints", positions);
@@ -70,7 +72,8 @@ Tensor gather_in_samples(const Tensor& values, const Tensor& rows) {
 
 Tensor farthest_in_samples(const Tensor& xyz, int64_t count) {
   std::vector<Tensor> rows;
-  for (const Tensor& own : xyz.detach().unbind()) rows.push_back(ops::farthest_points(own, count));
+  for (const Tensor& points : xyz.detach().unbind())
+    rows.push_back(ops::farthest_points(points, count));
   return at::stack(rows);
 }
 

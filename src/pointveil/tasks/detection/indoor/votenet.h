@@ -6,21 +6,19 @@
 
 namespace pointveil {
 
-/// Lengths are in units.
 struct VoteNetOptions : IndoorOptions {
-  int64_t width = 128;   ///< of the proposals
-  double radius = 0.3;   ///< of a cluster ...
-  int64_t cluster = 16;  ///< ... and its votes
-  double near = 0.3;     ///< a cluster is positive so near a box's centre ...
-  double far = 0.6;      ///< ... and negative so far from all
-
-  int64_t test_proposals = 256;  ///< outside training, where they are spread over the keypoints
+  int64_t width = 128;
+  double radius = 0.3;
+  int64_t cluster = 16;
+  double near = 0.3;
+  double far = 0.6;
+  int64_t test_proposals = 256;
 
   void declare(Settings& settings);
 };
 
-/// Deep Hough voting (Qi et al., 2019): each keypoint votes for its object's centre, and each
-/// cluster of votes proposes a box.
+/// VoteNet, or deep Hough voting (Qi et al., 2019): each keypoint votes for its object's centre,
+/// and each cluster of votes proposes a box.
 class VoteNet : public IndoorDetector {
  public:
   VoteNet(const EncoderMaker& make_encoder, const VoteNetOptions& options,
@@ -28,8 +26,8 @@ class VoteNet : public IndoorDetector {
 
  private:
   struct Output {
-    Tensor offsets;     ///< [B, M, 3], of the votes
-    Tensor clusters;    ///< [B, K, 3]
+    Tensor offsets;     ///< [B, M, 3]: from each keypoint to its vote
+    Tensor clusters;    ///< [B, K, 3]: the clusters' centres
     Tensor objectness;  ///< [B, K, 2]
     Tensor boxes;       ///< [B, K, the coder's width]
   };

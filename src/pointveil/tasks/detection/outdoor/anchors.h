@@ -2,7 +2,7 @@
 
 #include "pointveil/core/box.h"
 
-// SECOND's anchors: how boxes are assigned to them and coded against them.
+// SECOND's anchors: how boxes are assigned to them and encoded relative to them.
 
 namespace pointveil {
 
@@ -10,22 +10,22 @@ struct AnchorMatch {
   static constexpr int64_t kNegative = -1;
   static constexpr int64_t kIgnored = -2;
 
-  double positive;  ///< an anchor learns its best box from this IoU on ...
-  double negative;  ///< ... and is background below this
+  double positive;  ///< the IoU from which an anchor is matched to its best box
+  double negative;  ///< the IoU below which an anchor is background
 
-  /// For `anchors` [A, 7] and `boxes` [K, 7] of one class: int64 [A], each a row of the boxes or
-  /// one of the two marks. IoU is that of ground plans, turned to the nearest axis. Every anchor
-  /// that is a box's best is positive too.
+  /// Assigns `boxes` [K, 7] of one class to `anchors` [A, 7]. Returns int64 [A]: a row of the
+  /// boxes, `kNegative` or `kIgnored`. The IoU is in bird's-eye view (BEV), with each box turned to
+  /// the nearest axis. An anchor that is the best for some box is positive whatever its IoU.
   Tensor assign(const Tensor& anchors, const Tensor& boxes) const;
 };
 
-/// [n, 7] each.
-Tensor encode_against(const Tensor& anchors, const Tensor& boxes);
+/// SECOND's regression targets [n, 7] for `boxes` [n, 7], relative to their `anchors` [n, 7].
+Tensor encode_boxes(const Tensor& anchors, const Tensor& boxes);
 
-/// int64: which of two opposite headings a yaw is.
-Tensor direction_of(const Tensor& yaws);
+/// The direction classifier's target (int64): which of two opposite headings each yaw is.
+Tensor direction_bins(const Tensor& yaws);
 
-/// The inverse of both.
-Tensor decode_against(const Tensor& anchors, const Tensor& codes, const Tensor& directions);
+/// Decodes boxes [n, 7]. It is the inverse of `encode_boxes` and `direction_bins`.
+Tensor decode_boxes(const Tensor& anchors, const Tensor& codes, const Tensor& directions);
 
 }  // namespace pointveil

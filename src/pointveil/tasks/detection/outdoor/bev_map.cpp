@@ -6,7 +6,7 @@
 namespace pointveil {
 namespace {
 
-/// The places of a window that lie in the plane z = 0.
+/// The kernel map of a 3D window, reduced to its offsets in the plane z = 0.
 Tensor plane_rows(const Tensor& inputs, const Tensor& outputs, const ops::Window& window) {
   return ops::window_rows(inputs, outputs, window)
       .slice(1, window.padding, window.volume(), window.size)
@@ -20,24 +20,24 @@ Tensor rectangle(int64_t across, int64_t along) {
       .flatten();
 }
 
-Tensor widened(const Tensor& keys, int64_t border) {
+Tensor dilated(const Tensor& keys, int64_t border) {
   const Tensor steps =
       rectangle(2 * border + 1, 2 * border + 1) - ops::voxel_key(border, border, 0);
   return std::get<0>(at::_unique((keys.unsqueeze(1) + steps).flatten()));
 }
 
-/// Under each of `keys`: the lower quartile of the lowest points of the nearest occupied cells,
-/// most of which see the ground even beside a lorry.
+/// Estimates the ground height at each of `keys`: the lower quartile of the lowest points of the
+/// nearest occupied cells. Most of those cells see the ground, even beside a lorry.
 Tensor ground_under(const Tensor& keys, const ops::Voxelisation& occupied, const Tensor& heights) {
   constexpr int64_t kCells = 24;
   const Tensor lowest =
       at::zeros({occupied.keys.size(0)})
           .scatter_reduce(0, occupied.rows, heights, "amin", /*include_self=*/false);
-  const Tensor near =
+  const Tensor nearest =
       ops::nearest_neighbours(ops::voxel_coordinates(keys).to(at::kFloat),
                               ops::voxel_coordinates(occupied.keys).to(at::kFloat), kCells)
           .rows;
-  return std::get<0>(gather_rows(lowest, near).kthvalue(kCells / 4, 1));
+  return std::get<0>(gather_rows(lowest, nearest).kthvalue(kCells / 4, 1));
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ BevMap BevMap::of(const transforms::Framed& scene, const transforms::FrameInput&
   if (input.range.empty()) {
     const auto occupied =
         ops::voxelise(scene.cloud.xyz * at::tensor({1 / side, 1 / side, 0.}).to(at::kFloat));
-    map.keys = widened(occupied.keys, border);
+    map.keys = dilated(occupied.keys, border);
     ground = ground_under(map.keys, occupied, scene.positions.select(1, 2));
   } else {
     const auto cells = [&](size_t axis) {
@@ -70,12 +70,12 @@ Tensor BevMap::centres(double height) const {
 }
 
 void BevMap::add_to(Sample& sample) const {
-  const Tensor halves = ops::strided_voxels(keys, ops::kHalving);
+  const Tensor coarse_keys = ops::strided_voxels(keys, ops::kHalving);
   sample.add("cells", corners);
   sample.add_indices("cells_fine", plane_rows(keys, keys, {}), "cells");
-  sample.add_indices("cells_coarse", plane_rows(halves, halves, {}), "cells_coarse");
-  sample.add_indices("cells_down", plane_rows(keys, halves, {.stride = 2}), "cells");
-  sample.add_indices("cells_within", plane_rows(keys, halves, ops::kHalving), "cells");
+  sample.add_indices("cells_coarse", plane_rows(coarse_keys, coarse_keys, {}), "cells_coarse");
+  sample.add_indices("cells_down", plane_rows(keys, coarse_keys, {.stride = 2}), "cells");
+  sample.add_indices("cells_within", plane_rows(keys, coarse_keys, ops::kHalving), "cells");
 }
 
 BevBatch::BevBatch(const Batch& batch)

@@ -9,13 +9,14 @@ namespace {
 
 /// The row of the cell at (x, y), or -1.
 int64_t row_at(std::span<const int64_t> keys, int64_t x, int64_t y) {
-  const auto found = std::ranges::lower_bound(keys, ops::voxel_key(x, y, 0));
-  return found != keys.end() && *found == ops::voxel_key(x, y, 0) ? found - keys.begin() : -1;
+  const auto key = std::ranges::lower_bound(keys, ops::voxel_key(x, y, 0));
+  return key != keys.end() && *key == ops::voxel_key(x, y, 0) ? key - keys.begin() : -1;
 }
 
-/// Raises `heat` [cells] to a Gaussian around the cell at (x, y).
-void draw_peak(const Tensor& heat, std::span<const int64_t> keys, int64_t x, int64_t y,
-               int64_t radius) {
+/// Draws a Gaussian around the cell at (x, y) into `heat` [cells], keeping the maximum at each
+/// cell.
+void draw_gaussian(const Tensor& heat, std::span<const int64_t> keys, int64_t x, int64_t y,
+                   int64_t radius) {
   const double sigma = static_cast<double>(2 * radius + 1) / 6;
   auto values = heat.accessor<float, 1>();
   for (int64_t dx = -radius; dx <= radius; ++dx) {
@@ -27,8 +28,8 @@ void draw_peak(const Tensor& heat, std::span<const int64_t> keys, int64_t x, int
   }
 }
 
-/// What the cell with this corner should say of a box.
-std::array<double, 10> code_of(const Box& box, const Vec3& corner, double cell) {
+/// The regression targets for a box at the cell with this corner.
+std::array<double, 10> regression_targets(const Box& box, const Vec3& corner, double cell) {
   return {(box.centre[0] - corner[0]) / cell,
           (box.centre[1] - corner[1]) / cell,
           box.centre[2] - corner[2],
@@ -43,7 +44,7 @@ std::array<double, 10> code_of(const Box& box, const Vec3& corner, double cell) 
 
 }  // namespace
 
-double peak_radius(double length, double width) {
+double gaussian_radius(double length, double width) {
   constexpr double kOverlap = 0.1;
   const double sum = length + width;
   const double rest = 4 * length * width * (1 - kOverlap);
@@ -54,17 +55,24 @@ double peak_radius(double length, double width) {
 
 void CenterPointOptions::declare(Settings& settings) {
   OutdoorOptions::declare(settings);
-  settings.read("width", width, 1, 2048);
-  settings.read("least_radius", least_radius, 0, 32);
-  settings.read("spread", spread, 0, 4);
-  settings.read("axis", axis);
+  settings.read("width", width, 1, 2048,
+                "The channels of the head's shared convolution and branches.");
+  settings.read("least_radius", least_radius, 0, 32,
+                "The minimum radius of an object's Gaussian in the heatmap, in cells.");
+  settings.read("spread", spread, 0, 4,
+                "How far from an object's centre, in cells, other cells also regress its box. With "
+                "0, only the centre cell does, as in the paper.");
+  settings.read("axis", axis,
+                "Whether to regress the box's axis (twice the yaw) as well, which is learned "
+                "sooner than the direction it faces.");
 }
 
 CenterPoint::CenterPoint(const EncoderMaker& make_encoder, const CenterPointOptions& options,
                          const transforms::FrameInput& input)
     : OutdoorDetector(make_encoder, options, input),
       options_(options),
-      shared_(add_unit("shared", kPlanePlaces, map_width(), options.width, /*with_bias=*/true)) {
+      shared_(
+          add_unit("shared", kBevKernelVolume, map_width(), options.width, /*with_bias=*/true)) {
   for (const auto& [name, outputs] : std::initializer_list<std::pair<std::string, int64_t>>{
            {"heat", class_count()},
            {"box.offset", 2},
@@ -72,14 +80,15 @@ CenterPoint::CenterPoint(const EncoderMaker& make_encoder, const CenterPointOpti
            {"box.size", 3},
            {"box.heading", options.axis ? 4 : 2}}) {
     branches_.push_back(
-        {add_unit(name + ".hidden", kPlanePlaces, options.width, options.width, /*with_bias=*/true),
-         add<nn::SparseConv>(name + ".out", kPlanePlaces, options.width, outputs,
+        {add_unit(name + ".hidden", kBevKernelVolume, options.width, options.width,
+                  /*with_bias=*/true),
+         add<nn::SparseConv>(name + ".out", kBevKernelVolume, options.width, outputs,
                              /*with_bias=*/true)});
   }
 }
 
 void CenterPoint::reset_parameters(Random& random) {
-  const double kaiming = std::sqrt(2 / static_cast<double>(kPlanePlaces * options_.width));
+  const double kaiming = std::sqrt(2 / static_cast<double>(kBevKernelVolume * options_.width));
   for (const auto& [path, values] : weights()) {
     if (path == "heat.out.bias") values.fill_(-2.19);
     if (path.starts_with("box.") && values.dim() == 3)
@@ -108,7 +117,7 @@ void CenterPoint::prepare_targets(Sample& sample, const BevMap& map) const {
   std::vector<int64_t> peaks;
   std::vector<double> targets;
   for (int64_t i = 0; const Box& box : as_boxes(sample.cloud.boxes.slice(0, 0, kMaxBoxes))) {
-    const Tensor own_heat = heat.select(1, classes[i++]);
+    const Tensor class_heat = heat.select(1, classes[i++]);
     const auto cell_along = [&](int64_t axis) {
       const double cells = std::floor((box.centre[axis] - corners[0][axis]) / map.cell);
       return elements<int64_t>(first)[axis] + static_cast<int64_t>(cells);
@@ -117,15 +126,16 @@ void CenterPoint::prepare_targets(Sample& sample, const BevMap& map) const {
     const int64_t y = cell_along(1);
     if (row_at(keys, x, y) < 0) continue;  // no point is near it
     const double radius =
-        std::min(kMaxRadius, peak_radius(box.size[0] / map.cell, box.size[1] / map.cell));
-    draw_peak(own_heat, keys, x, y, std::max(options_.least_radius, static_cast<int64_t>(radius)));
+        std::min(kMaxRadius, gaussian_radius(box.size[0] / map.cell, box.size[1] / map.cell));
+    draw_gaussian(class_heat, keys, x, y,
+                  std::max(options_.least_radius, static_cast<int64_t>(radius)));
     for (int64_t dx = -options_.spread; dx <= options_.spread; ++dx) {
       for (int64_t dy = -options_.spread; dy <= options_.spread; ++dy) {
         const int64_t row = row_at(keys, x + dx, y + dy);
         if (row < 0) continue;
         peaks.push_back(row);
         std::ranges::copy(
-            code_of(box, {corners[row][0], corners[row][1], corners[row][2]}, map.cell),
+            regression_targets(box, {corners[row][0], corners[row][1], corners[row][2]}, map.cell),
             std::back_inserter(targets));
       }
     }
@@ -138,38 +148,38 @@ void CenterPoint::prepare_targets(Sample& sample, const BevMap& map) const {
 
 Losses CenterPoint::losses(const Batch& batch) {
   const Output out = forward(batch);
-  const Tensor& truth = batch.packed("heat");
-  const Tensor is_peak = truth == 1;
+  const Tensor& target = batch.packed("heat");
+  const Tensor is_peak = target == 1;
   const Tensor p = out.heat.sigmoid().clamp(1e-4, 1 - 1e-4);
   const Tensor focal = -at::where(is_peak, (1 - p).square() * p.log(),
-                                  (1 - truth).square().square() * p.square() * (1 - p).log());
+                                  (1 - target).square().square() * p.square() * (1 - p).log());
   const Tensor error = gather_rows(out.boxes, batch.packed("peaks")) - batch.packed("peak_boxes");
   return {{"heat", {focal.sum(), is_peak.sum().item<double>()}},
           {"box", mean_of(error.abs().sum(1), 2)}};
 }
 
-std::vector<Detections> CenterPoint::find(const Batch& batch) const {
+std::vector<Detections> CenterPoint::detect_batch(const Batch& batch) const {
   const Output out = forward(batch);
   const ops::Scenes cells = ops::Scenes::in(batch, "cells");
   const double side = static_cast<double>(options_.cell) / input().span;
   std::vector<Detections> all;
   for (int64_t i = 0; i < batch.size(); ++i) {
     const Tensor scores = cells.of(i, out.heat).sigmoid().flatten();
-    const Tensor best = surest(scores, kMaxBoxes);
+    const Tensor best = top_candidates(scores, kMaxBoxes);
     const Tensor rows = cells.start(i) + best.floor_divide(class_count());
     const Tensor values = gather_rows(out.boxes, rows);
     const Tensor centres = gather_rows(cells.xyz, rows) +
                            at::cat({side * values.slice(1, 0, 2), values.slice(1, 2, 3)}, 1);
-    const Tensor boxes = boxes_of(centres, from_logarithms(values.slice(1, 3, 6)),
+    const Tensor boxes = boxes_of(centres, decode_log_sizes(values.slice(1, 3, 6)),
                                   options_.axis ? yaw_along(values.slice(1, 8), values.slice(1, 6))
                                                 : angle_of(values.slice(1, 6)));
-    Detections found =
+    Detections detections =
         Detections::of(boxes, best % class_count(), gather_rows(scores, best), class_count());
     if (!input().range.empty()) {
       const auto ends = (at::tensor(input().range).to(centres.device()) / input().unit()).chunk(2);
-      found = found.select(((centres >= ends[0]) & (centres <= ends[1])).all(1));
+      detections = detections.select(((centres >= ends[0]) & (centres <= ends[1])).all(1));
     }
-    all.push_back(without_repeats(found));
+    all.push_back(without_repeats(detections));
   }
   return all;
 }

@@ -5,17 +5,16 @@
 namespace pointveil {
 
 struct CenterPointOptions : OutdoorOptions {
-  int64_t width = 64;        ///< of the branches
-  int64_t least_radius = 2;  ///< of a peak, in cells
-
-  int64_t spread = 0;  ///< the cells up to so far from a peak learn its box too
-  bool axis = false;   ///< the line that a box lies along is regressed too: see axis.h
+  int64_t width = 64;
+  int64_t least_radius = 2;
+  int64_t spread = 0;
+  bool axis = false;
 
   void declare(Settings& settings);
 };
 
-/// CenterPoint's first stage (Yin et al., 2021): a heat map of objects' centres, and at each cell
-/// the box that would be centred there.
+/// CenterPoint's first stage (Yin et al., 2021). It predicts a heatmap of objects' centres, and at
+/// each BEV cell regresses the box that would be centred there.
 class CenterPoint : public OutdoorDetector {
  public:
   CenterPoint(const EncoderMaker& make_encoder, const CenterPointOptions& options,
@@ -36,16 +35,16 @@ class CenterPoint : public OutdoorDetector {
 
   Output forward(const Batch& batch) const;
   void prepare_targets(Sample& sample, const BevMap& map) const override;
-  std::vector<Detections> find(const Batch& batch) const override;
+  std::vector<Detections> detect_batch(const Batch& batch) const override;
   void reset_parameters(Random& random) override;
 
   CenterPointOptions options_;
   nn::ConvUnit& shared_;
-  std::vector<Branch> branches_;  ///< the heat map's first
+  std::vector<Branch> branches_;  ///< the heatmap's comes first
 };
 
-/// The radius of the peak of a box whose plan is so many cells, before its floor is taken. These
-/// are the published formulas, though they are not the roots that they were meant to be.
-double peak_radius(double length, double width);
+/// The radius of a box's Gaussian in the heatmap, not yet rounded down. All three lengths are in
+/// cells. It keeps the published formulas, although they do not solve their quadratics correctly.
+double gaussian_radius(double length, double width);
 
 }  // namespace pointveil

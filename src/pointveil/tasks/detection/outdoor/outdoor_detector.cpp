@@ -9,13 +9,24 @@ void OutdoorOptions::declare(Settings& settings) {
   overlap = 0.7;
   least_score = 0.1;
   DetectorOptions::declare(settings);
-  settings.read("cell", cell, 1, 16);
-  settings.read("border", border, 0, 8);
-  settings.read("merge", merge, 1, 4096);
-  settings.read("widths", widths, 1, 2048);
-  settings.read("depth", depth, 1, 32);
-  settings.read("up_width", up_width, 1, 2048);
-  settings.read("norm_momentum", norm_momentum, 1e-4, 1);
+  settings.read(
+      "cell", cell, 1, 16,
+      "The side of a cell of the bird's-eye-view (BEV) map, in voxels: the map's stride.");
+  settings.read(
+      "border", border, 0, 8,
+      "How many cells the BEV map extends beyond the points. It is not used with `input.range`.");
+  settings.read("merge", merge, 1, 4096,
+                "The widths of the MLP between the encoder's features and the BEV map.");
+  settings.read(
+      "widths", widths, 1, 2048,
+      "The channels of the two blocks of the 2D backbone, at full and at half resolution.");
+  settings.read("depth", depth, 1, 32,
+                "The number of convolutions in each block of the 2D backbone.");
+  settings.read(
+      "up_width", up_width, 1, 2048,
+      "The channels of each block's output at full resolution, before the two are concatenated.");
+  settings.read("norm_momentum", norm_momentum, 1e-4, 1,
+                "The momentum of the batch norms in the 2D backbone and the head.");
   settings.require(widths.size() == 2, "widths", "have 2 values");
 }
 
@@ -23,7 +34,7 @@ OutdoorDetector::OutdoorDetector(const EncoderMaker& make_encoder, const Outdoor
                                  const transforms::FrameInput& input)
     : Detector(make_encoder, options, input),
       options_(options),
-      merge_(add<nn::NormedMlp>("merge", surroundings_width(), options.merge)),
+      merge_(add<nn::NormedMlp>("merge", query_feature_width(), options.merge)),
       fine_up_(add<nn::Linear>("map.fine_up.0", options.widths[0], options.up_width,
                                nn::Init::kFanIn, /*with_bias=*/false)),
       fine_norm_relu_(add<nn::BatchNorm>("map.fine_up.1", options.up_width, nn::Activation::kRelu,
@@ -31,16 +42,16 @@ OutdoorDetector::OutdoorDetector(const EncoderMaker& make_encoder, const Outdoor
       coarse_up_(add_unit("map.coarse_up", 4, options.widths[1], options.up_width)) {
   const std::vector<int64_t>& widths = options.widths;
   for (int64_t i = 0; i < options.depth; ++i) {
-    fine_.push_back(&add_unit(fmt::format("map.fine.{}", i), kPlanePlaces,
+    fine_.push_back(&add_unit(fmt::format("map.fine.{}", i), kBevKernelVolume,
                               i == 0 ? options.merge.back() : widths[0], widths[0]));
-    coarse_.push_back(&add_unit(fmt::format("map.coarse.{}", i), kPlanePlaces,
+    coarse_.push_back(&add_unit(fmt::format("map.coarse.{}", i), kBevKernelVolume,
                                 widths[i == 0 ? 0 : 1], widths[1]));
   }
 }
 
-nn::ConvUnit& OutdoorDetector::add_unit(const std::string& path, int64_t places, int64_t inputs,
-                                        int64_t outputs, bool with_bias) {
-  return add<nn::ConvUnit>(path, places, inputs, outputs, with_bias, nn::Activation::kRelu,
+nn::ConvUnit& OutdoorDetector::add_unit(const std::string& path, int64_t kernel_volume,
+                                        int64_t inputs, int64_t outputs, bool with_bias) {
+  return add<nn::ConvUnit>(path, kernel_volume, inputs, outputs, with_bias, nn::Activation::kRelu,
                            options_.norm_momentum);
 }
 
@@ -50,12 +61,12 @@ void OutdoorDetector::prepare_head(Sample& sample, const transforms::Framed& sce
                                       : (range[2] + range[5]) / 2 / input().unit();
   const BevMap map = BevMap::of(scene, input(), options_.cell, options_.border);
   map.add_to(sample);
-  ask_about(sample, scene.in_voxels(map.centres(height)));
+  add_queries(sample, scene.in_voxels(map.centres(height)));
   prepare_targets(sample, map);
 }
 
 Tensor OutdoorDetector::map_features(const Batch& batch, const BevBatch& maps) const {
-  Tensor fine = merge_(surroundings(batch).features);
+  Tensor fine = merge_(query_features(batch).features);
   for (const nn::ConvUnit* unit : fine_) fine = (*unit)(fine, maps.fine);
   Tensor coarse = fine;
   for (const nn::ConvUnit* unit : coarse_)
@@ -63,15 +74,16 @@ Tensor OutdoorDetector::map_features(const Batch& batch, const BevBatch& maps) c
   return at::cat({fine_norm_relu_(fine_up_(fine)), coarse_up_(coarse, maps.up)}, 1);
 }
 
-Tensor OutdoorDetector::surest(const Tensor& scores, int64_t count) const {
+Tensor OutdoorDetector::top_candidates(const Tensor& scores, int64_t count) const {
   if (!all_finite(scores)) throw Error("the model's scores are not finite: its training diverged");
   const auto [best, rows] = scores.topk(std::min(count, scores.size(0)));
   return rows.masked_select(best > options_.least_score);
 }
 
-Detections OutdoorDetector::without_repeats(const Detections& found) const {
-  return found.select(ops::suppress(found.boxes, found.scores, at::zeros_like(found.classes),
-                                    options_.overlap, ops::Overlap::kGround));
+Detections OutdoorDetector::without_repeats(const Detections& detections) const {
+  return detections.select(ops::suppress(detections.boxes, detections.scores,
+                                         at::zeros_like(detections.classes), options_.overlap,
+                                         ops::Overlap::kGround));
 }
 
 }  // namespace pointveil

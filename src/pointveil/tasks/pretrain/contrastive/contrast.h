@@ -7,7 +7,7 @@
 
 namespace pointveil {
 
-/// The defaults are those of the released scripts.
+/// The defaults are those of the scripts released with PointContrast.
 struct ContrastOptions {
   int64_t pairs = 4096;
   int64_t width = 32;
@@ -16,8 +16,8 @@ struct ContrastOptions {
   void declare(Settings& settings);
 };
 
-/// What the contrastive objectives share: a scene is augmented twice, and a point's feature in the
-/// first view must pick out the same point in the second.
+/// The base of the contrastive objectives. A scene is augmented into two views, and an InfoNCE loss
+/// matches each point's feature in the first view with the same point's in the second.
 class Contrast : public PretextTask {
  public:
   Contrast(const EncoderMaker& make_encoder, const ContrastOptions& options,
@@ -27,9 +27,9 @@ class Contrast : public PretextTask {
   std::string why_trivial(const Batch& batch) const override;
 
  protected:
-  /// Of the view "first" or "second": its points, in the same random order in both ...
-  static ops::Scenes points(const Batch& batch, const std::string& view);
-  /// ... and unit vectors at `positions`, [Q, width].
+  /// The paired points of the view "first" or "second". Both views have them in the same order.
+  static ops::Scenes paired_points(const Batch& batch, const std::string& view);
+  /// A view's projected and L2-normalised features at `positions`: [Q, width].
   Tensor features(const Batch& batch, const std::string& view, const ops::Scenes& positions) const;
 
   const ContrastOptions& options() const { return options_; }
@@ -40,7 +40,8 @@ class Contrast : public PretextTask {
   nn::Linear& head_;
 };
 
-/// PointContrast: `pairs` are drawn from the whole batch, and all the others are negatives.
+/// PointContrast (Xie et al., 2020). The pairs are drawn from the whole batch, and all other pairs
+/// are a point's negatives.
 class PointContrast : public Contrast {
  public:
   using Contrast::Contrast;

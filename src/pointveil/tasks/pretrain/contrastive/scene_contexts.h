@@ -4,21 +4,22 @@
 
 namespace pointveil {
 
-/// How the space around an anchor is parted. The defaults are the released script's, in voxels.
+/// The defaults are those of the script released with Contrastive Scene Contexts.
 struct SceneContextsOptions : ContrastOptions {
-  int64_t partitions = 4;  ///< 2 shells times above or below; or 8: times 2 x 2 angles
-  double near = 2.5;       ///< nearer points are never negatives
-  double far = 25;         ///< where the outer shell begins
+  int64_t partitions = 4;
+  double near = 2.5;
+  double far = 25;
 
   void declare(Settings& settings);
 
-  /// The partition of point j around anchor i, for `xyz` [n, 3]: int64 [n, n]. It is `partitions`
-  /// for a point that is in none.
+  /// For `xyz` [n, 3], returns the partition that point j lies in around anchor i: int64 [n, n]. A
+  /// point within `near` of the anchor is in none, and gets the value `partitions`.
   Tensor partition(const Tensor& xyz) const;
 };
 
-/// Contrastive Scene Contexts: `pairs` are drawn from each scene, and each partition of the space
-/// around an anchor has a loss of its own, with only its own negatives.
+/// Contrastive Scene Contexts (Hou et al., 2021). The pairs are drawn from each scene. Each
+/// partition of the space around an anchor has a separate InfoNCE loss, whose negatives are the
+/// points in it.
 class SceneContexts : public Contrast {
  public:
   SceneContexts(const EncoderMaker& make_encoder, const SceneContextsOptions& options,
@@ -28,9 +29,9 @@ class SceneContexts : public Contrast {
   Losses losses(const Batch& batch) override;
   std::string why_trivial(const Batch& batch) const override;
 
-  /// The mean over anchors and partitions, for `logits` [n, n] between points at `xyz`.
-  static Tensor loss_of(const Tensor& logits, const Tensor& xyz,
-                        const SceneContextsOptions& options);
+  /// The mean loss over anchors and partitions, for the `logits` [n, n] between the points `xyz`.
+  static Tensor partitioned_loss(const Tensor& logits, const Tensor& xyz,
+                                 const SceneContextsOptions& options);
 
  private:
   SceneContextsOptions contexts_;

@@ -7,8 +7,8 @@
 
 namespace pointveil {
 
-/// Hides exactly floor(ratio * m) of the m patches: "random" ones, or the "block" of those nearest
-/// to a random one. To try another mask, change this function alone.
+/// Masks exactly floor(ratio * m) of the m patches. The `kind` "random" draws them uniformly, and
+/// "block" takes those nearest to a random patch. To try another mask, change this function alone.
 MaskedPatches mask_patches(const Patches& patches, std::string_view kind, double ratio,
                            Random& random);
 

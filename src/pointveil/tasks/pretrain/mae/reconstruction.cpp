@@ -11,11 +11,13 @@ namespace pointveil {
 namespace {
 
 const PatchEncoder& as_patch_encoder(const Encoder& encoder) {
-  const auto* found = dynamic_cast<const PatchEncoder*>(&encoder);
-  if (found == nullptr)
+  const auto* patch_encoder = dynamic_cast<const PatchEncoder*>(&encoder);
+  if (patch_encoder == nullptr) {
     throw UsageError(
-        "the reconstruction task needs the encoder point-umae, point-mae or scene-umae");
-  return *found;
+        "reconstruction masks patches, and this encoder has none: set encoder.name to one that has "
+        "the setting encoder.patches");
+  }
+  return *patch_encoder;
 }
 
 nn::StageOptions decoder_options(const PatchEncoder& encoder,
@@ -33,7 +35,7 @@ Tensor squared_chamfer(const Tensor& a, const Tensor& b) { return ops::chamfer_d
 
 using Distances = std::map<std::string, Tensor (*)(const Tensor&, const Tensor&)>;
 
-/// The terms of each choice of loss.
+/// The distances that each value of the setting "loss" adds up.
 const std::map<std::string, Distances>& loss_terms() {
   static const std::map<std::string, Distances> terms{
       {"chamfer", {{"chamfer", squared_chamfer}}},
@@ -46,11 +48,18 @@ const std::map<std::string, Distances>& loss_terms() {
 }  // namespace
 
 void ReconstructionOptions::declare(Settings& settings) {
-  settings.read("mask_ratio", mask_ratio, 0.01, 0.99);
-  settings.read("mask", mask);
-  settings.read("loss", loss);
-  settings.read("decoder_depth", decoder_depth, 1, 24);
-  settings.read("drop_path", drop_path, 0, 0.9);
+  settings.read("mask_ratio", mask_ratio, 0.01, 0.99,
+                "The fraction of the patches that is masked.");
+  settings.read("mask", mask,
+                "The masking strategy: `random` patches, or one `block` of neighbouring patches.");
+  settings.read("loss", loss,
+                "The reconstruction loss: `chamfer` (squared L2 Chamfer distance), `chamfer-l1`, "
+                "`emd` (earth mover's distance) or `chamfer+emd`.");
+  settings.read("decoder_depth", decoder_depth, 1, 24,
+                "The number of transformer blocks in the decoder.");
+  settings.read("drop_path", drop_path, 0, 0.9,
+                "The stochastic depth (DropPath) rate of the decoder's last block. It rises "
+                "linearly from 0 at the first.");
   settings.require(mask == "random" || mask == "block", "mask", "be random or block");
   settings.require(loss_terms().contains(loss), "loss",
                    "be chamfer, chamfer-l1, emd or chamfer+emd");
@@ -104,10 +113,10 @@ Tensor Reconstruction::predict(const Batch& batch) const {
 
 Losses Reconstruction::losses(const Batch& batch) {
   const Tensor predicted = predict(batch);
-  const Tensor truth = batch.packed("hidden_patches") * patch_encoder_.layout().magnification;
+  const Tensor target = batch.packed("hidden_patches") * patch_encoder_.layout().offset_scale;
   Losses all;
   for (const auto& [name, distance] : loss_terms().at(options_.loss)) {
-    all[name] = {distance(predicted, truth).sum(), static_cast<double>(predicted.size(0))};
+    all[name] = {distance(predicted, target).sum(), static_cast<double>(predicted.size(0))};
   }
   return all;
 }
@@ -127,29 +136,29 @@ LossCounts Reconstruction::counts(const Batch& batch) {
 
 std::vector<Picture> Reconstruction::illustrate(const Batch& batch) {
   const Tensor predicted =
-      predict(batch).unflatten(0, {batch.size(), -1}) / patch_encoder_.layout().magnification;
+      predict(batch).unflatten(0, {batch.size(), -1}) / patch_encoder_.layout().offset_scale;
   const Encoding encoding = encoder().encode(batch);
   const Tensor features = encoding.features.unflatten(0, {batch.size(), -1});
   return in_rows(batch.size(), [&](int64_t i) -> std::vector<Picture> {
-    const Patches seen{batch.stacked("visible_centres")[i], batch.stacked("visible_patches")[i]};
+    const Patches visible_patches{batch.stacked("visible_centres")[i],
+                                  batch.stacked("visible_patches")[i]};
     const Tensor centres = batch.stacked("hidden_centres")[i];
-    const Picture::Layer visible{"visible", seen.points()};
+    const Picture::Layer visible{"visible", visible_patches.points()};
     return {{{{"masked", Patches{centres, batch.stacked("hidden_patches")[i]}.points()}, visible},
              "Mask"},
             {{visible, {"predicted", Patches{centres, predicted[i]}.points()}}, "Prediction"},
-            feature_picture(visible.xyz, features[i].repeat_interleave(seen.offsets.size(1), 0))};
+            feature_picture(visible.xyz,
+                            features[i].repeat_interleave(visible_patches.offsets.size(1), 0))};
   });
 }
 
 std::vector<Picture> Reconstruction::explain(const PointCloud& cloud, Random& random) {
   std::array samples{Sample(cloud)};
   const MaskedPatches patches = mask(samples[0], random);
-  std::vector<Picture> pictures =
-      input_mask_prediction(patch_encoder_.in_own_frame(cloud.xyz), illustrate(Batch(samples)));
-  if (const auto* umae = dynamic_cast<const PointUmae*>(&encoder())) {
-    std::ranges::move(scale_pictures(umae->options(), patches, options_.mask_ratio, random),
-                      std::back_inserter(pictures));
-  }
+  std::vector<Picture> pictures = input_mask_prediction(
+      patch_encoder_.normalise_coordinates(cloud.xyz), illustrate(Batch(samples)));
+  std::ranges::move(scale_pictures(patch_encoder_, patches, options_.mask_ratio, random),
+                    std::back_inserter(pictures));
   return pictures;
 }
 

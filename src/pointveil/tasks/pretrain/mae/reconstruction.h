@@ -10,16 +10,16 @@ namespace pointveil {
 /// The defaults are Point-UMAE's.
 struct ReconstructionOptions {
   double mask_ratio = 0.75;
-  std::string mask = "random";   ///< or "block"
-  std::string loss = "chamfer";  ///< or "chamfer-l1", "emd" or "chamfer+emd"
+  std::string mask = "random";
+  std::string loss = "chamfer";
   int64_t decoder_depth = 2;
-  double drop_path = 0.1;  ///< the last decoder block's rate
+  double drop_path = 0.1;
 
   void declare(Settings& settings);
 };
 
-/// The objective of Point-MAE and Point-UMAE: hide most patches of a shape, and predict their
-/// points from the rest.
+/// The masked autoencoder (MAE) objective of Point-MAE and Point-UMAE. It masks most patches of a
+/// shape, and predicts their points from the visible ones.
 class Reconstruction : public PretextTask {
  public:
   Reconstruction(const std::shared_ptr<Encoder>& encoder, ReconstructionOptions options);
@@ -31,8 +31,8 @@ class Reconstruction : public PretextTask {
   std::vector<Picture> illustrate(const Batch& batch) override;
   std::vector<Picture> explain(const PointCloud& cloud, Random& random) override;
 
-  /// The points of each hidden patch, less its centre and magnified as the encoder says:
-  /// [hidden patches of all samples, k, 3].
+  /// Predicts the points of each masked patch, relative to its centre and multiplied by the
+  /// encoder's `offset_scale`: [masked patches of all samples, k, 3].
   Tensor predict(const Batch& batch) const;
 
  private:

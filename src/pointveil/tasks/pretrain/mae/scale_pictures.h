@@ -3,14 +3,14 @@
 #include <vector>
 
 #include "pointveil/core/picture.h"
-#include "pointveil/encoders/point_umae.h"
+#include "pointveil/encoders/patch_encoder.h"
 
 namespace pointveil {
 
-/// The centres that are visible at each scale: a row for the top-down masking that Point-UMAE does,
-/// and one for Point-M2AE's bottom-up masking, which hides the same share of the coarsest scale and
-/// shows whatever a visible token is made of.
-std::vector<Picture> scale_pictures(const PointUmaeOptions& options, const MaskedPatches& patches,
+/// Draws the visible tokens at each scale of a hierarchical encoder, and nothing for any other. One
+/// row shows Point-UMAE's top-down masking. The other shows Point-M2AE's bottom-up masking, which
+/// masks the coarsest scale at the same ratio and reveals all that its visible tokens are made of.
+std::vector<Picture> scale_pictures(const PatchEncoder& encoder, const MaskedPatches& patches,
                                     double mask_ratio, Random& random);
 
 }  // namespace pointveil

@@ -5,7 +5,7 @@
 
 namespace pointveil {
 
-/// Point-UMAE's objective on crops of scans, augmented as for a detector.
+/// Point-UMAE's masked reconstruction on crops of scans, which are augmented as for a detector.
 class SceneReconstruction : public Reconstruction {
  public:
   SceneReconstruction(const EncoderMaker& make_encoder, ReconstructionOptions options,

@@ -4,13 +4,13 @@
 
 namespace pointveil {
 
-/// Which points of `xyz` ([N, 3], none negative) are hidden: bool [N].
+/// Returns which points of `xyz` ([N, 3], none negative) are masked: bool [N].
 ///
-/// Space is cut into cubes of this `side`, and round(ratio * n) of the n that have points are
-/// drawn. At least one is hidden and one is not, except that a lone cube stays.
+/// Space is cut into cubes of this `side`, and round(ratio * n) of the n occupied cubes are masked.
+/// At least one is masked and one is visible, except that a single cube stays visible.
 Tensor mask_cubes(const Tensor& xyz, double side, double ratio, Random& random);
 
-/// The twelve edges of each cube that has one of `xyz`, as their ends: [cubes * 24, 3].
+/// The two ends of the twelve edges of each cube that `xyz` occupies: [cubes * 24, 3].
 Tensor cube_edges(const Tensor& xyz, double side);
 
 }  // namespace pointveil

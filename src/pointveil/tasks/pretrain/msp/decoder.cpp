@@ -5,9 +5,12 @@
 namespace pointveil {
 
 void ShapeDecoderOptions::declare(Settings& settings) {
-  settings.read("attention", attention);
-  settings.read("blocks", blocks, 1, 24);
-  settings.read("neighbours", neighbours, 1, 256);
+  settings.read("attention", attention,
+                "The decoder's attention. With `self`, all keypoints attend to each other. With "
+                "`cross`, masked points attend to visible ones. `cross++` adds self-attention "
+                "among the visible points.");
+  settings.read("blocks", blocks, 1, 24, "The number of transformer blocks in the decoder.");
+  settings.read("neighbours", neighbours, 1, 256, "The k of the decoder's kNN attention.");
   layer.declare(settings, "width");
   settings.require(attention == "self" || attention == "cross" || attention == "cross++",
                    "attention", "be self, cross or cross++");
@@ -29,34 +32,35 @@ void ShapeDecoder::reset_parameters(Random& random) {
   mask_token_.normal_(0, 0.02, random.generator());
 }
 
-nn::Neighbourhood ShapeDecoder::around(const ops::Scenes& queries,
-                                       const ops::Scenes& supports) const {
+nn::Neighbourhood ShapeDecoder::neighbours_of(const ops::Scenes& queries,
+                                              const ops::Scenes& supports) const {
   return nn::Neighbourhood::find(queries, supports, options_.neighbours, options_.layer.bins);
 }
 
 Tensor ShapeDecoder::operator()(const Tensor& features, const ops::Scenes& visible,
                                 const ops::Scenes& hidden) const {
-  const Tensor known = project_ == nullptr ? features : (*project_)(features);
-  return options_.attention == "self" ? attend_together(known, visible, hidden)
-                                      : attend_across(known, visible, hidden);
+  const Tensor encoded = project_ == nullptr ? features : (*project_)(features);
+  return options_.attention == "self" ? self_attend(encoded, visible, hidden)
+                                      : cross_attend(encoded, visible, hidden);
 }
 
-Tensor ShapeDecoder::attend_across(Tensor known, const ops::Scenes& visible,
-                                   const ops::Scenes& hidden) const {
-  const nn::Neighbourhood across = around(hidden, visible);
-  const nn::Neighbourhood among =
-      refiners_.empty() ? nn::Neighbourhood() : around(visible, visible);
-  Tensor x = tokens(hidden);
+Tensor ShapeDecoder::cross_attend(Tensor encoded, const ops::Scenes& visible,
+                                  const ops::Scenes& hidden) const {
+  const nn::Neighbourhood to_visible = neighbours_of(hidden, visible);
+  const nn::Neighbourhood neighbours =
+      refiners_.empty() ? nn::Neighbourhood() : neighbours_of(visible, visible);
+  Tensor x = mask_tokens(hidden);
   for (size_t i = 0; i < blocks_.size(); ++i) {
-    if (!refiners_.empty()) known = (*refiners_[i])(known, refiners_[i]->remember(known), among);
-    x = (*blocks_[i])(x, blocks_[i]->remember(known), across);
+    if (!refiners_.empty())
+      encoded = (*refiners_[i])(encoded, refiners_[i]->remember(encoded), neighbours);
+    x = (*blocks_[i])(x, blocks_[i]->remember(encoded), to_visible);
   }
   return x;
 }
 
-Tensor ShapeDecoder::attend_together(const Tensor& known, const ops::Scenes& visible,
-                                     const ops::Scenes& hidden) const {
-  // Each scene's visible points, and then its hidden ones.
+Tensor ShapeDecoder::self_attend(const Tensor& encoded, const ops::Scenes& visible,
+                                 const ops::Scenes& hidden) const {
+  // The points are interleaved by scene: its visible points, and then its masked ones.
   const Tensor sizes = at::stack({visible.offsets.diff(), hidden.offsets.diff()}, 1).flatten();
   const Tensor is_hidden = at::repeat_interleave(sizes) % 2 == 1;
   const Tensor hidden_rows = is_hidden.nonzero().flatten();
@@ -64,14 +68,15 @@ Tensor ShapeDecoder::attend_together(const Tensor& known, const ops::Scenes& vis
   const ops::Scenes all{gather_rows(at::cat({visible.xyz, hidden.xyz}), order),
                         visible.offsets + hidden.offsets};
 
-  const nn::Neighbourhood among = around(all, all);
-  Tensor x = gather_rows(at::cat({known, tokens(hidden)}), order);
+  const nn::Neighbourhood neighbours = neighbours_of(all, all);
+  Tensor x = gather_rows(at::cat({encoded, mask_tokens(hidden)}), order);
   for (const nn::LocalLayer* block : std::span(blocks_).first(blocks_.size() - 1)) {
-    x = (*block)(x, block->remember(x), among);
+    x = (*block)(x, block->remember(x), neighbours);
   }
-  const nn::LocalLayer& last = *blocks_.back();  // only the hidden points need it
-  return last(gather_rows(x, hidden_rows), last.remember(x),
-              {gather_rows(among.rows, hidden_rows), gather_rows(among.bins, hidden_rows)});
+  const nn::LocalLayer& last = *blocks_.back();  // only the masked points need its output
+  return last(
+      gather_rows(x, hidden_rows), last.remember(x),
+      {gather_rows(neighbours.rows, hidden_rows), gather_rows(neighbours.bins, hidden_rows)});
 }
 
 }  // namespace pointveil

@@ -8,10 +8,8 @@
 
 namespace pointveil {
 
-/// The defaults are the paper's.
+/// The defaults are those of the Masked Shape Prediction paper.
 struct ShapeDecoderOptions {
-  /// "cross": hidden points attend to visible ones. "cross++": the visible ones also attend to each
-  /// other. "self": all attend to all, and are few enough not to give the shape away.
   std::string attention = "self";
   int64_t blocks = 6;
   int64_t neighbours = 32;
@@ -21,31 +19,32 @@ struct ShapeDecoderOptions {
   void declare(Settings& settings);
 };
 
-/// The network that gives hidden points a feature. It is thrown away after pre-training.
+/// The decoder, which computes features at the masked points from a mask token and the visible
+/// points. It is discarded after pre-training.
 class ShapeDecoder : public nn::Module {
  public:
   /// `inputs` is the width of the encoder's features.
   ShapeDecoder(ShapeDecoderOptions options, int64_t inputs);
 
-  /// From the `features` [V, inputs] of the visible points to those of the hidden: [H, width].
+  /// From the `features` [V, inputs] of the visible points, returns the masked points': [H, width].
   Tensor operator()(const Tensor& features, const ops::Scenes& visible,
                     const ops::Scenes& hidden) const;
 
  private:
-  Tensor attend_across(Tensor known, const ops::Scenes& visible, const ops::Scenes& hidden) const;
-  Tensor attend_together(const Tensor& known, const ops::Scenes& visible,
-                         const ops::Scenes& hidden) const;
-  nn::Neighbourhood around(const ops::Scenes& queries, const ops::Scenes& supports) const;
-  Tensor tokens(const ops::Scenes& hidden) const {
+  Tensor cross_attend(Tensor encoded, const ops::Scenes& visible, const ops::Scenes& hidden) const;
+  Tensor self_attend(const Tensor& encoded, const ops::Scenes& visible,
+                     const ops::Scenes& hidden) const;
+  nn::Neighbourhood neighbours_of(const ops::Scenes& queries, const ops::Scenes& supports) const;
+  Tensor mask_tokens(const ops::Scenes& hidden) const {
     return mask_token_.expand({hidden.xyz.size(0), -1});
   }
   void reset_parameters(Random& random) override;
 
   ShapeDecoderOptions options_;
   Tensor mask_token_;
-  nn::Linear* project_ = nullptr;  ///< where the widths differ
+  nn::Linear* project_ = nullptr;  ///< null if the encoder's width is the decoder's
   std::vector<nn::LocalLayer*> blocks_;
-  std::vector<nn::LocalLayer*> refiners_;  ///< of the visible points, for "cross++"
+  std::vector<nn::LocalLayer*> refiners_;  ///< self-attention among visible points, for "cross++"
 };
 
 }  // namespace pointveil

@@ -8,7 +8,7 @@
 namespace pointveil {
 namespace {
 
-Tensor some_of(const Tensor& rows, int64_t count, Random& random) {
+Tensor random_subset(const Tensor& rows, int64_t count, Random& random) {
   return gather_rows(
       rows, std::get<0>(random.choose(std::min(count, rows.size(0)), rows.size(0)).sort()));
 }
@@ -16,11 +16,17 @@ Tensor some_of(const Tensor& rows, int64_t count, Random& random) {
 }  // namespace
 
 void ShapePredictionOptions::declare(Settings& settings) {
-  settings.read("cube", cube, 1, 1000);
-  settings.read("mask_ratio", mask_ratio, 0.01, 0.99);
-  settings.read("keypoints", keypoints, 2, 10'000'000);
+  settings.read("cube", cube, 1, 1000, "The side of the cubes that are masked, in voxels.");
+  settings.read("mask_ratio", mask_ratio, 0.01, 0.99,
+                "The fraction of the occupied cubes that is masked.");
+  settings.read(
+      "keypoints", keypoints, 2, 10'000'000,
+      "The number of points of a crop that the decoder gets. Self-attention draws this many in "
+      "all. Cross-attention draws this many masked points and twice as many visible ones.");
   targets.declare(settings);
-  settings.read("teacher_decay", teacher_decay, 0, 1);
+  settings.read(
+      "teacher_decay", teacher_decay, 0, 1,
+      "The EMA decay (momentum) of the teacher. A short run uses 1 - 20 / steps if that is lower.");
   decoder.declare(settings);
 }
 
@@ -56,8 +62,8 @@ std::pair<int64_t, int64_t> ShapePrediction::keypoint_counts(int64_t visible,
                                                              int64_t hidden) const {
   const int64_t count = options_.keypoints;
   if (options_.decoder.attention != "self") return {2 * count, count};
-  const int64_t share = std::clamp<int64_t>(count * hidden / (visible + hidden), 1, count - 1);
-  return {count - share, share};
+  const int64_t masked = std::clamp<int64_t>(count * hidden / (visible + hidden), 1, count - 1);
+  return {count - masked, masked};
 }
 
 void ShapePrediction::prepare(Sample& sample, Random& random) const {
@@ -67,7 +73,7 @@ void ShapePrediction::prepare(Sample& sample, Random& random) const {
 void ShapePrediction::mask(Sample& sample, const PointCloud& scene, Random& random) const {
   const Tensor is_hidden = mask_cubes(scene.xyz, options_.cube, options_.mask_ratio, random);
   const Tensor visible = (~is_hidden).nonzero().flatten();
-  // A scene of one cube hides nothing. A point that does not count stands in, to keep its place.
+  // A scene of one cube has no masked point. It gets a placeholder, which the loss does not count.
   const Tensor hidden =
       is_hidden.any().item<bool>() ? is_hidden.nonzero().flatten() : visible.slice(0, 0, 1);
 
@@ -76,14 +82,14 @@ void ShapePrediction::mask(Sample& sample, const PointCloud& scene, Random& rand
   encoder().prepare(sample, random);
 
   const auto [visible_count, hidden_count] = keypoint_counts(visible.size(0), hidden.size(0));
-  const Tensor asked = some_of(hidden, hidden_count, random);
-  sample.add("visible", gather_rows(scene.xyz, some_of(visible, visible_count, random)));
-  sample.add("hidden", gather_rows(scene.xyz, asked));
+  const Tensor keypoints = random_subset(hidden, hidden_count, random);
+  sample.add("visible", gather_rows(scene.xyz, random_subset(visible, visible_count, random)));
+  sample.add("hidden", gather_rows(scene.xyz, keypoints));
   sample.add("all_visible", sample.cloud.xyz);  // these two are for pictures
   sample.add("all_hidden", gather_rows(scene.xyz, hidden));
-  sample.add("counted", gather_rows(is_hidden, asked));
+  sample.add("counted", gather_rows(is_hidden, keypoints));
 
-  for (const Target& target : targets_) target.prepare(sample, scene, asked);
+  for (const Target& target : targets_) target.prepare(sample, scene, keypoints);
   if (teacher_ != nullptr) {
     Sample whole(input_.described(scene));
     encoder().prepare(whole, random);
@@ -110,20 +116,21 @@ NamedTensors ShapePrediction::predict(const Batch& batch) const {
 Losses ShapePrediction::losses(const Batch& batch) {
   const Tensor& counted = batch.packed("counted");
   const auto hidden = ops::Scenes::in(batch, "hidden");
-  // First, so that its activations are gone before the student's are kept.
-  const Tensor taught =
+  // The teacher runs first, so that its activations are freed before the student's are stored.
+  const Tensor teacher_features =
       teacher_ == nullptr ? Tensor() : teacher_->features(batch.nested("whole"), hidden);
   const NamedTensors predicted = predict(batch);
 
   Losses all;
   for (const Target& target : targets_) {
-    const auto [losses, known] = target.compare(predicted.at(target.name), batch);
-    all[target.name] = mean_of(losses, known.defined() ? counted & known : counted, target.weight);
+    const auto [losses, valid] = target.loss(predicted.at(target.name), batch);
+    all[target.name] = mean_of(losses, valid.defined() ? counted & valid : counted, target.weight);
   }
   if (teacher_ != nullptr) {
-    const Tensor cosines = (unit_rows(predicted.at("deep_feature")) * taught).sum(1);
+    const Tensor cosines = (unit_rows(predicted.at("deep_feature")) * teacher_features).sum(1);
     all["deep_feature"] = mean_of(1 - cosines, counted, options_.targets.deep_feature);
-    all["teacher_spread"] = Loss::measure(Teacher::spread(taught, hidden.offsets), batch.size());
+    all["teacher_spread"] =
+        Loss::measure(Teacher::spread(teacher_features, hidden.offsets), batch.size());
   }
   return all;
 }
@@ -148,10 +155,10 @@ std::string ShapePrediction::why_trivial(const Batch& batch) const {
 }
 
 void ShapePrediction::after_update(int64_t steps) {
-  // The teacher must forget its initial weights early: within a twentieth of the run.
-  const double suited = std::max(0.0, 1 - 20 / static_cast<double>(steps));
+  // The EMA must forget the initial weights early, so its time constant is at most steps / 20.
+  const double max_decay = std::max(0.0, 1 - 20 / static_cast<double>(steps));
   if (teacher_ != nullptr)
-    teacher_->ema_update(encoder(), std::min(options_.teacher_decay, suited));
+    teacher_->ema_update(encoder(), std::min(options_.teacher_decay, max_decay));
 }
 
 std::vector<Picture> ShapePrediction::illustrate(const Batch& batch) {
@@ -161,25 +168,25 @@ std::vector<Picture> ShapePrediction::illustrate(const Batch& batch) {
   const Tensor features = encoder().encode(batch).at(visible);
   const NamedTensors predicted = predict(batch);
   return in_rows(batch.size(), [&](int64_t i) -> std::vector<Picture> {
-    const Picture::Layer seen{"visible", visible.of(i)};
+    const Picture::Layer visible_layer{"visible", visible.of(i)};
     const Picture::Layer cubes{.name = "masked cubes",
                                .xyz = cube_edges(masked.of(i).cpu(), options_.cube),
                                .lines = true};
-    Picture prediction{{seen}, "Prediction"};
+    Picture prediction{{visible_layer}, "Prediction"};
     for (const Target& target : targets_) {
-      if (!target.show) continue;
+      if (!target.draw) continue;
       prediction.layers.push_back(
-          target.show(hidden.of(i, predicted.at(target.name)), hidden.of(i)));
+          target.draw(hidden.of(i, predicted.at(target.name)), hidden.of(i)));
     }
-    return {{{seen, {"masked", masked.of(i)}, cubes}, "Mask"},
+    return {{{visible_layer, {"masked", masked.of(i)}, cubes}, "Mask"},
             prediction,
-            feature_picture(seen.xyz, visible.of(i, features))};
+            feature_picture(visible_layer.xyz, visible.of(i, features))};
   });
 }
 
 std::vector<Picture> ShapePrediction::explain(const PointCloud& cloud, Random& random) {
   PointCloud scene = input_.for_inference(cloud);
-  scene.xyz = scene.xyz - scene.xyz.amin(0);  // where training puts the paper's features
+  scene.xyz = scene.xyz - scene.xyz.amin(0);  // as in training with the paper's features
   std::array samples{Sample(cloud)};
   mask(samples[0], scene, random);
   return input_mask_prediction(scene.xyz, illustrate(Batch(samples)));

@@ -8,22 +8,20 @@
 
 namespace pointveil {
 
-/// The defaults are the paper's. Lengths are in voxels.
+/// The defaults are those of the Masked Shape Prediction paper.
 struct ShapePredictionOptions {
   double cube = 15;
   double mask_ratio = 0.6;
-  /// Of a scene. Self-attention draws so many in all; cross-attention so many hidden ones, and
-  /// twice as many visible.
   int64_t keypoints = 10'000;
-  double teacher_decay = 0.999;  ///< at most: a short run lowers it
+  double teacher_decay = 0.999;
   TargetOptions targets;
   ShapeDecoderOptions decoder;
 
   void declare(Settings& settings);
 };
 
-/// Masked Shape Prediction: hide cubes of a scene, encode the rest, and predict at hidden points
-/// what lies around them.
+/// Masked Shape Prediction (MSP). It masks cubes of a scene, encodes the visible points, and
+/// predicts the local shape and attributes at the masked points.
 class ShapePrediction : public PretextTask {
  public:
   ShapePrediction(const EncoderMaker& make_encoder, ShapePredictionOptions options,
@@ -37,21 +35,21 @@ class ShapePrediction : public PretextTask {
 
   std::vector<Picture> explain(const PointCloud& cloud, Random& random) override;
 
-  /// At the batch's "hidden" points: [H, width] for each target by name.
+  /// Predicts each target, by name, at the batch's H masked keypoints: [H, the target's width].
   NamedTensors predict(const Batch& batch) const;
 
  private:
-  /// How many keypoints to draw of so many visible and hidden points.
+  /// How many visible and masked keypoints to draw from these numbers of points.
   std::pair<int64_t, int64_t> keypoint_counts(int64_t visible, int64_t hidden) const;
   int64_t predicted_width() const;
-  /// `prepare`, for a scene that is in voxels already.
+  /// Does the work of `prepare` on a scene that is already augmented and in voxels.
   void mask(Sample& sample, const PointCloud& scene, Random& random) const;
   void reset_parameters(Random& random) override;
 
   ShapePredictionOptions options_;
   transforms::SceneInput input_;
   std::vector<Target> targets_;
-  Teacher* teacher_;  ///< if the deep feature is a target
+  Teacher* teacher_;  ///< null unless the deep feature is a target
   ShapeDecoder& decoder_;
   nn::Linear& predictor_;
 };

@@ -10,40 +10,44 @@
 
 namespace pointveil {
 
-/// Each target's weight, where 0 leaves it out, and their sizes. The defaults are the paper's.
+/// The targets' loss weights and sizes. The defaults are those of the Masked Shape Prediction
+/// paper.
 struct TargetOptions {
   double shape_context = 1;
   double deep_feature = 1;
   double colour = 1;
   double point_set = 0;
-  double echo = 0;  ///< not in the paper: a laser's intensity and returns, as it has no colour
-
+  double echo = 0;
   ops::ContextBins bins;
-  int64_t set_size = 200;  ///< points that are predicted for a point set
+  int64_t set_size = 200;
 
   void declare(Settings& settings);
 };
 
-/// Something to predict at each hidden point.
+/// One quantity that is predicted at each masked point.
 struct Target {
   std::string name;
   double weight;
-  int64_t width;  ///< of the prediction
+  int64_t width;  ///< the number of predicted channels
 
-  /// Adds the truth at the points `rows` of the `whole` scene, which has the field "attributes".
+  /// Adds to `sample` the target values at the points `rows` of the `whole`, unmasked scene, which
+  /// has the field "attributes".
   std::function<void(Sample& sample, const PointCloud& whole, const Tensor& rows)> prepare;
 
-  /// Each point's loss, [H], and whether it counts, or nothing if all do.
-  std::function<std::pair<Tensor, Tensor>(const Tensor& predicted, const Batch& batch)> compare;
+  /// Returns each point's loss, [H], and a mask of the points that count, which is undefined if all
+  /// do.
+  std::function<std::pair<Tensor, Tensor>(const Tensor& predicted, const Batch& batch)> loss;
 
-  /// Shows what was predicted at the points `xyz`, if it can be shown.
-  std::function<Picture::Layer(const Tensor& predicted, const Tensor& xyz)> show;
+  /// Draws the prediction at the points `xyz`. It is unset for a target that cannot be drawn.
+  std::function<Picture::Layer(const Tensor& predicted, const Tensor& xyz)> draw;
 
-  /// For a target that describes a point's neighbours: whether no point of the batch has any.
+  /// Returns whether no point of the batch has a neighbour. Only targets that describe neighbours
+  /// set it.
   std::function<bool(const Batch& batch)> is_empty;
 };
 
-/// Those with a weight that the scene alone decides, and that `input` has the fields for.
+/// The targets that are computed from the scene alone, without the teacher. Those with a weight of
+/// 0 are left out, as are those whose attributes `input` lacks.
 std::vector<Target> fixed_targets(const TargetOptions& options,
                                   const transforms::SceneInput& input);
 

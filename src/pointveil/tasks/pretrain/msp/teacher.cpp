@@ -6,8 +6,8 @@
 
 namespace pointveil {
 
-Teacher::Teacher(const std::shared_ptr<Encoder>& twin) : encoder_(*twin) {
-  adopt("encoder", twin);
+Teacher::Teacher(const std::shared_ptr<Encoder>& encoder) : encoder_(*encoder) {
+  adopt("encoder", encoder);
   for (const Tensor& parameter : parameters()) parameter.set_requires_grad(false);
 }
 
