@@ -10,7 +10,7 @@ PRESET ?= default
 BIN := .env/bin
 endif
 
-.PHONY: all library test demo demo-rooms bench fuzz lint cuda-kernels format configure environment
+.PHONY: all library test demo demo-rooms bench docs fuzz lint cuda-kernels format configure environment
 
 all: configure
 	$(BIN)/cmake --build --preset $(PRESET) --target pointveil
@@ -35,6 +35,11 @@ bench: export BENCH_DATA := $(value DATA)
 bench: configure
 	$(BIN)/cmake --build --preset default --target pointveil pointveil_bench pointveil_dump_step
 	@tools/bench.sh
+
+# Regenerates the reference of all settings from their declarations.
+docs: configure
+	$(BIN)/cmake --build --preset default --target pointveil_settings_reference
+	build/pointveil_settings_reference >docs/settings.md
 
 fuzz: environment
 	$(BIN)/cmake --preset fuzz --log-level=ERROR -Wno-author >/dev/null

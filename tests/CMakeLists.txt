@@ -33,6 +33,8 @@ if(POINTVEIL_PROGRAM)
   pointveil_configure(pointveil_dump_step pointveil::workflows)
   add_executable(pointveil_dump_boxes support/dump_boxes.cpp)
   pointveil_configure(pointveil_dump_boxes pointveil::ops pointveil::io)
+  add_executable(pointveil_settings_reference ../tools/settings_reference.cpp)
+  pointveil_configure(pointveil_settings_reference pointveil::config)
 
   # It takes the one parser of the data layer as source, so that its preset need not build the rest.
   set(data "${PROJECT_SOURCE_DIR}/src/pointveil/data")
