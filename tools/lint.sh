@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 PATH=$PWD/.env/bin:$PATH
 
 cpp_files() {
-  find apps bench examples python src tests -regextype egrep -regex '.*\.(cpp|h|cu|cuh)' -print0
+  find apps bench examples python src tests tools -regextype egrep -regex '.*\.(cpp|h|cu|cuh)' -print0
 }
 
 if [[ ${1:-} == --format ]]; then

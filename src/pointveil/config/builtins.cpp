@@ -51,7 +51,7 @@ std::deque<EncoderSpec> builtin_encoders() {
            kObjects, parse_encoder<PointUmae, PointUmaeOptions>},
           {"point-mae", "Point-MAE's plain transformer over patches", kObjects,
            parse_encoder<PointMae, PointMaeOptions>},
-          {"eq-net", "EQ-Net: a sparse U-Net with attention that answers queries at any position",
+          {"eq-net", "EQ-Net: a sparse-convolution encoder whose attention gives a feature at any position",
            kScenes, parse_encoder<EqNet, EqNetOptions>},
           {"sparse-unet", "A U-Net of sparse convolutions", kScenes,
            parse_encoder<SparseUnet, SparseUnetOptions>},

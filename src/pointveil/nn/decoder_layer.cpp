@@ -5,10 +5,12 @@
 namespace pointveil::nn {
 
 void DecoderOptions::declare(Settings& settings, int64_t width) {
-  settings.read("layers", layers, 1, 48);
-  settings.read("heads", heads, 1, 64);
-  settings.read("feed_forward", feed_forward, 1, 8192);
-  settings.read("dropout", dropout, 0, 0.9);
+  settings.read("layers", layers, 1, 48, "The number of transformer decoder layers.");
+  settings.read("heads", heads, 1, 64,
+                "The number of attention heads. It must divide the last width of `merge`.");
+  settings.read("feed_forward", feed_forward, 1, 8192,
+                "The hidden width of each decoder layer's feed-forward network.");
+  settings.read("dropout", dropout, 0, 0.9, "The dropout rate in the decoder layers.");
   settings.require(width % heads == 0, "heads", fmt::format("divide the width, {}", width));
 }
 

@@ -98,12 +98,17 @@ Tensor local_attention(const Tensor& q, const Tensor& k, const Tensor& v, const 
 }
 
 void LocalLayerOptions::declare(Settings& settings, const std::string& width_key) {
-  settings.read(width_key, width, 3, 2048);
-  settings.read("heads", heads, 1, 64);
-  settings.read("feed_forward", feed_forward, 1, 8192);
-  settings.read("dropout", dropout, 0, 0.9);
-  settings.read("position_range", bins.range, 1, 1000);
-  settings.read("position_step", bins.step, 0.1, 100);
+  settings.read(width_key, width, 3, 2048,
+                "The width of the attention layers. It must be a multiple of three times `heads`.");
+  settings.read("heads", heads, 1, 64, "The number of attention heads.");
+  settings.read("feed_forward", feed_forward, 1, 8192,
+                "The hidden width of each attention layer's feed-forward network.");
+  settings.read("dropout", dropout, 0, 0.9, "The dropout rate in the attention layers.");
+  settings.read("position_range", bins.range, 1, 1000,
+                "The largest offset along an axis that the relative position encoding tells apart, "
+                "in voxels.");
+  settings.read("position_step", bins.step, 0.1, 100,
+                "The quantisation step of the relative position encoding, in voxels.");
   settings.require(width % (3 * heads) == 0, width_key, "be a multiple of three times the heads");
 }
 
