@@ -8,6 +8,32 @@ namespace {
 
 using data::LabelBudget;
 
+TEST(LabelSelection, KeepsTheLowestKeysOfEachGroupAsSortingWould) {
+  Random random("selection");
+  std::vector<data::LabelSelection::Candidate> all(300);
+  for (auto& label : all)
+    label = {static_cast<size_t>(random.below(4)), random.below(3), {random.bits(), 0}};
+  for (const char* text : {"7/scene", "20/class", "500/class", "10%"}) {
+    const LabelBudget budget = LabelBudget::parse(text);
+    const data::LabelSelection selection(
+        budget, [&](const auto& offer) { std::ranges::for_each(all, offer); });
+    for (const auto& label : all) {
+      double group_size = 0;
+      double rank = 0;
+      for (const auto& other : all) {
+        if (budget.kind == LabelBudget::Kind::kPerScene ? other.scene != label.scene
+                                                        : other.class_row != label.class_row)
+          continue;
+        ++group_size;
+        rank += other.key < label.key ? 1 : 0;
+      }
+      const double quota =
+          budget.kind == LabelBudget::Kind::kShare ? std::round(group_size / 10) : budget.amount;
+      EXPECT_EQ(selection.keeps(label), rank < quota) << text;
+    }
+  }
+}
+
 TEST(LabelBudget, ReadsWhatPeopleTypeAndRefusesTheRest) {
   for (const auto& [typed, meant] : std::map<std::string, std::string>{{"10%", "10%"},
                                                                        {" 0.5 %", "0.5%"},

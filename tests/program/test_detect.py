@@ -188,7 +188,11 @@ def test_predict_overwrites_nothing_and_goes_on_past_a_bad_file(detector, yards,
     result = call(*command, "--json")
     assert (result.returncode, json.loads(result.stdout)["files"]) == (1, 7)
     (tmp_path / "out/101.json").write_text("corrected")
-    assert "--overwrite" in refused(2, *command)
+    (tmp_path / "out/102.json").unlink()
+    result = call(*command, "--json")
+    assert (result.returncode, json.loads(result.stdout)["files"]) == (1, 1)
+    assert "101.json exists" in result.stderr
+    assert "--overwrite" in result.stderr
     assert (tmp_path / "out/101.json").read_text() == "corrected"
     assert ok(*command, "--skip-bad", "--overwrite")["files"] == 7
 

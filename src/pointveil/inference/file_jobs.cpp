@@ -7,12 +7,27 @@
 #include "pointveil/io/stamp.h"
 
 namespace pointveil::inference {
+namespace {
 
-uint64_t FileJobs::Job::current_version() const { return data::CacheKey::of(input.files(), "").stamp; }
+/// Whether the output is already what the job would write. Any other file there is an error.
+bool is_finished(const FileJobs::Job& job) {
+  if (!exists(job.output)) return false;
+  if (io::stamp_of(job.output) == job.stamp) return true;
+  throw UsageError(
+      "{} exists, and is not known to be from this model, input and options: add --overwrite",
+      job.output.string());
+}
+
+}  // namespace
+
+uint64_t FileJobs::Job::current_version() const {
+  return data::CacheKey::of(input.files(), "").stamp;
+}
 
 void FileJobs::Job::write_unless_changed(const std::function<void()>& write) const {
   about(input.path, [&] {
-    if (current_version() != version) throw Error("it was changed while it was in use: run this again");
+    if (current_version() != version)
+      throw Error("it was changed while it was in use: run this again");
     write();
     if (current_version() == version) return;
     std::filesystem::remove(output);
@@ -25,14 +40,18 @@ void read_input(const Path& path, const std::function<void()>& read) {
     throw UnreadableInput("{}", cause);
 }
 
-io::PointLabels point_labels(const Tensor& codes, const Tensor& confidence, const std::string& stamp) {
-  return {values_in<int32_t>(bytes_in(codes.to(at::kInt))), values_in<float>(bytes_in(confidence)), stamp};
+io::PointLabels point_labels(const Tensor& codes, const Tensor& confidence,
+                             const std::string& stamp) {
+  return {values_in<int32_t>(bytes_in(codes.to(at::kInt))), values_in<float>(bytes_in(confidence)),
+          stamp};
 }
 
-void FileJobs::add(size_t argument, const data::DatasetIndex& index, const ExtensionRule& extension_for) {
+void FileJobs::add(size_t argument, const data::DatasetIndex& index,
+                   const ExtensionRule& extension_for) {
   const Path input = request_.inputs[argument];
   if (std::filesystem::is_directory(input)) index.tell_notes(monitor_);
-  for (const InputAndOutput& pair : pair_with_outputs(input, index, request_.inputs.size() == 1, request_.out, extension_for))
+  for (const InputAndOutput& pair :
+       pair_with_outputs(input, index, request_.inputs.size() == 1, request_.out, extension_for))
     jobs.push_back({pair, argument});
 }
 
@@ -61,7 +80,7 @@ void FileJobs::plan(const std::string& options, const std::function<void(size_t)
   for (int64_t i = ranks.rank(); i < std::ssize(jobs); i += ranks.size()) {
     monitor_.show_or_stop({"checking", i, std::ssize(jobs)});
     Job& job = jobs[i];
-    const auto stamp = [&] {
+    attempt([&] {
       uint64_t content = job.detail.empty() ? 0 : hash_text(job.detail);
       read_input(job.input.path, [&] {
         for (const Path& file : job.input.files()) {
@@ -71,16 +90,9 @@ void FileJobs::plan(const std::string& options, const std::function<void(size_t)
       });
       check(i);
       job.stamp = fmt::format("{:016x}", hash_combine(settings, content));
-    };
-    if (!attempt(stamp)) continue;
-    job.is_pending = request_.overwrite || !std::filesystem::exists(job.output);
-    if (job.is_pending) continue;
-    if (io::stamp_of(job.output) != job.stamp) {
-      throw UsageError(
-          "{} exists, and is not known to be from this model, input and options: add --overwrite",
-          job.output.string());
-    }
-    ++skipped_;
+      job.is_pending = request_.overwrite || !is_finished(job);
+      skipped_ += job.is_pending ? 0 : 1;
+    });
   }
   ranks.meet();  // no rank may write while another still looks
   monitor_.show({"checking", std::ssize(jobs), std::ssize(jobs)});

@@ -29,13 +29,14 @@ class UnreadableInput : public Error {
 void read_input(const Path& path, const std::function<void()>& read);
 
 /// The labels of an `Output`, as the writers of point files take them.
-io::PointLabels point_labels(const Tensor& codes, const Tensor& confidence, const std::string& stamp);
+io::PointLabels point_labels(const Tensor& codes, const Tensor& confidence,
+                             const std::string& stamp);
 
 /// Runs one job for each output file, and is the one place for these rules:
 ///
 /// - Ranks take the jobs in turn.
 /// - Each output is stamped with a hash of the model, the options and the input. A job whose output
-///   has that stamp is skipped, and any other file in the way is refused before work begins.
+///   has that stamp is skipped, and one with another file in its way fails.
 /// - A job that fails is listed, and does not stop the others.
 /// - An input that changes while it is in use gets no output.
 class FileJobs {
@@ -55,7 +56,8 @@ class FileJobs {
 
   /// Makes a job for each file of `sets`, which list the request's inputs in order.
   template <typename Set>
-  FileJobs(const Predictor& predictor, const FileRequest& request, const std::vector<Set>& sets, const ExtensionRule& extension_for, Monitor& monitor)
+  FileJobs(const Predictor& predictor, const FileRequest& request, const std::vector<Set>& sets,
+           const ExtensionRule& extension_for, Monitor& monitor)
       : predictor_(predictor), request_(request), monitor_(monitor) {
     for (size_t i = 0; i < sets.size(); ++i) add(i, sets[i], extension_for);
     refuse_clashes({jobs.begin(), jobs.end()});
