@@ -5,7 +5,8 @@
 
 namespace pointveil::test {
 
-/// Points a metre apart on a square of `side`, from `corner` on, with `code(x, y)` within it.
+/// A flat grid of `side` x `side` points, a metre apart, that starts at `corner`. The point in
+/// column x and row y has the label `code(x, y)`.
 inline data::Scan grid_scan(
     const Vec3& corner, int side,
     const std::function<int32_t(int, int)>& code = [](int, int) { return 2; }) {

@@ -8,7 +8,7 @@
 
 namespace pointveil::test {
 
-/// "unet" or "eq".
+/// `kind` is "unet" for a sparse U-Net or "eq" for an EQ-Net.
 inline EncoderMaker tiny_scene_encoder(const std::string& kind, int64_t inputs) {
   if (kind != "unet" && kind != "eq") throw Error("there is no tiny encoder '{}'", kind);
   return [=]() -> std::shared_ptr<Encoder> {
@@ -19,7 +19,7 @@ inline EncoderMaker tiny_scene_encoder(const std::string& kind, int64_t inputs) 
   };
 }
 
-/// Points in a cube of 20 m, with every attribute, and labels of -1, 0 or 1.
+/// Points in a cube of 20 m, with the standard attributes, and labels of -1, 0 or 1.
 inline PointCloud random_crop(int64_t points, Random& random) {
   const Tensor attributes = at::rand({points, transforms::kAttributes}, random.generator());
   attributes.slice(1, transforms::kReturnNumber).mul_(2).ceil_();
@@ -30,7 +30,7 @@ inline PointCloud random_crop(int64_t points, Random& random) {
                      {"weight", at::ones({points})}}};
 }
 
-/// Every cloud gets the same random draws.
+/// Prepares a batch in which every cloud gets the same random numbers.
 inline Batch prepared(const Task& task, const std::vector<PointCloud>& clouds) {
   std::vector<Sample> samples;
   for (const PointCloud& cloud : clouds) {

@@ -7,8 +7,7 @@
 namespace pointveil::test {
 namespace {
 
-/// Each point's "owner" is the box that holds it, and its "ahead" is how far along that one's
-/// heading.
+/// A random scene with two boxes. Each point's "owner" is the box that contains it, or -1.
 PointCloud boxed_scene(double yaw, Random& random) {
   PointCloud scene = random_crop(3000, random);
   scene.boxes = as_tensor(std::array{Box{{5, 5, 8}, {7.01, 3.01, 9.01}, yaw},
@@ -20,10 +19,12 @@ PointCloud boxed_scene(double yaw, Random& random) {
   return scene;
 }
 
-Tensor ahead(const Tensor& xyz, const Tensor& boxes, const Tensor& owners) {
-  const Tensor own = gather_rows(boxes, owners.clamp_min(0));
-  const Tensor offsets = (xyz - centres_of(own)) / own.slice(1, 3, 4);
-  return (offsets.select(1, 0) * yaws_of(own).cos() + offsets.select(1, 1) * yaws_of(own).sin()) *
+/// Each point's offset along its box's heading, as a fraction of the box's length.
+Tensor along_heading(const Tensor& xyz, const Tensor& boxes, const Tensor& owners) {
+  const Tensor owner_boxes = gather_rows(boxes, owners.clamp_min(0));
+  const Tensor offsets = (xyz - centres_of(owner_boxes)) / owner_boxes.slice(1, 3, 4);
+  return (offsets.select(1, 0) * yaws_of(owner_boxes).cos() +
+          offsets.select(1, 1) * yaws_of(owner_boxes).sin()) *
          (owners >= 0);
 }
 
@@ -34,7 +35,7 @@ TEST(FrameInput, MovesPointsAndBoxesTogether) {
   for (int64_t seed = 0; seed < 20; ++seed) {
     Random random("frame", {seed});
     PointCloud scene = boxed_scene(0.7, random);
-    scene.fields["ahead"] = ahead(scene.xyz, scene.boxes, scene.fields["owner"]);
+    scene.fields["ahead"] = along_heading(scene.xyz, scene.boxes, scene.fields["owner"]);
     const transforms::Framed framed = input.augment(scene, random);
     const PointCloud& cloud = framed.cloud;
     const Tensor& owners = cloud.fields.at("owner");
@@ -42,7 +43,7 @@ TEST(FrameInput, MovesPointsAndBoxesTogether) {
     EXPECT_LT(cloud.size(), scene.size());
     const Tensor inside = ops::points_in_boxes(framed.positions, cloud.boxes);
     EXPECT_TRUE(inside.equal(at::arange(cloud.boxes.size(0)).unsqueeze(1) == owners));
-    EXPECT_TRUE(near(ahead(framed.positions, cloud.boxes, owners),
+    EXPECT_TRUE(near(along_heading(framed.positions, cloud.boxes, owners),
                      cloud.fields.at("ahead") * (owners >= 0), 1e-4));
     EXPECT_TRUE(near(framed.in_units(cloud.xyz), framed.positions));
   }
@@ -56,12 +57,12 @@ TEST(FrameInput, KeepsAlignedBoxesAlignedAndTight) {
     const Tensor& boxes = framed.cloud.boxes;
     EXPECT_FALSE(yaws_of(boxes).any().item<bool>());
     EXPECT_LT(sizes_of(boxes)[0].prod().item<double>(), 1.25 * 7 * 3 * 9);
-    const Tensor own = framed.positions.index({framed.cloud.fields.at("owner") == 0});
-    EXPECT_TRUE(ops::points_in_boxes(own, boxes)[0].all().item<bool>());
+    const Tensor in_box = framed.positions.index({framed.cloud.fields.at("owner") == 0});
+    EXPECT_TRUE(ops::points_in_boxes(in_box, boxes)[0].all().item<bool>());
   }
 }
 
-TEST(FrameInput, DropsWhatIsOutOfRange) {
+TEST(FrameInput, DropsPointsAndBoxesOutOfRange) {
   transforms::FrameInput input{.span = 10, .range = {10, 0, 0, 20, 20, 20}};
   input.voxel = 0.1;
   Random random("frame");
@@ -72,7 +73,7 @@ TEST(FrameInput, DropsWhatIsOutOfRange) {
   EXPECT_EQ(framed.cloud.fields.at("owner").max().item<int64_t>(), 0);
 }
 
-TEST(Paste, ReplacesThePointsWithinAndSkipsObjectsThatMeetAnother) {
+TEST(Paste, ReplacesThePointsInsideAndSkipsOverlappingObjects) {
   const auto object = [](double x, int64_t row) {
     const Tensor box = as_tensor(std::array{Box{{x, 0, 9}, {2, 2, 2}}}).to(at::kFloat);
     return PointCloud{
@@ -80,7 +81,7 @@ TEST(Paste, ReplacesThePointsWithinAndSkipsObjectsThatMeetAnother) {
   };
   PointCloud road = object(0, 0);
   road.xyz = at::constant_pad_nd(at::arange(0.25F, 40.F, 0.5F).unsqueeze(1), {0, 2});
-  // On the scene's box; two on each other; free; far from any point.
+  // One overlaps the scene's box, two overlap each other, one is free, and one has no ground.
   const PointCloud pasted = transforms::paste(
       road, {object(1, 1), object(10, 2), object(11, 3), object(20, 4), object(90, 5)}, true);
   EXPECT_THAT(as_vector(pasted.box_classes), testing::ElementsAre(0, 4));

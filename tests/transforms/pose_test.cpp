@@ -6,31 +6,31 @@ namespace {
 
 using transforms::Pose;
 
-Tensor lopsided(Random& random) {
+Tensor skewed_cloud(Random& random) {
   return normal({300, 3}, random).exp() * at::tensor({1.F, 3.F, 0.4F});
 }
 
 Tensor rotation(Random& random, bool about_z) {
-  const Tensor spin = normal({3, 3}, random);
-  if (about_z) spin.mul_(at::tensor({1.F, 1.F, 0.F}).outer(at::tensor({1.F, 1.F, 0.F})));
-  return (spin - spin.t()).matrix_exp();
+  const Tensor generator = normal({3, 3}, random);
+  if (about_z) generator.mul_(at::tensor({1.F, 1.F, 0.F}).outer(at::tensor({1.F, 1.F, 0.F})));
+  return (generator - generator.t()).matrix_exp();
 }
 
-TEST(Pose, UndoesAnyTurnThatItsOrientationAllowsButNoMirror) {
+TEST(Pose, IsInvariantToTheAllowedRotationsButNotToReflection) {
   for (int64_t seed = 0; seed < 10; ++seed) {
     Random random("poses", {seed});
-    const Tensor xyz = lopsided(random);
+    const Tensor xyz = skewed_cloud(random);
     const auto posed = [](const Tensor& points, const char* orientation) {
       return Pose::of(points, orientation).normalise(points);
     };
-    const Tensor spun = xyz.mm(rotation(random, true)) * 1000 + 50;
-    const Tensor tumbled = xyz.mm(rotation(random, false));
-    EXPECT_TRUE(near(posed(tumbled, "any"), posed(xyz, "any"), 1e-3));
-    EXPECT_TRUE(near(posed(spun, "upright"), posed(xyz, "upright"), 1e-3));
-    EXPECT_TRUE(
-        near(posed(spun, "upright").select(1, 2), posed(xyz, "aligned").select(1, 2), 1e-3));
+    const Tensor rotated_about_z = xyz.mm(rotation(random, true)) * 1000 + 50;
+    const Tensor rotated = xyz.mm(rotation(random, false));
+    EXPECT_TRUE(near(posed(rotated, "any"), posed(xyz, "any"), 1e-3));
+    EXPECT_TRUE(near(posed(rotated_about_z, "upright"), posed(xyz, "upright"), 1e-3));
+    EXPECT_TRUE(near(posed(rotated_about_z, "upright").select(1, 2),
+                     posed(xyz, "aligned").select(1, 2), 1e-3));
     EXPECT_FALSE(near(posed(-xyz, "any"), posed(xyz, "any"), 1e-2));
-    EXPECT_NEAR(Pose::of(spun).radius / Pose::of(xyz).radius, 1000, 0.1);
+    EXPECT_NEAR(Pose::of(rotated_about_z).radius / Pose::of(xyz).radius, 1000, 0.1);
   }
 }
 
@@ -44,7 +44,7 @@ TEST(Pose, IsFiniteForAPointALineAndAPlane) {
 
 TEST(ShapeInput, PutsOtherPointsInTheInputsFrame) {
   Random random("views");
-  const PointCloud cloud{.xyz = lopsided(random)};
+  const PointCloud cloud{.xyz = skewed_cloud(random)};
   for (const bool in_voxels : {false, true}) {
     const transforms::ShapeInput input{
         .points = 300, .orientation = "any", .scale = 1.2, .in_voxels = in_voxels};

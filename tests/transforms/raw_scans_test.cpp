@@ -11,7 +11,7 @@ namespace {
 
 using transforms::find_low_noise;
 
-/// In voxels: `count` points within `size` of `corner`.
+/// `count` uniform points in the box from `corner` to `corner + size`, in voxels.
 Tensor slab(int64_t count, const Vec3& corner, const Vec3& size, Random& random) {
   return (at::rand({count, 3}, random.generator()) * at::tensor(size) + at::tensor(corner))
       .to(at::kFloat);
@@ -48,14 +48,14 @@ TEST(LowNoise, ChangesNoFeatureOfAnyOtherPoint) {
   }
 }
 
-TEST(LowNoise, IsFoundUnderSolidGroundWhenItIsShallowPlentifulOrASheet) {
+TEST(LowNoise, IsFoundUnderSolidGroundWhenShallowDenseOrPlanar) {
   Random random("plenty");
   const Tensor ground = hillside(0.3, random);
   const Tensor shallow = ground.slice(0, 0, 600) - slab(600, {0, 0, 5}, {0, 0, 4}, random);
   for (const Tensor& noise : {shallow, slab(900, {0, 0, 100}, {120, 120, 0}, random)}) {
-    const Tensor found = find_low_noise(at::cat({ground, noise}));
-    EXPECT_FALSE(found.slice(0, 0, ground.size(0)).any().item<bool>());
-    EXPECT_GT(found.slice(0, ground.size(0)).mean(at::kDouble).item<double>(), 0.99);
+    const Tensor is_noise = find_low_noise(at::cat({ground, noise}));
+    EXPECT_FALSE(is_noise.slice(0, 0, ground.size(0)).any().item<bool>());
+    EXPECT_GT(is_noise.slice(0, ground.size(0)).mean(at::kDouble).item<double>(), 0.99);
   }
 }
 
@@ -81,7 +81,7 @@ TEST(LowNoise, IsNotTheFloorOfAYardOrGroundUnderForest) {
   EXPECT_FALSE(find_low_noise(forest).any().item<bool>());
 }
 
-TEST(LowNoise, MovesNeitherThePapersCornerNorADetectorsPoints) {
+TEST(LowNoise, ChangesNeitherPaperFeaturesNorADetectorsPositions) {
   Random random("corner");
   const Tensor ground = hillside(0, random);
   const Tensor noisy = at::cat({ground, noise_below(ground, 20, random)});
@@ -101,13 +101,14 @@ TEST(LowNoise, MovesNeitherThePapersCornerNorADetectorsPoints) {
 
 TEST(RandomTerrain, IsNeverSteeperThanAskedAndOftenCurved) {
   Random random("terrain");
-  const Tensor places = slab(2000, {-100, -100, 0}, {200, 200, 0}, random).to(at::kDouble);
+  const Tensor positions = slab(2000, {-100, -100, 0}, {200, 200, 0}, random).to(at::kDouble);
   double steepest = 0;
   int curved = 0;
   for (int i = 0; i < 100; ++i) {
     const transforms::RandomTerrain terrain(0.5, 32, random);
     const auto rise = [&](const Vec3& step) {
-      return (terrain.heights_at(places + at::tensor(step)) - terrain.heights_at(places)) / 1e-4;
+      return (terrain.heights_at(positions + at::tensor(step)) - terrain.heights_at(positions)) /
+             1e-4;
     };
     const Tensor along_x = rise({1e-4, 0, 0});
     steepest = std::max(steepest, along_x.hypot(rise({0, 1e-4, 0})).max().item<double>());
@@ -119,18 +120,18 @@ TEST(RandomTerrain, IsNeverSteeperThanAskedAndOftenCurved) {
   EXPECT_GT(curved, 50);
 }
 
-TEST(Degrading, ThinsToTheShareButKeepsAFewLabels) {
+TEST(RandomSubsample, KeepsTheFractionAndAllOfAFewLabels) {
   Random random("thin");
   PointCloud crop{.xyz = slab(8000, {}, {50, 50, 1}, random),
                   .fields = {{"label", at::zeros({8000}, at::kLong)}}};
-  EXPECT_NEAR(transforms::thin_randomly(crop, 0.125, random).size(), 1000, 100);
-  EXPECT_EQ(transforms::thin_randomly(crop, 1e-9, random).size(), 1);
+  EXPECT_NEAR(transforms::random_subsample(crop, 0.125, random).size(), 1000, 100);
+  EXPECT_EQ(transforms::random_subsample(crop, 1e-9, random).size(), 1);
   crop.fields["label"].slice(0, 10).fill_(-1);
-  const PointCloud thinned = transforms::thin_randomly(crop, 0.125, random);
+  const PointCloud thinned = transforms::random_subsample(crop, 0.125, random);
   EXPECT_EQ(thinned.fields.at("label").eq(0).sum().item<int64_t>(), 10);
 }
 
-TEST(Degrading, AddsNoiseOnlyBelowAndMovesNoPoint) {
+TEST(AddLowNoise, AddsPointsOnlyBelowAndMovesNone) {
   Random random("add");
   const PointCloud crop{.xyz = slab(500, {}, {50, 50, 0}, random),
                         .fields = {{"label", at::zeros({500}, at::kLong)}}};
@@ -143,7 +144,7 @@ TEST(Degrading, AddsNoiseOnlyBelowAndMovesNoPoint) {
   }
 }
 
-TEST(Degrading, DrawsNothingWhenItIsOffSoThatOlderRunsResumeExactly) {
+TEST(SceneInput, DegradedUsesNoRandomNumbersWhenItIsOff) {
   Random used("off");
   Random unused("off");
   const PointCloud crop{.xyz = at::zeros({5, 3})};

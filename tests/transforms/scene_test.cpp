@@ -14,7 +14,7 @@ TEST(Elastic, IsSmoothAndOfTheStatedSize) {
   const Tensor xyz = at::rand({4000, 3}, random.generator()) * 200 - 100;
   const Tensor both = at::cat({xyz, xyz + 0.1});
   const auto shifts = (transforms::distort_elastically(both, 6, 40, random) - both).chunk(2);
-  // Two 3-tap means leave (19/81)^1.5 of a unit deviation, and interpolation a little less.
+  // Two box filters of width 3 scale the deviation by (19/81)^1.5, and interpolation by about 0.9.
   EXPECT_NEAR(shifts[0].std().item<float>(), 0.9 * 40 * 0.1136, 0.6);
   EXPECT_LT((shifts[0] - shifts[1]).abs().max().item<float>(), 0.4);
 }
@@ -46,7 +46,7 @@ TEST(LocalFeatures, GiveTheGroundOfASlopeNoHeightAboveItsFloor) {
   EXPECT_EQ(middle[13].item<float>(), 0);
 }
 
-TEST(SceneInput, TurnsAndFlipsWithoutBendingUnlessAsked) {
+TEST(SceneInput, IsRigidWithoutJitterAndElasticDistortion) {
   Random random("rigid");
   const PointCloud crop{.xyz = normal({4, 3}, random),
                         .fields = {{"attributes", at::zeros({4, kAttributes})}}};
@@ -65,7 +65,7 @@ TEST(SceneInput, TurnsAndFlipsWithoutBendingUnlessAsked) {
   EXPECT_NEAR(flipped, 20, 10);
 }
 
-TEST(SceneInput, KeepsOneLatticeAndHidesFieldsThatTrainingLacked) {
+TEST(SceneInput, KeepsOneLatticeAndHidesDisabledChannels) {
   const transforms::SceneInput input{.voxel = 0.3, .features = "local", .colour = false};
   const Tensor xyz = at::tensor({0.F, 0.F, 0.F, 100.F, 90.F, 1.F}).view({2, 3});
   const PointCloud wide{{-30, 5e6, 7}, xyz, {{"attributes", at::ones({2, kAttributes})}}};

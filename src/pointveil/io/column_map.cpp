@@ -9,7 +9,7 @@ namespace {
 
 using Names = std::vector<std::string_view>;
 
-/// What survey programs call each axis. The letter itself goes before any other.
+/// The names that survey programs use for each axis. The plain letter takes precedence.
 const Names& names_of_axis(size_t axis) {
   static const std::array<Names, 3> names{
       {{"x",      "easting",    "east",      "e",         "xcoord",  "xcoordinate", "coordx",
@@ -53,8 +53,8 @@ const Names& names_of_labels() {
 }
 
 /// "Easting (ft)" and "easting_ft" give "easting" and "ft".
-std::pair<std::string, std::string> name_and_unit(std::string_view spelt) {
-  std::string name = lower_case(spelt);
+std::pair<std::string, std::string> name_and_unit(std::string_view full_name) {
+  std::string name = lower_case(full_name);
   if (const size_t at = name.find_first_of("(["); at != std::string::npos && at > 0)
     return {name.substr(0, at), name.substr(at)};
   for (const std::string_view unit : {"_m", "_cm", "_mm", "_ft", "_usft"}) {
@@ -68,78 +68,79 @@ std::string letters_of(std::string text) {
   return text;
 }
 
-class Finder {
+class ColumnFinder {
  public:
-  explicit Finder(const Table& table) : table_(table) {
-    for (const Column& column : table.columns) plain_.push_back(plain_name(column.name));
+  explicit ColumnFinder(const Table& table) : table_(table) {
+    for (const Column& column : table.columns) plain_names_.push_back(plain_name(column.name));
   }
 
-  /// The columns of numbers that have one of the names, in the order of those.
+  /// The numeric columns that have one of `names`, in the order of `names`.
   std::vector<size_t> all(const Names& names) const {
-    std::vector<size_t> places;
+    std::vector<size_t> matches;
     for (const std::string_view name : names) {
-      for (size_t place = 0; place < plain_.size(); ++place) {
-        const Column& column = table_.columns[place];
-        if (plain_[place] == name && (column.has_numbers || !column.is_text()))
-          places.push_back(place);
+      for (size_t index = 0; index < plain_names_.size(); ++index) {
+        const Column& column = table_.columns[index];
+        if (plain_names_[index] == name && (column.has_numbers || !column.is_text()))
+          matches.push_back(index);
       }
     }
-    return places;
+    return matches;
   }
 
   std::optional<size_t> first(const Names& names) const {
-    const std::vector<size_t> places = all(names);
-    return places.empty() ? std::nullopt : std::optional(numeric(places[0]));
+    const std::vector<size_t> matches = all(names);
+    return matches.empty() ? std::nullopt : std::optional(numeric(matches[0]));
   }
 
   size_t axis(size_t axis) const {
     const Names& names = names_of_axis(axis);
-    std::vector<size_t> places = all({names[0]});
+    std::vector<size_t> matches = all({names[0]});
     // Of "x" and CloudCompare's "scalar_X", the first is the coordinate.
-    if (places.size() > 1) std::erase_if(places, [&](size_t i) { return is_scalar(i); });
-    if (places.empty()) places = all(names);
-    if (places.size() > 1) {
-      const auto is_degrees = [&](size_t i) { return plain_[i][0] == 'l' && axis < 2; };
-      if (!std::ranges::all_of(places, is_degrees)) std::erase_if(places, is_degrees);
+    if (matches.size() > 1) std::erase_if(matches, [&](size_t i) { return is_scalar(i); });
+    if (matches.empty()) matches = all(names);
+    if (matches.size() > 1) {
+      const auto is_degrees = [&](size_t i) { return plain_names_[i][0] == 'l' && axis < 2; };
+      if (!std::ranges::all_of(matches, is_degrees)) std::erase_if(matches, is_degrees);
     }
-    if (places.size() > 1) {
+    if (matches.size() > 1) {
       throw Error("its {} could be {} or {}: name the columns with --columns", names[0],
-                  shown(places[0]), shown(places[1]));
+                  quoted(matches[0]), quoted(matches[1]));
     }
-    if (!places.empty()) return numeric(places[0]);
-    if (const auto words = find_column(table_, names[0])) numeric(*words);
+    if (!matches.empty()) return numeric(matches[0]);
+    if (const auto text_column = find_column(table_, names[0])) numeric(*text_column);
     throw Error("it has no column {}, only {}: name the columns with --columns", names[0],
                 fmt::format("{:.300}", fmt::to_string(fmt::join(table_.names(), ", "))));
   }
 
-  std::optional<size_t> label(const FieldOptions& choice) const {
-    if (!choice.label_field.empty()) {
-      if (const auto place = find_column(table_, choice.label_field)) return numeric(*place);
-      throw Error("it has no field '{}': {}", choice.label_field,
-                  suggest(choice.label_field, table_.names()));
+  std::optional<size_t> label(const FieldOptions& options) const {
+    if (!options.label_field.empty()) {
+      if (const auto index = find_column(table_, options.label_field)) return numeric(*index);
+      throw Error("it has no field '{}': {}", options.label_field,
+                  suggest(options.label_field, table_.names()));
     }
-    if (const auto usual = find_column(table_, choice.usual_label_field)) return numeric(*usual);
-    const std::vector<size_t> places = all(names_of_labels());
-    if (places.size() > 1) {
-      const auto [first, second] = std::minmax(places[0], places[1]);
-      throw Error("its labels could be {} or {}: choose with --label-field", shown(first),
-                  shown(second));
+    if (const auto fallback = find_column(table_, options.usual_label_field))
+      return numeric(*fallback);
+    const std::vector<size_t> matches = all(names_of_labels());
+    if (matches.size() > 1) {
+      const auto [first, second] = std::minmax(matches[0], matches[1]);
+      throw Error("its labels could be {} or {}: choose with --label-field", quoted(first),
+                  quoted(second));
     }
     return first(names_of_labels());
   }
 
  private:
-  bool is_scalar(size_t place) const { return table_.columns[place].name.starts_with("scalar_"); }
-  std::string shown(size_t place) const { return "'" + table_.columns[place].name + "'"; }
+  bool is_scalar(size_t index) const { return table_.columns[index].name.starts_with("scalar_"); }
+  std::string quoted(size_t index) const { return "'" + table_.columns[index].name + "'"; }
 
-  size_t numeric(size_t place) const {
-    const Column& column = table_.columns[place];
-    if (!column.is_text()) return place;
-    throw Error("{} in the column {}, where a number belongs", column.first_word, shown(place));
+  size_t numeric(size_t index) const {
+    const Column& column = table_.columns[index];
+    if (!column.is_text()) return index;
+    throw Error("{} in the column {}, where a number belongs", column.first_word, quoted(index));
   }
 
   const Table& table_;
-  std::vector<std::string> plain_;
+  std::vector<std::string> plain_names_;
 };
 
 }  // namespace
@@ -182,15 +183,15 @@ bool is_label_name(std::string_view name) {
 std::optional<size_t> find_column(const Table& table, std::string_view name) {
   if (name.empty()) return std::nullopt;
   for (const auto spelling : {lower_case, plain_name}) {
-    const auto found = std::ranges::find(
+    const auto match = std::ranges::find(
         table.columns, spelling(name), [&](const Column& column) { return spelling(column.name); });
-    if (found != table.columns.end()) return found - table.columns.begin();
+    if (match != table.columns.end()) return match - table.columns.begin();
   }
   return std::nullopt;
 }
 
-ColumnMap ColumnMap::of(const Table& table, const FieldOptions& choice) {
-  const Finder find(table);
+ColumnMap ColumnMap::of(const Table& table, const FieldOptions& options) {
+  const ColumnFinder find(table);
   return {.xyz = {find.axis(0), find.axis(1), find.axis(2)},
           .colour = {find.first({"red", "r", "diffusered", "rf", "colorred"}),
                      find.first({"green", "g", "diffusegreen", "gf", "colorgreen"}),
@@ -199,19 +200,19 @@ ColumnMap ColumnMap::of(const Table& table, const FieldOptions& choice) {
           .elongation = find.first({"elongation"}),
           .return_number = find.first({"returnnumber"}),
           .returns = find.first({"numberofreturns"}),
-          .label = choice.ignore_labels ? std::nullopt : find.label(choice)};
+          .label = options.ignore_labels ? std::nullopt : find.label(options)};
 }
 
 void read_units(const ColumnMap& column_map, Table& table) {
   const auto name = [&](size_t axis) { return table.columns[column_map.xyz[axis]].name; };
-  const std::optional<double> across = metres_in(unit_in_name(name(0)));
-  const std::optional<double> up = metres_in(unit_in_name(name(2)));
+  const std::optional<double> horizontal = metres_in(unit_in_name(name(0)));
+  const std::optional<double> vertical = metres_in(unit_in_name(name(2)));
   if (plain_name(name(0)).starts_with('l')) {
     table.crs = {.name = "longitude and latitude", .unfit = "its coordinates are degrees"};
-  } else if (across) {
-    table.crs = {.horizontal = *across, .vertical = up.value_or(*across)};
+  } else if (horizontal) {
+    table.crs = {.horizontal = *horizontal, .vertical = vertical.value_or(*horizontal)};
   } else {
-    table.unclear_unit = up.value_or(1) != 1;
+    table.unclear_unit = vertical.value_or(1) != 1;
   }
 }
 

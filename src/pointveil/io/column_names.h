@@ -4,19 +4,20 @@
 
 namespace pointveil::io {
 
-/// Names the columns of a text file or an array, as `choice` says or else as the file does.
+/// Names the columns of a text file or an array from `options`, or else keeps the file's names.
 ///
-/// Without either, the first three are x, y and z. Three more are normals or colour if their values
-/// leave no doubt. The rest are "column3" and so on, and are noted as unused: a label is never
-/// guessed. In text, it is an error if the first column looks like point numbers or times.
-void name_columns(Table& table, const FieldOptions& choice, bool is_text = false);
+/// Without either, the first three are x, y and z. Three more are named as normals or colour if
+/// their values are unambiguous. The rest become "column3" and so on, with a note that they are
+/// unused: labels are never guessed. For text, it throws if the first column looks like point IDs
+/// or timestamps.
+void name_columns(Table& table, const FieldOptions& options, bool is_text = false);
 
-/// What a user is told of a file whose columns are named as those of a model's training.
-std::string note_of_usual_columns(const FieldOptions& choice);
+/// Returns the note for a file whose columns get the names that a model was trained with.
+std::string note_of_usual_columns(const FieldOptions& options);
 
-/// Names four or seven columns as PTS has them: x, y, z, intensity and then colour, unless the
-/// values show that the colour comes first. It is an error if they leave doubt that `choice` does
-/// not settle.
-void name_pts_columns(Table& table, const FieldOptions& choice);
+/// Names four or seven columns in the order of PTS: x, y, z, intensity and colour, unless the
+/// values show that colour comes first. It throws if that is ambiguous and `options` names no
+/// columns.
+void name_pts_columns(Table& table, const FieldOptions& options);
 
 }  // namespace pointveil::io

@@ -6,9 +6,9 @@
 
 namespace pointveil::io {
 
-ScanFile::ScanFile(Table table, const FieldOptions& choice)
+ScanFile::ScanFile(Table table, const FieldOptions& options)
     : table_(std::move(table)),
-      column_map_(ColumnMap::of(table_, choice)),
+      column_map_(ColumnMap::of(table_, options)),
       facts_{.points = table_.rows,
              .crs = table_.crs,
              .unreadable_crs = table_.unclear_unit,
@@ -18,11 +18,11 @@ ScanFile::ScanFile(Table table, const FieldOptions& choice)
              .stamp = table_.stamp,
              .notes = table_.notes} {
   check_limits(table_.rows, table_.columns.size());
-  if (choice.ground_truth && column_map_.label) {
+  if (options.ground_truth && column_map_.label) {
     const std::string& name = table_.columns[*column_map_.label].name;
     history_ = {
         table_, *column_map_.label,
-        is_label_name(name) || find_column(table_, choice.usual_label_field) == column_map_.label};
+        is_label_name(name) || find_column(table_, options.usual_label_field) == column_map_.label};
     facts_.has_predictions = !history_.empty();
   }
   for (size_t i = 0; i < table_.columns.size(); ++i) {
@@ -31,15 +31,16 @@ ScanFile::ScanFile(Table table, const FieldOptions& choice)
   }
 }
 
-void ScanFile::read(const Visitor& visit) const {
-  constexpr size_t kPointsAtOnce = 10'000;
+void ScanFile::read_with_columns(ColumnList columns, const VisitorWithValues& visit) const {
+  constexpr size_t kBlockSize = 10'000;
   std::vector<ScanPoint> points;
+  std::vector<float> values;
   table_.for_each([&](const Row& row) {
-    const auto value = [&](const std::optional<size_t>& place) {
-      return place ? static_cast<float>(row.values[*place]) : NAN;
+    const auto value = [&](const std::optional<size_t>& column) {
+      return column ? static_cast<float>(row.values[*column]) : NAN;
     };
-    const auto count = [&](const std::optional<size_t>& place) {
-      return static_cast<uint8_t>(value(place) >= 1 ? std::min(value(place), 255.F) : 0);
+    const auto count = [&](const std::optional<size_t>& column) {
+      return static_cast<uint8_t>(value(column) >= 1 ? std::min(value(column), 255.F) : 0);
     };
     const auto& [x, y, z] = column_map_.xyz;
     const auto& [red, green, blue] = column_map_.colour;
@@ -56,21 +57,23 @@ void ScanFile::read(const Visitor& visit) const {
       points.back().code = as_code(label);
       points.back().corrected = corrected;
     }
-    if (points.size() < kPointsAtOnce) return;
-    visit(points);
+    std::ranges::transform(columns, std::back_inserter(values), value);
+    if (points.size() < kBlockSize) return;
+    visit(points, values);
     points.clear();
+    values.clear();
   });
-  visit(points);
+  visit(points, values);
 }
 
 void ScanFile::check_label_type(std::span<const int64_t> codes) const {
   if (!column_map_.label) return;
   const Column& column = table_.columns[*column_map_.label];
   const ScalarType type{column.type};
-  if (const auto most = static_cast<double>(std::ranges::max(codes));
-      type.read(type.bytes_of(most).data()) != most) {
-    throw Error("the model has the class {}, which the type of its field '{}' cannot hold", most,
-                column.name);
+  if (const auto max_code = static_cast<double>(std::ranges::max(codes));
+      type.read(type.bytes_of(max_code).data()) != max_code) {
+    throw Error("the model has the class {}, which the type of its field '{}' cannot hold",
+                max_code, column.name);
   }
 }
 

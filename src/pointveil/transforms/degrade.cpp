@@ -9,28 +9,28 @@ double log_uniform(double low, double high, Random& random) {
 
 }  // namespace
 
-PointCloud thin_randomly(const PointCloud& crop, double share, Random& random) {
-  constexpr double kFewLabels = 0.05;  // of the points that stay
-  const Tensor draws = at::rand({crop.size()}, random.generator());
-  Tensor kept = draws <= draws.min().clamp_min(share);
+PointCloud random_subsample(const PointCloud& crop, double fraction, Random& random) {
+  constexpr double kRareLabelFraction = 0.05;  // of the points that are kept
+  const Tensor uniform = at::rand({crop.size()}, random.generator());
+  Tensor kept = uniform <= uniform.min().clamp_min(fraction);
   const Tensor labelled = crop.fields.at("label") >= 0;
-  if (labelled.sum().item<double>() <= std::max(1., kFewLabels * kept.sum().item<double>()))
+  if (labelled.sum().item<double>() <= std::max(1., kRareLabelFraction * kept.sum().item<double>()))
     kept |= labelled;
   return crop.select(kept.nonzero().flatten());
 }
 
 PointCloud add_low_noise(const PointCloud& crop, double voxel, Random& random) {
   constexpr double kMaxSources = 24;
-  constexpr double kLargestCluster = 40;
-  constexpr double kShallowest = 2;
-  constexpr double kDeepest = 100;
+  constexpr double kMaxClusterSize = 40;
+  constexpr double kMinDepthInVoxels = 2;
+  constexpr double kMaxDepthInVoxels = 100;
   const auto sources = static_cast<int64_t>(log_uniform(1, kMaxSources + 1, random));
   std::vector<int64_t> copied;
   std::vector<float> shifts;
   for (int64_t source = 0; source < sources; ++source) {
     const int64_t row = random.below(crop.size());
-    const double depth = log_uniform(kShallowest, kDeepest, random);
-    const double count = random.below(5) == 0 ? log_uniform(2, kLargestCluster, random) : 1;
+    const double depth = log_uniform(kMinDepthInVoxels, kMaxDepthInVoxels, random);
+    const double count = random.below(5) == 0 ? log_uniform(2, kMaxClusterSize, random) : 1;
     const double spread = random.uniform(0.3, 2);
     for (int64_t i = 0; i < static_cast<int64_t>(count); ++i) {
       copied.push_back(row);

@@ -4,6 +4,7 @@
 
 #include "pointveil/ops/boxes.h"
 #include "pointveil/transforms/low_noise.h"
+#include "pointveil/transforms/normals.h"
 #include "pointveil/transforms/scene_features.h"
 
 namespace pointveil::transforms {
@@ -11,7 +12,8 @@ namespace {
 
 constexpr double kPi = std::numbers::pi;
 
-/// In voxels: room beside the points for a map's outermost cells, and the period of the features.
+// In voxels: the padding that a BEV map's outermost cells need, and the widest cell of the
+// features.
 constexpr double kBorder = 128;
 constexpr double kFeaturePeriod = 32;
 
@@ -21,81 +23,83 @@ Tensor within(const Tensor& xyz, const Tensor& low, const Tensor& high) {
   return (xyz >= low).logical_and_(xyz <= high).all(1);
 }
 
-PointCloud where(const PointCloud& scene, const Tensor& kept) {
+PointCloud select_points(const PointCloud& scene, const Tensor& kept) {
   return scene.select(kept.nonzero().flatten());
 }
 
-/// It would stretch the extent that heads normalise by, and draw farthest-point samples.
+/// Low noise would stretch the extent that heads normalise by, and attract FPS samples.
 PointCloud without_low_noise(const PointCloud& scene, double voxel) {
-  return where(scene, ~find_low_noise((scene.xyz - scene.xyz.amin(0)) / voxel));
+  return select_points(scene, ~find_low_noise((scene.xyz - scene.xyz.amin(0)) / voxel));
 }
 
-/// A part of at least half the extent along each axis, with `least` points and a box's centre.
-PointCloud random_cuboid(const PointCloud& scene, int64_t least, Random& random) {
+/// A crop of at least half the extent along each axis, with at least `min_points` points and the
+/// centre of a box.
+PointCloud random_cuboid(const PointCloud& scene, int64_t min_points, Random& random) {
   const Tensor extent = scene.xyz.amax(0) - scene.xyz.amin(0);
-  for (int tries = 0; tries < 100 && scene.size() > least; ++tries) {
-    const Vec3 shares{random.uniform(0.5, 1), random.uniform(0.5, 1), random.uniform(0.5, 1)};
-    Vec3 sorted = shares;
+  for (int tries = 0; tries < 100 && scene.size() > min_points; ++tries) {
+    const Vec3 fractions{random.uniform(0.5, 1), random.uniform(0.5, 1), random.uniform(0.5, 1)};
+    Vec3 sorted = fractions;
     std::ranges::sort(sorted);
     if (std::max(sorted[0] / sorted[1], sorted[1] / sorted[2]) < 0.8) continue;
     const Tensor centre = scene.xyz[random.below(scene.size())];
-    const Tensor half = extent * vector_of(shares) / 2;
+    const Tensor half = extent * vector_of(fractions) / 2;
     const Tensor inside = within(scene.xyz, centre - half, centre + half);
-    if (inside.sum().item<int64_t>() < least) continue;
-    PointCloud part = where(scene, inside);
+    if (inside.sum().item<int64_t>() < min_points) continue;
+    PointCloud part = select_points(scene, inside);
     keep_boxes(part, within(centres_of(part.boxes), part.xyz.amin(0), part.xyz.amax(0)));
     if (part.boxes.size(0) > 0 || scene.boxes.size(0) == 0) return part;
   }
   return scene;
 }
 
-double draw_angle(const FrameInput& input, Random& random) {
+double random_angle(const FrameInput& input, Random& random) {
   constexpr double kMaxOffAxis = 5;
-  const double slight = input.aligned ? std::min(input.turn, kMaxOffAxis) : input.turn;
-  const auto quarters = static_cast<int64_t>((input.turn - slight) / 90 + 0.5);
-  const auto whole = static_cast<double>(random.below(2 * quarters + 1) - quarters);
-  return (90 * whole + random.uniform(-slight, slight)) * kPi / 180;
+  const double max_offset = input.aligned ? std::min(input.turn, kMaxOffAxis) : input.turn;
+  const auto max_quarter_turns = static_cast<int64_t>((input.turn - max_offset) / 90 + 0.5);
+  const auto quarter_turns =
+      static_cast<double>(random.below(2 * max_quarter_turns + 1) - max_quarter_turns);
+  return (90 * quarter_turns + random.uniform(-max_offset, max_offset)) * kPi / 180;
 }
 
-/// Flips, turns and scales the points and the boxes together.
-void move(PointCloud& scene, const FrameInput& input, Random& random) {
+/// Flips, rotates and scales the points, their normals and the boxes together.
+void random_flip_rotate_scale(PointCloud& scene, const FrameInput& input, Random& random) {
   const auto sign = [&](char axis) {
     return input.flip.find(axis) != std::string::npos && random.below(2) == 0 ? -1. : 1.;
   };
   const double x = sign('x');
   const double y = sign('y');
-  const double angle = draw_angle(input, random);
+  const double angle = random_angle(input, random);
   const double scale = random.uniform(1 - input.scale, 1 + input.scale);
   const Tensor matrix =
       scale * at::stack({vector_of(turned_about_z({x, 0, 0}, angle)),
                          vector_of(turned_about_z({0, y, 0}, angle)), vector_of({0, 0, 1})});
   scene.xyz = scene.xyz.mm(matrix);
+  transform_normals(scene, input.channels(), matrix);
   const Tensor yaws = yaws_of(scene.boxes);
   scene.boxes = boxes_of(centres_of(scene.boxes).mm(matrix), sizes_of(scene.boxes) * scale,
                          at::atan2(y * yaws.sin(), x * yaws.cos()) + angle);
   if (input.aligned) scene.boxes = ops::aligned_hulls(scene.boxes);
 }
 
-PointCloud cut_to(PointCloud scene, const Tensor& low, const Tensor& high) {
+PointCloud crop_to_range(PointCloud scene, const Tensor& low, const Tensor& high) {
   keep_boxes(scene, within(centres_of(scene.boxes), low, high));
-  // Short of the far faces, which belong to no cell.
-  PointCloud part = where(scene, within(scene.xyz, low, high - (high - low) * 1e-6));
+  // Points on the upper faces are left out, as they would fall in no cell.
+  PointCloud part = select_points(scene, within(scene.xyz, low, high - (high - low) * 1e-6));
   if (part.size() > 0) return part;
   part = scene.select(at::zeros({1}, at::kLong));
   part.xyz = low.unsqueeze(0);
   return part;
 }
 
-/// The middle of the plan, at the height that a hundredth of the points lie below.
+/// The centre of the xy bounds, at the 1st percentile of the heights.
 Tensor middle_of_floor(const Tensor& xyz) {
   Tensor middle = (xyz.amin(0) + xyz.amax(0)) / 2;
   middle[2] = std::get<0>(xyz.select(1, 2).kthvalue(1 + xyz.size(0) / 100));
   return middle;
 }
 
-Tensor features_of(const Framed& framed, const FrameInput& input, Random* random) {
+Tensor base_features(const Framed& framed, const FrameInput& input, const Tensor& attributes) {
   const PointCloud& cloud = framed.cloud;
-  const Tensor attributes = input.visible_attributes(cloud.fields.at("attributes"), random);
   if (input.features == "local") return local_features(cloud.xyz, attributes);
   const Tensor metres = framed.positions * input.unit();
   if (input.features == "paper") return paper_features(metres - metres.amin(0), attributes);
@@ -103,15 +107,15 @@ Tensor features_of(const Framed& framed, const FrameInput& input, Random* random
   return at::cat({metres, echo[0].tanh() * (input.intensity ? 1 : 0), echo[1]}, 1);
 }
 
-/// `random` augments the fields and the lattice.
-Framed frame(PointCloud scene, const FrameInput& input, Random* random) {
+/// With `random`, the attributes, the choice of points and the lattice's offset are augmented.
+Framed preprocess(PointCloud scene, const FrameInput& input, Random* random) {
   Random fixed("inference");
-  Random& draws = random == nullptr ? fixed : *random;
+  Random& sampler = random == nullptr ? fixed : *random;
   const Tensor corners = at::tensor(input.range, at::kDouble).to(at::kFloat);
   const bool has_range = !input.range.empty();
-  scene = has_range ? cut_to(std::move(scene), corners.slice(0, 0, 3), corners.slice(0, 3))
+  scene = has_range ? crop_to_range(std::move(scene), corners.slice(0, 0, 3), corners.slice(0, 3))
                     : without_low_noise(scene, input.voxel);
-  scene = scene.select(draws.choose(std::min(input.points, scene.size()), scene.size()));
+  scene = scene.select(sampler.choose(std::min(input.points, scene.size()), scene.size()));
 
   const Tensor origin = has_range ? at::zeros({3}) : middle_of_floor(scene.xyz);
   Framed framed{.cloud = scene,
@@ -122,14 +126,16 @@ Framed frame(PointCloud scene, const FrameInput& input, Random* random) {
   const Tensor lowest =
       has_range ? corners.slice(0, 0, 3) / input.unit() : framed.positions.amin(0);
   framed.zero = -lowest * framed.scale;
-  if (!has_range) framed.zero += kBorder + kFeaturePeriod * at::rand({3}, draws.generator());
+  if (!has_range) framed.zero += kBorder + kFeaturePeriod * at::rand({3}, sampler.generator());
 
   PointCloud& cloud = framed.cloud;
   cloud.origin = {};
   cloud.xyz = framed.in_voxels(framed.positions).clamp_min(0);
   cloud.boxes = boxes_of((centres_of(scene.boxes) - origin) / input.unit(),
                          sizes_of(scene.boxes) / input.unit(), yaws_of(scene.boxes));
-  cloud.fields["features"] = features_of(framed, input, random);
+  const Tensor attributes = input.visible_attributes(cloud.fields.at("attributes"), random);
+  cloud.fields["features"] = input.with_extra_features(base_features(framed, input, attributes),
+                                                       framed.positions, attributes);
   return framed;
 }
 
@@ -146,15 +152,32 @@ PointCloud with_boxes(PointCloud scene) {
 void FrameInput::declare(Settings& settings) {
   colour_shift = 0;
   declare_common(settings);
-  settings.read("span", span, 1, 1000);
-  settings.read("voxel_height", voxel_height, 0.1, 10);
-  settings.read("range", range, -1e4, 1e4);
-  settings.read("flip", flip);
-  settings.read("turn", turn, 0, 180);
-  settings.read("scale", scale, 0, 0.9);
-  settings.read("aligned", aligned);
-  settings.read("cuboid", cuboid, 0, 10'000'000);
-  settings.read("paste", paste, 0, 500);
+  settings.read("span", span, 1, 1000,
+                "The number of voxels in the unit that the head's lengths are given in. With "
+                "input.voxel 0, that unit is the side of the data's typical box.");
+  settings.read("voxel_height", voxel_height, 0.1, 10,
+                "The height of a voxel, as a multiple of its width.");
+  settings.read("range", range, -1e4, 1e4,
+                "The point cloud range: the minimum x, y and z and then the maximum, in metres "
+                "from the sensor. With [], a scene may lie anywhere and is cut into windows.");
+  settings.read("flip", flip,
+                "Random flips: the axes that are each reversed with probability 0.5. It is x, y, "
+                "xy or none.");
+  settings.read("turn", turn, 0, 180,
+                "Random rotation about z: the largest angle either way, in degrees.");
+  settings.read(
+      "scale", scale, 0, 0.9,
+      "Random scaling: all lengths are multiplied by a factor from 1 - scale to 1 + scale.");
+  settings.read("aligned", aligned,
+                "Whether boxes are axis-aligned. Random rotations then stay within 5 degrees of a "
+                "multiple of 90.");
+  settings.read(
+      "cuboid", cuboid, 0, 10'000'000,
+      "3DETR's random cuboid crop: the minimum number of points that it keeps. 0 is none.");
+  settings.read(
+      "paste", paste, 0, 500,
+      "Ground-truth sampling (copy-paste): objects of other frames are pasted in until a scene has "
+      "this many of a class. Give one count for all classes, one for each, or [] for none.");
   settings.require(features == "paper" || features == "local" || features == "lidar", "features",
                    "be paper, local or lidar");
   settings.require(flip == "x" || flip == "y" || flip == "xy" || flip == "none", "flip",
@@ -168,12 +191,12 @@ void FrameInput::declare(Settings& settings) {
 Framed FrameInput::augment(PointCloud scene, Random& random) const {
   scene = with_boxes(std::move(scene));
   if (cuboid > 0) scene = random_cuboid(scene, cuboid, random);
-  move(scene, *this, random);
-  return frame(std::move(scene), *this, &random);
+  random_flip_rotate_scale(scene, *this, random);
+  return preprocess(std::move(scene), *this, &random);
 }
 
 Framed FrameInput::present(PointCloud scene) const {
-  return frame(with_boxes(std::move(scene)), *this, nullptr);
+  return preprocess(with_boxes(std::move(scene)), *this, nullptr);
 }
 
 void keep_boxes(PointCloud& scene, const Tensor& kept) {

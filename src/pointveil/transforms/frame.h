@@ -4,55 +4,51 @@
 
 namespace pointveil::transforms {
 
-/// A scene as a detector gets it. The encoder counts in voxels, and the head in units.
+/// A detector's input. The encoder measures in voxels, and the head in units of `FrameInput::unit`.
 struct Framed {
-  PointCloud cloud;  ///< in voxels and in random order, with "features"; its boxes are in units
-  Tensor positions;  ///< [N, 3]: the same points in units
+  PointCloud cloud;  ///< Shuffled points in voxels, with "features". Its boxes are in units.
+  Tensor positions;  ///< The same points in units: float32 [N, 3].
 
-  Vec3 origin{};  ///< of the units, in the scene's metres
-  Tensor zero;    ///< [3]: the same place in voxels
-  Tensor scale;   ///< [3]: voxels to a unit
+  Vec3 origin{};  ///< The origin of `positions` in the scene, in metres.
+  Tensor zero;    ///< The same origin in voxels: [3].
+  Tensor scale;   ///< Voxels per unit along each axis: [3].
 
   Tensor in_voxels(const Tensor& units) const { return units * scale + zero; }
   Tensor in_units(const Tensor& voxels) const { return (voxels - zero) / scale; }
 };
 
-/// How a scene in metres, with its boxes, becomes a detector's input. Every change is rigid or a
-/// scaling, so that boxes stay boxes. The defaults are those of ScanNet.
+/// Preprocessing and augmentation for detectors. It takes a scene in metres with its boxes, and
+/// only flips, rotates and scales it uniformly, so that boxes stay boxes.
+///
+/// The help texts in `declare` describe the settings. The defaults are those for ScanNet.
 struct FrameInput : SceneInput {
-  /// The voxels in a unit, which is what a head's lengths count: a metre in the papers' recipes.
-  /// Where `voxel` is 0, it is chosen so that the unit is the side of the data's typical box.
   double span = 50;
-  double voxel_height = 1;  ///< as a multiple of its width
-
-  /// The lowest x, y and z and then the highest, in metres from the sensor. Without it, a scene
-  /// may lie anywhere, and counts from the middle of its floor.
+  double voxel_height = 1;
   std::vector<double> range;
 
-  std::string flip = "xy";  ///< the axes that are each reversed half of the time, or "none"
-  double turn = 5;          ///< degrees about z, either way
-  double scale = 0;         ///< all lengths are multiplied by U[1 - scale, 1 + scale]
-  bool aligned = false;     ///< boxes keep a yaw of 0, so turns stay within 5° of a right angle
-  int64_t cuboid = 0;       ///< 3DETR's random crop, which keeps so many points; 0 for none
-
-  /// Other scenes' objects top each class up to its count. A single count is for all classes.
+  std::string flip = "xy";
+  double turn = 5;
+  double scale = 0;
+  bool aligned = false;
+  int64_t cuboid = 0;
   std::vector<int64_t> paste;
 
   void declare(Settings& settings);
 
-  /// In metres.
+  /// The unit of a head's lengths, in metres.
   double unit() const { return span * voxel; }
 
-  /// `scene` has the field "attributes", and "echo" for the features of a lidar: [N, 2] with
-  /// intensity and elongation. A field "owner" (int64) names each point's box, or is -1. If `range`
-  /// leaves no point, one stands in for them.
+  /// Augments and preprocesses `scene`. It needs the field "attributes" and, for the features
+  /// "lidar", the field "echo": float32 [N, 2] with raw intensity and elongation. An optional field
+  /// "owner" (int64 [N]) gives each point's box, or -1. If no point lies in `range`, the result has
+  /// one dummy point.
   Framed augment(PointCloud scene, Random& random) const;
 
-  /// The same without augmentation: it depends on the scene alone.
+  /// Preprocesses `scene` without augmentation, so the result depends on the scene alone.
   Framed present(PointCloud scene) const;
 };
 
-/// Keeps the boxes for which `kept` (bool [K]) holds, and renumbers the field "owner".
+/// Keeps the boxes for which `kept` (bool [K]) is true, and renumbers the field "owner".
 void keep_boxes(PointCloud& scene, const Tensor& kept);
 
 }  // namespace pointveil::transforms

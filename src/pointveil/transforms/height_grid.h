@@ -8,7 +8,7 @@
 
 namespace pointveil::transforms {
 
-/// The lowest and the highest of some heights. It starts empty.
+/// The minimum and maximum of a set of heights. It starts empty.
 struct HeightRange {
   float low = std::numeric_limits<float>::infinity();
   float high = -std::numeric_limits<float>::infinity();
@@ -20,31 +20,31 @@ struct HeightRange {
   }
 };
 
-/// The z of each of `xyz` [N, 3].
+/// Returns the z of each of `xyz` [N, 3] as a range.
 std::vector<HeightRange> heights_of(const Tensor& xyz);
 
-/// Square cells in the plane, with the range of the heights in each and in the 3 x 3 around it.
+/// A sparse bird's-eye-view (BEV) grid, with the range of heights in the 3 x 3 cells around each.
 class HeightGrid {
  public:
-  /// Cells `side` wide, over items at `places` [N, 3]. An item with an empty range of `heights`
-  /// has a cell, but adds nothing to it.
-  HeightGrid(const Tensor& places, float side, std::span<const HeightRange> heights);
+  /// Bins items at `positions` [N, 3] into square cells that are `side` wide. An item with an empty
+  /// range in `heights` gets a cell, but adds no height to it.
+  HeightGrid(const Tensor& positions, float side, std::span<const HeightRange> heights);
 
-  /// A grid whose items are this one's cells.
+  /// Returns a grid with cells `factor` times as wide, whose items are this grid's cells.
   HeightGrid coarser(float factor) const;
 
   int64_t cell_of(int64_t item) const { return cell_of_[item]; }
   const HeightRange& around(int64_t cell) const { return around_[cell]; }
   const HeightRange& around_item(size_t item) const { return around_[cell_of_[item]]; }
 
-  /// The median of the lowest points of the cells around, or infinity if all are empty. Unlike
-  /// their minimum, it follows a slope.
+  /// Returns the median of the lowest heights of the 3 x 3 cells, or infinity if all are empty.
+  /// Unlike their minimum, it is not biased on a slope.
   float floor(int64_t cell) const { return floors_[cell]; }
 
  private:
   ops::Voxelisation cells_;
   std::span<const int64_t> cell_of_;
-  std::vector<HeightRange> own_, around_;
+  std::vector<HeightRange> in_cell_, around_;
   std::vector<float> floors_;
 };
 

@@ -5,25 +5,26 @@
 namespace pointveil::transforms {
 namespace {
 
-/// The height that a tenth of the points within a diagonal of the box's centre lie below.
+/// The 10th percentile of the heights of the points whose x and y are within one box diagonal of
+/// the box's centre.
 std::optional<float> ground_around(const Box& box, std::span<const float> xyz) {
-  constexpr size_t kMin = 5;
+  constexpr size_t kMinPoints = 5;
   const auto x = static_cast<float>(box.centre[0]);
   const auto y = static_cast<float>(box.centre[1]);
-  const auto reach = static_cast<float>(std::hypot(box.size[0], box.size[1], box.size[2]));
+  const auto diagonal = static_cast<float>(std::hypot(box.size[0], box.size[1], box.size[2]));
   std::vector<float> heights;
   for (size_t i = 0; i < xyz.size(); i += 3) {
-    if (std::max(std::abs(xyz[i] - x), std::abs(xyz[i + 1] - y)) < reach)
+    if (std::max(std::abs(xyz[i] - x), std::abs(xyz[i + 1] - y)) < diagonal)
       heights.push_back(xyz[i + 2]);
   }
-  if (heights.size() < kMin) return std::nullopt;
-  const auto tenth = heights.begin() + std::ssize(heights) / 10;
-  std::ranges::nth_element(heights, tenth);
-  return *tenth;
+  if (heights.size() < kMinPoints) return std::nullopt;
+  const auto percentile = heights.begin() + std::ssize(heights) / 10;
+  std::ranges::nth_element(heights, percentile);
+  return *percentile;
 }
 
 template <typename Part>
-Tensor joined(const std::vector<PointCloud>& clouds, const Part& part) {
+Tensor concatenated(const std::vector<PointCloud>& clouds, const Part& part) {
   std::vector<Tensor> all;
   all.reserve(clouds.size());
   for (const PointCloud& cloud : clouds) all.push_back(std::invoke(part, cloud));
@@ -34,14 +35,16 @@ Tensor joined(const std::vector<PointCloud>& clouds, const Part& part) {
 
 PointCloud paste(PointCloud scene, std::vector<PointCloud> objects, bool onto_ground) {
   if (objects.empty()) return scene;
-  const Tensor offered = joined(objects, &PointCloud::boxes);
-  const Tensor meetings =
-      ops::box_ious(offered, at::cat({offered, scene.boxes}), ops::Overlap::kGround).gt(0).sum(1);
+  const Tensor candidates = concatenated(objects, &PointCloud::boxes);
+  const Tensor overlaps =
+      ops::box_ious(candidates, at::cat({candidates, scene.boxes}), ops::Overlap::kGround)
+          .gt(0)
+          .sum(1);
 
-  std::vector<PointCloud> taken;
-  for (size_t i = 0; const Box& box : as_boxes(offered)) {
+  std::vector<PointCloud> pasted;
+  for (size_t i = 0; const Box& box : as_boxes(candidates)) {
     PointCloud& object = objects[i];
-    if (elements<int64_t>(meetings)[i++] > 1) continue;  // each meets itself
+    if (elements<int64_t>(overlaps)[i++] > 1) continue;  // each box overlaps itself
     if (onto_ground) {
       const std::optional<float> ground = ground_around(box, elements<float>(scene.xyz));
       if (!ground) continue;
@@ -50,21 +53,22 @@ PointCloud paste(PointCloud scene, std::vector<PointCloud> objects, bool onto_gr
       object.xyz = object.xyz + lift;
       object.boxes = object.boxes + at::constant_pad_nd(lift, {0, 4});
     }
-    taken.push_back(std::move(object));
+    pasted.push_back(std::move(object));
   }
-  if (taken.empty()) return scene;
+  if (pasted.empty()) return scene;
 
-  const Tensor covered = ops::points_in_boxes(scene.xyz, joined(taken, &PointCloud::boxes)).any(0);
-  taken.insert(taken.begin(), scene.select((~covered).nonzero().flatten()));
+  const Tensor covered =
+      ops::points_in_boxes(scene.xyz, concatenated(pasted, &PointCloud::boxes)).any(0);
+  pasted.insert(pasted.begin(), scene.select((~covered).nonzero().flatten()));
   if (scene.fields.contains("owner")) {
-    for (int64_t i = 1; i < std::ssize(taken); ++i)
-      taken[i].fields["owner"] =
-          at::full({taken[i].size()}, scene.boxes.size(0) + i - 1, at::kLong);
+    for (int64_t i = 1; i < std::ssize(pasted); ++i)
+      pasted[i].fields["owner"] =
+          at::full({pasted[i].size()}, scene.boxes.size(0) + i - 1, at::kLong);
   }
   for (auto& [name, values] : scene.fields)
-    values = joined(taken, [&](const PointCloud& cloud) { return cloud.fields.at(name); });
-  return {scene.origin, joined(taken, &PointCloud::xyz), scene.fields,
-          joined(taken, &PointCloud::boxes), joined(taken, &PointCloud::box_classes)};
+    values = concatenated(pasted, [&](const PointCloud& cloud) { return cloud.fields.at(name); });
+  return {scene.origin, concatenated(pasted, &PointCloud::xyz), scene.fields,
+          concatenated(pasted, &PointCloud::boxes), concatenated(pasted, &PointCloud::box_classes)};
 }
 
 }  // namespace pointveil::transforms

@@ -7,20 +7,20 @@
 
 namespace pointveil::transforms {
 
-/// Where a shape lies, how large it is and how it is turned.
+/// A shape's position, size and orientation.
 struct Pose {
   Vec3 centre{};
-  double radius = 0;  ///< of the sphere about the centre that holds the shape, in its unit
-  std::array<Vec3, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  ///< right-handed
+  double radius = 0;  ///< The largest distance of a point from the centre, in the shape's unit.
+  std::array<Vec3, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  ///< They are right-handed.
 
-  /// Of `xyz` [N, 3], centred on its mean. An "aligned" shape keeps its axes. An "upright" one
-  /// keeps z, and for "any" all three are found: they are its principal axes, widest first,
-  /// pointing to the side that it trails off to. With `doubt`, they wobble as they do between
-  /// similar shapes.
+  /// Measures `xyz` (float32 [N, 3]), whose centroid is the centre. An "aligned" shape keeps its
+  /// axes. For "any" they are the principal axes (PCA), by falling variance, each signed so that
+  /// the skewness along it is positive. "upright" does that for x and y, and keeps z. With
+  /// `jitter`, the axes are perturbed as they would differ between similar shapes.
   static Pose of(const Tensor& xyz, std::string_view orientation = "aligned",
-                 Random* doubt = nullptr);
+                 Random* jitter = nullptr);
 
-  /// `xyz` along the axes, in radii from the centre. Points that all coincide end at the origin.
+  /// Returns `xyz` centred, rotated to the axes and divided by the radius, unless that is 0.
   Tensor normalise(const Tensor& xyz) const;
 };
 

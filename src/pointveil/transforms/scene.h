@@ -5,71 +5,86 @@
 #include "pointveil/core/point_cloud.h"
 #include "pointveil/core/random.h"
 #include "pointveil/core/settings.h"
+#include "pointveil/transforms/channels.h"
 
 namespace pointveil::transforms {
 
-/// The columns of a scene's field "attributes", float32 [N, kAttributes]. Colour and intensity run
-/// from -1 to 1. What a point lacks is NaN.
-enum Attribute : uint8_t { kRed, kGreen, kBlue, kIntensity, kReturnNumber, kReturns, kAttributes };
-
-/// What a scan may have beside its geometry, as `SceneInput`'s settings name it.
+/// The settings of `SceneInput` that switch the standard channels on and off.
 inline constexpr auto kFields = std::to_array<const char*>({"colour", "intensity", "returns"});
 
-/// How a piece of a scan, in metres, becomes a model's input: points in voxels, none negative, with
-/// the fields "features" and "is_noise" (bool, of low noise). The defaults are the paper's.
+/// Preprocessing and augmentation for models of scenes. It takes a part of a scan, in metres and
+/// with the field "attributes". It gives non-negative coordinates in voxels, with the fields
+/// "features" (float32 [N, feature_count]) and "is_noise" (bool [N], for low noise).
+///
+/// The help texts in `declare` describe the settings. The defaults are the paper's.
 struct SceneInput {
-  double voxel = 0.02;             ///< in metres; 0 to follow the data's point spacing
-  std::string features = "paper";  ///< colour and position, or "local": see `feature_count`
-  bool colour = true;              ///< false where the training data has no such field
+  double voxel = 0.02;
+  std::string features = "paper";
+  bool colour = true;
   bool intensity = true;
   bool returns = true;
-  int64_t margin = 128;  ///< voxels of context around each tile at inference
+  std::string normals = "none";
+  std::string fields = "none";
+  std::vector<double> field_means, field_deviations;
+  int64_t margin = 128;
 
-  int64_t points = 200'000;  ///< in a training crop, at most ...
-  int64_t window = 512;      ///< ... and its width in voxels
-  bool thin = false;         ///< keep one point of each voxel of the crop
-  double balance = 0;  ///< a class is favoured by its share of the points, to the power of -balance
-  double jitter = 0.1;        ///< the deviation of the random matrix that is added to the identity
-  double elastic = 1;         ///< the strength of elastic distortion
-  double colour_shift = 0.1;  ///< the deviation of an offset to each colour channel and intensity
-  double field_dropout = 0;   ///< the chance that a crop loses its colour, intensity or returns
-  double slope = 0;           ///< the steepest rise over run of the terrain that a crop is bent to
-  double low_noise = 0;       ///< the chance that a crop gains stray points below it
-  double min_density = 1;     ///< the least share of its points that a randomly thinned crop keeps
-  bool has_ground = true;     ///< false for a shape, no part of which is low noise
+  int64_t points = 200'000;
+  int64_t window = 512;
+  bool thin = false;
+  double balance = 0;
+  double jitter = 0.1;
+  double elastic = 1;
+  double colour_shift = 0.1;
+  double field_dropout = 0;
+  double slope = 0;
+  double low_noise = 0;
+  double min_density = 1;
+  bool has_ground = true;  ///< It is false for a shape, in which no point is low noise.
 
   void declare(Settings& settings);
 
-  /// "paper": colour, and metres from the cloud's lowest corner. "local", which does not depend on
-  /// where a tile begins: colour, intensity and returns, each with a flag that it is present; the
-  /// place within the voxel; and heights above and below the points nearby. Detectors also know
-  /// "lidar": metres from the sensor, tanh of the stored intensity, and elongation.
+  /// Returns the names in the comma-separated `fields`.
+  std::vector<std::string> field_names() const;
+
+  /// Returns the declared list of the model's channels: the standard ones, and then the extra ones
+  /// that `normals` and `fields` ask for.
+  std::vector<Channel> channels() const;
+
+  /// The width of "features": those that `features` names, and then those of the extra channels.
   int64_t feature_count() const;
 
-  /// The columns of the features that one of `kFields` fills.
-  std::vector<int64_t> columns_of(std::string_view field) const;
+  /// Returns the columns of "features" that the channel of this name fills, if there are any.
+  std::vector<int64_t> columns_of(std::string_view channel) const;
 
-  /// `attributes` without those that the model may not see; with `random`, augmented too.
+  /// Returns, for each feature, its column in the input of a `pretrained` model that has the same
+  /// `features`. It is -1 for a channel that the model did not see.
+  std::vector<int64_t> columns_in(const SceneInput& pretrained) const;
+
+  /// Returns a copy of `attributes` with NaN in the disabled channels. With `random`, it also drops
+  /// channels and shifts colour and intensity.
   Tensor visible_attributes(const Tensor& attributes, Random* random) const;
 
-  /// A crop in metres, at times thinned or with low noise. It has the field "label".
-  /// This comes before `augmented`, as all the views of a crop must have the same points.
+  /// Appends the extra channels' features to `base` [N, F]. `xyz` has one unit along all axes.
+  Tensor with_extra_features(const Tensor& base, const Tensor& xyz, const Tensor& attributes) const;
+
+  /// Randomly subsamples a crop and adds low noise to it. The crop is in metres and has the field
+  /// "label". This comes before `augmented`, as all views of a crop must have the same points.
   PointCloud degraded(PointCloud crop, Random& random) const;
 
-  /// In voxels, and with the attributes that the model may see. Which points stay, and their order,
-  /// does not depend on `random`.
+  /// Augments the coordinates and attributes, and converts metres to voxels. Which points remain,
+  /// and their order, does not depend on `random`.
   PointCloud augmented(PointCloud crop, Random& random) const;
-  /// Adds the features to an augmented crop, or to a part of one. They tell of no other point.
+  /// Adds the features to an augmented crop, or to a part of one. They depend on no other point.
   PointCloud described(PointCloud augmented) const;
   PointCloud for_training(PointCloud crop, Random& random) const {
     return described(augmented(std::move(crop), random));
   }
 
   /// The voxel lattice is fixed to the origin of the cloud's coordinates, so that tiles share it.
-  /// Every `view` but 0 is a fixed flip and turn about the vertical.
+  /// Each `view` above 0 is a fixed flip and rotation about z, for test-time augmentation (TTA).
   PointCloud for_inference(PointCloud tile, int64_t view = 0) const;
 
-  /// Reads the settings from `voxel` to `window`, and those that augment fields.
+  /// Reads the settings that `FrameInput` shares.
   void declare_common(Settings& settings);
 };
 

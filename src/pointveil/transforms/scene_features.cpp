@@ -4,25 +4,16 @@
 #include <vector>
 
 #include "pointveil/transforms/height_grid.h"
-#include "pointveil/transforms/scene.h"
 
 namespace pointveil::transforms {
-namespace {
-
-constexpr int64_t kHeights = 8;
-
-float or_zero(float value) { return std::isnan(value) ? 0 : value; }
-float presence(float value) { return std::isnan(value) ? 0 : 1; }
-
-}  // namespace
 
 Tensor paper_features(const Tensor& metres, const Tensor& attributes) {
   return at::cat({attributes.slice(1, kRed, kIntensity).nan_to_num(), metres}, 1);
 }
 
 Tensor local_features(const Tensor& xyz, const Tensor& attributes, const Tensor& is_noise) {
+  constexpr int64_t kHeights = 8;
   const auto points = xyz.accessor<float, 2>();
-  const auto known = attributes.accessor<float, 2>();
   std::vector<HeightRange> heights = heights_of(xyz);
   if (is_noise.defined()) {
     const Tensor noise = is_noise.nonzero();
@@ -31,22 +22,16 @@ Tensor local_features(const Tensor& xyz, const Tensor& attributes, const Tensor&
   std::vector<HeightGrid> grids{HeightGrid(xyz, 1, heights)};
   for (const float factor : {2.F, 4.F, 4.F}) grids.push_back(grids.back().coarser(factor));
 
-  const Tensor own = at::empty({points.size(0), kLocalFeatures - kHeights}, at::kFloat);
+  const Tensor pointwise = at::empty({points.size(0), kLocalFeatures - kHeights}, at::kFloat);
+  for (const Channel& channel : standard_channels())
+    write_features(channel, xyz, attributes, pointwise);
   const Tensor gaps = at::empty({points.size(0), kHeights}, at::kFloat);
   at::parallel_for(0, points.size(0), 4096, [&](int64_t begin, int64_t end) {
-    float* next = own.data_ptr<float>() + begin * own.size(1);
+    auto rows = pointwise.accessor<float, 2>();
     float* next_gap = gaps.data_ptr<float>() + begin * kHeights;
     for (int64_t i = begin; i < end; ++i) {
-      const auto a = known[i];
-      for (const int channel : {kRed, kGreen, kBlue}) *next++ = or_zero(a[channel]);
-      *next++ = presence(a[kRed]);
-      *next++ = or_zero(a[kIntensity]);
-      *next++ = presence(a[kIntensity]);
-      *next++ = or_zero(1 / a[kReturns]);
-      *next++ = a[kReturnNumber] >= a[kReturns] ? 1 : 0;
-      *next++ = presence(a[kReturns]);
       for (int axis = 0; axis < 3; ++axis)
-        *next++ = 2 * (points[i][axis] - std::floor(points[i][axis])) - 1;
+        rows[i][rows.size(1) - 3 + axis] = 2 * (points[i][axis] - std::floor(points[i][axis])) - 1;
 
       const float z = points[i][2];
       int64_t cell = i;
@@ -58,8 +43,8 @@ Tensor local_features(const Tensor& xyz, const Tensor& attributes, const Tensor&
       }
     }
   });
-  gaps.nan_to_num_(0, 0, 0);  // where there is nothing but noise around
-  return at::cat({own, gaps.abs().mul_(4).add_(1).log_().mul_(gaps.sign()).div_(2)}, 1);
+  gaps.nan_to_num_(0, 0, 0);  // where all the surrounding points are noise
+  return at::cat({pointwise, gaps.abs().mul_(4).add_(1).log_().mul_(gaps.sign()).div_(2)}, 1);
 }
 
 }  // namespace pointveil::transforms

@@ -7,43 +7,42 @@
 
 namespace pointveil::transforms {
 
-/// No model takes more points of one shape, so no more are kept of a larger file.
+/// No model takes more points of one shape than this, so a larger file is subsampled when it is
+/// read.
 inline constexpr int64_t kMaxShapePoints = 8192;
 
-/// Exactly `count` points. A larger cloud gives a random subset; a smaller one is repeated whole
-/// from its start; one of that size is returned as it is.
+/// Returns exactly `count` points: a random subset of a larger cloud, a smaller one repeated from
+/// its start, or a cloud of that size unchanged. An empty cloud is an error.
 PointCloud resample(const PointCloud& cloud, int64_t count, Random& random);
 
-/// How a shape of any size becomes a model's input: points in a unit sphere, each with the field
-/// "radius", which is the shape's size in its own unit.
+/// Preprocessing and augmentation for models of shapes, which take coordinates only. It normalises
+/// a shape to the unit sphere, and adds the field "radius" with the shape's original size.
+///
+/// The help texts in `declare` describe the settings.
 struct ShapeInput {
   int64_t points = 2048;
-  bool farthest = false;  ///< choose them by farthest point sampling, not at random
-
-  /// Or "upright" or "any", as for `Pose`; "auto" follows the data.
+  bool farthest = false;
   std::string orientation = "aligned";
 
-  double stretch = 1.5;  ///< in training, each axis is multiplied by U[1 / stretch, stretch] ...
-  double scale = 1;      ///< ... and all by U[1 / scale, scale] ...
-  double shift = 0.2;    ///< ... and then moved by U[-shift, shift]
+  double stretch = 1.5;
+  double scale = 1;
+  double shift = 0.2;
+  int64_t votes = 1;
 
-  int64_t votes = 1;  ///< if more, a head's answer is the mean over so many augmented views
-
-  /// An encoder of scenes gets the points in voxels, so many to a radius, with such features.
-  bool in_voxels = false;
+  bool in_voxels = false;  ///< It is true for an encoder of scenes, which needs these two settings.
   double grid = 12;
   std::string features = "local";
 
   void declare(Settings& settings);
   int64_t feature_count() const;
 
-  /// A model's input, and other points in its frame.
+  /// A model's input, and other points in the same coordinates.
   struct View {
     PointCloud input;
     Tensor others;
   };
-  /// `others` is [Q, 3] in the frame of `cloud`, or undefined. With `random` the view is augmented.
-  /// Without, it depends on the cloud alone: not on its name, its batch or any seed.
+  /// `others` is [Q, 3] in the coordinates of `cloud`, or undefined. With `random`, the view is
+  /// augmented. Otherwise it depends on the cloud alone, and not on its name, its batch or a seed.
   View view(const PointCloud& cloud, const Tensor& others, Random* random) const;
 
   PointCloud for_training(const PointCloud& cloud, Random& random) const {

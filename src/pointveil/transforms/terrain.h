@@ -8,19 +8,19 @@ namespace pointveil::transforms {
 /// its heights to z bends the ground, but leaves walls and trees upright and as tall as they were.
 class RandomTerrain {
  public:
-  /// No part is steeper than `slope`, a rise over a run. Its features are `width` wide or more,
-  /// and lie around the origin.
+  /// No part is steeper than `slope`, as rise over run. `width` sets the horizontal scale of the
+  /// valley and the waves, which lie near the origin.
   RandomTerrain(double slope, double width, Random& random);
 
-  /// [N]: the height of the terrain at the x and y of `xyz` [N, 3].
+  /// Returns the terrain's height [N] at the x and y of `xyz` [N, 3].
   Tensor heights_at(const Tensor& xyz) const;
 
  private:
-  /// A profile that runs along a direction in the plane.
+  /// A height profile along one horizontal direction.
   struct Profile {
     double angle;
     double offset;
-    double slope;  ///< the steepest that it gets
+    double slope;  ///< Its steepest slope.
     double width;
 
     Tensor distance_to(const Tensor& xyz) const;

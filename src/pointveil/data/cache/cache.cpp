@@ -13,8 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-/// It must rise whenever a file would be read or stored otherwise than before.
-constexpr int kCacheFormat = 4;
+/// Increase it whenever the way that a file is read or stored changes.
+constexpr int kCacheFormat = 5;
 constexpr std::string_view kExtension = ".entry";
 
 /// The end of an entry, after its payload and its index.
@@ -22,7 +22,7 @@ struct Trailer {
   uint64_t stamp, payload_size, checksum;
 };
 
-std::string variable(const char* name) {
+std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
@@ -34,42 +34,42 @@ std::string variable(const char* name) {
 
 /// Entries are not synced, so a power cut may leave one with holes.
 uint64_t checksum_of(const File& file, size_t size) {
-  constexpr size_t kBytesAtOnce = 1 << 20;
+  constexpr size_t kBlockSize = 1 << 20;
   uint64_t sum = 0;
-  for (size_t at = 0; at < size; at += kBytesAtOnce)
-    sum = hash_combine(sum, hash_text(file.read(at, std::min(kBytesAtOnce, size - at))));
+  for (size_t offset = 0; offset < size; offset += kBlockSize)
+    sum = hash_combine(sum, hash_text(file.read(offset, std::min(kBlockSize, size - offset))));
   return sum;
 }
 
 std::optional<Trailer> trailer_of(const File& file, const CacheKey& key) {
   const size_t size = file.size();
   if (size < sizeof(Trailer)) return std::nullopt;
-  const auto found = values_in<Trailer>(file.read(size - sizeof(Trailer), sizeof(Trailer)));
-  if (found.empty() || found[0].stamp != key.stamp ||
-      found[0].payload_size > size - sizeof(Trailer))
+  const auto trailers = values_in<Trailer>(file.read(size - sizeof(Trailer), sizeof(Trailer)));
+  if (trailers.empty() || trailers[0].stamp != key.stamp ||
+      trailers[0].payload_size > size - sizeof(Trailer))
     return std::nullopt;
-  return found[0];
+  return trailers[0];
 }
 
 }  // namespace
 
 uint64_t cache_cap() {
-  const std::string given = variable("POINTVEIL_CACHE_GB");
-  const double gigabytes = given.empty() ? 20 : number_in<double>(given).value_or(-1);
+  const std::string text = environment_variable("POINTVEIL_CACHE_GB");
+  const double gigabytes = text.empty() ? 20 : number_in<double>(text).value_or(-1);
   if (gigabytes >= 0 && gigabytes < 1e9) return static_cast<uint64_t>(gigabytes * 1e9);
-  throw UsageError("POINTVEIL_CACHE_GB must be a number of gigabytes, but is {}", excerpt(given));
+  throw UsageError("POINTVEIL_CACHE_GB must be a number of gigabytes, but is {}", excerpt(text));
 }
 
 Path cache_folder() {
-  Path folder = variable("POINTVEIL_CACHE");
-  if (folder.empty()) folder = variable("TMPDIR");
+  Path folder = environment_variable("POINTVEIL_CACHE");
+  if (folder.empty()) folder = environment_variable("TMPDIR");
   if (folder.empty()) folder = "/var/tmp";
   std::error_code reported_below;
   fs::create_directories(folder, reported_below);
   folder /= fmt::format("pointveil-cache-{}", ::geteuid());
   if (::mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
     cannot_write(folder, std::generic_category().message(errno));
-  // Anyone may have put something of that name in a shared folder.
+  // In a shared folder, another user could have created a file or symlink of this name.
   struct stat status{};
   if (::lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
       status.st_uid != ::geteuid())
@@ -77,8 +77,8 @@ Path cache_folder() {
   return folder;
 }
 
-CacheKey CacheKey::of(std::span<const Path> files, std::string_view how) {
-  CacheKey key{hash_text(how), hash_text(fmt::format("{} {}", POINTVEIL_VERSION, kCacheFormat)),
+CacheKey CacheKey::of(std::span<const Path> files, std::string_view options) {
+  CacheKey key{hash_text(options), hash_text(fmt::format("{} {}", POINTVEIL_VERSION, kCacheFormat)),
                !files.empty()};
   for (const Path& file : files) {
     struct stat status{};
@@ -86,16 +86,18 @@ CacheKey CacheKey::of(std::span<const Path> files, std::string_view how) {
     key.name = hash_combine(key.name, hash_text(fs::canonical(file, missing).string()));
     const bool exists = ::stat(file.c_str(), &status) == 0;
     key.lasts = key.lasts && exists && std::abs(std::time(nullptr) - status.st_mtim.tv_sec) > 2;
-    for (const int64_t fact : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                               status.st_ctim.tv_sec, status.st_ctim.tv_nsec}) {
-      key.stamp = hash_combine(key.stamp, fact);
+    for (const int64_t value : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                                status.st_ctim.tv_sec, status.st_ctim.tv_nsec}) {
+      key.stamp = hash_combine(key.stamp, value);
     }
   }
   return key;
 }
 
 Cache::Cache()
-    : folder_(cache_folder()), cap_(cache_cap()), began_(fs::file_time_type::clock::now()) {}
+    : folder_(cache_folder()),
+      max_bytes_(cache_cap()),
+      created_at_(fs::file_time_type::clock::now()) {}
 
 Path Cache::path_of(const CacheKey& key) const {
   return folder_ / fmt::format("{:016x}{}", key.name, kExtension);
@@ -107,8 +109,8 @@ std::optional<Cached> Cache::find(const CacheKey& key) const try {
   const std::optional<Trailer> trailer = trailer_of(file, key);
   const size_t size = file.size() - sizeof(Trailer);
   if (!trailer || trailer->checksum != checksum_of(file, size)) return std::nullopt;
-  std::error_code evicted;
-  fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), evicted);
+  std::error_code ignored;
+  fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), ignored);
   const auto mapped = std::make_shared<const MappedFile>(file);
   return Cached{mapped, mapped->bytes().substr(0, trailer->payload_size),
                 Json::from_cbor(file.read(trailer->payload_size, size - trailer->payload_size)),
@@ -117,27 +119,27 @@ std::optional<Cached> Cache::find(const CacheKey& key) const try {
   return std::nullopt;
 }
 
-std::optional<std::string> Cache::read(const CacheKey& key, size_t at, size_t size) const try {
+std::optional<std::string> Cache::read(const CacheKey& key, size_t offset, size_t size) const try {
   if (!key.lasts || ::access(path_of(key).c_str(), R_OK) != 0) return std::nullopt;
   const File file(path_of(key), O_RDONLY);
-  return trailer_of(file, key) ? std::optional(file.read(at, size)) : std::nullopt;
+  return trailer_of(file, key) ? std::optional(file.read(offset, size)) : std::nullopt;
 } catch (const Error&) {
   return std::nullopt;
 }
 
-void Cache::take_stock() {
+void Cache::list_entries() {
   std::multimap<fs::file_time_type, Path, std::greater<>> by_age;
-  used_ = 0;
-  std::error_code gone;  // another process may be at work here
-  for (const auto& entry : fs::directory_iterator(folder_, gone)) {
-    const auto time = entry.last_write_time(gone);
-    const uint64_t size = entry.file_size(gone);
-    if (gone) continue;
+  used_bytes_ = 0;
+  std::error_code error;  // another process may remove entries meanwhile
+  for (const auto& entry : fs::directory_iterator(folder_, error)) {
+    const auto time = entry.last_write_time(error);
+    const uint64_t size = entry.file_size(error);
+    if (error) continue;
     if (entry.path().extension() == kExtension) {
-      *used_ += size;
+      *used_bytes_ += size;
       by_age.emplace(time, entry.path());
-    } else if (time < began_ - 1h) {  // the draft of a process that was killed
-      fs::remove(entry.path(), gone);
+    } else if (time < created_at_ - 1h) {  // the draft of a process that was killed
+      fs::remove(entry.path(), error);
     }
   }
   for (const auto& entry : by_age) evictable_.push_back(entry.second);
@@ -145,19 +147,19 @@ void Cache::take_stock() {
 
 bool Cache::make_room(uint64_t bytes, const Path& replaced) {
   const std::scoped_lock lock(mutex_);
-  if (!used_) take_stock();
-  std::error_code gone;
+  if (!used_bytes_) list_entries();
+  std::error_code ignored;
   const auto evict = [&](const Path& path) {
-    const uint64_t size = fs::file_size(path, gone);
-    if (fs::remove(path, gone)) *used_ -= std::min(*used_, size);
+    const uint64_t size = fs::file_size(path, ignored);
+    if (fs::remove(path, ignored)) *used_bytes_ -= std::min(*used_bytes_, size);
   };
   evict(replaced);
-  const uint64_t wanted = bytes <= cap_ ? bytes : 0;
-  for (; *used_ + wanted > cap_ && !evictable_.empty(); evictable_.pop_back()) {
-    if (fs::last_write_time(evictable_.back(), gone) < began_) evict(evictable_.back());
+  const uint64_t needed = bytes <= max_bytes_ ? bytes : 0;
+  for (; *used_bytes_ + needed > max_bytes_ && !evictable_.empty(); evictable_.pop_back()) {
+    if (fs::last_write_time(evictable_.back(), ignored) < created_at_) evict(evictable_.back());
   }
-  if (*used_ + bytes > cap_) return false;
-  *used_ += bytes;
+  if (*used_bytes_ + bytes > max_bytes_) return false;
+  *used_bytes_ += bytes;
   return true;
 }
 
@@ -165,9 +167,9 @@ CacheDraft::CacheDraft(Cache* cache, const CacheKey& key)
     : cache_(key.lasts ? cache : nullptr), key_(key) {
   const Path folder = cache == nullptr ? cache_folder() : cache->folder_;
   name_ = folder / "draft-XXXXXX";
-  const int made = ::mkstemp(name_.data());
-  if (made < 0) cannot_write(folder, std::generic_category().message(errno));
-  ::close(made);
+  const int descriptor = ::mkstemp(name_.data());
+  if (descriptor < 0) cannot_write(folder, std::generic_category().message(errno));
+  ::close(descriptor);
   file_.emplace(name_, O_RDWR,
                 fmt::format("the cache in {} (POINTVEIL_CACHE moves it)", folder.string()));
   if (cache_ == nullptr) ::unlink(std::exchange(name_, {}).c_str());

@@ -7,82 +7,83 @@
 #include "pointveil/core/files.h"
 #include "pointveil/core/json.h"
 
-// What was read from the user's files, kept on the disk in a form that is quick to read again.
-// Failures to write it are `CacheError`s.
+// A disk cache of what was read from the user's files, in a form that is fast to read again.
+// A failure to write it is a `CacheError`.
 
 namespace pointveil::data {
 
-/// A folder of this user's alone, within POINTVEIL_CACHE, TMPDIR or else /var/tmp, as /tmp is often
-/// memory. It is made if need be.
+/// Returns this user's private cache folder, which it creates if necessary. It lies in
+/// POINTVEIL_CACHE, TMPDIR or else /var/tmp, as /tmp is often held in memory.
 Path cache_folder();
 
-/// In bytes, from POINTVEIL_CACHE_GB.
+/// Returns the cache's size limit in bytes, from POINTVEIL_CACHE_GB.
 uint64_t cache_cap();
 
-/// Which entry holds what some files gave, and whether they have changed since.
+/// Identifies the entry for some files, and tells whether they have changed since it was written.
 struct CacheKey {
-  uint64_t name = 0;   ///< of their paths, and of how they were read
-  uint64_t stamp = 0;  ///< of their sizes and times
-  bool lasts = false;  ///< false for files so new that a change might not show in their times
+  uint64_t name = 0;   ///< A hash of the paths, and of the options that the files were read with.
+  uint64_t stamp = 0;  ///< A hash of the files' sizes and modification times.
+  bool lasts = false;  ///< It is false for files so new that an edit might not change their times.
 
-  static CacheKey of(std::span<const Path> files, std::string_view how);
+  static CacheKey of(std::span<const Path> files, std::string_view options);
 };
 
-/// An entry: bytes, and a description of them. It stays readable even if it is evicted.
+/// A memory-mapped entry: its payload and metadata. It stays readable even if it is evicted.
 struct Cached {
   std::shared_ptr<const MappedFile> file;
   std::string_view payload;
   Json index;
-  bool kept = false;  ///< otherwise it is gone with `file`
+  bool kept = false;  ///< Whether it is in the cache. Otherwise it is deleted along with `file`.
 };
 
-/// Keeps entries up to the cap. Safe on any thread.
+/// A size-limited cache with least-recently-used (LRU) eviction. It is thread-safe.
 class Cache {
  public:
   Cache();
 
-  /// Nothing if the entry is missing, stale or damaged.
+  /// Returns nothing if the entry is missing, stale or damaged.
   std::optional<Cached> find(const CacheKey& key) const;
 
-  /// Whether `find` is likely to succeed, without reading the entry.
+  /// Whether `find` is likely to succeed. It does not verify the checksum.
   bool holds(const CacheKey& key) const { return read(key, 0, 0).has_value(); }
 
-  /// A part of an entry's payload, if the entry is still there.
-  std::optional<std::string> read(const CacheKey& key, size_t at, size_t size) const;
+  /// Returns a part of an entry's payload, or nothing if the entry is gone.
+  std::optional<std::string> read(const CacheKey& key, size_t offset, size_t size) const;
 
  private:
   friend class CacheDraft;
 
   Path path_of(const CacheKey& key) const;
 
-  /// Evicts the entries that have gone unused longest, but none that was used since this was made.
-  /// False if that would not do.
+  /// Evicts old entries until `bytes` fit, but none that was used since this object was created.
+  /// Returns whether they fit.
   bool make_room(uint64_t bytes, const Path& replaced);
-  void take_stock();
+  void list_entries();
 
   Path folder_;
-  uint64_t cap_;
-  std::filesystem::file_time_type began_;
+  uint64_t max_bytes_;
+  std::filesystem::file_time_type created_at_;
   std::mutex mutex_;
-  std::optional<uint64_t> used_;
-  std::vector<Path> evictable_;  ///< the last goes first
+  std::optional<uint64_t> used_bytes_;
+  std::vector<Path> evictable_;  ///< The oldest is last.
 };
 
 /// An entry that is being written.
 class CacheDraft {
  public:
-  /// Without a cache, or with a key that does not last, the file has no name, so that nothing is
+  /// Without a cache, or if `key.lasts` is false, the file is unlinked at once, so that nothing is
   /// left behind however the process ends.
   explicit CacheDraft(Cache* cache = nullptr, const CacheKey& key = {});
   ~CacheDraft();
   CacheDraft(const CacheDraft&) = delete;
   CacheDraft& operator=(const CacheDraft&) = delete;
 
-  /// Returns where the bytes are in the payload.
+  /// Returns the offset of the bytes in the payload.
   size_t append(std::string_view bytes);
 
   const File& file() const { return *file_; }
 
+  /// Adds the entry to the cache if it fits, and maps it into memory.
   Cached finish(Json index);
 
  private:

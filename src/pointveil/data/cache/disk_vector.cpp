@@ -4,18 +4,21 @@
 
 namespace pointveil::data {
 
-DiskBytes::DiskBytes(std::string_view bytes) : size_(bytes.size()) {
-  if (bytes.empty()) return;
+DiskBytes::DiskBytes(std::string_view bytes, Storage storage) : size_(bytes.size()) {
+  if (bytes.empty() || storage == Storage::kMemory) {
+    in_memory_ = bytes;
+    return;
+  }
   static std::mutex mutex;
   static std::weak_ptr<CacheDraft> in_use;
   const std::scoped_lock lock(mutex);
-  shelf_ = in_use.lock();
-  if (shelf_ == nullptr) in_use = shelf_ = std::make_shared<CacheDraft>();
-  at_ = shelf_->append(bytes);
+  shared_file_ = in_use.lock();
+  if (shared_file_ == nullptr) in_use = shared_file_ = std::make_shared<CacheDraft>();
+  offset_ = shared_file_->append(bytes);
 }
 
 std::string DiskBytes::get() const {
-  return shelf_ == nullptr ? "" : shelf_->file().read(at_, size_);
+  return shared_file_ == nullptr ? in_memory_ : shared_file_->file().read(offset_, size_);
 }
 
 }  // namespace pointveil::data

@@ -2,14 +2,15 @@
 
 #include "pointveil/core/hash.h"
 #include "pointveil/data/scenes/scene_builder.h"
+#include "pointveil/transforms/normals.h"
 
 namespace pointveil::data {
 
 Frame Frame::loaded() const {
-  Frame whole = *this;
-  if (scan.store == nullptr) whole.scan = about(scan.path, read_again);
-  whole.scan.ranks = std::make_shared<IntensityRanks>(whole.scan.summary.intensities.get());
-  return whole;
+  Frame result = *this;
+  if (scan.store == nullptr) result.scan = about(scan.path, read_again);
+  result.scan.ranks = std::make_shared<IntensityRanks>(result.scan.summary.intensities.get());
+  return result;
 }
 
 void Frame::for_each(const Area& area,
@@ -25,24 +26,24 @@ void Frame::for_each(const Area& area,
 }
 
 std::optional<Bounds> Frame::bounds() const {
-  std::optional<Bounds> found;
+  std::optional<Bounds> result;
   for_each(part, [&](const io::ScanPoint& point) {
-    if (!found) found = {point.xyz, point.xyz};
-    found->include({point.xyz, point.xyz});
+    if (!result) result = {point.xyz, point.xyz};
+    result->include({point.xyz, point.xyz});
   });
   scan.store->release();
-  return found;
+  return result;
 }
 
 void Frame::count_points() {
-  std::vector<Object>& all = annotation.objects.value();
+  std::vector<Object>& objects = annotation.objects.value();
   if (has_owners) {
-    for (int64_t row = 0; Object& object : all) {
+    for (int64_t row = 0; Object& object : objects) {
       const auto counted = scan.summary.codes.find(row++);
       object.points = counted == scan.summary.codes.end() ? 0 : counted->second;
     }
   }
-  for (Object& object : all) {
+  for (Object& object : objects) {
     if (object.points > 0) continue;
     object.points = 0;
     for_each(area_under(object.box),
@@ -53,35 +54,43 @@ void Frame::count_points() {
   scan.store->release();
 }
 
-PointCloud Frame::cloud(const Area& area, const Vec3& origin, int64_t most,
-                        const std::function<bool(const Vec3&)>& wanted) const {
-  constexpr int64_t kSpare = 8;  // what is counted near the area may be far more than is in it
-  const uint64_t one_in =
-      annotation.alignment ? 1 : 1 + scan.store->count_near(area) / (kSpare * most);
+PointCloud Frame::cloud(const Area& area, const Vec3& origin, int64_t max_points,
+                        const std::function<bool(const Vec3&)>& filter) const {
+  constexpr int64_t kHeadroom = 8;  // `count_near` may be far above the true count
+  const uint64_t stride =
+      annotation.alignment ? 1 : 1 + scan.store->count_near(area) / (kHeadroom * max_points);
   SceneBuilder builder(origin);
   std::vector<float> echoes;
   std::vector<int64_t> owners;
   const int64_t objects = annotation.objects ? std::ssize(*annotation.objects) : 0;
   for_each(area, [&](const io::ScanPoint& point) {
-    if ((one_in > 1 && scramble(point.row) % one_in != 0) || (wanted && !wanted(point.xyz))) return;
+    if ((stride > 1 && scramble(point.row) % stride != 0) || (filter && !filter(point.xyz))) return;
     builder.add(scan, point);
     echoes.insert(echoes.end(), {point.intensity, point.elongation});
     if (has_owners) owners.push_back(point.code >= 0 && point.code < objects ? point.code : -1);
   });
   scan.store->release();
   PointCloud points = builder.finish({});
+  if (annotation.alignment && points.size() > 0) {
+    const auto rotated = [&](const Vec3& axis) {
+      return at::tensor(turned_about_z(axis, annotation.alignment->yaw));
+    };
+    transforms::transform_normals(
+        points, scan.extra_channels,
+        at::stack({rotated({1, 0, 0}), rotated({0, 1, 0}), rotated({0, 0, 1})}));
+  }
   points.fields["echo"] = at::tensor(echoes).view({-1, 2});
   if (has_owners) points.fields["owner"] = at::tensor(owners, at::kLong);
   return points;
 }
 
 Box Frame::in_file(const Box& box) const {
-  Box own = annotation.alignment.value_or(Alignment()).undo(box);
+  Box result = annotation.alignment.value_or(Alignment()).undo(box);
   for (size_t axis = 0; axis < 3; ++axis) {
-    own.centre[axis] /= scan.summary.scales[axis];
-    own.size[axis] /= scan.summary.scales[axis];
+    result.centre[axis] /= scan.summary.scales[axis];
+    result.size[axis] /= scan.summary.scales[axis];
   }
-  return scan.summary.up.to_file(own);
+  return scan.summary.up.to_file(result);
 }
 
 uint64_t Frame::content_hash() const {

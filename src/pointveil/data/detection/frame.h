@@ -4,41 +4,41 @@
 
 namespace pointveil::data {
 
-/// A scan as detection takes it: aligned and cut to the camera's view where its benchmark says so,
-/// and with its objects. Lengths are metres.
+/// A scan with its ground-truth boxes. Where its benchmark says so, the points are aligned with the
+/// boxes and cut to the camera's field of view. Lengths are in metres.
 struct Frame {
-  Scan scan;  ///< its points may not be kept
+  Scan scan;  ///< Its points may not be loaded.
   Annotation annotation;
-  bool has_owners = false;
+  bool has_owners = false;  ///< Whether each point's code is the index of its object.
   std::function<Scan()> read_again;
-  Area part = Area::everywhere();  ///< all else is treated as if it were not there
+  Area part = Area::everywhere();  ///< Points outside it are ignored.
 
   const std::vector<Object>& objects() const { return annotation.objects.value(); }
 
-  /// This with its points, which the functions below need. Errors name the file.
+  /// Returns this frame with its points, which the functions below need. Errors name the file.
   Frame loaded() const;
 
   void for_each(const Area& area, const std::function<void(const io::ScanPoint&)>& visit) const;
 
-  /// Nothing if it has no point.
+  /// Returns nothing if the frame has no point.
   std::optional<Bounds> bounds() const;
 
-  /// Gives each object the number of its points, unless that is known.
+  /// Fills in each object's number of points, unless it is already known.
   void count_points();
 
-  /// The points of `area` for which `wanted` holds, as `FrameInput` takes them, from `origin`. If
-  /// they are far more than `most`, they are thinned as they are read.
-  PointCloud cloud(const Area& area, const Vec3& origin, int64_t most,
-                   const std::function<bool(const Vec3&)>& wanted = {}) const;
+  /// Returns the points in `area` that pass `filter`, relative to `origin`, as `FrameInput` takes
+  /// them. If there are many times `max_points`, they are subsampled as they are read.
+  PointCloud cloud(const Area& area, const Vec3& origin, int64_t max_points,
+                   const std::function<bool(const Vec3&)>& filter = {}) const;
 
-  /// A box in the coordinates, axes and unit of the file.
+  /// Converts a box to the coordinates, axes and unit of the file.
   Box in_file(const Box& box) const;
 
-  /// Of its points and its objects.
+  /// Returns a hash of the points and the objects.
   uint64_t content_hash() const;
 };
 
-/// The least area that holds a box's plan.
+/// Returns the smallest area that contains the box in bird's-eye view (BEV).
 Area area_under(const Box& box);
 
 }  // namespace pointveil::data

@@ -6,9 +6,7 @@
 namespace pointveil::data {
 namespace {
 
-constexpr int64_t kCuttingWidth = 3 + transforms::kAttributes + 2;
-
-/// float32 [K, 7], from `origin`.
+/// The boxes relative to `origin`: float32 [K, 7].
 Tensor boxes_from(const Vec3& origin, std::vector<Box> boxes) {
   for (Box& box : boxes) {
     for (size_t axis = 0; axis < 3; ++axis) box.centre[axis] -= origin[axis];
@@ -16,7 +14,7 @@ Tensor boxes_from(const Vec3& origin, std::vector<Box> boxes) {
   return as_tensor(boxes).to(at::kFloat);
 }
 
-std::vector<Vec3> learnt_centres(const TrainingFrame& source) {
+std::vector<Vec3> foreground_centres(const TrainingFrame& source) {
   std::vector<Vec3> centres;
   for (size_t i = 0; i < source.classes.size(); ++i) {
     if (source.classes[i] >= 0) centres.push_back(source.frame.objects()[i].box.centre);
@@ -28,61 +26,62 @@ std::vector<Vec3> learnt_centres(const TrainingFrame& source) {
 
 FrameCrops::FrameCrops(std::vector<TrainingFrame> frames, int64_t classes,
                        transforms::FrameInput input, Monitor& monitor)
-    : frames_(std::move(frames)), input_(std::move(input)), cuttings_(classes) {
+    : frames_(std::move(frames)), input_(std::move(input)), paste_objects_(classes) {
   const double side = static_cast<double>(input_.window) * input_.voxel;
   for (size_t i = 0; i < frames_.size(); ++i) {
     const Area area = Area::of(frames_[i].bounds);
     const double windows = std::max(1., area.side(0) / side) * std::max(1., area.side(1) / side);
-    const double most =
-        input_.range.empty() ? static_cast<double>(learnt_centres(frames_[i]).size()) : 1;
-    frame_of_item_.insert(frame_of_item_.end(), std::llround(std::max(1., std::min(windows, most))),
-                          i);
+    const double max_windows =
+        input_.range.empty() ? static_cast<double>(foreground_centres(frames_[i]).size()) : 1;
+    frame_of_item_.insert(frame_of_item_.end(),
+                          std::llround(std::max(1., std::min(windows, max_windows))), i);
   }
   if (input_.paste.size() == 1) input_.paste.resize(classes, input_.paste[0]);
   if (input_.paste.empty()) return;
   if (std::ssize(input_.paste) != classes)
     throw UsageError("input.paste must have one count, or {}: one for each class", classes);
-  take_cuttings(monitor);
+  collect_paste_objects(monitor);
 }
 
-void FrameCrops::take_cuttings(Monitor& monitor) {
+void FrameCrops::collect_paste_objects(Monitor& monitor) {
   constexpr int64_t kMinPoints = 5;
-  constexpr int64_t kMaxOfAClass = 50'000;  // of more, every so many frames give theirs
-  std::vector<int64_t> counts(cuttings_.size());
+  constexpr int64_t kMaxPerClass = 50'000;  // beyond this, only every n-th frame contributes
+  std::vector<int64_t> counts(paste_objects_.size());
   for (const TrainingFrame& source : frames_) {
     for (const int64_t row : source.classes) {
       if (row >= 0) ++counts[row];
     }
   }
-  std::vector<std::vector<std::pair<int64_t, PasteObject>>> found(frames_.size());
+  std::vector<std::vector<std::pair<int64_t, PasteObject>>> by_frame(frames_.size());
   for_each_with_progress(std::ssize(frames_), "cutting out objects", monitor, [&](int64_t i) {
     const Frame frame = frames_[i].frame.loaded();
-    for (size_t place = 0; const Object& object : frame.objects()) {
-      const int64_t row = frames_[i].classes[place++];
-      if (row < 0 || i % (1 + counts[row] / kMaxOfAClass) != 0) continue;
+    for (size_t index = 0; const Object& object : frame.objects()) {
+      const int64_t row = frames_[i].classes[index++];
+      if (row < 0 || i % (1 + counts[row] / kMaxPerClass) != 0) continue;
       const Box& box = object.box;
-      const PointCloud own =
+      const PointCloud points =
           frame.cloud(area_under(box), box.centre, input_.points, box.interior());
-      if (own.size() < kMinPoints) continue;
-      const Tensor rows = at::cat({own.xyz, own.fields.at("attributes"), own.fields.at("echo")}, 1);
+      if (points.size() < kMinPoints) continue;
+      const Tensor rows =
+          at::cat({points.xyz, points.fields.at("attributes"), points.fields.at("echo")}, 1);
       const auto values = elements<float>(rows);
-      found[i].emplace_back(
+      by_frame[i].emplace_back(
           row, PasteObject{box, DiskVector(std::vector(values.begin(), values.end()))});
     }
   });
-  for (const auto& of_frame : found) {
-    for (const auto& [row, cutting] : of_frame) cuttings_[row].push_back(cutting);
+  for (const auto& of_frame : by_frame) {
+    for (const auto& [row, object] : of_frame) paste_objects_[row].push_back(object);
   }
 }
 
-/// Most windows hold an object, as most of a large survey may have none.
-Area FrameCrops::draw_window(const TrainingFrame& source, Random& random) const {
+/// Three windows in four are placed over an object, as most of a large survey may have none.
+Area FrameCrops::sample_window(const TrainingFrame& source, Random& random) const {
   Area window = Area::of(source.bounds);
   const double side = static_cast<double>(input_.window) * input_.voxel;
-  const std::vector<Vec3> centres = learnt_centres(source);
-  const Vec3* held = centres.empty() || random.below(4) == 0
-                         ? nullptr
-                         : &centres[random.below(std::ssize(centres))];
+  const std::vector<Vec3> centres = foreground_centres(source);
+  const Vec3* target = centres.empty() || random.below(4) == 0
+                           ? nullptr
+                           : &centres[random.below(std::ssize(centres))];
   for (size_t axis = 0; axis < 2; ++axis) {
     if (window.side(axis) <= side) {
       window.low[axis] = -INFINITY;  // a box's centre may lie beyond the last point
@@ -90,40 +89,41 @@ Area FrameCrops::draw_window(const TrainingFrame& source, Random& random) const 
       continue;
     }
     const double last = window.high[axis] - side;
-    const double low = held != nullptr ? (*held)[axis] - side * random.uniform()
-                                       : random.uniform(window.low[axis], last);
+    const double low = target != nullptr ? (*target)[axis] - side * random.uniform()
+                                         : random.uniform(window.low[axis], last);
     window.low[axis] = std::min(std::max(low, window.low[axis]), last);
     window.high[axis] = window.low[axis] + side;
   }
   return window;
 }
 
-std::vector<PointCloud> FrameCrops::draw_cuttings(const PointCloud& scene, const Area& window,
-                                                  Random& random) const {
-  constexpr int64_t kTriesForEach = 8;
-  std::vector<PointCloud> drawn;
+std::vector<PointCloud> FrameCrops::sample_paste_objects(const PointCloud& scene,
+                                                         const Area& window, Random& random) const {
+  constexpr int64_t kTriesPerObject = 8;
+  const int64_t attributes = scene.fields.at("attributes").size(1);
+  std::vector<PointCloud> sampled;
   for (int64_t row = 0; row < std::ssize(input_.paste); ++row) {
-    const std::vector<PasteObject>& all = cuttings_[row];
-    int64_t lacking =
+    const std::vector<PasteObject>& candidates = paste_objects_[row];
+    int64_t needed =
         input_.paste[row] - std::ranges::count(elements<int64_t>(scene.box_classes), row);
-    if (lacking <= 0 || all.empty()) continue;
-    const Tensor order =
-        random.choose(std::min(kTriesForEach * lacking, std::ssize(all)), std::ssize(all));
-    for (const int64_t place : elements<int64_t>(order)) {
-      if (!window.holds(all[place].box.centre)) continue;
-      const Tensor box = boxes_from(scene.origin, {all[place].box});
-      const auto parts = at::tensor(all[place].rows.get())
-                             .view({-1, kCuttingWidth})
-                             .split({3, transforms::kAttributes, 2}, 1);
-      drawn.push_back({scene.origin,
-                       parts[0] + centres_of(box),
-                       {{"attributes", parts[1]}, {"echo", parts[2]}},
-                       box,
-                       at::full({1}, row, at::kLong)});
-      if (--lacking == 0) break;
+    if (needed <= 0 || candidates.empty()) continue;
+    const Tensor order = random.choose(std::min(kTriesPerObject * needed, std::ssize(candidates)),
+                                       std::ssize(candidates));
+    for (const int64_t index : elements<int64_t>(order)) {
+      if (!window.holds(candidates[index].box.centre)) continue;
+      const Tensor box = boxes_from(scene.origin, {candidates[index].box});
+      const auto parts = at::tensor(candidates[index].rows.get())
+                             .view({-1, 3 + attributes + 2})
+                             .split({3, attributes, 2}, 1);
+      sampled.push_back({scene.origin,
+                         parts[0] + centres_of(box),
+                         {{"attributes", parts[1]}, {"echo", parts[2]}},
+                         box,
+                         at::full({1}, row, at::kLong)});
+      if (--needed == 0) break;
     }
   }
-  return drawn;
+  return sampled;
 }
 
 PointCloud FrameCrops::draw(int64_t item, Random& random) const {
@@ -139,8 +139,8 @@ PointCloud FrameCrops::draw(int64_t item, Random& random) const {
     scene = frame.cloud(window = area, has_range ? Vec3() : origin, input_.points);
     return scene.size() > 0;
   };
-  if (!cut(has_range ? Area::everywhere() : draw_window(source, random))) {
-    // It fell into a gap. A window around any point will do.
+  if (!cut(has_range ? Area::everywhere() : sample_window(source, random))) {
+    // The window has no point, so take one around a random point.
     Vec3 anchor{};
     int64_t seen = 0;
     frame.for_each(frame.part, [&](const io::ScanPoint& point) {
@@ -157,8 +157,8 @@ PointCloud FrameCrops::draw(int64_t item, Random& random) const {
   }
   scene.boxes = boxes_from(scene.origin, boxes);
   scene.box_classes = at::tensor(classes, at::kLong);
-  scene =
-      transforms::paste(scene, draw_cuttings(scene, window, random), /*onto_ground=*/!has_range);
+  scene = transforms::paste(scene, sample_paste_objects(scene, window, random),
+                            /*onto_ground=*/!has_range);
   transforms::keep_boxes(scene, scene.box_classes >= 0);
   return scene;
 }

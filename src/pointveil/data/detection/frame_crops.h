@@ -6,42 +6,43 @@
 
 namespace pointveil::data {
 
-/// A frame that a detector learns from.
+/// A frame that a detector is trained on.
 struct TrainingFrame {
   Frame frame;
-  std::vector<int64_t> classes;  ///< each object's row of the detector's, or -1 for background
+  std::vector<int64_t> classes;  ///< Each object's class index, or -1 for background.
   Bounds bounds;
 };
 
-/// Training scenes for a detector: whole frames, or windows of those that are larger, with objects
-/// of other frames pasted in.
+/// Samples training scenes for a detector: whole frames, or windows of larger ones, with objects of
+/// other frames pasted in (ground-truth sampling).
 class FrameCrops {
  public:
   FrameCrops(std::vector<TrainingFrame> frames, int64_t classes, transforms::FrameInput input,
              Monitor& monitor);
 
-  /// One for each frame, or as many as there are windows in it that its objects could fill.
+  /// The scenes in an epoch. A frame gives one for each window that fits in it, but no more than it
+  /// has objects, and at least one.
   int64_t size() const { return std::ssize(frame_of_item_); }
 
-  /// As `Detector` takes it. Safe on any thread.
+  /// Returns a random scene with its boxes, as `Detector` takes it. It is thread-safe.
   PointCloud draw(int64_t item, Random& random) const;
 
  private:
-  /// An object to paste, where it stood.
+  /// An object to paste, at its original position.
   struct PasteObject {
     Box box;
-    DiskVector<float> rows;  ///< each point's offset from the centre, its attributes and its echo
+    DiskVector<float> rows;  ///< Each point's offset from the centre, attributes and echo.
   };
 
-  void take_cuttings(Monitor& monitor);
-  Area draw_window(const TrainingFrame& source, Random& random) const;
-  std::vector<PointCloud> draw_cuttings(const PointCloud& scene, const Area& window,
-                                        Random& random) const;
+  void collect_paste_objects(Monitor& monitor);
+  Area sample_window(const TrainingFrame& source, Random& random) const;
+  std::vector<PointCloud> sample_paste_objects(const PointCloud& scene, const Area& window,
+                                               Random& random) const;
 
   std::vector<TrainingFrame> frames_;
   transforms::FrameInput input_;
   std::vector<size_t> frame_of_item_;
-  std::vector<std::vector<PasteObject>> cuttings_;  ///< of each class
+  std::vector<std::vector<PasteObject>> paste_objects_;  ///< They are grouped by class.
 };
 
 }  // namespace pointveil::data

@@ -7,35 +7,36 @@ namespace {
 
 constexpr int64_t kMaxCentres = 4096;  // of each class in each scan
 
-/// Up to `count` points that are nearest to `centre` in the plane, within `reach` along each axis.
+/// Up to `count` points that are nearest to `centre` in x and y, within a cylinder whose radius and
+/// half-height are `max_radius`.
 std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const Vec3& centre,
-                                                 int64_t count, double reach) {
-  std::vector<std::pair<double, const io::ScanPoint*>> found;
-  for (int step = 24; step >= 0 && std::ssize(found) < count; --step) {
-    const double radius = reach * std::exp2(-step / 3.0);
+                                                 int64_t count, double max_radius) {
+  std::vector<std::pair<double, const io::ScanPoint*>> in_radius;
+  for (int step = 24; step >= 0 && std::ssize(in_radius) < count; --step) {
+    const double radius = max_radius * std::exp2(-step / 3.0);
     const Area area = Area::around(centre, radius);
     if (step > 0 && store.count_near(area) < count * 3 / 2) continue;
-    found.clear();
+    in_radius.clear();
     store.for_each_leaf(area, [&](PointStore::Points leaf) {
       for (const io::ScanPoint& point : leaf) {
-        const Vec3 gap{point.xyz[0] - centre[0], point.xyz[1] - centre[1],
-                       point.xyz[2] - centre[2]};
-        const double squared = gap[0] * gap[0] + gap[1] * gap[1];
-        if (squared <= radius * radius && std::abs(gap[2]) <= reach)
-          found.emplace_back(squared, &point);
+        const Vec3 offset{point.xyz[0] - centre[0], point.xyz[1] - centre[1],
+                          point.xyz[2] - centre[2]};
+        const double squared = offset[0] * offset[0] + offset[1] * offset[1];
+        if (squared <= radius * radius && std::abs(offset[2]) <= max_radius)
+          in_radius.emplace_back(squared, &point);
       }
     });
   }
-  double limit = INFINITY;
-  if (std::ssize(found) > count) {
-    auto by_distance = found;
+  double max_squared = INFINITY;
+  if (std::ssize(in_radius) > count) {
+    auto by_distance = in_radius;
     std::ranges::nth_element(by_distance, by_distance.begin() + (count - 1));
-    limit = by_distance[count - 1].first;
+    max_squared = by_distance[count - 1].first;
   }
-  // In the store's order, which keeps close ones together.
+  // The store's order is kept, as it is good for locality.
   std::vector<const io::ScanPoint*> points;
-  for (const auto& [squared, point] : found) {
-    if (squared <= limit && std::ssize(points) < count) points.push_back(point);
+  for (const auto& [squared, point] : in_radius) {
+    if (squared <= max_squared && std::ssize(points) < count) points.push_back(point);
   }
   return points;
 }
@@ -45,8 +46,8 @@ std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const 
 Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::SceneInput input)
     : labels_(std::move(labels)), input_(std::move(input)), labelled_(labels_.classes().size()) {
   for (const Scan& scan : scans) {
-    Labelled source{sources_.size(), scan, std::vector<Centres>(labelled_.size())};
-    find_centres(source);
+    LabelledScan source{sources_.size(), scan, std::vector<Centres>(labelled_.size())};
+    collect_centres(source);
     int64_t in_scan = 0;
     for (size_t row = 0; row < labelled_.size(); ++row) {
       in_scan += source.classes[row].count;
@@ -59,49 +60,51 @@ Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::
 
   double points = 0;
   double weighted = 0;
-  const auto favour = [&](int64_t count) {
+  const auto class_weight = [&](int64_t count) {
     return count == 0 ? 0 : std::pow(count, -input_.balance);
   };
   for (const int64_t count : labelled_) {
     points += static_cast<double>(count);
-    weighted += static_cast<double>(count) * favour(count);
+    weighted += static_cast<double>(count) * class_weight(count);
   }
   for (const int64_t count : labelled_)
-    weights_.push_back(static_cast<float>(favour(count) * points / weighted));
+    weights_.push_back(static_cast<float>(class_weight(count) * points / weighted));
 }
 
-void Crops::find_centres(Labelled& source) const {
+void Crops::collect_centres(LabelledScan& source) const {
   Random random("centres");
-  std::vector<std::vector<uint32_t>> some(source.classes.size());
-  uint32_t place = 0;
+  std::vector<std::vector<uint32_t>> candidates(source.classes.size());
+  uint32_t point_index = 0;
   source.scan.store->for_each([&](const io::ScanPoint& point) {
-    if (const int64_t row = labels_.of(source.number, point); row >= 0) {
+    if (const int64_t row = labels_.of(source.index, point); row >= 0) {
       if (const int64_t count = ++source.classes[row].count; count <= kMaxCentres) {
-        some[row].push_back(place);
+        candidates[row].push_back(point_index);
       } else if (const int64_t slot = random.below(count); slot < kMaxCentres) {
-        some[row][slot] = place;
+        candidates[row][slot] = point_index;
       }
     }
-    ++place;
+    ++point_index;
   });
-  for (size_t row = 0; row < some.size(); ++row) source.classes[row].some = DiskVector(some[row]);
+  for (size_t row = 0; row < candidates.size(); ++row)
+    source.classes[row].candidates = DiskVector(candidates[row]);
 }
 
-const io::ScanPoint& Crops::draw_centre(const Labelled& source, Random& random) const {
-  std::vector<double> so_far;
+const io::ScanPoint& Crops::sample_centre(const LabelledScan& source, Random& random) const {
+  std::vector<double> cumulative;
   double total = 0;
   for (const Centres& centres : source.classes) {
-    so_far.push_back(total += static_cast<double>(centres.count) * weights_[so_far.size()]);
+    cumulative.push_back(total += static_cast<double>(centres.count) * weights_[cumulative.size()]);
   }
-  const auto drawn = std::ranges::lower_bound(so_far, total * (1 - random.uniform()));
-  const std::vector<uint32_t> some = source.classes[drawn - so_far.begin()].some.get();
-  return source.scan.store->points()[some[random.below(std::ssize(some))]];
+  const auto chosen = std::ranges::lower_bound(cumulative, total * (1 - random.uniform()));
+  const std::vector<uint32_t> candidates =
+      source.classes[chosen - cumulative.begin()].candidates.get();
+  return source.scan.store->points()[candidates[random.below(std::ssize(candidates))]];
 }
 
 PointCloud Crops::draw(int64_t item, Random& random) const {
-  const Labelled& source = sources_[scan_of_item_.at(item)];
-  const Vec3& centre = draw_centre(source, random).xyz;
-  const double reach = static_cast<double>(input_.window) * input_.voxel / 2;
+  const LabelledScan& source = sources_[scan_of_item_.at(item)];
+  const Vec3& centre = sample_centre(source, random).xyz;
+  const double max_radius = static_cast<double>(input_.window) * input_.voxel / 2;
 
   Scan scan = source.scan;
   scan.ranks = std::make_shared<IntensityRanks>(scan.summary.intensities.get());
@@ -109,9 +112,9 @@ PointCloud Crops::draw(int64_t item, Random& random) const {
   std::vector<int64_t> labels;
   std::vector<float> weights;
   for (const io::ScanPoint* point :
-       nearest_points(*source.scan.store, centre, input_.points, reach)) {
+       nearest_points(*source.scan.store, centre, input_.points, max_radius)) {
     builder.add(scan, *point);
-    labels.push_back(labels_.of(source.number, *point));
+    labels.push_back(labels_.of(source.index, *point));
     weights.push_back(labels.back() < 0 ? 0 : weights_[labels.back()]);
   }
   PointCloud crop = builder.finish(centre);

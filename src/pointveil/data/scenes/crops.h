@@ -8,43 +8,44 @@
 
 namespace pointveil::data {
 
-/// Training crops of labelled scans. Each is centred on a labelled point, so a few patches in a
-/// large tile are enough.
+/// Samples training crops from scans. Each is centred on a labelled point, so a few labelled
+/// patches in a large tile are enough.
 class Crops {
  public:
   Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::SceneInput input);
 
-  /// The points of each class that training sees.
+  /// The number of labelled training points of each class.
   const std::vector<int64_t>& labelled() const { return labelled_; }
 
-  /// As many as cover the labelled points once, and at least one for each scan that has any.
+  /// The crops in an epoch: enough to cover the labelled points of each scan once.
   int64_t size() const { return std::ssize(scan_of_item_); }
 
-  /// In metres, with the fields "attributes", "label" and "weight". Safe on any thread.
+  /// Returns a random crop in metres, with the fields "attributes", "label" (int64 [N], -1 for
+  /// none) and "weight" (float32 [N]). It is thread-safe.
   PointCloud draw(int64_t item, Random& random) const;
 
  private:
   /// A class's labelled points in one scan.
   struct Centres {
     int64_t count = 0;
-    DiskVector<uint32_t> some;  ///< places in the store, drawn evenly
+    DiskVector<uint32_t> candidates;  ///< A reservoir sample of their indices in the store.
   };
 
-  struct Labelled {
-    size_t number;
+  struct LabelledScan {
+    size_t index;
     Scan scan;
     std::vector<Centres> classes;
   };
 
-  void find_centres(Labelled& source) const;
-  const io::ScanPoint& draw_centre(const Labelled& source, Random& random) const;
+  void collect_centres(LabelledScan& source) const;
+  const io::ScanPoint& sample_centre(const LabelledScan& source, Random& random) const;
 
   TrainingLabels labels_;
   transforms::SceneInput input_;
-  std::vector<Labelled> sources_;
+  std::vector<LabelledScan> sources_;
   std::vector<int64_t> labelled_;
   std::vector<size_t> scan_of_item_;
-  std::vector<float> weights_;  ///< of each class; their mean over the labelled points is 1
+  std::vector<float> weights_;  ///< Class weights, with a mean of 1 over the labelled points.
 };
 
 }  // namespace pointveil::data

@@ -7,7 +7,7 @@
 namespace pointveil::data {
 
 uint16_t intensity_bin(float value) {
-  // A float's upper half: its sign, exponent and seven bits more. Negative ones count backwards.
+  // The float's upper 16 bits, as in bfloat16. Inverting those of negative values keeps the order.
   const auto bits = static_cast<uint16_t>(std::bit_cast<uint32_t>(value + 0.F) >> 16);
   return value < 0 ? ~bits : bits | 0x8000;
 }
@@ -19,10 +19,10 @@ IntensityRanks::IntensityRanks(const std::vector<IntensityCount>& counts) {
 
   double below = 0;
   for (const auto& [bin, count] : counts) {
-    const double share = static_cast<double>(count) / total;
+    const double fraction = static_cast<double>(count) / total;
     bins_.push_back(bin);
-    ranks_.push_back(static_cast<float>(2 * below + share - 1));
-    below += share;
+    ranks_.push_back(static_cast<float>(2 * below + fraction - 1));
+    below += fraction;
   }
 }
 

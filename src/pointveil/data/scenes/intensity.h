@@ -5,22 +5,23 @@
 
 namespace pointveil::data {
 
-/// A count of intensities of any sign and range, in a bin less than 1% wide.
+/// One bin of a histogram of intensities. Bins cover any sign and range, and are under 1% wide.
 struct IntensityCount {
   int64_t bin;
   int64_t points;
 };
 
-/// Bins rise with the value, which must not be NaN.
+/// Returns the bin of `value`, which must not be NaN. A larger value never has a lower bin.
 uint16_t intensity_bin(float value);
 
-/// Replaces an intensity by its rank, which is the same whatever a sensor's range or response.
+/// Rank (quantile) normalisation of intensity, which does not depend on a sensor's range or
+/// response.
 class IntensityRanks {
  public:
-  /// Their bins rise.
+  /// `counts` is sorted by bin.
   explicit IntensityRanks(const std::vector<IntensityCount>& counts);
 
-  /// From -1 to 1. NaN for NaN, and if all that were counted are the same.
+  /// Returns the rank, from -1 to 1. It is NaN for NaN, and if the histogram has under two bins.
   float operator()(float intensity) const;
 
  private:

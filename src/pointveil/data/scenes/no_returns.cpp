@@ -13,8 +13,8 @@ bool is_no_data_height(double z) {
 }  // namespace
 
 bool NoReturns::is_measured(const Vec3& xyz) {
-  constexpr double kFarthest = 1e30;  // the largest float32 is a marker too
-  if (!(std::abs(xyz[0]) + std::abs(xyz[1]) + std::abs(xyz[2]) < kFarthest)) return false;
+  constexpr double kMaxCoordinate = 1e30;  // the largest float32 is a marker too
+  if (!(std::abs(xyz[0]) + std::abs(xyz[1]) + std::abs(xyz[2]) < kMaxCoordinate)) return false;
   if (has_no_data_heights_ && is_no_data_height(xyz[2])) return false;
   if (!origin_is_real_ && xyz == Vec3{}) {
     ++at_origin_;
@@ -26,7 +26,7 @@ bool NoReturns::is_measured(const Vec3& xyz) {
 }
 
 bool NoReturns::missed_origin() const {
-  constexpr int64_t kMaxCopies = 8;  // as of a mesh's vertex
+  constexpr int64_t kMaxCopies = 8;  // a mesh may repeat a vertex this often
   if (at_origin_ == 0 || at_origin_ > kMaxCopies) return false;
   if (!others_) return true;
   double size = 0;

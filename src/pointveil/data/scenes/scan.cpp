@@ -1,11 +1,12 @@
 #include "pointveil/data/scenes/scan.h"
 
-#include "pointveil/transforms/scene.h"
-
 namespace pointveil::data {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Moments, count, mean, squared_deviations)
+
 namespace {
 
-/// Of its facts, those that training needs.
+/// The part of a summary that training needs, as a cache entry's metadata.
 Json to_index(const ScanSummary& s) {
   std::vector<int64_t> intensities;
   for (const auto& [bin, points] : s.intensities.get())
@@ -30,7 +31,9 @@ Json to_index(const ScanSummary& s) {
                       s.facts.has_key_points,
                       s.facts.has_predictions,
                       s.corrected,
-                      s.facts.crs.has_value()});
+                      s.facts.crs.has_value(),
+                      s.facts.fields,
+                      s.extra_channels});
 }
 
 ScanSummary from_index(const Json& index) {
@@ -38,36 +41,50 @@ ScanSummary from_index(const Json& index) {
   bool has_crs = false;
   std::vector<int64_t> intensities;
   const auto take = [&](auto&... values) {
-    size_t place = 0;
-    (index.at(place++).get_to(values), ...);
+    size_t next = 0;
+    (index.at(next++).get_to(values), ...);
   };
   take(s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld, s.not_finite,
        s.codes, s.bounds.min, s.bounds.max, s.white, s.has_returns, s.geometry_hash, s.placed_hash,
        s.content_hash, s.scales, intensities, s.up.axis, s.facts.has_key_points,
-       s.facts.has_predictions, s.corrected, has_crs);
+       s.facts.has_predictions, s.corrected, has_crs, s.facts.fields, s.extra_channels);
   if (has_crs) s.facts.crs.emplace();  // its unit is in the scales
   s.intensities = DiskVector(values_in<IntensityCount>(bytes_of(intensities)));
   return s;
+}
+
+/// The column of `table` for each value of the extra channels, where it has one.
+std::vector<std::optional<size_t>> extra_columns(const io::Table& table,
+                                                 const ReadOptions& reading) {
+  std::vector<std::optional<size_t>> columns;
+  for (const transforms::Channel& channel : reading.extra_channels) {
+    for (const std::vector<std::string>& names : channel.column_names) {
+      std::optional<size_t>& column = columns.emplace_back();
+      for (size_t i = 0; i < names.size() && !column; ++i)
+        column = io::find_column(table, names[i]);
+    }
+  }
+  return columns;
 }
 
 }  // namespace
 
 CacheKey Scan::key_of(const ScanSource& source, const ReadOptions& reading,
                       const LabelMap& label_map) {
-  // The book decides which points are noise: those that its names say, unless they are classes.
-  std::vector<int64_t> spared = label_map.classes;
+  // The label map affects which points are dropped: codes named as noise, unless they are classes.
+  std::vector<int64_t> noise_classes = label_map.classes;
   const LabelMap by_name{label_map.names};
-  std::erase_if(spared, [&](int64_t code) {
+  std::erase_if(noise_classes, [&](int64_t code) {
     return by_name.meaning_of(code, {.asprs_codes = true}) != Meaning::kNoise;
   });
   return CacheKey::of(source.files,
                       fmt::format("scan {} {} {} {} {}", reading.text(), reading.ground_truth,
-                                  label_map.names, spared, source.codes.rules()));
+                                  label_map.names, noise_classes, source.codes.rules()));
 }
 
 Scan Scan::read(const ScanSource& source, const ReadOptions& reading, const LabelMap& label_map,
                 Keep keep, const Monitor& monitor, Cache* cache) {
-  Scan scan{.path = source.path, .name = source.name};
+  Scan scan{.path = source.path, .name = source.name, .extra_channels = reading.extra_channels};
   const CacheKey key = cache == nullptr ? CacheKey() : key_of(source, reading, label_map);
   if (const std::optional<Cached> entry = cache == nullptr ? std::nullopt : cache->find(key)) {
     scan.summary = from_index(entry->index);
@@ -76,25 +93,25 @@ Scan Scan::read(const ScanSource& source, const ReadOptions& reading, const Labe
   }
 
   const std::unique_ptr<io::ScanFile> file = source.open();
-  std::optional<CacheDraft> draft;
+  const auto columns = extra_columns(file->table(), reading);
+  std::optional<PointStoreBuilder> store;
   for (const bool origin_is_real : {false, true}) {
     SummaryBuilder builder(source.path, file->facts(), reading, source.whole_map(reading),
                            label_map, origin_is_real);
-    if (keep != Keep::kSummary) draft.emplace(cache, key);
-    file->read([&](std::span<io::ScanPoint> points) {
+    if (keep != Keep::kSummary) store.emplace(source.storage, cache, key);
+    file->read_with_columns(columns, [&](std::span<io::ScanPoint> points, std::span<float> values) {
       if (monitor.stop_requested()) throw Interrupted("stopped while reading");
-      const auto usable = builder.add(points);
-      if (draft) draft->append({reinterpret_cast<const char*>(usable.data()), usable.size_bytes()});
+      const auto usable = builder.add(points, values);
+      if (store) store->add(usable, values);
     });
     if (builder.missed_origin()) continue;
-    scan.summary = builder.finish(/*with_sample=*/cache == nullptr && keep != Keep::kStats);
+    const bool with_sample = cache == nullptr && keep != Keep::kStats;
+    scan.summary = builder.finish(with_sample, source.storage);
     break;
   }
-  if (!draft) return scan;
+  if (!store) return scan;
 
-  PointStore::build(*draft);
-  scan.store =
-      std::make_shared<PointStore>(draft->finish(to_index(scan.summary)), scan.summary.usable);
+  scan.store = store->finish(to_index(scan.summary));
   if (keep == Keep::kStats) {
     scan.summary.stats = scan.stats();
     scan.store.reset();
@@ -102,7 +119,7 @@ Scan Scan::read(const ScanSource& source, const ReadOptions& reading, const Labe
   return scan;
 }
 
-void Scan::describe(const io::ScanPoint& point, float* attributes) const {
+void Scan::write_attributes(const io::ScanPoint& point, float* attributes) const {
   using namespace transforms;
   for (size_t i = 0; i < 3; ++i) {
     attributes[kRed + i] =
@@ -112,6 +129,9 @@ void Scan::describe(const io::ScanPoint& point, float* attributes) const {
   const bool has_returns = summary.has_returns && point.returns > 0;
   attributes[kReturnNumber] = has_returns ? static_cast<float>(point.return_number) : NAN;
   attributes[kReturns] = has_returns ? static_cast<float>(point.returns) : NAN;
+  if (extra_channels.empty()) return;
+  std::ranges::copy(store->extra_values(point, attribute_count() - kAttributes),
+                    attributes + kAttributes);
 }
 
 }  // namespace pointveil::data

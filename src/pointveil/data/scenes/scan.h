@@ -11,16 +11,17 @@
 
 namespace pointveil::data {
 
-/// A scan that is not yet open.
+/// A scan that has not been opened yet.
 struct ScanSource {
-  Path path;  ///< or the name of a generated one
+  Path path;  ///< For a scan that has no file, it is the name to show in messages.
   std::function<std::unique_ptr<io::ScanFile>()> open;
-  std::vector<Path> files;  ///< that it is read from
-  std::string name;         ///< by which a list of scenes knows it
+  std::vector<Path> files;  ///< All the files that it is read from.
+  std::string name;         ///< Its name in a split list.
   AnnotationSource annotation;
-  CodeMap codes;  ///< from those of its folder to those that its set has in common
+  CodeMap codes;  ///< It maps the codes of the scan's folder to those of the whole dataset.
+  Storage storage = Storage::kDisk;  ///< Where the points and the summary are kept once read.
 
-  /// From the codes in the file to those of its points, as `reading` gives them.
+  /// Returns the map from the codes in the file to those of the points that are read.
   CodeMap whole_map(const ReadOptions& reading) const { return codes.then(reading.whole_map()); }
 };
 
@@ -29,24 +30,31 @@ struct Scan {
   Path path;
   ScanSummary summary;
   std::shared_ptr<const PointStore> store;
-  std::shared_ptr<const IntensityRanks> ranks;  ///< without them, it has no intensity
+  std::shared_ptr<const IntensityRanks> ranks;  ///< If this is null, intensity counts as missing.
   std::string name;
+  std::vector<transforms::Channel> extra_channels;  ///< Those that the scan was read with.
 
   enum class Keep : uint8_t { kSummary, kStats, kPoints };
 
-  /// Errors give the cause alone. `monitor` is only asked whether to stop, on any thread. With a
-  /// `cache`, the points come from there or go there.
+  /// Reads a scan, through `cache` if there is one. Errors do not name the file. `monitor` is only
+  /// asked whether to stop, so this may run on any thread.
   static Scan read(const ScanSource& source, const ReadOptions& reading, const LabelMap& label_map,
                    Keep keep, const Monitor& monitor, Cache* cache = nullptr);
 
   static CacheKey key_of(const ScanSource& source, const ReadOptions& reading,
                          const LabelMap& label_map);
 
-  /// Those of the summary, or else measured on its points.
+  /// Returns the summary's statistics, or else measures them on the points.
   ScanStats stats() const { return summary.stats ? *summary.stats : ScanStats::of(*store); }
 
-  /// Writes a point's `transforms::kAttributes` attributes.
-  void describe(const io::ScanPoint& point, float* attributes) const;
+  /// The number of a point's attributes: the standard ones and those of the extra channels.
+  int64_t attribute_count() const {
+    if (extra_channels.empty()) return transforms::kAttributes;
+    return extra_channels.back().first_attribute + extra_channels.back().width;
+  }
+
+  /// Writes a point's `attribute_count` attributes, as transforms/channels.h lays them out.
+  void write_attributes(const io::ScanPoint& point, float* attributes) const;
 };
 
 }  // namespace pointveil::data

@@ -5,26 +5,26 @@ namespace {
 
 constexpr int64_t kNeighbourhood = 9;  // a point and its eight nearest
 
-/// 0 if there are no values.
-double quantile_of(std::vector<double> values, double share) {
+/// Returns 0 if there are no values.
+double quantile_of(std::vector<double> values, double fraction) {
   if (values.empty()) return 0;
-  const auto place = static_cast<ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::ranges::nth_element(values, values.begin() + place);
-  return values[place];
+  const auto rank = static_cast<ptrdiff_t>(fraction * static_cast<double>(values.size()));
+  std::ranges::nth_element(values, values.begin() + rank);
+  return values[rank];
 }
 
-double quantile_of(const Tensor& values, double share) {
+double quantile_of(const Tensor& values, double fraction) {
   const Tensor dense = values.contiguous();
-  return quantile_of({elements<double>(dense).begin(), elements<double>(dense).end()}, share);
+  return quantile_of({elements<double>(dense).begin(), elements<double>(dense).end()}, fraction);
 }
 
 double typical_height(const PointStore& store, double spacing) {
   constexpr size_t kSamples = 200;
-  constexpr double kReach = 8;  // in spacings
+  constexpr double kRadius = 8;  // in spacings
   std::vector<double> heights;
   store.for_each_sample(kSamples, [&](const io::ScanPoint& sample) {
     std::vector<double> drops;
-    store.for_each_in(Area::around(sample.xyz, kReach * spacing), [&](const io::ScanPoint& point) {
+    store.for_each_in(Area::around(sample.xyz, kRadius * spacing), [&](const io::ScanPoint& point) {
       drops.push_back(sample.xyz[2] - point.xyz[2]);
     });
     heights.push_back(quantile_of(std::move(drops), 0.97));  // not the lowest, which may be noise
@@ -36,13 +36,14 @@ double typical_height(const PointStore& store, double spacing) {
 
 ScanStats ScanStats::of(const PointStore& store) {
   constexpr size_t kSamples = 1000;
-  constexpr double kFlatness = 0.05;  // the least variance of a flat patch, over the next least
-  constexpr double kFacing = 0.8;     // the cosine of 37 degrees, so that a hillside faces up
+  constexpr double kMaxEigenvalueRatio =
+      0.05;                           // a flat patch's smallest eigenvalue over its second, at most
+  constexpr double kMinCosine = 0.8;  // the cosine of 37 degrees, so that a hillside faces up
   std::vector<double> values;
   store.for_each_sample(kSamples, [&](const io::ScanPoint& sample) {
     const std::vector<Vec3> nearest = store.nearest_places(sample.xyz, kNeighbourhood);
     if (std::ssize(nearest) < kNeighbourhood) return;
-    for (const Vec3& place : nearest) values.insert(values.end(), place.begin(), place.end());
+    for (const Vec3& xyz : nearest) values.insert(values.end(), xyz.begin(), xyz.end());
   });
   if (values.empty()) return {};
   const Tensor patches = at::tensor(values).view({-1, kNeighbourhood, 3});
@@ -52,7 +53,7 @@ ScanStats ScanStats::of(const PointStore& store) {
 
   const Tensor centred = patches - patches.mean(1, /*keepdim=*/true);
   const auto [variances, directions] = at::linalg_eigh(centred.mT().bmm(centred) / kNeighbourhood);
-  const Tensor is_flat = variances.select(1, 0) < kFlatness * variances.select(1, 1);
+  const Tensor is_flat = variances.select(1, 0) < kMaxEigenvalueRatio * variances.select(1, 1);
   const Tensor normals = directions.select(2, 0).abs();
 
   ScanStats stats{.spacing =
@@ -60,7 +61,7 @@ ScanStats ScanStats::of(const PointStore& store) {
   stats.height = std::max(0., typical_height(store, stats.spacing));
   stats.roughness = quantile_of(variances.select(1, 0).clamp_min(0).sqrt(), 0.2);
   for (int64_t axis = 0; axis < 3; ++axis) {
-    const Tensor faces = is_flat & (normals.select(1, axis) > kFacing);
+    const Tensor faces = is_flat & (normals.select(1, axis) > kMinCosine);
     stats.facing[axis] = faces.mean(at::kDouble).item<double>();
     stats.extent[axis] =
         quantile_of(samples.select(1, axis), 0.99) - quantile_of(samples.select(1, axis), 0.01);
@@ -76,14 +77,14 @@ ScanStats ScanStats::typical(std::span<const ScanStats> scans) {
     }
     return quantile_of(std::move(values), 0.5);
   };
-  ScanStats all{median(&ScanStats::spacing), median(&ScanStats::height),
-                median(&ScanStats::roughness)};
+  ScanStats result{median(&ScanStats::spacing), median(&ScanStats::height),
+                   median(&ScanStats::roughness)};
   for (size_t axis = 0; axis < 3; ++axis) {
-    all.facing[axis] = median([&](const ScanStats& scan) { return scan.facing[axis]; });
+    result.facing[axis] = median([&](const ScanStats& scan) { return scan.facing[axis]; });
     for (const ScanStats& scan : scans)
-      all.extent[axis] = std::max(all.extent[axis], scan.extent[axis]);
+      result.extent[axis] = std::max(result.extent[axis], scan.extent[axis]);
   }
-  return all;
+  return result;
 }
 
 }  // namespace pointveil::data

@@ -6,23 +6,23 @@
 
 namespace pointveil::data {
 
-/// What the geometry of a scan tells of its density, its unit and its up axis. It is measured
-/// around a thousand evenly spread points. Lengths are metres, and 0 where they are not known.
+/// Statistics of a scan's geometry that show its density, its unit and its up axis. They are
+/// measured around 1,000 evenly spread points. Lengths are in metres, and 0 if they are unknown.
 struct ScanStats {
-  /// The median distance from a point to its eighth nearest neighbour. Where density varies as it
-  /// does around a scanner, it is 0.6 of the ninth decile, if that is more. Copies do not count.
+  /// The median distance from a point to its eighth nearest neighbour, ignoring duplicates. Where
+  /// density varies, as around a scanner, it is 0.6 times the 90th percentile if that is larger.
   double spacing = 0;
 
   // A wrong unit scales these two as it does the spacing, but a lower density hardly changes them.
-  double height = 0;     ///< the 95th percentile of the height above the lowest points nearby
-  double roughness = 0;  ///< the 20th percentile of the RMS residual of a plane through 9 points
+  double height = 0;     ///< The 95th percentile of the height above the lowest points nearby.
+  double roughness = 0;  ///< The 20th percentile of the RMS residual of a plane fit to 9 points.
 
-  Vec3 facing{};  ///< the share of the points that are on a flat surface which faces each axis
-  Vec3 extent{};  ///< along each axis, without the outermost hundredth at each end
+  Vec3 facing{};  ///< The fraction of the points on flat surfaces whose normal is near each axis.
+  Vec3 extent{};  ///< The distance from the 1st to the 99th percentile along each axis.
 
   static ScanStats of(const PointStore& store);
 
-  /// Of several scans: the median of each length and share that is known, and the largest extent.
+  /// Combines several scans: the largest extent, and the median of each other known value.
   static ScanStats typical(std::span<const ScanStats> scans);
 };
 

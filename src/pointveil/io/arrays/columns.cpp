@@ -13,7 +13,7 @@ bool could_be_points(const Array& array) {
          array.shape.back() <= kMaxArrayColumns;
 }
 
-/// Many columns are features, if there are more rows still.
+/// A wide array is still a cloud, with per-point features, if it has more rows than columns.
 bool is_wide_cloud(const Array& array) {
   const size_t dimensions = array.shape.size();
   return (dimensions == 2 || dimensions == 3) && array.shape.back() > kMaxArrayColumns &&
@@ -63,15 +63,15 @@ const Array* points_among(const Arrays& arrays) {
       points->shape);
 }
 
-Table table_of(const Arrays& arrays, const FieldOptions& choice) {
+Table table_of(const Arrays& arrays, const FieldOptions& options) {
   const Array* points = points_among(arrays);
   if (points != nullptr && points->shape.size() == 3)
     throw Error("it holds {} shapes, not one cloud", points->shape[0]);
-  const Array& leader = points != nullptr ? *points : *array_named(arrays, {"x"});
-  if (leader.shape.empty() || leader.size() == 0)
+  const Array& first_array = points != nullptr ? *points : *array_named(arrays, {"x"});
+  if (first_array.shape.empty() || first_array.size() == 0)
     throw Error("it is empty: its array has no values");
 
-  Table table{.rows = leader.shape[0]};
+  Table table{.rows = first_array.shape[0]};
   std::vector<std::pair<Array, int64_t>> sources;
   const auto add = [&](const std::string& name, const Array& array) {
     const int64_t columns = array.shape.size() == 1 ? 1 : array.shape[1];
@@ -87,7 +87,7 @@ Table table_of(const Arrays& arrays, const FieldOptions& choice) {
     if (&array == points || array.shape.empty() || array.shape.size() > 2) continue;
     if (array.shape[0] == table.rows) {
       add(name, array);
-    } else if (is_label_name(name) && array.size() > 1 && !choice.ignore_labels) {
+    } else if (is_label_name(name) && array.size() > 1 && !options.ignore_labels) {
       throw Error("it has {} labels for {} points", array.shape[0], table.rows);
     }
   }
@@ -99,7 +99,7 @@ Table table_of(const Arrays& arrays, const FieldOptions& choice) {
       visit({values});
     }
   };
-  name_columns(table, points != nullptr ? choice : FieldOptions());
+  name_columns(table, points != nullptr ? options : FieldOptions());
   return table;
 }
 

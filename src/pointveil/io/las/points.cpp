@@ -19,8 +19,8 @@ using decoders::LazChunk;
 constexpr uint64_t kBlockPoints = 10'000;
 constexpr size_t kChunkTableHeader = 8;
 
-/// The content of the record that says how the points are compressed.
-std::string_view checked_description(const Layout& las) {
+/// The payload of the LASzip VLR, which describes the compression.
+std::string_view checked_laszip_vlr(const Layout& las) {
   const Record* laszip = las.find(std::mem_fn(&Record::is_laszip));
   if (laszip == nullptr) throw Error("it is compressed, but lacks the record that says how");
   if (get<uint16_t>(laszip->data, kLazCompressor) != (las.is_legacy() ? 2 : 3))
@@ -28,8 +28,8 @@ std::string_view checked_description(const Layout& las) {
   return laszip->data;
 }
 
-/// The chunks that hold points. Unless `vary`, their numbers of points are still 0.
-std::vector<LazChunk> read_chunk_table(const Layout& las, bool vary) {
+/// The non-empty chunks. Their point counts are filled in only for `variable_size` chunks.
+std::vector<LazChunk> read_chunk_table(const Layout& las, bool variable_size) {
   auto table_at = get<uint64_t>(las.bytes, las.points_at);
   if (table_at == ~uint64_t{0}) table_at = get<uint64_t>(las.bytes, las.bytes.size() - 8);
   const auto count = get<uint32_t>(part(las.bytes, table_at, kChunkTableHeader), 4);
@@ -39,11 +39,12 @@ std::vector<LazChunk> read_chunk_table(const Layout& las, bool vary) {
   std::string_view table = las.bytes.substr(table_at + kChunkTableHeader);
   std::vector<LazChunk> chunks;
   uint64_t at = las.points_at + sizeof table_at;
-  for (const auto& entry : lazperf::decompress_chunk_table(lazperf_input(table), count, vary)) {
+  for (const auto& entry :
+       lazperf::decompress_chunk_table(lazperf_input(table), count, variable_size)) {
     const uint64_t size = part(las.bytes, at, entry.offset).size();
     // A chunk begins with a whole record.
-    if (size >= las.point_size && (!vary || entry.count > 0))
-      chunks.push_back({at, size, vary ? entry.count : 0});
+    if (size >= las.point_size && (!variable_size || entry.count > 0))
+      chunks.push_back({at, size, variable_size ? entry.count : 0});
     at += size;
   }
   return chunks;
@@ -55,13 +56,13 @@ uint64_t points_in(std::span<const LazChunk> chunks) {
   return total;
 }
 
-/// Chunks of one size are all full but the last. In point formats 6 to 10 that states its number
-/// of points. In the others it is given what the header leaves, and its decoder looks for more.
-std::vector<LazChunk> chunks_of(const Layout& las, std::string_view description) {
-  const auto chunk_size = get<uint32_t>(description, kLazChunkSize);
-  const bool vary = chunk_size == 0 || chunk_size == ~0U;
-  std::vector<LazChunk> chunks = read_chunk_table(las, vary);
-  if (vary || chunks.empty()) return chunks;
+/// Fixed-size chunks are all full except the last. In point formats 6 to 10, the last states its
+/// count. In the others it gets the rest of the header's count, and its decoder checks for more.
+std::vector<LazChunk> chunks_of(const Layout& las, std::string_view laszip_vlr) {
+  const auto chunk_size = get<uint32_t>(laszip_vlr, kLazChunkSize);
+  const bool variable_size = chunk_size == 0 || chunk_size == ~0U;
+  std::vector<LazChunk> chunks = read_chunk_table(las, variable_size);
+  if (variable_size || chunks.empty()) return chunks;
 
   LazChunk& last = chunks.back();
   for (LazChunk& chunk : std::span(chunks).first(chunks.size() - 1)) chunk.points = chunk_size;
@@ -76,21 +77,22 @@ std::vector<LazChunk> chunks_of(const Layout& las, std::string_view description)
 }
 
 /// Returns how many points were found beyond those of `chunks`.
-uint64_t unpack(const Layout& las, std::string_view description, std::span<const LazChunk> chunks,
-                const std::function<void(std::string_view)>& visit) {
+uint64_t decompress(const Layout& las, std::string_view laszip_vlr,
+                    std::span<const LazChunk> chunks,
+                    const std::function<void(std::string_view)>& visit) {
   constexpr int kMaxDecoders = 8;
   const decoders::LazPoints points{static_cast<uint64_t>(las.format), las.point_size,
                                    las.point_size - las.standard_size()};
   const size_t count = std::min<size_t>(
       chunks.size(), at::in_parallel_region() ? 1 : std::min(kMaxDecoders, at::get_num_threads()));
-  std::deque<ChildProcess> children;  // which take the chunks in turns
+  std::deque<ChildProcess> children;  // they take the chunks round-robin
   for (size_t first = 0; first < count; ++first) {
-    std::vector<LazChunk> share;
-    for (size_t i = first; i < chunks.size(); i += count) share.push_back(chunks[i]);
+    std::vector<LazChunk> assigned;
+    for (size_t i = first; i < chunks.size(); i += count) assigned.push_back(chunks[i]);
     ChildProcess& child = children.emplace_back("laz", las.bytes);
     child.send(bytes_of(std::vector{points}));
-    child.send(description);
-    child.send(bytes_of(share));
+    child.send(laszip_vlr);
+    child.send(bytes_of(assigned));
   }
   uint64_t surplus = 0;
   for (size_t i = 0; i < chunks.size(); ++i) {
@@ -104,19 +106,20 @@ uint64_t unpack(const Layout& las, std::string_view description, std::span<const
 
 void for_each_compressed_block(const Layout& las,
                                const std::function<void(std::string_view)>& visit) {
-  const size_t room = las.bytes.size() - las.tail.size() - las.points_at;
-  if (las.points == 0 && room < sizeof(uint64_t) + las.point_size) return;
-  const std::string_view description = checked_description(las);
-  const std::vector<LazChunk> chunks = chunks_of(las, description);
-  uint64_t held = points_in(chunks);
-  if (held < las.points)
+  const size_t available_bytes = las.bytes.size() - las.tail.size() - las.points_at;
+  if (las.points == 0 && available_bytes < sizeof(uint64_t) + las.point_size) return;
+  const std::string_view laszip_vlr = checked_laszip_vlr(las);
+  const std::vector<LazChunk> chunks = chunks_of(las, laszip_vlr);
+  uint64_t stored_points = points_in(chunks);
+  if (stored_points < las.points)
     throw Error("its chunks hold fewer than its {} points: is it damaged?", las.points);
-  if (held == las.points) {
-    held += unpack(las, description, chunks, visit);
+  if (stored_points == las.points) {
+    stored_points += decompress(las, laszip_vlr, chunks, visit);
   } else if (chunks.back().most_surplus > 0) {
-    held += unpack(las, description, std::span(chunks).last(1), [](std::string_view) {});
+    stored_points +=
+        decompress(las, laszip_vlr, std::span(chunks).last(1), [](std::string_view) {});
   }
-  if (held > las.points) las.refuse_uncounted(held);
+  if (stored_points > las.points) las.refuse_uncounted(stored_points);
 }
 
 }  // namespace
@@ -126,9 +129,9 @@ void for_each_block(const Layout& las, const std::function<void(std::string_view
     for_each_compressed_block(las, visit);
     return;
   }
-  const std::string_view all = las.bytes.substr(las.points_at, las.points * las.point_size);
+  const std::string_view records = las.bytes.substr(las.points_at, las.points * las.point_size);
   const size_t size = kBlockPoints * las.point_size;
-  for (size_t at = 0; at < all.size(); at += size) visit(all.substr(at, size));
+  for (size_t at = 0; at < records.size(); at += size) visit(records.substr(at, size));
 }
 
 }  // namespace pointveil::io::las

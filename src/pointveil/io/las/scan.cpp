@@ -15,19 +15,19 @@ using las::ExtraField;
 using las::Record;
 
 /// The labels are the classification, unless the user or the model's training names another field.
-FieldOptions las_labels(const Table& table, const FieldOptions& choice) {
-  if (!choice.ignore_labels &&
-      (!choice.label_field.empty() || find_column(table, choice.usual_label_field))) {
-    return choice;
+FieldOptions with_label_field(const Table& table, const FieldOptions& options) {
+  if (!options.ignore_labels &&
+      (!options.label_field.empty() || find_column(table, options.usual_label_field))) {
+    return options;
   }
   return {.label_field = "classification",
-          .ground_truth = choice.ground_truth && !choice.ignore_labels};
+          .ground_truth = options.ground_truth && !options.ignore_labels};
 }
 
 class LasScan final : public ScanFile {
  public:
-  LasScan(std::shared_ptr<const MappedFile> file, const Table& table, const FieldOptions& choice)
-      : ScanFile(table, las_labels(table, choice)),
+  LasScan(std::shared_ptr<const MappedFile> file, const Table& table, const FieldOptions& options)
+      : ScanFile(table, with_label_field(table, options)),
         file_(std::move(file)),
         las_(file_->bytes()),
         label_(las::point_fields(las_).at(column_map_.label.value())),
@@ -40,18 +40,25 @@ class LasScan final : public ScanFile {
     table_.crs = facts_.crs;
   }
 
-  /// As the table would, but several times as fast.
-  void read(const Visitor& visit) const override {
+  /// Decodes the records directly, which is several times as fast as reading the table.
+  void read_with_columns(ColumnList columns, const VisitorWithValues& visit) const override {
     if (!history_.empty()) {
-      ScanFile::read(visit);
+      ScanFile::read_with_columns(columns, visit);
       return;
     }
+    const std::vector<las::PointField> fields = las::point_fields(las_);
     std::vector<ScanPoint> points;
+    std::vector<float> values;
     las::for_each_block(las_, [&](std::string_view block) {
       points.resize(block.size() / las_.point_size);
-      for (size_t i = 0; i < points.size(); ++i)
-        points[i] = decoded(block.substr(i * las_.point_size));
-      visit(points);
+      values.clear();
+      for (size_t i = 0; i < points.size(); ++i) {
+        const std::string_view record = block.substr(i * las_.point_size);
+        points[i] = decoded(record);
+        for (const std::optional<size_t>& column : columns)
+          values.push_back(column ? static_cast<float>(fields[*column].read(record.data())) : NAN);
+      }
+      visit(points, values);
     });
   }
 
@@ -60,7 +67,7 @@ class LasScan final : public ScanFile {
       check_convertible(out, codes);
       return;
     }
-    for (const int64_t code : codes) check_holds(code);
+    for (const int64_t code : codes) check_code_fits(code);
     las::check_copy(las_, copy_options(out, ""));
   }
 
@@ -76,7 +83,7 @@ class LasScan final : public ScanFile {
       };
       put(static_cast<float>(confidence), sizeof(float));
       put(static_cast<int32_t>(original), options.fields[1].size);
-      // A byte has no -1, and 0 is "never classified".
+      // An unsigned byte cannot hold -1, and ASPRS code 0 means "never classified".
       put(static_cast<int32_t>(labels_are_classification_ ? std::max(0., predicted) : predicted),
           options.fields[2].size);
       if (labelling.codes[row] != kNoCode) label_.write(point.data(), labelling.codes[row]);
@@ -90,19 +97,19 @@ class LasScan final : public ScanFile {
   las::CopyOptions copy_options(const Path& out, const std::string& stamp) const {
     const auto [confidence, original, predicted] =
         PointLabels().added_columns(table_, column_map_.label);
-    const auto of_codes = [&](const Column& column, const char* description) -> las::NewField {
+    const auto code_field = [&](const Column& column, const char* description) -> las::NewField {
       if (labels_are_classification_) return {column.name, description, ExtraField::kUint8, 1};
       return {column.name, description, ExtraField::kInt32, 4};
     };
     return {
         .compress = extension_of(out) == ".laz",
         .fields = {{confidence.name, std::string(kStampPrefix) + stamp, ExtraField::kFloat32, 4},
-                   of_codes(original, "before labelling"),
-                   of_codes(predicted, "as the model wrote it")},
+                   code_field(original, "before labelling"),
+                   code_field(predicted, "as the model wrote it")},
         .edited_at = label_.at};
   }
 
-  void check_holds(int64_t code) const {
+  void check_code_fits(int64_t code) const {
     std::string record(las_.point_size, '\0');
     label_.write(record.data(), static_cast<double>(code));
     if (label_.read(record.data()) == static_cast<double>(code)) return;
@@ -122,19 +129,19 @@ class LasScan final : public ScanFile {
     return static_cast<uint8_t>(record[las_.class_at()]) & las_.most_class();
   }
 
-  /// Of WKT and GeoTIFF keys, the header says which counts. The other serves if that one does not.
+  /// The header says whether the WKT or the GeoTIFF keys define the CRS. The other is a fallback.
   void read_crs() {
     const auto record = [&](uint16_t id) {
-      const Record* found =
+      const Record* match =
           las_.find([&](const Record& r) { return r.user == "LASF_Projection" && r.id == id; });
-      return found == nullptr ? std::string_view() : found->data;
+      return match == nullptr ? std::string_view() : match->data;
     };
     const std::string_view wkt = record(2112);
     const GeoKeys keys(record(34735), record(34736), record(34737));
     const auto from_wkt = [&] { return wkt.empty() ? std::nullopt : Crs::from_wkt(wkt); };
-    const bool wkt_counts = las_.has(las::kCrsIsWkt);
-    facts_.crs = wkt_counts ? from_wkt() : Crs::from_geo_keys(keys);
-    if (!facts_.crs) facts_.crs = wkt_counts ? Crs::from_geo_keys(keys) : from_wkt();
+    const bool prefers_wkt = las_.has(las::kCrsIsWkt);
+    facts_.crs = prefers_wkt ? from_wkt() : Crs::from_geo_keys(keys);
+    if (!facts_.crs) facts_.crs = prefers_wkt ? Crs::from_geo_keys(keys) : from_wkt();
     facts_.unreadable_crs =
         !facts_.crs && (wkt.find('[') != std::string_view::npos || Crs::hints_at_other_unit(keys));
   }
@@ -163,9 +170,9 @@ class LasScan final : public ScanFile {
 
 }  // namespace
 
-std::unique_ptr<ScanFile> open_las_scan(const Path& path, const FieldOptions& choice) {
+std::unique_ptr<ScanFile> open_las_scan(const Path& path, const FieldOptions& options) {
   const auto file = map_nonempty(path);
-  return std::make_unique<LasScan>(file, read_las(file->bytes(), choice), choice);
+  return std::make_unique<LasScan>(file, read_las(file->bytes(), options), options);
 }
 
 }  // namespace pointveil::io
