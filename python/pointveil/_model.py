@@ -42,9 +42,10 @@ class Model:
 
     `xyz` is [N, 3]. Map coordinates need float64. A model of shapes also takes a batch, [B, N, 3].
 
-    A model of scenes takes per-point fields as keywords: `colour` [N, 3], and `intensity`,
-    `elongation`, `return_number`, `number_of_returns`, and `classification` or `label`, each [N].
-    Any other keyword is an error: options such as `votes` are given to `load`.
+    A model of scenes takes per-point fields as keywords: `colour` and `normals`, each [N, 3]; and
+    `intensity`, `elongation`, `return_number`, `number_of_returns`, `classification` or `label`,
+    and the fields that its `input.fields` names, each [N]. Any other keyword is an error: options
+    such as `votes` are given to `load`.
     """
 
     def __init__(self, native: _native.Model) -> None:

@@ -110,7 +110,6 @@ TEST(Fields, AreStandardisedClippedAndFlagged) {
   ASSERT_EQ(features.size(1), input.feature_count());
   EXPECT_THAT(as_vector(features.slice(1, -4).flatten()),
               testing::ElementsAre(2, 1, 0, 0, 10, 1, -1, 1));
-  EXPECT_THAT(input.columns_of("field 'deviation'"), testing::ElementsAre(22, 23));
   EXPECT_THAT([&] { SceneInput{.fields = "nir"}.for_inference(tile); },
               fails_with("8 attributes, and the model takes 7"));
 }

@@ -60,7 +60,8 @@ std::deque<EncoderSpec> builtin_encoders() {
            .data = kFrames,
            .parse = parse_encoder<SceneUmae, SceneUmaeOptions>,
            .max_small_parameters = 2'000'000,
-           .default_head = "3detr"}};
+           .default_head = "3detr",
+           .takes_attributes = false}};
 }
 
 std::deque<TaskSpec> builtin_tasks() {

@@ -47,6 +47,11 @@ Recipe::Recipe(Json settings) : settings_(std::move(settings)) {
     shapes.in_voxels = encoder_->data == kScenes;
     input_ = {shapes};
   }
+  if (!encoder_->takes_attributes && kind != kObjects &&
+      input_.scenes().channels().back().is_extra())
+    throw UsageError(
+        "the encoder {:?} takes coordinates only: leave input.normals and input.fields at none",
+        encoder_->name);
   classes_ = settings_["task"].value("classes", classes_);
 }
 

@@ -133,7 +133,12 @@ Json RecipeChoice::resolve(const Json& inherited, bool keep_points) const {
     const int64_t points = settings["input"]["points"];
     const bool has_own_stem = settings["input"]["features"] == "lidar";
     settings["encoder"] = inherited.at("encoder");
-    if (!has_own_stem) settings["input"].update(inherited.at("input"));
+    Json input = inherited.at("input");
+    // A recipe keeps the extra channels that it names itself, and one for shapes takes none.
+    for (const char* key : {"normals", "fields"}) {
+      if (settings["input"].value(key, "") != "none") input.erase(key);
+    }
+    if (!has_own_stem) settings["input"].update(input);
     if (keep_points && inherited.at("input").contains("points")) set_points(settings, points);
   }
   for (const std::string& assignment : overrides) apply_override(assignment, settings);

@@ -1,5 +1,7 @@
 #include "pointveil/config/resolve.h"
 
+#include "pointveil/data/scenes/scan_checks.h"
+
 namespace pointveil {
 namespace {
 
@@ -23,8 +25,63 @@ double voxel_after(const PretrainedRecord& pretrained, double voxel, double spac
   return data::two_digits(pretrained.voxel * ratio);
 }
 
-/// A field that no training point has is switched off, as its weights would stay untrained.
-void resolve_scan_input(const data::DataStats& stats,
+[[noreturn]] void refuse_absent_field(const std::string& field, const data::DataStats& stats) {
+  const std::vector<std::string> choices(stats.field_names.begin(), stats.field_names.end());
+  throw UsageError(
+      "input.fields has '{}', but no training scan has numbers in such a field. To train without "
+      "named fields, give --set input.fields=none{}",
+      field,
+      choices.empty() || stats.field_names.contains(lower_case(field))
+          ? ""
+          : ". Otherwise, " + suggest(field, choices));
+}
+
+/// Checks that the training scans have the extra channels, and standardises the named fields.
+void resolve_extra_channels(const transforms::SceneInput& asked, const data::DataStats& stats,
+                            Json& input, Notes& notes) {
+  if (asked.normals == "read" && !stats.channels.contains("normals")) {
+    throw UsageError(
+        "input.normals is read, but no training scan has normals (the fields nx, ny and nz). Give "
+        "--set input.normals=estimated to compute them");
+  }
+  for (const std::string& field : asked.field_names()) {
+    const auto entry = stats.channels.find(transforms::field_channel_name(field));
+    if (entry == stats.channels.end()) refuse_absent_field(field, stats);
+    const data::Moments& moments = entry->second;
+    if (!asked.field_means.empty()) continue;
+    if (moments.deviation() == 0) {
+      throw UsageError(
+          "input.fields has '{}', which has one value ({}) in all training scans, so nothing can "
+          "be learnt from it: remove it",
+          field, moments.mean);
+    }
+    input["field_means"].push_back(moments.mean);
+    input["field_deviations"].push_back(moments.deviation());
+  }
+  std::ranges::move(data::check_field_scales("The training data", stats.channels, asked),
+                    std::back_inserter(notes));
+}
+
+void note_changed_channels(const PretrainedRecord& pretrained, const std::vector<std::string>& used,
+                           Notes& notes) {
+  std::vector<std::string> seen = pretrained.extra_channels;
+  for (const auto& [name, was_seen] : pretrained.fields) {
+    if (was_seen) seen.push_back(name);
+  }
+  for (const std::string& name : used) {
+    if (std::erase(seen, name) > 0) continue;
+    notes.push_back(
+        fmt::format("The encoder has never seen {}, so its weights for that start at 0.", name));
+  }
+  for (const std::string& name : seen) {
+    notes.push_back(
+        fmt::format("The encoder knows {}, which is not used here: it goes on without.", name));
+  }
+}
+
+/// A standard channel that no training point has is switched off, as its weights would stay
+/// untrained.
+void resolve_scan_input(const transforms::SceneInput& asked, const data::DataStats& stats,
                         const std::optional<PretrainedRecord>& pretrained, Json& input,
                         Notes& notes) {
   // A voxel then holds one or two points of a surface: 0.3 m at 25 points a square metre.
@@ -37,21 +94,21 @@ void resolve_scan_input(const data::DataStats& stats,
   if (voxel == 0) voxel = data::two_digits(kVoxelsPerSpacing * spacing);
   if (input["voxel"] != voxel) input["voxel"] = voxel;
 
-  std::vector<std::string> used{"geometry"};
-  for (const auto& [field, is_usable] :
-       {std::pair("colour", stats.has_colour),
-        {"intensity", stats.has_intensity && input["features"] != "paper"},
-        {"returns", stats.has_returns && input["features"] == "local"}}) {
-    const bool is_used = is_usable && input[field] == true;
-    input[field] = is_used;
-    if (is_used) used.emplace_back(field);
-    if (!pretrained || pretrained->fields.at(field) == is_used) continue;
-    notes.push_back(
-        is_used ? fmt::format("The encoder has never seen {}, so its weights for that start at 0.",
-                              field)
-                : fmt::format("The encoder knows {}, which is not used here: it goes on without.",
-                              field));
+  resolve_extra_channels(asked, stats, input, notes);
+  std::vector<std::string> used;
+  for (const transforms::Channel& channel : asked.channels()) {
+    const bool has_features = channel.name == "intensity"
+                                  ? asked.features != "paper"
+                                  : channel.name != "returns" || asked.features == "local";
+    if (channel.is_extra() ||
+        (channel.enabled && has_features && stats.channels.contains(channel.name))) {
+      used.push_back(channel.name);
+    } else {
+      input[channel.name] = false;
+    }
   }
+  if (pretrained) note_changed_channels(*pretrained, used, notes);
+  used.insert(used.begin(), "geometry");
   notes.push_back(fmt::format("Points are {} m apart. Using voxels of {} m, and {}.", spacing,
                               voxel, fmt::join(used, ", ")));
 }
@@ -66,7 +123,7 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
   if (recipe.task().needs_labels()) settings["task"]["classes"] = stats.labels.classes;
   if (recipe.task().fit_to_data) recipe.task().fit_to_data(stats, settings, notes);
   if (recipe.input().takes_scans()) {
-    resolve_scan_input(stats, pretrained, settings["input"], notes);
+    resolve_scan_input(recipe.input().scenes(), stats, pretrained, settings["input"], notes);
   } else if (recipe.input().shapes().orientation == "auto") {
     settings["input"]["orientation"] = stats.orientation;
     if (stats.orientation == "any") {

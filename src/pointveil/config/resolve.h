@@ -10,7 +10,8 @@ struct PretrainedRecord {
   std::string hash;  ///< of its weights
   // Of an encoder of scans. Lengths are in metres.
   double voxel = 0, spacing = 0;
-  std::map<std::string, bool> fields;  ///< whether it has seen colour, intensity and returns
+  std::map<std::string, bool> fields;       ///< whether it has seen colour, intensity and returns
+  std::vector<std::string> extra_channels;  ///< the names of the other channels that it has seen
 };
 
 struct ResolvedRecipe {

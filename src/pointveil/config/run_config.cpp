@@ -71,6 +71,7 @@ void read_data_section(const Json& data, RunConfig& config) {
   const Json& stored = data["pretrained"];
   config.pretrained = {data.value("from", ""), stored.value("hash", ""), stored.value("voxel", 0.0),
                        stored.value("spacing", 0.0)};
+  config.pretrained->extra_channels = stored.value("extra_channels", Strings());
   for (const auto& entry : stored.items()) {
     if (entry.value().is_boolean()) config.pretrained->fields[entry.key()] = entry.value();
   }
@@ -112,6 +113,7 @@ Json data_section(const RunConfig& config) {
     if (!pretrained->fields.empty())
       stored.update({{"voxel", pretrained->voxel}, {"spacing", pretrained->spacing}});
     for (const auto& [field, was_seen] : pretrained->fields) stored[field] = was_seen;
+    if (!pretrained->extra_channels.empty()) stored["extra_channels"] = pretrained->extra_channels;
   }
   return data;
 }
@@ -163,7 +165,7 @@ data::ReadOptions RunConfig::reading_for(const data::ReadOptions& given) const {
   training.glb_is_y_up = turns_glb(*this);
   data::ReadOptions reading = given.after(training);
   reading.model_classes = inference::names_of(recipe.classes(), stats.labels.names);
-  return reading;
+  return recipe.input().takes_scans() ? reading.with_channels_of(recipe.input().scenes()) : reading;
 }
 
 void RunConfig::check_map(const data::ReadOptions& reading) const {

@@ -2,7 +2,7 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/data/labels/label_map.h"
-#include "pointveil/data/scenes/scan_stats.h"
+#include "pointveil/data/scenes/scan_summary.h"
 
 namespace pointveil::data {
 
@@ -22,7 +22,9 @@ struct DataStats {
 
   // Of scenes and frames.
   ScanStats scans;  ///< of a typical scan, to two digits
-  bool has_colour = false, has_intensity = false, has_returns = false;
+  /// The channels that some scan supplies, by name. Only the extra ones have moments.
+  std::map<std::string, Moments> channels;
+  std::set<std::string> field_names;  ///< of all the scans' files, in lower case
 
   // Of frames.
   Tensor boxes;                         ///< float64 [K, 7]: the boxes that are learnt, in metres

@@ -1,6 +1,25 @@
 #include "pointveil/run/pretrained.h"
 
 namespace pointveil {
+namespace {
+
+/// For each input feature of `target`: its column in the input of `source`, or -1 if that never saw
+/// it. It is empty if the two have different kinds of features.
+std::vector<int64_t> source_columns(const transforms::InputOptions& source,
+                                    const transforms::InputOptions& target) {
+  if (!source.takes_scans()) return {};
+  // An encoder of scenes gets shapes with the standard channels alone, and all missing.
+  const transforms::SceneInput input =
+      target.takes_scans() ? target.scenes()
+                           : transforms::SceneInput{.features = target.shapes().features,
+                                                    .colour = false,
+                                                    .intensity = false,
+                                                    .returns = false};
+  if (input.features != source.scenes().features) return {};
+  return input.columns_in(source.scenes());
+}
+
+}  // namespace
 
 Pretrained Pretrained::of(const PretrainedRecord& record) {
   if (std::filesystem::exists(record.path)) {
@@ -20,8 +39,13 @@ PretrainedRecord Pretrained::record() const {
   if (!recipe().input().takes_scans()) return record;
   record.voxel = recipe().input().scenes().voxel;
   record.spacing = model_.config.stats.scans.spacing;
-  for (const char* field : transforms::kFields)
-    record.fields[field] = recipe().settings()["input"][field];
+  for (const transforms::Channel& channel : recipe().input().scenes().channels()) {
+    if (channel.is_extra()) {
+      record.extra_channels.push_back(channel.name);
+    } else {
+      record.fields[channel.name] = channel.enabled;
+    }
+  }
   return record;
 }
 
@@ -29,7 +53,9 @@ Json Pretrained::inherited_settings() const {
   const transforms::InputOptions& input = recipe().input();
   Json inherited{{"encoder", recipe().settings()["encoder"]}};
   if (input.takes_scans()) {
-    inherited["input"]["features"] = input.scenes().features;
+    const transforms::SceneInput& scenes = input.scenes();
+    inherited["input"] = {
+        {"features", scenes.features}, {"normals", scenes.normals}, {"fields", scenes.fields}};
     return inherited;
   }
   const transforms::ShapeInput& shapes = input.shapes();
@@ -61,6 +87,12 @@ void Pretrained::copy_into(Encoder& encoder, const Recipe& target) const {
   const std::string fresh = fresh_tensor(target);
   if (const NamedTensors initial = encoder.weights(); initial.contains(fresh))
     weights[fresh] = initial.at(fresh);
+  const std::vector<int64_t> columns = source_columns(recipe().input(), target.input());
+  if (const auto stem = weights.find(encoder.stem_weight());
+      stem != weights.end() && !columns.empty()) {
+    const Tensor index = at::tensor(columns).clamp_min(0).to(stem->second.device());
+    stem->second = stem->second.detach().index_select(1, index);
+  }
   try {
     encoder.load_weights(weights);
   } catch (const Error& cause) {
@@ -68,11 +100,11 @@ void Pretrained::copy_into(Encoder& encoder, const Recipe& target) const {
         "--from {}: {}\nLeave the encoder's sizes and input.features as that run has them.",
         path_.string(), cause.what());
   }
-  if (!target.input().takes_scans()) return;
-  for (const char* field : transforms::kFields) {
-    if (target.settings()["input"][field] == true && recipe().settings()["input"][field] == false)
-      encoder.mute_inputs(target.input().scenes().columns_of(field));
+  std::vector<int64_t> unseen;
+  for (int64_t i = 0; i < std::ssize(columns); ++i) {
+    if (columns[i] < 0) unseen.push_back(i);
   }
+  if (!unseen.empty()) encoder.mute_inputs(unseen);
 }
 
 }  // namespace pointveil

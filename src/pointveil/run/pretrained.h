@@ -27,7 +27,7 @@ class Pretrained {
   /// lidar's features and this does not. Otherwise it is empty.
   std::string fresh_tensor(const Recipe& target) const;
   /// Copies the other weights into the encoder of a model of `target`, or names those that do not
-  /// fit. Input fields that it never saw start with zero weight.
+  /// fit. Input channels are matched by name, and those that it never saw start with zero weight.
   void copy_into(Encoder& encoder, const Recipe& target) const;
 
  private:

@@ -65,6 +65,10 @@ Channel normals_channel(bool estimated) {
   return channel;
 }
 
+std::string field_channel_name(const std::string& field) {
+  return fmt::format("field '{}'", lower_case(field));
+}
+
 Channel field_channel(const std::string& field, double mean, double deviation) {
   const auto encode = [mean, deviation](const float* value, float* features) {
     constexpr double kMaxZScore = 10;
@@ -72,9 +76,7 @@ Channel field_channel(const std::string& field, double mean, double deviation) {
         static_cast<float>(std::clamp((*value - mean) / deviation, -kMaxZScore, kMaxZScore));
     values_and_presence<1>(&z_score, features);
   };
-  return {.name = fmt::format("field '{}'", lower_case(field)),
-          .encode = encode,
-          .column_names = {{field}}};
+  return {.name = field_channel_name(field), .encode = encode, .column_names = {{field}}};
 }
 
 void write_features(const Channel& channel, const Tensor& xyz, const Tensor& attributes,

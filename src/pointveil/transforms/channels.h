@@ -48,6 +48,9 @@ const std::vector<Channel>& standard_channels();
 /// features are the six distinct products in n nᵀ, so a normal's sign does not matter.
 Channel normals_channel(bool estimated);
 
+/// Returns the name of the channel for a named field, which ignores its letter case.
+std::string field_channel_name(const std::string& field);
+
 /// A numeric field of the file. The features are its z-score, clipped to ±10, and a presence flag.
 Channel field_channel(const std::string& field, double mean, double deviation);
 

@@ -73,6 +73,12 @@ int64_t base_feature_count(const std::string& features) {
   return features == "paper" ? kPaperFeatures : kLocalFeatures;
 }
 
+/// The number of a channel's features that the input has. They begin at its `first_feature`.
+int64_t features_in_use(const Channel& channel, const std::string& features) {
+  if (channel.is_extra() || features == "local") return channel.feature_count;
+  return features == "paper" && channel.first_attribute == kRed ? channel.width : 0;
+}
+
 void check_fields(const SceneInput& input, const Settings& settings) {
   std::set<std::string> distinct;
   for (const std::string& name : input.field_names()) {
@@ -187,16 +193,6 @@ int64_t SceneInput::feature_count() const {
   return count;
 }
 
-std::vector<int64_t> SceneInput::columns_of(std::string_view channel) const {
-  if (features == "paper" && channel == "colour") return {0, 1, 2};
-  const std::vector<Channel> list = channels();
-  const auto match = std::ranges::find(list, channel, &Channel::name);
-  if (match == list.end() || (features != "local" && !match->is_extra())) return {};
-  std::vector<int64_t> columns(match->feature_count);
-  std::iota(columns.begin(), columns.end(), match->first_feature);
-  return columns;
-}
-
 std::vector<int64_t> SceneInput::columns_in(const SceneInput& pretrained) const {
   std::vector<int64_t> sources(feature_count());
   std::iota(sources.begin(), sources.end(), 0);
@@ -204,8 +200,8 @@ std::vector<int64_t> SceneInput::columns_in(const SceneInput& pretrained) const 
   for (const Channel& channel : channels()) {
     const auto match = std::ranges::find(seen, channel.name, &Channel::name);
     const bool is_new = channel.enabled && (match == seen.end() || !match->enabled);
-    for (const int64_t column : columns_of(channel.name))
-      sources[column] = is_new ? -1 : column - channel.first_feature + match->first_feature;
+    for (int64_t i = 0; i < features_in_use(channel, features); ++i)
+      sources[channel.first_feature + i] = is_new ? -1 : match->first_feature + i;
   }
   return sources;
 }

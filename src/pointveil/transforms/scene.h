@@ -9,9 +9,6 @@
 
 namespace pointveil::transforms {
 
-/// The settings of `SceneInput` that switch the standard channels on and off.
-inline constexpr auto kFields = std::to_array<const char*>({"colour", "intensity", "returns"});
-
 /// Preprocessing and augmentation for models of scenes. It takes a part of a scan, in metres and
 /// with the field "attributes". It gives non-negative coordinates in voxels, with the fields
 /// "features" (float32 [N, feature_count]) and "is_noise" (bool [N], for low noise).
@@ -52,9 +49,6 @@ struct SceneInput {
 
   /// The width of "features": those that `features` names, and then those of the extra channels.
   int64_t feature_count() const;
-
-  /// Returns the columns of "features" that the channel of this name fills, if there are any.
-  std::vector<int64_t> columns_of(std::string_view channel) const;
 
   /// Returns, for each feature, its column in the input of a `pretrained` model that has the same
   /// `features`. It is -1 for a channel that the model did not see.

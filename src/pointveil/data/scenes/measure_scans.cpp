@@ -24,9 +24,13 @@ std::vector<Scan> scans_to_measure(const std::vector<Scan>& scans) {
 void measure_scans(const std::vector<Scan>& scans, const ReadOptions& reading, bool check,
                    DataStats& stats, Monitor& monitor) {
   for (const Scan& scan : scans) {
-    stats.has_colour |= scan.summary.white > 0;
-    stats.has_intensity |= scan.summary.intensities.size() > 1;
-    stats.has_returns |= scan.summary.has_returns;
+    for (const transforms::Channel& channel : transforms::standard_channels()) {
+      if (scan.summary.has(channel)) stats.channels.try_emplace(channel.name);
+    }
+    for (const auto& [name, moments] : scan.summary.extra_channels)
+      stats.channels[name].merge(moments);
+    for (const std::string& field : scan.summary.facts.fields)
+      stats.field_names.insert(lower_case(field));
   }
   const std::vector<Scan> measured = scans_to_measure(scans);
   std::vector<ScanStats> each;

@@ -51,9 +51,9 @@ void refuse_too_sparse(const Scan& scan, const ScanStats& stats, const ScanStats
 std::vector<std::string> lacking_fields(const transforms::SceneInput& input,
                                         const ScanSummary& summary) {
   std::vector<std::string> lacking;
-  if (input.colour && summary.white == 0) lacking.emplace_back("colour");
-  if (input.intensity && summary.intensities.size() < 2) lacking.emplace_back("intensity");
-  if (input.returns && !summary.has_returns) lacking.emplace_back("returns");
+  for (const transforms::Channel& channel : input.channels()) {
+    if (channel.enabled && !summary.has(channel)) lacking.push_back(channel.name);
+  }
   return lacking;
 }
 
@@ -102,6 +102,28 @@ void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanSt
       first, typical.spacing);
 }
 
+std::vector<std::string> check_field_scales(const std::string& subject,
+                                            const std::map<std::string, Moments>& measured,
+                                            const transforms::SceneInput& input) {
+  std::vector<std::string> warnings;
+  const std::vector<std::string> fields = input.field_names();
+  for (size_t i = 0; i < input.field_means.size(); ++i) {
+    const auto entry = measured.find(transforms::field_channel_name(fields[i]));
+    if (entry == measured.end()) continue;
+    const auto& [name, moments] = *entry;
+    const double mean = input.field_means[i];
+    const double deviation = input.field_deviations[i];
+    const bool is_flat =
+        moments.count >= kMinPointsToJudge && 100 * moments.deviation() < deviation;
+    if (!is_flat && std::abs(moments.mean - mean) <= 5 * deviation) continue;
+    warnings.push_back(fmt::format(
+        "{}: {} has the mean {:.3g} and the standard deviation {:.3g}, and the model expects "
+        "{:.3g} and {:.3g}. Is it in another unit, or not filled in?",
+        subject, name, moments.mean, moments.deviation(), mean, deviation));
+  }
+  return warnings;
+}
+
 std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
                                     const transforms::SceneInput& input, const ReadOptions& reading,
                                     bool is_training_scan) {
@@ -115,7 +137,8 @@ std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
     }
   }
 
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings =
+      check_field_scales(scan.path.string(), scan.summary.extra_channels, input);
   if (const auto lacking = lacking_fields(input, scan.summary);
       !lacking.empty() && scan.summary.usable > 0) {
     warnings.push_back(fmt::format("{} has no {}, which the training data had.", scan.path.string(),

@@ -23,4 +23,10 @@ std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
                                     const transforms::SceneInput& input, const ReadOptions& reading,
                                     bool is_training_scan);
 
+/// Returns a warning, which begins with `subject`, for each named field of `input` whose `measured`
+/// moments are far from those that it is standardised by.
+std::vector<std::string> check_field_scales(const std::string& subject,
+                                            const std::map<std::string, Moments>& measured,
+                                            const transforms::SceneInput& input);
+
 }  // namespace pointveil::data

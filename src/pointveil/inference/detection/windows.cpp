@@ -1,6 +1,7 @@
 #include "pointveil/inference/detection/windows.h"
 
 #include "pointveil/transforms/ground_plane.h"
+#include "pointveil/transforms/normals.h"
 
 namespace pointveil::inference {
 namespace {
@@ -53,6 +54,8 @@ Detections detect_on_level_ground(const Detector& detector, PointCloud window) {
   const Tensor slope = at::tensor({along_x, along_y, 0.});
   window.xyz = window.xyz.clone();
   window.xyz.select(1, 2) -= window.xyz.mv(slope.to(at::kFloat));
+  const Tensor shear = at::eye(3, at::kDouble) - slope.outer(at::tensor({0., 0., 1.}));
+  transforms::transform_normals(window, detector.input().channels(), shear);
   Detections found = detector.detect(window);
   found.boxes.select(1, 2) += (centres_of(found.boxes) - at::tensor(window.origin)).mv(slope);
   return found;
