@@ -1,6 +1,5 @@
 """Normals and named fields as a model's input, and arrays that never reach the disk."""
 
-import json
 import shutil
 import signal
 
@@ -81,8 +80,8 @@ def field_run(meadows, tmp_path_factory):
 
 def test_a_class_that_only_a_named_field_shows_is_learnt(field_run, meadows, tmp_path):
     ok("finetune", meadows, *SEGMENT, "--steps", 80, "--out", tmp_path)
-    assert ok("evaluate", field_run, meadows)["accuracy"] > 0.97
-    assert ok("evaluate", tmp_path, meadows)["accuracy"] < 0.55
+    assert ok("evaluate", field_run, meadows)["accuracy"] > 97
+    assert ok("evaluate", tmp_path, meadows)["accuracy"] < 55
 
 
 def test_the_stored_statistics_are_those_of_the_training_split(field_run, meadows):
@@ -206,6 +205,22 @@ def test_finetuning_keeps_known_channels_and_starts_new_ones_at_zero(meadows, su
     assert np.array_equal(stem("none"), stem("pre")[:, :20])
 
 
+@pytest.mark.parametrize("recipe", [MSP, ("--recipe", "msp", *settings(points=300), "--batch", 1)])
+def test_an_encoder_with_extra_channels_serves_every_command(meadows, shapes, tmp_path, recipe):
+    run, inputs = tmp_path / "run", settings(fields="nir", normals="estimated", voxel=0.5)
+    ok("pretrain", meadows, *recipe, *inputs, "--steps", 1, "--out", run)
+    ok("embed", run, meadows / "test", "--per-point", "--out", tmp_path / "features.npy")
+    ok("reconstruct", run, meadows / "test", "--out", tmp_path / "page.html")
+    if recipe is MSP:
+        assert ok("probe", run, meadows)["accuracy"] > 53  # chance is 50, give or take 0.8
+
+    # Shapes have no attributes, so the stem loses the weights of the extra channels.
+    ok("finetune", shapes, *CLASSIFY, "--from", run, "--steps", 0, "--out", tmp_path / "shapes")
+    before, after = (load_file(path / "model.safetensors") for path in (run, tmp_path / "shapes"))
+    (stem,) = (k for k in after if k.startswith("encoder.") and after[k].shape != before[k].shape)
+    assert np.array_equal(after[stem], before[stem][:, :-8])
+
+
 def write_normals(path, xyz, normals, **fields):
     return write_ply(path, xyz, **dict(zip(("nx", "ny", "nz"), normals.T, strict=True)), **fields)
 
@@ -218,8 +233,8 @@ def test_a_class_that_only_read_normals_show_is_learnt_with_any_sign_and_up_axis
     for run in ("read", "none"):
         flags = (*settings(normals=run), "--steps", 80, "--out", tmp_path / run)
         ok("finetune", tmp_path / "data", *SEGMENT, *flags)
-    assert ok("evaluate", tmp_path / "read", tmp_path / "data", "--views", 3)["accuracy"] > 0.97
-    assert ok("evaluate", tmp_path / "none", tmp_path / "data")["accuracy"] < 0.55
+    assert ok("evaluate", tmp_path / "read", tmp_path / "data", "--views", 3)["accuracy"] > 97
+    assert ok("evaluate", tmp_path / "none", tmp_path / "data")["accuracy"] < 55
 
     def y_up(vectors):
         return vectors[:, [0, 2, 1]] * [1, 1, -1]
@@ -271,7 +286,7 @@ def test_a_detector_tells_classes_apart_by_a_field_alone(tmp_path):
         xyz, moisture = write_crates(tmp_path / f"data/{split}/{seed}.ply", seed)
     scores = {}
     for fields in ("moisture", "none"):
-        flags = (*settings(fields=fields, normals="estimated"), "--steps", 400, "--batch", 4)
+        flags = (*settings(fields=fields, normals="estimated"), "--steps", 1000, "--batch", 4)
         ok(
             "finetune",
             tmp_path / "data",
@@ -281,9 +296,8 @@ def test_a_detector_tells_classes_apart_by_a_field_alone(tmp_path):
             tmp_path / fields,
         )
         scores[fields] = ok("evaluate", tmp_path / fields, tmp_path / "data")
-    print(json.dumps(scores))
-    assert scores["moisture"]["map_25"] > 0.85
-    assert scores["none"]["map_25"] < 0.7
+    assert scores["moisture"]["ap_bev"] > 80
+    assert scores["none"]["ap_bev"] < 60
 
     out = tmp_path / "boxes.json"
     ok("predict", tmp_path / "moisture", tmp_path / "data/test/39.ply", *EXACT, "--out", out)
@@ -291,8 +305,7 @@ def test_a_detector_tells_classes_apart_by_a_field_alone(tmp_path):
     assert len(found.boxes) and np.allclose(found.boxes, found_in(out)[0], atol=1e-3)
 
 
-def test_arrays_need_no_writable_cache(field_run, meadows, yards, tmp_path, monkeypatch):
-    ok("finetune", yards, *detect("centerpoint"), "--steps", 2, "--out", tmp_path / "detector")
+def test_arrays_need_no_writable_cache(field_run, meadows, detector, tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     nowhere = {"POINTVEIL_CACHE": str(tmp_path / "file/cache")}
     source = meadows / "test/c.laz"
@@ -304,4 +317,4 @@ def test_arrays_need_no_writable_cache(field_run, meadows, yards, tmp_path, monk
     fields = attributes_of(las) | {"deviation": las.Deviation}
     assert (model.predict(las.xyz, **fields).codes == las.classification).mean() > 0.97
     assert np.isfinite(model.embed(las.xyz, **fields)).all()
-    assert len(load(tmp_path / "detector", min_score=0).predict(yard(100)[0]).boxes)
+    assert len(load(detector).predict(yard(100)[0]).boxes) == 3
