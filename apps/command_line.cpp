@@ -30,7 +30,7 @@ class SkipRecorder final : public Monitor {
 
 Json run_job(bool on_all_ranks, const Job& job, Monitor& monitor) {
   SkipRecorder recorder(monitor);
-  Json result = on_all_ranks ? job(recorder) : by_leader([&] { return job(recorder); });
+  Json result = on_all_ranks ? job(recorder) : run_on_leader([&] { return job(recorder); });
   const std::set<std::string> skipped = merged_over_ranks({{"files", recorder.failures}})["files"];
   if (skipped.empty()) return result;
   result["bad_files"] = skipped;

@@ -34,9 +34,9 @@ class PaperTraining : private BatchSource {
  private:
   Batch next() override {
     std::vector samples(trainer_.options().batch, Sample(PointCloud()));
-    share_out(std::ssize(samples), [&](int64_t i) {
+    parallel_for_each(std::ssize(samples), [&](int64_t i) {
       Random random("shape", {trainer_.steps_done(), i});
-      samples[i].cloud.xyz = unit_rows(at::randn({2048, 3}, random.generator()));
+      samples[i].cloud.xyz = l2_normalise_rows(at::randn({2048, 3}, random.generator()));
       task_.prepare(samples[i], random);
     });
     return Batch(samples);

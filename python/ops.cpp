@@ -14,7 +14,7 @@
 namespace pointveil::ops {
 namespace {
 
-Overlap overlap_of(bool from_above) { return from_above ? Overlap::kGround : Overlap::kVolume; }
+Overlap overlap_of(bool from_above) { return from_above ? Overlap::kBev : Overlap::kVolume; }
 
 Scenes one_scene(std::string_view op, std::string_view name, const Tensor& xyz) {
   check_cloud(op, name, xyz);

@@ -12,7 +12,7 @@ Recipe named_recipe(const std::string& name) { return Recipe(RecipeChoice{name}.
 data::DataStats survey_stats() {
   return {.labels = {{{2, "ground"}, {6, "building"}}, {2, 6}},
           .scans = {.spacing = 0.5, .height = 12, .roughness = 0.02, .facing = {0, 0, 0.4}},
-          .has_intensity = true};
+          .channels = {{"intensity", {}}}};
 }
 
 TEST(Resolve, FitsTheVoxelTheClassesAndTheFieldsToTheData) {
@@ -54,8 +54,8 @@ TEST(RunConfig, ReadsBackWhatItWrites) {
   EXPECT_EQ(read.to_json(), config.to_json());
   EXPECT_TRUE(read.data.hold_out);
   EXPECT_EQ(read.stats.labels.names, config.stats.labels.names);
-  EXPECT_EQ(read.reading_for({}).usual_unit, "ft");
-  EXPECT_EQ(read.reading_for({}).whole_map()(4), 5);
+  EXPECT_EQ(read.reading_for({}).trained_unit, "ft");
+  EXPECT_EQ(read.reading_for({}).combined_map()(4), 5);
 
   config.recipe = config.recipe.with("train", "rate", 0.5).with("train", "recompute", true);
   config.fingerprint.samples = 8;

@@ -14,7 +14,7 @@ TEST(CodeMap, ParsesRulesAndAppliesThemSimultaneously) {
   const CodeMap map = CodeMap::parse({"3, 4=5", "2=6,6=2"});
   EXPECT_EQ(map.targets, (Targets{{2, 6}, {3, 5}, {4, 5}, {6, 2}}));
   EXPECT_EQ(CodeMap::parse(map.rules()).targets, map.targets);
-  EXPECT_EQ(map.of_lost_codes().targets, (Targets{{3, 5}, {4, 5}}));
+  EXPECT_EQ(map.for_removed_codes().targets, (Targets{{3, 5}, {4, 5}}));
   for (const char* rule : {"", "3", "3=", "=5", "3=5,4", "3=-1", "tree=5", "3=4=5", "3,,4=5"})
     EXPECT_THAT([&] { CodeMap::parse({rule}); }, fails_with("as in 3,4=5")) << rule;
   EXPECT_THAT([] { CodeMap::parse({"3=5", "3=6"}); }, fails_with("both 5 and 6"));
@@ -26,7 +26,7 @@ TEST(CodeMap, FromTrainingAppliesOnceAndIsOverriddenByANewRule) {
     training.map = CodeMap::parse({trained});
     data::ReadOptions reading;
     reading.map = CodeMap::parse({given});
-    return reading.after(training).whole_map().targets;
+    return reading.after(training).combined_map().targets;
   };
   EXPECT_EQ(combined("1=2,2=6", "1=2,2=6"), (Targets{{1, 2}, {2, 6}}));
   EXPECT_EQ(combined("3=5", "5=6"), (Targets{{3, 6}, {5, 6}}));

@@ -46,7 +46,7 @@ TEST(ExtraChannels, StayWithTheirPointsInMemoryAndOnTheDisk) {
 
 TEST(ExtraChannels, NormalsFollowTheUpAxisAndABenchmarksAlignment) {
   Random random("sphere");
-  const Tensor xyz = unit_rows(normal({50, 3}, random));
+  const Tensor xyz = l2_normalise_rows(normal({50, 3}, random));
   data::ReadOptions reading = reading_with("read", "none");
   reading.up = "y";
   const data::Scan scan =

@@ -25,7 +25,7 @@ TEST(PointStore, KnnOfDistinctPointsMatchesBruteForce) {
   for (int64_t i = 0; i < 5000; i += 71) {
     const Vec3 query{xyz[i][0].item<double>(), xyz[i][1].item<double>(), 0.1};
     const Tensor order = (xyz - at::tensor(query)).norm(2, 1).argsort();
-    const std::vector<Vec3> found = scan.store->nearest_places(query, 9);
+    const std::vector<Vec3> found = scan.store->nearest_positions(query, 9);
     ASSERT_EQ(found.size(), 9);
     for (int64_t k = 0; k < 9; ++k) EXPECT_TRUE(at::tensor(found[k]).equal(xyz[order[k]]));
   }

@@ -18,7 +18,7 @@ TEST(LabelMap, FollowsTheStandardUnlessToldOtherwise) {
   EXPECT_EQ(told.meaning_of(1, las), Meaning::kClass);
   EXPECT_EQ(told.meaning_of(7, las), Meaning::kNoise);
   EXPECT_EQ(told.meaning_of(18, las), Meaning::kClass);
-  EXPECT_THAT(told.codes_of({"65", "Car"}, ""), testing::ElementsAre(1, 65));
+  EXPECT_THAT(told.parse_codes({"65", "Car"}, ""), testing::ElementsAre(1, 65));
 }
 
 TEST(IntensityRanks, AreTheSameOnAnySensorsScale) {
@@ -42,7 +42,7 @@ TEST(Scan, FindsEveryPointOfAnAreaWithoutReadingTheRest) {
     for (const io::ScanPoint& point : leaf) found += area.holds(point.xyz) ? 1 : 0;
   });
   EXPECT_EQ(found, 300);
-  EXPECT_LT(scan.store->count_near(area), 4000);
+  EXPECT_LT(scan.store->count_upper_bound(area), 4000);
 }
 
 TEST(Crops, CentreOnAFewLabelsInALargeScan) {

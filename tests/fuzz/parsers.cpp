@@ -47,8 +47,8 @@ void read_pickle(std::string_view bytes) {
   const io::Pickle pickle(bytes);
   std::vector values{&pickle.root()};
   for (size_t i = 0; i < std::min<size_t>(values.size(), 100); ++i) {
-    if (values[i]->kind == io::Pickled::Kind::kArray) values[i]->numbers().values();
-    if (values[i]->kind == io::Pickled::Kind::kTexts) values[i]->texts();
+    if (values[i]->kind == io::PickleValue::Kind::kArray) values[i]->numbers().values();
+    if (values[i]->kind == io::PickleValue::Kind::kTexts) values[i]->texts();
     values.insert(values.end(), values[i]->items.begin(), values[i]->items.end());
   }
   pickle.root().entries();

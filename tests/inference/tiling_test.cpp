@@ -26,7 +26,7 @@ class Interior final : public Task {
   Interior() : Task(std::make_shared<SparseUnet>(SparseUnetOptions{{1}, 1}, 1)) {}
   void prepare(Sample& /*sample*/, Random& /*random*/) const override {}
   Losses losses(const Batch& /*batch*/) override { return {}; }
-  Tensor score_points(const PointCloud& cloud, const Tensor& rows) const override {
+  Tensor point_logits(const PointCloud& cloud, const Tensor& rows) const override {
     const auto near = ops::within_radius(ops::Scenes::one(gather_rows(cloud.xyz, rows)),
                                          ops::Scenes::one(cloud.xyz), 1.5);
     return at::one_hot(near.offsets.diff().eq(9).to(at::kLong), 2).to(at::kFloat);

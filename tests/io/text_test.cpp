@@ -171,7 +171,7 @@ TEST(Text, TakesUnitsAndDegreesFromItsHeader) {
   EXPECT_EQ(io::read_text("A [ft],B [ft],C [ft]\n1,2,3\n", {{"y", "x", "z"}}).crs->horizontal,
             0.3048);
   EXPECT_TRUE(io::read_text("East,North,Elevation (ft)\n1,2,3\n", {}).unclear_unit);
-  EXPECT_NE(io::read_text("lat,lon,alt\n1,2,3\n", {}).crs->unfit, "");
+  EXPECT_NE(io::read_text("lat,lon,alt\n1,2,3\n", {}).crs->unusable_reason, "");
   EXPECT_FALSE(io::read_text("lat,lon,east,north,alt\n1,2,3,4,5\n", {}).crs);
 }
 

@@ -77,7 +77,7 @@ TEST(WaymoAp, IgnoresHeightInBevAndBoxesOnNeutralObjects) {
                                   {.box = at_x(10), .points = 9, .neutral = true}};
   const Tensor predicted = box_rows({at_x(10), {{0, 0, 1}, {4, 2, 2}}});
   for (const auto& [overlap, expected] :
-       {std::pair{ops::Overlap::kGround, 100}, {ops::Overlap::kVolume, 0}}) {
+       {std::pair{ops::Overlap::kBev, 100}, {ops::Overlap::kVolume, 0}}) {
     WaymoAp ap(0.5, overlap);
     ap.add(truth, predicted, scores({0.9, 0.8}));
     ap.add({}, box_rows({}), scores({}));

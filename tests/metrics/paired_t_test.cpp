@@ -16,7 +16,7 @@ TEST(Gain, IsAPairedTTest) {
   EXPECT_EQ(Gain::of(control, std::array{52.0, 63.0, 74.0}).verdict(), "pre-training hurt");
   EXPECT_EQ(Gain::of(control, control).verdict(), "within the noise");
   EXPECT_EQ(Gain::of(std::array{90.0}, std::array{10.0}).verdict(), "one seed cannot tell");
-  EXPECT_EQ(Spread::of(control).deviation, 10);
+  EXPECT_EQ(ScoreStats::of(control).deviation, 10);
 }
 
 }  // namespace

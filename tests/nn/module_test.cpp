@@ -41,7 +41,7 @@ TEST(BatchNorm, CalibratesToTheMeanOverPassesAndDecaysToInitialStatistics) {
   const NamedTensors state = model.weights();
   EXPECT_FLOAT_EQ(state.at("1.running_mean").item<float>(), 5);
   EXPECT_FLOAT_EQ(state.at("1.running_var").item<float>(), 4);
-  nn::BatchNorm::relax(model, 0.2);
+  nn::BatchNorm::decay_statistics(model, 0.2);
   EXPECT_FLOAT_EQ(state.at("1.running_mean").item<float>(), 4);
   EXPECT_FLOAT_EQ(state.at("1.running_var").item<float>(), 3.4F);
 }

@@ -31,7 +31,7 @@ TEST(BoxIous, AreOneForTheSameBoxAndZeroAcrossAFace) {
   EXPECT_NEAR(iou(reported, reported), 1, 1e-9);
   EXPECT_NEAR(iou({{}, {1, 1, 1}, pi / 4}, {{}, {1, 1, 1}, -pi / 4}), 1, 1e-9);
   for (const double yaw : {0., 0.3, pi / 2}) {
-    EXPECT_EQ(iou({{}, {2, 1, 1}, yaw}, {turned_about_z({2, 0, 0}, yaw), {2, 1, 1}, yaw}), 0);
+    EXPECT_EQ(iou({{}, {2, 1, 1}, yaw}, {rotated_about_z({2, 0, 0}, yaw), {2, 1, 1}, yaw}), 0);
     EXPECT_EQ(iou({{}, {2, 1, 1}, yaw}, {{0, 0, 1}, {2, 1, 1}, yaw}), 0);
   }
   const Box on_a_map{{500'000.25, 5'000'000.5, 100}, {0.5, 0.3, 1}, 1};
@@ -43,7 +43,7 @@ TEST(BoxIous, GiveTheValuesWorkedByHand) {
   EXPECT_NEAR(iou({{}, {1, 1, 1}}, {{}, {1, 1, 1}, pi / 4}), 1 / std::numbers::sqrt2, 1e-12);
   const Box low{{}, {4, 2, 2}};
   const Box high{{1, 0, 1}, {2, 4, 2}, pi / 2};
-  EXPECT_NEAR(iou(low, high, Overlap::kGround), 6. / 10, 1e-12);
+  EXPECT_NEAR(iou(low, high, Overlap::kBev), 6. / 10, 1e-12);
   EXPECT_NEAR(iou(low, high), 6. / 26, 1e-12);
   EXPECT_NEAR(ops::box_gious(rows({low}), rows({high})).item<double>(), 6. / 26 - 4. / 30, 1e-12);
   EXPECT_EQ(ops::box_ious(rows({}), rows({low}), Overlap::kVolume).sizes(),
@@ -61,7 +61,7 @@ TEST(PairedGious, AgreeWithTheMatrixAndWithFiniteDifferences) {
   const auto moved = [&](double step) { return ops::paired_gious(a + step * direction, b); };
   EXPECT_TRUE(near((x.grad() * direction).sum(1), (moved(1e-7) - moved(-1e-7)) / 2e-7, 1e-5));
 
-  const Tensor aligned = ops::aligned_hulls(a).requires_grad_();
+  const Tensor aligned = ops::axis_aligned_boxes(a).requires_grad_();
   ops::paired_gious(aligned, aligned.detach()).sum().backward();
   EXPECT_LT(aligned.grad().abs().max().item<double>(), 10);
 }
@@ -87,16 +87,15 @@ TEST(OverlappingGroups, HoldEveryBoxOnceAndEveryPairThatOverlaps) {
   const Tensor b = random_boxes(400, random) * spread;
   const std::vector<ops::BoxGroup> groups = ops::overlapping_groups(a, b);
   std::array<int64_t, 3> counts{};
-  for (const auto& [of_a, of_b] : groups) {
-    const Tensor ious =
-        ops::box_ious(gather_rows(a, at::tensor(of_a, at::kLong)),
-                      gather_rows(b, at::tensor(of_b, at::kLong)), Overlap::kGround);
+  for (const auto& [rows_a, rows_b] : groups) {
+    const Tensor ious = ops::box_ious(gather_rows(a, at::tensor(rows_a, at::kLong)),
+                                      gather_rows(b, at::tensor(rows_b, at::kLong)), Overlap::kBev);
     counts = {counts[0] + ious.size(0), counts[1] + ious.size(1),
               counts[2] + ious.gt(0).sum().item<int64_t>()};
   }
   EXPECT_THAT(counts,
-              testing::ElementsAre(
-                  150, 400, ops::box_ious(a, b, Overlap::kGround).gt(0).sum().item<int64_t>()));
+              testing::ElementsAre(150, 400,
+                                   ops::box_ious(a, b, Overlap::kBev).gt(0).sum().item<int64_t>()));
   EXPECT_GT(counts[2], 50);
   EXPECT_GT(groups.size(), 100);
 }

@@ -45,7 +45,7 @@ TEST(Scenes, AreSearchedSeparately) {
   for_each_back_end([&] {
     EXPECT_EQ(as_vector(ops::nearest_in_scenes(queries, points, 4).rows),
               as_vector(order.masked_fill(sorted.isinf(), -1).slice(1, 0, 4)));
-    const ops::Lists lists = ops::within_radius(queries, points, 3);
+    const ops::NeighbourLists lists = ops::within_radius(queries, points, 3);
     EXPECT_EQ(as_vector(lists.rows), as_vector(distances.lt(9).nonzero().select(1, 1)));
     EXPECT_EQ(as_vector(lists.offsets.diff()), as_vector(distances.lt(9).sum(1)));
   });

@@ -5,7 +5,7 @@
 namespace pointveil::test {
 namespace {
 
-const ops::ContextBins kInMetres{.radius = 0.15, .softening = 0.3};
+const ops::ShapeContextBins kInMetres{.radius = 0.15, .softening = 0.3};
 
 std::vector<int64_t> bins_of(float x, float y, float z) {
   const Tensor xyz = at::tensor({0.F, 0.F, 0.F, x, y, z}).view({2, 3});
@@ -30,7 +30,7 @@ TEST(ShapeContext, GivesTheValuesWorkedByHand) {
 TEST(ShapeContext, IsTheSameOnEveryBackEndForAnyPartitions) {
   for (int64_t seed = 0; seed < 6; ++seed) {
     Random random("contexts", {seed});
-    const ops::ContextBins bins{
+    const ops::ShapeContextBins bins{
         random.uniform(0.2, 1.5),
         random.uniform(0.1, 3),
         {{1 + random.below(5), 1 + random.below(9), 1 + random.below(5)}, {2, 4, 3}}};

@@ -14,7 +14,7 @@ int main(int argc, char** argv) try {
   const Tensor& a = given.at("a");
   const Tensor& b = given.at("b");
   const auto single = [](const Tensor& values) { return values.to(at::kFloat); };
-  TensorFile{{{"ground", single(ops::box_ious(a, b, ops::Overlap::kGround))},
+  TensorFile{{{"ground", single(ops::box_ious(a, b, ops::Overlap::kBev))},
               {"volume", single(ops::box_ious(a, b, ops::Overlap::kVolume))},
               {"generalised", single(ops::box_gious(a, b))},
               {"paired", ops::paired_gious(a, b)},

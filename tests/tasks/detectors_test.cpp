@@ -75,7 +75,7 @@ TEST_P(EveryDetector, IsUnchangedByMapCoordinatesAndAppliesTheScoreThreshold) {
   const auto strict = tiny(GetParam(), "eq", /*least_score=*/1);
   strict->load_weights(detector->weights());
   strict->eval();
-  EXPECT_EQ(strict->detect(scene).chances.sizes(), (at::IntArrayRef{0, 2}));
+  EXPECT_EQ(strict->detect(scene).class_scores.sizes(), (at::IntArrayRef{0, 2}));
 }
 
 // A model that is built and not initialised has weights of 0, and so logits of 0.
@@ -153,7 +153,7 @@ TEST(Keypoints, VoteForEachContainingBoxOrForTheCentreOfTheirInstance) {
   const Tensor xyz =
       at::tensor({0.F, 0.F, 0.F, 9.F, 0.F, 0.F, 2.F, 0.F, 0.F, 3.F, 0.F, 0.F}).view({4, 3});
   const std::array boxes{Box{{0.5, 0, 0}, {4, 1, 1}}, Box{{2.5, 0, 0}, {2, 1, 1}}};
-  transforms::Framed scene{{.xyz = xyz, .boxes = as_tensor(boxes).to(at::kFloat)}, xyz};
+  transforms::PreprocessedFrame scene{{.xyz = xyz, .boxes = as_tensor(boxes).to(at::kFloat)}, xyz};
   const auto keypoints = [&] {  // in the order of x = 0, 9, 3, 2
     std::array samples{Sample(scene.cloud)};
     samples[0].add("boxes", scene.cloud.boxes);
@@ -199,7 +199,7 @@ TEST(CenterPoint, HasThePublishedGaussianRadius) {
 TEST(BevMap, MakesSparseConvolutionsEqualDense2dOnes) {
   transforms::FrameInput input = still_input();
   input.range = {0, -4, -1, 12, 4, 30};
-  const transforms::Framed scene = input.present(scene_with(0));
+  const transforms::PreprocessedFrame scene = input.without_augmentation(scene_with(0));
   std::array samples{Sample(scene.cloud)};
   BevMap::of(scene, input, /*cell=*/2, /*border=*/0).add_to(samples[0]);
   const BevBatch maps{Batch(samples)};

@@ -100,7 +100,7 @@ TEST_P(MaskedShapes, LeakNoMaskedPointToTheEncoder) {
   EXPECT_FALSE(tokens(recoloured(~hidden)).equal(tokens(crop)));
 
   // Nor does its position leak: the input is that of a scene which never had the hidden points.
-  std::array alone{Sample(input_.described(scene.select((~hidden).nonzero().flatten())))};
+  std::array alone{Sample(input_.add_features(scene.select((~hidden).nonzero().flatten())))};
   task_.encoder().prepare(alone[0], random_);
   EXPECT_TRUE(task_.encoder().encode(Batch(alone)).features.equal(tokens(crop)));
 }
@@ -126,9 +126,9 @@ TEST_P(MaskedShapes, MatchReferenceLosses) {
                    at::binary_cross_entropy(predicted.at("shape_context").sigmoid(), occupied)));
 
   // The teacher starts as the student, on the whole scene.
-  const Tensor teacher_features = task_.encoder().describe_points(
-      input_.described(scene), distances.argmin(1),
-      [](const Tensor& features, const Tensor&) { return features; });
+  const Tensor teacher_features =
+      task_.encoder().query_points(input_.add_features(scene), distances.argmin(1),
+                                   [](const Tensor& features, const Tensor&) { return features; });
   EXPECT_TRUE(
       near(mean("deep_feature"),
            1 - at::cosine_similarity(predicted.at("deep_feature"), teacher_features).mean()));

@@ -18,8 +18,8 @@ Tensor normal_features(const PointCloud& cloud) { return cloud.fields.at("featur
 PointCloud random_triangles(int64_t count, Random& random) {
   const Tensor corners = 8 * normal({count, 1, 3}, random) +
                          0.05 * std::get<0>(at::linalg_qr(normal({count, 3, 3}, random)));
-  const Tensor normals = unit_rows(at::linalg_cross(corners.select(1, 1) - corners.select(1, 0),
-                                                    corners.select(1, 2) - corners.select(1, 0)));
+  const Tensor normals = l2_normalise_rows(at::linalg_cross(
+      corners.select(1, 1) - corners.select(1, 0), corners.select(1, 2) - corners.select(1, 0)));
   const Tensor standard = at::full({3 * count, transforms::kAttributes}, NAN);
   return {.xyz = corners.flatten(0, 1).contiguous(),
           .fields = {{"attributes", at::cat({standard, normals.repeat_interleave(3, 0)}, 1)}}};
@@ -28,7 +28,8 @@ PointCloud random_triangles(int64_t count, Random& random) {
 /// For each point, the largest difference from the features of its triangle's present normal.
 Tensor triangle_errors(const Tensor& xyz, const Tensor& features) {
   const auto corner = xyz.view({-1, 3, 3}).unbind(1);
-  const Tensor normals = unit_rows(at::linalg_cross(corner[1] - corner[0], corner[2] - corner[0]));
+  const Tensor normals =
+      l2_normalise_rows(at::linalg_cross(corner[1] - corner[0], corner[2] - corner[0]));
   return (features - outer_products(normals).repeat_interleave(3, 0)).abs().amax(1);
 }
 

@@ -36,7 +36,7 @@ TEST(FrameInput, MovesPointsAndBoxesTogether) {
     Random random("frame", {seed});
     PointCloud scene = boxed_scene(0.7, random);
     scene.fields["ahead"] = along_heading(scene.xyz, scene.boxes, scene.fields["owner"]);
-    const transforms::Framed framed = input.augment(scene, random);
+    const transforms::PreprocessedFrame framed = input.augment(scene, random);
     const PointCloud& cloud = framed.cloud;
     const Tensor& owners = cloud.fields.at("owner");
     ASSERT_GT(cloud.boxes.size(0), 0);
@@ -53,7 +53,7 @@ TEST(FrameInput, KeepsAlignedBoxesAlignedAndTight) {
   const transforms::FrameInput input{.turn = 180, .aligned = true};
   for (int64_t seed = 0; seed < 20; ++seed) {
     Random random("frame", {seed});
-    const transforms::Framed framed = input.augment(boxed_scene(0, random), random);
+    const transforms::PreprocessedFrame framed = input.augment(boxed_scene(0, random), random);
     const Tensor& boxes = framed.cloud.boxes;
     EXPECT_FALSE(yaws_of(boxes).any().item<bool>());
     EXPECT_LT(sizes_of(boxes)[0].prod().item<double>(), 1.25 * 7 * 3 * 9);
@@ -67,7 +67,7 @@ TEST(FrameInput, DropsPointsAndBoxesOutOfRange) {
   input.voxel = 0.1;
   Random random("frame");
   const PointCloud scene = boxed_scene(0, random);
-  const transforms::Framed framed = input.present(scene);
+  const transforms::PreprocessedFrame framed = input.without_augmentation(scene);
   EXPECT_EQ(framed.cloud.size(), (scene.xyz.select(1, 0) >= 10).sum().item<int64_t>());
   EXPECT_TRUE(near(framed.cloud.boxes, scene.boxes.slice(0, 1)));
   EXPECT_EQ(framed.cloud.fields.at("owner").max().item<int64_t>(), 0);

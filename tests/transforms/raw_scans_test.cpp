@@ -95,8 +95,8 @@ TEST(LowNoise, ChangesNeitherPaperFeaturesNorADetectorsPositions) {
   EXPECT_TRUE(near(features(noisy), features(ground)));
 
   const transforms::FrameInput detector{paper};
-  EXPECT_TRUE(
-      detector.present(cloud(noisy)).positions.equal(detector.present(cloud(ground)).positions));
+  EXPECT_TRUE(detector.without_augmentation(cloud(noisy))
+                  .positions.equal(detector.without_augmentation(cloud(ground)).positions));
 }
 
 TEST(RandomTerrain, IsNeverSteeperThanAskedAndOftenCurved) {

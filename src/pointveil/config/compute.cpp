@@ -61,7 +61,7 @@ Compute Compute::resolved() const {
   const int64_t available =
       context().local_rank.cores > 0 ? context().local_rank.cores : default_threads();
   const bool has_bf16 =
-      gpu ? ops::gpu::multiplies_bf16(*gpu) : nn::fastest_precision() == Precision::kBf16;
+      gpu ? ops::gpu::supports_bf16(*gpu) : nn::fastest_precision() == Precision::kBf16;
   return {threads > 0 ? threads : available, gpu ? "cuda" : "cpu",
           precision != "auto" ? precision
           : has_bf16          ? "bf16"
@@ -88,7 +88,7 @@ ComputeScope::ComputeScope(const Compute& compute)
     throw UsageError("torch's default dtype must be float32");
   if constexpr (kHasCpuKernels) {
     static std::once_flag once;
-    std::call_once(once, ops::heed_instruction_limit);
+    std::call_once(once, ops::apply_cpu_capability_limit);
   }
   use_threads(compute.resolved().threads);
 }

@@ -55,6 +55,14 @@ Recipe::Recipe(Json settings) : settings_(std::move(settings)) {
   classes_ = settings_["task"].value("classes", classes_);
 }
 
+std::shared_ptr<Encoder> Recipe::build_encoder() const {
+  std::shared_ptr<Encoder> encoder = make_encoder_(input_);
+  if (std::fmod(transforms::kLatticePeriod, encoder->stride()) == 0) return encoder;
+  throw UsageError(
+      "the encoder {:?} has a stride of {} voxels, but seamless tiles need one that divides {}",
+      encoder_->name, encoder->stride(), transforms::kLatticePeriod);
+}
+
 Recipe Recipe::with(const std::string& section, const std::string& key, const Json& value) const {
   return with(Json{{section, Json{{key, value}}}});
 }

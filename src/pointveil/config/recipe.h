@@ -22,7 +22,7 @@ class Recipe {
   const std::vector<int64_t>& classes() const { return classes_; }
 
   /// These build a model whose weights are neither initialised nor loaded.
-  std::shared_ptr<Encoder> build_encoder() const { return make_encoder_(input_); }
+  std::shared_ptr<Encoder> build_encoder() const;
   std::shared_ptr<Task> build() const {
     return make_task_([this] { return build_encoder(); }, input_);
   }

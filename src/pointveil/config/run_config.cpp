@@ -161,7 +161,7 @@ data::ReadOptions RunConfig::reading_for(const data::ReadOptions& given) const {
   check_map(given);
   data::ReadOptions training = data.reading;
   training.variant = fingerprint.variant;
-  training.usual_merges = fingerprint.merged;
+  training.trained_merges = fingerprint.merged;
   training.glb_is_y_up = turns_glb(*this);
   data::ReadOptions reading = given.after(training);
   reading.model_classes = inference::names_of(recipe.classes(), stats.labels.names);

@@ -4,7 +4,7 @@
 
 namespace pointveil {
 
-Vec3 turned_about_z(const Vec3& point, double angle) {
+Vec3 rotated_about_z(const Vec3& point, double angle) {
   const double c = std::cos(angle);
   const double s = std::sin(angle);
   return {point[0] * c - point[1] * s, point[0] * s + point[1] * c, point[2]};
@@ -16,7 +16,7 @@ std::array<Vec3, 8> Box::corners() const {
   std::array<Vec3, 8> result{};
   for (size_t i = 0; i < result.size(); ++i) {
     const auto half = [&](size_t axis) { return ((i >> axis & 1) != 0 ? 0.5 : -0.5) * size[axis]; };
-    result[i] = turned_about_z({half(0), half(1), half(2)}, yaw);
+    result[i] = rotated_about_z({half(0), half(1), half(2)}, yaw);
     for (size_t axis = 0; axis < 3; ++axis) result[i][axis] += centre[axis];
   }
   return result;

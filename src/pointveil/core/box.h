@@ -10,7 +10,7 @@ namespace pointveil {
 using Vec3 = std::array<double, 3>;
 
 /// Returns `point` rotated counter-clockwise about +z by `angle`, in radians.
-Vec3 turned_about_z(const Vec3& point, double angle);
+Vec3 rotated_about_z(const Vec3& point, double angle);
 
 /// Returns `angle` wrapped into [-π, π].
 double wrapped_angle(double angle);

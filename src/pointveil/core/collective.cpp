@@ -10,13 +10,13 @@ int64_t Collective::total(int64_t value) {
 }
 
 void Collective::broadcast(const Tensor& values) {
-  if (!leads()) values.detach().zero_();
+  if (!is_leader()) values.detach().zero_();
   sum(values.detach());
 }
 
 std::vector<Json> Collective::gather(const Json& value) {
   if (size() == 1) return std::vector<Json>(1, value);
-  meet();
+  barrier();
   const std::string text = to_text(value);
   const Tensor lengths = at::zeros({size()}, at::kLong);
   elements<int64_t>(lengths)[rank()] = std::ssize(text);
@@ -42,12 +42,12 @@ Collective& single_process() {
   return alone;
 }
 
-Json by_leader(const std::function<Json()>& work) {
+Json run_on_leader(const std::function<Json()>& work) {
   Collective& ranks = *context().collective;
   Context alone = context();
   alone.collective = &single_process();
   const ContextScope scope(alone);
-  return ranks.gather(ranks.leads() ? work() : Json()).front();
+  return ranks.gather(ranks.is_leader() ? work() : Json()).front();
 }
 
 Json merged_over_ranks(const Json& result) {

@@ -19,10 +19,10 @@ class Collective {
   /// All-reduce: replaces `values`, in place, with their sum over the ranks.
   virtual void sum(const Tensor& values) = 0;
   /// A barrier: returns once all ranks have called it. Unlike `sum`, it does not busy-wait.
-  virtual void meet() { total(0); }
+  virtual void barrier() { total(0); }
 
   /// Returns whether this is the leader, rank 0, which alone writes files and prints.
-  bool leads() const { return rank() == 0; }
+  bool is_leader() const { return rank() == 0; }
   /// All-reduce of one integer: returns the sum of `value` over the ranks.
   int64_t total(int64_t value);
   /// Replaces `values` with those of rank 0.
@@ -36,7 +36,7 @@ Collective& single_process();
 
 /// Runs `work` on rank 0 of `context().collective` alone, as in a single process, and returns its
 /// result on every rank.
-Json by_leader(const std::function<Json()>& work);
+Json run_on_leader(const std::function<Json()>& work);
 
 /// Merges one JSON object from each rank: integers are added, arrays are concatenated, and any
 /// other value is that of rank 0.

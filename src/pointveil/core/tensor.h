@@ -42,13 +42,14 @@ inline Tensor gather_rows(const Tensor& values, const Tensor& index) {
 
 /// Segment reduction: returns the "max", "min" or "mean" of each segment of the rows of `values`.
 /// Segment i runs from offsets[i] to offsets[i + 1], as in `Batch::offsets`.
-inline Tensor reduce_runs(const Tensor& values, std::string_view reduction, const Tensor& offsets) {
+inline Tensor reduce_segments(const Tensor& values, std::string_view reduction,
+                              const Tensor& offsets) {
   return at::segment_reduce(values, reduction, /*lengths=*/{}, /*indices=*/{},
                             offsets.to(values.device()));
 }
 
 /// L2-normalises each row of `values` [R, C]. A row of zeros stays zero.
-inline Tensor unit_rows(const Tensor& values) {
+inline Tensor l2_normalise_rows(const Tensor& values) {
   return values / values.norm(2, 1, /*keepdim=*/true).clamp_min(1e-12);
 }
 

@@ -16,7 +16,7 @@ int64_t default_threads() {
   static const int64_t at_start = [] {
     const int64_t cores = at::get_num_threads();
     if (std::getenv("OMP_NUM_THREADS") != nullptr) return cores;
-    return std::min(cores, own_cpu_limit().value_or(cores));
+    return std::min(cores, process_cpu_limit().value_or(cores));
   }();
   return at_start;
 }
@@ -46,13 +46,13 @@ std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem:
   return limit;
 }
 
-std::optional<int64_t> own_cpu_limit() {
+std::optional<int64_t> process_cpu_limit() {
   std::ostringstream groups;
   groups << std::ifstream("/proc/self/cgroup").rdbuf();
   return cpu_limit(groups.str(), "/sys/fs/cgroup");
 }
 
-void share_out(int64_t count, const std::function<void(int64_t)>& work) {
+void parallel_for_each(int64_t count, const std::function<void(int64_t)>& work) {
   std::atomic<int64_t> next = 0;
   const bool with_gradients = at::GradMode::is_enabled();
   at::parallel_for(0, at::get_num_threads(), 1, [&, caller_context = context()](int64_t, int64_t) {
@@ -78,7 +78,7 @@ void for_each_with_progress(int64_t count, const std::string& stage, Monitor& mo
     ++done;
   };
   count == 1 ? run_item(0)
-             : share_out(count, run_item);  // a single item gets all threads for its ops
+             : parallel_for_each(count, run_item);  // a single item gets all threads for its ops
   monitor.show({stage, count, count});
 }
 

@@ -19,14 +19,15 @@ int64_t default_threads();
 std::optional<int64_t> cpu_limit(std::string_view groups, const std::filesystem::path& root);
 
 /// Returns `cpu_limit` for this process.
-std::optional<int64_t> own_cpu_limit();
+std::optional<int64_t> process_cpu_limit();
 
 /// Calls `work(i)` for each i below `count`, in parallel, with the caller's context and grad mode.
 /// Each item goes to the next free thread and runs its ops serially, so the number of threads
 /// changes no result.
-void share_out(int64_t count, const std::function<void(int64_t)>& work);
+void parallel_for_each(int64_t count, const std::function<void(int64_t)>& work);
 
-/// Like `share_out`, and reports progress to `monitor`. It is for items that each take a while.
+/// Like `parallel_for_each`, and reports progress to `monitor`. It is for items that each take a
+/// while.
 void for_each_with_progress(int64_t count, const std::string& stage, Monitor& monitor,
                             const std::function<void(int64_t)>& work);
 

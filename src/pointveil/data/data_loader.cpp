@@ -46,8 +46,8 @@ std::deque<Batch> DataLoader::make(int64_t first, int64_t end) const {
     starts.push_back(draws.size());
   }
   std::vector samples(draws.size(), Sample(PointCloud()));
-  share_out(std::ssize(draws),
-            [&](int64_t i) { samples[i] = prepare_(draws[i].item, draws[i].random); });
+  parallel_for_each(std::ssize(draws),
+                    [&](int64_t i) { samples[i] = prepare_(draws[i].item, draws[i].random); });
 
   std::deque<Batch> batches;
   for (size_t i = 1; i < starts.size(); ++i)

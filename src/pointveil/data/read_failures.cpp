@@ -7,7 +7,7 @@
 
 namespace pointveil::data {
 
-void Estimate::announce(Monitor& monitor) const {
+void ReadEstimate::announce(Monitor& monitor) const {
   const double time =
       seconds / static_cast<double>(std::clamp<int64_t>(files, 1, at::get_num_threads()));
   if (time < 2 && bytes < 100e6) return;
@@ -26,7 +26,7 @@ void Estimate::announce(Monitor& monitor) const {
   monitor.note(text + ".");
 }
 
-std::string failure_of(const Path& path, const std::function<void()>& work) {
+std::string catch_file_error(const Path& path, const std::function<void()>& work) {
   try {
     about(path, work);
     return {};
@@ -39,7 +39,7 @@ std::string failure_of(const Path& path, const std::function<void()>& work) {
   }
 }
 
-void settle_failures(std::span<const std::string> failures, bool skip_bad, Monitor& monitor) {
+void throw_or_skip(std::span<const std::string> failures, bool skip_bad, Monitor& monitor) {
   std::vector<std::string> causes;
   std::ranges::remove_copy(failures, std::back_inserter(causes), "");
   if (causes.empty()) return;
@@ -62,7 +62,7 @@ void FileNotes::add_not_finite(const Path& path, int64_t points) {
   if (points > 0) add(path, fmt::format("left out {} points that are not finite", points));
 }
 
-void FileNotes::tell(Monitor& monitor) const {
+void FileNotes::send_to(Monitor& monitor) const {
   for (const std::string& note : notes_) monitor.note(note);
   if (const size_t omitted = count_ - notes_.size(); omitted > 0)
     monitor.note(fmt::format("{} more notes are not shown: see 'pointveil info FILE'.", omitted));

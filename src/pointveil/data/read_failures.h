@@ -10,7 +10,7 @@
 namespace pointveil::data {
 
 /// The time and cache space that reading will need, estimated from the files' sizes.
-struct Estimate {
+struct ReadEstimate {
   static constexpr double kPointsPerSecond = 2e6;  ///< on one core
 
   int64_t files = 0;
@@ -23,18 +23,18 @@ struct Estimate {
 
 /// Runs `work`, and returns its error message, prefixed by `path`, or "" if it succeeds. A
 /// `JobError`, such as an interruption, is not caught.
-std::string failure_of(const Path& path, const std::function<void()>& work);
+std::string catch_file_error(const Path& path, const std::function<void()>& work);
 
 /// `failures` has an error message, or "", for each file. Throws one error that lists them all,
 /// unless `skip_bad` is set and some file is readable: then it reports each as skipped.
-void settle_failures(std::span<const std::string> failures, bool skip_bad, Monitor& monitor);
+void throw_or_skip(std::span<const std::string> failures, bool skip_bad, Monitor& monitor);
 
 /// Collects notes about files, and reports the first ten and the number of the rest.
 class FileNotes {
  public:
   void add(const Path& path, const std::string& note);
   void add_not_finite(const Path& path, int64_t points);
-  void tell(Monitor& monitor) const;
+  void send_to(Monitor& monitor) const;
 
  private:
   std::vector<std::string> notes_;

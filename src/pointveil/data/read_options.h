@@ -20,10 +20,10 @@ struct ReadOptions : io::FieldOptions {
 
   // The same options as a model was trained with. They are fallbacks, for files without a CRS and
   // for data that has such a variant.
-  std::string usual_unit, usual_variant, usual_up;
-  CodeMap usual_map;
+  std::string trained_unit, trained_variant, trained_up;
+  CodeMap trained_map;
   /// It merges the codes that shared a name in training, in folders that do not name them.
-  CodeMap usual_merges;
+  CodeMap trained_merges;
 
   ClassNames model_classes;  ///< A class in the data that has one of these names takes its code.
   bool glb_is_y_up = true;   ///< It is false for a model that was trained on unrotated GLB files.
@@ -39,11 +39,11 @@ struct ReadOptions : io::FieldOptions {
   ReadOptions with_channels_of(const transforms::SceneInput& input) const;
 
   /// Returns the rules of `map` that the model's training did not have.
-  CodeMap new_rules() const { return map.without(usual_map); }
+  CodeMap new_rules() const { return map.without(trained_map); }
 
   /// Returns the map that is applied to a file's codes: the training's rules and then the new ones,
   /// except that a new rule alone decides for the code that it names.
-  CodeMap whole_map() const;
+  CodeMap combined_map() const;
 
   /// Returns all the options that affect what is read from a file, for use in a cache key.
   std::string text() const;

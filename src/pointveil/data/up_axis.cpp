@@ -21,7 +21,7 @@ size_t up_axis_named(const std::string& name) {
 UpAxis UpAxis::of(const Path& path, const ReadOptions& reading, std::optional<size_t> known) {
   if (!reading.up.empty()) return {up_axis_named(reading.up)};
   if (known) return {*known};
-  if (!reading.usual_up.empty()) return {up_axis_named(reading.usual_up)};
+  if (!reading.trained_up.empty()) return {up_axis_named(reading.trained_up)};
   return reading.glb_is_y_up && io::extension_of(path) == ".glb" ? UpAxis{1} : UpAxis();
 }
 

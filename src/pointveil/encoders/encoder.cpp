@@ -10,8 +10,8 @@ Tensor Encoding::at(const ops::Scenes& queries) const {
 }
 
 Tensor Encoding::pooled() const {
-  return at::cat({reduce_runs(features, "max", offsets), reduce_runs(features, "mean", offsets)},
-                 1);
+  return at::cat(
+      {reduce_segments(features, "max", offsets), reduce_segments(features, "mean", offsets)}, 1);
 }
 
 Batch Encoder::inference_batch(const PointCloud& cloud) const {
@@ -21,7 +21,7 @@ Batch Encoder::inference_batch(const PointCloud& cloud) const {
   return Batch(samples);
 }
 
-Tensor Encoder::describe_points(
+Tensor Encoder::query_points(
     const PointCloud& scene, const Tensor& rows,
     const std::function<Tensor(const Tensor&, const Tensor&)>& head) const {
   constexpr int64_t kQueriesPerChunk = 1 << 16;

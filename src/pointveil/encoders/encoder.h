@@ -82,7 +82,7 @@ class Encoder : public nn::Module {
 
   /// Sets the first layer's weights for these input channels to zero, so that the channels have no
   /// effect until they are trained. Only encoders of scenes have input channels.
-  virtual void mute_inputs(const std::vector<int64_t>& /*columns*/) {}
+  virtual void zero_input_weights(const std::vector<int64_t>& /*columns*/) {}
 
   /// The path of the one weight whose shape depends on the input channels, or "" if none does.
   virtual std::string stem_weight() const { return {}; }
@@ -94,8 +94,8 @@ class Encoder : public nn::Module {
   /// Encodes one scene, already transformed into a model's input, and returns
   /// `head(features, rows)` on the CPU for its points `rows` (int64 [Q]). The points are queried in
   /// chunks, to bound the memory, and `head` gets the features and rows of one chunk at a time.
-  Tensor describe_points(const PointCloud& scene, const Tensor& rows,
-                         const std::function<Tensor(const Tensor&, const Tensor&)>& head) const;
+  Tensor query_points(const PointCloud& scene, const Tensor& rows,
+                      const std::function<Tensor(const Tensor&, const Tensor&)>& head) const;
 
   /// Whether `Encoding::query` tells neighbouring points apart, as semantic segmentation and
   /// per-point embeddings need. An encoder with only a few tokens for a whole scene does not.

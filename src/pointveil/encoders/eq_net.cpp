@@ -71,8 +71,8 @@ void EqNet::prepare(Sample& sample, Random& /*random*/) const {
   VoxelPyramid::prepare(sample, downsampling_);
 }
 
-void EqNet::mute_inputs(const std::vector<int64_t>& columns) {
-  levels_[0]->entry().conv().mute(columns);
+void EqNet::zero_input_weights(const std::vector<int64_t>& columns) {
+  levels_[0]->entry().conv().zero_input_weights(columns);
 }
 
 std::vector<int64_t> EqNet::aux_widths() const {

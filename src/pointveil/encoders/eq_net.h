@@ -29,7 +29,7 @@ class EqNet : public Encoder {
 
   void prepare(Sample& sample, Random& random) const override;
   Encoding encode(const Batch& batch) const override;
-  void mute_inputs(const std::vector<int64_t>& columns) override;
+  void zero_input_weights(const std::vector<int64_t>& columns) override;
   int64_t stride() const override { return VoxelPyramid::stride(levels_.size() - 1); }
   int64_t width() const override { return options_.q_net.layer.width; }
   int64_t query_width() const override { return std::ssize(q_nets_) * width(); }

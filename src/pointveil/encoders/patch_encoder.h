@@ -24,7 +24,7 @@ class PatchEncoder : public Encoder {
     int64_t heads;
     bool paper_init;
     double offset_scale = 1;  ///< multiplies a patch's offsets where they are embedded or predicted
-    nn::BlockStyle style;
+    nn::BlockOptions style;
   };
   virtual Layout layout() const = 0;
 

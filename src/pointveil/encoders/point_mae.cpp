@@ -34,12 +34,12 @@ PointMae::PointMae(PointMaeOptions options)
     : options_(std::move(options)),
       embed_(
           add<nn::MiniPointNet>("embed", std::span(options_.embedding).first<3>(), options_.width)),
-      stage_(add<nn::Stage>(
+      stage_(add<nn::TransformerStage>(
           "stage",
-          nn::StageOptions{
+          nn::TransformerStageOptions{
               .width = options_.width,
               .heads = options_.heads,
-              .drop_rates = nn::drop_path_ramp(options_.depth, options_.drop_path),
+              .drop_path_rates = nn::drop_path_ramp(options_.depth, options_.drop_path),
               .position_init = options_.paper_init ? nn::Init::kNormal : nn::Init::kWide})),
       norm_(add<nn::LayerNorm>("norm", options_.width)) {}
 
@@ -58,7 +58,7 @@ Tensor PointMae::embedded(const Batch& batch) const {
 
 Encoding PointMae::encode(const Batch& batch) const {
   const std::vector<Tensor> blocks =
-      stage_.after_each_block(embedded(batch), stage_.position_of(batch.stacked("centres")));
+      stage_.block_outputs(embedded(batch), stage_.position_embedding(batch.stacked("centres")));
   const auto after_thirds = [this, blocks](size_t thirds) {
     return norm_(blocks[(blocks.size() * thirds - 1) / 3]).flatten(0, 1);
   };
@@ -72,9 +72,10 @@ Tensor PointMae::summarise(const Batch& batch, const ClassToken& token) const {
   const auto prepend = [&](const Tensor& first, const Tensor& rest) {
     return at::cat({first.expand({batch.size(), 1, -1}), rest}, 1);
   };
-  const Tensor positions = prepend(token.position, stage_.position_of(batch.stacked("centres")));
+  const Tensor positions =
+      prepend(token.position, stage_.position_embedding(batch.stacked("centres")));
   const Tensor tokens =
-      norm_(stage_.after_each_block(prepend(token.value, embedded(batch)), positions).back());
+      norm_(stage_.block_outputs(prepend(token.value, embedded(batch)), positions).back());
   return at::cat({tokens.select(1, 0), tokens.slice(1, 1).amax(1)}, 1);
 }
 

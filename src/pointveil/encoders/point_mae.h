@@ -51,7 +51,7 @@ class PointMae : public PatchEncoder {
 
   PointMaeOptions options_;
   nn::MiniPointNet& embed_;
-  nn::Stage& stage_;
+  nn::TransformerStage& stage_;
   nn::LayerNorm& norm_;
 };
 

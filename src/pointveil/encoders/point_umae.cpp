@@ -107,17 +107,17 @@ PointUmae::PointUmae(PointUmaeOptions options, Embedding embedding)
 }
 
 /// `order` is the index of the stage in the forward pass, which sets its stochastic depth.
-nn::Stage& PointUmae::add_stage(const std::string& path, size_t scale, size_t order) {
+nn::TransformerStage& PointUmae::add_stage(const std::string& path, size_t scale, size_t order) {
   const int64_t stages = 2 * std::ssize(options_.widths) - 1;
   const auto ramp = nn::drop_path_ramp(stages * options_.depth, options_.drop_path);
   const auto rates = std::span(ramp).subspan(order * options_.depth, options_.depth);
-  return add<nn::Stage>(
-      path,
-      nn::StageOptions{.width = options_.widths[scale],
-                       .heads = options_.heads,
-                       .drop_rates = {rates.begin(), rates.end()},
-                       .position_init = options_.paper_init ? nn::Init::kNormal : nn::Init::kWide,
-                       .style = options_.style});
+  return add<nn::TransformerStage>(
+      path, nn::TransformerStageOptions{
+                .width = options_.widths[scale],
+                .heads = options_.heads,
+                .drop_path_rates = {rates.begin(), rates.end()},
+                .position_init = options_.paper_init ? nn::Init::kNormal : nn::Init::kWide,
+                .style = options_.style});
 }
 
 void PointUmae::prepare_visible(Sample& sample, const MaskedPatches& patches,
@@ -144,7 +144,7 @@ Encoding PointUmae::encode(const Batch& batch) const {
   const auto packed = [&](std::string_view name, size_t scale) -> const Tensor& {
     return batch.packed(at_scale(name, scale));
   };
-  const auto run = [&](const nn::Stage& stage, const Tensor& tokens, size_t scale) {
+  const auto run = [&](const nn::TransformerStage& stage, const Tensor& tokens, size_t scale) {
     const Tensor centres = batch.stacked(at_scale("centres", scale));
     return stage(tokens.unflatten(0, {batch.size(), -1}), centres).flatten(0, 1);
   };

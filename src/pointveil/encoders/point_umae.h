@@ -19,7 +19,7 @@ struct PointUmaeOptions {
   int64_t depth = 2;
   double drop_path = 0.1;
   bool paper_init = true;
-  nn::BlockStyle style;  ///< only `SceneUmaeOptions` changes it
+  nn::BlockOptions style;  ///< only `SceneUmaeOptions` changes it
 
   /// It also reads "scales", which has no member: it changes the length of the first three lists.
   void declare(Settings& settings);
@@ -62,16 +62,16 @@ class PointUmae : public PatchEncoder {
   /// The layers between a scale and the next coarser one.
   struct Level {
     nn::Merge& merge;
-    nn::Stage& down;  ///< at the coarser scale
+    nn::TransformerStage& down;  ///< at the coarser scale
     nn::Fuse& fuse;
-    nn::Stage& up;  ///< at the finer scale
+    nn::TransformerStage& up;  ///< at the finer scale
   };
 
-  nn::Stage& add_stage(const std::string& path, size_t scale, size_t order);
+  nn::TransformerStage& add_stage(const std::string& path, size_t scale, size_t order);
 
   PointUmaeOptions options_;
   Embedding embedding_;
-  nn::Stage& first_;
+  nn::TransformerStage& first_;
   std::vector<Level> levels_;
   nn::LayerNorm& norm_;
 };

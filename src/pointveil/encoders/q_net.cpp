@@ -19,13 +19,13 @@ QNet::QNet(int64_t inputs, const QNetOptions& options)
 
 QNet::Supports QNet::refine(const Tensor& features, const ops::Scenes& positions) const {
   Tensor x = norm_(project_(adapter_(features)));
-  std::vector memories{cross_[0]->remember(x)};
+  std::vector memories{cross_[0]->project_memory(x)};
   if (!self_.empty()) {
     const auto neighbours =
         nn::Neighbourhood::find(positions, positions, options_.neighbours, options_.layer.bins);
     for (const nn::LocalLayer* layer : self_) {
-      x = (*layer)(x, layer->remember(x), neighbours);
-      memories.push_back(cross_[memories.size()]->remember(x));
+      x = (*layer)(x, layer->project_memory(x), neighbours);
+      memories.push_back(cross_[memories.size()]->project_memory(x));
     }
   }
   return {positions, x, memories};

@@ -9,7 +9,7 @@
 namespace pointveil {
 namespace {
 
-constexpr nn::NormRates kNormRates{.epsilon = 1e-4, .momentum = 0.1};
+constexpr nn::NormOptions kNormRates{.epsilon = 1e-4, .momentum = 0.1};
 
 /// The row of the voxel that each query lies in, or else of the nearest occupied one in its scene.
 Tensor voxel_rows(const ops::Scenes& queries, const Tensor& keys, const ops::Scenes& centres) {
@@ -94,10 +94,10 @@ SparseUnet::SparseUnet(SparseUnetOptions options, int64_t inputs)
     }
     if (i + 1 == levels_.size()) break;
     const int64_t coarser = options_.widths[i + 1];
-    level.down =
-        &add<Unit>(fmt::format("levels.{}.down", i), ops::kHalving.volume(), channels, coarser);
+    level.down = &add<Unit>(fmt::format("levels.{}.down", i), ops::kDownsampleBy2.volume(),
+                            channels, coarser);
     level.up =
-        &add<Unit>(fmt::format("levels.{}.up", i), ops::kHalving.volume(), coarser, channels);
+        &add<Unit>(fmt::format("levels.{}.up", i), ops::kDownsampleBy2.volume(), coarser, channels);
     for (int64_t block = 0; block < options_.blocks; ++block) {
       level.after.push_back(&add<Block>(fmt::format("levels.{}.after.{}", i, block),
                                         block == 0 ? 2 * channels : channels, channels));
@@ -106,7 +106,7 @@ SparseUnet::SparseUnet(SparseUnetOptions options, int64_t inputs)
 }
 
 void SparseUnet::prepare(Sample& sample, Random& /*random*/) const {
-  VoxelPyramid::prepare(sample, std::vector(levels_.size() - 1, ops::kHalving));
+  VoxelPyramid::prepare(sample, std::vector(levels_.size() - 1, ops::kDownsampleBy2));
 }
 
 int64_t SparseUnet::multiscale_width() const {

@@ -28,7 +28,9 @@ class SparseUnet : public Encoder {
 
   void prepare(Sample& sample, Random& random) const override;
   Encoding encode(const Batch& batch) const override;
-  void mute_inputs(const std::vector<int64_t>& columns) override { stem_.mute(columns); }
+  void zero_input_weights(const std::vector<int64_t>& columns) override {
+    stem_.zero_input_weights(columns);
+  }
   int64_t stride() const override { return VoxelPyramid::stride(levels_.size() - 1); }
   int64_t width() const override { return options_.widths.front(); }
   int64_t multiscale_width() const override;

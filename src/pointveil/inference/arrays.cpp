@@ -15,7 +15,7 @@ Output predict_shapes(const Predictor& predictor, const Tensor& xyz, const std::
   for (const io::Geometry& geometry : source.whole) {
     const std::string name = fmt::format("shape {}", shapes.size());
     shapes.push_back(about(name, [&] {
-      return data::Shape::of(name, data::ShapeFile::Whole{geometry}.sampled(source.up));
+      return data::Shape::of(name, data::ShapeFile::FullShape{geometry}.sampled(source.up));
     }));
   }
   source.shapes = shapes;
@@ -51,7 +51,7 @@ Output predict_arrays(const Predictor& predictor, const Tensor& xyz, const Named
   }
   const data::ReadOptions& reading = predictor.options().reading;
   data::ScanSource source = data::scan_in_memory(xyz, fields, reading);
-  source.codes = reading.usual_merges;
+  source.codes = reading.trained_merges;
   const data::Scan scan =
       data::Scan::read(source, reading, predictor.labels(), data::Scan::Keep::kPoints, monitor);
   if (kind == transforms::DataKind::kFrames)
@@ -67,7 +67,7 @@ Output predict_arrays(const Predictor& predictor, const Tensor& xyz, const Named
       monitor);
   if (!output.codes.defined()) return output;
   output.codes = output.codes.to(at::kLong);
-  restore_kept_codes(*source.open(), source.whole_map(reading), output.codes);
+  restore_kept_codes(*source.open(), source.combined_map(reading), output.codes);
   return output;
 }
 

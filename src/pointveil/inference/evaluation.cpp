@@ -11,7 +11,8 @@ double mean_of_scores(std::span<const double> scores) {
   return std::reduce(scores.begin(), scores.end()) / static_cast<double>(scores.size());
 }
 
-void Evaluation::draw(const std::string& caption, const Tensor& xyz, const Tensor& truth, const Tensor& predicted, const std::vector<std::string>& names) {
+void Evaluation::draw(const std::string& caption, const Tensor& xyz, const Tensor& truth,
+                      const Tensor& predicted, const std::vector<std::string>& names) {
   pictures.emplace_back(label_picture("Truth", xyz, truth, names)).row = caption;
   pictures.emplace_back(label_picture("Prediction", xyz, predicted, names)).row = caption;
 }
@@ -31,7 +32,7 @@ std::optional<Evaluation> score_first_split(const data::DatasetIndex& index,
                                             const TrainedModel& model, std::string_view items,
                                             Monitor& monitor, const SplitScorer& score) {
   using enum data::Split;
-  index.tell_notes(monitor);
+  index.report_notes(monitor);
   for (const data::Split split : {kTest, kVal, kNone, kTrain}) {
     if (std::ranges::count(index.splits(), split) == 0) continue;
     data::LeakageCheck leakage(model.provenance);

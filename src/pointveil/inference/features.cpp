@@ -60,7 +60,7 @@ std::vector<std::string> FeaturePredictor::stream(const SceneSource& source, con
     for (size_t i = 0; i < tile.rows.size(); ++i)
       elements<int64_t>(file_rows)[tile.rows[i]] = tile.points[i]->row;
     const Tensor in_file_order = file_rows.argsort().slice(0, -std::ssize(tile.rows));
-    model_.task->encoder().describe_points(
+    model_.task->encoder().query_points(
         model_.input.scenes().for_inference(tile.cloud), in_file_order,
         [&](const Tensor& features, const Tensor& rows) {
           sink(gather_rows(file_rows, rows), require_finite(features).cpu().contiguous());

@@ -36,7 +36,7 @@ void FileJobs::Job::write_unless_changed(const std::function<void()>& write) con
 }
 
 void read_input(const Path& path, const std::function<void()>& read) {
-  if (const std::string cause = data::failure_of(path, read); !cause.empty())
+  if (const std::string cause = data::catch_file_error(path, read); !cause.empty())
     throw UnreadableInput("{}", cause);
 }
 
@@ -49,7 +49,7 @@ io::PointLabels point_labels(const Tensor& codes, const Tensor& confidence,
 void FileJobs::add(size_t argument, const data::DatasetIndex& index,
                    const ExtensionRule& extension_for) {
   const Path input = request_.inputs[argument];
-  if (std::filesystem::is_directory(input)) index.tell_notes(monitor_);
+  if (std::filesystem::is_directory(input)) index.report_notes(monitor_);
   for (const InputAndOutput& pair :
        pair_with_outputs(input, index, request_.inputs.size() == 1, request_.out, extension_for))
     jobs.push_back({pair, argument});
@@ -94,7 +94,7 @@ void FileJobs::plan(const std::string& options, const std::function<void(size_t)
       skipped_ += job.is_pending ? 0 : 1;
     });
   }
-  ranks.meet();  // no rank may write while another still looks
+  ranks.barrier();  // no rank may write while another still looks
   monitor_.show({"checking", std::ssize(jobs), std::ssize(jobs)});
 }
 
@@ -118,7 +118,7 @@ Json FileJobs::run(const std::string& stage, const std::vector<std::string>& cou
   }
   if (!stage.empty()) monitor_.show(progress);
   AtomicFile::remove_drafts_of(outputs);
-  context().collective->meet();
+  context().collective->barrier();
 
   const bool any_is_done = context().collective->total(std::ssize(rows) + skipped_) > 0;
   for (const std::string& cause : unreadable_)

@@ -10,7 +10,8 @@ namespace pointveil::inference {
 
 Predictor::Predictor(TrainedModel model, InferenceOptions options)
     : model_(std::move(model)), options_(std::move(options)), labels_(model_.stats.labels) {
-  for (int64_t row = 0; const std::string& name : class_names()) rows_by_name_[data::class_key(name)] = row++;
+  for (int64_t row = 0; const std::string& name : class_names())
+    rows_by_name_[data::class_key(name)] = row++;
   const auto& [points, views] = options_.tiling;
   if (model_.input.takes_scans() ? options_.votes != 0 : views != 1)
     throw UsageError("--views is for scans, and --votes for shapes");
@@ -21,9 +22,7 @@ Predictor::Predictor(TrainedModel model, InferenceOptions options)
   if (model_.input.scenes().voxel <= 0) throw Error("the model's input.voxel is not above 0");
 }
 
-data::ClassNames Predictor::classes() const {
-  return names_of(labels_.classes, labels_.names);
-}
+data::ClassNames Predictor::classes() const { return names_of(labels_.classes, labels_.names); }
 
 std::vector<std::string> Predictor::class_names() const {
   std::vector<std::string> names;
@@ -43,9 +42,9 @@ std::vector<int64_t> Predictor::codes_to_score(std::vector<std::string> words) c
     if (!model_.input.takes_scans() && row_of_name(word) >= 0)
       word = std::to_string(labels_.classes[row_of_name(word)]);
   }
-  std::vector<int64_t> codes = labels_.codes_of(words, "--classes", merged_);
+  std::vector<int64_t> codes = labels_.parse_codes(words, "--classes", merged_);
   for (const int64_t code : codes) {
-    if (labels_.row_of(code) < 0)
+    if (labels_.class_index_of(code) < 0)
       throw UsageError("--classes: the model has no class {}, only {}", code,
                        fmt::join(labels_.classes, ","));
   }
@@ -64,20 +63,22 @@ void Predictor::map_classes(const data::CodeMap& map) {
     labels_.names[code] = fmt::to_string(fmt::join(names, " + "));
   }
   for (const int64_t code : trained) {
-    merged_rows_.push_back(labels_.row_of(map(code)));
-    if (labels_.row_of(code) < 0) labels_.names.erase(code);
+    merged_rows_.push_back(labels_.class_index_of(map(code)));
+    if (labels_.class_index_of(code) < 0) labels_.names.erase(code);
   }
 }
 
 void Predictor::add_names(const data::ClassNames& names) {
   for (const auto& [code, name] : names) {
-    if (labels_.row_of(code) < 0 || !labels_.names.contains(code)) labels_.names[code] = name;
+    if (labels_.class_index_of(code) < 0 || !labels_.names.contains(code))
+      labels_.names[code] = name;
   }
 }
 
 std::vector<std::string> Predictor::check(const data::Scan& scan) const {
-  return data::check_scan(scan, model_.stats.scans, model_.input.scenes(), options_.reading,
-                          model_.provenance.trained_on.contains(scan.summary.placed_hash));
+  return data::check_scan(
+      scan, model_.stats.scans, model_.input.scenes(), options_.reading,
+      model_.provenance.trained_on.contains(scan.summary.geometry_and_unit_hash));
 }
 
 Mosaic Predictor::mosaic_of(std::vector<data::Scan> scans, std::vector<data::ScanSource> sources,
@@ -96,7 +97,8 @@ transforms::ShapeInput::View Predictor::view_of(const PointCloud& shape, const T
   return model_.input.shapes().view(shape, queries, votes() == 1 ? nullptr : &random);
 }
 
-Progress progress_through(std::span<const data::Scan> scans, const std::string& stage, Monitor& monitor) {
+Progress progress_through(std::span<const data::Scan> scans, const std::string& stage,
+                          Monitor& monitor) {
   Progress progress{stage};
   for (const data::Scan& scan : scans) progress.total += scan.summary.usable;
   monitor.show(progress);
@@ -111,7 +113,8 @@ data::ClassNames names_of(std::span<const int64_t> codes, const data::ClassNames
 
 uint64_t hash_of(const NamedTensors& weights) {
   uint64_t hash = 0;
-  for (const auto& [name, values] : weights) hash = hash_combine(hash, hash_text(bytes_in(values.detach().cpu().contiguous())));
+  for (const auto& [name, values] : weights)
+    hash = hash_combine(hash, hash_text(bytes_in(values.detach().cpu().contiguous())));
   return hash;
 }
 

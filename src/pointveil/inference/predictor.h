@@ -58,7 +58,8 @@ struct SceneSource {
 };
 
 /// Shows and returns a progress of zero through the usable points of `scans`.
-Progress progress_through(std::span<const data::Scan> scans, const std::string& stage, Monitor& monitor);
+Progress progress_through(std::span<const data::Scan> scans, const std::string& stage,
+                          Monitor& monitor);
 
 /// A frame with its points.
 struct FrameSource {
@@ -78,7 +79,7 @@ struct Output {
   Tensor boxes;           ///< float64 [K, 7], in the coordinates and the unit of the source
   Tensor categories;      ///< int64 [B]: the class code of each shape whose points are labelled
   Tensor features;        ///< float32: a row for each shape or point
-  Tensor unusual_size;  ///< bool [B]: a shape is far outside the sizes of training
+  Tensor unusual_size;    ///< bool [B]: a shape is far outside the sizes of training
   Detections candidates;  ///< all boxes, whatever their score, in the frame's metres
   std::vector<std::string> warnings;  ///< how the points differ from the training data
 };
@@ -99,7 +100,9 @@ class Predictor {
   virtual bool labels_parts() const { return false; }
   /// For such a predictor: the row of the class that it takes `shape` for, or -1 if it will guess.
   /// `given` is the user's choice, or empty. It throws a `UsageError` if it cannot go on.
-  virtual int64_t category_row(const data::Shape& shape, const std::string& /*given*/) const { return row_of_name(shape.label); }
+  virtual int64_t category_row(const data::Shape& shape, const std::string& /*given*/) const {
+    return row_of_name(shape.label);
+  }
 
   const TrainedModel& model() const { return model_; }
   const InferenceOptions& options() const { return options_; }
@@ -124,7 +127,7 @@ class Predictor {
   void add_names(const data::ClassNames& names);
   /// Whether a point with this code gets a new label: it has none, or one of the model's classes.
   bool may_label(int64_t code, const io::ScanFile::Facts& file) const {
-    return labels_.row_of(code) >= 0 ||
+    return labels_.class_index_of(code) >= 0 ||
            labels_.meaning_of(code, file) == data::Meaning::kUnlabelled;
   }
   /// Refuses a scan that the model cannot handle, and returns warnings about lesser differences.

@@ -37,8 +37,9 @@ class Planner {
   void split(const Area& core) {
     if (!has_point(core)) return;
     const Area context = core.grown(tiled_.margin());
-    int64_t count = scene_.scan.store->count_near(context);
-    for (const data::Scan& other : scene_.neighbours) count += other.store->count_near(context);
+    int64_t count = scene_.scan.store->count_upper_bound(context);
+    for (const data::Scan& other : scene_.neighbours)
+      count += other.store->count_upper_bound(context);
 
     const size_t axis = core.side(0) >= core.side(1) ? 0 : 1;
     const double voxels = core.side(axis) / tiled_.input.voxel;
@@ -166,9 +167,9 @@ void TiledInference::label(const SceneContext& scene, const Wanted& wanted, cons
                            const std::function<void(int64_t)>& advance) const {
   const auto label_tile = [&](const Tile& tile) {
     const Tensor rows = at::tensor(tile.rows);
-    Tensor logits = task.score_points(input.for_inference(tile.cloud), rows);
+    Tensor logits = task.point_logits(input.for_inference(tile.cloud), rows);
     for (int64_t view = 1; view < tiling.views; ++view) {
-      logits += task.score_points(input.for_inference(tile.cloud, view), rows);
+      logits += task.point_logits(input.for_inference(tile.cloud, view), rows);
     }
     if (!all_finite(logits))
       throw Error("the model's outputs are not finite: its training diverged");

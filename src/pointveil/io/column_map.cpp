@@ -71,7 +71,7 @@ std::string letters_of(std::string text) {
 class ColumnFinder {
  public:
   explicit ColumnFinder(const Table& table) : table_(table) {
-    for (const Column& column : table.columns) plain_names_.push_back(plain_name(column.name));
+    for (const Column& column : table.columns) plain_names_.push_back(normalised_name(column.name));
   }
 
   /// The numeric columns that have one of `names`, in the order of `names`.
@@ -118,7 +118,7 @@ class ColumnFinder {
       throw Error("it has no field '{}': {}", options.label_field,
                   suggest(options.label_field, table_.names()));
     }
-    if (const auto fallback = find_column(table_, options.usual_label_field))
+    if (const auto fallback = find_column(table_, options.trained_label_field))
       return numeric(*fallback);
     const std::vector<size_t> matches = all(names_of_labels());
     if (matches.size() > 1) {
@@ -136,7 +136,8 @@ class ColumnFinder {
   size_t numeric(size_t index) const {
     const Column& column = table_.columns[index];
     if (!column.is_text()) return index;
-    throw Error("{} in the column {}, where a number belongs", column.first_word, quoted(index));
+    throw Error("{} in the column {}, where a number belongs", column.first_text_cell,
+                quoted(index));
   }
 
   const Table& table_;
@@ -145,13 +146,13 @@ class ColumnFinder {
 
 }  // namespace
 
-std::string plain_name(std::string_view name) {
+std::string normalised_name(std::string_view name) {
   const std::string bare = name_and_unit(name).first;
   return letters_of(bare.starts_with("scalar_") ? bare.substr(7) : bare);
 }
 
 std::optional<size_t> axis_named(std::string_view name) {
-  const std::string plain = plain_name(name);
+  const std::string plain = normalised_name(name);
   for (size_t axis = 0; axis < 3; ++axis) {
     if (std::ranges::count(names_of_axis(axis), plain) > 0) return axis;
   }
@@ -177,12 +178,12 @@ std::optional<double> metres_in(std::string_view unit) {
 }
 
 bool is_label_name(std::string_view name) {
-  return std::ranges::count(names_of_labels(), plain_name(name)) > 0;
+  return std::ranges::count(names_of_labels(), normalised_name(name)) > 0;
 }
 
 std::optional<size_t> find_column(const Table& table, std::string_view name) {
   if (name.empty()) return std::nullopt;
-  for (const auto spelling : {lower_case, plain_name}) {
+  for (const auto spelling : {lower_case, normalised_name}) {
     const auto match = std::ranges::find(
         table.columns, spelling(name), [&](const Column& column) { return spelling(column.name); });
     if (match != table.columns.end()) return match - table.columns.begin();
@@ -207,8 +208,9 @@ void read_units(const ColumnMap& column_map, Table& table) {
   const auto name = [&](size_t axis) { return table.columns[column_map.xyz[axis]].name; };
   const std::optional<double> horizontal = metres_in(unit_in_name(name(0)));
   const std::optional<double> vertical = metres_in(unit_in_name(name(2)));
-  if (plain_name(name(0)).starts_with('l')) {
-    table.crs = {.name = "longitude and latitude", .unfit = "its coordinates are degrees"};
+  if (normalised_name(name(0)).starts_with('l')) {
+    table.crs = {.name = "longitude and latitude",
+                 .unusable_reason = "its coordinates are degrees"};
   } else if (horizontal) {
     table.crs = {.horizontal = *horizontal, .vertical = vertical.value_or(*horizontal)};
   } else {

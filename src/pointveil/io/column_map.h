@@ -13,8 +13,8 @@ struct FieldOptions {
 
   // The same options as a model was trained with. They are fallbacks, for files with that many
   // unnamed columns and for files that have such a field.
-  std::vector<std::string> usual_columns;
-  std::string usual_label_field;
+  std::vector<std::string> trained_columns;
+  std::string trained_label_field;
 
   bool ignore_labels = false;  ///< Labels are not read, so ambiguous or broken ones are no error.
   bool ground_truth = false;   ///< In an output of `predict`, predicted labels count as unlabelled.
@@ -24,7 +24,7 @@ struct FieldOptions {
 
 /// Normalises a column's name: CloudCompare's "scalar_Return_Number" and "Return Number (n)" both
 /// give "returnnumber".
-std::string plain_name(std::string_view name);
+std::string normalised_name(std::string_view name);
 
 /// Returns 0, 1 or 2 if `name` is a usual name of the x, y or z coordinate.
 std::optional<size_t> axis_named(std::string_view name);
@@ -37,7 +37,7 @@ std::optional<double> metres_in(std::string_view unit);
 /// Whether `name` is a usual name of a label field, such as "classification" or "label".
 bool is_label_name(std::string_view name);
 
-/// Returns the column that has this name in any letter case, or else the same `plain_name`.
+/// Returns the column that has this name in any letter case, or else the same `normalised_name`.
 std::optional<size_t> find_column(const Table& table, std::string_view name);
 
 /// The indices of the columns that hold the coordinates, the standard attributes and the labels.

@@ -170,9 +170,9 @@ void rename(Table& table, const std::vector<std::string>& names) {
 
 }  // namespace
 
-std::string note_of_usual_columns(const FieldOptions& options) {
+std::string trained_columns_note(const FieldOptions& options) {
   return fmt::format("its columns are taken as {}, as in training",
-                     fmt::join(options.usual_columns, ","));
+                     fmt::join(options.trained_columns, ","));
 }
 
 void name_pts_columns(Table& table, const FieldOptions& options) {
@@ -181,7 +181,7 @@ void name_pts_columns(Table& table, const FieldOptions& options) {
   const std::optional<size_t> colour = start_of_pts_colour(column_stats(table));
   if (colour == 4) rename(table, {"x", "y", "z", "intensity", "red", "green", "blue"});
   if (colour == 3) rename(table, {"x", "y", "z", "red", "green", "blue", "intensity"});
-  if (colour || !options.columns.empty() || options.usual_columns.size() == 7) return;
+  if (colour || !options.columns.empty() || options.trained_columns.size() == 7) return;
   throw Error(
       "its last four columns do not look like an intensity and a colour: name the columns, as in "
       "--columns x,y,z,red,green,blue,label");
@@ -195,9 +195,9 @@ void name_columns(Table& table, const FieldOptions& options, bool is_text) {
       table.columns, [](const Column& column) { return axis_named(column.name) == 2; });
   if (!options.columns.empty()) {
     rename(table, options.columns);
-  } else if (unnamed >= 3 && unnamed == options.usual_columns.size()) {
-    rename(table, options.usual_columns);
-    table.notes.push_back(note_of_usual_columns(options));
+  } else if (unnamed >= 3 && unnamed == options.trained_columns.size()) {
+    rename(table, options.trained_columns);
+    table.notes.push_back(trained_columns_note(options));
   } else if (unnamed >= 3 && !names_axes) {
     guess_names(table, is_text);
   }

@@ -13,7 +13,7 @@ namespace pointveil::io {
 void name_columns(Table& table, const FieldOptions& options, bool is_text = false);
 
 /// Returns the note for a file whose columns get the names that a model was trained with.
-std::string note_of_usual_columns(const FieldOptions& options);
+std::string trained_columns_note(const FieldOptions& options);
 
 /// Names four or seven columns in the order of PTS: x, y, z, intensity and colour, unless the
 /// values show that colour comes first. It throws if that is ambiguous and `options` names no

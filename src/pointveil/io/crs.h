@@ -11,13 +11,14 @@ namespace pointveil::io {
 class GeoKeys;
 
 /// What a model needs to know about a coordinate reference system (CRS). PROJ interprets it. In a
-/// build without PROJ, every CRS that a file states is `unfit`, so that no unit is ever assumed.
+/// build without PROJ, every CRS that a file states is `unusable_reason`, so that no unit is ever
+/// assumed.
 struct Crs {
   std::string name;       ///< It is empty if only the unit is known.
   double horizontal = 1;  ///< The unit of x and y, in metres.
   double vertical = 1;    ///< The unit of z, in metres.
   /// Why the coordinates cannot be used as lengths with z up. It is empty for a projected CRS.
-  std::string unfit;
+  std::string unusable_reason;
   std::string wkt;             ///< The well-known text (WKT), if the CRS was read from that.
   bool is_interpreted = true;  ///< It is false in a build without PROJ.
 
@@ -33,10 +34,10 @@ struct Crs {
   /// Returns `wkt` as WKT1, which LAS requires, or unchanged if it cannot be converted.
   std::string wkt1() const;
 
-  /// Throws the cause and its remedy if the CRS is `unfit`.
+  /// Throws the cause and its remedy if the CRS is `unusable_reason`.
   void check_usable() const {
-    if (unfit.empty()) return;
-    throw Error("{} ({}){}", unfit, name,
+    if (unusable_reason.empty()) return;
+    throw Error("{} ({}){}", unusable_reason, name,
                 is_interpreted ? ". Reproject it to a map projection, such as UTM" : "");
   }
 };

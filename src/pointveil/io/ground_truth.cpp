@@ -13,7 +13,7 @@ namespace {
 std::vector<size_t> numbered_columns(const Table& table, const std::regex& pattern) {
   std::multimap<int64_t, size_t, std::greater<>> by_number;
   for (size_t index = 0; index < table.columns.size(); ++index) {
-    const std::string name = plain_name(table.columns[index].name.substr(0, 100));
+    const std::string name = normalised_name(table.columns[index].name.substr(0, 100));
     if (std::smatch parts;
         !table.columns[index].is_text() && std::regex_match(name, parts, pattern))
       by_number.emplace(number_in<int64_t>(parts.str(1)).value_or(1), index);
@@ -30,7 +30,7 @@ std::vector<size_t> predicted_columns(const Table& table, const std::string& lab
 /// Formats limit the length of a name, so only its start is kept.
 std::string short_name(const std::string& label) {
   constexpr size_t kMaxLength = 14;
-  std::string name = plain_name(label);
+  std::string name = normalised_name(label);
   std::erase_if(name, [](unsigned char character) { return character >= 128; });
   return name.substr(0, kMaxLength);
 }

@@ -13,16 +13,17 @@ ScanFile::ScanFile(Table table, const FieldOptions& options)
              .crs = table_.crs,
              .unreadable_crs = table_.unclear_unit,
              .has_codes = column_map_.label.has_value(),
-             .asprs_codes = column_map_.label &&
-                            plain_name(table_.columns[*column_map_.label].name) == "classification",
+             .asprs_codes =
+                 column_map_.label &&
+                 normalised_name(table_.columns[*column_map_.label].name) == "classification",
              .stamp = table_.stamp,
              .notes = table_.notes} {
   check_limits(table_.rows, table_.columns.size());
   if (options.ground_truth && column_map_.label) {
     const std::string& name = table_.columns[*column_map_.label].name;
-    history_ = {
-        table_, *column_map_.label,
-        is_label_name(name) || find_column(table_, options.usual_label_field) == column_map_.label};
+    history_ = {table_, *column_map_.label,
+                is_label_name(name) ||
+                    find_column(table_, options.trained_label_field) == column_map_.label};
     facts_.has_predictions = !history_.empty();
   }
   for (size_t i = 0; i < table_.columns.size(); ++i) {

@@ -20,11 +20,11 @@ struct Column {
   at::ScalarType type = at::kDouble;  ///< A type that holds its values exactly.
 
   /// Describes the first non-numeric cell of a text file's column, as in `line 7 has "oak"`.
-  std::string first_word;
+  std::string first_text_cell;
   bool has_numbers = true;
   bool is_rounded = false;  ///< It has integers that float64 cannot represent exactly.
 
-  bool is_text() const { return !first_word.empty(); }
+  bool is_text() const { return !first_text_cell.empty(); }
 };
 
 /// The values of one point. The spans are valid only during the visitor's call.

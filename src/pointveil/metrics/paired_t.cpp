@@ -21,7 +21,7 @@ double student_t(size_t degrees_of_freedom) {
 
 }  // namespace
 
-Spread Spread::of(std::span<const double> scores) {
+ScoreStats ScoreStats::of(std::span<const double> scores) {
   const auto count = static_cast<double>(scores.size());
   const double mean = std::reduce(scores.begin(), scores.end()) / count;
   if (scores.size() < 2) return {mean};
@@ -33,7 +33,7 @@ Spread Spread::of(std::span<const double> scores) {
 Gain Gain::of(std::span<const double> scores, std::span<const double> control) {
   std::vector<double> gains;
   std::ranges::transform(scores, control, std::back_inserter(gains), std::minus());
-  const auto [mean, deviation] = Spread::of(gains);
+  const auto [mean, deviation] = ScoreStats::of(gains);
   if (!deviation) return {mean};
   return {mean, student_t(gains.size() - 1) * *deviation / std::sqrt(gains.size())};
 }

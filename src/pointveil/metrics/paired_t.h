@@ -7,11 +7,11 @@
 namespace pointveil {
 
 /// The mean and standard deviation of scores over seeds.
-struct Spread {
+struct ScoreStats {
   double mean = 0;
   std::optional<double> deviation;  ///< the sample standard deviation; empty for one score
 
-  static Spread of(std::span<const double> scores);
+  static ScoreStats of(std::span<const double> scores);
 };
 
 /// A paired t-test: how much better one arm of a comparison scores than a control with the same

@@ -7,9 +7,10 @@ namespace pointveil::nn {
 /// A prediction branch of a detection head: layers of linear, batch norm and ReLU, then a plain
 /// linear layer. Detection papers write it as FC(a, b) → n. If `dropout` is above 0, dropout
 /// follows each ReLU.
-class Branch : public Module {
+class PredictionBranch : public Module {
  public:
-  Branch(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs, double dropout = 0)
+  PredictionBranch(int64_t inputs, const std::vector<int64_t>& hidden, int64_t outputs,
+                   double dropout = 0)
       : dropout_(dropout), out_(add<Linear>("out", hidden.back(), outputs, Init::kFanIn)) {
     for (const int64_t width : hidden) {
       hidden_.push_back(&add<NormedMlp>("hidden." + std::to_string(hidden_.size()),

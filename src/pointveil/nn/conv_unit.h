@@ -12,7 +12,7 @@ class ConvUnit : public Module {
   ConvUnit(int64_t kernel_volume, int64_t inputs, int64_t outputs, bool with_bias,
            Activation activation, double momentum)
       : conv_(add<SparseConv>("conv", kernel_volume, inputs, outputs, with_bias)),
-        norm_(add<BatchNorm>("norm", outputs, activation, NormRates{1e-3, momentum})) {}
+        norm_(add<BatchNorm>("norm", outputs, activation, NormOptions{1e-3, momentum})) {}
 
   Tensor operator()(const Tensor& x, const KernelMap& map) const {
     return recomputable(x, [this, map](const Tensor& in) { return norm_(conv_(in, map)); });

@@ -42,7 +42,7 @@ enum class Activation : uint8_t { kNone, kRelu, kGelu };
 inline constexpr double kNormEpsilon = 1e-5;
 
 /// The hyperparameters of a batch norm, as PyTorch defines them.
-struct NormRates {
+struct NormOptions {
   double epsilon = kNormEpsilon;
   double momentum = 0.1;
 };
@@ -50,7 +50,7 @@ struct NormRates {
 /// The parameters and running statistics of a batch norm, each [C].
 struct NormState {
   Tensor weight, bias, running_mean, running_var;
-  NormRates options;
+  NormOptions options;
 };
 
 /// Applies batch norm over the rows of x [..., C], then the activation.

@@ -52,7 +52,7 @@ Tensor LayerNorm::operator()(const Tensor& x) const {
   return at::layer_norm(x, weight_.sizes(), weight_, bias_, kNormEpsilon);
 }
 
-BatchNorm::BatchNorm(int64_t width, Activation activation, NormRates options)
+BatchNorm::BatchNorm(int64_t width, Activation activation, NormOptions options)
     : state_{.weight = register_parameter("weight", at::ones({width})),
              .bias = register_parameter("bias", at::zeros({width})),
              .running_mean = register_buffer("running_mean", at::zeros({width})),
@@ -84,7 +84,7 @@ void BatchNorm::calibrate(Module& model, int64_t passes,
   model.eval();
 }
 
-void BatchNorm::relax(Module& model, double fraction) {
+void BatchNorm::decay_statistics(Module& model, double fraction) {
   for (const auto& module : model.modules(/*include_self=*/false)) {
     if (auto* norm = module->as<BatchNorm>()) {
       norm->state_.running_mean.mul_(1 - fraction);

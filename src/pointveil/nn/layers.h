@@ -43,12 +43,12 @@ class LayerNorm : public Module {
 /// Batch norm, fused with the activation after it. See `batch_norm`.
 class BatchNorm : public Module {
  public:
-  BatchNorm(int64_t width, Activation activation, NormRates options = {});
+  BatchNorm(int64_t width, Activation activation, NormOptions options = {});
   Tensor operator()(const Tensor& x, const Tensor& multiplicity = {}) const;
 
   /// Interpolates the running statistics of every batch norm in `model` towards their initial
   /// values (mean 0, variance 1). A `fraction` of 0 changes nothing, and 1 resets them.
-  static void relax(Module& model, double fraction);
+  static void decay_statistics(Module& model, double fraction);
 
   /// Recalibrates batch norm (precise BN): sets the running statistics of every batch norm in
   /// `model` to their average over `passes` calls of `run_pass(i)`, each of which runs the model

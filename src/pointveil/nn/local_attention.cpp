@@ -133,7 +133,7 @@ Tensor LocalLayer::drop(const Tensor& x) const {
   return dropout(x, is_training() ? options_.dropout : 0);
 }
 
-LocalLayer::Memory LocalLayer::remember(const Tensor& supports) const {
+LocalLayer::Memory LocalLayer::project_memory(const Tensor& supports) const {
   return {project(supports, 1), project(supports, 2)};
 }
 

@@ -60,7 +60,7 @@ class LocalLayer : public Module {
   explicit LocalLayer(const LocalLayerOptions& options);
 
   /// Projects the supports' features [S, width] to keys and values.
-  Memory remember(const Tensor& supports) const;
+  Memory project_memory(const Tensor& supports) const;
 
   /// Returns the updated features of `queries` [Q, width], with the same shape.
   Tensor operator()(const Tensor& queries, const Memory& memory,

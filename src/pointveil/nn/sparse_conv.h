@@ -16,7 +16,7 @@ class SparseConv : public Module {
   Tensor operator()(const Tensor& x, const KernelMap& map) const;
 
   /// Zeroes the weights of these input channels.
-  void mute(const std::vector<int64_t>& inputs) const {
+  void zero_input_weights(const std::vector<int64_t>& inputs) const {
     weight_.detach().index_fill_(1, at::tensor(inputs, weight_.options().dtype(at::kLong)), 0);
   }
 

@@ -13,7 +13,7 @@ constexpr int64_t kPositionHiddenWidth = 128;
 }  // namespace
 
 TransformerBlock::TransformerBlock(int64_t width, int64_t heads, double drop_path_rate, Init init,
-                                   const BlockStyle& style)
+                                   const BlockOptions& style)
     : heads_(heads),
       drop_path_rate_(drop_path_rate),
       dropout_(style.dropout),
@@ -44,17 +44,17 @@ Tensor TransformerBlock::drop(const Tensor& branch) const {
   return is_training() ? drop_path(dropout(branch, dropout_), drop_path_rate_) : branch;
 }
 
-Stage::Stage(const StageOptions& options)
+TransformerStage::TransformerStage(const TransformerStageOptions& options)
     : position_(
           add<Mlp>("position", 3, kPositionHiddenWidth, options.width, options.position_init)) {
-  for (const double rate : options.drop_rates) {
+  for (const double rate : options.drop_path_rates) {
     blocks_.push_back(&add<TransformerBlock>(fmt::format("blocks.{}", blocks_.size()),
                                              options.width, options.heads, rate, options.block_init,
                                              options.style));
   }
 }
 
-Tensor Stage::operator()(Tensor tokens, const Tensor& centres, int64_t first) const {
+Tensor TransformerStage::operator()(Tensor tokens, const Tensor& centres, int64_t first) const {
   const Tensor position = position_(centres);
   for (const TransformerBlock* block : blocks_) {
     tokens = (*block)(tokens + position, block == blocks_.back() ? first : 0);
@@ -62,7 +62,7 @@ Tensor Stage::operator()(Tensor tokens, const Tensor& centres, int64_t first) co
   return tokens;
 }
 
-std::vector<Tensor> Stage::after_each_block(Tensor tokens, const Tensor& position) const {
+std::vector<Tensor> TransformerStage::block_outputs(Tensor tokens, const Tensor& position) const {
   std::vector<Tensor> outputs;
   outputs.reserve(blocks_.size());
   for (const TransformerBlock* block : blocks_)

@@ -7,7 +7,7 @@
 namespace pointveil::nn {
 
 /// The options of a transformer block. The defaults are Point-MAE's.
-struct BlockStyle {
+struct BlockOptions {
   int64_t feed_forward = 0;  ///< the MLP's hidden width; 0 for four times the block's width
   Activation activation = Activation::kGelu;
   double dropout = 0;  ///< on attention weights, the MLP's hidden layer and both residual branches
@@ -18,7 +18,7 @@ struct BlockStyle {
 class TransformerBlock : public Module {
  public:
   TransformerBlock(int64_t width, int64_t heads, double drop_path_rate, Init init,
-                   const BlockStyle& style = {});
+                   const BlockOptions& style = {});
   /// Maps [B, n, C] to [B, n - first, C]. The tokens before `first` serve only as keys and values.
   Tensor operator()(const Tensor& tokens, int64_t first = 0) const;
 
@@ -37,28 +37,28 @@ class TransformerBlock : public Module {
   Mlp& mlp_;
 };
 
-struct StageOptions {
+struct TransformerStageOptions {
   int64_t width = 0;
   int64_t heads = 0;
-  std::vector<double> drop_rates;  ///< each block's rate of stochastic depth
+  std::vector<double> drop_path_rates;  ///< each block's rate of stochastic depth
   Init block_init = Init::kNormal;
   Init position_init = Init::kNormal;
-  BlockStyle style;
+  BlockOptions style;
 };
 
 /// A stack of transformer blocks with one position embedding, which is added again before each
 /// block.
-class Stage : public Module {
+class TransformerStage : public Module {
  public:
-  explicit Stage(const StageOptions& options);
+  explicit TransformerStage(const TransformerStageOptions& options);
   /// Runs the blocks on `tokens` [B, n, C] at `centres` [B, n, 3], and returns the tokens from
   /// `first` on: [B, n - first, C].
   Tensor operator()(Tensor tokens, const Tensor& centres, int64_t first = 0) const;
 
-  Tensor position_of(const Tensor& centres) const { return position_(centres); }
+  Tensor position_embedding(const Tensor& centres) const { return position_(centres); }
   /// Runs the blocks with the position embedding `position` [B, n, C], and returns every block's
   /// output.
-  std::vector<Tensor> after_each_block(Tensor tokens, const Tensor& position) const;
+  std::vector<Tensor> block_outputs(Tensor tokens, const Tensor& position) const;
 
  private:
   Mlp& position_;

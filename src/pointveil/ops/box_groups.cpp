@@ -53,11 +53,12 @@ std::vector<BoxGroup> overlapping_groups(const Tensor& a, const Tensor& b) {
     }
   }
   std::vector<BoxGroup> groups(parents.size());
-  for (int64_t row = 0; row < std::ssize(boxes_a); ++row) groups[root_of(row)].of_a.push_back(row);
+  for (int64_t row = 0; row < std::ssize(boxes_a); ++row)
+    groups[root_of(row)].rows_a.push_back(row);
   for (int64_t row = 0; row < std::ssize(first_matches); ++row)
-    groups[root_of(first_matches[row])].of_b.push_back(row);
+    groups[root_of(first_matches[row])].rows_b.push_back(row);
   std::erase_if(groups,
-                [](const BoxGroup& group) { return group.of_a.empty() && group.of_b.empty(); });
+                [](const BoxGroup& group) { return group.rows_a.empty() && group.rows_b.empty(); });
   return groups;
 }
 

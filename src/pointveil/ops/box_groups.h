@@ -31,7 +31,7 @@ class BoxIndex {
 
 /// Row indices into the two lists of boxes that `overlapping_groups` was given.
 struct BoxGroup {
-  std::vector<int64_t> of_a, of_b;
+  std::vector<int64_t> rows_a, rows_b;
 };
 
 /// Partitions `a` [A, 7] and `b` [B, 7] into small groups (connected components), such that a box

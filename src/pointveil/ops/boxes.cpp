@@ -27,7 +27,7 @@ double bev_intersection(const Box& a, const Box& b) {
   const double reach = (a.size[0] + a.size[1] + b.size[0] + b.size[1]) / 2;
   if (!(gap[0] * gap[0] + gap[1] * gap[1] < reach * reach)) return 0;
 
-  const auto corners = Box{turned_about_z(gap, -b.yaw), a.size, a.yaw - b.yaw}.corners();
+  const auto corners = Box{rotated_about_z(gap, -b.yaw), a.size, a.yaw - b.yaw}.corners();
   constexpr std::array<size_t, 5> kOutline{0, 1, 3, 2, 0};
   double twice_area = 0;
   for (size_t edge = 0; edge < 4; ++edge) {
@@ -93,7 +93,7 @@ Tensor volumes_of(const Tensor& boxes) { return sizes_of(boxes).prod(-1); }
 /// The GIoU, from the IoU of boxes that broadcast against each other.
 Tensor gious_from(const Tensor& ious, const Tensor& a, const Tensor& b) {
   const auto corner = [](const Tensor& boxes, double side) {
-    return centres_of(boxes) + side * sizes_of(aligned_hulls(boxes));
+    return centres_of(boxes) + side * sizes_of(axis_aligned_boxes(boxes));
   };
   const Tensor enclosing =
       at::maximum(corner(a, 0.5), corner(b, 0.5)) - at::minimum(corner(a, -0.5), corner(b, -0.5));
@@ -135,7 +135,7 @@ Tensor paired_gious(const Tensor& a, const Tensor& b) {
   return gious_from(intersection / union_volume.clamp_min(kTiny), first, second).type_as(a);
 }
 
-Tensor aligned_hulls(const Tensor& boxes) {
+Tensor axis_aligned_boxes(const Tensor& boxes) {
   const Tensor c = yaws_of(boxes).cos().abs();
   const Tensor s = yaws_of(boxes).sin().abs();
   const auto size = sizes_of(boxes).unbind(-1);

@@ -11,7 +11,7 @@ namespace pointveil::ops {
 /// Which intersection over union (IoU) is meant.
 enum class Overlap : uint8_t {
   kVolume,  ///< 3D IoU
-  kGround,  ///< bird's-eye-view (BEV) IoU of the rotated footprints
+  kBev,     ///< bird's-eye-view (BEV) IoU of the rotated footprints
 };
 
 /// Returns the IoU of each box of `a` [A, 7] with each of `b` [B, 7]: float64 [A, B], without
@@ -27,7 +27,7 @@ Tensor box_gious(const Tensor& a, const Tensor& b);
 Tensor paired_gious(const Tensor& a, const Tensor& b);
 
 /// Returns the smallest axis-aligned box (yaw 0) around each of `boxes` [..., 7].
-Tensor aligned_hulls(const Tensor& boxes);
+Tensor axis_aligned_boxes(const Tensor& boxes);
 
 /// Greedy non-maximum suppression (NMS). Returns the rows of the kept boxes (int64), by descending
 /// score and then by row. A box is dropped if its IoU with a kept box of the same group is above

@@ -44,7 +44,8 @@ Neighbours dispatch_knn(const Tensor& queries, const Tensor& xyz, int64_t k) {
   return reference_neighbours(queries, xyz, k);
 }
 
-Lists radius_search_in_scene(const Tensor& queries, const Tensor& xyz, float squared_radius) {
+NeighbourLists radius_search_in_scene(const Tensor& queries, const Tensor& xyz,
+                                      float squared_radius) {
   if constexpr (kHasCpuKernels) {
     if (suits_cpu_kernels(xyz)) {
       return cpu::points_within(queries.contiguous(), xyz.contiguous(), squared_radius);
@@ -68,7 +69,7 @@ Tensor ball_query_in_scene(const Tensor& queries, const Tensor& xyz, float squar
     if (suits_cpu_kernels(xyz))
       return cpu::ball_query(queries.contiguous(), xyz.contiguous(), squared_radius, count);
   }
-  const Lists near = radius_search_in_scene(queries, xyz, squared_radius);
+  const NeighbourLists near = radius_search_in_scene(queries, xyz, squared_radius);
   const Tensor sizes = near.offsets.diff().unsqueeze(1);
   const Tensor slots = at::arange(count, sizes.options());
   const Tensor starts = near.offsets.slice(0, 0, -1).unsqueeze(1);
@@ -124,14 +125,14 @@ Neighbours nearest_in_scenes(const Scenes& queries, const Scenes& points, int64_
   return {at::cat(rows), at::cat(distances)};
 }
 
-Lists within_radius(const Scenes& queries, const Scenes& points, double radius) {
+NeighbourLists within_radius(const Scenes& queries, const Scenes& points, double radius) {
   if (!(radius >= 0))
     throw Error("within_radius: the radius must be at least 0, but is {}", radius);
   std::vector<Tensor> rows;
   std::vector sizes{at::zeros({1}, points.xyz.options().dtype(at::kLong))};
   for_each_scene("within_radius", queries, points,
                  [&](const Tensor& scene_queries, const Tensor& xyz, int64_t start) {
-                   const Lists neighbours = radius_search_in_scene(
+                   const NeighbourLists neighbours = radius_search_in_scene(
                        scene_queries, xyz, static_cast<float>(radius * radius));
                    rows.push_back(neighbours.rows + start);
                    sizes.push_back(neighbours.offsets.diff());

@@ -48,14 +48,14 @@ struct Scenes {
 Neighbours nearest_in_scenes(const Scenes& queries, const Scenes& points, int64_t k);
 
 /// Neighbour lists of varying length (CSR): that of query i is rows[offsets[i] : offsets[i + 1]].
-struct Lists {
+struct NeighbourLists {
   Tensor rows;     ///< int64
   Tensor offsets;  ///< int64 [Q + 1]
 };
 
 /// Radius search: returns, for each query, the rows of all points of its scene that are nearer than
 /// `radius`, in ascending order.
-Lists within_radius(const Scenes& queries, const Scenes& points, double radius);
+NeighbourLists within_radius(const Scenes& queries, const Scenes& points, double radius);
 
 /// PointNet++'s ball query: returns the first `count` rows of `within_radius` for each query, as
 /// int64 [Q, count]. Shorter lists are padded with their first row. A query with no neighbour gets

@@ -9,9 +9,10 @@
 namespace pointveil::ops {
 namespace {
 
-Tensor reference_shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
+Tensor reference_shape_context(const Tensor& queries, const Tensor& xyz,
+                               const ShapeContextBins& bins) {
   using std::numbers::pi;
-  const Lists near = within_radius(Scenes::one(queries), Scenes::one(xyz), bins.radius);
+  const NeighbourLists near = within_radius(Scenes::one(queries), Scenes::one(xyz), bins.radius);
   const Tensor query_rows = at::repeat_interleave(near.offsets.diff());
   const Tensor offsets = gather_rows(xyz, near.rows) - gather_rows(queries, query_rows);
   const Tensor is_nonzero = offsets.ne(0).any(1);
@@ -43,13 +44,13 @@ Tensor reference_shape_context(const Tensor& queries, const Tensor& xyz, const C
 
 }  // namespace
 
-int64_t ContextBins::count() const {
+int64_t ShapeContextBins::count() const {
   int64_t total = 0;
   for (const Partition& partition : partitions) total += partition.count();
   return total;
 }
 
-Tensor ContextBins::finest_middles() const {
+Tensor ShapeContextBins::finest_bin_centres() const {
   const auto centres = [](int64_t count, at::IntArrayRef shape) {
     return ((at::arange(count, at::kFloat) + 0.5) / count).view(shape);
   };
@@ -65,7 +66,7 @@ Tensor ContextBins::finest_middles() const {
       .view({-1, 3});
 }
 
-Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
+Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ShapeContextBins& bins) {
   check_cloud("shape_context", "queries", queries);
   check_cloud("shape_context", "xyz", xyz);
   check_same_device("shape_context", queries, xyz);

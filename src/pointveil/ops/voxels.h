@@ -49,7 +49,7 @@ struct Window {
 };
 
 /// Downsampling by 2: each output reads 2 x 2 x 2 inputs, and windows do not overlap.
-inline constexpr Window kHalving{.size = 2, .stride = 2, .padding = 0};
+inline constexpr Window kDownsampleBy2{.size = 2, .stride = 2, .padding = 0};
 
 /// Returns the output voxels of a strided sparse convolution: those whose window holds one of
 /// `inputs`. The window must have stride 2, and size 2 or 3.

@@ -104,7 +104,7 @@ void Pretrained::copy_into(Encoder& encoder, const Recipe& target) const {
   for (int64_t i = 0; i < std::ssize(columns); ++i) {
     if (columns[i] < 0) unseen.push_back(i);
   }
-  if (!unseen.empty()) encoder.mute_inputs(unseen);
+  if (!unseen.empty()) encoder.zero_input_weights(unseen);
 }
 
 }  // namespace pointveil

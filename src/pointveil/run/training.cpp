@@ -133,7 +133,7 @@ void train_in(const RunFolder& folder, const TrainingData& data, Monitor& monito
   const std::shared_ptr<Task> task = model.task;
   Trainer trainer(*task, options, data.dataset->size());
   std::unique_ptr<Recorder> recorder = std::make_unique<NoRecorder>();
-  if (trainer.ranks().leads()) {
+  if (trainer.ranks().is_leader()) {
     initialise_or_restore(folder, model, trainer, monitor);
     recorder = std::make_unique<FolderRecorder>(folder, model,
                                                 data.sample_batch(*task, kPictures, options.seed));
@@ -168,7 +168,7 @@ bool is_finished(const RunFolder& folder) {
 }
 
 Json summary_of(const RunFolder& folder, const RunConfig& config) {
-  return by_leader([&] {
+  return run_on_leader([&] {
     Json summary{{"run", folder.path.string()},
                  {"recipe", config.recipe_name},
                  {"samples", config.fingerprint.samples},
@@ -201,7 +201,7 @@ Json train_to_the_end(const RunFolder& folder, const TrainingData& data, const C
                       Monitor& monitor) {
   const ComputeScope scope(data.config.compute.continued_with(compute, monitor));
   refuse_mismatched_ranks(data.config);
-  if (context().collective->leads())
+  if (context().collective->is_leader())
     write_atomically(folder.config_file(), to_yaml(data.config.to_json()));
   train_in(folder, data, monitor);
   return summary_of(folder, data.config);
@@ -220,10 +220,10 @@ Json start_or_resume(const RunFolder& folder, TrainingData data, const Compute& 
   wanted.compute = {compute.resolved()};
   // A run that cannot begin must not leave a folder behind, so these checks come first.
   wanted.recipe.train().parts(context().collective->size());
-  context().collective->meet();
+  context().collective->barrier();
   std::optional<RunLock> lock;
   // The leader tells all ranks how the run began, or nothing if it is finished.
-  const Json began = by_leader([&]() -> Json {
+  const Json began = run_on_leader([&]() -> Json {
     SavedModel trial{wanted};
     initialise_weights(trial);
     folder.check_free_or_run();
@@ -250,8 +250,8 @@ Json resume_run(const RunFolder& folder, const std::string& data_path, const Com
                 Monitor& monitor) {
   const RunConfig stored = folder.read_config();
   std::optional<RunLock> lock;
-  if (context().collective->leads()) lock.emplace(folder, monitor);
-  if (by_leader([&] { return is_finished(folder); }) == true)
+  if (context().collective->is_leader()) lock.emplace(folder, monitor);
+  if (run_on_leader([&] { return is_finished(folder); }) == true)
     return already_finished(folder, stored, monitor);
 
   RunConfig asked = stored;

@@ -6,7 +6,7 @@
 
 namespace pointveil {
 
-Tensor Task::score_points(const PointCloud& /*cloud*/, const Tensor& /*rows*/) const {
+Tensor Task::point_logits(const PointCloud& /*cloud*/, const Tensor& /*rows*/) const {
   throw UsageError("this model does not label points");
 }
 

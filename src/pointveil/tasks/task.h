@@ -59,7 +59,7 @@ class Task : public nn::Module {
 
   /// A task that labels points returns the logits [Q, classes] of the points `rows` (int64 [Q]) of
   /// `cloud`, which is already transformed into a model's input. Other tasks throw a `UsageError`.
-  virtual Tensor score_points(const PointCloud& cloud, const Tensor& rows) const;
+  virtual Tensor point_logits(const PointCloud& cloud, const Tensor& rows) const;
 
   /// Draws the model's predictions on each sample of a batch, for the run's report.
   virtual std::vector<Picture> illustrate(const Batch& /*batch*/) { return {}; }

@@ -70,7 +70,7 @@ void train(Trainer& trainer, BatchSource& batches, Recorder& recorder, Monitor& 
       saved_at = Clock::now();
     }
     if (stop && done < steps) {
-      trainer.ranks().meet();  // the first rank to exit ends the job, so wait for the checkpoint
+      trainer.ranks().barrier();  // the first rank to exit ends the job, so wait for the checkpoint
       throw Interrupted("stopped, with step {} of {} saved", saved_step, steps);
     }
   }

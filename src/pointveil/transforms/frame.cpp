@@ -71,14 +71,14 @@ void random_flip_rotate_scale(PointCloud& scene, const FrameInput& input, Random
   const double angle = random_angle(input, random);
   const double scale = random.uniform(1 - input.scale, 1 + input.scale);
   const Tensor matrix =
-      scale * at::stack({vector_of(turned_about_z({x, 0, 0}, angle)),
-                         vector_of(turned_about_z({0, y, 0}, angle)), vector_of({0, 0, 1})});
+      scale * at::stack({vector_of(rotated_about_z({x, 0, 0}, angle)),
+                         vector_of(rotated_about_z({0, y, 0}, angle)), vector_of({0, 0, 1})});
   scene.xyz = scene.xyz.mm(matrix);
   transform_normals(scene, input.channels(), matrix);
   const Tensor yaws = yaws_of(scene.boxes);
   scene.boxes = boxes_of(centres_of(scene.boxes).mm(matrix), sizes_of(scene.boxes) * scale,
                          at::atan2(y * yaws.sin(), x * yaws.cos()) + angle);
-  if (input.aligned) scene.boxes = ops::aligned_hulls(scene.boxes);
+  if (input.aligned) scene.boxes = ops::axis_aligned_boxes(scene.boxes);
 }
 
 PointCloud crop_to_range(PointCloud scene, const Tensor& low, const Tensor& high) {
@@ -98,7 +98,8 @@ Tensor middle_of_floor(const Tensor& xyz) {
   return middle;
 }
 
-Tensor base_features(const Framed& framed, const FrameInput& input, const Tensor& attributes) {
+Tensor base_features(const PreprocessedFrame& framed, const FrameInput& input,
+                     const Tensor& attributes) {
   const PointCloud& cloud = framed.cloud;
   if (input.features == "local") return local_features(cloud.xyz, attributes);
   const Tensor metres = framed.positions * input.unit();
@@ -108,7 +109,7 @@ Tensor base_features(const Framed& framed, const FrameInput& input, const Tensor
 }
 
 /// With `random`, the attributes, the choice of points and the lattice's offset are augmented.
-Framed preprocess(PointCloud scene, const FrameInput& input, Random* random) {
+PreprocessedFrame preprocess(PointCloud scene, const FrameInput& input, Random* random) {
   Random fixed("inference");
   Random& sampler = random == nullptr ? fixed : *random;
   const Tensor corners = at::tensor(input.range, at::kDouble).to(at::kFloat);
@@ -118,9 +119,10 @@ Framed preprocess(PointCloud scene, const FrameInput& input, Random* random) {
   scene = scene.select(sampler.choose(std::min(input.points, scene.size()), scene.size()));
 
   const Tensor origin = has_range ? at::zeros({3}) : middle_of_floor(scene.xyz);
-  Framed framed{.cloud = scene,
-                .positions = (scene.xyz - origin) / input.unit(),
-                .scale = vector_of({input.span, input.span, input.span / input.voxel_height})};
+  PreprocessedFrame framed{
+      .cloud = scene,
+      .positions = (scene.xyz - origin) / input.unit(),
+      .scale = vector_of({input.span, input.span, input.span / input.voxel_height})};
   for (int64_t axis = 0; axis < 3; ++axis)
     framed.origin[axis] = scene.origin[axis] + origin[axis].item<double>();
   const Tensor lowest =
@@ -188,14 +190,14 @@ void FrameInput::declare(Settings& settings) {
   settings.require(3 * margin <= window, "margin", "be at most a third of input.window");
 }
 
-Framed FrameInput::augment(PointCloud scene, Random& random) const {
+PreprocessedFrame FrameInput::augment(PointCloud scene, Random& random) const {
   scene = with_boxes(std::move(scene));
   if (cuboid > 0) scene = random_cuboid(scene, cuboid, random);
   random_flip_rotate_scale(scene, *this, random);
   return preprocess(std::move(scene), *this, &random);
 }
 
-Framed FrameInput::present(PointCloud scene) const {
+PreprocessedFrame FrameInput::without_augmentation(PointCloud scene) const {
   return preprocess(with_boxes(std::move(scene)), *this, nullptr);
 }
 

@@ -5,7 +5,7 @@
 namespace pointveil::transforms {
 
 /// A detector's input. The encoder measures in voxels, and the head in units of `FrameInput::unit`.
-struct Framed {
+struct PreprocessedFrame {
   PointCloud cloud;  ///< Shuffled points in voxels, with "features". Its boxes are in units.
   Tensor positions;  ///< The same points in units: float32 [N, 3].
 
@@ -42,10 +42,10 @@ struct FrameInput : SceneInput {
   /// "lidar", the field "echo": float32 [N, 2] with raw intensity and elongation. An optional field
   /// "owner" (int64 [N]) gives each point's box, or -1. If no point lies in `range`, the result has
   /// one dummy point.
-  Framed augment(PointCloud scene, Random& random) const;
+  PreprocessedFrame augment(PointCloud scene, Random& random) const;
 
   /// Preprocesses `scene` without augmentation, so the result depends on the scene alone.
-  Framed present(PointCloud scene) const;
+  PreprocessedFrame without_augmentation(PointCloud scene) const;
 };
 
 /// Keeps the boxes for which `kept` (bool [K]) is true, and renumbers the field "owner".

@@ -89,7 +89,7 @@ void transform_normals(PointCloud& cloud, std::span<const Channel> channels,
     // The cofactor matrix, which is the inverse transpose up to a factor.
     const Tensor steps = jacobian.to(at::kFloat).view({3, -1, 3});
     const Tensor cofactors = at::linalg_cross(steps.roll(-1, 0), steps.roll(-2, 0));
-    normals.copy_(unit_rows((normals.t().unsqueeze(2) * cofactors).sum(0)));
+    normals.copy_(l2_normalise_rows((normals.t().unsqueeze(2) * cofactors).sum(0)));
   }
 }
 

@@ -37,7 +37,7 @@ PointCloud paste(PointCloud scene, std::vector<PointCloud> objects, bool onto_gr
   if (objects.empty()) return scene;
   const Tensor candidates = concatenated(objects, &PointCloud::boxes);
   const Tensor overlaps =
-      ops::box_ious(candidates, at::cat({candidates, scene.boxes}), ops::Overlap::kGround)
+      ops::box_ious(candidates, at::cat({candidates, scene.boxes}), ops::Overlap::kBev)
           .gt(0)
           .sum(1);
 

@@ -19,9 +19,6 @@
 namespace pointveil::transforms {
 namespace {
 
-/// A multiple of every encoder's total stride, and of the cells that heights are measured in.
-constexpr double kLatticePeriod = 256;
-
 /// Files store whole centimetres or millimetres. This shift, in voxels, keeps them off the voxels'
 /// faces, where rounding would decide their side.
 constexpr double kLatticePhase = 0.37191;
@@ -240,7 +237,7 @@ Tensor SceneInput::with_extra_features(const Tensor& base, const Tensor& xyz,
   return all;
 }
 
-PointCloud SceneInput::described(PointCloud augmented) const {
+PointCloud SceneInput::add_features(PointCloud augmented) const {
   return with_features(std::move(augmented), *this, at::zeros({3}));
 }
 

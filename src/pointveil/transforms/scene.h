@@ -9,6 +9,9 @@
 
 namespace pointveil::transforms {
 
+/// A multiple of every encoder's total stride, and of the cells that heights are measured in.
+inline constexpr double kLatticePeriod = 256;
+
 /// Preprocessing and augmentation for models of scenes. It takes a part of a scan, in metres and
 /// with the field "attributes". It gives non-negative coordinates in voxels, with the fields
 /// "features" (float32 [N, feature_count]) and "is_noise" (bool [N], for low noise).
@@ -69,9 +72,9 @@ struct SceneInput {
   /// and their order, does not depend on `random`.
   PointCloud augmented(PointCloud crop, Random& random) const;
   /// Adds the features to an augmented crop, or to a part of one. They depend on no other point.
-  PointCloud described(PointCloud augmented) const;
+  PointCloud add_features(PointCloud augmented) const;
   PointCloud for_training(PointCloud crop, Random& random) const {
-    return described(augmented(std::move(crop), random));
+    return add_features(augmented(std::move(crop), random));
   }
 
   /// The voxel lattice is fixed to the origin of the cloud's coordinates, so that tiles share it.

@@ -94,8 +94,8 @@ ShapeInput::View ShapeInput::view(const PointCloud& cloud, const Tensor& others,
   if (in_voxels) {
     xyz.sub_(shape.xyz.amin(0)).mul_(grid);
     shape.fields["attributes"] = at::full({points, kAttributes}, NAN, at::kFloat);
-    shape =
-        SceneInput{.voxel = 1 / grid, .features = features, .has_ground = false}.described(shape);
+    shape = SceneInput{.voxel = 1 / grid, .features = features, .has_ground = false}.add_features(
+        shape);
   }
   return {shape, xyz.slice(0, points)};
 }

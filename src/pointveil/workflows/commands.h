@@ -18,7 +18,7 @@
 // its model.safetensors serves as well as its folder.
 //
 // Within a `RanksScope`, all ranks call `pretrain`, `finetune`, `compare`, `resume`, `reproduce`
-// and `predict`, and share their work. The others are for one process: see `by_leader`.
+// and `predict`, and share their work. The others are for one process: see `run_on_leader`.
 
 namespace pointveil {
 

@@ -46,7 +46,7 @@ class Comparison {
           "with its metrics.jsonl");
     }
     for (const std::string& warning : from.warnings()) warnings_.insert(warning);
-    if (context().collective->leads()) claim_folder();
+    if (context().collective->is_leader()) claim_folder();
   }
 
   Json run() {
@@ -56,7 +56,7 @@ class Comparison {
       result = {{"rows", rows_}, {"runs", runs_}};
       result.update(facts_);
       result["warnings"] = warnings_;
-      if (context().collective->leads()) write(result);
+      if (context().collective->is_leader()) write(result);
     }
     result["report"] = (request_.out / "report.html").string();
     return result;
@@ -116,7 +116,7 @@ class Comparison {
 
     Json row{{"labels", labels}};
     const auto add_arm = [&](const std::string& arm) {
-      const Spread spread = Spread::of(scores[arm]);
+      const ScoreStats spread = ScoreStats::of(scores[arm]);
       row.update({{arm, spread.mean}, {arm + "_std", or_null(spread.deviation)}});
     };
     const auto add_gain = [&](const std::string& arm, const std::string& suffix) {
@@ -138,7 +138,7 @@ class Comparison {
   Json train_and_score(const FinetuneRequest& tuning, const std::string& arm, int64_t seed) {
     monitor_.run = fmt::format("{}, seed {}, {}", tuning.labels, seed, arm);
     const Json trained = finetune(tuning, monitor_);
-    const Json scored = by_leader([&] {
+    const Json scored = run_on_leader([&] {
       return evaluate({.run = tuning.out,
                        .data = tuning.data,
                        .reading = tuning.reading,

@@ -72,7 +72,7 @@ Embedded embed_points(const inference::FeaturePredictor& predictor,
   for (const Path input : inputs)
     std::ranges::move(data::ScanSet(input, reading).all_sources(), std::back_inserter(sources));
   const std::vector<data::Scan> scans =
-      data::read_all(sources, reading, {}, data::Need::kSurvey, monitor);
+      data::read_all(sources, reading, {}, data::ReadMode::kSummary, monitor);
 
   Embedded result{0, predictor.model().task->encoder().query_width(), std::string(kPointsHeader)};
   std::vector<int64_t> first_rows;

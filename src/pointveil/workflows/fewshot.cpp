@@ -108,11 +108,12 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
                     {"classes", episode.classes}});
   }
 
-  Json result{{"mean", Spread::of(last).mean}, {"std", or_null(Spread::of(last).deviation)}};
+  Json result{{"mean", ScoreStats::of(last).mean},
+              {"std", or_null(ScoreStats::of(last).deviation)}};
   std::vector<std::string> warnings = from.warnings();
   if (request.best_epoch) {
-    result.update({{"best_epoch_on_test_mean", Spread::of(best).mean},
-                   {"best_epoch_on_test_std", or_null(Spread::of(best).deviation)}});
+    result.update({{"best_epoch_on_test_mean", ScoreStats::of(best).mean},
+                   {"best_epoch_on_test_std", or_null(ScoreStats::of(best).deviation)}});
     warnings.emplace_back(
         "The best epoch is picked on the scored shapes, as the papers do, so its figure is too "
         "high.");

@@ -34,10 +34,12 @@ Subject chosen_crop(const SavedModel& model, const ReconstructRequest& request, 
   data::ReadOptions reading = model.config.reading_for(request.reading);
   reading.ignore_labels = true;
   std::vector sources{item_at(data::ScanSet(request.input, reading).all_sources(), request)};
-  const data::Scan scan = data::read_all(sources, reading, {}, data::Need::kSurvey, monitor).at(0);
+  const data::Scan scan =
+      data::read_all(sources, reading, {}, data::ReadMode::kSummary, monitor).at(0);
   if (scan.summary.usable == 0) throw Error("{} has no point to show", scan.path.string());
   const transforms::SceneInput& input = model.config.recipe.input().scenes();
-  const bool is_training_scan = model.provenance.trained_on.contains(scan.summary.placed_hash);
+  const bool is_training_scan =
+      model.provenance.trained_on.contains(scan.summary.geometry_and_unit_hash);
   for (const std::string& warning :
        check_scan(scan, model.config.stats.scans, input, reading, is_training_scan))
     monitor.note(warning);

@@ -13,7 +13,7 @@ RunFolder first_usable_folder(const RunFolder& first, const RunConfig& wanted) {
     const RunConfig stored = folder.read_config();
     return stored.program != wanted.program || !stored.differences_from(wanted).empty();
   };
-  return first.numbered(by_leader([&] {
+  return first.numbered(run_on_leader([&] {
     int64_t number = 1;
     while (is_taken(first.numbered(number))) ++number;
     return number;

@@ -16,7 +16,7 @@ void collect_ignored_files(const Download& download, DatasetIndex& index) {
     if (io::is_supported(path) && !used.contains(path.native()) &&
         !used.contains(path.parent_path().native()) &&
         !std::regex_match(path.filename().string(), shipped))
-      index.others.push_back(path);
+      index.ignored_files.push_back(path);
   }
 }
 

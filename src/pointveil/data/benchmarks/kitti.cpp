@@ -37,7 +37,7 @@ io::Table read_kitti_frame(const FileRecord& frame, const io::FieldOptions& opti
 
 io::Camera camera_of(const Path& calibration, const Path& image) {
   io::Camera camera = parse_file(calibration, io::Camera::parse);
-  if (exists(image)) parse_file(image, [&](auto png) { camera.size_by(png); });
+  if (exists(image)) parse_file(image, [&](auto png) { camera.read_image_size(png); });
   return camera;
 }
 

@@ -35,7 +35,7 @@ ShapeFile pickled_shapes(const Path& path, const Collect& collect) {
   const auto pickle = std::make_shared<const io::Pickle>(file->bytes());
   ShapeFile shapes{.is_stack = true};
   std::vector<io::Array> arrays;
-  collect(pickle->root(), [&](const io::Pickled& points, const io::Pickled& label) {
+  collect(pickle->root(), [&](const io::PickleValue& points, const io::PickleValue& label) {
     arrays.push_back(points.numbers());
     shapes.labels.push_back(static_cast<double>(label.whole()));
   });
@@ -43,14 +43,14 @@ ShapeFile pickled_shapes(const Path& path, const Collect& collect) {
   shapes.count = std::ssize(arrays);
   shapes.shape = [file, pickle, arrays](int64_t row) {
     file->release();
-    return ShapeFile::Whole{
+    return ShapeFile::FullShape{
         io::Geometry::of(io::table_of({{"", arrays.at(row)}}, {{"x", "y", "z"}}), {})};
   };
   return shapes;
 }
 
 ShapeFile read_modelnet_cache(const FileRecord& entry) {
-  return pickled_shapes(entry.path, [](const io::Pickled& root, const auto& add) {
+  return pickled_shapes(entry.path, [](const io::PickleValue& root, const auto& add) {
     const auto& points = root.list(2)[0]->list();
     const auto& labels = root.list(2)[1]->list(points.size());
     for (size_t i = 0; i < points.size(); ++i) add(*points[i], *labels[i]);
@@ -59,10 +59,10 @@ ShapeFile read_modelnet_cache(const FileRecord& entry) {
 
 /// Each item of an episode holds the points, the label within the episode, and the ModelNet class.
 ShapeFile read_episode(const FileRecord& entry) {
-  return pickled_shapes(entry.path, [&](const io::Pickled& root, const auto& add) {
-    const io::Pickled* items = root.entries()[std::string(name_of(entry.split))];
+  return pickled_shapes(entry.path, [&](const io::PickleValue& root, const auto& add) {
+    const io::PickleValue* items = root.entries()[std::string(name_of(entry.split))];
     if (items == nullptr) throw Error("it has no '{}'", name_of(entry.split));
-    for (const io::Pickled* item : items->list()) add(*item->list(3)[0], *item->list(3)[2]);
+    for (const io::PickleValue* item : items->list()) add(*item->list(3)[0], *item->list(3)[2]);
   });
 }
 

@@ -33,7 +33,7 @@ RoomObjects room_objects(const FileRecord& room, std::vector<std::string>& notes
 /// Returns the number of rows that it skips, as the download has a few with stray bytes.
 int64_t for_each_point(const RoomObjects& objects, const io::Table::Visitor& visit) {
   int64_t damaged = 0;
-  io::Splitter splitter(io::kBlanks);
+  io::Splitter splitter(io::kWhitespace);
   for (const auto& [object, code] : objects) {
     const MappedFile file(object);
     std::array<double, 7> values{};

@@ -96,8 +96,8 @@ io::Table read_scannet_mesh(const FileRecord& entry, const io::FieldOptions& opt
   if (entry.extra_files.size() == 1)
     return with_ids(entry, points, ids_in_mesh(entry.extra_files[0]));
   const ScanNetObjects objects = ScanNetObjects::read(entry.extra_files);
-  return entry.annotation.has_owners ? with_labels(points, objects.for_detection().instances)
-                                     : with_ids(entry, points, objects.id_of_each_vertex());
+  return entry.annotation.has_instances ? with_labels(points, objects.for_detection().instances)
+                                        : with_ids(entry, points, objects.id_of_each_vertex());
 }
 
 /// ScanNet ships no boxes, so they are the bounds of each object's axis-aligned vertices.
@@ -110,7 +110,8 @@ AnnotationSource raw_annotation(const FileRecord& entry) {
                       .alignment = alignment};
   };
   const bool is_labelled = !entry.extra_files.empty();
-  return {.read = read, .files = {metadata}, .has_objects = is_labelled, .has_owners = is_labelled};
+  return {
+      .read = read, .files = {metadata}, .has_objects = is_labelled, .has_instances = is_labelled};
 }
 
 std::vector<Object> exported_objects(const Path& npy) {
@@ -159,8 +160,8 @@ std::vector<int32_t> exported_instances(const FileRecord& entry) {
 io::Table read_votenet_export(const FileRecord& entry, const io::FieldOptions& options) {
   io::Table points = io::read_table(entry.path, {{"x", "y", "z", "red", "green", "blue"}});
   if (entry.extra_files.empty() || options.ignore_labels) return points;
-  return entry.annotation.has_owners ? with_labels(points, exported_instances(entry))
-                                     : with_ids(entry, points, read_codes(entry.extra_files[0]));
+  return entry.annotation.has_instances ? with_labels(points, exported_instances(entry))
+                                        : with_ids(entry, points, read_codes(entry.extra_files[0]));
 }
 
 }  // namespace
@@ -197,7 +198,7 @@ DatasetIndex list_scannet(const Download& download) {
 
 DatasetIndex list_scannet_of_votenet(const Download& download) {
   DatasetIndex index = scenes_ending_in("_vert.npy", "ScanNet from VoteNet", download);
-  index.thinned = true;
+  index.subsampled = true;
   for (FileRecord& entry : index.entries) {
     entry.read_table = read_votenet_export;
     const Path labels = scene_file(entry, "_sem_label.npy");
@@ -206,8 +207,8 @@ DatasetIndex list_scannet_of_votenet(const Download& download) {
     if (exists(labels)) entry.extra_files = {labels};
     if (!exists(boxes)) continue;
     entry.annotation = AnnotationSource::of({boxes}, [boxes] { return exported_objects(boxes); });
-    entry.annotation.has_owners = download.reading.boxes && exists(labels) && exists(instances);
-    if (entry.annotation.has_owners) entry.extra_files = {labels, instances, boxes};
+    entry.annotation.has_instances = download.reading.boxes && exists(labels) && exists(instances);
+    if (entry.annotation.has_instances) entry.extra_files = {labels, instances, boxes};
   }
   return index;
 }

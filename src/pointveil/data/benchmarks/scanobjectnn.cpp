@@ -51,7 +51,7 @@ DatasetIndex list_scanobjectnn(const Download& download) {
   const ReadOptions& reading = download.reading;
   std::string chosen = lower_case(reading.variant);
   if (chosen.empty())
-    chosen = files[reading.usual_variant].empty() ? present[0] : reading.usual_variant;
+    chosen = files[reading.trained_variant].empty() ? present[0] : reading.trained_variant;
   if (files[chosen].empty())
     throw UsageError("--variant: {} has no '{}': {}", download.source.string(), chosen,
                      suggest(chosen, present));

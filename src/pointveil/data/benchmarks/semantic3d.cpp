@@ -38,7 +38,8 @@ io::Table with_labels_of(const FileRecord& entry, io::Table points, const io::Fi
   if (options.label_field != "label" && io::find_column(points, options.label_field)) return points;
   for (io::Column& column : points.columns) {
     // Renaming the confidence too keeps these labels from passing for predictions.
-    if (io::is_label_name(column.name) || io::plain_name(column.name).starts_with("confidence"))
+    if (io::is_label_name(column.name) ||
+        io::normalised_name(column.name).starts_with("confidence"))
       column.name = points.unused_name("stored_" + column.name);
   }
   const bool names_zero = entry.classes && class_names_in(ancestor(*entry.classes)).contains(0);
@@ -94,7 +95,7 @@ std::optional<Path> labels_file_of(const Path& cloud, const LabelsFiles& files) 
 }  // namespace
 
 void pair_with_labels_files(DatasetIndex& index, const Path& root, bool search_disk) {
-  std::vector<Path> candidates = index.others;
+  std::vector<Path> candidates = index.ignored_files;
   if (search_disk) {
     if (is_labels_file(index.entries.at(0).path)) {
       throw UsageError("{} holds labels without points: name the cloud that it belongs to",
@@ -127,7 +128,7 @@ void pair_with_labels_files(DatasetIndex& index, const Path& root, bool search_d
     entry.classes = user_classes;
     if (entry.read_table == nullptr) entry.read_table = read_cloud_with_labels;
   }
-  std::erase_if(index.others, [&](const Path& path) { return paired.contains(path); });
+  std::erase_if(index.ignored_files, [&](const Path& path) { return paired.contains(path); });
   if (index.layout == "Semantic3D" && class_names_in(root).empty())
     index.classes = semantic3d_classes();
 }

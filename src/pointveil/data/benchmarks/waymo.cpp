@@ -10,7 +10,7 @@
 namespace pointveil::data {
 namespace {
 
-using PickledDict = std::map<std::string, const io::Pickled*>;
+using PickledDict = std::map<std::string, const io::PickleValue*>;
 
 /// Strips the suffixes that a sequence's name may have in folders and lists.
 std::string sequence_in(const std::string& name) {
@@ -21,7 +21,7 @@ io::Table read_waymo_frame(const FileRecord& frame, const io::FieldOptions& /*op
   return io::read_table(frame.path, {{"x", "y", "z", "intensity", "elongation", "no_label_zone"}});
 }
 
-const io::Pickled& required(const PickledDict& entries, const std::string& key) {
+const io::PickleValue& required(const PickledDict& entries, const std::string& key) {
   if (!entries.contains(key)) throw Error("a frame has no '{}'", key);
   return *entries.at(key);
 }
@@ -76,7 +76,7 @@ class SequenceCache {
     const MappedFile file(labels);
     const io::Pickle pickle(file.bytes());
     size_t budget = file.bytes().size();  // references let a small pickle expand without limit
-    for (const io::Pickled* frame : pickle.root().list()) {
+    for (const io::PickleValue* frame : pickle.root().list()) {
       const PickledDict info = frame->entries();
       if (!info.contains("annos")) continue;
       const int64_t index = required(required(info, "point_cloud").entries(), "sample_idx").whole();

@@ -85,7 +85,8 @@ CacheKey CacheKey::of(std::span<const Path> files, std::string_view options) {
     std::error_code missing;
     key.name = hash_combine(key.name, hash_text(fs::canonical(file, missing).string()));
     const bool exists = ::stat(file.c_str(), &status) == 0;
-    key.lasts = key.lasts && exists && std::abs(std::time(nullptr) - status.st_mtim.tv_sec) > 2;
+    key.is_cacheable =
+        key.is_cacheable && exists && std::abs(std::time(nullptr) - status.st_mtim.tv_sec) > 2;
     for (const int64_t value : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                                 status.st_ctim.tv_sec, status.st_ctim.tv_nsec}) {
       key.stamp = hash_combine(key.stamp, value);
@@ -103,8 +104,8 @@ Path Cache::path_of(const CacheKey& key) const {
   return folder_ / fmt::format("{:016x}{}", key.name, kExtension);
 }
 
-std::optional<Cached> Cache::find(const CacheKey& key) const try {
-  if (!key.lasts) return std::nullopt;
+std::optional<CacheEntry> Cache::find(const CacheKey& key) const try {
+  if (!key.is_cacheable) return std::nullopt;
   const File file(path_of(key), O_RDONLY);
   const std::optional<Trailer> trailer = trailer_of(file, key);
   const size_t size = file.size() - sizeof(Trailer);
@@ -112,15 +113,15 @@ std::optional<Cached> Cache::find(const CacheKey& key) const try {
   std::error_code ignored;
   fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), ignored);
   const auto mapped = std::make_shared<const MappedFile>(file);
-  return Cached{mapped, mapped->bytes().substr(0, trailer->payload_size),
-                Json::from_cbor(file.read(trailer->payload_size, size - trailer->payload_size)),
-                /*kept=*/true};
+  return CacheEntry{mapped, mapped->bytes().substr(0, trailer->payload_size),
+                    Json::from_cbor(file.read(trailer->payload_size, size - trailer->payload_size)),
+                    /*kept=*/true};
 } catch (const Error&) {
   return std::nullopt;
 }
 
 std::optional<std::string> Cache::read(const CacheKey& key, size_t offset, size_t size) const try {
-  if (!key.lasts || ::access(path_of(key).c_str(), R_OK) != 0) return std::nullopt;
+  if (!key.is_cacheable || ::access(path_of(key).c_str(), R_OK) != 0) return std::nullopt;
   const File file(path_of(key), O_RDONLY);
   return trailer_of(file, key) ? std::optional(file.read(offset, size)) : std::nullopt;
 } catch (const Error&) {
@@ -164,7 +165,7 @@ bool Cache::make_room(uint64_t bytes, const Path& replaced) {
 }
 
 CacheDraft::CacheDraft(Cache* cache, const CacheKey& key)
-    : cache_(key.lasts ? cache : nullptr), key_(key) {
+    : cache_(key.is_cacheable ? cache : nullptr), key_(key) {
   const Path folder = cache == nullptr ? cache_folder() : cache->folder_;
   name_ = folder / "draft-XXXXXX";
   const int descriptor = ::mkstemp(name_.data());
@@ -186,7 +187,7 @@ size_t CacheDraft::append(std::string_view bytes) try {
   throw CacheError("{}", cause.what());
 }
 
-Cached CacheDraft::finish(Json index) {
+CacheEntry CacheDraft::finish(Json index) {
   const size_t payload_size = size_;
   bool kept = false;
   if (cache_ != nullptr) {

@@ -23,13 +23,14 @@ uint64_t cache_cap();
 struct CacheKey {
   uint64_t name = 0;   ///< A hash of the paths, and of the options that the files were read with.
   uint64_t stamp = 0;  ///< A hash of the files' sizes and modification times.
-  bool lasts = false;  ///< It is false for files so new that an edit might not change their times.
+  bool is_cacheable =
+      false;  ///< It is false for files so new that an edit might not change their times.
 
   static CacheKey of(std::span<const Path> files, std::string_view options);
 };
 
 /// A memory-mapped entry: its payload and metadata. It stays readable even if it is evicted.
-struct Cached {
+struct CacheEntry {
   std::shared_ptr<const MappedFile> file;
   std::string_view payload;
   Json index;
@@ -42,7 +43,7 @@ class Cache {
   Cache();
 
   /// Returns nothing if the entry is missing, stale or damaged.
-  std::optional<Cached> find(const CacheKey& key) const;
+  std::optional<CacheEntry> find(const CacheKey& key) const;
 
   /// Whether `find` is likely to succeed. It does not verify the checksum.
   bool holds(const CacheKey& key) const { return read(key, 0, 0).has_value(); }
@@ -71,8 +72,8 @@ class Cache {
 /// An entry that is being written.
 class CacheDraft {
  public:
-  /// Without a cache, or if `key.lasts` is false, the file is unlinked at once, so that nothing is
-  /// left behind however the process ends.
+  /// Without a cache, or if `key.is_cacheable` is false, the file is unlinked at once, so that
+  /// nothing is left behind however the process ends.
   explicit CacheDraft(Cache* cache = nullptr, const CacheKey& key = {});
   ~CacheDraft();
   CacheDraft(const CacheDraft&) = delete;
@@ -84,7 +85,7 @@ class CacheDraft {
   const File& file() const { return *file_; }
 
   /// Adds the entry to the cache if it fits, and maps it into memory.
-  Cached finish(Json index);
+  CacheEntry finish(Json index);
 
  private:
   Cache* cache_;

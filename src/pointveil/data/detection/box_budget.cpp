@@ -15,7 +15,7 @@ void limit_boxes(std::vector<TrainingFrame>& frames, const LabelBudget& budget, 
   using Kind = LabelBudget::Kind;
   if (budget.kind == Kind::kAll) return;
   const auto key_of = [&](const TrainingFrame& source) {
-    return source.frame.scan.summary.lot(seed);
+    return source.frame.scan.summary.sampling_key(seed);
   };
   if (budget.kind == Kind::kShare) {
     std::ranges::stable_sort(frames, {}, key_of);
@@ -31,7 +31,8 @@ void limit_boxes(std::vector<TrainingFrame>& frames, const LabelBudget& budget, 
     for (size_t scene = 0; scene < frames.size(); ++scene) {
       const uint64_t key = key_of(frames[scene]);
       for (uint64_t i = 0; int64_t& row : frames[scene].classes) {
-        if (row >= 0) visit(LabelSelection::Candidate{scene, row, {key, hash_combine(key, i)}}, row);
+        if (row >= 0)
+          visit(LabelSelection::Candidate{scene, row, {key, hash_combine(key, i)}}, row);
         ++i;
       }
     }

@@ -71,7 +71,7 @@ class DetectionDataset final : public Dataset {
       sources = at_even_steps(sources, std::exchange(budget_, {}));
 
     std::multimap<uint64_t, Frame> by_content;
-    for (Frame& frame : set.read(std::move(sources), Need::kTraining, monitor))
+    for (Frame& frame : set.read(std::move(sources), ReadMode::kTraining, monitor))
       by_content.emplace(frame.content_hash(), std::move(frame));
     uint64_t hash = hash_text(to_text(stored_form(request_.reading)));
     std::vector<Frame> frames;
@@ -106,7 +106,8 @@ class DetectionDataset final : public Dataset {
       codes.insert(*code_of_label(names, label));
     }
     LabelMap& labels = stats_.labels = {names, request_.recipe_classes};
-    if (!request_.classes.empty()) labels.classes = labels.codes_of(request_.classes, "--classes");
+    if (!request_.classes.empty())
+      labels.classes = labels.parse_codes(request_.classes, "--classes");
     if (labels.classes.empty()) labels.classes.assign(codes.begin(), codes.end());
     if (labels.classes.size() > kMaxBoxClasses)
       throw UsageError("a detector may have {} classes, and there are {}: choose with --classes",
@@ -116,7 +117,8 @@ class DetectionDataset final : public Dataset {
   }
 
   int64_t class_row_of(const Object& object) const {
-    return stats_.labels.row_of(code_of_label(stats_.labels.names, object.label).value_or(-1));
+    return stats_.labels.class_index_of(
+        code_of_label(stats_.labels.names, object.label).value_or(-1));
   }
 
   void note_other_classes(const std::vector<Frame>& frames, Monitor& monitor) const {

@@ -37,7 +37,7 @@ std::optional<Bounds> Frame::bounds() const {
 
 void Frame::count_points() {
   std::vector<Object>& objects = annotation.objects.value();
-  if (has_owners) {
+  if (has_instances) {
     for (int64_t row = 0; Object& object : objects) {
       const auto counted = scan.summary.codes.find(row++);
       object.points = counted == scan.summary.codes.end() ? 0 : counted->second;
@@ -46,19 +46,18 @@ void Frame::count_points() {
   for (Object& object : objects) {
     if (object.points > 0) continue;
     object.points = 0;
-    for_each(area_under(object.box),
-             [&, holds = object.box.interior()](const io::ScanPoint& point) {
-               object.points += holds(point.xyz) ? 1 : 0;
-             });
+    for_each(bev_area(object.box), [&, holds = object.box.interior()](const io::ScanPoint& point) {
+      object.points += holds(point.xyz) ? 1 : 0;
+    });
   }
   scan.store->release();
 }
 
 PointCloud Frame::cloud(const Area& area, const Vec3& origin, int64_t max_points,
                         const std::function<bool(const Vec3&)>& filter) const {
-  constexpr int64_t kHeadroom = 8;  // `count_near` may be far above the true count
+  constexpr int64_t kHeadroom = 8;  // `count_upper_bound` may be far above the true count
   const uint64_t stride =
-      annotation.alignment ? 1 : 1 + scan.store->count_near(area) / (kHeadroom * max_points);
+      annotation.alignment ? 1 : 1 + scan.store->count_upper_bound(area) / (kHeadroom * max_points);
   SceneBuilder builder(origin);
   std::vector<float> echoes;
   std::vector<int64_t> owners;
@@ -67,20 +66,20 @@ PointCloud Frame::cloud(const Area& area, const Vec3& origin, int64_t max_points
     if ((stride > 1 && scramble(point.row) % stride != 0) || (filter && !filter(point.xyz))) return;
     builder.add(scan, point);
     echoes.insert(echoes.end(), {point.intensity, point.elongation});
-    if (has_owners) owners.push_back(point.code >= 0 && point.code < objects ? point.code : -1);
+    if (has_instances) owners.push_back(point.code >= 0 && point.code < objects ? point.code : -1);
   });
   scan.store->release();
   PointCloud points = builder.finish({});
   if (annotation.alignment && points.size() > 0) {
     const auto rotated = [&](const Vec3& axis) {
-      return at::tensor(turned_about_z(axis, annotation.alignment->yaw));
+      return at::tensor(rotated_about_z(axis, annotation.alignment->yaw));
     };
     transforms::transform_normals(
         points, scan.extra_channels,
         at::stack({rotated({1, 0, 0}), rotated({0, 1, 0}), rotated({0, 0, 1})}));
   }
   points.fields["echo"] = at::tensor(echoes).view({-1, 2});
-  if (has_owners) points.fields["owner"] = at::tensor(owners, at::kLong);
+  if (has_instances) points.fields["owner"] = at::tensor(owners, at::kLong);
   return points;
 }
 
@@ -94,7 +93,7 @@ Box Frame::in_file(const Box& box) const {
 }
 
 uint64_t Frame::content_hash() const {
-  uint64_t hash = hash_combine(scan.summary.content_hash, scan.summary.placed_hash);
+  uint64_t hash = hash_combine(scan.summary.content_hash, scan.summary.geometry_and_unit_hash);
   for (const Object& object : objects()) {
     hash = hash_combine(hash, hash_bytes(std::as_bytes(std::span(&object.box, 1))));
     hash = hash_combine(hash, hash_text(object.label) + (object.neutral ? 1 : 0));
@@ -102,7 +101,7 @@ uint64_t Frame::content_hash() const {
   return hash;
 }
 
-Area area_under(const Box& box) {
+Area bev_area(const Box& box) {
   Bounds bounds{box.centre, box.centre};
   for (const Vec3& corner : box.corners()) bounds.include({corner, corner});
   return Area::of(bounds);

@@ -9,7 +9,7 @@ namespace pointveil::data {
 struct Frame {
   Scan scan;  ///< Its points may not be loaded.
   Annotation annotation;
-  bool has_owners = false;  ///< Whether each point's code is the index of its object.
+  bool has_instances = false;  ///< Whether each point's code is the index of its object.
   std::function<Scan()> read_again;
   Area part = Area::everywhere();  ///< Points outside it are ignored.
 
@@ -39,6 +39,6 @@ struct Frame {
 };
 
 /// Returns the smallest area that contains the box in bird's-eye view (BEV).
-Area area_under(const Box& box);
+Area bev_area(const Box& box);
 
 }  // namespace pointveil::data

@@ -60,7 +60,7 @@ void FrameCrops::collect_paste_objects(Monitor& monitor) {
       if (row < 0 || i % (1 + counts[row] / kMaxPerClass) != 0) continue;
       const Box& box = object.box;
       const PointCloud points =
-          frame.cloud(area_under(box), box.centre, input_.points, box.interior());
+          frame.cloud(bev_area(box), box.centre, input_.points, box.interior());
       if (points.size() < kMinPoints) continue;
       const Tensor rows =
           at::cat({points.xyz, points.fields.at("attributes"), points.fields.at("echo")}, 1);

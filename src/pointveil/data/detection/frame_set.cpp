@@ -18,7 +18,7 @@ ReadOptions for_points(const DatasetIndex& index, const ReadOptions& given, bool
   ReadOptions reading = for_boxes(given);
   reading.ignore_labels =
       !with_objects || std::ranges::none_of(index.entries, [](const FileRecord& entry) {
-        return entry.annotation.has_owners;
+        return entry.annotation.has_instances;
       });
   return reading;
 }
@@ -41,7 +41,7 @@ std::vector<ScanSource> FrameSet::labelled(Split split) const {
 Frame FrameSet::frame_of(const ScanSource& source, Scan scan, const ClassNames& names,
                          const Monitor& monitor) const {
   Frame frame{.scan = std::move(scan),
-              .has_owners = with_objects_ && source.annotation.has_owners,
+              .has_instances = with_objects_ && source.annotation.has_instances,
               .read_again = [source, options = reading(), &monitor] {
                 return Scan::read(source, options, {}, Scan::Keep::kPoints, monitor);
               }};
@@ -58,24 +58,24 @@ Frame FrameSet::frame_of(const ScanSource& source, Scan scan, const ClassNames& 
   return frame;
 }
 
-std::vector<Frame> FrameSet::read(std::vector<ScanSource> sources, Need need,
+std::vector<Frame> FrameSet::read(std::vector<ScanSource> sources, ReadMode mode,
                                   Monitor& monitor) const {
   constexpr size_t kMaxSweepsKept = 1000;
-  if (sources.size() > kMaxSweepsKept && sources[0].annotation.is_sweep) need = Need::kSurvey;
-  std::vector<ReadResult> results = read_each(sources, reading(), {}, need, monitor);
+  if (sources.size() > kMaxSweepsKept && sources[0].annotation.is_sweep) mode = ReadMode::kSummary;
+  std::vector<ReadResult> results = read_each(sources, reading(), {}, mode, monitor);
 
-  FolderNames folders(root, box_names());
+  FolderClassNames folders(root, box_names());
   std::vector<const ClassNames*> names;
   for (const ScanSource& source : sources) names.push_back(&folders.of(source.path));
   std::vector<Frame> frames(sources.size());
   std::vector<std::string> failures(sources.size());
   for_each_with_progress(std::ssize(sources), "reading boxes", monitor, [&](int64_t i) {
     std::optional<Scan>& scan = results[i].scan;
-    failures[i] = !scan ? results[i].failure : failure_of(sources[i].path, [&] {
+    failures[i] = !scan ? results[i].failure : catch_file_error(sources[i].path, [&] {
       frames[i] = frame_of(sources[i], *std::move(scan), *names[i], monitor);
     });
   });
-  settle_failures(failures, reading().skip_bad, monitor);
+  throw_or_skip(failures, reading().skip_bad, monitor);
   std::erase_if(frames, [](const Frame& frame) { return !frame.read_again; });
   return frames;
 }

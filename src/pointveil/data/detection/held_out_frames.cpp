@@ -24,13 +24,13 @@ std::optional<Cut> cut_of(const Frame& frame, int64_t seed) {
   const size_t axis =
       centres[0].back() - centres[0].front() >= centres[1].back() - centres[1].front() ? 0 : 1;
   const size_t count = std::max<size_t>(1, centres[axis].size() / kOneIn);
-  const bool at_start = frame.scan.summary.lot(seed) % 2 == 0;
+  const bool at_start = frame.scan.summary.sampling_key(seed) % 2 == 0;
   const size_t first_after = at_start ? count : centres[axis].size() - count;
   const double edge = std::midpoint(centres[axis][first_after - 1], centres[axis][first_after]);
 
   Cut cut;
   (at_start ? cut.held : cut.kept).high[axis] = (at_start ? cut.kept : cut.held).low[axis] = edge;
-  cut.hash = hash_combine(frame.scan.summary.placed_hash,
+  cut.hash = hash_combine(frame.scan.summary.geometry_and_unit_hash,
                           hash_bytes(std::as_bytes(std::span(&cut.held, 1))));
   return cut;
 }
@@ -53,7 +53,7 @@ std::set<uint64_t> hold_out(std::vector<Frame>& frames, int64_t seed) {
   std::array<std::map<uint64_t, uint64_t>, 2> by_key;
   for (const Frame& frame : frames) {
     const ScanSummary& summary = frame.scan.summary;
-    by_key[frame.objects().empty() ? 1 : 0][summary.lot(seed)] = summary.geometry_hash;
+    by_key[frame.objects().empty() ? 1 : 0][summary.sampling_key(seed)] = summary.geometry_hash;
   }
   const size_t all = by_key[0].size() + by_key[1].size();
   const size_t with_objects = std::max<size_t>(1, by_key[0].size() / kOneIn);

@@ -16,12 +16,12 @@ struct Alignment {
   Vec3 shift{};
 
   Vec3 apply(const Vec3& point) const {
-    const Vec3 rotated = turned_about_z(point, yaw);
+    const Vec3 rotated = rotated_about_z(point, yaw);
     return {rotated[0] + shift[0], rotated[1] + shift[1], rotated[2] + shift[2]};
   }
   Box undo(const Box& box) const {
     const auto& [x, y, z] = box.centre;
-    return {turned_about_z({x - shift[0], y - shift[1], z - shift[2]}, -yaw), box.size,
+    return {rotated_about_z({x - shift[0], y - shift[1], z - shift[2]}, -yaw), box.size,
             wrapped_angle(box.yaw - yaw)};
   }
 };
@@ -40,8 +40,8 @@ struct AnnotationSource {
   std::function<Annotation(bool with_objects)> read;
   std::vector<Path> files;  ///< the files that `read` opens; some may not exist
   bool has_objects = false;
-  bool has_owners = false;  ///< each point's label is the index of its object
-  bool is_sweep = false;    ///< a lidar sweep: quick to read again, and too many to cache
+  bool has_instances = false;  ///< each point's label is the index of its object
+  bool is_sweep = false;       ///< a lidar sweep: quick to read again, and too many to cache
 
   /// Makes a source that has objects, but no camera or alignment.
   static AnnotationSource of(std::vector<Path> files, std::function<std::vector<Object>()> objects,

@@ -106,7 +106,7 @@ std::vector<std::string> box_file_failures(const std::vector<FileRecord>& entrie
   std::vector<std::string> failures;
   for (const FileRecord& entry : entries) {
     if (!entry.annotation.has_objects) continue;
-    const std::string cause = failure_of(entry.path, [&] { entry.annotation.read(true); });
+    const std::string cause = catch_file_error(entry.path, [&] { entry.annotation.read(true); });
     if (!cause.empty()) failures.push_back(cause);
   }
   return failures;
@@ -126,7 +126,7 @@ void apply_image_sets(const Path& folder, DatasetIndex& index) {
       *sets, "{}.txt", {Split::kTrain, Split::kVal, Split::kTest},
       [&](const std::string& name) { return file_names.contains(name) ? file_names[name] : name; })
       .apply(folder, index);
-  std::erase_if(index.others, [&](const Path& path) { return path.parent_path() == *sets; });
+  std::erase_if(index.ignored_files, [&](const Path& path) { return path.parent_path() == *sets; });
 }
 
 }  // namespace pointveil::data

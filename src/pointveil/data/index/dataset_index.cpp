@@ -84,7 +84,7 @@ std::set<Path> other_tables_among(const std::vector<FileRecord>& files, bool col
 /// if one looks like points, all count, so that a damaged cloud is an error and is not ignored.
 DatasetIndex plain_folder(std::vector<FileRecord> files, const ReadOptions& reading) {
   std::erase_if(files, [](const FileRecord& file) { return is_metadata(file.path); });
-  const bool columns_are_named = !reading.columns.empty() || !reading.usual_columns.empty();
+  const bool columns_are_named = !reading.columns.empty() || !reading.trained_columns.empty();
   const bool has_clear_formats = std::ranges::any_of(files, [](const FileRecord& file) {
     return io::is_supported(file.path) && !is_ambiguous_format(file.path);
   });
@@ -113,7 +113,7 @@ DatasetIndex plain_folder(std::vector<FileRecord> files, const ReadOptions& read
         is_ambiguous_format(file.path) && !file.annotation.has_objects
             ? point_groups.contains(group_of(file.path)) && !tables.contains(file.path)
             : io::is_supported(file.path);
-    is_cloud ? index.entries.push_back(std::move(file)) : index.others.push_back(file.path);
+    is_cloud ? index.entries.push_back(std::move(file)) : index.ignored_files.push_back(file.path);
   }
   recognise_modelnet_meshes(index);
   return index;
@@ -199,14 +199,14 @@ std::vector<Split> DatasetIndex::splits() const {
   return {result.begin(), result.end()};
 }
 
-void DatasetIndex::tell_notes(Monitor& monitor) const {
+void DatasetIndex::report_notes(Monitor& monitor) const {
   for (const std::string& note : notes) monitor.note(note);
   if (!box_failures.empty()) {
     monitor.note(fmt::format("Ignoring {} box files that cannot be read, such as {}.",
                              box_failures.size(), box_failures[0]));
   }
   std::map<std::string, std::vector<const Path*>> by_extension;
-  for (const Path& path : others) by_extension[io::extension_of(path)].push_back(&path);
+  for (const Path& path : ignored_files) by_extension[io::extension_of(path)].push_back(&path);
   for (const auto& [extension, paths] : by_extension) {
     const char* why = is_ambiguous_format(*paths[0]) ? " that do not look like point clouds" : "";
     monitor.note(fmt::format("Ignoring {} files of the format '{}'{}, such as {}.", paths.size(),
@@ -215,7 +215,7 @@ void DatasetIndex::tell_notes(Monitor& monitor) const {
 }
 
 Split DatasetIndex::training_split(Monitor& monitor) const {
-  tell_notes(monitor);
+  report_notes(monitor);
   const std::vector<FileRecord> unsplit = in(Split::kNone);
   if (in(Split::kTrain).empty()) {
     if (!unsplit.empty()) return Split::kNone;

@@ -20,13 +20,13 @@ struct DatasetIndex {
   bool has_sizes = true;            ///< false if the shapes' scale is arbitrary
   bool outdoors = false;            ///< the scans are lidar sweeps from a vehicle
   bool in_time_order = false;       ///< a fraction of the labels means every n-th frame
-  bool thinned = false;             ///< the scans are subsampled from the original ones
+  bool subsampled = false;          ///< the scans are subsampled from the original ones
   Path label_lists;                 ///< the folder of ScanNet's limited-annotation lists
   std::string variant;              ///< such as ScanObjectNN's "obj-bg"
 
   Path root;                        ///< the folder itself, or the one that a single file is in
   std::vector<FileRecord> entries;  ///< the point clouds, ordered by path
-  std::vector<Path> others;         ///< files that may hold points, but are not read
+  std::vector<Path> ignored_files;  ///< files that may hold points, but are not read
   std::vector<std::string> notes;   ///< remarks on the layout, for the user
 
   /// The errors of box files that cannot be parsed. They are only notes, as the job needs no boxes.
@@ -53,11 +53,11 @@ struct DatasetIndex {
   std::vector<FileRecord> in(Split split) const;
   /// Returns the splits that have files, in the order of the enum.
   std::vector<Split> splits() const;
-  /// Reports `notes`, `box_failures` and `others` to the user.
-  void tell_notes(Monitor& monitor) const;
+  /// Reports `notes`, `box_failures` and `ignored_files` to the user.
+  void report_notes(Monitor& monitor) const;
 
   /// Returns `kTrain` if there is such a split, and otherwise `kNone` or a benchmark's only split.
-  /// It calls `tell_notes`, and also reports files that are in no split and so are not used.
+  /// It calls `report_notes`, and also reports files that are in no split and so are not used.
   Split training_split(Monitor& monitor) const;
 };
 

@@ -6,10 +6,10 @@ namespace pointveil::data {
 
 /// Finds the class names that apply in each folder of a data set. A classes.txt applies to its
 /// folder and those below it. Codes that it does not name keep the names of the parent folder.
-class FolderNames {
+class FolderClassNames {
  public:
   /// `names` are the class names of `root` itself.
-  FolderNames(const Path& root, ClassNames names);
+  FolderClassNames(const Path& root, ClassNames names);
 
   const ClassNames& of_root() const { return by_folder_.at(root_); }
 

@@ -56,7 +56,7 @@ CodeMap CodeMap::without(const CodeMap& other) const {
   return rest;
 }
 
-CodeMap CodeMap::of_lost_codes() const {
+CodeMap CodeMap::for_removed_codes() const {
   CodeMap removed = *this;
   for (const auto& [source, target] : targets) {
     removed.targets.erase(target);

@@ -29,7 +29,7 @@ struct CodeMap {
 
   /// Returns only the rules for codes that the map removes, as no rule produces them. Rules with a
   /// negative target are left out.
-  CodeMap of_lost_codes() const;
+  CodeMap for_removed_codes() const;
 
   /// Returns one rule for each source code, in the form that `parse` takes.
   std::vector<std::string> rules() const;

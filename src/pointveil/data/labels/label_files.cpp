@@ -37,7 +37,7 @@ class LabelLines {
 
  private:
   io::Lines lines_;
-  io::Splitter splitter_{io::kBlanks};
+  io::Splitter splitter_{io::kWhitespace};
   std::function<int32_t(int32_t)> code_of_;
 };
 

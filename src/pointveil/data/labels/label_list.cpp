@@ -8,10 +8,10 @@
 namespace pointveil::data {
 namespace {
 
-std::vector<int64_t> numbers_in(const io::Pickled& value) {
+std::vector<int64_t> numbers_in(const io::PickleValue& value) {
   std::vector<int64_t> rows;
-  if (value.kind == io::Pickled::Kind::kList) {
-    for (const io::Pickled* item : value.list()) rows.push_back(item->whole());
+  if (value.kind == io::PickleValue::Kind::kList) {
+    for (const io::PickleValue* item : value.list()) rows.push_back(item->whole());
   } else {
     const Tensor numbers = value.numbers().values().nan_to_num(-1).clamp(-1, 1e15).to(at::kLong);
     std::ranges::copy(elements<int64_t>(numbers), std::back_inserter(rows));
@@ -21,10 +21,10 @@ std::vector<int64_t> numbers_in(const io::Pickled& value) {
   return rows;
 }
 
-std::vector<int64_t> rows_in(const io::Pickled& value) {
+std::vector<int64_t> rows_in(const io::PickleValue& value) {
   // In a list of boxes, each scene has a pair: the boxes' indices and their instance IDs.
   if (const auto& items = value.items;
-      items.size() == 2 && (items[0]->kind == io::Pickled::Kind::kList ||
+      items.size() == 2 && (items[0]->kind == io::PickleValue::Kind::kList ||
                             (items[0]->array && !items[0]->array->shape.empty())))
     return numbers_in(*items[0]);
   return numbers_in(value);
@@ -85,7 +85,7 @@ std::optional<LabelList> LabelList::find(const LabelBudget& limit, const Dataset
                                          bool of_boxes) {
   if (limit.kind == LabelBudget::Kind::kListed) {
     LabelList list = named(limit.list, [&] { return parse(MappedFile(limit.list).bytes()); });
-    if (list.scenes.begin()->second && data.thinned && !of_boxes)
+    if (list.scenes.begin()->second && data.subsampled && !of_boxes)
       throw UsageError("{} counts the points of whole scans, and these are thinned", list.name);
     return list;
   }
@@ -93,7 +93,8 @@ std::optional<LabelList> LabelList::find(const LabelBudget& limit, const Dataset
   if (limit.kind == LabelBudget::Kind::kShare)
     return official(data.label_lists, "limited-reconstruction-scenes",
                     fmt::format("scenes/{}.txt", limit.amount));
-  if (limit.kind != LabelBudget::Kind::kPerScene || data.thinned || of_boxes) return std::nullopt;
+  if (limit.kind != LabelBudget::Kind::kPerScene || data.subsampled || of_boxes)
+    return std::nullopt;
   return official(data.label_lists, "limited-annotation-points",
                   fmt::format("points/points{}", limit.amount));
 }

@@ -30,7 +30,7 @@ bool is_no_class_in_las(int64_t code) {
 
 Meaning LabelMap::meaning_of(int64_t code, const io::ScanFile::Facts& file) const {
   if (code < 0) return code == kNoiseCode ? Meaning::kNoise : Meaning::kUnlabelled;
-  if (row_of(code) >= 0) return Meaning::kClass;
+  if (class_index_of(code) >= 0) return Meaning::kClass;
   if (const auto named = names.find(code); named != names.end())
     return meaning_of_name(named->second);
   if (!file.asprs_codes) return Meaning::kClass;
@@ -38,21 +38,21 @@ Meaning LabelMap::meaning_of(int64_t code, const io::ScanFile::Facts& file) cons
   return code == 7 || code == 18 ? Meaning::kNoise : Meaning::kClass;
 }
 
-int64_t LabelMap::row_of(int64_t code) const {
+int64_t LabelMap::class_index_of(int64_t code) const {
   const auto found = std::ranges::find(classes, code);
   return found == classes.end() ? -1 : found - classes.begin();
 }
 
-std::vector<int64_t> LabelMap::codes_of(const std::vector<std::string>& words,
-                                        std::string_view flag, const CodeMap& merged) const {
+std::vector<int64_t> LabelMap::parse_codes(const std::vector<std::string>& words,
+                                           std::string_view flag, const CodeMap& merged) const {
   std::map<std::string, int64_t> by_name;
   std::vector<std::string> known;
   for (const auto& [code, name] : names) {
     const auto first = by_name.emplace(known.emplace_back(class_key(name)), code).first;
-    if (row_of(code) >= 0) first->second = code;
+    if (class_index_of(code) >= 0) first->second = code;
   }
 
-  const CodeMap removed = merged.of_lost_codes();
+  const CodeMap removed = merged.for_removed_codes();
   std::set<int64_t> codes;
   for (const std::string_view word : words) {
     if (const int32_t code = number_in<int32_t>(word).value_or(-1); code >= 0) {

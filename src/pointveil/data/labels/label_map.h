@@ -26,12 +26,12 @@ struct LabelMap {
   Meaning meaning_of(int64_t code, const io::ScanFile::Facts& file) const;
 
   /// Returns the index of `code` in `classes`, or -1.
-  int64_t row_of(int64_t code) const;
+  int64_t class_index_of(int64_t code) const;
 
   /// Converts `words`, each a code or a class name, to sorted, distinct codes. A code that `merged`
   /// removes gives the code that it becomes. An error names `flag`.
-  std::vector<int64_t> codes_of(const std::vector<std::string>& words, std::string_view flag,
-                                const CodeMap& merged = {}) const;
+  std::vector<int64_t> parse_codes(const std::vector<std::string>& words, std::string_view flag,
+                                   const CodeMap& merged = {}) const;
 };
 
 /// Recognises names such as "noise" and "unclassified". Any other name is a class.

@@ -30,13 +30,13 @@ CacheKey CachedShapes::Job::key_of(const FileRecord& entry) const {
 CachedShapes::CachedShapes(const FileRecord& entry, std::shared_ptr<Job> job)
     : entry_(entry), job_(std::move(job)), key_(job_->key_of(entry)) {}
 
-Cached CachedShapes::build(const CacheKey& key) const {
+CacheEntry CachedShapes::build(const CacheKey& key) const {
   const ShapeFile file = ShapeFile::open(entry_, job_->reading, job_->with_parts);
   CacheDraft draft(&job_->cache, key);
   std::vector<Record> records;
   int64_t not_finite = 0;
   for (int64_t row = 0; row < file.count; ++row) {
-    const ShapeFile::Whole whole = file.shape(row);
+    const ShapeFile::FullShape whole = file.shape(row);
     if (file.is_stack && whole.geometry.cloud.size() == 0)
       throw Error("its shape {} has no finite point", row);
     not_finite += whole.geometry.not_finite;
@@ -55,13 +55,13 @@ Cached CachedShapes::build(const CacheKey& key) const {
 }
 
 CachedShapes::Content CachedShapes::read() {
-  const std::optional<Cached> found = job_->cache.find(key_);
-  const Cached entry = found ? *found : build(key_);
+  const std::optional<CacheEntry> found = job_->cache.find(key_);
+  const CacheEntry entry = found ? *found : build(key_);
   const auto bytes = [&](const char* key) {
     return bytes_of<uint8_t>(entry.index[key].get_binary());
   };
   is_stack_ = entry.index["stack"];
-  if (!entry.kept && (is_stack_ || !key_.lasts)) held_ = entry.file;
+  if (!entry.kept && (is_stack_ || !key_.is_cacheable)) held_ = entry.file;
 
   Content content{.labels = values_in<double>(bytes("labels")),
                   .not_finite = entry.index["not_finite"]};

@@ -31,7 +31,7 @@ class CachedShapes : public std::enable_shared_from_this<CachedShapes> {
  private:
   struct Record;
 
-  Cached build(const CacheKey& key) const;
+  CacheEntry build(const CacheKey& key) const;
   PointCloud points_of(const Record& record);
 
   FileRecord entry_;

@@ -22,12 +22,12 @@ Tensor as_codes(const Tensor& values) {
 
 std::optional<size_t> column_of_parts(const io::Table& table, const io::FieldOptions& options) {
   const std::vector<std::string> usual_names{
-      options.usual_label_field, "part", "parts", "part_id", "label", "labels"};
+      options.trained_label_field, "part", "parts", "part_id", "label", "labels"};
   for (const std::string& name :
        options.label_field.empty() ? usual_names : std::vector{options.label_field}) {
     const std::optional<size_t> column = io::find_column(table, name);
     if (column && table.columns[*column].is_text())
-      throw Error("{} where a part's code is expected", table.columns[*column].first_word);
+      throw Error("{} where a part's code is expected", table.columns[*column].first_text_cell);
     if (column) return column;
   }
   if (options.label_field.empty() || table.columns.size() <= 3) return std::nullopt;
@@ -61,7 +61,7 @@ Tensor parts_in(const io::Table& table, size_t column, const io::Geometry& geome
   return gather_rows(as_codes(at::tensor(parts)), geometry.finite_rows());
 }
 
-ShapeFile single_shape(ShapeFile::Whole shape, std::vector<std::string> fields) {
+ShapeFile single_shape(ShapeFile::FullShape shape, std::vector<std::string> fields) {
   std::erase_if(fields,
                 [](const std::string& name) { return name.size() == 1 && io::axis_named(name); });
   return {.shape = [shape = std::move(shape)](int64_t) { return shape; },
@@ -69,7 +69,7 @@ ShapeFile single_shape(ShapeFile::Whole shape, std::vector<std::string> fields) 
 }
 
 ShapeFile of_mesh(const Path& path, const io::FieldOptions& options, bool with_parts) {
-  ShapeFile::Whole shape{io::read_mesh(path)};
+  ShapeFile::FullShape shape{io::read_mesh(path)};
   const NamedTensors& fields = shape.geometry.cloud.fields;
   io::Table names{{{"x"}, {"y"}, {"z"}}};
   for (const auto& field : fields) names.columns.push_back({field.first});
@@ -81,7 +81,7 @@ ShapeFile of_mesh(const Path& path, const io::FieldOptions& options, bool with_p
 ShapeFile of_table(const io::Table& table, const FileRecord& entry, const io::FieldOptions& options,
                    bool with_parts) {
   const auto column = with_parts && !entry.parts ? column_of_parts(table, options) : std::nullopt;
-  ShapeFile::Whole shape{
+  ShapeFile::FullShape shape{
       io::Geometry::of(table, column ? std::vector{*column} : std::vector<size_t>())};
   if (column) shape.parts = parts_in(table, *column, shape.geometry);
   if (with_parts && entry.parts)
@@ -107,7 +107,7 @@ ShapeFile of_stack(const io::Arrays& arrays, const io::Array& points, const File
   if (columns.columns.empty()) columns.columns = {"x", "y", "z"};
   file.shape = [points, parts, columns, with_parts](int64_t row) {
     const io::Table table = io::table_of({{"", points.row(row)}}, columns);
-    ShapeFile::Whole shape = of_table(table, {}, columns, with_parts && !parts).shape(0);
+    ShapeFile::FullShape shape = of_table(table, {}, columns, with_parts && !parts).shape(0);
     if (parts) shape.parts = parts_of(parts->row(row), shape.geometry);
     return shape;
   };
@@ -145,7 +145,7 @@ ShapeFile ShapeFile::open(const FileRecord& entry, const io::FieldOptions& optio
   return file;
 }
 
-PointCloud ShapeFile::Whole::sampled(UpAxis up) const {
+PointCloud ShapeFile::FullShape::sampled(UpAxis up) const {
   Random random("shape");
   PointCloud cloud{.origin = geometry.cloud.origin, .xyz = geometry.cloud.xyz};
   if (geometry.is_mesh()) {

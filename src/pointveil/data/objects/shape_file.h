@@ -9,7 +9,7 @@ namespace pointveil::data {
 /// An open file of one shape or of many. Its errors do not name the file.
 struct ShapeFile {
   /// A shape as the file stores it, before sampling.
-  struct Whole {
+  struct FullShape {
     io::Geometry geometry;
     Tensor parts;  ///< int64 [N] part labels, -1 for none; undefined if the shape has no parts
 
@@ -20,7 +20,7 @@ struct ShapeFile {
 
   int64_t count = 1;
   bool is_stack = false;  ///< it is an array of shapes, [count, N, C]
-  std::function<Whole(int64_t row)> shape;
+  std::function<FullShape(int64_t row)> shape;
   std::vector<double> labels;  ///< the shapes' class codes, if the file stores them
   std::vector<std::string> fields;
 

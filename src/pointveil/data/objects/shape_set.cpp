@@ -36,7 +36,7 @@ std::vector<Shape> ShapeSet::read_labelled(Split split, Monitor& monitor, bool w
 }
 
 std::vector<Shape> ShapeSet::read_all(Monitor& monitor) const {
-  tell_notes(monitor);
+  report_notes(monitor);
   if (!synthetic()) return read_shapes(entries, reading_, {}, monitor);
   std::vector<Shape> shapes = demo_shapes(Split::kTrain);
   std::ranges::move(demo_shapes(Split::kTest), std::back_inserter(shapes));
@@ -61,7 +61,7 @@ std::vector<Shape> read_inputs(const std::vector<std::string>& inputs, const Rea
     const ShapeSet set(input, reading);
     if (set.synthetic() && inputs.size() == 1) return set.read_all(monitor);
     if (set.synthetic()) throw UsageError("{} must be the only input", input.string());
-    set.tell_notes(monitor);
+    set.report_notes(monitor);
     std::ranges::copy_if(set.entries, std::back_inserter(entries),
                          [&](const FileRecord& entry) { return wanted(entry.path, input); });
   }

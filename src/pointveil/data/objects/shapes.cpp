@@ -58,13 +58,13 @@ void announce_shapes(std::span<const FileRecord> entries, const CachedShapes::Jo
                      Monitor& monitor) {
   constexpr double kSecondsPerFile = 0.002;
   constexpr double kMax = transforms::kMaxShapePoints;
-  Estimate estimate;
+  ReadEstimate estimate;
   for (const FileRecord& entry : entries) {
     if (job.cache.holds(job.key_of(entry))) continue;
     const double points = io::estimate_points(entry.path);
     const bool may_be_stack = io::is_array_format(entry.path) || entry.read_shapes != nullptr;
     ++estimate.files;
-    estimate.seconds += kSecondsPerFile + points / Estimate::kPointsPerSecond;
+    estimate.seconds += kSecondsPerFile + points / ReadEstimate::kPointsPerSecond;
     estimate.bytes += 3 * sizeof(float) *
                       (may_be_stack                     ? points
                        : io::is_mesh_format(entry.path) ? kMax
@@ -85,23 +85,24 @@ Shape Shape::of(std::string name, const PointCloud& cloud) {
 }
 
 std::vector<Shape> read_shapes(std::span<const FileRecord> entries, const ReadOptions& reading,
-                               const Labels& labels, Monitor& monitor, std::vector<std::string>* causes) {
+                               const Labels& labels, Monitor& monitor,
+                               std::vector<std::string>* causes) {
   const std::shared_ptr<CachedShapes::Job> job(new CachedShapes::Job{reading, labels.parts});
   announce_shapes(entries, *job, monitor);
   std::vector<CachedShapes::Content> contents(entries.size());
   std::vector<std::string> failures(entries.size());
-  FolderNames folders(labels.root, labels.classes == nullptr ? ClassNames() : *labels.classes);
+  FolderClassNames folders(labels.root, labels.classes == nullptr ? ClassNames() : *labels.classes);
   std::vector<const ClassNames*> names;
   names.reserve(entries.size());
   for (const FileRecord& entry : entries) names.push_back(&folders.of(entry.path));
   for_each_with_progress(std::ssize(entries), "reading", monitor, [&](int64_t i) {
-    failures[i] = failure_of(entries[i].path, [&] {
+    failures[i] = catch_file_error(entries[i].path, [&] {
       CachedShapes::Content content = std::make_shared<CachedShapes>(entries[i], job)->read();
       if (labels.classes != nullptr) label(content, entries[i], *names[i]);
       contents[i] = std::move(content);
     });
   });
-  if (causes == nullptr) settle_failures(failures, reading.skip_bad, monitor);
+  if (causes == nullptr) throw_or_skip(failures, reading.skip_bad, monitor);
   if (causes != nullptr) *causes = failures;
 
   std::vector<Shape> shapes;
@@ -110,7 +111,7 @@ std::vector<Shape> read_shapes(std::span<const FileRecord> entries, const ReadOp
     notes.add_not_finite(entries[i].path, contents[i].not_finite);
     std::ranges::move(std::exchange(contents[i].shapes, {}), std::back_inserter(shapes));
   }
-  notes.tell(monitor);
+  notes.send_to(monitor);
   return shapes;
 }
 

@@ -15,7 +15,7 @@ std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const 
   for (int step = 24; step >= 0 && std::ssize(in_radius) < count; --step) {
     const double radius = max_radius * std::exp2(-step / 3.0);
     const Area area = Area::around(centre, radius);
-    if (step > 0 && store.count_near(area) < count * 3 / 2) continue;
+    if (step > 0 && store.count_upper_bound(area) < count * 3 / 2) continue;
     in_radius.clear();
     store.for_each_leaf(area, [&](PointStore::Points leaf) {
       for (const io::ScanPoint& point : leaf) {

@@ -21,7 +21,7 @@ HeldOutBlocks HeldOutBlocks::choose(std::span<const Scan> scans, const LabelMap&
   Counts totals(label_map.classes.size());
   for (const Scan& scan : scans) {
     scan.store->for_each([&](const io::ScanPoint& point) {
-      const int64_t row = label_map.row_of(point.code);
+      const int64_t row = label_map.class_index_of(point.code);
       if (row < 0) return;
       ++counts.try_emplace(result.block_of(point.xyz), totals.size()).first->second[row];
       ++totals[row];

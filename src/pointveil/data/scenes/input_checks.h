@@ -11,7 +11,7 @@
 namespace pointveil::data {
 
 /// With fewer points, a scan's statistics are too noisy to justify refusing it.
-inline constexpr int64_t kMinPointsToJudge = 2500;
+inline constexpr int64_t kMinPointsToCheck = 2500;
 
 /// Returns the true up axis, 0 (x) or 1 (y), of a scan that clearly lies on its side.
 std::optional<size_t> sideways_up_axis(const ScanStats& scan, const ScanStats& trained = {});

@@ -146,7 +146,7 @@ std::shared_ptr<const PointStore> PointStoreBuilder::finish(Json index) {
   return std::make_shared<PointStore>(draft_->finish(std::move(index)), count);
 }
 
-PointStore::PointStore(const Cached& entry, size_t count)
+PointStore::PointStore(const CacheEntry& entry, size_t count)
     : file_(entry.file),
       points_(reinterpret_cast<const io::ScanPoint*>(entry.payload.data()), count),
       nodes_(reinterpret_cast<const Bounds*>(points_.data() + count), node_count(count)) {
@@ -191,13 +191,13 @@ void PointStore::for_each_sample(size_t count,
   release();
 }
 
-std::vector<Vec3> PointStore::nearest_places(const Vec3& query, size_t count) const {
+std::vector<Vec3> PointStore::nearest_positions(const Vec3& query, size_t count) const {
   KnnSearch nearest(nodes_, query, count);
   if (!points_.empty()) nearest.search(kRoot, points_);
   return nearest.positions();
 }
 
-int64_t PointStore::count_near(const Area& area) const {
+int64_t PointStore::count_upper_bound(const Area& area) const {
   int64_t count = 0;
   for_each_leaf(area, [&](Points leaf) { count += std::ssize(leaf); });
   return count;

@@ -39,7 +39,7 @@ class PointStore {
   using Points = std::span<const io::ScanPoint>;
 
   /// Maps an entry that a `PointStoreBuilder` wrote from `count` points.
-  PointStore(const Cached& entry, size_t count);
+  PointStore(const CacheEntry& entry, size_t count);
   /// Builds a store in memory. `extra_values` are as for `PointStoreBuilder::add`.
   PointStore(std::vector<io::ScanPoint> points, std::vector<float> extra_values);
   PointStore(const PointStore&) = delete;
@@ -81,10 +81,10 @@ class PointStore {
   void for_each_sample(size_t count, const std::function<void(const io::ScanPoint&)>& visit) const;
 
   /// kNN: returns up to `count` distinct positions that are nearest to `query`, nearest first.
-  std::vector<Vec3> nearest_places(const Vec3& query, size_t count) const;
+  std::vector<Vec3> nearest_positions(const Vec3& query, size_t count) const;
 
   /// Returns an upper bound on the number of points in `area`, without reading any.
-  int64_t count_near(const Area& area) const;
+  int64_t count_upper_bound(const Area& area) const;
 
  private:
   void visit_node(size_t node, Points points, const Area& area,

@@ -40,7 +40,7 @@ void drop_predicted_copies(std::vector<Scan>& scans, std::vector<ScanSource>& so
     kept_scans.push_back(scans[i]);
     kept_sources.push_back(std::move(sources[i]));
   }
-  notes.tell(monitor);
+  notes.send_to(monitor);
   scans = std::move(kept_scans);
   sources = std::move(kept_sources);
 }

@@ -20,10 +20,10 @@ Json to_index(const ScanSummary& s) {
                       s.codes,
                       s.bounds.min,
                       s.bounds.max,
-                      s.white,
+                      s.colour_max,
                       s.has_returns,
                       s.geometry_hash,
-                      s.placed_hash,
+                      s.geometry_and_unit_hash,
                       s.content_hash,
                       s.scales,
                       intensities,
@@ -45,9 +45,10 @@ ScanSummary from_index(const Json& index) {
     (index.at(next++).get_to(values), ...);
   };
   take(s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld, s.not_finite,
-       s.codes, s.bounds.min, s.bounds.max, s.white, s.has_returns, s.geometry_hash, s.placed_hash,
-       s.content_hash, s.scales, intensities, s.up.axis, s.facts.has_key_points,
-       s.facts.has_predictions, s.corrected, has_crs, s.facts.fields, s.extra_channels);
+       s.codes, s.bounds.min, s.bounds.max, s.colour_max, s.has_returns, s.geometry_hash,
+       s.geometry_and_unit_hash, s.content_hash, s.scales, intensities, s.up.axis,
+       s.facts.has_key_points, s.facts.has_predictions, s.corrected, has_crs, s.facts.fields,
+       s.extra_channels);
   if (has_crs) s.facts.crs.emplace();  // its unit is in the scales
   s.intensities = DiskVector(values_in<IntensityCount>(bytes_of(intensities)));
   return s;
@@ -86,7 +87,7 @@ Scan Scan::read(const ScanSource& source, const ReadOptions& reading, const Labe
                 Keep keep, const Monitor& monitor, Cache* cache) {
   Scan scan{.path = source.path, .name = source.name, .extra_channels = reading.extra_channels};
   const CacheKey key = cache == nullptr ? CacheKey() : key_of(source, reading, label_map);
-  if (const std::optional<Cached> entry = cache == nullptr ? std::nullopt : cache->find(key)) {
+  if (const std::optional<CacheEntry> entry = cache == nullptr ? std::nullopt : cache->find(key)) {
     scan.summary = from_index(entry->index);
     scan.store = std::make_shared<PointStore>(*entry, scan.summary.usable);
     return scan;
@@ -96,7 +97,7 @@ Scan Scan::read(const ScanSource& source, const ReadOptions& reading, const Labe
   const auto columns = extra_columns(file->table(), reading);
   std::optional<PointStoreBuilder> store;
   for (const bool origin_is_real : {false, true}) {
-    SummaryBuilder builder(source.path, file->facts(), reading, source.whole_map(reading),
+    SummaryBuilder builder(source.path, file->facts(), reading, source.combined_map(reading),
                            label_map, origin_is_real);
     if (keep != Keep::kSummary) store.emplace(source.storage, cache, key);
     file->read_with_columns(columns, [&](std::span<io::ScanPoint> points, std::span<float> values) {
@@ -123,7 +124,9 @@ void Scan::write_attributes(const io::ScanPoint& point, float* attributes) const
   using namespace transforms;
   for (size_t i = 0; i < 3; ++i) {
     attributes[kRed + i] =
-        summary.white > 0 ? std::clamp(2 * (point.colour[i] / summary.white) - 1, -1.F, 1.F) : NAN;
+        summary.colour_max > 0
+            ? std::clamp(2 * (point.colour[i] / summary.colour_max) - 1, -1.F, 1.F)
+            : NAN;
   }
   attributes[kIntensity] = ranks == nullptr ? NAN : (*ranks)(point.intensity);
   const bool has_returns = summary.has_returns && point.returns > 0;

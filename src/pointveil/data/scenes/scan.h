@@ -22,7 +22,9 @@ struct ScanSource {
   Storage storage = Storage::kDisk;  ///< Where the points and the summary are kept once read.
 
   /// Returns the map from the codes in the file to those of the points that are read.
-  CodeMap whole_map(const ReadOptions& reading) const { return codes.then(reading.whole_map()); }
+  CodeMap combined_map(const ReadOptions& reading) const {
+    return codes.then(reading.combined_map());
+  }
 };
 
 /// A scan's summary and, if they are kept, its usable points in metres.

@@ -11,7 +11,7 @@ std::string unit_in_use(const Scan& scan, const ReadOptions& reading) {
     const double metres = scan.summary.scales[0];
     return metres == 1 ? "m" : metres == 0.3048 ? "ft" : metres > 0.3 ? "us-ft" : "UNIT";
   }
-  return reading.usual_unit.empty() ? "m" : reading.usual_unit;
+  return reading.trained_unit.empty() ? "m" : reading.trained_unit;
 }
 
 void refuse_wrong_unit(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
@@ -61,9 +61,9 @@ std::vector<std::string> lacking_fields(const transforms::SceneInput& input,
 
 void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
                      const ReadOptions& reading) {
-  if (!reading.up.empty() || scan.summary.usable < kMinPointsToJudge) return;
+  if (!reading.up.empty() || scan.summary.usable < kMinPointsToCheck) return;
   constexpr double kMinLevelShare = 0.1;
-  if (!reading.usual_up.empty() && trained.facing[2] < kMinLevelShare) return;  // facades, say
+  if (!reading.trained_up.empty() && trained.facing[2] < kMinLevelShare) return;  // facades, say
   const std::optional<size_t> up = sideways_up_axis(stats, trained);
   if (!up) return;
   throw Error(
@@ -90,7 +90,7 @@ void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanSt
     if (summary.scales != Vec3{1, 1, 1}) return;  // one --unit could not then confirm all scans
     if (stats[i].spacing <= kAlike * least) continue;
     const auto unit = likelier_unit(stats[i], typical, 1);
-    if (!unit || summary.facts.crs || summary.usable < kMinPointsToJudge) return;
+    if (!unit || summary.facts.crs || summary.usable < kMinPointsToCheck) return;
     if (!first.empty()) continue;
     first = fmt::format("{} has no CRS, and its unit seems to be {}: its points are {:.3g} apart",
                         scans[i].path.string(), *unit, stats[i].spacing);
@@ -114,7 +114,7 @@ std::vector<std::string> check_field_scales(const std::string& subject,
     const double mean = input.field_means[i];
     const double deviation = input.field_deviations[i];
     const bool is_flat =
-        moments.count >= kMinPointsToJudge && 100 * moments.deviation() < deviation;
+        moments.count >= kMinPointsToCheck && 100 * moments.deviation() < deviation;
     if (!is_flat && std::abs(moments.mean - mean) <= 5 * deviation) continue;
     warnings.push_back(fmt::format(
         "{}: {} has the mean {:.3g} and the standard deviation {:.3g}, and the model expects "
@@ -131,7 +131,7 @@ std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
   const bool can_compare = std::min(stats.spacing, trained.spacing) > 0;
   if (!is_training_scan) {
     refuse_sideways(scan, stats, trained, reading);
-    if (can_compare && reading.unit.empty() && scan.summary.usable >= kMinPointsToJudge) {
+    if (can_compare && reading.unit.empty() && scan.summary.usable >= kMinPointsToCheck) {
       refuse_wrong_unit(scan, stats, trained, reading);
       refuse_too_sparse(scan, stats, trained, input.min_density, reading);
     }

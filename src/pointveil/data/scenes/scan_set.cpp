@@ -33,12 +33,12 @@ ScanSet::ScanSet(DatasetIndex index, ReadOptions reading)
                      synthetic() ? entries[0].path.string() : layout, kDemoRooms);
   // A benchmark's class names apply only to its own label field.
   const std::string& field =
-      reading_.label_field.empty() ? reading_.usual_label_field : reading_.label_field;
+      reading_.label_field.empty() ? reading_.trained_label_field : reading_.label_field;
   if (!synthetic() && !field.empty() && field != "label") classes.clear();
 
   if (entries.size() > 1) {
     std::erase_if(entries, [&](const FileRecord& entry) {
-      if (io::is_mesh_format(entry.path)) others.push_back(entry.path);
+      if (io::is_mesh_format(entry.path)) ignored_files.push_back(entry.path);
       return io::is_mesh_format(entry.path);
     });
   }
@@ -49,7 +49,7 @@ ScanSet::ScanSet(DatasetIndex index, ReadOptions reading)
 void ScanSet::find_common_codes() {
   common_names_ = class_names();
   if (!classes.empty()) return;  // a benchmark's codes are the same in all its folders
-  FolderNames folders(root, common_names_);
+  FolderClassNames folders(root, common_names_);
   std::map<Path, const ClassNames*> table_of_folder;
   for (const FileRecord& entry : entries)
     table_of_folder[ancestor(entry.path)] = &folders.of(entry.path);
@@ -67,7 +67,7 @@ void ScanSet::find_common_codes() {
   root_merges_ = common.merges_of(folders.of_root());
   for (const auto& [folder, table] : table_of_folder) {
     CodeMap& codes = folder_codes_[folder] = common.from_table.at(*table);
-    for (const auto& rule : reading_.usual_merges.targets) {
+    for (const auto& rule : reading_.trained_merges.targets) {
       if (!table->contains(rule.first)) codes.targets.insert(rule);
     }
     folder_merges_[folder] = common.merges_of(*table);
@@ -81,10 +81,10 @@ CodeMap ScanSet::merges_in(Split split) const {
     if (entry.split == split && found != folder_merges_.end())
       all.targets.insert(found->second.targets.begin(), found->second.targets.end());
   }
-  return all.of_lost_codes();
+  return all.for_removed_codes();
 }
 
-CodeMap ScanSet::codes_at(const Path& file) const {
+CodeMap ScanSet::code_map_for(const Path& file) const {
   const auto found = folder_codes_.find(ancestor(file));
   return found == folder_codes_.end() ? CodeMap() : found->second;
 }
@@ -93,7 +93,7 @@ std::vector<ScanSource> ScanSet::sources(Split split) const {
   if (synthetic()) return outdoors ? demo_streets(split) : demo_rooms(split);
   std::vector<ScanSource> found;
   for (const FileRecord& entry : in(split))
-    found.emplace_back(source_of(entry, reading_)).codes = codes_at(entry.path);
+    found.emplace_back(source_of(entry, reading_)).codes = code_map_for(entry.path);
   return found;
 }
 
@@ -115,18 +115,18 @@ ScanSource source_of(const FileRecord& entry, const ReadOptions& reading) {
 }
 
 std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const ReadOptions& reading,
-                                  const LabelMap& label_map, Need need, Monitor& monitor) {
+                                  const LabelMap& label_map, ReadMode mode, Monitor& monitor) {
   using Keep = Scan::Keep;
-  const bool is_training = need == Need::kTraining;
+  const bool is_training = mode == ReadMode::kTraining;
   if (is_training && sources.size() > kMaxTrainingScans) {
     throw Error("there are {} scans to train on, and the limit is {}: merge them, or use a subset",
                 sources.size(), kMaxTrainingScans);
   }
-  const Keep keep = need == Need::kStats                 ? Keep::kStats
+  const Keep keep = mode == ReadMode::kStats             ? Keep::kStats
                     : is_training || sources.size() == 1 ? Keep::kPoints
                                                          : Keep::kSummary;
   Cache cache;
-  Estimate estimate;
+  ReadEstimate estimate;
   for (const ScanSource& source : sources) {
     if (source.files.empty() ||
         (is_training && cache.holds(Scan::key_of(source, reading, label_map))))
@@ -134,14 +134,14 @@ std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const Rea
     double points = 0;
     for (const Path& file : source.files) points += io::estimate_points(file);
     ++estimate.files;
-    estimate.seconds += points / Estimate::kPointsPerSecond;
+    estimate.seconds += points / ReadEstimate::kPointsPerSecond;
     if (keep == Keep::kPoints) estimate.bytes += points * sizeof(io::ScanPoint);
   }
   estimate.announce(monitor);
 
   std::vector<ReadResult> results(sources.size());
   for_each_with_progress(std::ssize(sources), "reading", monitor, [&](int64_t i) {
-    results[i].failure = failure_of(sources[i].path, [&] {
+    results[i].failure = catch_file_error(sources[i].path, [&] {
       results[i].scan =
           Scan::read(sources[i], reading, label_map, keep, monitor, is_training ? &cache : nullptr);
     });
@@ -154,23 +154,23 @@ std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const Rea
     notes.add_not_finite(scan->path, scan->summary.not_finite);
     if (scan->summary.usable == 0) notes.add(scan->path, "it has no usable point");
   }
-  notes.tell(monitor);
+  notes.send_to(monitor);
   return results;
 }
 
 std::vector<Scan> read_all(std::vector<ScanSource>& sources, const ReadOptions& reading,
-                           const LabelMap& label_map, Need need, Monitor& monitor) {
+                           const LabelMap& label_map, ReadMode mode, Monitor& monitor) {
   std::vector<std::string> failures;
   std::vector<Scan> scans;
   std::vector<ScanSource> readable;
-  for (auto& [scan, failure] : read_each(sources, reading, label_map, need, monitor)) {
+  for (auto& [scan, failure] : read_each(sources, reading, label_map, mode, monitor)) {
     if (scan) {
       scans.push_back(std::move(*scan));
       readable.push_back(std::move(sources[failures.size()]));
     }
     failures.push_back(failure);
   }
-  settle_failures(failures, reading.skip_bad, monitor);
+  throw_or_skip(failures, reading.skip_bad, monitor);
   sources = std::move(readable);
   if (reading.ground_truth) drop_predicted_copies(scans, sources, monitor);
   return scans;

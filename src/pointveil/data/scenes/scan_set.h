@@ -24,7 +24,7 @@ class ScanSet : public DatasetIndex {
   const ClassNames& common_names() const { return common_names_; }
 
   /// Returns the map from the codes of the folder that holds `file` to the common codes.
-  CodeMap codes_at(const Path& file) const;
+  CodeMap code_map_for(const Path& file) const;
 
   /// Returns the codes that the top classes.txt merges by giving them one name.
   const CodeMap& root_merges() const { return root_merges_; }
@@ -44,8 +44,8 @@ class ScanSet : public DatasetIndex {
 ScanSource source_of(const FileRecord& entry, const ReadOptions& reading);
 
 /// What a job needs from each scan that it reads.
-enum class Need : uint8_t {
-  kSurvey,    ///< its summary; the points are read again later, unless it is the only scan
+enum class ReadMode : uint8_t {
+  kSummary,   ///< its summary; the points are read again later, unless it is the only scan
   kStats,     ///< its summary and statistics
   kTraining,  ///< its points, through the cache
 };
@@ -58,12 +58,12 @@ struct ReadResult {
 
 /// Reads the sources in parallel, and reports an estimate, progress and each file's notes.
 std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const ReadOptions& reading,
-                                  const LabelMap& label_map, Need need, Monitor& monitor);
+                                  const LabelMap& label_map, ReadMode mode, Monitor& monitor);
 
 /// Reads as `read_each` does, but throws one error that lists all unreadable sources. With
 /// `reading.skip_bad` they are removed from `sources` instead. With `reading.ground_truth`, so are
 /// copies that `predict` made.
 std::vector<Scan> read_all(std::vector<ScanSource>& sources, const ReadOptions& reading,
-                           const LabelMap& label_map, Need need, Monitor& monitor);
+                           const LabelMap& label_map, ReadMode mode, Monitor& monitor);
 
 }  // namespace pointveil::data

@@ -41,7 +41,7 @@ ScanStats ScanStats::of(const PointStore& store) {
   constexpr double kMinCosine = 0.8;  // the cosine of 37 degrees, so that a hillside faces up
   std::vector<double> values;
   store.for_each_sample(kSamples, [&](const io::ScanPoint& sample) {
-    const std::vector<Vec3> nearest = store.nearest_places(sample.xyz, kNeighbourhood);
+    const std::vector<Vec3> nearest = store.nearest_positions(sample.xyz, kNeighbourhood);
     if (std::ssize(nearest) < kNeighbourhood) return;
     for (const Vec3& xyz : nearest) values.insert(values.end(), xyz.begin(), xyz.end());
   });

@@ -10,7 +10,8 @@ constexpr size_t kMaxCodes = 65536;
 
 /// Metres per unit of the file, along each axis.
 Vec3 scales_of(const io::ScanFile::Facts& facts, const ReadOptions& reading) {
-  const std::string& unit = reading.unit.empty() && !facts.crs ? reading.usual_unit : reading.unit;
+  const std::string& unit =
+      reading.unit.empty() && !facts.crs ? reading.trained_unit : reading.unit;
   static const std::map<std::string, double> units{
       {"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"ft", 0.3048}, {"us-ft", 1200.0 / 3937}};
   if (const auto known = units.find(unit); known != units.end()) {
@@ -23,9 +24,7 @@ Vec3 scales_of(const io::ScanFile::Facts& facts, const ReadOptions& reading) {
         "its CRS cannot be read, or gives the unit of heights alone: say what its unit is with "
         "--unit");
   const io::Crs crs = facts.crs.value_or(io::Crs());
-  if (!crs.unfit.empty()) {
-    throw Error("{} ({}). Reproject it to a map projection, such as UTM", crs.unfit, crs.name);
-  }
+  crs.check_usable();
   return {crs.horizontal, crs.horizontal, crs.vertical};
 }
 
@@ -41,7 +40,7 @@ void Moments::merge(const Moments& other) {
 }
 
 bool ScanSummary::has(const transforms::Channel& channel) const {
-  if (channel.name == "colour") return white > 0;
+  if (channel.name == "colour") return colour_max > 0;
   if (channel.name == "intensity") return intensities.size() > 1;
   if (channel.name == "returns") return has_returns;
   return channel.compute || extra_channels.contains(channel.name);
@@ -102,13 +101,13 @@ ScanSummary SummaryBuilder::finish(bool with_sample, Storage storage) {
   }
   // The bit depth is inferred for the whole file, so that a dark 16-bit point stays dark.
   if (brightest_ > 0)
-    summary_.white = brightest_ > 255 ? 65535 : has_fractions_ && brightest_ <= 1 ? 1 : 255;
+    summary_.colour_max = brightest_ > 255 ? 65535 : has_fractions_ && brightest_ <= 1 ? 1 : 255;
   if (brightest_ > 0 && reading_.colour_bits > 0)
-    summary_.white = reading_.colour_bits == 8 ? 255 : 65535;
+    summary_.colour_max = reading_.colour_bits == 8 ? 255 : 65535;
   summary_.content_hash = hash_combine(summary_.content_hash, summary_.geometry_hash);
-  summary_.placed_hash =
+  summary_.geometry_and_unit_hash =
       hash_combine(summary_.geometry_hash, hash_bytes(std::as_bytes(std::span(summary_.scales))));
-  if (reading_.unit.empty() && reading_.usual_unit.empty()) refuse_degrees();
+  if (reading_.unit.empty() && reading_.trained_unit.empty()) refuse_degrees();
   return summary_;
 }
 

@@ -41,19 +41,19 @@ struct ScanSummary {
   // These describe the usable points.
   Bounds bounds;
   DiskVector<IntensityCount> intensities;
-  float white = 0;  ///< The value of full colour, or 0 if colour is absent or all zero.
+  float colour_max = 0;  ///< The value of full colour, or 0 if colour is absent or all zero.
   bool has_returns = false;
   std::map<std::string, Moments> extra_channels;  ///< The moments of each one's first column.
   std::optional<ScanStats> stats;                 ///< They are present if they were asked for.
   DiskVector<Vec3> sample;    ///< About 2,000 random points. They are not cached.
   DiskVector<double> lowest;  ///< The `kLowestKept` lowest heights. They are not cached.
 
-  uint64_t geometry_hash = 0;  ///< A hash of the coordinates as the file has them.
-  uint64_t placed_hash = 0;    ///< A hash of the coordinates and their unit.
-  uint64_t content_hash = 0;   ///< A hash of the coordinates, labels and attributes.
+  uint64_t geometry_hash = 0;           ///< A hash of the coordinates as the file has them.
+  uint64_t geometry_and_unit_hash = 0;  ///< A hash of the coordinates and their unit.
+  uint64_t content_hash = 0;            ///< A hash of the coordinates, labels and attributes.
 
   /// A sampling key made from the seed and the points, so copies of a scan share it.
-  uint64_t lot(int64_t seed) const { return hash_combine(scramble(seed), geometry_hash); }
+  uint64_t sampling_key(int64_t seed) const { return hash_combine(scramble(seed), geometry_hash); }
 
   /// Whether the scan supplies this channel. An extra one counts only if it was read.
   bool has(const transforms::Channel& channel) const;

@@ -83,7 +83,7 @@ bool follows_standard(const std::vector<Scan>& scans, const LabelMap& label_map)
   if (!std::ranges::all_of(scans, [](const Scan& s) { return s.summary.facts.asprs_codes; }))
     return false;
   if (std::ranges::none_of(label_map.classes, is_no_class_in_las)) return true;
-  return label_map.row_of(0) < 0 && label_map.row_of(kGroundCode) >= 0 &&
+  return label_map.class_index_of(0) < 0 && label_map.class_index_of(kGroundCode) >= 0 &&
          std::ranges::all_of(
              scans_to_measure(scans),
              [](const Scan& scan) { return lies_on_ground(kGroundCode, scan); });
@@ -146,7 +146,7 @@ void note_classes(const std::vector<Scan>& scans, const LabelMap& label_map,
   for (const Scan& scan : scans) {
     left_out["withheld"] += scan.summary.withheld;
     for (const auto& [code, count] : scan.summary.codes) {
-      if (label_map.row_of(code) < 0)
+      if (label_map.class_index_of(code) < 0)
         left_out[why_left_out(label_map, code, label_map.meaning_of(code, scan.summary.facts))] +=
             count;
     }

@@ -19,7 +19,7 @@ class SceneDataset final : public Dataset {
     LabelMap& labels = stats_.labels;
     if (request.needs_labels) labels = requested_labels();
     std::vector<ScanSource> sources = set_.sources(set_.training_split(monitor));
-    scans_ = read_all(sources, set_.reading(), labels, Need::kTraining, monitor);
+    scans_ = read_all(sources, set_.reading(), labels, ReadMode::kTraining, monitor);
     std::ranges::sort(scans_, {}, [](const Scan& scan) { return scan.summary.content_hash; });
     // Both of the next two steps need these statistics, so they are measured once.
     for (const size_t i : indices_to_measure(scans_)) scans_[i].summary.stats = scans_[i].stats();
@@ -30,7 +30,8 @@ class SceneDataset final : public Dataset {
     uint64_t hash = hash_text(to_text(stored_form(request.reading)) +
                               (fingerprint_.holds_out ? "held out" : ""));
     for (const Scan& scan : scans_) {
-      provenance_.trained_on.insert({scan.summary.geometry_hash, scan.summary.placed_hash});
+      provenance_.trained_on.insert(
+          {scan.summary.geometry_hash, scan.summary.geometry_and_unit_hash});
       hash = hash_combine(hash_combine(hash, scan.summary.content_hash), scan.summary.usable);
     }
     set_hash(hash);
@@ -55,9 +56,9 @@ class SceneDataset final : public Dataset {
     LabelMap labels{set_.common_names()};
     const CodeMap& map = request_.reading.map;
     labels.classes = request_.classes.empty() ? request_.recipe_classes
-                                              : labels.codes_of(request_.classes, "--classes",
-                                                                set_.root_merges().then(map));
-    for (const auto& rule : map.of_lost_codes().targets) labels.names.erase(rule.first);
+                                              : labels.parse_codes(request_.classes, "--classes",
+                                                                   set_.root_merges().then(map));
+    for (const auto& rule : map.for_removed_codes().targets) labels.names.erase(rule.first);
     return labels;
   }
 
@@ -91,7 +92,7 @@ class SceneDataset final : public Dataset {
       std::ranges::transform(counts, in_scan, counts.begin(), std::plus());
       if (const int64_t used = std::reduce(in_scan.begin(), in_scan.end()); used > 0)
         provenance_.labels_used[scan.summary.geometry_hash] =
-            provenance_.labels_used[scan.summary.placed_hash] = used;
+            provenance_.labels_used[scan.summary.geometry_and_unit_hash] = used;
     }
     if (list && provenance_.labels_used.empty())
       throw UsageError("{} names no labelled point of the training split", list->name);

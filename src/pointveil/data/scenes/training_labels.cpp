@@ -1,28 +1,29 @@
 #include "pointveil/data/scenes/training_labels.h"
 
-
 #include "pointveil/core/hash.h"
 
 namespace pointveil::data {
 
-LabelSelection::Candidate TrainingLabels::candidate(size_t scan, const io::ScanPoint& point, int64_t row) const {
+LabelSelection::Candidate TrainingLabels::candidate(size_t scan, const io::ScanPoint& point,
+                                                    int64_t row) const {
   if (samples_scans_) return {scan, 0, {scan_keys_[scan], 0}};
   return {scan, row, {hash_combine(scan_keys_[scan], point.row), 0}};
 }
 
-void TrainingLabels::limit_to(const LabelBudget& budget, std::span<const Scan> scans, int64_t seed) {
+void TrainingLabels::limit_to(const LabelBudget& budget, std::span<const Scan> scans,
+                              int64_t seed) {
   samples_scans_ = budget.kind == LabelBudget::Kind::kShare;
-  for (const Scan& scan : scans) scan_keys_.push_back(scan.summary.lot(seed));
+  for (const Scan& scan : scans) scan_keys_.push_back(scan.summary.sampling_key(seed));
   selection_ = {budget, [&](const LabelSelection::Offer& offer) {
-    for (size_t scan = 0; scan < scans.size(); ++scan) {
-      for (const io::ScanPoint& point : scans[scan].store->points()) {
-        const int64_t row = of(scan, point);
-        if (row >= 0) offer(candidate(scan, point, row));
-        if (row >= 0 && samples_scans_) break;
-      }
-      scans[scan].store->release();
-    }
-  }};
+                  for (size_t scan = 0; scan < scans.size(); ++scan) {
+                    for (const io::ScanPoint& point : scans[scan].store->points()) {
+                      const int64_t row = of(scan, point);
+                      if (row >= 0) offer(candidate(scan, point, row));
+                      if (row >= 0 && samples_scans_) break;
+                    }
+                    scans[scan].store->release();
+                  }
+                }};
 }
 
 void TrainingLabels::limit_to(const LabelList& list, std::span<const Scan> scans) {
@@ -37,7 +38,7 @@ void TrainingLabels::limit_to(const LabelList& list, std::span<const Scan> scans
 }
 
 int64_t TrainingLabels::of(size_t scan, const io::ScanPoint& point) const {
-  const int64_t row = label_map_.row_of(point.code);
+  const int64_t row = label_map_.class_index_of(point.code);
   if (row < 0 || held_out_.holds(point.xyz)) return -1;
   if (!listed_.empty() && listed_[scan] && !std::ranges::binary_search(*listed_[scan], point.row))
     return -1;

@@ -17,7 +17,7 @@ PointCloud scanned_shape(const Furniture& kind, Random& random) {
   const double yaw = random.uniform(0, 2 * std::numbers::pi);
   auto xyz = cloud.xyz.accessor<float, 2>();
   for (int64_t i = 0; i < kPoints; ++i) {
-    const Vec3 rotated = turned_about_z({xyz[i][0], xyz[i][1], xyz[i][2]}, yaw);
+    const Vec3 rotated = rotated_about_z({xyz[i][0], xyz[i][1], xyz[i][2]}, yaw);
     for (int axis = 0; axis < 3; ++axis)
       xyz[i][axis] = static_cast<float>(rotated[axis] + random.uniform(-kShapeNoise, kShapeNoise));
   }

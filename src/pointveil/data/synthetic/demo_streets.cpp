@@ -17,7 +17,7 @@ struct Street {
   double heading, half_width;
 
   void add_block(const Vec3& foot, const Vec3& size, StreetCode code) {
-    const Vec3 position = turned_about_z(foot, heading);
+    const Vec3 position = rotated_about_z(foot, heading);
     scene.add(VirtualScene::place(Solids::box_mesh(size), position, heading, code),
               code == kBuilding);
   }
@@ -35,7 +35,7 @@ struct Street {
           is_aligned ? kPi * static_cast<double>(random.below(2)) : random.uniform(0, 2 * kPi);
       if (is_aligned) yaw += 0.1 * random.normal();
       VirtualScene::Prop prop = VirtualScene::place(
-          Solids::mesh_of(build, random), turned_about_z(foot, heading), heading + yaw, code);
+          Solids::mesh_of(build, random), rotated_about_z(foot, heading), heading + yaw, code);
       if (!scene.has_room_for(prop, 0.3)) continue;
       scene.add(std::move(prop), /*is_obstacle=*/true, /*is_object=*/code != kClutter);
       --count;
@@ -76,8 +76,8 @@ std::vector<double> sweep(const VirtualScene& street, Random& random) {
     const double pitch = std::lerp(-20, 3, beam / (kBeams - 1.)) * kPi / 180;
     const double phase = random.uniform();
     for (int step = 0; step < kAzimuthSteps; ++step) {
-      const Vec3 ray = turned_about_z({std::cos(pitch), 0, std::sin(pitch)},
-                                      2 * kPi * (step + phase) / kAzimuthSteps);
+      const Vec3 ray = rotated_about_z({std::cos(pitch), 0, std::sin(pitch)},
+                                       2 * kPi * (step + phase) / kAzimuthSteps);
       const std::optional<VirtualScene::Hit> hit = street.cast(kLidar, ray, kMaxRange);
       if (!hit || random.uniform() < kDropRate) continue;
       const double distance = hit->distance + kRangeNoise * random.normal();

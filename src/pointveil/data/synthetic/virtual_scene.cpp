@@ -48,7 +48,7 @@ VirtualScene::Prop VirtualScene::place(io::Geometry mesh, const Vec3& foot, doub
 bool VirtualScene::has_room_for(const Prop& prop, double gap) const {
   std::array grown{prop.box};
   for (double& side : grown[0].size) side += 2 * gap;
-  const Tensor ious = ops::box_ious(as_tensor(grown), as_tensor(obstacles_), ops::Overlap::kGround);
+  const Tensor ious = ops::box_ious(as_tensor(grown), as_tensor(obstacles_), ops::Overlap::kBev);
   return !ious.any().item<bool>();
 }
 

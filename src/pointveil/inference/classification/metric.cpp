@@ -13,7 +13,7 @@ class Accuracy final : public Metric {
     for (const data::Shape& shape : std::get<ObjectSource>(source).shapes)
       truth_.push_back(predictor_.row_of_name(shape.label));
     for (const int64_t code : elements<int64_t>(output.codes))
-      predicted_.push_back(predictor_.labels().row_of(code));
+      predicted_.push_back(predictor_.labels().class_index_of(code));
     if (output.features.defined()) features_.push_back(output.features);
   }
 

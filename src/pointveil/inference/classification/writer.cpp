@@ -47,7 +47,7 @@ Json classify_files(const Predictor& predictor, const FileRequest& request, Moni
 Json write_class_table(Predictor& predictor, const FileRequest& request, Monitor& monitor) {
   if (!request.format.empty())
     throw UsageError("--format is for a folder of labelled points: classes go into a CSV file");
-  return by_leader([&] { return classify_files(predictor, request, monitor); });
+  return run_on_leader([&] { return classify_files(predictor, request, monitor); });
 }
 
 }  // namespace pointveil::inference

@@ -66,7 +66,7 @@ struct WaymoScores {
   }
 
   double iou;
-  WaymoAp volume{iou, ops::Overlap::kVolume}, bev{iou, ops::Overlap::kGround};
+  WaymoAp volume{iou, ops::Overlap::kVolume}, bev{iou, ops::Overlap::kBev};
 };
 
 /// Boxes that are far apart cannot match, so a large scan is scored as many small groups.
@@ -79,8 +79,8 @@ void add_in_groups(auto& class_scores, const std::vector<Object>& truth, const T
   std::ranges::transform(truth, true_boxes.begin(), &Object::box);
   for (const ops::BoxGroup& group : ops::overlapping_groups(as_tensor(true_boxes), boxes)) {
     std::vector<Object> near;
-    for (const int64_t row : group.of_a) near.push_back(truth[row]);
-    const Tensor rows = at::tensor(group.of_b, at::kLong);
+    for (const int64_t row : group.rows_a) near.push_back(truth[row]);
+    const Tensor rows = at::tensor(group.rows_b, at::kLong);
     class_scores.add(near, gather_rows(boxes, rows), gather_rows(scores, rows));
   }
 }
@@ -101,19 +101,19 @@ class MeanAp final : public Metric {
     for (const Object& object : frame.objects()) {
       if (!area.holds(object.box.centre)) continue;
       const int64_t code = data::code_of_label(labels_.names, object.label).value_or(-1);
-      if (labels_.row_of(code) < 0 && !object.neutral && unknown_.size() < 100)
+      if (labels_.class_index_of(code) < 0 && !object.neutral && unknown_.size() < 100)
         unknown_.insert(object.label);
       truth[code].push_back(object);
     }
     std::vector<Box> boxes;
     std::vector<int64_t> rows;
     for (auto& [code, class_scores] : classes_) {
-      const Tensor scores = found.chances.select(1, labels_.row_of(code));
+      const Tensor scores = found.class_scores.select(1, labels_.class_index_of(code));
       add_in_groups(class_scores, truth[code], found.boxes.index({scores > 0}),
                     scores.index({scores > 0}));
       std::ranges::copy(boxes_of(truth[code]), std::back_inserter(boxes));
       box_counts_[code] += std::ssize(boxes) - std::ssize(rows);
-      rows.resize(boxes.size(), labels_.row_of(code));
+      rows.resize(boxes.size(), labels_.class_index_of(code));
     }
 
     if (pictures_.size() >= 4 || boxes.empty()) return;  // the report shows two frames

@@ -82,7 +82,7 @@ Detections detect(const Detector& detector, const data::Frame& frame, const Moni
     // Cores overlap a little, as two windows may each put a box on the seam just beyond their side.
     parts.push_back(centred_in(core.grown(margin / 4), detect_on_level_ground(detector, window)));
   }
-  return parts.size() == 2 ? parts[1] : detector.without_repeats(Detections::join(parts));
+  return parts.size() == 2 ? parts[1] : detector.apply_nms(Detections::join(parts));
 }
 
 Detections centred_in(const data::Area& area, const Detections& found) {

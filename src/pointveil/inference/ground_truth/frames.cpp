@@ -14,7 +14,8 @@ Evaluation evaluate_frames(const EvaluationJob& job, Monitor& monitor) {
                          data::LeakageCheck& leakage) -> std::optional<Evaluation> {
     if (set.labelled(split).empty()) return std::nullopt;
     std::vector<FrameSource> all, held_out;
-    for (const data::Frame& frame : set.read(set.labelled(split), data::Need::kSurvey, monitor)) {
+    for (const data::Frame& frame :
+         set.read(set.labelled(split), data::ReadMode::kSummary, monitor)) {
       all.push_back({frame});
       if (const auto part =
               data::held_out_part(frame, job.model.provenance.held_out, job.model.seed))

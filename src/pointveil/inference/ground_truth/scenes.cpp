@@ -13,8 +13,8 @@ struct Coverage {
     reasons["withheld"] += summary.withheld;
     reasons["not finite"] += summary.not_finite;
     for (const auto& [code, count] : summary.codes) {
-      if (scored_classes.row_of(code) >= 0) continue;
-      if (code >= 0 && labels.row_of(code) < 0) of_other_classes += count;
+      if (scored_classes.class_index_of(code) >= 0) continue;
+      if (code >= 0 && labels.class_index_of(code) < 0) of_other_classes += count;
       const data::Meaning meaning = labels.meaning_of(code, summary.facts);
       reasons[meaning == data::Meaning::kClass   ? fmt::format("code {}", code)
               : meaning == data::Meaning::kNoise ? "noise"
@@ -59,15 +59,17 @@ Evaluation score_scans(const EvaluationJob& job, const Predictor& predictor,
   Progress progress = progress_through(scans, "labelling", monitor);
   for (size_t i = 0; i < scans.size(); ++i) {
     const data::ScanSummary& summary = scans[i].summary;
-    const bool only_blocks = blocks.side > 0 && seen.trained_on.contains(summary.placed_hash);
+    const bool only_blocks =
+        blocks.side > 0 && seen.trained_on.contains(summary.geometry_and_unit_hash);
     used_blocks |= only_blocks;
-    if (only_blocks && seen.labels_used.contains(summary.placed_hash))
-      coverage.labels_used += seen.labels_used.at(summary.placed_hash);
+    if (only_blocks && seen.labels_used.contains(summary.geometry_and_unit_hash))
+      coverage.labels_used += seen.labels_used.at(summary.geometry_and_unit_hash);
     coverage.add_scan(summary, predictor.labels(), scored_classes);
     leakage.add(summary.geometry_hash, scans[i].path.string(), only_blocks);
 
     const auto is_scored = [&](const io::ScanPoint& point) {
-      return scored_classes.row_of(point.code) >= 0 && (!only_blocks || blocks.holds(point.xyz));
+      return scored_classes.class_index_of(point.code) >= 0 &&
+             (!only_blocks || blocks.holds(point.xyz));
     };
     const Source source = SceneSource{mosaic.around(i), &progress, is_scored};
     const Output output = predictor.predict(source, monitor);
@@ -105,16 +107,17 @@ Evaluation evaluate_scenes(const EvaluationJob& job, Monitor& monitor) {
     const std::unique_ptr<Predictor> predictor = job.make_predictor(job.model, job.options);
     // A class that the ground truth has merged into another is scored as that one.
     data::CodeMap merges = set.merges_in(split);
-    std::erase_if(merges.targets,
-                  [&](const auto& rule) { return predictor->labels().row_of(rule.first) < 0; });
-    predictor->map_classes(merges.then(reading.new_rules()).of_lost_codes());
+    std::erase_if(merges.targets, [&](const auto& rule) {
+      return predictor->labels().class_index_of(rule.first) < 0;
+    });
+    predictor->map_classes(merges.then(reading.new_rules()).for_removed_codes());
     predictor->add_names(set.common_names());
     const data::LabelMap scored_classes{.classes = predictor->codes_to_score(job.classes)};
 
     std::vector<data::ScanSource> sources = set.sources(split);
     for (data::ScanSource& source : sources) source.codes = source.codes.then(merges);
     const std::vector<data::Scan> scans =
-        data::read_all(sources, reading, predictor->labels(), data::Need::kSurvey, monitor);
+        data::read_all(sources, reading, predictor->labels(), data::ReadMode::kSummary, monitor);
     const auto has_ground_truth = [&](const data::Scan& scan) {
       return std::ranges::any_of(scored_classes.classes,
                                  [&](int64_t code) { return scan.summary.codes.contains(code); });

@@ -23,7 +23,7 @@ class PartMetric final : public Metric {
     const Tensor is_unknown = truth.lt(0) & codes.ge(0);
     const Tensor extended = at::where(is_unknown, codes + std::ssize(options_.parts), truth);
     const Tensor unknown = std::get<0>(at::_unique(extended.index({is_unknown})));
-    std::vector<int64_t> parts = options_.rows_owned_by(category);
+    std::vector<int64_t> parts = options_.outputs_of_category(category);
     std::ranges::copy(elements<int64_t>(unknown), std::back_inserter(parts));
     ious_.add(category, parts, extended, predicted);
 

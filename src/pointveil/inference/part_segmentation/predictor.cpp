@@ -62,7 +62,7 @@ class PartSegmenter final : public Predictor {
     for (int64_t vote = 0; vote < votes(); ++vote) {
       auto [input, placed] = view_of(shape, queries, vote);
       input.fields["class"] = at::full({1}, category, at::kLong);
-      sum = sum + task_.score_places(input, placed);
+      sum = sum + task_.part_logits(input, placed);
     }
     return require_finite(sum) / votes();
   }

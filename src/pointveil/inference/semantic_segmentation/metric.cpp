@@ -19,8 +19,8 @@ class MeanIou final : public Metric {
     std::vector<double> drawn;
     scan.store->for_each([&](const io::ScanPoint& point) {
       if (codes[point.row] == io::kNoCode) return;
-      const int64_t truth = labels_.row_of(point.code);
-      const int64_t predicted = labels_.row_of(codes[point.row]);
+      const int64_t truth = labels_.class_index_of(point.code);
+      const int64_t predicted = labels_.class_index_of(codes[point.row]);
       confusion_.add(truth, predicted);
       if (!draws || scramble(point.row) % one_in != 0) return;
       drawn.insert(drawn.end(), {point.xyz[0], point.xyz[1], point.xyz[2],

@@ -5,7 +5,7 @@
 
 namespace pointveil::inference {
 
-/// Labels the points of a scan, tile by tile, with any task that has `Task::score_points`.
+/// Labels the points of a scan, tile by tile, with any task that has `Task::point_logits`.
 std::unique_ptr<Predictor> point_segmenter(TrainedModel model, InferenceOptions options);
 
 /// The mIoU and accuracy over points, and their confusion matrix. The mean leaves out the classes

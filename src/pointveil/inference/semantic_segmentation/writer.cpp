@@ -42,15 +42,15 @@ class ScanWriter {
               return io::is_writable(input) ? input.extension() : ".ply";
             },
             monitor) {
-    kept_.classes = predictor.labels().codes_of(request.keep, "--keep", reading_.whole_map());
-    for (const int64_t code : predictor.labels().codes_of(request.unlabelled, "--unlabelled"))
+    kept_.classes = predictor.labels().parse_codes(request.keep, "--keep", reading_.combined_map());
+    for (const int64_t code : predictor.labels().parse_codes(request.unlabelled, "--unlabelled"))
       predictor.add_names({{code, "unlabelled"}});
     for (FileJobs::Job& job : files_.jobs) {
       // A benchmark's mesh is copied whole, rather than joined with its labels.
       if (io::extension_of(job.input.path) == ".ply")
         job = {{{job.input.path}, job.output}, job.argument};
       sources_.emplace_back(data::source_of(job.input, reading_)).codes =
-          sets[job.argument].codes_at(job.input.path);
+          sets[job.argument].code_map_for(job.input.path);
     }
   }
 
@@ -70,7 +70,7 @@ class ScanWriter {
     std::unique_ptr<io::ScanFile> file;
     read_input(sources_[i].path, [&] { file = sources_[i].open(); });
     std::vector<int64_t> codes = predictor_.labels().classes;
-    for (const auto& rule : sources_[i].whole_map(reading_).targets)
+    for (const auto& rule : sources_[i].combined_map(reading_).targets)
       codes.push_back(std::max<int64_t>(0, rule.second));
     about(sources_[i].path, [&] { file->check_writable(files_.jobs[i].output, codes); });
   }
@@ -81,8 +81,8 @@ class ScanWriter {
     std::vector<data::ScanSource> readable;
     double bytes = 0;
     for (size_t i = 0;
-         auto& [scan, failure] :
-         data::read_each(sources_, reading_, predictor_.labels(), data::Need::kSurvey, monitor_)) {
+         auto& [scan, failure] : data::read_each(sources_, reading_, predictor_.labels(),
+                                                 data::ReadMode::kSummary, monitor_)) {
       located_.emplace_back(scans.size(), failure);
       if (scan && files_.jobs[i].is_pending) {
         progress_.total += scan->summary.usable;
@@ -118,7 +118,8 @@ class ScanWriter {
     const SceneContext scene = mosaic_->around(in_mosaic);
     const data::ScanSummary& summary = scene.scan.summary;
     const auto may_change = [&](const io::ScanPoint& point) {
-      return kept_.row_of(point.code) < 0 && predictor_.may_label(point.code, summary.facts);
+      return kept_.class_index_of(point.code) < 0 &&
+             predictor_.may_label(point.code, summary.facts);
     };
     const Output output = predictor_.predict(SceneSource{scene, &progress_, may_change}, monitor_);
     files_.warn(output.warnings);
@@ -138,7 +139,7 @@ class ScanWriter {
     }
     job.write_unless_changed([&] {
       const std::unique_ptr<io::ScanFile> file = sources_[i].open();
-      map_kept_codes(*file, sources_[i].whole_map(reading_), labels.codes);
+      map_kept_codes(*file, sources_[i].combined_map(reading_), labels.codes);
       files_.warn_of_losses(job, file->write(job.output, labels));
     });
     return {{"points", summary.facts.points},

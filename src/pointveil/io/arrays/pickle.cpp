@@ -7,7 +7,7 @@
 namespace pointveil::io {
 namespace {
 
-using Kind = Pickled::Kind;
+using Kind = PickleValue::Kind;
 using Storages = std::map<std::string_view, std::string_view>;
 
 void expect(bool condition, std::string_view what) {
@@ -17,7 +17,7 @@ void expect(bool condition, std::string_view what) {
 /// Before PyTorch 1.6, the data is followed by a list of keys, and then by each key's storage.
 Storages storages_after(Unpickler& unpickler, std::string_view bytes) {
   Storages storages;
-  for (const Pickled* key : unpickler.run(bytes)->list()) {
+  for (const PickleValue* key : unpickler.run(bytes)->list()) {
     expect(unpickler.storages.contains(key->text), "the key of a storage");
     const uint64_t count = std::min<uint64_t>(get<uint64_t>(bytes, 0), bytes.size());
     const auto data = storages[key->text] =
@@ -39,22 +39,22 @@ void attach(const Unpickler::Pending& tensor, std::string_view storage) {
 
 }  // namespace
 
-const std::vector<Pickled*>& Pickled::list(size_t min_size) const {
+const std::vector<PickleValue*>& PickleValue::list(size_t min_size) const {
   expect(kind == Kind::kList && items.size() >= min_size, "a list");
   return items;
 }
 
-const Array& Pickled::numbers() const {
+const Array& PickleValue::numbers() const {
   expect(kind == Kind::kArray, "an array of numbers");
   return *array;
 }
 
-std::vector<std::string> Pickled::texts() const {
+std::vector<std::string> PickleValue::texts() const {
   constexpr size_t kMaxLength = 256;
   std::vector<std::string> result;
   if (kind == Kind::kArray && array->size() == 0) return result;
   if (kind != Kind::kTexts) {
-    for (const Pickled* item : (kind == Kind::kObjects ? *objects : *this).list()) {
+    for (const PickleValue* item : (kind == Kind::kObjects ? *objects : *this).list()) {
       expect(item->kind == Kind::kText && item->text.size() <= kMaxLength, "a name");
       result.emplace_back(item->text);
     }
@@ -69,7 +69,7 @@ std::vector<std::string> Pickled::texts() const {
   return result;
 }
 
-int64_t Pickled::whole() const {
+int64_t PickleValue::whole() const {
   const bool is_scalar = kind == Kind::kArray && array->size() == 1;
   const double value = is_scalar ? array->type.read(array->data.data()) : number;
   expect((is_scalar || kind == Kind::kNumber) && value == std::floor(value) &&
@@ -78,10 +78,10 @@ int64_t Pickled::whole() const {
   return static_cast<int64_t>(value);
 }
 
-std::map<std::string, const Pickled*> Pickled::entries() const {
+std::map<std::string, const PickleValue*> PickleValue::entries() const {
   constexpr size_t kMaxKeyLength = 256;
   expect(kind == Kind::kDictionary, "a dictionary");
-  std::map<std::string, const Pickled*> result;
+  std::map<std::string, const PickleValue*> result;
   for (size_t i = 0; i + 1 < items.size(); i += 2) {
     if (items[i]->kind == Kind::kText && items[i]->text.size() <= kMaxKeyLength)
       result[std::string(items[i]->text)] = items[i + 1];

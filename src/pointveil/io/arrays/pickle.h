@@ -8,7 +8,7 @@
 namespace pointveil::io {
 
 /// A value in a pickle. It may refer to itself, so every traversal needs a bound.
-struct Pickled {
+struct PickleValue {
   enum class Kind : uint8_t {
     kNone,
     kNumber,
@@ -27,12 +27,12 @@ struct Pickled {
   double number = 0;      ///< For a string array, the UTF-32 characters in each string.
   std::string_view text;  ///< It also holds bytes, or a dtype's or callable's name.
   /// A list's or tuple's items, or a dict's alternating keys and values.
-  std::vector<Pickled*> items;
+  std::vector<PickleValue*> items;
   std::unique_ptr<Array> array;
-  const Pickled* objects = nullptr;  ///< The items of an object array, as a list.
+  const PickleValue* objects = nullptr;  ///< The items of an object array, as a list.
 
   // Each accessor throws if the value is of another kind.
-  const std::vector<Pickled*>& list(size_t min_size = 0) const;
+  const std::vector<PickleValue*>& list(size_t min_size = 0) const;
   const Array& numbers() const;
   /// Returns the strings of an array or a list, or none for an empty array of any type. In an
   /// array, characters outside ASCII become "?".
@@ -40,7 +40,7 @@ struct Pickled {
   /// Returns an integer, from a number or an array with one element.
   int64_t whole() const;
   /// Returns the entries of a dictionary that have string keys.
-  std::map<std::string, const Pickled*> entries() const;
+  std::map<std::string, const PickleValue*> entries() const;
 };
 
 /// The data in a pickle, or in a file from torch.save: lists, tuples, dictionaries, numbers,
@@ -51,14 +51,14 @@ class Pickle {
  public:
   explicit Pickle(std::string_view bytes);
 
-  const Pickled& root() const { return *root_; }
+  const PickleValue& root() const { return *root_; }
 
  private:
   friend class Unpickler;
 
-  std::deque<Pickled> values_;
+  std::deque<PickleValue> values_;
   std::deque<std::string> decoded_;
-  const Pickled* root_ = nullptr;
+  const PickleValue* root_ = nullptr;
 };
 
 }  // namespace pointveil::io

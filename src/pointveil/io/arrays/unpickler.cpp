@@ -31,25 +31,25 @@ bool is_allowed(std::string_view module, std::string_view name) {
          (module == "_codecs" && name == "encode");
 }
 
-std::vector<int64_t> extents_in(const Pickled& tuple) {
+std::vector<int64_t> extents_in(const PickleValue& tuple) {
   if (tuple.list().size() > 8) damaged();
   std::vector<int64_t> extents;
-  for (const Pickled* item : tuple.list()) extents.push_back(item->whole());
+  for (const PickleValue* item : tuple.list()) extents.push_back(item->whole());
   return extents;
 }
 
 /// Fills in an array of numbers, strings or objects. Any other dtype stays `kNone`, which is
 /// unusable.
-void fill(Pickled& value, const Pickled& type, const std::vector<int64_t>& shape,
-          const Pickled& bytes, bool column_major) {
-  if (type.kind != Pickled::Kind::kType) damaged();
-  if (type.text.starts_with('O') && bytes.kind == Pickled::Kind::kList) {
-    value.kind = Pickled::Kind::kObjects;
+void fill(PickleValue& value, const PickleValue& type, const std::vector<int64_t>& shape,
+          const PickleValue& bytes, bool column_major) {
+  if (type.kind != PickleValue::Kind::kType) damaged();
+  if (type.text.starts_with('O') && bytes.kind == PickleValue::Kind::kList) {
+    value.kind = PickleValue::Kind::kObjects;
     value.objects = &bytes;
   }
   if (type.text.starts_with('U') && type.number == 0) {
     const auto characters = number_in<uint16_t>(type.text.substr(1)).value_or(0);
-    value.kind = Pickled::Kind::kTexts;
+    value.kind = PickleValue::Kind::kTexts;
     value.number = characters;
     value.text = bytes.text;
   }
@@ -57,12 +57,12 @@ void fill(Pickled& value, const Pickled& type, const std::vector<int64_t>& shape
   const std::string name = (type.number != 0 ? ">" : "<") + std::string(type.text.substr(0, 8));
   value.array = std::make_unique<Array>(
       Array::dense(Array::type_named(name), shape, bytes.text, column_major));
-  value.kind = Pickled::Kind::kArray;
+  value.kind = PickleValue::Kind::kArray;
 }
 
 }  // namespace
 
-Pickled* Unpickler::run(std::string_view& bytes) {
+PickleValue* Unpickler::run(std::string_view& bytes) {
   if (!bytes.starts_with('\x80'))
     throw Error("it is not a pickle of protocol 2 or later, as Python 3 and PyTorch write");
   rest_ = bytes;
@@ -110,7 +110,7 @@ bool Unpickler::push_plain(char code) {
 }
 
 bool Unpickler::change_stack(char code) {
-  const auto tuple = [&](std::vector<Pickled*> items) {
+  const auto tuple = [&](std::vector<PickleValue*> items) {
     stack_.emplace_back(make(Kind::kList))->items = std::move(items);
   };
   const auto remember = [&](uint32_t key) { stack_.push_back(memo_[key] = pop()); };
@@ -147,8 +147,8 @@ bool Unpickler::build_object(char code) {
   } else if (code == 'Q') {
     stack_.push_back(storage(*pop()));
   } else if (code == '\x93' || code == 'R' || code == 'b') {
-    const Pickled* second = pop();
-    Pickled* first = pop();
+    const PickleValue* second = pop();
+    PickleValue* first = pop();
     if (code == 'b') set_state(*first, *second);
     stack_.push_back(code == 'b'   ? first
                      : code == 'R' ? call(*first, *second)
@@ -159,20 +159,20 @@ bool Unpickler::build_object(char code) {
   return true;
 }
 
-Pickled* Unpickler::callable(std::string_view module, std::string_view name) {
+PickleValue* Unpickler::callable(std::string_view module, std::string_view name) {
   if (is_allowed(module, name)) return make(Kind::kCallable, 0, name);
   throw Error("its pickle names {}, which is not plain data. Nothing was run",
               excerpt(fmt::format("{}.{}", module.substr(0, 100), name.substr(0, 100))));
 }
 
-Pickled* Unpickler::call(const Pickled& callee, const Pickled& arguments) {
+PickleValue* Unpickler::call(const PickleValue& callee, const PickleValue& arguments) {
   const std::string_view name = callee.kind == Kind::kCallable ? callee.text : "";
   if (name == "OrderedDict" && arguments.list().empty()) return make(Kind::kDictionary);
   if (name == "bytes" && arguments.list().empty()) return make(Kind::kText);
   if (name == "encode") return make(Kind::kText, 0, latin1(arguments.list(1)[0]->text));
   if (name == "dtype") return make(Kind::kType, 0, arguments.list(1)[0]->text);
 
-  Pickled* value = make(Kind::kNone);
+  PickleValue* value = make(Kind::kNone);
   if (name == "scalar") {
     const auto& args = arguments.list(2);
     fill(*value, *args[0], {}, *args[1], false);
@@ -191,14 +191,14 @@ Pickled* Unpickler::call(const Pickled& callee, const Pickled& arguments) {
   return value;
 }
 
-void Unpickler::set_state(Pickled& value, const Pickled& state) {
+void Unpickler::set_state(PickleValue& value, const PickleValue& state) {
   if (value.kind == Kind::kType) value.number = state.list(2)[1]->text == ">" ? 1 : 0;
   if (value.kind != Kind::kNone) return;
   const auto& parts = state.list(5);
   fill(value, *parts[2], extents_in(*parts[1]), *parts[4], parts[3]->number != 0);
 }
 
-Pickled* Unpickler::storage(const Pickled& id) {
+PickleValue* Unpickler::storage(const PickleValue& id) {
   const auto& parts = id.list(3);
   const auto type = storage_types().find(parts[1]->text);
   if (type == storage_types().end() || parts[2]->text.size() > 100) damaged();
@@ -219,29 +219,29 @@ std::string_view Unpickler::latin1(std::string_view utf8) {
   return bytes;
 }
 
-Pickled* Unpickler::make(Kind kind, double number, std::string_view text) {
+PickleValue* Unpickler::make(Kind kind, double number, std::string_view text) {
   if (pickle_.values_.size() >= kMaxValues)
     throw Error("its pickle has over {} values, which is the limit", kMaxValues);
-  return &pickle_.values_.emplace_back(Pickled{kind, number, text});
+  return &pickle_.values_.emplace_back(PickleValue{kind, number, text});
 }
 
-Pickled* Unpickler::pop() { return pop_from(stack_.size() - 1)[0]; }
+PickleValue* Unpickler::pop() { return pop_from(stack_.size() - 1)[0]; }
 
-std::vector<Pickled*> Unpickler::pop_from(size_t first) {
+std::vector<PickleValue*> Unpickler::pop_from(size_t first) {
   if (first > stack_.size()) damaged();
-  std::vector<Pickled*> items(stack_.begin() + static_cast<ptrdiff_t>(first), stack_.end());
+  std::vector<PickleValue*> items(stack_.begin() + static_cast<ptrdiff_t>(first), stack_.end());
   stack_.resize(first);
   return items;
 }
 
-std::vector<Pickled*> Unpickler::pop_marked() {
+std::vector<PickleValue*> Unpickler::pop_marked() {
   if (marks_.empty()) damaged();
   const size_t first = marks_.back();
   marks_.pop_back();
   return pop_from(first);
 }
 
-void Unpickler::extend(Kind kind, const std::vector<Pickled*>& items) {
+void Unpickler::extend(Kind kind, const std::vector<PickleValue*>& items) {
   if (stack_.empty() || stack_.back()->kind != kind) damaged();
   stack_.back()->items.insert(stack_.back()->items.end(), items.begin(), items.end());
 }

@@ -13,11 +13,11 @@ class Unpickler {
   Unpickler(Pickle& pickle, size_t input_size) : pickle_(pickle), decode_budget_(input_size) {}
 
   /// Reads one pickle, and removes it from the front of `bytes`.
-  Pickled* run(std::string_view& bytes);
+  PickleValue* run(std::string_view& bytes);
 
   /// A tensor whose values lie outside the pickle, in the storage that has this key.
   struct Pending {
-    Pickled* value;
+    PickleValue* value;
     std::string_view key;
     ScalarType type;
     int64_t offset;                       ///< It is in elements.
@@ -27,23 +27,23 @@ class Unpickler {
   std::map<std::string_view, ScalarType> storages;
 
  private:
-  using Kind = Pickled::Kind;
+  using Kind = PickleValue::Kind;
 
   bool push_plain(char code);
   bool change_stack(char code);
   bool build_object(char code);
 
-  Pickled* callable(std::string_view module, std::string_view name);
-  Pickled* call(const Pickled& callee, const Pickled& arguments);
-  void set_state(Pickled& value, const Pickled& state);
-  Pickled* storage(const Pickled& id);
+  PickleValue* callable(std::string_view module, std::string_view name);
+  PickleValue* call(const PickleValue& callee, const PickleValue& arguments);
+  void set_state(PickleValue& value, const PickleValue& state);
+  PickleValue* storage(const PickleValue& id);
   std::string_view latin1(std::string_view utf8);
 
-  Pickled* make(Kind kind, double number = 0, std::string_view text = {});
-  Pickled* pop();
-  std::vector<Pickled*> pop_from(size_t first);
-  std::vector<Pickled*> pop_marked();
-  void extend(Kind kind, const std::vector<Pickled*>& items);
+  PickleValue* make(Kind kind, double number = 0, std::string_view text = {});
+  PickleValue* pop();
+  std::vector<PickleValue*> pop_from(size_t first);
+  std::vector<PickleValue*> pop_marked();
+  void extend(Kind kind, const std::vector<PickleValue*>& items);
   std::string_view take(uint64_t size);
   std::string_view take_line();
   template <typename Number>
@@ -52,9 +52,9 @@ class Unpickler {
   Pickle& pickle_;
   size_t decode_budget_;  ///< The number of bytes that `latin1` may still decode.
   std::string_view rest_;
-  std::vector<Pickled*> stack_;
+  std::vector<PickleValue*> stack_;
   std::vector<size_t> marks_;
-  std::unordered_map<uint32_t, Pickled*> memo_;
+  std::unordered_map<uint32_t, PickleValue*> memo_;
 };
 
 }  // namespace pointveil::io

@@ -41,7 +41,7 @@ std::optional<Field> field_named(std::string_view name) {
       std::regex("(d|size|dim)z|zsize|h|height"),
       std::regex("(yaw|heading|headingangle|rz|rotz|theta)(deg|degrees|rad|radians)?"),
       std::regex("(class|label|category)(name|id)?|type|name")};
-  const std::string plain = plain_name(name.substr(0, 40));
+  const std::string plain = normalised_name(name.substr(0, 40));
   for (size_t field = 0; field < kFields; ++field) {
     if (std::regex_match(plain, names[field])) return static_cast<Field>(field);
   }
@@ -54,7 +54,7 @@ int64_t fields_named_in(const Cells& cells) {
 
 /// Ranks a column that may hold the class. The most likely has rank 0.
 int rank_as_class(std::string_view cell) {
-  const std::string name = plain_name(cell);
+  const std::string name = normalised_name(cell);
   return name == "name" ? 3 : name.ends_with("id") ? 2 : name.ends_with("name") ? 0 : 1;
 }
 
@@ -106,8 +106,8 @@ std::optional<Columns> box_header(const Cells& cells, const Lines& lines) {
 }
 
 bool is_row_of_units(const Cells& cells, const Columns& columns) {
-  return count_numbers(cells) == 0 && (metres_in(plain_name(columns.cell_of(kX, cells))) ||
-                                       plain_name(columns.cell_of(kClass, cells)).empty());
+  return count_numbers(cells) == 0 && (metres_in(normalised_name(columns.cell_of(kX, cells))) ||
+                                       normalised_name(columns.cell_of(kClass, cells)).empty());
 }
 
 /// Chooses the separator that gives the first lines the most numbers or field names. Ties go to the
@@ -127,7 +127,7 @@ char box_separator(std::string_view text) {
     return std::pair(std::min<int64_t>(std::max(numbers, names), kClass),
                      std::min<int64_t>(numbers, kClass));
   };
-  return std::ranges::max({';', '\t', '|', kBlanks, ','}, {}, score);
+  return std::ranges::max({';', '\t', '|', kWhitespace, ','}, {}, score);
 }
 
 /// Converts "3.0", as NumPy writes a class code, to "3". Names are returned unchanged.
@@ -238,7 +238,7 @@ std::vector<Object> parse_boxes(std::string_view text) {
     }
     if (objects.size() == kMaxBoxes) lines.fail(fmt::format("a file may have {} boxes", kMaxBoxes));
     try {
-      objects.push_back(object_in(cells, columns, separator == kBlanks));
+      objects.push_back(object_in(cells, columns, separator == kWhitespace));
     } catch (const Error& cause) {
       lines.fail(cause.what());
     }

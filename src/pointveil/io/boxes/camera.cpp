@@ -37,7 +37,7 @@ Camera Camera::parse(std::string_view text) {
   return {rows_of(rectified), rows_of(rectified.inverse()), rows_of(matrix_named(text, "P2", 4))};
 }
 
-void Camera::size_by(std::string_view png) {
+void Camera::read_image_size(std::string_view png) {
   if (!png.starts_with("\x89PNG")) throw Error("it is not a PNG file");
   for (size_t axis = 0; axis < 2; ++axis)
     image[axis] = __builtin_bswap32(get<uint32_t>(png, 16 + 4 * axis));

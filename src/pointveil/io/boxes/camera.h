@@ -19,7 +19,7 @@ struct Camera {
   static Camera parse(std::string_view text);
 
   /// Takes the image's size from the header of a PNG file.
-  void size_by(std::string_view png);
+  void read_image_size(std::string_view png);
 
   static Vec3 apply(const Affine& matrix, const Vec3& point);
 

@@ -46,8 +46,8 @@ std::unique_ptr<las::ChunkReader> reader_of(std::string_view chunk, std::string_
 
 void send_records(las::ChunkReader& reader, const LazChunk& chunk, const LazPoints& points) {
   std::string records;
-  for (uint64_t done = 0; done < chunk.points; done += points.points_at_once()) {
-    records.resize(std::min(points.points_at_once(), chunk.points - done) * points.size);
+  for (uint64_t done = 0; done < chunk.points; done += points.points_per_message()) {
+    records.resize(std::min(points.points_per_message(), chunk.points - done) * points.size);
     for (size_t at = 0; at < records.size(); at += points.size) {
       if (reader.read(&records[at])) continue;
       throw Error(
@@ -62,7 +62,7 @@ void send_records(las::ChunkReader& reader, const LazChunk& chunk, const LazPoin
 uint64_t count_surplus(las::ChunkReader& reader, const LazChunk& chunk, const LazPoints& points) {
   std::string record(points.size, '\0');
   uint64_t count = 0;
-  while (count < chunk.most_surplus && reader.has_bytes_left() && reader.read(record.data()))
+  while (count < chunk.max_surplus && reader.has_bytes_left() && reader.read(record.data()))
     ++count;
   return count;
 }
@@ -75,7 +75,7 @@ void decode(std::string_view input) {
   for (const LazChunk& chunk : values_in<LazChunk>(receive())) {
     const auto reader = reader_of(part(input, chunk.at, chunk.size), description, points);
     send_records(*reader, chunk, points);
-    if (chunk.most_surplus > 0) send(bytes_of(std::vector{count_surplus(*reader, chunk, points)}));
+    if (chunk.max_surplus > 0) send(bytes_of(std::vector{count_surplus(*reader, chunk, points)}));
   }
 }
 

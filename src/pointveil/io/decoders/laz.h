@@ -4,7 +4,7 @@
 #include <cstdint>
 
 // The LAZ decoder receives three messages: a `LazPoints`, the payload of the file's LASzip VLR, and
-// a list of `LazChunk`. It sends back each chunk's point records, `points_at_once` at a time.
+// a list of `LazChunk`. It sends back each chunk's point records, `points_per_message` at a time.
 
 namespace pointveil::io::decoders {
 
@@ -14,7 +14,7 @@ struct LazPoints {
   uint64_t extra_size = 0;
 
   /// A typical chunk fits into one message, so that parallel decoders do not wait for the job.
-  uint64_t points_at_once() const { return std::min<uint64_t>(50'000, (8 << 20) / size); }
+  uint64_t points_per_message() const { return std::min<uint64_t>(50'000, (8 << 20) / size); }
 };
 
 struct LazChunk {
@@ -22,7 +22,7 @@ struct LazChunk {
   uint64_t points = 0;
   /// It is above 0 if the chunk's number of points is known only from the file's header. After the
   /// records, the decoder then sends how many more points it finds, up to this limit, as a uint64.
-  uint64_t most_surplus = 0;
+  uint64_t max_surplus = 0;
 };
 
 }  // namespace pointveil::io::decoders

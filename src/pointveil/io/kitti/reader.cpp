@@ -156,9 +156,9 @@ Table read_kitti(std::string_view bytes, const FieldOptions& options) {
   try {
     return rows_of_floats(bytes, options.columns);
   } catch (const Error&) {
-    if (!options.columns.empty() || options.usual_columns.size() < 3) throw;
-    Table table = rows_of_floats(bytes, options.usual_columns);
-    table.notes.push_back(note_of_usual_columns(options));
+    if (!options.columns.empty() || options.trained_columns.size() < 3) throw;
+    Table table = rows_of_floats(bytes, options.trained_columns);
+    table.notes.push_back(trained_columns_note(options));
     return table;
   }
 }

@@ -63,7 +63,7 @@ struct Layout {
   /// bits.
   bool is_legacy() const { return format < 6; }
   size_t class_at() const { return is_legacy() ? 15 : 16; }
-  int most_class() const { return is_legacy() ? 31 : 255; }
+  int max_class() const { return is_legacy() ? 31 : 255; }
   std::optional<size_t> colour_at() const;
   size_t standard_size() const;
   bool has(EncodingBit bit) const { return (get<uint16_t>(header, kGlobalEncoding) & bit) != 0; }

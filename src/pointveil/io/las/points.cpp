@@ -69,7 +69,7 @@ std::vector<LazChunk> chunks_of(const Layout& las, std::string_view laszip_vlr) 
   if (las.is_legacy()) {
     last.points =
         std::min<uint64_t>(chunk_size, las.points - std::min(las.points, points_in(chunks)));
-    last.most_surplus = chunk_size - last.points;
+    last.max_surplus = chunk_size - last.points;
   } else {
     last.points = get<uint32_t>(las.bytes, last.at + las.point_size);
   }
@@ -97,9 +97,9 @@ uint64_t decompress(const Layout& las, std::string_view laszip_vlr,
   uint64_t surplus = 0;
   for (size_t i = 0; i < chunks.size(); ++i) {
     ChildProcess& child = children[i % count];
-    for (uint64_t done = 0; done < chunks[i].points; done += points.points_at_once())
+    for (uint64_t done = 0; done < chunks[i].points; done += points.points_per_message())
       visit(child.receive());
-    if (chunks[i].most_surplus > 0) surplus += get<uint64_t>(child.receive(), 0);
+    if (chunks[i].max_surplus > 0) surplus += get<uint64_t>(child.receive(), 0);
   }
   return surplus;
 }
@@ -115,7 +115,7 @@ void for_each_compressed_block(const Layout& las,
     throw Error("its chunks hold fewer than its {} points: is it damaged?", las.points);
   if (stored_points == las.points) {
     stored_points += decompress(las, laszip_vlr, chunks, visit);
-  } else if (chunks.back().most_surplus > 0) {
+  } else if (chunks.back().max_surplus > 0) {
     stored_points +=
         decompress(las, laszip_vlr, std::span(chunks).last(1), [](std::string_view) {});
   }

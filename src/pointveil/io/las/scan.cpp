@@ -17,7 +17,7 @@ using las::Record;
 /// The labels are the classification, unless the user or the model's training names another field.
 FieldOptions with_label_field(const Table& table, const FieldOptions& options) {
   if (!options.ignore_labels &&
-      (!options.label_field.empty() || find_column(table, options.usual_label_field))) {
+      (!options.label_field.empty() || find_column(table, options.trained_label_field))) {
     return options;
   }
   return {.label_field = "classification",
@@ -120,13 +120,13 @@ class LasScan final : public ScanFile {
           code, label_.name);
     }
     throw Error("the model has the class {}, and point format {} holds codes up to {}{}", code,
-                las_.format, las_.most_class(),
+                las_.format, las_.max_class(),
                 code <= 255 ? ": convert the file to LAS 1.4, point format 6 or above" : "");
   }
 
   int32_t code_in(const char* record) const {
     if (!labels_are_classification_) return as_code(label_.read(record));
-    return static_cast<uint8_t>(record[las_.class_at()]) & las_.most_class();
+    return static_cast<uint8_t>(record[las_.class_at()]) & las_.max_class();
   }
 
   /// The header says whether the WKT or the GeoTIFF keys define the CRS. The other is a fallback.

@@ -42,7 +42,7 @@ struct Range {
 Table in_units_of_its_crs(Table table) {
   const std::optional<Crs> stated_crs =
       table.crs && !table.crs->wkt.empty() ? Crs::from_wkt(table.crs->wkt) : std::nullopt;
-  if (!stated_crs || !stated_crs->unfit.empty()) return table;
+  if (!stated_crs || !stated_crs->unusable_reason.empty()) return table;
   const double horizontal_factor = table.crs->horizontal / stated_crs->horizontal;
   const Vec3 factors{horizontal_factor, horizontal_factor,
                      table.crs->vertical / stated_crs->vertical};
@@ -255,7 +255,7 @@ class PointEncoder {
       const auto& types = las::ExtraField::kTypes;
       const auto type = std::ranges::find(types, column.type) - types.begin() + 1;
       const std::string name =
-          (standard.contains(plain_name(column.name)) ? "source_" : "") + column.name;
+          (standard.contains(normalised_name(column.name)) ? "source_" : "") + column.name;
       bytes += las::descriptor_of(
           {name.substr(0, 32),
            column.name.starts_with("confidence") ? std::string(kStampPrefix) + table_.stamp : "",

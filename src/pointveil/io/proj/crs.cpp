@@ -62,9 +62,9 @@ class Proj {
 
     const PJ_TYPE type = proj_get_type(horizontal);
     if (type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS) {
-      crs.unfit = kInDegrees;
+      crs.unusable_reason = kInDegrees;
     } else if (type == PJ_TYPE_GEOCENTRIC_CRS) {
-      crs.unfit = kGeocentric;
+      crs.unusable_reason = kGeocentric;
     } else {
       crs.horizontal = axis_unit(horizontal, 0).value_or(1);
     }
@@ -175,7 +175,7 @@ std::optional<Crs> Crs::from_geo_keys(const GeoKeys& keys) {
     const bool is_global = model == GeoKeys::kGeographicModel || model == GeoKeys::kGeocentricModel;
     if (is_global && !(projected && horizontal_unit)) {
       crs = {.name = "user-defined",
-             .unfit = model == GeoKeys::kGeographicModel ? kInDegrees : kGeocentric};
+             .unusable_reason = model == GeoKeys::kGeographicModel ? kInDegrees : kGeocentric};
     } else if (horizontal_unit) {
       crs = {.name = "user-defined"};
     } else {

@@ -9,7 +9,7 @@ namespace {
 
 Crs uninterpreted_crs(std::string name, std::string_view wkt = {}) {
   return {.name = std::move(name),
-          .unfit =
+          .unusable_reason =
               "this build of pointveil has no PROJ: give the file's unit with --unit, or build "
               "with -DPOINTVEIL_PROJ=ON to interpret its CRS",
           .wkt = std::string(wkt),

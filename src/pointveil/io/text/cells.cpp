@@ -49,10 +49,10 @@ bool Lines::is_comment() const {
 
 const std::vector<std::string_view>& Splitter::split(std::string_view line) {
   const auto is_padding = [&](char character) {
-    return is_space_or_control(character) && (character != separator_ || separator_ == kBlanks);
+    return is_space_or_control(character) && (character != separator_ || separator_ == kWhitespace);
   };
   const auto ends_cell = [&](char character) {
-    return separator_ == kBlanks ? is_space_or_control(character) : character == separator_;
+    return separator_ == kWhitespace ? is_space_or_control(character) : character == separator_;
   };
   cells_.clear();
   unescaped_.clear();

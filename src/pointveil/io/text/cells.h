@@ -13,7 +13,7 @@
 namespace pointveil::io {
 
 /// As a separator, this stands for any run of spaces, tabs and control characters.
-inline constexpr char kBlanks = ' ';
+inline constexpr char kWhitespace = ' ';
 
 /// Iterates over the lines of a text that hold more than whitespace and separators. Lines may end
 /// in LF, CRLF or CR.

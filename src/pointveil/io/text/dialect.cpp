@@ -28,7 +28,7 @@ struct Line {
     Splitter splitter(separator);
     for (const std::string_view cell : splitter.split(content)) {
       numbers += parse_number(cell) ? 1 : 0;
-      const bool is_unit = separator == kBlanks && cell.find_first_of("([") == 0 &&
+      const bool is_unit = separator == kWhitespace && cell.find_first_of("([") == 0 &&
                            !cells.empty() && cells.back().find_first_of("([") != 0;
       is_unit ? cells.back().append(cell) : cells.emplace_back(cell);
     }
@@ -71,7 +71,7 @@ std::vector<Line> first_lines(std::string_view text, char separator) {
 
 /// Chooses the separator that gives the most lines three numbers. Finding a header breaks ties.
 char separator_of(std::string_view text) {
-  return std::ranges::max({'\t', ';', '|', ',', kBlanks}, {}, [&](char separator) {
+  return std::ranges::max({'\t', ';', '|', ',', kWhitespace}, {}, [&](char separator) {
     const std::vector<Line> sample = first_lines(text, separator);
     return std::pair(std::ranges::count_if(sample, &Line::could_be_row),
                      std::ranges::any_of(sample, &Line::names_axes));
@@ -89,7 +89,7 @@ size_t commonest_width(Sample lines) {
 /// Finds the last line above the data that names the axes. It may use another separator than the
 /// data. A comment with more words than the data has columns is prose, and not a header.
 std::optional<Line> header_in(std::string_view text, char separator, int64_t above, size_t width) {
-  for (const char candidate : {separator, ';', ',', '\t', kBlanks}) {
+  for (const char candidate : {separator, ';', ',', '\t', kWhitespace}) {
     std::optional<Line> last;
     for (const Line& line : first_lines(text, candidate)) {
       if (line.number >= above || (last && line.could_be_row())) break;
@@ -129,7 +129,7 @@ Sample rows_below_header(Sample lines, std::vector<std::string>& header) {
 /// title, so a line is data if it begins with two numbers, or is as wide as the data and mostly
 /// numeric.
 Sample rows_below_titles(Sample lines, size_t width, Dialect& dialect) {
-  const bool by_whitespace = dialect.separator == kBlanks;
+  const bool by_whitespace = dialect.separator == kWhitespace;
   auto first = std::ranges::find_if(lines, [&](const Line& line) {
     if (line.is_comment || line.cells.size() < 2) return false;
     const bool is_as_wide = line.cells.size() == width;
@@ -209,7 +209,7 @@ std::optional<Dialect> Dialect::of(std::string_view text) {
     ++dialect.sampled_rows;
     dialect.may_split_decimals = dialect.may_split_decimals && could_be_decimals(line);
     // Trailing empty cells are dropped, so the widest row gives the width.
-    if (dialect.separator != kBlanks)
+    if (dialect.separator != kWhitespace)
       dialect.row_width = std::max(dialect.row_width, line.cells.size());
   }
   return dialect;

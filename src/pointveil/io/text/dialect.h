@@ -8,7 +8,7 @@ namespace pointveil::io {
 
 /// The layout of a text file of points, inferred from its first lines.
 struct Dialect {
-  char separator = kBlanks;
+  char separator = kWhitespace;
   std::vector<std::string> header;  ///< The column names, or empty without a header.
   std::string_view header_line;
   bool names_axes = false;  ///< The header has x, y and z, by any of their names.

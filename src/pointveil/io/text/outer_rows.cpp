@@ -29,7 +29,7 @@ struct InnerPoints {
   }
 
   bool suggest_title(const Vec3& numbers) const {
-    constexpr int64_t kMinPointsToJudge = 10;
+    constexpr int64_t kMinPointsToCheck = 10;
     if (count == 0 || numbers == Vec3{}) return false;  // scanners write 0 0 0 for no return
     double extent = 0;
     double distance_outside = 0;
@@ -40,7 +40,7 @@ struct InnerPoints {
     }
     const bool have_decimals = 10 * with_decimals >= 9 * count;
     if (is_date(numbers)) return have_decimals || distance_outside > extent / 10;
-    return count >= kMinPointsToJudge && have_decimals && distance_outside > extent;
+    return count >= kMinPointsToCheck && have_decimals && distance_outside > extent;
   }
 };
 

@@ -34,8 +34,8 @@ void refuse_short_rows(const Table& table, const std::vector<ColumnSurvey>& surv
   for (size_t i = 0; i < surveyed.size(); ++i) {
     const Column& column = table.columns[i];
     const bool is_axis = std::ranges::count(column_map.xyz, i) > 0;
-    if (surveyed[i].first_absent == 0 || (separator != kBlanks && !is_axis)) continue;
-    if (separator == kBlanks && !column.has_numbers && !column.is_text() &&
+    if (surveyed[i].first_absent == 0 || (separator != kWhitespace && !is_axis)) continue;
+    if (separator == kWhitespace && !column.has_numbers && !column.is_text() &&
         options.columns.empty()) {
       throw Error("its header has {} names, and its rows {} cells: name the columns with --columns",
                   surveyed.size(), i);
@@ -102,14 +102,14 @@ Dialect checked_dialect(std::string_view text, const FieldOptions& options) {
         "or semicolons and without thousands separators");
   }
   if (dialect->may_split_decimals && options.columns.empty() &&
-      options.usual_columns.size() != dialect->row_width) {
+      options.trained_columns.size() != dialect->row_width) {
     throw Error(
         "its commas could be separators or decimal marks: give --columns if its numbers are whole, "
         "or else separate them with semicolons");
   }
   const size_t names = dialect->header.size();
   const bool fits =
-      dialect->separator == kBlanks ? names == dialect->row_width : names >= dialect->row_width;
+      dialect->separator == kWhitespace ? names == dialect->row_width : names >= dialect->row_width;
   if (!fits && !options.columns.empty()) dialect->header.clear();
   return *dialect;
 }
@@ -140,7 +140,7 @@ Survey survey(const TextRows& rows, std::string_view text, bool is_pts, Table& t
       }
       surveyed[i].fits_int = false;
       if (i < cells.size() && !column.is_text() && !is_missing(cells[i]))
-        column.first_word = fmt::format("line {} has {}", lines.number(), excerpt(cells[i]));
+        column.first_text_cell = fmt::format("line {} has {}", lines.number(), excerpt(cells[i]));
     }
   });
   // Outside PTS, a lone number that is too small may be a title.
@@ -190,7 +190,7 @@ Table read(std::string_view text, const FieldOptions& options, bool is_pts) {
   for (const Column& column : table.columns) {
     if (!is_label_name(column.name) || column.has_numbers || !column.is_text()) continue;
     table.notes.push_back(fmt::format("{} in the column '{}', but labels must be codes",
-                                      column.first_word, column.name));
+                                      column.first_text_cell, column.name));
   }
   return table;
 }

@@ -73,7 +73,7 @@ std::optional<double> TextRows::for_each(const Visitor& visit) const {
 void TextRows::join_description(const Lines& lines, std::vector<std::string_view>& cells,
                                 std::string& description) const {
   const auto last = std::span(cells).subspan(width_ - 1);
-  if (dialect_.separator != kBlanks || parse_number(last[0])) {
+  if (dialect_.separator != kWhitespace || parse_number(last[0])) {
     lines.fail(fmt::format("it has {} cells, where {} {}{}", cells.size(),
                            dialect_.header.empty() ? "other rows have" : "the header has", width_,
                            dialect_.separator == ','

@@ -75,7 +75,7 @@ std::vector<std::string> header_of_table(std::string_view text) {
 bool mentions_axes(std::string_view text) {
   constexpr int64_t kMaxLinesSearched = 300;
   for (Lines lines(text); lines.next() && lines.number() <= kMaxLinesSearched;) {
-    for (const char separator : {',', ';', '\t', kBlanks}) {
+    for (const char separator : {',', ';', '\t', kWhitespace}) {
       if (Dialect{.separator = separator, .row_width = kMaxColumns}.is_a_header(lines)) return true;
     }
   }
@@ -102,10 +102,10 @@ bool is_header_of_poses(const std::vector<std::string>& header) {
   static const std::set<std::string> attitudes{"roll", "pitch", "yaw", "heading", "omega",
                                                "phi",  "kappa", "qx",  "qy",      "qw"};
   const auto is_attitude = [](const std::string& name) {
-    return attitudes.contains(plain_name(name));
+    return attitudes.contains(normalised_name(name));
   };
   const auto is_easting = [](const std::string& name) {
-    return axis_named(name) == 0 && !plain_name(name).starts_with('l');
+    return axis_named(name) == 0 && !normalised_name(name).starts_with('l');
   };
   return std::ranges::count_if(header, is_attitude) >= 3 ||
          std::ranges::none_of(header, is_easting);
@@ -158,7 +158,7 @@ int64_t points_counted_in(std::string_view text) {
   constexpr int64_t kMinRowBytes = 6;
   Lines lines(text);
   if (!lines.next()) return 0;
-  Splitter splitter(kBlanks);
+  Splitter splitter(kWhitespace);
   const auto& cells = splitter.split(lines.line());
   const int64_t count = cells.size() == 1 ? number_in<int64_t>(cells[0]).value_or(0) : 0;
   return count <= std::ssize(text) / kMinRowBytes ? count : 0;

@@ -7,7 +7,7 @@
 
 namespace pointveil::ops {
 
-void heed_instruction_limit() {
+void apply_cpu_capability_limit() {
   const char* value = std::getenv("ATEN_CPU_CAPABILITY");
   const std::string_view limit = value == nullptr ? "" : value;
   // In Highway, better targets have lower bits.

@@ -13,9 +13,9 @@ namespace pointveil::ops::cpu {
 Tensor farthest_points(const Tensor& xyz, int64_t count);
 Neighbours nearest_neighbours(const Tensor& queries, const Tensor& xyz, int64_t k);
 Neighbours nearest_in_tree(const Tensor& queries, const Tensor& xyz, int64_t k);
-Lists points_within(const Tensor& queries, const Tensor& xyz, float squared_radius);
+NeighbourLists points_within(const Tensor& queries, const Tensor& xyz, float squared_radius);
 Tensor ball_query(const Tensor& queries, const Tensor& xyz, float squared_radius, int64_t count);
-Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins);
+Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ShapeContextBins& bins);
 Tensor chamfer_distance(const PointSets& a, const PointSets& b);
 
 // These take int64 keys.

@@ -31,7 +31,7 @@ struct Edges {
   std::vector<float> cosines, distances;
   std::vector<Ray> rays;
 
-  Edges(const ContextBins::Partition& partition, const ContextBins& bins) {
+  Edges(const ShapeContextBins::Partition& partition, const ShapeContextBins& bins) {
     using std::numbers::pi;
     const auto snap_to_zero = [](double value) {
       return std::abs(value) < 1e-12 ? 0.F : static_cast<float>(value);
@@ -159,7 +159,7 @@ void mark_bins(const Axes& offsets, const Edges& edges, bool* occupied) {
 
 }  // namespace
 
-Tensor occupied_bins(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
+Tensor occupied_bins(const Tensor& queries, const Tensor& xyz, const ShapeContextBins& bins) {
   const Grid grid(xyz, bins.radius);
   std::vector<Edges> partitions;
   for (const auto& partition : bins.partitions) partitions.emplace_back(partition, bins);
@@ -187,7 +187,7 @@ namespace pointveil::ops::cpu {
 
 HWY_EXPORT(occupied_bins);
 
-Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ContextBins& bins) {
+Tensor shape_context(const Tensor& queries, const Tensor& xyz, const ShapeContextBins& bins) {
   return HWY_DYNAMIC_DISPATCH(occupied_bins)(queries, xyz, bins);
 }
 

@@ -136,7 +136,7 @@ Neighbours nearest_in_tree(const Tensor& queries, const Tensor& xyz, int64_t k) 
   return neighbours;
 }
 
-Lists points_within(const Tensor& queries, const Tensor& xyz, float squared_radius) {
+NeighbourLists points_within(const Tensor& queries, const Tensor& xyz, float squared_radius) {
   const PointTree tree(elements<float>(xyz), kLeafSize);
   const std::vector<Tensor> query_chunks = queries.split(kMinQueriesPerThread);
   const Tensor sizes = at::zeros({queries.size(0) + 1}, at::kLong);

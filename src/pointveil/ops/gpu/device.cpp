@@ -19,7 +19,7 @@ std::optional<at::Device> device_for(int64_t local_rank) {
 
 #if POINTVEIL_CUDA
 
-bool multiplies_bf16(at::Device device) {
+bool supports_bf16(at::Device device) {
   constexpr int kAmpere = 8;
   int major_version = kAmpere;
   if (device.is_cuda())
@@ -36,7 +36,7 @@ void on_stream(at::Device device, const std::function<const char*(void*)>& launc
 
 #else
 
-bool multiplies_bf16(at::Device /*device*/) { return true; }
+bool supports_bf16(at::Device /*device*/) { return true; }
 
 #endif
 

@@ -14,7 +14,7 @@ inline constexpr bool kHasCuda = POINTVEIL_CUDA != 0;
 std::optional<at::Device> device_for(int64_t local_rank);
 
 /// Returns false for a CUDA device older than Ampere, which has no bf16 matrix multiplication.
-bool multiplies_bf16(at::Device device);
+bool supports_bf16(at::Device device);
 
 /// Calls `launch` with the current stream of a CUDA device, and throws if it returns an error
 /// message.

@@ -38,12 +38,12 @@ Detections Detections::join(const std::vector<Detections>& parts) {
     return at::cat(all);
   };
   return {joined(&Detections::boxes), joined(&Detections::classes), joined(&Detections::scores),
-          joined(&Detections::chances)};
+          joined(&Detections::class_scores)};
 }
 
 Detections Detections::select(const Tensor& which) const {
   return {boxes.index({which}), classes.index({which}), scores.index({which}),
-          chances.index({which})};
+          class_scores.index({which})};
 }
 
 std::vector<Picture> detection_pictures(const Tensor& xyz, const Detections& truth,

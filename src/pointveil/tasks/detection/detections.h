@@ -8,10 +8,10 @@ namespace pointveil {
 
 /// The boxes that a detector finds in one scene.
 struct Detections {
-  Tensor boxes;    ///< [K, 7]
-  Tensor classes;  ///< int64 [K]: indices into the detector's classes
-  Tensor scores;   ///< [K], from 0 to 1
-  Tensor chances;  ///< [K, classes]: the score for each class; 0 for one that is not predicted
+  Tensor boxes;         ///< [K, 7]
+  Tensor classes;       ///< int64 [K]: indices into the detector's classes
+  Tensor scores;        ///< [K], from 0 to 1
+  Tensor class_scores;  ///< [K, classes]: the score for each class; 0 for one that is not predicted
 
   /// Makes detections whose boxes each have a score for one class only.
   static Detections of(const Tensor& boxes, const Tensor& classes, const Tensor& scores,

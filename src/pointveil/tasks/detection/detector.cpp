@@ -10,7 +10,7 @@
 namespace pointveil {
 namespace {
 
-constexpr ops::ContextBins::Partition kContextBins{.polar = 4, .azimuth = 12, .radial = 3};
+constexpr ops::ShapeContextBins::Partition kContextBins{.polar = 4, .azimuth = 12, .radial = 3};
 
 }  // namespace
 
@@ -45,7 +45,7 @@ Detector::Detector(const EncoderMaker& make_encoder, DetectorOptions options,
   templates_ = (at::tensor(options_.sizes).view({-1, 3}) / input_.unit()).to(at::kFloat);
 }
 
-void Detector::prepare_framed(Sample& sample, const transforms::Framed& scene,
+void Detector::prepare_framed(Sample& sample, const transforms::PreprocessedFrame& scene,
                               Random& random) const {
   sample.cloud = scene.cloud;
   encoder().prepare(sample, random);
@@ -83,7 +83,7 @@ void Detector::prepare(Sample& sample, Random& random) const {
 Detections Detector::detect(const PointCloud& scene) const {
   const torch::NoGradGuard no_grad;
   Random fixed("inference");
-  const transforms::Framed framed = input_.present(scene);
+  const transforms::PreprocessedFrame framed = input_.without_augmentation(scene);
   std::array samples{Sample(scene)};
   prepare_framed(samples[0], framed, fixed);
 
@@ -91,7 +91,7 @@ Detections Detector::detect(const PointCloud& scene) const {
   const Tensor units = detections.boxes.to(at::kCPU, at::kDouble);
   return {boxes_of(centres_of(units) * input_.unit() + at::tensor(framed.origin, at::kDouble),
                    sizes_of(units) * input_.unit(), yaws_of(units)),
-          detections.classes.cpu(), detections.scores.cpu(), detections.chances.cpu()};
+          detections.classes.cpu(), detections.scores.cpu(), detections.class_scores.cpu()};
 }
 
 std::vector<Picture> Detector::illustrate(const Batch& batch) {

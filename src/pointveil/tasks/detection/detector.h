@@ -34,14 +34,14 @@ class Detector : public Task {
   Detections detect(const PointCloud& scene) const;
 
   /// Applies non-maximum suppression (NMS), and returns the rest by descending score.
-  virtual Detections without_repeats(const Detections& detections) const = 0;
+  virtual Detections apply_nms(const Detections& detections) const = 0;
 
   const transforms::FrameInput& input() const { return input_; }
   int64_t class_count() const { return std::ssize(options_.classes); }
 
  protected:
   /// Adds the head's inputs and targets to the sample.
-  virtual void prepare_head(Sample& sample, const transforms::Framed& scene) const = 0;
+  virtual void prepare_head(Sample& sample, const transforms::PreprocessedFrame& scene) const = 0;
 
   /// Returns each scene's detections after NMS, in units.
   virtual std::vector<Detections> detect_batch(const Batch& batch) const = 0;
@@ -58,7 +58,8 @@ class Detector : public Task {
   const Tensor& templates() const { return templates_; }
 
  private:
-  void prepare_framed(Sample& sample, const transforms::Framed& scene, Random& random) const;
+  void prepare_framed(Sample& sample, const transforms::PreprocessedFrame& scene,
+                      Random& random) const;
 
   DetectorOptions options_;
   transforms::FrameInput input_;

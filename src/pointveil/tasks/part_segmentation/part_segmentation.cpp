@@ -43,7 +43,7 @@ void PartOptions::declare(Settings& settings) {
   settings.require(owners.size() == parts.size(), "owners", "have a value for each of the parts");
 }
 
-std::vector<int64_t> PartOptions::rows_owned_by(int64_t category) const {
+std::vector<int64_t> PartOptions::outputs_of_category(int64_t category) const {
   std::vector<int64_t> rows;
   for (int64_t row = 0; row < std::ssize(owners); ++row) {
     if (owners[row] == category) rows.push_back(row);
@@ -53,7 +53,8 @@ std::vector<int64_t> PartOptions::rows_owned_by(int64_t category) const {
 
 Tensor PartOptions::rows_of(const Tensor& codes, int64_t category) const {
   Tensor rows = at::full_like(codes, -1);
-  for (const int64_t row : rows_owned_by(category)) rows.masked_fill_(codes == parts[row], row);
+  for (const int64_t row : outputs_of_category(category))
+    rows.masked_fill_(codes == parts[row], row);
   return rows;
 }
 
@@ -130,7 +131,7 @@ LossCounts PartSegmentation::counts(const Batch& batch) {
   return {{"cross_entropy", labelled_points(batch)}};
 }
 
-Tensor PartSegmentation::score_places(const PointCloud& shape, const Tensor& positions) const {
+Tensor PartSegmentation::part_logits(const PointCloud& shape, const Tensor& positions) const {
   constexpr int64_t kQueriesPerChunk = 1 << 13;
   const Encoding tokens = tokens_of(encoder().inference_batch(shape));
 

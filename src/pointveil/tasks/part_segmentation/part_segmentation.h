@@ -22,7 +22,7 @@ struct PartOptions {
   void declare(Settings& settings);
 
   /// The indices of the outputs that are parts of this category.
-  std::vector<int64_t> rows_owned_by(int64_t category) const;
+  std::vector<int64_t> outputs_of_category(int64_t category) const;
   /// Maps part `codes` (int64 [N]) to output indices. A code that the category lacks becomes -1.
   Tensor rows_of(const Tensor& codes, int64_t category) const;
 };
@@ -44,7 +44,7 @@ class PartSegmentation : public Task {
 
   /// Returns the logits [Q, parts], on the CPU, at `positions` [Q, 3] in the coordinates of
   /// `shape`, which is already transformed into a model's input.
-  Tensor score_places(const PointCloud& shape, const Tensor& positions) const;
+  Tensor part_logits(const PointCloud& shape, const Tensor& positions) const;
 
   /// The softmax of `logits` [Q, parts] over the parts of the category, with 0 for all other parts.
   Tensor probabilities(const Tensor& logits, int64_t category) const;

@@ -31,8 +31,8 @@ Tensor PointProbe::logits(const Tensor& features) const {
   return at::addmm(bias_.detach(), (features - mean_) / deviation_, weight_.detach());
 }
 
-Tensor PointProbe::score_points(const PointCloud& cloud, const Tensor& rows) const {
-  return encoder().describe_points(
+Tensor PointProbe::point_logits(const PointCloud& cloud, const Tensor& rows) const {
+  return encoder().query_points(
       cloud, rows, [&](const Tensor& features, const Tensor&) { return logits(features.cpu()); });
 }
 

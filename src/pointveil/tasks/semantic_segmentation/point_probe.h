@@ -16,7 +16,7 @@ class PointProbe : public Task {
            double c);
 
   Tensor logits(const Tensor& features) const;
-  Tensor score_points(const PointCloud& cloud, const Tensor& rows) const override;
+  Tensor point_logits(const PointCloud& cloud, const Tensor& rows) const override;
 
   void prepare(Sample& sample, Random& random) const override { encoder().prepare(sample, random); }
   Losses losses(const Batch& /*batch*/) override { return {}; }

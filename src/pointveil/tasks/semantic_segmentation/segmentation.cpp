@@ -131,8 +131,8 @@ LossCounts Segmentation::counts(const Batch& batch) {
   return {{"cross_entropy", total_weight(batch)}, {"auxiliary", total_weight(batch)}};
 }
 
-Tensor Segmentation::score_points(const PointCloud& cloud, const Tensor& rows) const {
-  return encoder().describe_points(cloud, rows, [&](const Tensor& features, const Tensor& chunk) {
+Tensor Segmentation::point_logits(const PointCloud& cloud, const Tensor& rows) const {
+  return encoder().query_points(cloud, rows, [&](const Tensor& features, const Tensor& chunk) {
     return logits(features, gather_rows(cloud.fields.at("features"), chunk).to(features.device()));
   });
 }

@@ -32,7 +32,7 @@ class Segmentation : public Task {
   void prepare(Sample& sample, Random& random) const override;
   Losses losses(const Batch& batch) override;
   LossCounts counts(const Batch& batch) override;
-  Tensor score_points(const PointCloud& cloud, const Tensor& rows) const override;
+  Tensor point_logits(const PointCloud& cloud, const Tensor& rows) const override;
   std::vector<Picture> illustrate(const Batch& batch) override;
 
  private:

@@ -15,7 +15,7 @@ void sum_by_nccl(const Tensor& values, Collective& ranks) {
     ncclResult_t status = ncclSuccess;
     if (communicator == nullptr) {
       ncclUniqueId id{};
-      if (ranks.leads()) status = ncclGetUniqueId(&id);
+      if (ranks.is_leader()) status = ncclGetUniqueId(&id);
       ranks.broadcast(at::from_blob(&id, {sizeof id}, at::kByte));
       if (status == ncclSuccess)
         status = ncclCommInitRank(&communicator, static_cast<int>(ranks.size()), id,

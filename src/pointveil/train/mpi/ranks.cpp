@@ -61,7 +61,7 @@ class MpiCollective final : public Collective {
     if (staged.data_ptr() != values.data_ptr()) values.detach().copy_(staged);
   }
 
-  void meet() override { mpi_.barrier(); }
+  void barrier() override { mpi_.barrier(); }
 
  private:
   const PointveilMpi& mpi_;
@@ -83,7 +83,7 @@ LocalRank find_local_rank(const PointveilMpi& mpi) {
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu)
     fractional_cores += CPU_ISSET(cpu, &allowed) ? 1.0 / processes_on_cpu[cpu] : 0;
   const int64_t cores = std::min(static_cast<int64_t>(fractional_cores),
-                                 own_cpu_limit().value_or(INT64_MAX) / mpi.size(kMpiMachine));
+                                 process_cpu_limit().value_or(INT64_MAX) / mpi.size(kMpiMachine));
   return {mpi.rank(kMpiMachine),
           std::getenv("OMP_NUM_THREADS") != nullptr ? 0 : std::max<int64_t>(1, cores)};
 }

@@ -168,12 +168,12 @@ void check_units(const std::vector<data::Scan>& scans, const Json& median, Censu
 
 /// Returns a row for each class of boxes, with its count in each split.
 Json boxes_of(const data::ScanSet& set, const std::map<Path, Split>& splits, Census& census) {
-  data::FolderNames folders(set.root, set.box_names());
+  data::FolderClassNames folders(set.root, set.box_names());
   std::map<std::string, std::map<Split, int64_t>> counts;
   std::vector<std::string> failures;
   for (const data::ScanSource& source : set.all_sources()) {
     if (!source.annotation.has_objects) continue;
-    const std::string failure = data::failure_of(source.path, [&] {
+    const std::string failure = data::catch_file_error(source.path, [&] {
       const data::ClassNames& names = folders.of(source.path);
       const data::Annotation annotation = source.annotation.read(/*with_objects=*/true);
       for (const Object& object : annotation.objects.value()) {
@@ -203,7 +203,7 @@ Json describe_set(const data::ScanSet& set, const data::ReadOptions& reading, Mo
     for (const data::ScanSource& source : set.sources(split)) splits[source.path] = split;
   }
   std::vector<data::ScanSource> sources = set.all_sources();
-  const auto scans = data::read_all(sources, reading, label_map, data::Need::kStats, monitor);
+  const auto scans = data::read_all(sources, reading, label_map, data::ReadMode::kStats, monitor);
 
   Census census(set);
   std::set<std::string> crs_names;
@@ -244,7 +244,7 @@ Json describe_set(const data::ScanSet& set, const data::ReadOptions& reading, Mo
 
 Json describe_data(data::DatasetIndex index, const data::ReadOptions& reading, Monitor& monitor) {
   const auto described = [&](const auto& set) {
-    set.tell_notes(monitor);
+    set.report_notes(monitor);
     return describe_set(set, reading, monitor);
   };
   return index.holds_scenes(reading) ? described(data::ScanSet(std::move(index), reading))

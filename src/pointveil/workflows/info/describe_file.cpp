@@ -74,7 +74,7 @@ Json describe(const io::ScanFile& file, const data::ReadOptions& reading) {
   }
   Json result = extent.to_json("cloud", Json::object(), facts.fields);
   if (facts.crs && !facts.crs->name.empty()) result["crs"] = facts.crs->name;
-  const bool has_units = facts.crs && facts.crs->unfit.empty();
+  const bool has_units = facts.crs && facts.crs->unusable_reason.empty();
   result["metres_per_unit"] = has_units ? Json(facts.crs->horizontal) : Json();
   result["metres_per_vertical_unit"] = has_units ? Json(facts.crs->vertical) : Json();
   if (facts.has_codes && counts.size() <= kMaxCodesListed) {

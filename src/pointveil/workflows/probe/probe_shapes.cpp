@@ -36,20 +36,20 @@ class ShapeProbe {
     Encoder& encoder = task().encoder();
     NamedTensors calibrated = encoder.weights();
     for (auto& [name, values] : calibrated) values = values.detach().clone();
-    const auto relax = [&](double fraction) {
+    const auto decay_statistics = [&](double fraction) {
       encoder.load_weights(calibrated);
-      nn::BatchNorm::relax(encoder, fraction);
+      nn::BatchNorm::decay_statistics(encoder, fraction);
     };
     const LinearSvm svm{kPaperC, /*standardise=*/!request_.paper_protocol};
     std::pair<int64_t, double> best{-1, 0};
     for (const double fraction : {0.0, 0.01, 0.1}) {
-      relax(fraction);
+      decay_statistics(fraction);
       best = std::max(
           best, {svm.cross_validate({features_of(subset, "tuning"), shapes_.classes_of(subset)},
                                     request_.seed),
                  fraction});
     }
-    relax(best.second);
+    decay_statistics(best.second);
   }
 
   /// Returns the confusion matrix of the held-out shapes, and the SVM's C.

@@ -123,7 +123,7 @@ Json Experiment::run(const Path& from, Monitor& monitor) const {
     trained = finetune(tuning, monitor);
     scored = trained["run"].get<std::string>();
   }
-  trained.update(by_leader([&] { return cached_score(scored, monitor); }));
+  trained.update(run_on_leader([&] { return cached_score(scored, monitor); }));
   return trained;
 }
 
@@ -165,7 +165,7 @@ Json Experiment::cached_score(const Path& run, Monitor& monitor) const {
   reading.boxes =
       stage_.command == "finetune" && tasks_named(stage_.task)[0]->data == DataKind::kFrames;
   const data::DatasetIndex index = data::DatasetIndex::of(training_.data, reading);
-  std::vector<Path> files = index.others;
+  std::vector<Path> files = index.ignored_files;
   std::string how = identity();
   for (const data::FileRecord& entry : index.entries) {
     std::ranges::copy(entry.files(), std::back_inserter(files));
@@ -184,7 +184,7 @@ Json Experiment::cached_score(const Path& run, Monitor& monitor) const {
   if (result.is_object()) return result;
   result = score(run, monitor);
   // A score that may have left files out is not kept.
-  if (index.synthetic() || (key.lasts && !reading.skip_bad)) {
+  if (index.synthetic() || (key.is_cacheable && !reading.skip_bad)) {
     create_directories(file.parent_path());
     write_atomically(file, to_text(result) + '\n');
   }

@@ -31,12 +31,12 @@ bool has_colour(const std::string& path, data::ReadOptions reading, const Monito
   const data::ScanSet scans(path, reading);
   Monitor quiet;
   return std::ranges::any_of(scans.sources(scans.training_split(quiet)), [&](const auto& source) {
-    float white = 0;
-    data::failure_of(source.path, [&] {  // training names it, or skips it
-      white =
-          data::Scan::read(source, reading, {}, data::Scan::Keep::kSummary, monitor).summary.white;
+    float colour_max = 0;
+    data::catch_file_error(source.path, [&] {  // training names it, or skips it
+      colour_max = data::Scan::read(source, reading, {}, data::Scan::Keep::kSummary, monitor)
+                       .summary.colour_max;
     });
-    return white > 0;
+    return colour_max > 0;
   });
 }
 

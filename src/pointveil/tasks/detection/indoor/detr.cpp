@@ -47,9 +47,9 @@ Detr::Detr(const EncoderMaker& make_encoder, const DetrOptions& options,
         &add<nn::DecoderLayer>(fmt::format("decoder.{}", i), width_, options.decoder));
 }
 
-nn::Branch& Detr::add_head(const std::string& name, int64_t outputs) {
-  return add<nn::Branch>("heads." + name, width_, std::vector{width_, width_}, outputs,
-                         options_.head_dropout);
+nn::PredictionBranch& Detr::add_head(const std::string& name, int64_t outputs) {
+  return add<nn::PredictionBranch>("heads." + name, width_, std::vector{width_, width_}, outputs,
+                                   options_.head_dropout);
 }
 
 void Detr::reset_parameters(Random& random) { frequencies_.normal_(0, 1, random.generator()); }
@@ -57,7 +57,7 @@ void Detr::reset_parameters(Random& random) { frequencies_.normal_(0, 1, random.
 Detr::Output Detr::forward(const Batch& batch, const Tensor& keypoints,
                            const Tensor& features) const {
   const auto extreme = [&](std::string_view which) {
-    return reduce_runs(batch.packed("points"), which, batch.offsets("points")).unsqueeze(1);
+    return reduce_segments(batch.packed("points"), which, batch.offsets("points")).unsqueeze(1);
   };
   const Tensor low = extreme("min");
   const Tensor extents = (extreme("max") - low).clamp_min(1e-3);

@@ -42,7 +42,7 @@ class Detr : public IndoorDetector {
   Proposals decode(const Batch& batch, const Keypoints& keypoints,
                    const Tensor& features) const override;
   void reset_parameters(Random& random) override;
-  nn::Branch& add_head(const std::string& name, int64_t outputs);
+  nn::PredictionBranch& add_head(const std::string& name, int64_t outputs);
 
   DetrOptions options_;
   int64_t width_;
@@ -51,11 +51,11 @@ class Detr : public IndoorDetector {
   nn::Mlp& query_embedding_;
   std::vector<nn::DecoderLayer*> layers_;
   nn::LayerNorm& norm_;
-  nn::Branch& class_;
-  nn::Branch& centre_;
-  nn::Branch& size_;
-  nn::Branch& heading_bin_;
-  nn::Branch& heading_residual_;
+  nn::PredictionBranch& class_;
+  nn::PredictionBranch& centre_;
+  nn::PredictionBranch& size_;
+  nn::PredictionBranch& heading_bin_;
+  nn::PredictionBranch& heading_residual_;
 };
 
 }  // namespace pointveil

@@ -29,17 +29,18 @@ GroupFree::GroupFree(const EncoderMaker& make_encoder, const GroupFreeOptions& o
       options_(options),
       width_(options.merge.back()),
       coder_(templates(), headings(), options.size_templates),
-      sample_(add<nn::Branch>("sample", width_, std::vector{width_, width_}, 1)),
+      sample_(add<nn::PredictionBranch>("sample", width_, std::vector{width_, width_}, 1)),
       to_query_(add<nn::Linear>("decoder.query", width_, width_, nn::Init::kFanIn)),
       to_memory_(add<nn::Linear>("decoder.memory", width_, width_, nn::Init::kFanIn)) {
   for (int64_t i = 0; i <= options.decoder.layers; ++i) {
-    heads_.push_back(&add<nn::Branch>(fmt::format("heads.{}", i), width_,
-                                      std::vector{width_, width_}, 1 + coder_.width()));
+    heads_.push_back(&add<nn::PredictionBranch>(fmt::format("heads.{}", i), width_,
+                                                std::vector{width_, width_}, 1 + coder_.width()));
     if (i == options.decoder.layers) break;
     const std::string path = fmt::format("decoder.{}.", i);
-    layers_.push_back({add<nn::Branch>(path + "box_code", 6, std::vector{width_}, width_),
-                       add<nn::Branch>(path + "point_code", 3, std::vector{width_}, width_),
-                       add<nn::DecoderLayer>(path + "attend", width_, options.decoder)});
+    layers_.push_back(
+        {add<nn::PredictionBranch>(path + "box_code", 6, std::vector{width_}, width_),
+         add<nn::PredictionBranch>(path + "point_code", 3, std::vector{width_}, width_),
+         add<nn::DecoderLayer>(path + "attend", width_, options.decoder)});
   }
 }
 

@@ -26,8 +26,8 @@ class GroupFree : public IndoorDetector {
 
  private:
   struct Layer {
-    nn::Branch& box_embedding;
-    nn::Branch& point_embedding;
+    nn::PredictionBranch& box_embedding;
+    nn::PredictionBranch& point_embedding;
     nn::DecoderLayer& attend;
   };
 
@@ -47,11 +47,11 @@ class GroupFree : public IndoorDetector {
   GroupFreeOptions options_;
   int64_t width_;
   BoxCoder coder_;
-  nn::Branch& sample_;
+  nn::PredictionBranch& sample_;
   nn::Linear& to_query_;
   nn::Linear& to_memory_;
   std::vector<Layer> layers_;
-  std::vector<nn::Branch*> heads_;  ///< one before the layers, and one after each
+  std::vector<nn::PredictionBranch*> heads_;  ///< one before the layers, and one after each
 };
 
 /// The targets of k-closest points sampling (KPS): bool [B, M]. They mark the four keypoints of

@@ -13,8 +13,10 @@ class IndoorDetector::AuxHeads : public nn::Module {
  public:
   AuxHeads(const Encoder& encoder, int64_t width)
       : rounds_(encoder.aux_rounds()),
-        vote_(add<nn::Branch>("vote", encoder.query_width(), std::vector{width, width}, 3)),
-        member_(add<nn::Branch>("member", encoder.query_width(), std::vector{width, width}, 1)) {
+        vote_(
+            add<nn::PredictionBranch>("vote", encoder.query_width(), std::vector{width, width}, 3)),
+        member_(add<nn::PredictionBranch>("member", encoder.query_width(),
+                                          std::vector{width, width}, 1)) {
     for (const int64_t aux : encoder.aux_widths()) {
       const size_t i = projections_.size();
       projections_.emplace_back(
@@ -42,8 +44,8 @@ class IndoorDetector::AuxHeads : public nn::Module {
  private:
   size_t rounds_;
   std::vector<std::pair<nn::Linear*, nn::LayerNorm*>> projections_;
-  nn::Branch& vote_;
-  nn::Branch& member_;
+  nn::PredictionBranch& vote_;
+  nn::PredictionBranch& member_;
 };
 
 void IndoorOptions::declare(Settings& settings) {
@@ -101,7 +103,8 @@ double IndoorDetector::learning_rate_scale(const std::string& path) const {
   return is_attention ? options_.attention_rate : 1;
 }
 
-void IndoorDetector::prepare_head(Sample& sample, const transforms::Framed& scene) const {
+void IndoorDetector::prepare_head(Sample& sample,
+                                  const transforms::PreprocessedFrame& scene) const {
   add_queries(sample, Keypoints::prepare(sample, scene, options_.keypoints));
 }
 
@@ -146,14 +149,14 @@ std::vector<Detections> IndoorDetector::detect_batch(const Batch& batch) const {
                                 probabilities[i] * objectness[i].unsqueeze(1)};
     const Detections confident = detections.select(detections.scores > options_.least_score);
     const Tensor inside = ops::points_in_boxes(rows_of_sample(batch, "points", i), confident.boxes);
-    all.push_back(without_repeats(confident.select(inside.sum(1) >= kMinPoints)));
+    all.push_back(apply_nms(confident.select(inside.sum(1) >= kMinPoints)));
   }
   return all;
 }
 
-Detections IndoorDetector::without_repeats(const Detections& detections) const {
-  return detections.select(ops::suppress(ops::aligned_hulls(detections.boxes), detections.scores,
-                                         detections.classes, options_.overlap,
+Detections IndoorDetector::apply_nms(const Detections& detections) const {
+  return detections.select(ops::suppress(ops::axis_aligned_boxes(detections.boxes),
+                                         detections.scores, detections.classes, options_.overlap,
                                          ops::Overlap::kVolume));
 }
 

@@ -31,7 +31,7 @@ class IndoorDetector : public Detector {
                  const transforms::FrameInput& input);
 
   Losses losses(const Batch& batch) final;
-  Detections without_repeats(const Detections& detections) const final;
+  Detections apply_nms(const Detections& detections) const final;
   double learning_rate_scale(const std::string& path) const final;
 
  protected:
@@ -63,7 +63,7 @@ class IndoorDetector : public Detector {
   class AuxHeads;
 
   Losses hint_losses(const Batch& batch, const Keypoints& keypoints, const Tensor& features) const;
-  void prepare_head(Sample& sample, const transforms::Framed& scene) const final;
+  void prepare_head(Sample& sample, const transforms::PreprocessedFrame& scene) const final;
   std::vector<Detections> detect_batch(const Batch& batch) const final;
 
   IndoorOptions options_;

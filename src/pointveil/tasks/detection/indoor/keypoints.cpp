@@ -35,7 +35,7 @@ Tensor instance_centres(const Tensor& xyz, const Tensor& owners, int64_t boxes) 
 
 }  // namespace
 
-Tensor Keypoints::prepare(Sample& sample, const transforms::Framed& scene,
+Tensor Keypoints::prepare(Sample& sample, const transforms::PreprocessedFrame& scene,
                           const KeypointOptions& options) {
   const PointCloud& cloud = scene.cloud;
   const Tensor rows = ops::farthest_points(cloud.xyz.slice(0, 0, options.pool), options.count);

@@ -27,7 +27,7 @@ struct Keypoints {
 
   /// Samples a scene's keypoints and adds them to `sample`. Returns their positions in voxels, [M,
   /// 3].
-  static Tensor prepare(Sample& sample, const transforms::Framed& scene,
+  static Tensor prepare(Sample& sample, const transforms::PreprocessedFrame& scene,
                         const KeypointOptions& options);
   static Keypoints in(const Batch& batch);
 

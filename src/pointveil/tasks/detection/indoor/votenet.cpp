@@ -41,19 +41,20 @@ VoteNet::VoteNet(const EncoderMaker& make_encoder, const VoteNetOptions& options
     : IndoorDetector(make_encoder, options, input),
       options_(options),
       coder_(templates(), headings()),
-      vote_(add<nn::Branch>("vote", options.merge.back(), std::vector(2, options.merge.back()),
-                            3 + options.merge.back())),
+      vote_(add<nn::PredictionBranch>("vote", options.merge.back(),
+                                      std::vector(2, options.merge.back()),
+                                      3 + options.merge.back())),
       pool_(
           add<nn::SetAbstraction>("pool", 3 + options.merge.back(), std::vector(3, options.width))),
-      propose_(add<nn::Branch>("propose", options.width, std::vector(2, options.width),
-                               2 + coder_.width())) {}
+      propose_(add<nn::PredictionBranch>("propose", options.width, std::vector(2, options.width),
+                                         2 + coder_.width())) {}
 
 VoteNet::Output VoteNet::forward(const Tensor& keypoints, const Tensor& features) const {
   const Tensor voted = vote_(features);
   const Tensor offsets = voted.slice(2, 0, 3);
   // Non-finite votes must get as far as the loss, where the trainer sees them and skips the step.
   const Tensor votes = (keypoints + offsets).nan_to_num(0, 0, 0);
-  const Tensor vote_features = unit_rows((features + voted.slice(2, 3)).flatten(0, 1));
+  const Tensor vote_features = l2_normalise_rows((features + voted.slice(2, 3)).flatten(0, 1));
 
   // The keypoints are in FPS order, so any prefix of them is an FPS sample too.
   const Tensor clusters =

@@ -40,9 +40,9 @@ class VoteNet : public IndoorDetector {
 
   VoteNetOptions options_;
   BoxCoder coder_;
-  nn::Branch& vote_;
+  nn::PredictionBranch& vote_;
   nn::SetAbstraction& pool_;
-  nn::Branch& propose_;
+  nn::PredictionBranch& propose_;
 };
 
 }  // namespace pointveil

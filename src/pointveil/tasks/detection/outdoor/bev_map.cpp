@@ -42,7 +42,7 @@ Tensor ground_under(const Tensor& keys, const ops::Voxelisation& occupied, const
 
 }  // namespace
 
-BevMap BevMap::of(const transforms::Framed& scene, const transforms::FrameInput& input,
+BevMap BevMap::of(const transforms::PreprocessedFrame& scene, const transforms::FrameInput& input,
                   int64_t cell, int64_t border) {
   const auto side = static_cast<double>(cell);
   BevMap map{.cell = side / input.span};
@@ -70,12 +70,12 @@ Tensor BevMap::centres(double height) const {
 }
 
 void BevMap::add_to(Sample& sample) const {
-  const Tensor coarse_keys = ops::strided_voxels(keys, ops::kHalving);
+  const Tensor coarse_keys = ops::strided_voxels(keys, ops::kDownsampleBy2);
   sample.add("cells", corners);
   sample.add_indices("cells_fine", plane_rows(keys, keys, {}), "cells");
   sample.add_indices("cells_coarse", plane_rows(coarse_keys, coarse_keys, {}), "cells_coarse");
   sample.add_indices("cells_down", plane_rows(keys, coarse_keys, {.stride = 2}), "cells");
-  sample.add_indices("cells_within", plane_rows(keys, coarse_keys, ops::kHalving), "cells");
+  sample.add_indices("cells_within", plane_rows(keys, coarse_keys, ops::kDownsampleBy2), "cells");
 }
 
 BevBatch::BevBatch(const Batch& batch)

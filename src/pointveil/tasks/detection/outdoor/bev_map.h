@@ -21,7 +21,7 @@ struct BevMap {
   double cell;     ///< the side of a cell, in units
 
   /// Cells are `cell` voxels wide. Those up to `border` cells from a point count as near.
-  static BevMap of(const transforms::Framed& scene, const transforms::FrameInput& input,
+  static BevMap of(const transforms::PreprocessedFrame& scene, const transforms::FrameInput& input,
                    int64_t cell, int64_t border);
 
   int64_t size() const { return keys.size(0); }

@@ -179,7 +179,7 @@ std::vector<Detections> CenterPoint::detect_batch(const Batch& batch) const {
       const auto ends = (at::tensor(input().range).to(centres.device()) / input().unit()).chunk(2);
       detections = detections.select(((centres >= ends[0]) & (centres <= ends[1])).all(1));
     }
-    all.push_back(without_repeats(detections));
+    all.push_back(apply_nms(detections));
   }
   return all;
 }

@@ -38,7 +38,7 @@ OutdoorDetector::OutdoorDetector(const EncoderMaker& make_encoder, const Outdoor
       fine_up_(add<nn::Linear>("map.fine_up.0", options.widths[0], options.up_width,
                                nn::Init::kFanIn, /*with_bias=*/false)),
       fine_norm_relu_(add<nn::BatchNorm>("map.fine_up.1", options.up_width, nn::Activation::kRelu,
-                                         nn::NormRates{1e-3, options.norm_momentum})),
+                                         nn::NormOptions{1e-3, options.norm_momentum})),
       coarse_up_(add_unit("map.coarse_up", 4, options.widths[1], options.up_width)) {
   const std::vector<int64_t>& widths = options.widths;
   for (int64_t i = 0; i < options.depth; ++i) {
@@ -55,7 +55,8 @@ nn::ConvUnit& OutdoorDetector::add_unit(const std::string& path, int64_t kernel_
                            options_.norm_momentum);
 }
 
-void OutdoorDetector::prepare_head(Sample& sample, const transforms::Framed& scene) const {
+void OutdoorDetector::prepare_head(Sample& sample,
+                                   const transforms::PreprocessedFrame& scene) const {
   const std::vector<double>& range = input().range;
   const double height = range.empty() ? templates().select(1, 2).mean().item<double>() / 2
                                       : (range[2] + range[5]) / 2 / input().unit();
@@ -80,10 +81,10 @@ Tensor OutdoorDetector::top_candidates(const Tensor& scores, int64_t count) cons
   return rows.masked_select(best > options_.least_score);
 }
 
-Detections OutdoorDetector::without_repeats(const Detections& detections) const {
+Detections OutdoorDetector::apply_nms(const Detections& detections) const {
   return detections.select(ops::suppress(detections.boxes, detections.scores,
                                          at::zeros_like(detections.classes), options_.overlap,
-                                         ops::Overlap::kGround));
+                                         ops::Overlap::kBev));
 }
 
 }  // namespace pointveil

@@ -27,7 +27,7 @@ class OutdoorDetector : public Detector {
                   const transforms::FrameInput& input);
 
   /// The NMS is class-agnostic, and uses the IoU of the rotated BEV boxes.
-  Detections without_repeats(const Detections& detections) const final;
+  Detections apply_nms(const Detections& detections) const final;
 
  protected:
   static constexpr int64_t kMaxBoxes = 500;
@@ -46,7 +46,7 @@ class OutdoorDetector : public Detector {
                          int64_t outputs, bool with_bias = false);
 
  private:
-  void prepare_head(Sample& sample, const transforms::Framed& scene) const final;
+  void prepare_head(Sample& sample, const transforms::PreprocessedFrame& scene) const final;
 
   OutdoorOptions options_;
   nn::NormedMlp& merge_;

@@ -145,7 +145,7 @@ std::vector<Detections> Second::detect_batch(const Batch& batch) const {
     const Tensor boxes =
         decode_boxes(candidates(anchors_over(cells.of(i)), 7), candidates(box_(map), 7),
                      candidates(direction_(map), 2).argmax(1));
-    const Detections detections = without_repeats(Detections::of(
+    const Detections detections = apply_nms(Detections::of(
         boxes, gather_rows(classes, rows), gather_rows(scores, rows), class_count()));
     all.push_back(detections.select(at::arange(std::min(kMaxBoxes, detections.scores.size(0)))));
   }

@@ -42,7 +42,7 @@ ops::Scenes Contrast::paired_points(const Batch& batch, const std::string& view)
 
 Tensor Contrast::features(const Batch& batch, const std::string& view,
                           const ops::Scenes& positions) const {
-  return unit_rows(head_(encoder().encode(batch.nested(view)).query(positions).features));
+  return l2_normalise_rows(head_(encoder().encode(batch.nested(view)).query(positions).features));
 }
 
 Losses PointContrast::losses(const Batch& batch) {

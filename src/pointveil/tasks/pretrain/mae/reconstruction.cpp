@@ -20,12 +20,12 @@ const PatchEncoder& as_patch_encoder(const Encoder& encoder) {
   return *patch_encoder;
 }
 
-nn::StageOptions decoder_options(const PatchEncoder& encoder,
-                                 const ReconstructionOptions& options) {
+nn::TransformerStageOptions decoder_options(const PatchEncoder& encoder,
+                                            const ReconstructionOptions& options) {
   const bool paper = encoder.layout().paper_init;
   return {.width = encoder.width(),
           .heads = encoder.layout().heads,
-          .drop_rates = nn::drop_path_ramp(options.decoder_depth, options.drop_path),
+          .drop_path_rates = nn::drop_path_ramp(options.decoder_depth, options.drop_path),
           .block_init = paper ? nn::Init::kXavier : nn::Init::kNormal,
           .position_init = paper ? nn::Init::kFanIn : nn::Init::kWide,
           .style = encoder.layout().style};
@@ -71,7 +71,7 @@ Reconstruction::Reconstruction(const std::shared_ptr<Encoder>& encoder,
       options_(std::move(options)),
       patch_encoder_(as_patch_encoder(*encoder)),
       mask_token_(register_parameter("mask_token", at::zeros({encoder->width()}))),
-      decoder_(add<nn::Stage>("decoder", decoder_options(patch_encoder_, options_))),
+      decoder_(add<nn::TransformerStage>("decoder", decoder_options(patch_encoder_, options_))),
       head_norm_(add<nn::LayerNorm>("head.0", encoder->width())),
       head_(add<nn::Linear>(
           "head.1", encoder->width(), 3 * patch_encoder_.layout().points,

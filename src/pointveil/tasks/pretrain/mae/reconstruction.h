@@ -42,7 +42,7 @@ class Reconstruction : public PretextTask {
   ReconstructionOptions options_;
   const PatchEncoder& patch_encoder_;
   Tensor mask_token_;
-  nn::Stage& decoder_;
+  nn::TransformerStage& decoder_;
   nn::LayerNorm& head_norm_;
   nn::Linear& head_;
 };

@@ -18,7 +18,7 @@ class SceneReconstruction : public Reconstruction {
   }
 
   std::vector<Picture> explain(const PointCloud& cloud, Random& random) override {
-    return Reconstruction::explain(input_.present(cloud).cloud, random);
+    return Reconstruction::explain(input_.without_augmentation(cloud).cloud, random);
   }
 
  private:

@@ -52,8 +52,8 @@ Tensor ShapeDecoder::cross_attend(Tensor encoded, const ops::Scenes& visible,
   Tensor x = mask_tokens(hidden);
   for (size_t i = 0; i < blocks_.size(); ++i) {
     if (!refiners_.empty())
-      encoded = (*refiners_[i])(encoded, refiners_[i]->remember(encoded), neighbours);
-    x = (*blocks_[i])(x, blocks_[i]->remember(encoded), to_visible);
+      encoded = (*refiners_[i])(encoded, refiners_[i]->project_memory(encoded), neighbours);
+    x = (*blocks_[i])(x, blocks_[i]->project_memory(encoded), to_visible);
   }
   return x;
 }
@@ -71,11 +71,11 @@ Tensor ShapeDecoder::self_attend(const Tensor& encoded, const ops::Scenes& visib
   const nn::Neighbourhood neighbours = neighbours_of(all, all);
   Tensor x = gather_rows(at::cat({encoded, mask_tokens(hidden)}), order);
   for (const nn::LocalLayer* block : std::span(blocks_).first(blocks_.size() - 1)) {
-    x = (*block)(x, block->remember(x), neighbours);
+    x = (*block)(x, block->project_memory(x), neighbours);
   }
   const nn::LocalLayer& last = *blocks_.back();  // only the masked points need its output
   return last(
-      gather_rows(x, hidden_rows), last.remember(x),
+      gather_rows(x, hidden_rows), last.project_memory(x),
       {gather_rows(neighbours.rows, hidden_rows), gather_rows(neighbours.bins, hidden_rows)});
 }
 

@@ -78,7 +78,7 @@ void ShapePrediction::mask(Sample& sample, const PointCloud& scene, Random& rand
       is_hidden.any().item<bool>() ? is_hidden.nonzero().flatten() : visible.slice(0, 0, 1);
 
   // Features are computed after masking, so no hidden point shows in a height or a voxel's mean.
-  sample.cloud = input_.described(scene.select(visible));
+  sample.cloud = input_.add_features(scene.select(visible));
   encoder().prepare(sample, random);
 
   const auto [visible_count, hidden_count] = keypoint_counts(visible.size(0), hidden.size(0));
@@ -91,7 +91,7 @@ void ShapePrediction::mask(Sample& sample, const PointCloud& scene, Random& rand
 
   for (const Target& target : targets_) target.prepare(sample, scene, keypoints);
   if (teacher_ != nullptr) {
-    Sample whole(input_.described(scene));
+    Sample whole(input_.add_features(scene));
     encoder().prepare(whole, random);
     sample.nest("whole", whole);
   }
@@ -127,7 +127,8 @@ Losses ShapePrediction::losses(const Batch& batch) {
     all[target.name] = mean_of(losses, valid.defined() ? counted & valid : counted, target.weight);
   }
   if (teacher_ != nullptr) {
-    const Tensor cosines = (unit_rows(predicted.at("deep_feature")) * teacher_features).sum(1);
+    const Tensor cosines =
+        (l2_normalise_rows(predicted.at("deep_feature")) * teacher_features).sum(1);
     all["deep_feature"] = mean_of(1 - cosines, counted, options_.targets.deep_feature);
     all["teacher_spread"] =
         Loss::measure(Teacher::spread(teacher_features, hidden.offsets), batch.size());

@@ -15,7 +15,7 @@ Target shape_context(const TargetOptions& options) {
   const auto loss = [](const Tensor& logits, const Batch& batch) {
     return std::pair(bce_with_logits(logits, batch.packed("shape_context")).mean(1), Tensor());
   };
-  const Tensor middles = options.bins.finest_middles();
+  const Tensor middles = options.bins.finest_bin_centres();
   const auto draw = [middles](const Tensor& logits, const Tensor& xyz) {
     constexpr int64_t kBinsShown = 4;
     const Tensor finest = logits.slice(1, -middles.size(0));
@@ -38,7 +38,7 @@ Target point_set(const TargetOptions& options) {
     // The points are shuffled, so that truncating a long list of neighbours keeps a random subset.
     const Tensor xyz = gather_rows(whole.xyz, Random("point set").permutation(whole.size()));
     const Tensor centres = gather_rows(whole.xyz, rows);
-    const ops::Lists neighbours =
+    const ops::NeighbourLists neighbours =
         ops::within_radius(ops::Scenes::one(centres), ops::Scenes::one(xyz), radius);
     const Tensor centre_rows = at::repeat_interleave(neighbours.offsets.diff());
     const Tensor kept =

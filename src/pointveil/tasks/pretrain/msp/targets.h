@@ -18,7 +18,7 @@ struct TargetOptions {
   double colour = 1;
   double point_set = 0;
   double echo = 0;
-  ops::ContextBins bins;
+  ops::ShapeContextBins bins;
   int64_t set_size = 200;
 
   void declare(Settings& settings);

@@ -21,11 +21,11 @@ Tensor Teacher::features(const Batch& whole, const ops::Scenes& positions) const
   Context without_dropout = context();
   without_dropout.dropout = nullptr;
   const ContextScope scope(without_dropout);
-  return unit_rows(encoder_.encode(whole).query(positions).features);
+  return l2_normalise_rows(encoder_.encode(whole).query(positions).features);
 }
 
 Tensor Teacher::spread(const Tensor& features, const Tensor& offsets) {
-  const auto means = [&](const Tensor& values) { return reduce_runs(values, "mean", offsets); };
+  const auto means = [&](const Tensor& values) { return reduce_segments(values, "mean", offsets); };
   return (means(features.square()) - means(features).square()).sum(1).clamp_min(0).sqrt().mean();
 }
 
