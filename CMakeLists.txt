@@ -17,6 +17,7 @@ option(CMAKE_UNITY_BUILD "Compile a layer's files in batches: faster from scratc
 option(POINTVEIL_PROGRAM "Build the layers above train, and the program" ON)
 option(POINTVEIL_PYTHON "Build the Python package, beside the program (needs pybind11)" ON)
 set(POINTVEIL_PYTHON_DIRECTORY "" CACHE PATH "Where to install the Python package; empty to skip it")
+option(POINTVEIL_SANITIZE "Build with AddressSanitizer and UBSan (needs clang)" OFF)
 option(POINTVEIL_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)

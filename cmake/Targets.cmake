@@ -29,6 +29,15 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-ffp-contract=off;-fPIC>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-fPIC>")
 
+if(POINTVEIL_SANITIZE) # with the shared runtime, which Python can preload for the package
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" --print-file-name=libclang_rt.asan-x86_64.so
+    OUTPUT_VARIABLE POINTVEIL_ASAN_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET POINTVEIL_ASAN_RUNTIME PARENT_PATH runtime_folder)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr)
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers} -shared-libasan "LINKER:-rpath,${runtime_folder}")
+endif()
+
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/precompiled.cpp" CONTENT "")
 add_library(pointveil_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cpp")
 target_link_libraries(pointveil_precompiled PRIVATE pointveil_base)

@@ -13,6 +13,7 @@ ROOT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("POINTVEIL_BUILD", ROOT / "build"))
 SHARED = Path(os.environ["POINTVEIL_TEST_DATA"]) if os.environ.get("POINTVEIL_TEST_DATA") else None
 CACHE = tempfile.TemporaryDirectory(prefix="pointveil-tests-")
+SANITIZERS = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 TOOLS = Path(sys.executable).parent
 MPIRUN = (TOOLS / "mpirun", "--oversubscribe", "--bind-to", "none", "--allow-run-as-root")
 TINY = ("--recipe", Path(__file__).with_name("tiny.yaml"))
@@ -23,7 +24,7 @@ PARTS = ("--task", "parts", "--recipe", Path(__file__).with_name("tiny-parts.yam
 def start(*args, env=None, ranks=1, **options):
     """The program must work without an activated environment. Tests run side by side, so it has
     one thread unless it is given --threads."""
-    env = {"POINTVEIL_CACHE": CACHE.name, "OMP_NUM_THREADS": "1"} | (env or {})
+    env = {"POINTVEIL_CACHE": CACHE.name, "OMP_NUM_THREADS": "1"} | SANITIZERS | (env or {})
     launcher = [*MPIRUN, "-n", str(ranks)] if ranks > 1 else []
     if launcher:
         env |= {"HOME": CACHE.name, "PATH": os.defpath}

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import trimesh
 from e57 import write_e57
-from helpers import TINY, call, model_bytes, ok, refused, start
+from helpers import SANITIZERS, TINY, call, model_bytes, ok, refused, start
 from scans import SEGMENT, landscape, write_las
 
 XYZ, CODES = landscape(3, side=15)
@@ -19,7 +19,8 @@ PCD = "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS {}\nDATA {}\n"
 
 
 def under_4_gib():
-    resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+    if not SANITIZERS:  # AddressSanitizer reserves terabytes of addresses
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 
 
 def npy_claiming(shape):
