@@ -37,12 +37,14 @@ TEST(Formats, ReadBackWhatWasWritten) {
   for (int trial = 0; trial < 12; ++trial) {
     const io::Table table = random_table(random);
     const Tensor before = values_of(table);
-    io::PointLabels labelling{.stamp = "0123456789abcdef"};
+    std::vector<int32_t> new_codes;
+    std::vector<float> confidence;
     for (int64_t row = 0; row < table.rows; ++row) {
-      labelling.codes.push_back(static_cast<int32_t>(random.below(200)) - 1);
-      labelling.confidence.push_back(static_cast<float>(random.below(64)) / 64);
+      new_codes.push_back(static_cast<int32_t>(random.below(200)) - 1);
+      confidence.push_back(static_cast<float>(random.below(64)) / 64);
     }
-    const Tensor codes = at::tensor(labelling.codes).to(at::kDouble);
+    const io::PointLabels labelling{new_codes, confidence, "0123456789abcdef"};
+    const Tensor codes = at::tensor(new_codes).to(at::kDouble);
 
     for (const std::string format : {"las", "laz", "ply", "pcd", "csv", "xyz", "npy"}) {
       SCOPED_TRACE(fmt::format("{}, trial {}", format, trial));
@@ -70,7 +72,7 @@ TEST(Formats, ReadBackWhatWasWritten) {
       }
       EXPECT_TRUE(after.select(1, io::ColumnMap::of(read, {}).label.value())
                       .equal(at::where(codes < 0, before.select(1, 3), codes)));
-      EXPECT_TRUE(column("confidence").equal(at::tensor(labelling.confidence).to(at::kDouble)));
+      EXPECT_TRUE(column("confidence").equal(at::tensor(confidence).to(at::kDouble)));
       if (format[0] == 'l' || format[0] == 'p') EXPECT_EQ(read.stamp, labelling.stamp);
     }
   }
@@ -89,8 +91,9 @@ TEST(Formats, KeepTheStampWhereTheirRecordSays) {
   const Scratch scratch;
   Random random("stamps");
   const io::Table table = random_table(random);
-  const io::PointLabels labels{std::vector<int32_t>(table.rows, 2),
-                               std::vector<float>(table.rows, 1), "0123456789abcdef"};
+  const std::vector<int32_t> codes(table.rows, 2);
+  const std::vector<float> confidence(table.rows, 1);
+  const io::PointLabels labels{codes, confidence, "0123456789abcdef"};
   const bool has_attributes = ::setxattr(scratch.path.c_str(), "user.test", "", 0, 0) == 0;
   for (const io::Format& format : io::formats()) {
     if (format.writer.write == nullptr) continue;

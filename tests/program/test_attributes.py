@@ -318,3 +318,45 @@ def test_arrays_need_no_writable_cache(field_run, meadows, detector, tmp_path, m
     assert (model.predict(las.xyz, **fields).codes == las.classification).mean() > 0.97
     assert np.isfinite(model.embed(las.xyz, **fields)).all()
     assert len(load(detector).predict(yard(100)[0]).boxes) == 3
+
+
+def write_species(folder, names, with_species=True):
+    """Its classification tells the species apart, with other codes. `nir` is noise."""
+    for seed, name in enumerate(names):
+        rng = np.random.default_rng(seed)
+        xyz = rng.uniform(0, [20, 20, 0.1], (1600, 3))
+        codes = rng.integers(2, 4, len(xyz))
+        fields = {"classification": codes, "nir": rng.normal(300, 100, len(xyz))}
+        fields |= {"species": 5 - codes} if with_species else {}
+        write_ply(folder / f"{name}.ply", xyz, **fields)
+    return folder
+
+
+def test_an_input_field_never_stands_in_for_missing_labels(tmp_path):
+    data, run = write_species(tmp_path / "data", SPLITS), tmp_path / "run"
+    options = ("--label-field", "species", *settings(fields="classification"), "--steps", 2)
+    ok("finetune", data, *SEGMENT, *options, "--out", run)
+    new = write_species(tmp_path / "new", ["d"], with_species=False)
+    assert "no point whose ground truth" in refused(1, "evaluate", run, new)
+    assert ok("predict", run, new, "--out", tmp_path / "out")["changed"] == 1600
+
+
+def test_a_stored_recipe_measures_other_fields_anew(tmp_path):
+    data = write_species(tmp_path / "data", SPLITS)
+    command = ("finetune", data, "--label-field", "species", "--steps", 0)
+    ok(*command, *SEGMENT, *settings(fields="nir"), "--out", tmp_path / "a")
+    again = (*command, "--task", "segment", "--recipe", tmp_path / "a/config.yaml")
+    ok(*again, *settings(fields="classification"), "--out", tmp_path / "b")
+    assert input_of(tmp_path / "a")["field_means"] == [pytest.approx(300, abs=10)]
+    assert input_of(tmp_path / "b")["field_means"] == [pytest.approx(2.5, abs=0.05)]
+    ok(*again, *settings(fields="none"), "--out", tmp_path / "c")
+
+
+def test_a_detector_may_take_the_classification_as_input(tmp_path):
+    for seed in range(3):
+        xyz, owners, boxes, names = yard(seed)
+        cloud = write_ply(tmp_path / f"data/{seed}.ply", xyz, classification=1 + (owners < 0))
+        write_boxes(cloud.with_suffix(".txt"), boxes, names)
+    options = (*detect("centerpoint"), *settings(fields="classification"), "--steps", 2)
+    ok("finetune", tmp_path / "data", *options, "--out", tmp_path / "run")
+    assert 1 < input_of(tmp_path / "run")["field_means"][0] < 2

@@ -169,3 +169,11 @@ def test_class_folders_may_look_like_codes_but_not_like_splits(tmp_path):
     assert [(row["class"], row["shapes"]) for row in rows] == [("1", 3), ("2", 3), ("3", 3)]
     (tmp_path / "data/3").rename(tmp_path / "data/valid")
     assert "a class or a split" in refused(1, *command, "--out", tmp_path / "b")
+
+
+def test_a_label_budget_is_exact_among_copies(shapes, tmp_path):
+    for name in ("points", "labels"):
+        values = np.load(shapes / f"train_{name}.npy")
+        np.save(tmp_path / f"train_{name}.npy", np.concatenate([values, values]))
+    options = (*CLASSIFY, "--labels", "3/class", "--steps", 0, "--out", tmp_path / "run")
+    assert ok("finetune", tmp_path, *options)["samples"] == 9

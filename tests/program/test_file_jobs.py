@@ -77,3 +77,4 @@ def test_an_array_of_shapes_is_resumed_shape_by_shape(part_labeller, tmp_path):
     (tmp_path / "out/1.ply").unlink()
     again = ok(*command)
     assert (again["skipped"], [row["class"] for row in again["per_file"]]) == (2, ["plunger"])
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["0.ply", "1.ply", "2.ply"]

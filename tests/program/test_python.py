@@ -309,3 +309,8 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_saves_the_run(shapes, tmp_path
     with pytest.raises(KeyboardInterrupt):
         pointveil.pretrain(shapes, recipe=TINY[1], steps=5000, threads=1, out=tmp_path)
     assert 0 < pointveil.info(tmp_path)["steps"] < 5000
+
+
+def test_an_empty_batch_gives_empty_parts(part_labeller):
+    found = pointveil.load(part_labeller).predict(np.zeros((0, 200, 3)))
+    assert found.codes.shape == found.confidence.shape == (0, 200)

@@ -47,11 +47,16 @@ TaskSpec detector(const std::string& name, std::string description, decltype(Tas
 }  // namespace
 
 std::deque<EncoderSpec> builtin_encoders() {
-  return {{"point-umae", "Point-UMAE's U-shaped transformer over patches at several scales",
-           kObjects, parse_encoder<PointUmae, PointUmaeOptions>},
-          {"point-mae", "Point-MAE's plain transformer over patches", kObjects,
-           parse_encoder<PointMae, PointMaeOptions>},
-          {"eq-net", "EQ-Net: a sparse-convolution encoder whose attention gives a feature at any position",
+  return {{.name = "point-umae",
+           .description = "Point-UMAE's U-shaped transformer over patches at several scales",
+           .parse = parse_encoder<PointUmae, PointUmaeOptions>,
+           .scales_with_points = "patches"},
+          {.name = "point-mae",
+           .description = "Point-MAE's plain transformer over patches",
+           .parse = parse_encoder<PointMae, PointMaeOptions>,
+           .scales_with_points = "patches"},
+          {"eq-net",
+           "EQ-Net: a sparse-convolution encoder whose attention gives a feature at any position",
            kScenes, parse_encoder<EqNet, EqNetOptions>},
           {"sparse-unet", "A U-Net of sparse convolutions", kScenes,
            parse_encoder<SparseUnet, SparseUnetOptions>},

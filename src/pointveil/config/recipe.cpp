@@ -81,8 +81,10 @@ Recipe Recipe::with_points(int64_t points) const {
 
 void set_points(Json& settings, int64_t points) {
   const int64_t before = std::exchange(settings["input"]["points"], points);
-  if (before == points || !settings["encoder"].contains("patches")) return;
-  for (Json& count : settings["encoder"]["patches"])
+  const auto spec =
+      std::ranges::find(encoder_specs(), settings["encoder"].value("name", ""), &EncoderSpec::name);
+  if (before == points || spec == encoder_specs().end() || spec->scales_with_points.empty()) return;
+  for (Json& count : settings["encoder"][spec->scales_with_points])
     count = std::max<int64_t>(2, count.get<int64_t>() * points / before);
 }
 

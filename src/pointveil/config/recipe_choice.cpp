@@ -138,10 +138,19 @@ Json RecipeChoice::resolve(const Json& inherited, bool keep_points) const {
     for (const char* key : {"normals", "fields"}) {
       if (settings["input"].value(key, "") != "none") input.erase(key);
     }
-    if (!has_own_stem) settings["input"].update(input);
+    if (has_own_stem) input.erase("features");
+    settings["input"].update(input);
     if (keep_points && inherited.at("input").contains("points")) set_points(settings, points);
   }
+  const Json before = settings["input"];
   for (const std::string& assignment : overrides) apply_override(assignment, settings);
+  // The statistics in a run's config.yaml are those of its own fields.
+  for (const char* key : {"field_means", "field_deviations"}) {
+    Json& input = settings["input"];
+    if (before.contains(key) && input.contains(key) && input["fields"] != before["fields"] &&
+        input[key] == before[key])
+      input[key] = Json::array();
+  }
 
   Json& train = settings["train"];
   if (epochs) train.update({{"length", *epochs}, {"unit", "epochs"}, {"least_steps", 0}});

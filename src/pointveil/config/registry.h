@@ -27,6 +27,8 @@ struct EncoderSpec {
   std::function<EncoderFactory(Settings&)> parse;
   /// With more parameters, a fine-tuning from it takes the papers' recipe and not the small one.
   int64_t max_small_parameters = 10'000'000;
+  /// The key of a list that scales with a shape's number of points, such as its patch counts.
+  std::string scales_with_points;
   std::string default_head;      ///< of a task with several heads; empty to follow the data
   bool takes_attributes = true;  ///< false if it ignores the points' input features
 };

@@ -165,7 +165,10 @@ data::ReadOptions RunConfig::reading_for(const data::ReadOptions& given) const {
   training.glb_is_y_up = turns_glb(*this);
   data::ReadOptions reading = given.after(training);
   reading.model_classes = inference::names_of(recipe.classes(), stats.labels.names);
-  return recipe.input().takes_scans() ? reading.with_channels_of(recipe.input().scenes()) : reading;
+  return recipe.input().takes_scans()
+             ? reading.with_channels_of(recipe.input().scenes(),
+                                        recipe.task().data == DataKind::kScenes)
+             : reading;
 }
 
 void RunConfig::check_map(const data::ReadOptions& reading) const {

@@ -15,9 +15,11 @@ ReadOptions ReadOptions::after(const ReadOptions& training) const {
   return result;
 }
 
-ReadOptions ReadOptions::with_channels_of(const transforms::SceneInput& input) const {
+ReadOptions ReadOptions::with_channels_of(const transforms::SceneInput& input,
+                                          bool has_point_labels) const {
   const std::string& labels = label_field.empty() ? trained_label_field : label_field;
   for (const std::string& field : input.field_names()) {
+    if (!has_point_labels) break;
     if (labels.empty() ? io::is_label_name(field)
                        : io::normalised_name(field) == io::normalised_name(labels))
       throw UsageError(

@@ -36,7 +36,8 @@ struct ReadOptions : io::FieldOptions {
 
   /// Returns these options, set to read all that a model with this `input` takes. It throws a
   /// `UsageError` if that includes the label field.
-  ReadOptions with_channels_of(const transforms::SceneInput& input) const;
+  ReadOptions with_channels_of(const transforms::SceneInput& input,
+                               bool has_point_labels = true) const;
 
   /// Returns the rules of `map` that the model's training did not have.
   CodeMap new_rules() const { return map.without(trained_map); }

@@ -20,6 +20,10 @@ Output predict_shapes(const Predictor& predictor, const Tensor& xyz, const std::
   }
   source.shapes = shapes;
   Output output = predictor.predict(source, monitor);
+  if (predictor.labels_parts()) {  // an empty batch does not tell it the number of points
+    for (Tensor* rows : {&output.codes, &output.confidence})
+      *rows = rows->view({std::ssize(shapes), xyz.size(-2)});
+  }
   for (Tensor* rows : {&output.codes, &output.confidence, &output.categories, &output.features}) {
     if (rows->defined() && xyz.dim() == 2) *rows = rows->select(0, 0);
   }

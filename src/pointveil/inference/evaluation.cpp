@@ -31,9 +31,8 @@ Json Evaluation::to_json() const {
 std::optional<Evaluation> score_first_split(const data::DatasetIndex& index,
                                             const TrainedModel& model, std::string_view items,
                                             Monitor& monitor, const SplitScorer& score) {
-  using enum data::Split;
   index.report_notes(monitor);
-  for (const data::Split split : {kTest, kVal, kNone, kTrain}) {
+  for (const data::Split split : data::kScoringOrder) {
     if (std::ranges::count(index.splits(), split) == 0) continue;
     data::LeakageCheck leakage(model.provenance);
     std::optional<Evaluation> result = score(split, leakage);

@@ -40,12 +40,6 @@ void read_input(const Path& path, const std::function<void()>& read) {
     throw UnreadableInput("{}", cause);
 }
 
-io::PointLabels point_labels(const Tensor& codes, const Tensor& confidence,
-                             const std::string& stamp) {
-  return {values_in<int32_t>(bytes_in(codes.to(at::kInt))), values_in<float>(bytes_in(confidence)),
-          stamp};
-}
-
 void FileJobs::add(size_t argument, const data::DatasetIndex& index,
                    const ExtensionRule& extension_for) {
   const Path input = request_.inputs[argument];

@@ -28,10 +28,6 @@ class UnreadableInput : public Error {
 /// Runs `read`, and turns its failure into an `UnreadableInput`.
 void read_input(const Path& path, const std::function<void()>& read);
 
-/// The labels of an `Output`, as the writers of point files take them.
-io::PointLabels point_labels(const Tensor& codes, const Tensor& confidence,
-                             const std::string& stamp);
-
 /// Runs one job for each output file, and is the one place for these rules:
 ///
 /// - Ranks take the jobs in turn.

@@ -47,6 +47,7 @@ struct SceneSource {
   Progress* progress;  ///< counts the points that are done
   /// Selects the points to label.
   TiledInference::Wanted wanted = [](const io::ScanPoint&) { return true; };
+  bool needs_confidence = true;  ///< false saves four bytes a point
 
   /// A function that adds a number of points to `progress`, and shows it.
   auto counter(Monitor& monitor) const {

@@ -46,7 +46,7 @@ Table with_labels(const Table& table, std::optional<size_t> label, const PointLa
     std::vector<std::string_view> cells;
     size_t point = 0;
     table.for_each([&](const Row& row) {
-      const int32_t code = labelling.codes.at(point);
+      const int32_t code = labelling.code_at(point);
       const auto old = label ? std::optional(as_code(row.values[*label])) : std::nullopt;
       values.assign(row.values.begin(), row.values.end());
       std::ranges::copy(labelling.added_values(point++, old), std::back_inserter(values));
@@ -114,6 +114,11 @@ int32_t as_code(double value) {
   throw Error("its label {} is not a class code, which is a whole number", value);
 }
 
+int32_t PointLabels::code_at(size_t point) const {
+  if (point >= codes.size()) throw Error("it has more points than were labelled");
+  return codes[point];
+}
+
 std::array<Column, 3> PointLabels::added_columns(const Table& table,
                                                  std::optional<size_t> label) const {
   const std::string codes_name = table.unused_name(label ? "original_class" : field);
@@ -124,7 +129,7 @@ std::array<Column, 3> PointLabels::added_columns(const Table& table,
 }
 
 std::array<double, 3> PointLabels::added_values(size_t point, std::optional<int32_t> old) const {
-  const int32_t code = codes.at(point);
+  const int32_t code = code_at(point);
   return {confidence[point], static_cast<double>(old.value_or(code)), static_cast<double>(code)};
 }
 

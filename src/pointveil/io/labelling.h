@@ -11,13 +11,16 @@ inline constexpr int32_t kNoCode = -1;
 /// is not an integer.
 int32_t as_code(double value);
 
-/// A model's predictions for all points of a file, in the file's order.
+/// A view of a model's predictions for all points of a file, in the file's order.
 struct PointLabels {
-  std::vector<int32_t> codes;     ///< `kNoCode` leaves a point's label unchanged.
-  std::vector<float> confidence;  ///< The predicted code's probability, or 0 if there is none.
-  std::string stamp;              ///< 16 characters that identify the output: see stamp.h.
-  std::string field = "label";    ///< The name of the label field, if the input has none.
-  int64_t colour_bits = 0;        ///< The input's colour depth: 8, 16, or 0 to infer it.
+  std::span<const int32_t> codes;     ///< `kNoCode` leaves a point's label unchanged.
+  std::span<const float> confidence;  ///< The predicted code's probability, or 0 if there is none.
+  std::string stamp;                  ///< 16 characters that identify the output: see stamp.h.
+  std::string field = "label";        ///< The name of the label field, if the input has none.
+  int64_t colour_bits = 0;            ///< The input's colour depth: 8, 16, or 0 to infer it.
+
+  /// Throws if the file has more points than there are predictions.
+  int32_t code_at(size_t point) const;
 
   /// Returns the three columns that a labelled copy of `table` gains. The first is the confidence
   /// (float32). The second holds the old codes of the column `label`, or the new codes if there is

@@ -61,6 +61,7 @@ class ScanFile {
   const Facts& facts() const { return facts_; }
   /// The table's rows can be read for as long as this file is open.
   const Table& table() const { return table_; }
+  std::optional<size_t> label_column() const { return column_map_.label; }
 
   /// Visits all points in the file's order, in blocks of some thousands.
   void read(const Visitor& visit) const {

@@ -22,7 +22,8 @@ TrainingData TrainingData::read(RunConfig asked, Monitor& monitor) {
   asked.check_map(request.reading);
   request.reading.glb_is_y_up = turns_glb(asked);
   if (asked.recipe.input().takes_scans())
-    request.reading = request.reading.with_channels_of(asked.recipe.input().scenes());
+    request.reading = request.reading.with_channels_of(asked.recipe.input().scenes(),
+                                                       task.data == DataKind::kScenes);
   request.needs_labels = task.needs_labels();
   request.needs_parts = task.needs_parts;
   request.recipe_classes = asked.recipe.classes();

@@ -32,7 +32,7 @@ void limit_boxes(std::vector<TrainingFrame>& frames, const LabelBudget& budget, 
       const uint64_t key = key_of(frames[scene]);
       for (uint64_t i = 0; int64_t& row : frames[scene].classes) {
         if (row >= 0)
-          visit(LabelSelection::Candidate{scene, row, {key, hash_combine(key, i)}}, row);
+          visit(LabelSelection::Candidate{scene, row, {key, hash_combine(key, i), scene}}, row);
         ++i;
       }
     }

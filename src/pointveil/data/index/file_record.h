@@ -18,6 +18,9 @@ inline std::string_view name_of(Split split) {
   return kNames.at(static_cast<size_t>(split));
 }
 
+/// The splits in the order in which they are preferred for scoring. The first two are held out.
+inline constexpr std::array kScoringOrder{Split::kTest, Split::kVal, Split::kNone, Split::kTrain};
+
 struct ShapeFile;
 
 /// A point cloud file, with the split, class and label files that the data set's layout gives it.

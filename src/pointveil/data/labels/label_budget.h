@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "pointveil/core/files.h"
@@ -25,14 +26,13 @@ struct LabelBudget {
 /// The labels that fit into a budget, whether they are of shapes, points or boxes.
 ///
 /// Each candidate has a random key, and each group (a scene for "N/scene", and otherwise a class)
-/// keeps its lowest keys. So a smaller budget keeps a subset of what a larger one does, and
-/// duplicates, which have the same key, stay together.
+/// keeps its lowest keys. So a smaller budget keeps a subset of what a larger one does.
 class LabelSelection {
  public:
   struct Candidate {
     size_t scene;
     int64_t class_row;
-    std::pair<uint64_t, uint64_t> key;
+    std::array<uint64_t, 3> key;  ///< later elements break ties
   };
   using Offer = std::function<void(const Candidate&)>;
 

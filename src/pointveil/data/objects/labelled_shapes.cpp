@@ -159,7 +159,7 @@ std::vector<std::string> LabelledShapes::leakage_warnings(std::set<uint64_t> pre
 LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::string>& wanted,
                                     int64_t seed, Monitor& monitor) {
   LabelledShapes shapes{.train = training_shapes(set, /*parts=*/false, monitor)};
-  for (const Split split : {Split::kTest, Split::kVal}) {
+  for (const Split split : std::span(kScoringOrder).first(2)) {
     if (!shapes.held_out.empty()) break;
     shapes.held_out = labelled(set, split, /*parts=*/false, monitor);
     shapes.held_out_name = name_of(split);
@@ -190,20 +190,20 @@ void LabelledShapes::limit_to(const LabelBudget& budget, int64_t seed) {
   if (budget.kind == Kind::kAll) return;
   if (budget.kind == Kind::kPerScene || budget.kind == Kind::kListed)
     throw UsageError("--labels {} is for scenes: for shapes, write 10% or 10/class", budget.text());
-  const auto rows = rows_by_name(classes);
-  const auto candidate = [&](const Shape& shape) {
+  const Tensor rows = classes_of(train);
+  std::vector<LabelSelection::Candidate> candidates;
+  for (size_t i = 0; i < train.size(); ++i) {
     // This is not the key of the hold-out, which has taken the lowest of its own.
-    return LabelSelection::Candidate{
-        0, rows.at(class_key(shape.label)), {hash_combine(shape.hash, seed), 0}};
-  };
-  const LabelSelection selection(budget, [&](const LabelSelection::Offer& offer) {
-    for (const Shape& shape : train) offer(candidate(shape));
-  });
-  std::erase_if(train, [&](const Shape& shape) { return !selection.keeps(candidate(shape)); });
-  std::ranges::stable_sort(train, {}, [&](const Shape& shape) {
-    const LabelSelection::Candidate label = candidate(shape);
-    return std::pair(label.class_row, label.key);
-  });
+    candidates.push_back({0, elements<int64_t>(rows)[i], {hash_combine(train[i].hash, seed), i}});
+  }
+  const LabelSelection selection(
+      budget, [&](const auto& offer) { std::ranges::for_each(candidates, offer); });
+  std::ranges::sort(candidates, {},
+                    [](const auto& label) { return std::pair(label.class_row, label.key); });
+  const std::vector<Shape> all = std::exchange(train, {});
+  for (const LabelSelection::Candidate& label : candidates) {
+    if (selection.keeps(label)) train.push_back(all[label.key[1]]);
+  }
 }
 
 LabelledShapes LabelledShapes::episode(int64_t ways, int64_t shots, int64_t queries,

@@ -95,6 +95,9 @@ Scan Scan::read(const ScanSource& source, const ReadOptions& reading, const Labe
 
   const std::unique_ptr<io::ScanFile> file = source.open();
   const auto columns = extra_columns(file->table(), reading);
+  // A file that lacks the trained label field must not fall back on a field that is an input.
+  const bool labels_are_input =
+      file->label_column() && std::ranges::count(columns, file->label_column()) > 0;
   std::optional<PointStoreBuilder> store;
   for (const bool origin_is_real : {false, true}) {
     SummaryBuilder builder(source.path, file->facts(), reading, source.combined_map(reading),
@@ -102,6 +105,8 @@ Scan Scan::read(const ScanSource& source, const ReadOptions& reading, const Labe
     if (keep != Keep::kSummary) store.emplace(source.storage, cache, key);
     file->read_with_columns(columns, [&](std::span<io::ScanPoint> points, std::span<float> values) {
       if (monitor.stop_requested()) throw Interrupted("stopped while reading");
+      for (io::ScanPoint& point : points.first(labels_are_input ? points.size() : 0))
+        point.code = io::kNoCode;
       const auto usable = builder.add(points, values);
       if (store) store->add(usable, values);
     });

@@ -71,7 +71,8 @@ Evaluation score_scans(const EvaluationJob& job, const Predictor& predictor,
       return scored_classes.class_index_of(point.code) >= 0 &&
              (!only_blocks || blocks.holds(point.xyz));
     };
-    const Source source = SceneSource{mosaic.around(i), &progress, is_scored};
+    const Source source =
+        SceneSource{mosaic.around(i), &progress, is_scored, /*needs_confidence=*/false};
     const Output output = predictor.predict(source, monitor);
     metric->add(source, output);
     coverage.scored += output.codes.ge(0).count_nonzero().item<int64_t>();

@@ -20,7 +20,9 @@ class PartSegmenter final : public Predictor {
     const auto& [shapes, whole, up, category] = std::get<ObjectSource>(source);
     const int64_t count = std::ssize(shapes);
     const torch::NoGradGuard no_grad;
-    Output output{.categories = at::empty({count}, at::kLong)};
+    Output output{.codes = at::empty({0}, at::kLong),
+                  .confidence = at::empty({0}),
+                  .categories = at::empty({count}, at::kLong)};
     for (int64_t i = 0; i < count; ++i) {
       if (count > 1) monitor.show_or_stop({"labelling", i, count});
       const PointCloud samples = shapes[i].points();

@@ -36,6 +36,7 @@ std::vector<data::Shape> split_into_shapes(std::vector<FileJobs::Job>& jobs,
   const std::vector<data::Shape> read =
       data::read_shapes(inputs, reading, {&names}, monitor, &causes);
   std::vector<data::Shape> shapes;
+  const bool is_lone_file = inputs.size() == 1;
   auto next = read.begin();
   for (size_t i = 0; const FileJobs::Job& file : std::exchange(jobs, {})) {
     if (const std::string& cause = causes[i++]; !cause.empty()) {
@@ -48,6 +49,8 @@ std::vector<data::Shape> split_into_shapes(std::vector<FileJobs::Job>& jobs,
       if (!next->row) continue;
       if (job.output == out && io::is_writable(out))
         throw UsageError("{} is an array of shapes: give --out a folder", file.input.path.string());
+      // A lone array made `out` its folder, and keeps it when the job is repeated.
+      if (is_lone_file && out.has_filename() && exists(out / ("0" + extension))) job.output = out;
       if (job.output != out) job.output.replace_extension();
       job.output /= std::to_string(*next->row) + extension;
     }
@@ -99,8 +102,9 @@ Json write_part_labels(Predictor& predictor, const FileRequest& request, Monitor
         ObjectSource{
             {&shape, 1}, {geometry}, data::up_axis_of(job.input, reading), request.category},
         monitor);
-    io::PointLabels labels = point_labels(output.codes, output.confidence, job.stamp);
-    labels.field = "part";
+    const Tensor codes = output.codes.to(at::kInt);
+    const io::PointLabels labels{elements<int32_t>(codes), elements<float>(output.confidence),
+                                 job.stamp, "part"};
     job.write_unless_changed([&] {
       files.warn_of_losses(job, write_parts(shape, geometry, reading, labels, job.output));
     });

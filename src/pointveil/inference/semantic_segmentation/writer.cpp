@@ -124,12 +124,15 @@ class ScanWriter {
     const Output output = predictor_.predict(SceneSource{scene, &progress_, may_change}, monitor_);
     files_.warn(output.warnings);
 
-    io::PointLabels labels = point_labels(output.codes, output.confidence, job.stamp);
-    labels.colour_bits = reading_.colour_bits;
+    const auto codes = elements<int32_t>(output.codes);
+    const io::PointLabels labels{.codes = codes,
+                                 .confidence = elements<float>(output.confidence),
+                                 .stamp = job.stamp,
+                                 .colour_bits = reading_.colour_bits};
     int64_t changed = 0;
     int64_t confirmed = 0;
     scene.scan.store->for_each([&](const io::ScanPoint& point) {
-      if (const int32_t code = labels.codes[point.row]; code != io::kNoCode)
+      if (const int32_t code = codes[point.row]; code != io::kNoCode)
         ++(code == point.code ? confirmed : changed);
     });
     if (changed + confirmed == 0 && summary.usable > 0) {
@@ -139,7 +142,7 @@ class ScanWriter {
     }
     job.write_unless_changed([&] {
       const std::unique_ptr<io::ScanFile> file = sources_[i].open();
-      map_kept_codes(*file, sources_[i].combined_map(reading_), labels.codes);
+      map_kept_codes(*file, sources_[i].combined_map(reading_), codes);
       files_.warn_of_losses(job, file->write(job.output, labels));
     });
     return {{"points", summary.facts.points},

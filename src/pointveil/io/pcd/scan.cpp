@@ -76,7 +76,7 @@ class PcdScan final : public ScanFile {
     const std::string separator = pcd.is_text ? " " : "";
     size_t point = 0;
     pcd.for_each([&](std::span<const std::string_view> cells) {
-      const int32_t code = labelling.codes.at(point);
+      const int32_t code = labelling.code_at(point);
       for (size_t i = 0; i < cells.size(); ++i) {
         const bool changes = label && label->cell == i && code != kNoCode;
         changes ? file.write(encode(label->type, code)) : file.write(cells[i]);

@@ -76,7 +76,7 @@ class PlyScan final : public ScanFile {
     size_t point = 0;
     ply_.for_each([&](const PlyElement& element, const PlyRow& row) {
       if (&element != &ply_.vertex()) return;
-      const int32_t code = labelling.codes.at(point);
+      const int32_t code = labelling.code_at(point);
       if (label_ && code != kNoCode) {
         copy_up_to(row.bytes[*label_].begin());
         file.write(encode(element.properties[*label_].type, code));
