@@ -31,6 +31,8 @@ struct EncoderSpec {
   std::string scales_with_points;
   std::string default_head;      ///< of a task with several heads; empty to follow the data
   bool takes_attributes = true;  ///< false if it ignores the points' input features
+  /// As `TaskSpec::tiny_recipe`, with any task. It may be empty if another one has this encoder.
+  std::string tiny_recipe;
 };
 
 struct TaskSpec {
@@ -42,6 +44,9 @@ struct TaskSpec {
   std::function<TaskFactory(Settings&)> parse;
   /// A whole recipe, as YAML, that is small enough for the conformance test.
   std::string tiny_recipe;
+  /// Whether its loss compares the samples of a rank's batch with each other. Its result then
+  /// depends on the number of ranks, which the conformance test allows for.
+  bool has_in_batch_negatives = false;
 
   // The rest is for downstream tasks, which learn from labels.
 
@@ -117,6 +122,20 @@ TaskFactory parse_task(Settings& settings) {
       return std::make_shared<Type>(make_encoder(), options);
     }
   };
+}
+
+/// For `TaskSpec::predictor`, if the type has the constructor of `Predictor`.
+template <typename Type>
+std::unique_ptr<inference::Predictor> make_predictor(inference::TrainedModel model,
+                                                     inference::InferenceOptions options) {
+  return std::make_unique<Type>(std::move(model), std::move(options));
+}
+
+/// For `TaskSpec::metric`, if the type is made from the predictor and the codes to score.
+template <typename Type>
+std::unique_ptr<inference::Metric> make_metric(const inference::Predictor& predictor,
+                                               std::vector<int64_t> codes) {
+  return std::make_unique<Type>(predictor, std::move(codes));
 }
 
 }  // namespace pointveil
