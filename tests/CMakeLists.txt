@@ -29,6 +29,7 @@ if(NOT POINTVEIL_CUDA)
 endif()
 
 if(POINTVEIL_PROGRAM)
+  add_subdirectory(conformance)
   add_executable(pointveil_dump_step support/dump_step.cpp)
   pointveil_configure(pointveil_dump_step pointveil::workflows)
   add_executable(pointveil_dump_boxes support/dump_boxes.cpp)

@@ -41,10 +41,7 @@ inline std::shared_ptr<Detector> tiny(const std::string& head, const std::string
   }
   if (head == "second") return built<Second, SecondOptions>(streets, encoder);
   if (head == "centerpoint") return built<CenterPoint, CenterPointOptions>(streets, encoder);
-  throw Error(
-      "there is no tiny model of '{}': build one in tiny_method of same_gradient_test.cpp, or in "
-      "support/detectors.h",
-      head);
+  throw Error("there is no tiny detector '{}'", head);
 }
 
 /// With the first `count` of two boxes. Each `draw` has other points.

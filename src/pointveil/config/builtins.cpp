@@ -23,6 +23,10 @@
 #include "pointveil/tasks/semantic_segmentation/segmentation.h"
 
 namespace pointveil {
+
+/// The files of recipes/tiny/, embedded by the build.
+const std::map<std::string, std::string>& tiny_recipe_files();
+
 namespace {
 
 using enum DataKind;
@@ -42,6 +46,14 @@ TaskSpec detector(const std::string& name, std::string description, decltype(Tas
           .flags = outdoors ? std::set<std::string>{"--min-score", "--iou"}
                             : std::set<std::string>{"--min-score"},
           .fit_to_data = fit_detector};
+}
+
+std::deque<TaskSpec> with_tiny_recipes(std::deque<TaskSpec> tasks) {
+  for (TaskSpec& task : tasks) {
+    const auto file = tiny_recipe_files().find(task.name + ".yaml");
+    if (file != tiny_recipe_files().end()) task.tiny_recipe = file->second;
+  }
+  return tasks;
 }
 
 }  // namespace
@@ -71,7 +83,7 @@ std::deque<EncoderSpec> builtin_encoders() {
 
 std::deque<TaskSpec> builtin_tasks() {
   using enum TaskSpec::Default;
-  return {
+  std::deque<TaskSpec> tasks{
       {"reconstruction", "Pre-training of shapes by masked autoencoding (Point-UMAE, Point-MAE)",
        kObjects, parse_task<Reconstruction, ReconstructionOptions>},
       {"scene-reconstruction", "Pre-training of rooms by masked autoencoding (Point-UMAE)", kFrames,
@@ -126,6 +138,7 @@ std::deque<TaskSpec> builtin_tasks() {
                parse_task<Second, SecondOptions>, /*outdoors=*/true),
       detector("centerpoint", "Outdoor detection with a heatmap of centres (CenterPoint)",
                parse_task<CenterPoint, CenterPointOptions>, /*outdoors=*/true, kOutdoors)};
+  return with_tiny_recipes(std::move(tasks));
 }
 
 }  // namespace pointveil
