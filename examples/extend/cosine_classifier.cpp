@@ -53,7 +53,7 @@ class CosineClassifier final : public Task {
   /// Returns [shapes, classes].
   Tensor logits(const Batch& batch) const {
     const Tensor embeddings = norm_(encoder().encode(batch).pooled());
-    return options_.scale * unit_rows(embeddings).mm(unit_rows(prototypes_).t());
+    return options_.scale * l2_normalise_rows(embeddings).mm(l2_normalise_rows(prototypes_).t());
   }
 
  private:
@@ -105,14 +105,14 @@ class MacroF1 final : public Metric {
     const auto predicted = elements<int64_t>(output.codes);
     for (size_t i = 0; i < shapes.size(); ++i) {
       confusion_.add(predictor_.row_of_name(shapes[i].label),
-                     predictor_.labels().row_of(predicted[i]));
+                     predictor_.labels().class_index_of(predicted[i]));
     }
   }
 
   Evaluation result() const override {
     std::vector<double> f1;
     for (const int64_t code : codes_) {
-      const int64_t row = predictor_.labels().row_of(code);
+      const int64_t row = predictor_.labels().class_index_of(code);
       const int64_t total = confusion_.support(row) + confusion_.predictions(row);
       if (total > 0) f1.push_back(100.0 * 2 * confusion_.counts()[row][row] / total);
     }

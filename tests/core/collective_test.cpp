@@ -8,7 +8,7 @@ TEST(Collective, GathersMergesAndLetsTheLeaderWorkAlone) {
     const Json result{{"files", 1 + rank},
                       {"names", std::vector(rank + 1, std::string(rank, 'x'))}};
     EXPECT_EQ(merged_over_ranks(result), Json::parse(R"({"files": 3, "names": ["", "x", "x"]})"));
-    EXPECT_EQ(by_leader([&] { return 10 * rank + context().collective->size(); }), 1);
+    EXPECT_EQ(run_on_leader([&] { return 10 * rank + context().collective->size(); }), 1);
   });
 }
 

@@ -23,6 +23,12 @@ def prefix(tmp_path_factory):
     return folder
 
 
+def build_example(name, prefix, folder):
+    search = f"-DCMAKE_PREFIX_PATH={prefix};{TOOLS.parent}"
+    run("cmake", "-G", "Ninja", "-S", ROOT / "examples" / name, "-B", "build", search, cwd=folder)
+    run("cmake", "--build", "build", "--parallel", 1, cwd=folder)
+
+
 def assert_sound_search_paths(folder):
     """Returns the names of the programs and libraries that were checked."""
     names = set()
@@ -76,12 +82,18 @@ def test_the_example_builds_against_the_installed_library_and_labels_clouds(
 ):
     assert run(prefix / "bin/pointveil", "--version", cwd=tmp_path).startswith("pointveil")
     assert str(ROOT) not in (prefix / "lib/cmake/pointveil/pointveilTargets.cmake").read_text()
-    search = f"-DCMAKE_PREFIX_PATH={prefix};{TOOLS.parent}"
-    run("cmake", "-G", "Ninja", "-S", ROOT / "examples/label", "-B", "build", search, cwd=tmp_path)
-    run("cmake", "--build", "build", cwd=tmp_path)
+    build_example("label", prefix, tmp_path)
     assert "label" in assert_sound_search_paths(tmp_path / "build")
 
     lines = run("build/label", segmenter, cwd=tmp_path).splitlines()
     counts = [int(line.split()[-2]) for line in lines]
     for ground, trees, roofs in (counts[:3], counts[3:]):  # the roof is 9% of the yard
         assert ground + trees + roofs == 4000 and ground > 3400 and trees + roofs > 50
+
+
+def test_an_outside_encoder_and_task_build_against_the_installed_library(prefix, shapes, tmp_path):
+    build_example("extend", prefix, tmp_path)
+    small = ("input.points=64", "train.unit=steps", "train.length=150", "train.batch=12")
+    said = run("build/extend", shapes, "runs", *small, cwd=tmp_path)
+    untrained, trained = map(float, re.findall(r"macro F1 (\S+)", said))
+    assert untrained < 60 < 85 < trained

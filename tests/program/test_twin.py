@@ -79,7 +79,7 @@ SIZES = [("umae-small", "small", 0), ("umae-small", "small", 1), ("umae", "paper
 @pytest.mark.parametrize(("recipe", "size", "seed"), SIZES)
 def test_the_loss_and_every_gradient_agree_in_float64(recipe, size, seed, tmp_path):
     # Among a million ReLUs and maxima, float32 rounding turns one in most batches. The gradients of
-    # the float32 kernels are compared with those of these reference ops in same_gradient_test.cpp.
+    # the float32 kernels are compared with those of these reference ops in tests/conformance/.
     found = errors(recipe, twin.PRESETS[size], seed, torch.float64, tmp_path)
     assert found.pop("features") < 1e-5  # each side has its own float32 interpolation weights
     assert max((error, name) for name, error in found.items())[0] < 1e-8, found
