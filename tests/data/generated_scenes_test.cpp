@@ -1,4 +1,4 @@
-#include "pointveil/data/synthetic/demo_scenes.h"
+#include "pointveil/data/synthetic/demo_sets.h"
 #include "pointveil/data/synthetic/solids.h"
 #include "pointveil/data/synthetic/virtual_scene.h"
 #include "support/support.h"

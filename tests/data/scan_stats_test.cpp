@@ -1,5 +1,5 @@
 #include "pointveil/data/in_memory.h"
-#include "pointveil/data/scenes/input_checks.h"
+#include "pointveil/data/scenes/scan_checks.h"
 #include "support/scans.h"
 
 namespace pointveil::test {

@@ -2,7 +2,6 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/core/threads.h"
-#include "pointveil/data/index/folder_class_names.h"
 #include "pointveil/data/read_failures.h"
 
 namespace pointveil::data {

@@ -8,8 +8,7 @@
 #include "pointveil/data/index/box_files.h"
 #include "pointveil/data/index/folders.h"
 #include "pointveil/data/scenes/scan_set.h"
-#include "pointveil/data/synthetic/demo_scenes.h"
-#include "pointveil/data/synthetic/demo_shapes.h"
+#include "pointveil/data/synthetic/demo_sets.h"
 #include "pointveil/io/format.h"
 #include "pointveil/io/text/sniff.h"
 

@@ -1,7 +1,7 @@
 #include "pointveil/data/objects/shape_set.h"
 
 #include "pointveil/data/benchmarks/benchmarks.h"
-#include "pointveil/data/synthetic/demo_shapes.h"
+#include "pointveil/data/synthetic/demo_sets.h"
 
 namespace pointveil::data {
 

@@ -5,7 +5,6 @@
 #include "pointveil/core/hash.h"
 #include "pointveil/core/text.h"
 #include "pointveil/core/threads.h"
-#include "pointveil/data/index/folder_class_names.h"
 #include "pointveil/data/objects/cached_shapes.h"
 #include "pointveil/data/read_failures.h"
 #include "pointveil/io/format.h"

@@ -8,6 +8,18 @@
 
 namespace pointveil::data {
 
+/// With fewer points, a scan's statistics are too noisy to justify refusing it.
+inline constexpr int64_t kMinPointsToCheck = 2500;
+
+/// Returns the true up axis, 0 (x) or 1 (y), of a scan that clearly lies on its side.
+std::optional<size_t> sideways_up_axis(const ScanStats& scan, const ScanStats& trained = {});
+
+/// Returns a unit, as `--unit` spells it, that fits the scan far better than the one that it was
+/// read in, which is `metres` long. Spacing alone cannot distinguish feet from an eleventh of the
+/// density, so height and roughness count too.
+std::optional<std::string> likelier_unit(const ScanStats& scan, const ScanStats& trained,
+                                         double metres);
+
 /// Refuses a scan that plainly lies on its side, unless `reading` says which axis is up.
 void refuse_sideways(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
                      const ReadOptions& reading);

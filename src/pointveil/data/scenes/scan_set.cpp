@@ -1,13 +1,12 @@
 #include "pointveil/data/scenes/scan_set.h"
 
 #include "pointveil/core/threads.h"
-#include "pointveil/data/index/folder_class_names.h"
 #include "pointveil/data/index/folders.h"
 #include "pointveil/data/labels/common_codes.h"
 #include "pointveil/data/labels/label_files.h"
 #include "pointveil/data/read_failures.h"
 #include "pointveil/data/scenes/predicted_copies.h"
-#include "pointveil/data/synthetic/demo_scenes.h"
+#include "pointveil/data/synthetic/demo_sets.h"
 #include "pointveil/io/format.h"
 
 namespace pointveil::data {

@@ -3,15 +3,14 @@
 #include <set>
 
 #include "pointveil/data/scenes/measure_scans.h"
-#include "pointveil/data/scenes/used_as_class.h"
 
 namespace pointveil::data {
 namespace {
 
 constexpr size_t kMaxClasses = 1000;
 constexpr int64_t kGroundCode = 2;
-constexpr int64_t kRareOneIn =
-    10;  // a code with under a tenth of the points keeps its standard meaning
+constexpr size_t kCodeSamples = 1000;
+constexpr int64_t kRareOneIn = 10;  // a rarer code keeps its standard meaning
 
 std::set<int64_t> labelled_codes(const Scan& scan, const LabelMap& label_map) {
   std::set<int64_t> codes;
@@ -26,6 +25,65 @@ bool has_only_ground(const Scan& scan, const LabelMap& label_map) {
   return scan.summary.facts.asprs_codes && labelled_codes(scan, label_map) == std::set{kGroundCode};
 }
 
+/// Returns whether a scan clearly uses `code`, which LAS defines as unlabelled, as a class. The
+/// scan's points must be loaded.
+///
+/// The edge of a labelled patch, and scattered labels, cut through surfaces, whereas two classes
+/// mostly meet at a step in height, as from the ground to a roof or a tree. So the code is a class
+/// if it is common, and if most horizontal neighbour pairs of one of its points and a labelled
+/// point have such a step, far more often than pairs within one of the two sets.
+bool is_used_as_class(int64_t code, const Scan& scan, const LabelMap& label_map) {
+  constexpr double kMinFraction = 0.1;
+  constexpr int64_t kMinPairs = 30;
+  const ScanSummary& summary = scan.summary;
+  const auto is_labelled = [&](int64_t other) {
+    return label_map.meaning_of(other, summary.facts) == Meaning::kClass;
+  };
+  double with_code = 0;
+  double labelled = 0;
+  for (const auto& [other, count] : summary.codes) {
+    if (other == code) with_code += static_cast<double>(count);
+    if (is_labelled(other)) labelled += static_cast<double>(count);
+  }
+  if (std::min(with_code, labelled) < kMinFraction * static_cast<double>(summary.usable))
+    return false;
+
+  // Horizontal neighbour pairs, and those with a height step, by how many of the two have `code`.
+  const double spacing = scan.stats().spacing;
+  std::array<int64_t, 3> pairs{};
+  std::array<int64_t, 3> stepped{};
+  scan.store->for_each_sample(4 * kCodeSamples, [&](const io::ScanPoint& sample) {
+    if (sample.code != code && !is_labelled(sample.code)) return;
+    scan.store->for_each_in(Area::around(sample.xyz, spacing), [&](const io::ScanPoint& point) {
+      if (point.row == sample.row || (point.code != code && !is_labelled(point.code))) return;
+      const size_t kind = (sample.code == code ? 1 : 0) + (point.code == code ? 1 : 0);
+      ++pairs[kind];
+      stepped[kind] += std::abs(point.xyz[2] - sample.xyz[2]) > spacing ? 1 : 0;
+    });
+  });
+  const auto step_rate = [&](size_t kind) {
+    return static_cast<double>(stepped[kind]) /
+           static_cast<double>(std::max<int64_t>(1, pairs[kind]));
+  };
+  return pairs[1] >= kMinPairs &&
+         step_rate(1) > std::max(0.7, std::min(step_rate(0), step_rate(2)) + 0.4);
+}
+
+/// Returns whether most points with `code` are about as low as the other points around them.
+bool lies_on_ground(int64_t code, const Scan& scan) {
+  const double radius = 4 * scan.stats().spacing;
+  int64_t votes = 0;
+  scan.store->for_each_sample(kCodeSamples, [&](const io::ScanPoint& sample) {
+    if (sample.code != code) return;
+    bool is_raised = false;
+    scan.store->for_each_in(Area::around(sample.xyz, radius), [&](const io::ScanPoint& point) {
+      is_raised = is_raised || (point.code != code && point.xyz[2] < sample.xyz[2] - radius);
+    });
+    votes += is_raised ? -1 : 1;
+  });
+  return votes >= 0;
+}
+
 /// Finds the codes that are no class in the LAS standard, but that the data uses as classes.
 std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
                                            const LabelMap& label_map) {
@@ -38,8 +96,7 @@ std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
       points += count;
       if (code < 0 || label_map.names.contains(code)) continue;
       const Meaning meaning = label_map.meaning_of(code, scan.summary.facts);
-      // The overlap code may cover all that is above the ground, so with standard codes it is no
-      // class.
+      // The overlap code may cover all above the ground, so with standard codes it is no class.
       if (meaning == Meaning::kUnlabelled && code > 1 && scan.summary.codes.contains(kGroundCode) &&
           lies_on_ground(kGroundCode, scan))
         continue;
@@ -62,8 +119,7 @@ void refuse_unclear_codes(const std::vector<Scan>& scans, const LabelMap& label_
   std::set<int64_t> all(label_map.classes.begin(), label_map.classes.end());
   for (const Scan& scan : scans) {
     for (const auto& [code, count] : scan.summary.codes) {
-      // Data that uses one of these as a class may have its own scheme, so suggest all common
-      // codes.
+      // Such data may have its own scheme of codes, so all its common codes are suggested.
       if (unclear.contains(code) || (code >= 0 && !label_map.names.contains(code) &&
                                      count * kRareOneIn >= scan.summary.usable))
         all.insert(code);

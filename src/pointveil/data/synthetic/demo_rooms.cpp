@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "pointveil/data/synthetic/demo_scenes.h"
+#include "pointveil/data/synthetic/demo_sets.h"
 #include "pointveil/data/synthetic/objects.h"
 #include "pointveil/data/synthetic/virtual_scene.h"
 

@@ -1,8 +1,8 @@
-#include "pointveil/data/synthetic/demo_shapes.h"
 
 #include <numbers>
 
 #include "pointveil/data/objects/surface.h"
+#include "pointveil/data/synthetic/demo_sets.h"
 #include "pointveil/data/synthetic/objects.h"
 
 namespace pointveil::data {

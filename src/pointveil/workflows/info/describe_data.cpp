@@ -1,10 +1,9 @@
 #include "pointveil/core/hash.h"
 #include "pointveil/data/detection/frame_set.h"
-#include "pointveil/data/index/folder_class_names.h"
 #include "pointveil/data/objects/shape_set.h"
 #include "pointveil/data/read_failures.h"
 #include "pointveil/data/scenes/measure_scans.h"
-#include "pointveil/data/synthetic/demo_shapes.h"
+#include "pointveil/data/synthetic/demo_sets.h"
 #include "pointveil/ops/neighbours.h"
 #include "pointveil/workflows/info/describe.h"
 

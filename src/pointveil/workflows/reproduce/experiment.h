@@ -1,6 +1,5 @@
 #pragma once
 
-#include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/reproduce/paper_table.h"
 
 namespace pointveil {

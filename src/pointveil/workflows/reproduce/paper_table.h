@@ -1,11 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "pointveil/core/json.h"
 #include "pointveil/core/settings.h"
+#include "pointveil/workflows/commands.h"
 
 namespace pointveil {
 
@@ -18,8 +14,7 @@ void check_table_keys(const Json& table);
 /// A benchmark that the papers' tables use, as tables/common/datasets.yaml describes it.
 struct TableDataset {
   std::string layout;  ///< a prefix of its `DatasetIndex::layout`
-  int64_t shapes =
-      0;  ///< the size of its training split; 0 if it has scenes or the size is unknown
+  int64_t shapes = 0;  ///< the size of its training split, if it has shapes and that is known
   int64_t scenes = 0;  ///< the same for a set of scenes
   std::string demo;    ///< the synthetic set that may stand in for it
 
@@ -75,5 +70,9 @@ struct PaperTable {
   static PaperTable read(const std::string& name, bool small);
   static std::vector<std::string> names();
 };
+
+/// Throws a `UsageError` if a stage's recipe settings are invalid, or if a flag of `request` would
+/// override a setting that the table varies, so that rows would no longer match their names.
+void check_table_settings(const PaperTable& table, const ReproduceRequest& request);
 
 }  // namespace pointveil

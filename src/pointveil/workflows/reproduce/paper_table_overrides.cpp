@@ -1,6 +1,6 @@
-#include "pointveil/workflows/reproduce/paper_table_overrides.h"
 
 #include "pointveil/config/run_config.h"
+#include "pointveil/workflows/reproduce/paper_table.h"
 
 namespace pointveil {
 namespace {

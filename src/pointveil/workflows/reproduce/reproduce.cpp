@@ -4,7 +4,6 @@
 #include "pointveil/data/read_failures.h"
 #include "pointveil/data/scenes/scan_set.h"
 #include "pointveil/workflows/reproduce/experiment.h"
-#include "pointveil/workflows/reproduce/paper_table_overrides.h"
 #include "pointveil/workflows/run_monitor.h"
 
 namespace pointveil {

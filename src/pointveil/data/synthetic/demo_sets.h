@@ -1,16 +1,22 @@
 #pragma once
 
-#include "pointveil/data/index/dataset_index.h"
+#include "pointveil/data/objects/shapes.h"
 #include "pointveil/data/scenes/scan.h"
 
 namespace pointveil::data {
 
+inline constexpr std::string_view kDemoShapes = "demo:shapes";
 inline constexpr std::string_view kDemoRooms = "demo:rooms";
 inline constexpr std::string_view kDemoStreets = "demo:streets";
 
+ClassNames demo_shape_classes();
 ClassNames demo_room_classes();
 /// Returns the classes of the streets' points. The first three also have boxes.
 ClassNames demo_street_classes();
+
+/// Returns synthetic, labelled furniture: boxes and round parts in random proportions, sampled with
+/// 1 cm of noise. Each call gives the same shapes, and no shape is in two splits.
+std::vector<Shape> demo_shapes(Split split);
 
 /// Returns synthetic, labelled rooms: a floor, walls, clutter, and 4 to 10 pieces of furniture at
 /// any yaw, each with its box. Only what three scanners see is kept, with 1 cm of noise. Colours
