@@ -5,6 +5,7 @@
 #include "pointveil/core/context.h"
 #include "pointveil/core/error.h"
 #include "pointveil/core/threads.h"
+#include "pointveil/data/containers.h"
 
 namespace pointveil::data {
 
@@ -42,7 +43,7 @@ std::deque<Batch> DataLoader::make(int64_t first, int64_t end) const {
   std::vector<Sampler::Draw> draws;
   std::vector<size_t> starts{0};
   for (int64_t index = first; index < end; ++index) {
-    std::ranges::copy(sampler_.draws(index), std::back_inserter(draws));
+    append(draws, sampler_.draws(index));
     starts.push_back(draws.size());
   }
   std::vector samples(draws.size(), Sample(PointCloud()));

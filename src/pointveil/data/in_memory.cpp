@@ -32,8 +32,7 @@ void check_field(const std::string& name, const Tensor& values, int64_t points,
     for (const auto& names : channel.column_names) known.push_back(lower_case(names[0]));
   }
   const std::string key = lower_case(name);
-  if (std::ranges::count(known, key) == 0)
-    throw UsageError("unknown field '{}': {}", name, suggest(name, known));
+  if (!contains(known, key)) throw UsageError("unknown field '{}': {}", name, suggest(name, known));
   const int64_t width = key == "colour" || key == "normals" ? 3 : 1;
   if (values.dim() < 1 || values.dim() > 2 || values.size(0) != points ||
       values.numel() != points * width) {

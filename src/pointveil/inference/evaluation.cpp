@@ -33,7 +33,7 @@ std::optional<Evaluation> score_first_split(const data::DatasetIndex& index,
                                             Monitor& monitor, const SplitScorer& score) {
   index.report_notes(monitor);
   for (const data::Split split : data::kScoringOrder) {
-    if (std::ranges::count(index.splits(), split) == 0) continue;
+    if (!contains(index.splits(), split)) continue;
     data::LeakageCheck leakage(model.provenance);
     std::optional<Evaluation> result = score(split, leakage);
     if (!result) continue;

@@ -57,7 +57,7 @@ std::optional<double> floor_of(const std::vector<data::Scan>& scans,
   std::vector<double> lowest;
   size_t points = 0;
   for (const size_t member : members) {
-    std::ranges::copy(scans[member].summary.lowest.get(), std::back_inserter(lowest));
+    append(lowest, scans[member].summary.lowest.get());
     std::ranges::sort(lowest);
     lowest.resize(std::min(lowest.size(), data::ScanSummary::kLowestKept));
     points += scans[member].summary.usable;
@@ -157,7 +157,7 @@ void Mosaic::pool_intensities(const std::vector<size_t>& members) {
 SceneContext Mosaic::around(size_t index) {
   const std::vector<size_t>& neighbours = neighbours_.at(index);
   for (const size_t i : std::exchange(loaded_, neighbours)) {
-    if (i != index && std::ranges::count(neighbours, i) == 0) scans_[i].store.reset();
+    if (i != index && !contains(neighbours, i)) scans_[i].store.reset();
   }
   loaded_.push_back(index);
   const auto loaded = [&](size_t i) {
@@ -169,9 +169,7 @@ SceneContext Mosaic::around(size_t index) {
     }
     return scans_[i];
   };
-  SceneContext result{loaded(index), {}, anchors_[index]};
-  std::ranges::transform(neighbours, std::back_inserter(result.neighbours), loaded);
-  return result;
+  return {loaded(index), transformed(neighbours, loaded), anchors_[index]};
 }
 
 }  // namespace pointveil::inference

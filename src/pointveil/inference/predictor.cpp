@@ -25,20 +25,18 @@ Predictor::Predictor(TrainedModel model, InferenceOptions options)
 data::ClassNames Predictor::classes() const { return names_of(labels_.classes, labels_.names); }
 
 std::vector<std::string> Predictor::class_names() const {
-  std::vector<std::string> names;
-  for (const int64_t code : labels_.classes) names.push_back(data::name_of(labels_.names, code));
-  return names;
+  return transformed(labels_.classes,
+                     [&](int64_t code) { return data::name_of(labels_.names, code); });
 }
 
 int64_t Predictor::row_of_name(const std::string& name) const {
-  const auto found = rows_by_name_.find(data::class_key(name));
-  return found == rows_by_name_.end() ? -1 : found->second;
+  return find_or(rows_by_name_, data::class_key(name), -1);
 }
 
 std::vector<int64_t> Predictor::codes_to_score(std::vector<std::string> words) const {
   if (words.empty()) return labels_.classes;
-  for (std::string& word :
-       words) {  // a class of shapes may be named by a number that is not its code
+  // A class of shapes may be named by a number that is not its code.
+  for (std::string& word : words) {
     if (!model_.input.takes_scans() && row_of_name(word) >= 0)
       word = std::to_string(labels_.classes[row_of_name(word)]);
   }

@@ -35,7 +35,7 @@ class Comparison {
       throw UsageError("--seeds must be from 1 to {}, but is {}", kMaxSeeds, request.seeds);
     for (const std::string& text : request.label_counts) {
       const std::string budget = data::LabelBudget::parse(text).text();
-      if (std::ranges::count(budgets_, budget) == 0) budgets_.push_back(budget);
+      if (!contains(budgets_, budget)) budgets_.push_back(budget);
     }
     if (budgets_.empty()) budgets_ = {"all"};
     const Pretrained from(request.from);

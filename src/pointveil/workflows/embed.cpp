@@ -69,8 +69,7 @@ Embedded embed_points(const inference::FeaturePredictor& predictor,
                       Monitor& monitor) {
   const data::ReadOptions& reading = predictor.options().reading;
   std::vector<data::ScanSource> sources;
-  for (const Path input : inputs)
-    std::ranges::move(data::ScanSet(input, reading).all_sources(), std::back_inserter(sources));
+  for (const Path input : inputs) append(sources, data::ScanSet(input, reading).all_sources());
   const std::vector<data::Scan> scans =
       data::read_all(sources, reading, {}, data::ReadMode::kSummary, monitor);
 

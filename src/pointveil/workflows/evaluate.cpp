@@ -15,7 +15,7 @@ Json evaluate(const EvaluateRequest& request, Monitor& monitor) {
   inference::Evaluation result = inference::evaluate(
       {request.data, request.classes, model.for_inference(), options, task.predictor, task.metric},
       monitor);
-  std::ranges::move(model.warnings(), std::back_inserter(result.warnings));
+  append(result.warnings, model.warnings());
   return add_to_report(request.run, model, request.data, result.to_json(), result.pictures,
                        monitor);
 }

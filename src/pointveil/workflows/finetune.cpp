@@ -12,12 +12,11 @@ const TaskSpec& choose_task(const FinetuneRequest& request, const Pretrained* fr
       throw UsageError("--head is for a task with several heads, such as detect");
     return *heads[0];
   }
-  std::vector<std::string> names;
-  for (const TaskSpec* head : heads) names.push_back(head->name);
+  const std::vector<std::string> names = transformed(heads, &TaskSpec::name);
   std::string name = request.head;
   if (name.empty() && !request.recipe.name.empty()) {
     name = Recipe(RecipeChoice{request.recipe.name}.resolve()).task().name;
-    if (std::ranges::count(names, name) == 0)
+    if (!contains(names, name))
       throw UsageError("the recipe {} is not for the task {}", request.recipe.name, request.task);
   }
   if (name.empty() && from != nullptr) name = from->recipe().encoder().default_head;

@@ -53,7 +53,7 @@ Prediction Model::predict(const Points& points, const std::string& category,
   loaded_->saved.config.recipe.task().check_flags({{"--category", !category.empty()}});
   inference::Output output =
       predict_arrays(*loaded_->predictor, points.xyz, points.fields, category, monitor);
-  std::ranges::move(loaded_->saved.warnings(), std::back_inserter(output.warnings));
+  append(output.warnings, loaded_->saved.warnings());
   return {output.codes, output.confidence, output.boxes, output.categories, output.warnings};
 }
 

@@ -56,10 +56,9 @@ std::vector<Object> kitti_objects(std::string_view text, const io::Camera& camer
     const std::string type = lower_case(label.type);
     if (unused.contains(type)) continue;
     io::check_box(label.box);
-    const bool neutral = similar_class.contains(type);
     objects.push_back({.box = label.box,
-                       .label = neutral ? similar_class.at(type) : label.type,
-                       .neutral = neutral});
+                       .label = find_or(similar_class, type, label.type),
+                       .neutral = similar_class.contains(type)});
   }
   return objects;
 }

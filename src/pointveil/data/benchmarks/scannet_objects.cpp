@@ -50,8 +50,7 @@ ScanNetObjects ScanNetObjects::read(const std::vector<Path>& files) try {
       instance_of_segment[segment] = static_cast<int32_t>(objects.ids.size());
     objects.ids.push_back(id_of_name[group.at("label")]);
   }
-  for (int32_t& segment : objects.instances)
-    segment = instance_of_segment.try_emplace(segment, -1).first->second;
+  for (int32_t& segment : objects.instances) segment = find_or(instance_of_segment, segment, -1);
   return objects;
 } catch (const Json::exception& cause) {
   throw Error("{} or {} is damaged: {}", files[0].string(), files[1].string(), cause.what());
@@ -71,9 +70,7 @@ ScanNetObjects ScanNetObjects::for_detection() const {
 }
 
 std::vector<int32_t> ScanNetObjects::id_of_each_vertex() const {
-  std::vector<int32_t> vertex_ids = instances;
-  for (int32_t& instance : vertex_ids) instance = instance < 0 ? 0 : ids[instance];
-  return vertex_ids;
+  return transformed(instances, [&](int32_t instance) { return instance < 0 ? 0 : ids[instance]; });
 }
 
 std::vector<Object> ScanNetObjects::boxes(const Path& mesh, const Alignment& alignment) const {

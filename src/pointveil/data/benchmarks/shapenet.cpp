@@ -80,7 +80,7 @@ DatasetIndex list_shapenet55(const Download& download) {
   for (const auto& entry : synsets()) index.classes.emplace(index.classes.size(), entry.second);
   for (FileRecord& entry : index.entries) {
     const std::string synset = entry.name.substr(0, entry.name.find('-'));
-    entry.folder = synsets().contains(synset) ? synsets().at(synset) : synset;
+    entry.folder = find_or(synsets(), synset, synset);
   }
   const Path folder = ancestor(index.entries[0].path, 2) / "ShapeNet-55";
   SplitLists(folder, "{}.txt", {Split::kTrain, Split::kTest}).apply(download.source, index);

@@ -36,7 +36,7 @@ std::vector<Object> extracted_objects(std::string_view text) {
   std::vector<Object> objects;
   for (io::TextScanner lines(text); lines.next_line();) {
     const std::string name(lines.word());
-    if (std::ranges::count(kSunClasses, name) == 0) continue;
+    if (!contains(kSunClasses, name)) continue;
     for (int i = 0; i < 4; ++i) lines.number();
     const Vec3 centre = lines.point();
     const auto [width, length, height] = lines.point();

@@ -112,8 +112,8 @@ class DetectionDataset final : public Dataset {
     if (labels.classes.size() > kMaxBoxClasses)
       throw UsageError("a detector may have {} classes, and there are {}: choose with --classes",
                        kMaxBoxClasses, labels.classes.size());
-    std::ranges::copy_if(labels.classes, std::back_inserter(stats_.absent_classes),
-                         [&](int64_t code) { return !codes.contains(code); });
+    stats_.absent_classes =
+        filtered(labels.classes, [&](int64_t code) { return !codes.contains(code); });
   }
 
   int64_t class_row_of(const Object& object) const {

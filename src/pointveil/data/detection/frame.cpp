@@ -38,10 +38,8 @@ std::optional<Bounds> Frame::bounds() const {
 void Frame::count_points() {
   std::vector<Object>& objects = annotation.objects.value();
   if (has_instances) {
-    for (int64_t row = 0; Object& object : objects) {
-      const auto counted = scan.summary.codes.find(row++);
-      object.points = counted == scan.summary.codes.end() ? 0 : counted->second;
-    }
+    for (int64_t row = 0; Object& object : objects)
+      object.points = find_or(scan.summary.codes, row++, 0);
   }
   for (Object& object : objects) {
     if (object.points > 0) continue;

@@ -149,11 +149,10 @@ PointCloud FrameCrops::draw(int64_t item, Random& random) const {
     cut(Area::around(anchor, static_cast<double>(input_.window) * input_.voxel / 2));
   }
 
-  std::vector<Box> boxes;
+  const std::vector<Box> boxes = transformed(frame.objects(), &Object::box);
   std::vector<int64_t> classes = source.classes;
-  for (const Object& object : frame.objects()) {
-    if (!window.holds(object.box.centre)) classes[boxes.size()] = -1;
-    boxes.push_back(object.box);
+  for (size_t i = 0; i < boxes.size(); ++i) {
+    if (!window.holds(boxes[i].centre)) classes[i] = -1;
   }
   scene.boxes = boxes_from(scene.origin, boxes);
   scene.box_classes = at::tensor(classes, at::kLong);

@@ -31,10 +31,9 @@ FrameSet::FrameSet(DatasetIndex index, const ReadOptions& reading, bool with_obj
     : ScanSet(index, for_points(index, reading, with_objects)), with_objects_(with_objects) {}
 
 std::vector<ScanSource> FrameSet::labelled(Split split) const {
-  if (std::ranges::count(splits(), split) == 0) return {};
-  std::vector<ScanSource> found = sources(split);
-  std::erase_if(found, [](const ScanSource& source) { return !source.annotation.has_objects; });
-  return found;
+  if (!contains(splits(), split)) return {};
+  return filtered(sources(split),
+                  [](const ScanSource& source) { return source.annotation.has_objects; });
 }
 
 Frame FrameSet::frame_of(const ScanSource& source, Scan scan, const ClassNames& names,
@@ -64,8 +63,8 @@ std::vector<Frame> FrameSet::read(std::vector<ScanSource> sources, ReadMode mode
   std::vector<ReadResult> results = read_each(sources, reading(), {}, mode, monitor);
 
   FolderClassNames folders(root, box_names());
-  std::vector<const ClassNames*> names;
-  for (const ScanSource& source : sources) names.push_back(&folders.of(source.path));
+  const auto names =
+      transformed(sources, [&](const auto& source) { return &folders.of(source.path); });
   std::vector<Frame> frames(sources.size());
   std::vector<std::string> failures(sources.size());
   for_each_with_progress(std::ssize(sources), "reading boxes", monitor, [&](int64_t i) {

@@ -13,9 +13,7 @@ namespace {
 
 constexpr auto kBoxExtensions = std::to_array<std::string_view>({".txt", ".csv", ".tsv"});
 
-bool may_hold_boxes(const Path& path) {
-  return std::ranges::count(kBoxExtensions, io::extension_of(path)) > 0;
-}
+bool may_hold_boxes(const Path& path) { return contains(kBoxExtensions, io::extension_of(path)); }
 
 std::string path_key(const Path& path) { return lower_case(ancestor(path, 0).native()); }
 
@@ -122,9 +120,8 @@ void apply_image_sets(const Path& folder, DatasetIndex& index) {
   for (FileRecord& entry : index.entries)
     file_names[entry.name = entry.path.stem().string()] = entry.path.filename();
   // With its extension, the name "1634567800.25" does not lose its ".25" in `SplitLists::add`.
-  SplitLists(
-      *sets, "{}.txt", {Split::kTrain, Split::kVal, Split::kTest},
-      [&](const std::string& name) { return file_names.contains(name) ? file_names[name] : name; })
+  SplitLists(*sets, "{}.txt", {Split::kTrain, Split::kVal, Split::kTest},
+             [&](const std::string& name) { return find_or(file_names, name, name); })
       .apply(folder, index);
   std::erase_if(index.ignored_files, [&](const Path& path) { return path.parent_path() == *sets; });
 }

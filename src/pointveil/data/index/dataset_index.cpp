@@ -186,10 +186,7 @@ bool DatasetIndex::holds_scenes(const ReadOptions& reading) const {
 }
 
 std::vector<FileRecord> DatasetIndex::in(Split split) const {
-  std::vector<FileRecord> result;
-  std::ranges::copy_if(entries, std::back_inserter(result),
-                       [&](const FileRecord& entry) { return entry.split == split; });
-  return result;
+  return filtered(entries, [&](const FileRecord& entry) { return entry.split == split; });
 }
 
 std::vector<Split> DatasetIndex::splits() const {

@@ -17,8 +17,7 @@ Split split_named(const std::string& name) {
       {"train", Split::kTrain}, {"training", Split::kTrain}, {"val", Split::kVal},
       {"valid", Split::kVal},   {"validation", Split::kVal}, {"test", Split::kTest},
       {"testing", Split::kTest}};
-  const auto found = splits.find(lower_case(name));
-  return found == splits.end() ? Split::kNone : found->second;
+  return find_or(splits, lower_case(name), Split::kNone);
 }
 
 /// The split in an array's file name, as in "train.npy", "points_train.npy" or "data_train0.h5".

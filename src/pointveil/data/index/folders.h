@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pointveil/data/containers.h"
 #include "pointveil/data/index/file_record.h"
 
 namespace pointveil::data {

@@ -23,10 +23,7 @@ SplitLists::SplitLists(const Path& folder, const std::string& file_name,
                        const std::function<std::string(const std::string&)>& to_name) {
   for (const Split split : splits) {
     const Path list = folder / fmt::format(fmt::runtime(file_name), name_of(split));
-    if (!exists(list)) continue;
-    std::vector<std::string> names = read_lines(list);
-    std::ranges::transform(names, names.begin(), to_name);
-    add(list, split, names);
+    if (exists(list)) add(list, split, transformed(read_lines(list), to_name));
   }
 }
 
@@ -48,8 +45,7 @@ void SplitLists::apply(const Path& source, DatasetIndex& index) const {
   }
   std::map<std::string, Split> missing = splits_;
   for (FileRecord& entry : index.entries) {
-    const auto listed = splits_.find(entry.name);
-    entry.split = listed == splits_.end() ? Split::kNone : listed->second;
+    entry.split = find_or(splits_, entry.name, Split::kNone);
     missing.erase(entry.name);
   }
   if (missing.empty() || !is_within(last_list_.parent_path(), source)) return;

@@ -96,8 +96,7 @@ std::string class_key(std::string_view name) {
 }
 
 std::string name_of(const ClassNames& names, int64_t code) {
-  const auto found = names.find(code);
-  return found == names.end() ? std::to_string(code) : found->second;
+  return find_or(names, code, std::to_string(code));
 }
 
 FolderClassNames::FolderClassNames(const Path& root, ClassNames names)

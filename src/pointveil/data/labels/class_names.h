@@ -4,6 +4,7 @@
 #include <string>
 
 #include "pointveil/core/files.h"
+#include "pointveil/data/containers.h"
 
 namespace pointveil::data {
 

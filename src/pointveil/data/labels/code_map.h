@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <vector>
+
+#include "pointveil/data/containers.h"
 
 namespace pointveil::data {
 
@@ -14,10 +15,7 @@ struct CodeMap {
   /// Parses the values of `--map`, such as "3,4=5". One value may hold several rules: "3,4=5,1=2".
   static CodeMap parse(const std::vector<std::string>& rules);
 
-  int64_t operator()(int64_t code) const {
-    const auto found = targets.find(code);
-    return found == targets.end() ? code : found->second;
-  }
+  int64_t operator()(int64_t code) const { return find_or(targets, code, code); }
 
   bool empty() const { return targets.empty(); }
 

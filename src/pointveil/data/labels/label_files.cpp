@@ -1,6 +1,7 @@
 #include "pointveil/data/labels/label_files.h"
 
 #include "pointveil/core/text.h"
+#include "pointveil/data/containers.h"
 #include "pointveil/io/format.h"
 #include "pointveil/io/labelling.h"
 #include "pointveil/io/text/cells.h"
@@ -76,9 +77,7 @@ io::Table with_labels_in_text(const io::Table& table, const Path& path,
 std::vector<int32_t> read_codes(const Path& npy) {
   return about(npy, [&] {
     const Tensor values = io::read_array(npy).values();
-    std::vector<int32_t> codes(values.numel());
-    std::ranges::transform(elements<double>(values), codes.begin(), io::as_code);
-    return codes;
+    return transformed(elements<double>(values), io::as_code);
   });
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 /// The labelled shapes of a split, in an order that depends on their content alone.
 std::vector<Shape> labelled(const ShapeSet& set, Split split, bool parts, Monitor& monitor) {
-  if (std::ranges::count(set.splits(), split) == 0) return {};
+  if (!contains(set.splits(), split)) return {};
   std::vector<Shape> shapes = set.read_labelled(split, monitor, parts);
   if (parts && std::ranges::all_of(shapes, &std::string::empty, &Shape::label)) {
     for (Shape& shape : shapes) shape.label = "shape";
@@ -56,8 +56,7 @@ ClassNames classes_in(const LabelledShapes& shapes, const ClassNames& listed) {
     if (spellings.erase(class_key(name)) > 0) classes[code] = name;
   }
   // Shorter numbers first, so that "10" follows "9".
-  std::vector<std::string> unlisted;
-  for (const auto& entry : spellings) unlisted.push_back(entry.second);
+  auto unlisted = transformed(spellings, [](const auto& entry) { return entry.second; });
   std::ranges::stable_sort(unlisted, {}, [](const std::string& name) {
     return name.find_first_not_of("0123456789") == std::string::npos ? name.size() : SIZE_MAX;
   });
@@ -68,24 +67,19 @@ ClassNames classes_in(const LabelledShapes& shapes, const ClassNames& listed) {
 
 ClassNames wanted_classes(const ClassNames& classes, const ClassNames& listed,
                           const std::vector<std::string>& wanted) {
-  std::vector<std::string> all;
   ClassNames kept;
-  std::set<std::string> found;
-  for (const auto& [code, name] : classes) {
-    all.push_back(name);
-    const auto means_it = [&](const std::string& word) {
-      const bool same = class_key(word) == class_key(name) ||
-                        (listed.contains(code) && word == std::to_string(code));
-      if (same) found.insert(word);
-      return same;
-    };
-    if (wanted.empty() || std::ranges::count_if(wanted, means_it) > 0) kept[code] = name;
-  }
   for (const std::string& word : wanted) {
-    if (found.contains(word)) continue;
-    throw UsageError("--classes: the data has no class '{}': {}", word, suggest(word, all));
+    const auto is_meant = [&](const auto& entry) {
+      const auto& [code, name] = entry;
+      return class_key(word) == class_key(name) ||
+             (listed.contains(code) && word == std::to_string(code));
+    };
+    if (std::ranges::none_of(classes, is_meant))
+      throw UsageError("--classes: the data has no class '{}': {}", word,
+                       suggest(word, transformed(classes, &ClassNames::value_type::second)));
+    std::ranges::copy_if(classes, std::inserter(kept, kept.end()), is_meant);
   }
-  return kept;
+  return wanted.empty() ? classes : kept;
 }
 
 std::map<std::string, int64_t> rows_by_name(const std::vector<std::string>& classes) {
@@ -142,10 +136,8 @@ std::vector<std::vector<Shape>> by_class(const LabelledShapes& all,
 
 Tensor LabelledShapes::classes_of(const std::vector<Shape>& shapes) const {
   const auto rows = rows_by_name(classes);
-  std::vector<int64_t> found;
-  found.reserve(shapes.size());
-  for (const Shape& shape : shapes) found.push_back(rows.at(class_key(shape.label)));
-  return at::tensor(found, at::kLong);
+  const auto row_of = [&](const Shape& shape) { return rows.at(class_key(shape.label)); };
+  return at::tensor(transformed(shapes, row_of), at::kLong);
 }
 
 std::vector<std::string> LabelledShapes::leakage_warnings(std::set<uint64_t> pretrained_on) const {

@@ -39,7 +39,7 @@ std::vector<Shape> ShapeSet::read_all(Monitor& monitor) const {
   report_notes(monitor);
   if (!synthetic()) return read_shapes(entries, reading_, {}, monitor);
   std::vector<Shape> shapes = demo_shapes(Split::kTrain);
-  std::ranges::move(demo_shapes(Split::kTest), std::back_inserter(shapes));
+  append(shapes, demo_shapes(Split::kTest));
   return shapes;
 }
 

@@ -91,9 +91,8 @@ std::vector<Shape> read_shapes(std::span<const FileRecord> entries, const ReadOp
   std::vector<CachedShapes::Content> contents(entries.size());
   std::vector<std::string> failures(entries.size());
   FolderClassNames folders(labels.root, labels.classes == nullptr ? ClassNames() : *labels.classes);
-  std::vector<const ClassNames*> names;
-  names.reserve(entries.size());
-  for (const FileRecord& entry : entries) names.push_back(&folders.of(entry.path));
+  const auto names =
+      transformed(entries, [&](const auto& entry) { return &folders.of(entry.path); });
   for_each_with_progress(std::ssize(entries), "reading", monitor, [&](int64_t i) {
     failures[i] = catch_file_error(entries[i].path, [&] {
       CachedShapes::Content content = std::make_shared<CachedShapes>(entries[i], job)->read();
@@ -108,7 +107,7 @@ std::vector<Shape> read_shapes(std::span<const FileRecord> entries, const ReadOp
   FileNotes notes;
   for (size_t i = 0; i < entries.size(); ++i) {
     notes.add_not_finite(entries[i].path, contents[i].not_finite);
-    std::ranges::move(std::exchange(contents[i].shapes, {}), std::back_inserter(shapes));
+    append(shapes, std::exchange(contents[i].shapes, {}));
   }
   notes.send_to(monitor);
   return shapes;

@@ -16,9 +16,7 @@ std::vector<size_t> indices_to_measure(const std::vector<Scan>& scans) {
 }
 
 std::vector<Scan> scans_to_measure(const std::vector<Scan>& scans) {
-  std::vector<Scan> chosen;
-  for (const size_t i : indices_to_measure(scans)) chosen.push_back(scans[i]);
-  return chosen;
+  return transformed(indices_to_measure(scans), [&](size_t i) { return scans[i]; });
 }
 
 void measure_scans(const std::vector<Scan>& scans, const ReadOptions& reading, bool check,

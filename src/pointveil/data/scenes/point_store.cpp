@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "pointveil/data/containers.h"
+
 namespace pointveil::data {
 namespace {
 
@@ -62,11 +64,7 @@ class KnnSearch {
     }
   }
 
-  std::vector<Vec3> positions() const {
-    std::vector<Vec3> result(neighbours_.size());
-    std::ranges::transform(neighbours_, result.begin(), &Neighbour::second);
-    return result;
-  }
+  std::vector<Vec3> positions() const { return transformed(neighbours_, &Neighbour::second); }
 
  private:
   using Neighbour = std::pair<double, Vec3>;

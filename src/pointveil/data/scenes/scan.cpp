@@ -73,10 +73,9 @@ std::vector<std::optional<size_t>> extra_columns(const io::Table& table,
 CacheKey Scan::key_of(const ScanSource& source, const ReadOptions& reading,
                       const LabelMap& label_map) {
   // The label map affects which points are dropped: codes named as noise, unless they are classes.
-  std::vector<int64_t> noise_classes = label_map.classes;
   const LabelMap by_name{label_map.names};
-  std::erase_if(noise_classes, [&](int64_t code) {
-    return by_name.meaning_of(code, {.asprs_codes = true}) != Meaning::kNoise;
+  const std::vector<int64_t> noise_classes = filtered(label_map.classes, [&](int64_t code) {
+    return by_name.meaning_of(code, {.asprs_codes = true}) == Meaning::kNoise;
   });
   return CacheKey::of(source.files,
                       fmt::format("scan {} {} {} {} {}", reading.text(), reading.ground_truth,

@@ -138,8 +138,7 @@ void refuse_mixed_units(const std::vector<Scan>& scans, const std::vector<ScanSt
   constexpr double kAlike = 1.5;
   if (!reading.unit.empty()) return;
   // The finest spacings are those in metres, as no usual unit is longer.
-  std::vector<ScanStats> finest = stats;
-  std::erase_if(finest, [](const ScanStats& one) { return one.spacing == 0; });
+  auto finest = filtered(stats, [](const ScanStats& one) { return one.spacing != 0; });
   if (finest.empty()) return;
   const double least = std::ranges::min(finest, {}, &ScanStats::spacing).spacing;
   std::erase_if(finest, [&](const ScanStats& one) { return one.spacing > kAlike * least; });

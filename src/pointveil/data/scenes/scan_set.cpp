@@ -57,7 +57,7 @@ void ScanSet::find_common_codes() {
   for (const bool is_training : {true, false}) {
     for (const FileRecord& entry : entries) {
       const ClassNames& table = *table_of_folder.at(ancestor(entry.path));
-      if ((entry.split == Split::kTrain) == is_training && std::ranges::count(tables, table) == 0)
+      if ((entry.split == Split::kTrain) == is_training && !contains(tables, table))
         tables.push_back(table);
     }
   }
@@ -76,16 +76,14 @@ void ScanSet::find_common_codes() {
 CodeMap ScanSet::merges_in(Split split) const {
   CodeMap all;
   for (const FileRecord& entry : entries) {
-    const auto found = folder_merges_.find(ancestor(entry.path));
-    if (entry.split == split && found != folder_merges_.end())
-      all.targets.insert(found->second.targets.begin(), found->second.targets.end());
+    if (entry.split == split)
+      all.targets.merge(find_or(folder_merges_, ancestor(entry.path), {}).targets);
   }
   return all.for_removed_codes();
 }
 
 CodeMap ScanSet::code_map_for(const Path& file) const {
-  const auto found = folder_codes_.find(ancestor(file));
-  return found == folder_codes_.end() ? CodeMap() : found->second;
+  return find_or(folder_codes_, ancestor(file), {});
 }
 
 std::vector<ScanSource> ScanSet::sources(Split split) const {
@@ -98,7 +96,7 @@ std::vector<ScanSource> ScanSet::sources(Split split) const {
 
 std::vector<ScanSource> ScanSet::all_sources() const {
   std::vector<ScanSource> all;
-  for (const Split split : splits()) std::ranges::move(sources(split), std::back_inserter(all));
+  for (const Split split : splits()) append(all, sources(split));
   return all;
 }
 

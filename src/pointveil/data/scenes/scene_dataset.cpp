@@ -104,8 +104,7 @@ class SceneDataset final : public Dataset {
     bool too_few = false;
     for (const int64_t code : stats_.labels.classes) {
       int64_t all = 0;
-      for (const Scan& scan : scans_)
-        all += scan.summary.codes.contains(code) ? scan.summary.codes.at(code) : 0;
+      for (const Scan& scan : scans_) all += find_or(scan.summary.codes, code, 0);
       const int64_t held = all - visible[listed.size()];
       too_few |= held < kMinPointsToScore;
       listed.push_back(fmt::format("{} of {} {}", held, all, name_of(stats_.labels.names, code)));

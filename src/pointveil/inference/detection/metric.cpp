@@ -75,11 +75,9 @@ void add_in_groups(auto& class_scores, const std::vector<Object>& truth, const T
   constexpr int64_t kMaxPairsAtOnce = 20'000;
   if (boxes.size(0) * std::ssize(truth) <= kMaxPairsAtOnce)
     return class_scores.add(truth, boxes, scores);
-  std::vector<Box> true_boxes(truth.size());
-  std::ranges::transform(truth, true_boxes.begin(), &Object::box);
-  for (const ops::BoxGroup& group : ops::overlapping_groups(as_tensor(true_boxes), boxes)) {
-    std::vector<Object> near;
-    for (const int64_t row : group.rows_a) near.push_back(truth[row]);
+  const Tensor true_boxes = as_tensor(transformed(truth, &Object::box));
+  for (const ops::BoxGroup& group : ops::overlapping_groups(true_boxes, boxes)) {
+    const auto near = transformed(group.rows_a, [&](int64_t row) { return truth[row]; });
     const Tensor rows = at::tensor(group.rows_b, at::kLong);
     class_scores.add(near, gather_rows(boxes, rows), gather_rows(scores, rows));
   }
@@ -111,7 +109,7 @@ class MeanAp final : public Metric {
       const Tensor scores = found.class_scores.select(1, labels_.class_index_of(code));
       add_in_groups(class_scores, truth[code], found.boxes.index({scores > 0}),
                     scores.index({scores > 0}));
-      std::ranges::copy(boxes_of(truth[code]), std::back_inserter(boxes));
+      append(boxes, boxes_of(truth[code]));
       box_counts_[code] += std::ssize(boxes) - std::ssize(rows);
       rows.resize(boxes.size(), labels_.class_index_of(code));
     }
@@ -131,7 +129,7 @@ class MeanAp final : public Metric {
     for (const auto& [code, class_scores] : classes_) {
       Json row{{"class", data::name_of(labels_.names, code)},
                {"code", code},
-               {"boxes", box_counts_.contains(code) ? box_counts_.at(code) : 0}};
+               {"boxes", find_or(box_counts_, code, 0)}};
       row.update(class_scores.to_json());
       for (const auto& score : row.items()) {
         if (!score.key().starts_with("ap")) continue;

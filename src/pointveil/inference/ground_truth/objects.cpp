@@ -23,7 +23,7 @@ Evaluation evaluate_objects(const EvaluationJob& job, Monitor& monitor) {
       const int64_t row = predictor->row_of_name(shape.label);
       if (shape.label.empty() || (parts && !shape.has_parts)) {
         ++not_scored["unlabelled"];
-      } else if (row < 0 || std::ranges::count(codes, predictor->labels().classes[row]) == 0) {
+      } else if (row < 0 || !contains(codes, predictor->labels().classes[row])) {
         ++not_scored["class " + shape.label];
       } else if (has_held_out && seen.trained_on.contains(shape.hash)) {
         ++not_scored[seen.used_labels_of(shape.hash) ? "trained on" : "beyond --labels"];
@@ -48,7 +48,7 @@ Evaluation evaluate_objects(const EvaluationJob& job, Monitor& monitor) {
     if (parts) monitor.show({"labelling", std::ssize(scored), std::ssize(scored)});
 
     Evaluation result = metric->result();
-    std::ranges::move(warnings, std::back_inserter(result.warnings));
+    append(result.warnings, warnings);
     if (has_held_out) result.split = "held-out shapes";
     result.coverage = {
         {"scored", scored.size()}, {"not_scored", not_scored}, {"votes", predictor->votes()}};

@@ -62,8 +62,8 @@ Evaluation score_scans(const EvaluationJob& job, const Predictor& predictor,
     const bool only_blocks =
         blocks.side > 0 && seen.trained_on.contains(summary.geometry_and_unit_hash);
     used_blocks |= only_blocks;
-    if (only_blocks && seen.labels_used.contains(summary.geometry_and_unit_hash))
-      coverage.labels_used += seen.labels_used.at(summary.geometry_and_unit_hash);
+    if (only_blocks)
+      coverage.labels_used += find_or(seen.labels_used, summary.geometry_and_unit_hash, 0);
     coverage.add_scan(summary, predictor.labels(), scored_classes);
     leakage.add(summary.geometry_hash, scans[i].path.string(), only_blocks);
 

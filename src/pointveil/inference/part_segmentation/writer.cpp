@@ -30,11 +30,9 @@ std::vector<data::Shape> split_into_shapes(std::vector<FileJobs::Job>& jobs,
                                            const data::ClassNames& names,
                                            const data::ReadOptions& reading, const Path& out,
                                            const std::string& extension, Monitor& monitor) {
-  std::vector<data::FileRecord> inputs;
-  for (const FileJobs::Job& job : jobs) inputs.push_back(job.input);
   std::vector<std::string> causes;
-  const std::vector<data::Shape> read =
-      data::read_shapes(inputs, reading, {&names}, monitor, &causes);
+  const std::vector<data::Shape> read = data::read_shapes(transformed(jobs, &FileJobs::Job::input),
+                                                          reading, {&names}, monitor, &causes);
   std::vector<data::Shape> shapes;
   const bool is_lone_file = inputs.size() == 1;
   auto next = read.begin();

@@ -43,7 +43,7 @@ class MeanIou final : public Metric {
       const int64_t support = confusion_.support(row);
       const auto iou = support > 0 ? confusion_.iou_of(row) : std::nullopt;
       if (iou) ious.push_back(*iou);
-      if (support == 0 && std::ranges::count(scored_, code) > 0) {
+      if (support == 0 && contains(scored_, code)) {
         absent.push_back(
             {{"absent_class", name}, {"code", code}, {"predicted", confusion_.predictions(row)}});
       } else if (support > 0 && support < kMinPointsToScore) {

@@ -36,7 +36,7 @@ class Census {
            const std::vector<std::string>& fields) {
     ++split_sizes_[split];
     for (const std::string& field : fields) {
-      if (std::ranges::count(fields_, field) == 0) fields_.push_back(field);
+      if (!contains(fields_, field)) fields_.push_back(field);
     }
     const auto [first, is_new] = first_by_hash_.try_emplace(hash, name, split);
     if (first->second.second != split)
@@ -107,7 +107,7 @@ Json describe_set(const data::ShapeSet& set, const data::ReadOptions& reading, M
   std::vector<Split> splits;
   if (set.synthetic()) {
     for (const Split split : set.splits()) {
-      std::ranges::move(data::demo_shapes(split), std::back_inserter(shapes));
+      append(shapes, data::demo_shapes(split));
       splits.resize(shapes.size(), split);
     }
   } else {
@@ -145,8 +145,7 @@ Json spacing_of(std::vector<data::Scan> scans, const std::map<Path, Split>& spli
     return splits.at(scan.path) != Split::kTrain;
   };
   if (!std::ranges::all_of(scans, is_other)) std::erase_if(scans, is_other);
-  std::vector<data::ScanStats> stats;
-  for (const data::Scan& scan : scans_to_measure(scans)) stats.push_back(scan.stats());
+  const auto stats = transformed(scans_to_measure(scans), &data::Scan::stats);
   const double spacing = data::ScanStats::typical(stats).spacing;
   return spacing > 0 ? Json(spacing) : Json();
 }

@@ -55,7 +55,7 @@ class ShapeProbe {
   /// Returns the confusion matrix of the held-out shapes, and the SVM's C.
   std::pair<Confusion, double> score(const std::string& stage) const {
     std::vector<data::Shape> all = shapes_.train;
-    all.insert(all.end(), shapes_.held_out.begin(), shapes_.held_out.end());
+    append(all, shapes_.held_out);
     const Tensor features = features_of(all, stage);
     const int64_t fitted = std::ssize(shapes_.train);
     const Examples train{features.slice(0, 0, fitted), shapes_.classes_of(shapes_.train)};

@@ -28,12 +28,11 @@ Experiment::Experiment(const TableStage& stage, std::string data, const Experime
   RecipeChoice& recipe = training_.recipe = {.name = stage.recipe, .overrides = stage.changes};
   recipe.seed = request.recipe.seed;
   if (stage.command == "pretrain") {
-    std::ranges::copy(request.pretrain_changes, std::back_inserter(recipe.overrides));
-    std::ranges::copy_if(request.recipe.overrides, std::back_inserter(recipe.overrides),
-                         is_neutral);
+    append(recipe.overrides, request.pretrain_changes);
+    append(recipe.overrides, filtered(request.recipe.overrides, is_neutral));
     recipe.steps = request.pretrain_steps;
   } else {
-    std::ranges::copy(request.recipe.overrides, std::back_inserter(recipe.overrides));
+    append(recipe.overrides, request.recipe.overrides);
     recipe.epochs = request.recipe.epochs;
     recipe.steps = request.recipe.steps;
     recipe.batch = request.recipe.batch;
@@ -168,9 +167,8 @@ Json Experiment::cached_score(const Path& run, Monitor& monitor) const {
   std::vector<Path> files = index.ignored_files;
   std::string how = identity();
   for (const data::FileRecord& entry : index.entries) {
-    std::ranges::copy(entry.files(), std::back_inserter(files));
-    std::ranges::copy_if(entry.annotation.files, std::back_inserter(files),
-                         [](const Path& path) { return exists(path); });
+    append(files, entry.files());
+    append(files, filtered(entry.annotation.files, [](const Path& path) { return exists(path); }));
     how += name_of(entry.split);
   }
   if (index.synthetic()) files.clear();

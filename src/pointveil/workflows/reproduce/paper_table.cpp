@@ -140,7 +140,7 @@ class TableReader {
 
   void add_deviations(const Json& part) {
     for (const std::string text : part.value("deviations", Json::array())) {
-      if (std::ranges::count(table_.deviations, text) == 0) table_.deviations.push_back(text);
+      if (!contains(table_.deviations, text)) table_.deviations.push_back(text);
     }
   }
 
@@ -227,9 +227,8 @@ PaperTable PaperTable::read(const std::string& name, bool small) {
 }
 
 std::vector<std::string> PaperTable::names() {
-  std::vector<std::string> all;
-  for (const auto& file : table_files()) all.push_back(Path(file.first).stem().string());
-  return all;
+  return transformed(table_files(),
+                     [](const auto& file) { return Path(file.first).stem().string(); });
 }
 
 }  // namespace pointveil

@@ -73,7 +73,7 @@ class StageCheck {
     if (stage.recipe.empty()) return;
     for (const std::string& change : stage.changes) keys_set_by_table_.insert(key_of(change));
     Json settings = resolved(cell, stage);
-    if (std::ranges::count(recipes_, settings) == 0) recipes_.push_back(std::move(settings));
+    if (!contains(recipes_, settings)) recipes_.push_back(std::move(settings));
   }
 
   /// Recipes also differ in settings that the table does not study, such as their lengths. So only

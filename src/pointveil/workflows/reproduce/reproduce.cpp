@@ -49,7 +49,7 @@ class DataPaths {
       const bool is_named = equals != std::string::npos && !std::filesystem::exists(given);
       const std::string name = is_named ? given.substr(0, equals) : "";
       const std::string path = is_named ? given.substr(equals + 1) : given;
-      if (is_named && std::ranges::count(names, name) == 0)
+      if (is_named && !contains(names, name))
         throw UsageError("--data: unknown dataset '{}': {}", name, suggest(name, names));
       if (!path.starts_with("demo:") && !std::filesystem::exists(path))
         throw UsageError("--data: there is no file or folder {}", path);
@@ -169,7 +169,7 @@ class Reproduction {
   }
 
   void deviate(const std::string& text) {
-    if (std::ranges::count(table_.deviations, text) == 0)
+    if (!contains(table_.deviations, text))
       table_.deviations.insert(table_.deviations.begin(), text);
   }
 
