@@ -22,8 +22,9 @@ const Item& item_at(const std::vector<Item>& items, const ReconstructRequest& re
 }
 
 Subject chosen_shape(const RunConfig& config, const ReconstructRequest& request, Monitor& monitor) {
-  const auto shapes =
-      data::ShapeSet(request.input, config.reading_for(request.reading)).read_all(monitor);
+  const data::ShapeSet set(request.input, config.reading_for(request.reading));
+  set.report_notes(monitor);
+  const std::vector<data::Shape> shapes = set.read({}, monitor);
   const data::Shape& shape = item_at(shapes, request);
   return {config.recipe.input().shapes().for_inference(shape.points()), shape.name};
 }

@@ -80,7 +80,8 @@ CachedShapes::Content CachedShapes::read() {
          .has_parts = record.has_parts != 0,
          .entry = {self, &entry_},
          .row = is_stack_ ? std::optional(row) : std::nullopt,
-         .fields = fields});
+         .fields = fields,
+         .split = entry_.split});
     ++row;
   }
   return content;

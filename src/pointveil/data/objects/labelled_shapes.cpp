@@ -13,7 +13,7 @@ namespace {
 /// The labelled shapes of a split, in an order that depends on their content alone.
 std::vector<Shape> labelled(const ShapeSet& set, Split split, bool parts, Monitor& monitor) {
   if (!contains(set.splits(), split)) return {};
-  std::vector<Shape> shapes = set.read_labelled(split, monitor, parts);
+  std::vector<Shape> shapes = set.read(split, monitor, set.labels(parts));
   if (parts && std::ranges::all_of(shapes, &std::string::empty, &Shape::label)) {
     for (Shape& shape : shapes) shape.label = "shape";
   }

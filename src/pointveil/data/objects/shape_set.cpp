@@ -24,22 +24,12 @@ void ShapeSet::refuse_class_named_as_split() const {
   }
 }
 
-std::vector<Shape> ShapeSet::read(Split split, Monitor& monitor) const {
-  return synthetic() ? demo_shapes(split) : read_shapes(in(split), reading_, {}, monitor);
-}
-
-std::vector<Shape> ShapeSet::read_labelled(Split split, Monitor& monitor, bool with_parts) const {
-  if (synthetic()) return demo_shapes(split);
-  const ClassNames names = class_names();
-  return read_shapes(in(split), reading_, {&names, with_parts, classes.empty() ? root : Path()},
-                     monitor);
-}
-
-std::vector<Shape> ShapeSet::read_all(Monitor& monitor) const {
-  report_notes(monitor);
-  if (!synthetic()) return read_shapes(entries, reading_, {}, monitor);
-  std::vector<Shape> shapes = demo_shapes(Split::kTrain);
-  append(shapes, demo_shapes(Split::kTest));
+std::vector<Shape> ShapeSet::read(std::optional<Split> split, Monitor& monitor,
+                                  const Labels& labels) const {
+  const std::vector<FileRecord> files = split ? in(*split) : entries;
+  if (!synthetic()) return read_shapes(files, reading_, labels, monitor);
+  std::vector<Shape> shapes;
+  for (const FileRecord& file : files) append(shapes, demo_shapes(file.split));
   return shapes;
 }
 
@@ -59,7 +49,7 @@ std::vector<Shape> read_inputs(const std::vector<std::string>& inputs, const Rea
   std::vector<FileRecord> entries;
   for (const Path input : inputs) {
     const ShapeSet set(input, reading);
-    if (set.synthetic() && inputs.size() == 1) return set.read_all(monitor);
+    if (set.synthetic() && inputs.size() == 1) return set.read({}, monitor);
     if (set.synthetic()) throw UsageError("{} must be the only input", input.string());
     set.report_notes(monitor);
     std::ranges::copy_if(set.entries, std::back_inserter(entries),

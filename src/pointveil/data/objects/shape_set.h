@@ -17,10 +17,13 @@ class ShapeSet : public DatasetIndex {
   /// Refuses a folder such as "valid" that stands among class folders, and could be one.
   void refuse_class_named_as_split() const;
 
-  std::vector<Shape> read(Split split, Monitor& monitor) const;
-  std::vector<Shape> read_labelled(Split split, Monitor& monitor, bool with_parts = false) const;
-  /// Reads every split. Only generated shapes have labels then.
-  std::vector<Shape> read_all(Monitor& monitor) const;
+  /// Reads one split, or all. Generated shapes have their classes whatever `labels` says.
+  std::vector<Shape> read(std::optional<Split> split, Monitor& monitor,
+                          const Labels& labels = {}) const;
+  /// The `Labels` that give shapes the class names of this set.
+  Labels labels(bool parts = false) const {
+    return {class_names(), parts, classes.empty() ? root : Path()};
+  }
 
   /// The files of a published few-shot episode, if this is a set of those. It throws if that
   /// episode is missing.

@@ -90,13 +90,13 @@ std::vector<Shape> read_shapes(std::span<const FileRecord> entries, const ReadOp
   announce_shapes(entries, *job, monitor);
   std::vector<CachedShapes::Content> contents(entries.size());
   std::vector<std::string> failures(entries.size());
-  FolderClassNames folders(labels.root, labels.classes == nullptr ? ClassNames() : *labels.classes);
+  FolderClassNames folders(labels.root, labels.classes.value_or(ClassNames()));
   const auto names =
       transformed(entries, [&](const auto& entry) { return &folders.of(entry.path); });
   for_each_with_progress(std::ssize(entries), "reading", monitor, [&](int64_t i) {
     failures[i] = catch_file_error(entries[i].path, [&] {
       CachedShapes::Content content = std::make_shared<CachedShapes>(entries[i], job)->read();
-      if (labels.classes != nullptr) label(content, entries[i], *names[i]);
+      if (labels.classes) label(content, entries[i], *names[i]);
       contents[i] = std::move(content);
     });
   });

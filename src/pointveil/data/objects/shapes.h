@@ -22,6 +22,7 @@ struct Shape {
   std::shared_ptr<const FileRecord> entry;                 ///< null if it is generated
   std::optional<int64_t> row;                              ///< in an array of shapes
   std::shared_ptr<const std::vector<std::string>> fields;  ///< that its file has
+  Split split = Split::kNone;
 
   /// Makes a shape whose points are held in memory.
   static Shape of(std::string name, const PointCloud& cloud);
@@ -29,7 +30,7 @@ struct Shape {
 
 /// Which labels to read with the points.
 struct Labels {
-  const ClassNames* classes = nullptr;  ///< names for codes; without them, no class is read
+  std::optional<ClassNames> classes;  ///< names for codes; without them, no class is read
   bool parts = false;
   Path root;  ///< if given, a classes.txt in a folder below it holds for that folder
 };

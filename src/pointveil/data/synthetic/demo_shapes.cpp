@@ -42,6 +42,7 @@ std::vector<Shape> demo_shapes(Split split) {
     const auto name = fmt::format("{}/{}[{}]", kDemoShapes, name_of(split), i);
     shapes.push_back(Shape::of(name, scanned_shape(kind, random)));
     shapes.back().label = kind.name;
+    shapes.back().split = split;
   }
   return shapes;
 }

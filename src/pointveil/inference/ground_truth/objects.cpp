@@ -13,7 +13,7 @@ Evaluation evaluate_objects(const EvaluationJob& job, Monitor& monitor) {
 
   const auto score = [&](data::Split split,
                          data::LeakageCheck& leakage) -> std::optional<Evaluation> {
-    std::vector<data::Shape> shapes = set.read_labelled(split, monitor, parts);
+    std::vector<data::Shape> shapes = set.read(split, monitor, set.labels(parts));
     const bool has_held_out = std::ranges::any_of(
         shapes, [&](const data::Shape& shape) { return seen.held_out.contains(shape.hash); });
     std::vector<data::Shape> scored;

@@ -32,7 +32,7 @@ std::vector<data::Shape> split_into_shapes(std::vector<FileJobs::Job>& jobs,
                                            const std::string& extension, Monitor& monitor) {
   std::vector<std::string> causes;
   const std::vector<data::Shape> read = data::read_shapes(transformed(jobs, &FileJobs::Job::input),
-                                                          reading, {&names}, monitor, &causes);
+                                                          reading, {names}, monitor, &causes);
   std::vector<data::Shape> shapes;
   const bool is_lone_file = inputs.size() == 1;
   auto next = read.begin();

@@ -3,7 +3,6 @@
 #include "pointveil/data/objects/shape_set.h"
 #include "pointveil/data/read_failures.h"
 #include "pointveil/data/scenes/measure_scans.h"
-#include "pointveil/data/synthetic/demo_sets.h"
 #include "pointveil/ops/neighbours.h"
 #include "pointveil/workflows/info/describe.h"
 
@@ -100,43 +99,29 @@ Json spacing_of(const std::vector<data::Shape>& shapes) {
   return median_of(spacings);
 }
 
-Json describe_set(const data::ShapeSet& set, const data::ReadOptions& reading, Monitor& monitor) {
-  const data::ClassNames names = set.class_names();
+Json describe_shapes(const data::ShapeSet& set, Monitor& monitor) {
+  set.report_notes(monitor);
+  const std::vector<data::Shape> shapes = set.read({}, monitor, set.labels());
   Census census(set);
-  std::vector<data::Shape> shapes;
-  std::vector<Split> splits;
-  if (set.synthetic()) {
-    for (const Split split : set.splits()) {
-      append(shapes, data::demo_shapes(split));
-      splits.resize(shapes.size(), split);
-    }
-  } else {
-    shapes = data::read_shapes(set.entries, reading,
-                               {&names, false, set.classes.empty() ? set.root : Path()}, monitor);
-    for (const data::Shape& shape : shapes) splits.push_back(shape.entry->split);
-  }
-
-  std::vector<double> radii;
   std::map<std::string, std::string> spellings;
   for (const data::Shape& shape : shapes) {
-    const Split split = splits[radii.size()];
-    radii.push_back(shape.radius);
-    census.add(shape.name, split, shape.hash,
+    census.add(shape.name, shape.split, shape.hash,
                shape.fields ? *shape.fields : std::vector<std::string>());
     if (shape.label.empty()) continue;
     census.count(
         {{"class", spellings.emplace(data::class_key(shape.label), shape.label).first->second}},
-        split, 1);
+        shape.split, 1);
   }
   if (const auto odd = data::oddly_sized(shapes); set.has_sizes && !odd.empty())
     census.warn(
         fmt::format("The units may be mixed, as {} shapes are ten times the size of their class, "
                     "or a tenth: {}.",
                     odd.size(), first_few(odd)));
-  return census.result(
-      "shapes",
-      {{"radius", median_of(radii)}, {"spacing", spacing_of(shapes)}, {"crs", Json::array()}},
-      [](const Json&) { return true; });
+  return census.result("shapes",
+                       {{"radius", median_of(transformed(shapes, &data::Shape::radius))},
+                        {"spacing", spacing_of(shapes)},
+                        {"crs", Json::array()}},
+                       [](const Json&) { return true; });
 }
 
 /// The spacing as training measures it: on the training split, if there is one.
@@ -194,7 +179,9 @@ Json boxes_of(const data::ScanSet& set, const std::map<Path, Split>& splits, Cen
   return rows;
 }
 
-Json describe_set(const data::ScanSet& set, const data::ReadOptions& reading, Monitor& monitor) {
+Json describe_scans(const data::ScanSet& set, Monitor& monitor) {
+  set.report_notes(monitor);
+  const data::ReadOptions& reading = set.reading();
   const data::LabelMap label_map{set.common_names()};
   std::map<Path, Split> splits;
   for (const Split split : set.splits()) {
@@ -241,12 +228,8 @@ Json describe_set(const data::ScanSet& set, const data::ReadOptions& reading, Mo
 }  // namespace
 
 Json describe_data(data::DatasetIndex index, const data::ReadOptions& reading, Monitor& monitor) {
-  const auto described = [&](const auto& set) {
-    set.report_notes(monitor);
-    return describe_set(set, reading, monitor);
-  };
-  return index.holds_scenes(reading) ? described(data::ScanSet(std::move(index), reading))
-                                     : described(data::ShapeSet(std::move(index), reading));
+  return index.holds_scenes(reading) ? describe_scans({std::move(index), reading}, monitor)
+                                     : describe_shapes({std::move(index), reading}, monitor);
 }
 
 }  // namespace pointveil
