@@ -29,6 +29,15 @@ std::string catch_file_error(const Path& path, const std::function<void()>& work
 /// unless `skip_bad` is set and some file is readable: then it reports each as skipped.
 void throw_or_skip(std::span<const std::string> failures, bool skip_bad, Monitor& monitor);
 
+/// Removes the items whose element of `failures` is not empty.
+template <typename T>
+void erase_failed(std::vector<T>& items, std::span<const std::string> failures) {
+  std::vector<T> all = std::exchange(items, {});
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (failures[i].empty()) items.push_back(std::move(all[i]));
+  }
+}
+
 /// Collects notes about files, and reports the first ten and the number of the rest.
 class FileNotes {
  public:

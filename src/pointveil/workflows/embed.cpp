@@ -71,7 +71,7 @@ Embedded embed_points(const inference::FeaturePredictor& predictor,
   std::vector<data::ScanSource> sources;
   for (const Path input : inputs) append(sources, data::ScanSet(input, reading).all_sources());
   const std::vector<data::Scan> scans =
-      data::read_all(sources, reading, {}, data::ReadMode::kSummary, monitor);
+      data::read_all(sources, reading, {}, data::Scan::Keep::kSummary, monitor);
 
   Embedded result{0, predictor.model().task->encoder().query_width(), std::string(kPointsHeader)};
   std::vector<int64_t> first_rows;

@@ -36,7 +36,7 @@ Subject chosen_crop(const SavedModel& model, const ReconstructRequest& request, 
   reading.ignore_labels = true;
   std::vector sources{item_at(data::ScanSet(request.input, reading).all_sources(), request)};
   const data::Scan scan =
-      data::read_all(sources, reading, {}, data::ReadMode::kSummary, monitor).at(0);
+      data::read_all(sources, reading, {}, data::Scan::Keep::kSummary, monitor).at(0);
   if (scan.summary.usable == 0) throw Error("{} has no point to show", scan.path.string());
   const transforms::SceneInput& input = model.config.recipe.input().scenes();
   const bool is_training_scan =

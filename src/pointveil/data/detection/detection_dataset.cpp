@@ -71,7 +71,7 @@ class DetectionDataset final : public Dataset {
       sources = at_even_steps(sources, std::exchange(budget_, {}));
 
     std::multimap<uint64_t, Frame> by_content;
-    for (Frame& frame : set.read(std::move(sources), ReadMode::kTraining, monitor))
+    for (Frame& frame : set.read(std::move(sources), Scan::Keep::kPoints, monitor))
       by_content.emplace(frame.content_hash(), std::move(frame));
     uint64_t hash = hash_text(to_text(stored_form(request_.reading)));
     std::vector<Frame> frames;

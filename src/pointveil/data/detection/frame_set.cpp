@@ -56,25 +56,26 @@ Frame FrameSet::frame_of(const ScanSource& source, Scan scan, const ClassNames& 
   return frame;
 }
 
-std::vector<Frame> FrameSet::read(std::vector<ScanSource> sources, ReadMode mode,
+std::vector<Frame> FrameSet::read(std::vector<ScanSource> sources, Scan::Keep keep,
                                   Monitor& monitor) const {
   constexpr size_t kMaxSweepsKept = 1000;
-  if (sources.size() > kMaxSweepsKept && sources[0].annotation.is_sweep) mode = ReadMode::kSummary;
-  std::vector<ReadResult> results = read_each(sources, reading(), {}, mode, monitor);
+  if (sources.size() > kMaxSweepsKept && sources[0].annotation.is_sweep)
+    keep = Scan::Keep::kSummary;
+  ReadResult result = read_each(sources, reading(), {}, keep, monitor);
 
   FolderClassNames folders(root, box_names());
   const auto names =
       transformed(sources, [&](const auto& source) { return &folders.of(source.path); });
   std::vector<Frame> frames(sources.size());
-  std::vector<std::string> failures(sources.size());
+  std::vector<std::string>& failures = result.failures;
   for_each_with_progress(std::ssize(sources), "reading boxes", monitor, [&](int64_t i) {
-    std::optional<Scan>& scan = results[i].scan;
-    failures[i] = !scan ? results[i].failure : catch_file_error(sources[i].path, [&] {
-      frames[i] = frame_of(sources[i], *std::move(scan), *names[i], monitor);
+    if (!failures[i].empty()) return;
+    failures[i] = catch_file_error(sources[i].path, [&] {
+      frames[i] = frame_of(sources[i], std::move(result.scans[i]), *names[i], monitor);
     });
   });
   throw_or_skip(failures, reading().skip_bad, monitor);
-  std::erase_if(frames, [](const Frame& frame) { return !frame.read_again; });
+  erase_failed(frames, failures);
   return frames;
 }
 

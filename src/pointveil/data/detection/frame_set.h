@@ -16,7 +16,7 @@ class FrameSet : public ScanSet {
 
   /// Reads in parallel, and handles failures as `read_all` does. A box's numeric label becomes its
   /// class name, if the data has one.
-  std::vector<Frame> read(std::vector<ScanSource> sources, ReadMode mode, Monitor& monitor) const;
+  std::vector<Frame> read(std::vector<ScanSource> sources, Scan::Keep keep, Monitor& monitor) const;
 
   /// Reads one frame with its points. Errors do not name the file.
   Frame read_one(const ScanSource& source, const Monitor& monitor) const;

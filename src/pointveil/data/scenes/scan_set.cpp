@@ -5,7 +5,6 @@
 #include "pointveil/data/labels/common_codes.h"
 #include "pointveil/data/labels/label_files.h"
 #include "pointveil/data/read_failures.h"
-#include "pointveil/data/scenes/predicted_copies.h"
 #include "pointveil/data/synthetic/demo_sets.h"
 #include "pointveil/io/format.h"
 
@@ -21,6 +20,46 @@ std::unique_ptr<io::ScanFile> open_entry(const FileRecord& entry, const ReadOpti
   if (!entry.labels || reading.ignore_labels) return io::ScanFile::open(entry.path, reading);
   const io::Table points = io::read_table(entry.path, reading);
   return std::make_unique<io::ScanFile>(with_labels(points, read_codes(*entry.labels)), reading);
+}
+
+/// Removes duplicates that `predict` made from `scans` and `sources`, so that no point counts
+/// twice. Of an input and its outputs it keeps the one with the most corrected labels, then the
+/// most labels, then the input. A note says which labels of a kept output are ground truth.
+void drop_predicted_copies(std::vector<Scan>& scans, std::vector<ScanSource>& sources,
+                           Monitor& monitor) {
+  const auto priority = [&](size_t i) {
+    const ScanSummary& summary = scans[i].summary;
+    int64_t labelled = 0;
+    for (const auto& [code, count] : summary.codes) labelled += code > 1 ? count : 0;
+    return std::tuple(summary.corrected, labelled, !summary.facts.has_predictions);
+  };
+  std::map<uint64_t, size_t> best_by_geometry;
+  for (size_t i = 0; i < scans.size(); ++i) {
+    size_t& best = best_by_geometry.try_emplace(scans[i].summary.geometry_hash, i).first->second;
+    if (priority(i) > priority(best)) best = i;
+  }
+
+  FileNotes notes;
+  std::vector<std::string> why_dropped(scans.size());
+  for (size_t i = 0; i < scans.size(); ++i) {
+    const ScanSummary& summary = scans[i].summary;
+    const size_t best = best_by_geometry.at(summary.geometry_hash);
+    if (best != i && (summary.facts.has_predictions || scans[best].summary.facts.has_predictions)) {
+      const std::string lost =
+          summary.corrected > 0 ? fmt::format(" with its {} corrections", summary.corrected) : "";
+      why_dropped[i] = fmt::format("it is ignored{}, as {} has the same points", lost,
+                                   scans[best].path.string());
+      notes.add(scans[i].path, why_dropped[i]);
+    } else if (summary.facts.has_predictions) {
+      notes.add(scans[i].path,
+                fmt::format("it is an output of predict, so its ground truth is only the {} labels "
+                            "that were corrected since, and those that it had before",
+                            summary.corrected));
+    }
+  }
+  notes.send_to(monitor);
+  erase_failed(scans, why_dropped);
+  erase_failed(sources, why_dropped);
 }
 
 }  // namespace
@@ -111,17 +150,14 @@ ScanSource source_of(const FileRecord& entry, const ReadOptions& reading) {
           entry.name.empty() ? entry.path.stem().string() : entry.name, entry.annotation};
 }
 
-std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const ReadOptions& reading,
-                                  const LabelMap& label_map, ReadMode mode, Monitor& monitor) {
-  using Keep = Scan::Keep;
-  const bool is_training = mode == ReadMode::kTraining;
+ReadResult read_each(std::span<const ScanSource> sources, const ReadOptions& reading,
+                     const LabelMap& label_map, Scan::Keep keep, Monitor& monitor) {
+  const bool is_training = keep == Scan::Keep::kPoints;
   if (is_training && sources.size() > kMaxTrainingScans) {
     throw Error("there are {} scans to train on, and the limit is {}: merge them, or use a subset",
                 sources.size(), kMaxTrainingScans);
   }
-  const Keep keep = mode == ReadMode::kStats             ? Keep::kStats
-                    : is_training || sources.size() == 1 ? Keep::kPoints
-                                                         : Keep::kSummary;
+  if (keep == Scan::Keep::kSummary && sources.size() == 1) keep = Scan::Keep::kPoints;
   Cache cache;
   ReadEstimate estimate;
   for (const ScanSource& source : sources) {
@@ -132,45 +168,38 @@ std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const Rea
     for (const Path& file : source.files) points += io::estimate_points(file);
     ++estimate.files;
     estimate.seconds += points / ReadEstimate::kPointsPerSecond;
-    if (keep == Keep::kPoints) estimate.bytes += points * sizeof(io::ScanPoint);
+    if (keep == Scan::Keep::kPoints) estimate.bytes += points * sizeof(io::ScanPoint);
   }
   estimate.announce(monitor);
 
-  std::vector<ReadResult> results(sources.size());
+  std::vector<Scan> scans(sources.size());
+  std::vector<std::string> failures(sources.size());
   for_each_with_progress(std::ssize(sources), "reading", monitor, [&](int64_t i) {
-    results[i].failure = catch_file_error(sources[i].path, [&] {
-      results[i].scan =
+    failures[i] = catch_file_error(sources[i].path, [&] {
+      scans[i] =
           Scan::read(sources[i], reading, label_map, keep, monitor, is_training ? &cache : nullptr);
     });
   });
 
   FileNotes notes;
-  for (const auto& [scan, failure] : results) {
-    if (!scan) continue;
-    for (const std::string& note : scan->summary.facts.notes) notes.add(scan->path, note);
-    notes.add_not_finite(scan->path, scan->summary.not_finite);
-    if (scan->summary.usable == 0) notes.add(scan->path, "it has no usable point");
+  for (size_t i = 0; const Scan& scan : scans) {
+    if (!failures[i++].empty()) continue;
+    for (const std::string& note : scan.summary.facts.notes) notes.add(scan.path, note);
+    notes.add_not_finite(scan.path, scan.summary.not_finite);
+    if (scan.summary.usable == 0) notes.add(scan.path, "it has no usable point");
   }
   notes.send_to(monitor);
-  return results;
+  return {std::move(scans), std::move(failures)};
 }
 
 std::vector<Scan> read_all(std::vector<ScanSource>& sources, const ReadOptions& reading,
-                           const LabelMap& label_map, ReadMode mode, Monitor& monitor) {
-  std::vector<std::string> failures;
-  std::vector<Scan> scans;
-  std::vector<ScanSource> readable;
-  for (auto& [scan, failure] : read_each(sources, reading, label_map, mode, monitor)) {
-    if (scan) {
-      scans.push_back(std::move(*scan));
-      readable.push_back(std::move(sources[failures.size()]));
-    }
-    failures.push_back(failure);
-  }
+                           const LabelMap& label_map, Scan::Keep keep, Monitor& monitor) {
+  auto [scans, failures] = read_each(sources, reading, label_map, keep, monitor);
   throw_or_skip(failures, reading.skip_bad, monitor);
-  sources = std::move(readable);
+  erase_failed(scans, failures);
+  erase_failed(sources, failures);
   if (reading.ground_truth) drop_predicted_copies(scans, sources, monitor);
-  return scans;
+  return std::move(scans);
 }
 
 }  // namespace pointveil::data

@@ -43,27 +43,21 @@ class ScanSet : public DatasetIndex {
 
 ScanSource source_of(const FileRecord& entry, const ReadOptions& reading);
 
-/// What a job needs from each scan that it reads.
-enum class ReadMode : uint8_t {
-  kSummary,   ///< its summary; the points are read again later, unless it is the only scan
-  kStats,     ///< its summary and statistics
-  kTraining,  ///< its points, through the cache
-};
-
-/// A scan, or the error that reading it gave.
+/// For each source: its scan, and an error message or "". A source that failed has an empty scan.
 struct ReadResult {
-  std::optional<Scan> scan;
-  std::string failure;
+  std::vector<Scan> scans;
+  std::vector<std::string> failures;
 };
 
 /// Reads the sources in parallel, and reports an estimate, progress and each file's notes.
-std::vector<ReadResult> read_each(std::span<const ScanSource> sources, const ReadOptions& reading,
-                                  const LabelMap& label_map, ReadMode mode, Monitor& monitor);
+/// `kPoints` is for training, and reads through the cache. `kSummary` keeps a lone scan's points.
+ReadResult read_each(std::span<const ScanSource> sources, const ReadOptions& reading,
+                     const LabelMap& label_map, Scan::Keep keep, Monitor& monitor);
 
 /// Reads as `read_each` does, but throws one error that lists all unreadable sources. With
 /// `reading.skip_bad` they are removed from `sources` instead. With `reading.ground_truth`, so are
 /// copies that `predict` made.
 std::vector<Scan> read_all(std::vector<ScanSource>& sources, const ReadOptions& reading,
-                           const LabelMap& label_map, ReadMode mode, Monitor& monitor);
+                           const LabelMap& label_map, Scan::Keep keep, Monitor& monitor);
 
 }  // namespace pointveil::data

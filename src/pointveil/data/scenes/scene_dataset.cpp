@@ -19,7 +19,7 @@ class SceneDataset final : public Dataset {
     LabelMap& labels = stats_.labels;
     if (request.needs_labels) labels = requested_labels();
     std::vector<ScanSource> sources = set_.sources(set_.training_split(monitor));
-    scans_ = read_all(sources, set_.reading(), labels, ReadMode::kTraining, monitor);
+    scans_ = read_all(sources, set_.reading(), labels, Scan::Keep::kPoints, monitor);
     std::ranges::sort(scans_, {}, [](const Scan& scan) { return scan.summary.content_hash; });
     // Both of the next two steps need these statistics, so they are measured once.
     for (const size_t i : indices_to_measure(scans_)) scans_[i].summary.stats = scans_[i].stats();

@@ -15,7 +15,7 @@ Evaluation evaluate_frames(const EvaluationJob& job, Monitor& monitor) {
     if (set.labelled(split).empty()) return std::nullopt;
     std::vector<FrameSource> all, held_out;
     for (const data::Frame& frame :
-         set.read(set.labelled(split), data::ReadMode::kSummary, monitor)) {
+         set.read(set.labelled(split), data::Scan::Keep::kSummary, monitor)) {
       all.push_back({frame});
       if (const auto part =
               data::held_out_part(frame, job.model.provenance.held_out, job.model.seed))

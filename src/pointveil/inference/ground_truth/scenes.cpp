@@ -118,7 +118,7 @@ Evaluation evaluate_scenes(const EvaluationJob& job, Monitor& monitor) {
     std::vector<data::ScanSource> sources = set.sources(split);
     for (data::ScanSource& source : sources) source.codes = source.codes.then(merges);
     const std::vector<data::Scan> scans =
-        data::read_all(sources, reading, predictor->labels(), data::ReadMode::kSummary, monitor);
+        data::read_all(sources, reading, predictor->labels(), data::Scan::Keep::kSummary, monitor);
     const auto has_ground_truth = [&](const data::Scan& scan) {
       return std::ranges::any_of(scored_classes.classes,
                                  [&](int64_t code) { return scan.summary.codes.contains(code); });

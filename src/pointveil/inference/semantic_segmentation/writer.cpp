@@ -1,6 +1,7 @@
 #include <ranges>
 
 #include "pointveil/core/text.h"
+#include "pointveil/data/read_failures.h"
 #include "pointveil/data/scenes/scan_set.h"
 #include "pointveil/inference/semantic_segmentation/semantic_segmentation.h"
 #include "pointveil/io/format.h"
@@ -8,8 +9,7 @@
 namespace pointveil::inference {
 namespace {
 
-/// Applies `map` to the points that the model did not label, so that the output has one set of
-/// codes.
+/// Applies `map` to the points that were not labelled, so that the output has one set of codes.
 void map_kept_codes(const io::ScanFile& file, const data::CodeMap& map, std::span<int32_t> codes) {
   if (map.empty()) return;
   file.read([&, row = size_t{0}](std::span<io::ScanPoint> points) mutable {
@@ -77,21 +77,20 @@ class ScanWriter {
 
   /// Finished files are read too, as they give context to their neighbours.
   void find_surveys() {
-    std::vector<data::Scan> scans;
-    std::vector<data::ScanSource> readable;
+    auto [scans, failures] = data::read_each(sources_, reading_, predictor_.labels(),
+                                             data::Scan::Keep::kSummary, monitor_);
     double bytes = 0;
-    for (size_t i = 0;
-         auto& [scan, failure] : data::read_each(sources_, reading_, predictor_.labels(),
-                                                 data::ReadMode::kSummary, monitor_)) {
-      located_.emplace_back(scans.size(), failure);
-      if (scan && files_.jobs[i].is_pending) {
-        progress_.total += scan->summary.usable;
-        for (const Path& file : sources_[i].files) bytes += static_cast<double>(file_size(file));
-      }
-      if (scan) scans.push_back(std::move(*scan));
-      if (scan) readable.push_back(sources_[i]);
-      ++i;
+    for (size_t i = 0, in_mosaic = 0; i < scans.size(); ++i) {
+      located_.emplace_back(in_mosaic, failures[i]);
+      if (!failures[i].empty()) continue;
+      ++in_mosaic;
+      if (!files_.jobs[i].is_pending) continue;
+      progress_.total += scans[i].summary.usable;
+      for (const Path& file : sources_[i].files) bytes += static_cast<double>(file_size(file));
     }
+    std::vector<data::ScanSource> readable = sources_;
+    data::erase_failed(readable, failures);
+    data::erase_failed(scans, failures);
     announce(bytes);
     monitor_.show(progress_);
     mosaic_ = predictor_.mosaic_of(std::move(scans), std::move(readable), reading_, monitor_);
@@ -156,9 +155,8 @@ class ScanWriter {
   Monitor& monitor_;
   FileJobs files_;
   data::LabelMap kept_;
-  std::vector<data::ScanSource> sources_;  ///< of each job
-  std::vector<std::pair<size_t, std::string>>
-      located_;  ///< its index in the mosaic, or why it has none
+  std::vector<data::ScanSource> sources_;                ///< of each job
+  std::vector<std::pair<size_t, std::string>> located_;  ///< index in the mosaic, or failure
   std::optional<Mosaic> mosaic_;
   Progress progress_{"labelling"};
 };

@@ -188,7 +188,7 @@ Json describe_scans(const data::ScanSet& set, Monitor& monitor) {
     for (const data::ScanSource& source : set.sources(split)) splits[source.path] = split;
   }
   std::vector<data::ScanSource> sources = set.all_sources();
-  const auto scans = data::read_all(sources, reading, label_map, data::ReadMode::kStats, monitor);
+  const auto scans = data::read_all(sources, reading, label_map, data::Scan::Keep::kStats, monitor);
 
   Census census(set);
   std::set<std::string> crs_names;
