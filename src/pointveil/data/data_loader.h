@@ -28,8 +28,7 @@ class DataLoader final : public BatchSource {
   int64_t next_to_make_;
   int64_t end_;
   std::deque<Batch> ready_;
-  std::future<std::deque<Batch>>
-      pending_;  // last, so that it is joined before the rest is destroyed
+  std::future<std::deque<Batch>> pending_;  // last, to be joined before the rest is destroyed
 };
 
 }  // namespace pointveil::data

@@ -115,9 +115,9 @@ Json FileJobs::run(const std::string& stage, const std::vector<std::string>& cou
   context().collective->barrier();
 
   const bool any_is_done = context().collective->total(std::ssize(rows) + skipped_) > 0;
+  const bool may_skip = any_is_done && predictor_.options().reading.skip_bad;
   for (const std::string& cause : unreadable_)
-    any_is_done&& predictor_.options().reading.skip_bad ? monitor_.skip(cause)
-                                                        : failures_.push_back(cause);
+    may_skip ? monitor_.skip(cause) : failures_.push_back(cause);
   Json result{{"files", rows.size()}, {"skipped", skipped_}};
   for (const std::string& key : counts) {
     int64_t total = 0;

@@ -25,56 +25,42 @@ struct TilePlan {
   int64_t passes;
 };
 
-class Planner {
- public:
-  Planner(const TiledInference& tiled, const SceneContext& scene) : tiled_(tiled), scene_(scene) {
-    split(Area::of(scene.scan.summary.bounds));
+/// It tests the points themselves, because one outlier can make its leaf's bounds huge.
+bool has_point(const data::Scan& scan, const Area& area) {
+  bool found = false;
+  scan.store->for_each_leaf(area, [&](data::PointStore::Points leaf) {
+    found = found || std::ranges::any_of(leaf, [&](const auto& p) { return area.holds(p.xyz); });
+  });
+  return found;
+}
+
+/// Halves `core` until each part fits the budget, and adds the parts that have points to `tiles`.
+void plan_tiles(const TiledInference& tiled, const SceneContext& scene, const Area& core,
+                std::vector<TilePlan>& tiles) {
+  if (!has_point(scene.scan, core)) return;
+  const Area context = core.grown(tiled.margin());
+  int64_t count = scene.scan.store->count_upper_bound(context);
+  for (const data::Scan& other : scene.neighbours) count += other.store->count_upper_bound(context);
+
+  const size_t axis = core.side(0) >= core.side(1) ? 0 : 1;
+  const double voxels = core.side(axis) / tiled.input.voxel;
+  const int64_t budget = tiled.takes_scenes_whole() ? kMaxPointsWhole : tiled.tiling.points;
+  const double narrowest = std::max(kNarrowestTile, static_cast<double>(tiled.input.margin));
+  const double middle = std::midpoint(core.low.at(axis), core.high.at(axis));
+  const bool can_split =
+      voxels > narrowest && middle > core.low.at(axis) && middle < core.high.at(axis);
+  if (!can_split || (count <= budget && voxels <= kWidestTile)) {
+    // Subsampling changes labels, so a small budget makes tiles smaller but never sparser.
+    const int64_t unthinned = std::max(budget, Tiling().points);
+    tiles.push_back({core, (count + unthinned - 1) / unthinned});
+    return;
   }
-
-  std::vector<TilePlan> tiles;
-
- private:
-  void split(const Area& core) {
-    if (!has_point(core)) return;
-    const Area context = core.grown(tiled_.margin());
-    int64_t count = scene_.scan.store->count_upper_bound(context);
-    for (const data::Scan& other : scene_.neighbours)
-      count += other.store->count_upper_bound(context);
-
-    const size_t axis = core.side(0) >= core.side(1) ? 0 : 1;
-    const double voxels = core.side(axis) / tiled_.input.voxel;
-    const int64_t budget = tiled_.takes_scenes_whole() ? kMaxPointsWhole : tiled_.tiling.points;
-    const double narrowest = std::max(kNarrowestTile, static_cast<double>(tiled_.input.margin));
-    const double middle = std::midpoint(core.low.at(axis), core.high.at(axis));
-    const bool can_split =
-        voxels > narrowest && middle > core.low.at(axis) && middle < core.high.at(axis);
-    if (!can_split || (count <= budget && voxels <= kWidestTile)) {
-      const int64_t unthinned = std::max(budget, kMaxPointsUnthinned);
-      tiles.push_back({core, (count + unthinned - 1) / unthinned});
-      return;
-    }
-    Area first = core;
-    Area second = core;
-    first.high.at(axis) = second.low.at(axis) = middle;
-    split(first);
-    split(second);
-  }
-
-  /// It tests the points themselves, because one outlier can make its leaf's bounds huge.
-  bool has_point(const Area& area) const {
-    bool found = false;
-    scene_.scan.store->for_each_leaf(area, [&](data::PointStore::Points leaf) {
-      found = found || std::ranges::any_of(leaf, [&](const auto& p) { return area.holds(p.xyz); });
-    });
-    return found;
-  }
-
-  /// Subsampling changes labels, so a small budget makes tiles smaller but never sparser.
-  static constexpr int64_t kMaxPointsUnthinned = Tiling().points;
-
-  const TiledInference& tiled_;
-  const SceneContext& scene_;
-};
+  Area first = core;
+  Area second = core;
+  first.high.at(axis) = second.low.at(axis) = middle;
+  plan_tiles(tiled, scene, first, tiles);
+  plan_tiles(tiled, scene, second, tiles);
+}
 
 /// Finds the duplicate points in the overlap of buffered tiles.
 class Duplicates {
@@ -109,12 +95,10 @@ Tile gather_tile(const TiledInference& tiled, const SceneContext& scene, const T
                               std::max(scene.anchor[2], scene.scan.summary.bounds.min[2])});
   Duplicates duplicates(scene, tiled.input.voxel);
   const auto gather = [&](const data::Scan& scan, const auto& take) {
-    scan.store->for_each_leaf(context, [&](data::PointStore::Points leaf) {
-      for (const io::ScanPoint& point : leaf) {
-        const bool in_pass =
-            plan.passes == 1 || std::cmp_equal(scramble(point.row) % plan.passes, pass);
-        if (in_pass && context.holds(point.xyz) && take(point)) builder.add(scan, point);
-      }
+    scan.store->for_each_in(context, [&](const io::ScanPoint& point) {
+      const bool in_pass =
+          plan.passes == 1 || std::cmp_equal(scramble(point.row) % plan.passes, pass);
+      if (in_pass && take(point)) builder.add(scan, point);
     });
   };
 
@@ -153,8 +137,9 @@ void TiledInference::for_each_tile(const SceneContext& scene, const Wanted& want
                                    const std::function<void(const Tile&)>& visit,
                                    const std::function<void(int64_t)>& advance) const {
   const torch::NoGradGuard no_grad;
-  const Planner planner(*this, scene);
-  for (const TilePlan& plan : planner.tiles) {
+  std::vector<TilePlan> plans;
+  plan_tiles(*this, scene, Area::of(scene.scan.summary.bounds), plans);
+  for (const TilePlan& plan : plans) {
     for (int64_t pass = 0; pass < plan.passes; ++pass) {
       const Tile tile = gather_tile(*this, scene, plan, pass, wanted);
       if (!tile.rows.empty()) visit(tile);

@@ -42,8 +42,6 @@ void RunFolder::check_free_or_run() const {
   throw UsageError("{} exists and is not a run: give --out a new or empty folder", path.string());
 }
 
-RunLock::RunLock(const RunFolder& folder, Monitor& monitor) : folder_(folder) { acquire(monitor); }
-
 void RunLock::acquire(Monitor& monitor) {
   std::error_code failure;
   fs::create_directories(folder_.path, failure);

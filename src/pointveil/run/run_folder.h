@@ -40,7 +40,7 @@ class RunLock {
  public:
   /// Makes the folder if need be, and clears away the drafts of a killed process. On a file system
   /// without locks it goes on, with a note.
-  RunLock(const RunFolder& folder, Monitor& monitor);
+  RunLock(const RunFolder& folder, Monitor& monitor) : folder_(folder) { acquire(monitor); }
 
   /// Renames the folder to the first free "<name>.old-N", and locks a new one in its place.
   void move_run_aside(Monitor& monitor);

@@ -138,8 +138,7 @@ Json embed(const EmbedRequest& request, Monitor& monitor) {
           ? std::vector<data::Shape>()
           : data::read_inputs(request.inputs, predictor.options().reading, is_input, monitor);
 
-  // They are opened first, so that a folder that cannot be written is found before the work is
-  // done.
+  // They are opened first, so that an unwritable folder is found before the work is done.
   AtomicFile array(inference::with_parent_folders(request.out));
   AtomicFile names(names_path);
   const Embedded embedded = request.per_point

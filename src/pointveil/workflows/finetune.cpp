@@ -1,4 +1,5 @@
 #include "pointveil/core/text.h"
+#include "pointveil/data/index/folders.h"
 #include "pointveil/workflows/start_run.h"
 
 namespace pointveil {
@@ -104,8 +105,7 @@ Json finetune(const FinetuneRequest& request, Monitor& monitor) {
   if (request.from.empty())
     return start_run(request, finetuning_config(request, nullptr, monitor), monitor);
   const Pretrained from(request.from);
-  const Path out = weakly_canonical(absolute(request.out)) / "";
-  if ((canonical(request.from) / "").string().starts_with(out.string()))
+  if (data::is_within(canonical(request.from), weakly_canonical(absolute(request.out))))
     throw UsageError("--out holds the run of --from: choose another");
   for (const std::string& warning : from.model().warnings()) monitor.note("--from: " + warning);
   return start_run(request, finetuning_config(request, &from, monitor), monitor);

@@ -23,8 +23,7 @@ uint64_t cache_cap();
 struct CacheKey {
   uint64_t name = 0;   ///< A hash of the paths, and of the options that the files were read with.
   uint64_t stamp = 0;  ///< A hash of the files' sizes and modification times.
-  bool is_cacheable =
-      false;  ///< It is false for files so new that an edit might not change their times.
+  bool is_cacheable = false;  ///< False for files so new that an edit might keep their times.
 
   static CacheKey of(std::span<const Path> files, std::string_view options);
 };

@@ -44,14 +44,15 @@ std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const 
 }  // namespace
 
 Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::SceneInput input)
-    : labels_(std::move(labels)), input_(std::move(input)), labelled_(labels_.classes().size()) {
+    : labels_(std::move(labels)), input_(std::move(input)) {
+  std::vector<int64_t> labelled(labels_.classes().size());
   for (const Scan& scan : scans) {
-    LabelledScan source{sources_.size(), scan, std::vector<Centres>(labelled_.size())};
+    LabelledScan source{sources_.size(), scan, std::vector<Centres>(labelled.size())};
     collect_centres(source);
     int64_t in_scan = 0;
-    for (size_t row = 0; row < labelled_.size(); ++row) {
+    for (size_t row = 0; row < labelled.size(); ++row) {
       in_scan += source.classes[row].count;
-      labelled_[row] += source.classes[row].count;
+      labelled[row] += source.classes[row].count;
     }
     scan_of_item_.insert(scan_of_item_.end(), (in_scan + input_.points - 1) / input_.points,
                          sources_.size());
@@ -63,11 +64,11 @@ Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::
   const auto class_weight = [&](int64_t count) {
     return count == 0 ? 0 : std::pow(count, -input_.balance);
   };
-  for (const int64_t count : labelled_) {
+  for (const int64_t count : labelled) {
     points += static_cast<double>(count);
     weighted += static_cast<double>(count) * class_weight(count);
   }
-  for (const int64_t count : labelled_)
+  for (const int64_t count : labelled)
     weights_.push_back(static_cast<float>(class_weight(count) * points / weighted));
 }
 

@@ -14,9 +14,6 @@ class Crops {
  public:
   Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::SceneInput input);
 
-  /// The number of labelled training points of each class.
-  const std::vector<int64_t>& labelled() const { return labelled_; }
-
   /// The crops in an epoch: enough to cover the labelled points of each scan once.
   int64_t size() const { return std::ssize(scan_of_item_); }
 
@@ -43,7 +40,6 @@ class Crops {
   TrainingLabels labels_;
   transforms::SceneInput input_;
   std::vector<LabelledScan> sources_;
-  std::vector<int64_t> labelled_;
   std::vector<size_t> scan_of_item_;
   std::vector<float> weights_;  ///< Class weights, with a mean of 1 over the labelled points.
 };

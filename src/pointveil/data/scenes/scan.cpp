@@ -6,49 +6,28 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Moments, count, mean, squared_deviations)
 
 namespace {
 
-/// The part of a summary that training needs, as a cache entry's metadata.
+/// The part of a summary that training needs, in the order of a cache entry's metadata.
+auto cached_fields(auto& s, std::vector<int64_t>& intensities, bool& has_crs) {
+  return std::tie(s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld,
+                  s.not_finite, s.codes, s.bounds.min, s.bounds.max, s.colour_max, s.has_returns,
+                  s.geometry_hash, s.geometry_and_unit_hash, s.content_hash, s.scales, intensities,
+                  s.up.axis, s.facts.has_key_points, s.facts.has_predictions, s.corrected, has_crs,
+                  s.facts.fields, s.extra_channels);
+}
+
 Json to_index(const ScanSummary& s) {
-  std::vector<int64_t> intensities;
-  for (const auto& [bin, points] : s.intensities.get())
-    intensities.insert(intensities.end(), {bin, points});
-  return Json::array({s.facts.points,
-                      s.facts.asprs_codes,
-                      s.facts.notes,
-                      s.usable,
-                      s.withheld,
-                      s.not_finite,
-                      s.codes,
-                      s.bounds.min,
-                      s.bounds.max,
-                      s.colour_max,
-                      s.has_returns,
-                      s.geometry_hash,
-                      s.geometry_and_unit_hash,
-                      s.content_hash,
-                      s.scales,
-                      intensities,
-                      s.up.axis,
-                      s.facts.has_key_points,
-                      s.facts.has_predictions,
-                      s.corrected,
-                      s.facts.crs.has_value(),
-                      s.facts.fields,
-                      s.extra_channels});
+  auto intensities = values_in<int64_t>(bytes_of(s.intensities.get()));
+  bool has_crs = s.facts.crs.has_value();
+  return cached_fields(s, intensities, has_crs);
 }
 
 ScanSummary from_index(const Json& index) {
   ScanSummary s;
   bool has_crs = false;
   std::vector<int64_t> intensities;
-  const auto take = [&](auto&... values) {
-    size_t next = 0;
-    (index.at(next++).get_to(values), ...);
-  };
-  take(s.facts.points, s.facts.asprs_codes, s.facts.notes, s.usable, s.withheld, s.not_finite,
-       s.codes, s.bounds.min, s.bounds.max, s.colour_max, s.has_returns, s.geometry_hash,
-       s.geometry_and_unit_hash, s.content_hash, s.scales, intensities, s.up.axis,
-       s.facts.has_key_points, s.facts.has_predictions, s.corrected, has_crs, s.facts.fields,
-       s.extra_channels);
+  size_t next = 0;
+  std::apply([&](auto&... values) { (index.at(next++).get_to(values), ...); },
+             cached_fields(s, intensities, has_crs));
   if (has_crs) s.facts.crs.emplace();  // its unit is in the scales
   s.intensities = DiskVector(values_in<IntensityCount>(bytes_of(intensities)));
   return s;

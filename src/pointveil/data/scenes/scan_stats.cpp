@@ -36,9 +36,8 @@ double typical_height(const PointStore& store, double spacing) {
 
 ScanStats ScanStats::of(const PointStore& store) {
   constexpr size_t kSamples = 1000;
-  constexpr double kMaxEigenvalueRatio =
-      0.05;                           // a flat patch's smallest eigenvalue over its second, at most
-  constexpr double kMinCosine = 0.8;  // the cosine of 37 degrees, so that a hillside faces up
+  constexpr double kMaxEigenvalueRatio = 0.05;  // of a flat patch: the smallest over the second
+  constexpr double kMinCosine = 0.8;            // of 37 degrees, so that a hillside faces up
   std::vector<double> values;
   store.for_each_sample(kSamples, [&](const io::ScanPoint& sample) {
     const std::vector<Vec3> nearest = store.nearest_positions(sample.xyz, kNeighbourhood);

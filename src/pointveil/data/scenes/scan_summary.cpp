@@ -81,8 +81,6 @@ std::span<io::ScanPoint> SummaryBuilder::add(std::span<io::ScanPoint> points,
   return points.first(usable);
 }
 
-bool SummaryBuilder::missed_origin() const { return no_returns_.missed_origin(); }
-
 ScanSummary SummaryBuilder::finish(bool with_sample, Storage storage) {
   for (const auto& [code, code_count] : codes_) summary_.codes[code] = code_count.points;
   std::vector<IntensityCount> counts;

@@ -72,7 +72,7 @@ class SummaryBuilder {
   std::span<io::ScanPoint> add(std::span<io::ScanPoint> points, std::span<float> extra_values = {});
 
   /// Whether points at 0 0 0 were left out, but turn out to be real.
-  bool missed_origin() const;
+  bool missed_origin() const { return no_returns_.missed_origin(); }
 
   ScanSummary finish(bool with_sample, Storage storage);
 

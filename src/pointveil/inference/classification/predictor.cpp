@@ -47,8 +47,7 @@ class ShapeClassifier final : public Predictor {
       elements<bool>(output.unusual_size)[i] = true;
       add_warnings(output.warnings,
                    {{fmt::format("{} has a radius of {:.3g}, and the training shapes {:.3g} to "
-                                 "{:.3g}: is it in another "
-                                 "unit?",
+                                 "{:.3g}: is it in another unit?",
                                  shapes[i].name, radius, task.least_size, task.most_size)}});
     }
   }

@@ -39,8 +39,7 @@ class Prober {
         monitor_(monitor),
         data_(TrainingData::read(probing_config(run, request), monitor)) {}
 
-  /// `set_weights` gives the encoder its weights, and `seen` are hashes of what they were trained
-  /// on.
+  /// `set_weights` gives the encoder its weights. `seen` are the hashes of their training data.
   Json score(const std::function<void(PointProbe&)>& set_weights,
              const std::set<uint64_t>& seen) const {
     const auto probe = std::make_shared<PointProbe>(data_.config.recipe.build_encoder());
