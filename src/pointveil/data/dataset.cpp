@@ -29,7 +29,7 @@ Dataset::Dataset(DatasetRequest request, const DatasetIndex& index)
     : request_(std::move(request)),
       budget_(LabelBudget::parse(request_.labels)),
       fingerprint_{.synthetic = index.synthetic(),
-                   .holds_out = request_.hold_out && index.splits() == std::vector{Split::kNone},
+                   .holds_out = request_.hold_out && !index.has_splits(),
                    .variant = index.variant} {}
 
 std::optional<LabelList> Dataset::find_label_list(const DatasetIndex& index, bool of_boxes,

@@ -28,9 +28,8 @@ ReadOptions ReadOptions::with_channels_of(const transforms::SceneInput& input,
           field);
   }
   ReadOptions result = *this;
-  result.extra_channels = input.channels();
-  std::erase_if(result.extra_channels,
-                [](const transforms::Channel& channel) { return channel.column_names.empty(); });
+  result.extra_channels =
+      filtered(input.channels(), [](const auto& channel) { return !channel.column_names.empty(); });
   return result;
 }
 

@@ -19,9 +19,7 @@ Number stored_number(std::string_view text, int base) {
 
 SavedModel model_in(const TensorFile& file, const std::optional<RunConfig>& config_of_run) {
   const auto metadata = [&](const std::string& key) -> std::string_view {
-    if (const auto found = file.metadata.find(key); found != file.metadata.end()) {
-      return found->second;
-    }
+    if (file.metadata.contains(key)) return file.metadata.at(key);
     throw Error("its metadata has no '{}': it is not a model as pointveil saves it", key);
   };
   const RunConfig saved_with = RunConfig::parse(metadata("config"));

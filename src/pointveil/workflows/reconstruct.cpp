@@ -2,8 +2,8 @@
 
 #include "pointveil/data/objects/shape_set.h"
 #include "pointveil/data/scenes/crops.h"
-#include "pointveil/data/scenes/scan_checks.h"
 #include "pointveil/data/scenes/scan_set.h"
+#include "pointveil/inference/features.h"
 #include "pointveil/inference/output_paths.h"
 #include "pointveil/report/report.h"
 #include "pointveil/run/checkpoint.h"
@@ -39,11 +39,8 @@ Subject chosen_crop(const SavedModel& model, const ReconstructRequest& request, 
       data::read_all(sources, reading, {}, data::Scan::Keep::kSummary, monitor).at(0);
   if (scan.summary.usable == 0) throw Error("{} has no point to show", scan.path.string());
   const transforms::SceneInput& input = model.config.recipe.input().scenes();
-  const bool is_training_scan =
-      model.provenance.trained_on.contains(scan.summary.geometry_and_unit_hash);
-  for (const std::string& warning :
-       check_scan(scan, model.config.stats.scans, input, reading, is_training_scan))
-    monitor.note(warning);
+  const inference::FeaturePredictor predictor(model.for_inference(), {reading});
+  for (const std::string& warning : predictor.check(scan)) monitor.note(warning);
   return {data::Crops({scan}, data::TrainingLabels::none(), input).draw(0, random), scan.path};
 }
 

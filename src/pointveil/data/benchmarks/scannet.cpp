@@ -56,7 +56,7 @@ DatasetIndex scenes_ending_in(std::string_view ending, const std::string& layout
   const Path& first = index.entries[0].path;
   index.label_lists = scannet_tasks_near(first);
   // The user's train and test folders take precedence over the official split.
-  if (index.splits() != std::vector{Split::kNone}) return index;
+  if (index.has_splits()) return index;
   for (FileRecord& entry : index.entries) entry.split = official_split(entry.name);
   if (!find_near(first, "scannetv2_train.txt") || !find_near(first, "scannetv2_val.txt"))
     return index;

@@ -27,10 +27,9 @@ std::vector<Vec3> foreground_centres(const TrainingFrame& source) {
 FrameCrops::FrameCrops(std::vector<TrainingFrame> frames, int64_t classes,
                        transforms::FrameInput input, Monitor& monitor)
     : frames_(std::move(frames)), input_(std::move(input)), paste_objects_(classes) {
-  const double side = static_cast<double>(input_.window) * input_.voxel;
   for (size_t i = 0; i < frames_.size(); ++i) {
     const Area area = Area::of(frames_[i].bounds);
-    const double windows = std::max(1., area.side(0) / side) * std::max(1., area.side(1) / side);
+    const double windows = std::max(1., area.side(0) / side_) * std::max(1., area.side(1) / side_);
     const double max_windows =
         input_.range.empty() ? static_cast<double>(foreground_centres(frames_[i]).size()) : 1;
     frame_of_item_.insert(frame_of_item_.end(),
@@ -77,22 +76,21 @@ void FrameCrops::collect_paste_objects(Monitor& monitor) {
 /// Three windows in four are placed over an object, as most of a large survey may have none.
 Area FrameCrops::sample_window(const TrainingFrame& source, Random& random) const {
   Area window = Area::of(source.bounds);
-  const double side = static_cast<double>(input_.window) * input_.voxel;
   const std::vector<Vec3> centres = foreground_centres(source);
   const Vec3* target = centres.empty() || random.below(4) == 0
                            ? nullptr
                            : &centres[random.below(std::ssize(centres))];
   for (size_t axis = 0; axis < 2; ++axis) {
-    if (window.side(axis) <= side) {
+    if (window.side(axis) <= side_) {
       window.low[axis] = -INFINITY;  // a box's centre may lie beyond the last point
       window.high[axis] = INFINITY;
       continue;
     }
-    const double last = window.high[axis] - side;
-    const double low = target != nullptr ? (*target)[axis] - side * random.uniform()
+    const double last = window.high[axis] - side_;
+    const double low = target != nullptr ? (*target)[axis] - side_ * random.uniform()
                                          : random.uniform(window.low[axis], last);
     window.low[axis] = std::min(std::max(low, window.low[axis]), last);
-    window.high[axis] = window.low[axis] + side;
+    window.high[axis] = window.low[axis] + side_;
   }
   return window;
 }
@@ -146,7 +144,7 @@ PointCloud FrameCrops::draw(int64_t item, Random& random) const {
     frame.for_each(frame.part, [&](const io::ScanPoint& point) {
       if (random.below(++seen) == 0) anchor = point.xyz;
     });
-    cut(Area::around(anchor, static_cast<double>(input_.window) * input_.voxel / 2));
+    cut(Area::around(anchor, side_ / 2));
   }
 
   const std::vector<Box> boxes = transformed(frame.objects(), &Object::box);

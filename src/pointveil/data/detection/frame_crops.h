@@ -41,6 +41,7 @@ class FrameCrops {
 
   std::vector<TrainingFrame> frames_;
   transforms::FrameInput input_;
+  double side_ = static_cast<double>(input_.window) * input_.voxel;  ///< of a window, in metres
   std::vector<size_t> frame_of_item_;
   std::vector<std::vector<PasteObject>> paste_objects_;  ///< They are grouped by class.
 };

@@ -31,7 +31,6 @@ FrameSet::FrameSet(DatasetIndex index, const ReadOptions& reading, bool with_obj
     : ScanSet(index, for_points(index, reading, with_objects)), with_objects_(with_objects) {}
 
 std::vector<ScanSource> FrameSet::labelled(Split split) const {
-  if (!contains(splits(), split)) return {};
   return filtered(sources(split),
                   [](const ScanSource& source) { return source.annotation.has_objects; });
 }

@@ -112,8 +112,7 @@ std::vector<std::string> box_file_failures(const std::vector<FileRecord>& entrie
 
 void apply_image_sets(const Path& folder, DatasetIndex& index) {
   const auto has_boxes = [](const FileRecord& entry) { return entry.annotation.has_objects; };
-  if (std::ranges::none_of(index.entries, has_boxes) || index.splits() != std::vector{Split::kNone})
-    return;
+  if (std::ranges::none_of(index.entries, has_boxes) || index.has_splits()) return;
   const std::optional<Path> sets = find_child(folder, "imagesets");
   if (!sets) return;
   std::map<std::string, std::string> file_names;

@@ -53,6 +53,7 @@ struct DatasetIndex {
   std::vector<FileRecord> in(Split split) const;
   /// Returns the splits that have files, in the order of the enum.
   std::vector<Split> splits() const;
+  bool has_splits() const { return splits() != std::vector{Split::kNone}; }
   /// Reports `notes`, `box_failures` and `ignored_files` to the user.
   void report_notes(Monitor& monitor) const;
 

@@ -48,11 +48,6 @@ std::vector<ClassLine> class_lines_in(std::string_view text) {
   return lines;
 }
 
-ClassNames names_in(const Path& folder, const std::string& name) {
-  const std::optional<Path> path = find_child(folder, name);
-  return path ? parse_file(*path, parse_class_names) : ClassNames();
-}
-
 }  // namespace
 
 ClassNames numbered(const std::vector<std::string>& names, int64_t first) {
@@ -83,9 +78,10 @@ ClassNames parse_class_names(std::string_view text) {
   return names;
 }
 
-ClassNames class_names_in(const Path& folder) { return names_in(folder, "classes.txt"); }
-
-ClassNames part_names_in(const Path& folder) { return names_in(folder, "parts.txt"); }
+ClassNames class_names_in(const Path& folder, const std::string& file) {
+  const std::optional<Path> path = find_child(folder, file);
+  return path ? parse_file(*path, parse_class_names) : ClassNames();
+}
 
 std::string class_key(std::string_view name) {
   const std::string text(name);

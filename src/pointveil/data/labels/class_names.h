@@ -19,10 +19,8 @@ ClassNames numbered(const std::vector<std::string>& names, int64_t first = 0);
 /// name. Several codes may have one name.
 ClassNames parse_class_names(std::string_view text);
 
-/// Reads the classes.txt in `folder`. The result is empty if there is no such file.
-ClassNames class_names_in(const Path& folder);
-/// Does the same for its parts.txt.
-ClassNames part_names_in(const Path& folder);
+/// Reads a `file` such as classes.txt in `folder`. The result is empty if there is no such file.
+ClassNames class_names_in(const Path& folder, const std::string& file = "classes.txt");
 
 /// Normalises a class name for comparison: A to Z become lower case, and accents are composed
 /// (NFC), as macOS writes file names decomposed (NFD).

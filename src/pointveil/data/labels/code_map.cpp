@@ -66,10 +66,8 @@ CodeMap CodeMap::for_removed_codes() const {
 }
 
 std::vector<std::string> CodeMap::rules() const {
-  std::vector<std::string> texts;
-  for (const auto& [source, target] : targets)
-    texts.push_back(fmt::format("{}={}", source, target));
-  return texts;
+  return transformed(
+      targets, [](const auto& rule) { return fmt::format("{}={}", rule.first, rule.second); });
 }
 
 }  // namespace pointveil::data

@@ -11,7 +11,7 @@ namespace {
 std::vector<int64_t> numbers_in(const io::PickleValue& value) {
   std::vector<int64_t> rows;
   if (value.kind == io::PickleValue::Kind::kList) {
-    for (const io::PickleValue* item : value.list()) rows.push_back(item->whole());
+    rows = transformed(value.list(), &io::PickleValue::whole);
   } else {
     const Tensor numbers = value.numbers().values().nan_to_num(-1).clamp(-1, 1e15).to(at::kLong);
     std::ranges::copy(elements<int64_t>(numbers), std::back_inserter(rows));

@@ -101,7 +101,7 @@ class ObjectDataset final : public Dataset {
       stats_.part_classes.push_back(row);
       stats_.parts.push_back(code);
     }
-    stats_.part_names = set.part_names();
+    if (!set.synthetic()) stats_.part_names = class_names_in(set.root, "parts.txt");
   }
 
   std::vector<Shape> shapes_;

@@ -11,9 +11,6 @@ class ShapeSet : public DatasetIndex {
       : ShapeSet(DatasetIndex::of(source, reading), reading) {}
   ShapeSet(DatasetIndex index, ReadOptions reading);
 
-  /// The names in parts.txt, or none if there is no such file.
-  ClassNames part_names() const { return synthetic() ? ClassNames() : part_names_in(root); }
-
   /// Refuses a folder such as "valid" that stands among class folders, and could be one.
   void refuse_class_named_as_split() const;
 

@@ -12,10 +12,10 @@ Evaluation evaluate_frames(const EvaluationJob& job, Monitor& monitor) {
 
   const auto score = [&](data::Split split,
                          data::LeakageCheck& leakage) -> std::optional<Evaluation> {
-    if (set.labelled(split).empty()) return std::nullopt;
+    const std::vector<data::ScanSource> sources = set.labelled(split);
+    if (sources.empty()) return std::nullopt;
     std::vector<FrameSource> all, held_out;
-    for (const data::Frame& frame :
-         set.read(set.labelled(split), data::Scan::Keep::kSummary, monitor)) {
+    for (const data::Frame& frame : set.read(sources, data::Scan::Keep::kSummary, monitor)) {
       all.push_back({frame});
       if (const auto part =
               data::held_out_part(frame, job.model.provenance.held_out, job.model.seed))

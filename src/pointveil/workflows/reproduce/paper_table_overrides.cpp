@@ -82,7 +82,13 @@ class StageCheck {
   void refuse_overrides() const {
     if (variants_.size() > 1 && !request_.reading.variant.empty())
       refuse("--variant", "the variant");
-    const auto is_overridden = [&](const std::string& key) { return override_of(key) != nullptr; };
+    const auto override_of = [&](const std::string& key) {
+      return std::ranges::find_if(overrides_,
+                                  [&](const Override& one) { return one.changes(key); });
+    };
+    const auto is_overridden = [&](const std::string& key) {
+      return override_of(key) != overrides_.end();
+    };
     for (const Json& one : recipes_) {
       for (const Json& other : recipes_) {
         const std::set<std::string> keys = differing_keys(one, other);
@@ -101,12 +107,6 @@ class StageCheck {
   } catch (const Error& cause) {
     throw UsageError("{}: row {:?}, column {:?}: {}.recipe or {}.set: {}", request_.table, cell.row,
                      cell.column, name_, name_, cause.what());
-  }
-
-  const Override* override_of(const std::string& key) const {
-    const auto found =
-        std::ranges::find_if(overrides_, [&](const Override& one) { return one.changes(key); });
-    return found == overrides_.end() ? nullptr : &*found;
   }
 
   [[noreturn]] void refuse(const std::string& flag, const std::string& key) const {
