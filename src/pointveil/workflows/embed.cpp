@@ -4,7 +4,6 @@
 #include "pointveil/inference/features.h"
 #include "pointveil/inference/output_paths.h"
 #include "pointveil/io/arrays/npy.h"
-#include "pointveil/io/format.h"
 #include "pointveil/io/text/csv.h"
 #include "pointveil/run/checkpoint.h"
 #include "pointveil/workflows/commands.h"

@@ -24,7 +24,7 @@ const Item& item_at(const std::vector<Item>& items, const ReconstructRequest& re
 Subject chosen_shape(const RunConfig& config, const ReconstructRequest& request, Monitor& monitor) {
   const data::ShapeSet set(request.input, config.reading_for(request.reading));
   set.report_notes(monitor);
-  const std::vector<data::Shape> shapes = set.read({}, monitor);
+  const std::vector<data::Shape> shapes = set.read(std::nullopt, monitor);
   const data::Shape& shape = item_at(shapes, request);
   return {config.recipe.input().shapes().for_inference(shape.points()), shape.name};
 }

@@ -49,7 +49,7 @@ std::vector<Shape> read_inputs(const std::vector<std::string>& inputs, const Rea
   std::vector<FileRecord> entries;
   for (const Path input : inputs) {
     const ShapeSet set(input, reading);
-    if (set.synthetic() && inputs.size() == 1) return set.read({}, monitor);
+    if (set.synthetic() && inputs.size() == 1) return set.read(std::nullopt, monitor);
     if (set.synthetic()) throw UsageError("{} must be the only input", input.string());
     set.report_notes(monitor);
     std::ranges::copy_if(set.entries, std::back_inserter(entries),

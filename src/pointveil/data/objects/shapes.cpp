@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "pointveil/core/hash.h"
-#include "pointveil/core/text.h"
 #include "pointveil/core/threads.h"
 #include "pointveil/data/objects/cached_shapes.h"
 #include "pointveil/data/read_failures.h"

@@ -101,7 +101,7 @@ Json spacing_of(const std::vector<data::Shape>& shapes) {
 
 Json describe_shapes(const data::ShapeSet& set, Monitor& monitor) {
   set.report_notes(monitor);
-  const std::vector<data::Shape> shapes = set.read({}, monitor, set.labels());
+  const std::vector<data::Shape> shapes = set.read(std::nullopt, monitor, set.labels());
   Census census(set);
   std::map<std::string, std::string> spellings;
   for (const data::Shape& shape : shapes) {
