@@ -34,7 +34,7 @@ std::vector<data::Shape> split_into_shapes(std::vector<FileJobs::Job>& jobs,
   const std::vector<data::Shape> read = data::read_shapes(transformed(jobs, &FileJobs::Job::input),
                                                           reading, {names}, monitor, &causes);
   std::vector<data::Shape> shapes;
-  const bool is_lone_file = inputs.size() == 1;
+  const bool is_lone_file = jobs.size() == 1;
   auto next = read.begin();
   for (size_t i = 0; const FileJobs::Job& file : std::exchange(jobs, {})) {
     if (const std::string& cause = causes[i++]; !cause.empty()) {
