@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 python=.env/bin/python
 
 echo "Checking that the PyTorch references give our losses and gradients" >&2
-$python -m pytest -q tests/program/test_twin.py >&2
+$python -m pytest -q tests/program/test_pytorch_reference.py >&2
 $python bench/shapes.py
 $python bench/geometry.py
 $python bench/ranks.py

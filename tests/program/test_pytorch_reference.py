@@ -5,7 +5,7 @@ from unittest import mock
 
 import msp
 import msp_data
-import point_umae as twin
+import point_umae as reference
 import pytest
 import torch
 from helpers import BUILD, ok
@@ -32,7 +32,7 @@ def run_in(dtype, model, *inputs, scales):
 
 def errors(recipe, preset, seed, dtype, folder):
     torch.manual_seed(seed)
-    model = twin.PointUMAE(preset).to(dtype)
+    model = reference.PointUMAE(preset).to(dtype)
     with torch.no_grad():  # so that no bias or norm weight hides behind its initial 0 or 1
         for vector in (p for p in model.parameters() if p.dim() == 1):
             vector += 0.002 * torch.randn_like(vector)
@@ -44,11 +44,11 @@ def errors(recipe, preset, seed, dtype, folder):
 
     # Only the order of the centres, which is the mask, is taken from the C++ side.
     centres = ours["centres"].float()
-    sampled = twin.gather(clouds, twin.farthest_points(clouds, preset.patches[0]))
+    sampled = reference.gather(clouds, reference.farthest_points(clouds, preset.patches[0]))
     assert torch.equal(centres.sort(1).values, sampled.sort(1).values)
-    near = twin.knn(centres.double(), clouds.double(), preset.neighbours[0])[1]
-    patches = twin.gather(clouds, near) - centres.unsqueeze(2)
-    scales = twin.plan_scales(centres[:, : preset.patches[0] // 4], preset, 0.25)
+    near = reference.knn(centres.double(), clouds.double(), preset.neighbours[0])[1]
+    patches = reference.gather(clouds, near) - centres.unsqueeze(2)
+    scales = reference.plan_scales(centres[:, : preset.patches[0] // 4], preset, 0.25)
     for i, scale in enumerate(scales[1:], 1):
         # These are float32 on both sides. Once checked, they must not round differently.
         ranked, order = scale["weights"].sort(-1, descending=True)
@@ -58,7 +58,7 @@ def errors(recipe, preset, seed, dtype, folder):
     loss.backward()
 
     # In evaluation mode, with the running statistics that the step above left.
-    patches, _, scales = twin.patchify(clouds, preset, 0)
+    patches, _, scales = reference.patchify(clouds, preset, 0)
     tokens = run_in(dtype, model.eval().encoder, patches, scales=scales)
     features = torch.cat([tokens.amax(1), tokens.mean(1)], 1)
 
@@ -80,14 +80,14 @@ SIZES = [("umae-small", "small", 0), ("umae-small", "small", 1), ("umae", "paper
 def test_the_loss_and_every_gradient_agree_in_float64(recipe, size, seed, tmp_path):
     # Among a million ReLUs and maxima, float32 rounding turns one in most batches. The gradients of
     # the float32 kernels are compared with those of these reference ops in tests/conformance/.
-    found = errors(recipe, twin.PRESETS[size], seed, torch.float64, tmp_path)
+    found = errors(recipe, reference.PRESETS[size], seed, torch.float64, tmp_path)
     assert found.pop("features") < 1e-5  # each side has its own float32 interpolation weights
     assert max((error, name) for name, error in found.items())[0] < 1e-8, found
 
 
 @pytest.mark.parametrize(("recipe", "size", "seed"), SIZES)
 def test_the_loss_and_features_of_the_float32_kernels_agree(recipe, size, seed, tmp_path):
-    found = errors(recipe, twin.PRESETS[size], seed, torch.float32, tmp_path)
+    found = errors(recipe, reference.PRESETS[size], seed, torch.float32, tmp_path)
     assert found["loss"] < 1e-4 and found["features"] < 1e-4
 
 
@@ -120,9 +120,9 @@ def test_masked_shape_prediction_agrees_from_points_to_gradients(tmp_path):
     assert relative_error(*whole) < 1e-3
 
 
-def test_a_saved_model_loads_into_the_twin(shapes, tmp_path):
+def test_a_saved_model_loads_into_the_reference(shapes, tmp_path):
     ok("pretrain", shapes, "--steps", 1, "--batch", 2, "--out", tmp_path)
-    model = twin.PointUMAE(twin.PRESETS["small"])
+    model = reference.PointUMAE(reference.PRESETS["small"])
     weights = load_file(tmp_path / "model.safetensors")
     assert weights.keys() == shared_state(model).keys()
     model.load_state_dict(weights)
@@ -132,6 +132,6 @@ def test_a_saved_model_loads_into_the_twin(shapes, tmp_path):
     products = []
     for layer in (m for m in model.modules() if isinstance(m, torch.nn.Linear)):
         layer.register_forward_hook(lambda m, _, out: products.append(out.numel() * m.in_features))
-    patches, _, scales = twin.patchify(torch.rand(1, 1024, 3), twin.PRESETS["small"], 0)
+    patches, _, scales = reference.patchify(torch.rand(1, 1024, 3), reference.PRESETS["small"], 0)
     model.encoder(patches, scales)
     assert facts["multiply_adds"] == sum(products)
