@@ -43,7 +43,9 @@ void add_task(CLI::App& command, FinetuneRequest& request) {
     (is_head ? head_help : task_help) += fmt::format(" {}: {}.", spec.name, spec.description);
     if (std::ranges::count(tasks, spec.task_name()) > 0) continue;
     tasks.push_back(spec.task_name());
-    if (is_head) task_help += fmt::format(" {}: See --head.", spec.family);
+    if (is_head)
+      task_help +=
+          fmt::format(" {}: Object detection, as 3D boxes, with a choice of --head.", spec.family);
   }
   one_of(tasks, command.add_option("--task", request.task, task_help))->required();
   one_of(heads, command.add_option("--head", request.head,
@@ -70,7 +72,7 @@ void add_recipe_overrides(CLI::App& command, RecipeChoice& recipe) {
                      "Train for this many passes over the data. Default: the recipe's length.");
   command.add_option("--steps", recipe.steps,
                      "Train for this many optimiser steps (iterations), in place of --epochs. With "
-                     "0, the untrained model is saved. Default: the recipe's length.");
+                     "0, the model stays untrained. Default: the recipe's length.");
   command.add_option("--batch", recipe.batch,
                      "The batch size, summed over all processes. Default: the recipe's "
                      "train.batch.");
@@ -101,7 +103,7 @@ void add_tile_points(CLI::App& command, inference::Tiling& tiling) {
   command.add_option(
       "--tile-points", tiling.points,
       fmt::format("The maximum number of points in one tile of a large scan. Smaller "
-                  "tiles take less memory and more time. Default: {}.",
+                  "tiles take less memory and more time. Not for detectors. Default: {}.",
                   tiling.points));
 }
 

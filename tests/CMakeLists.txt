@@ -53,10 +53,8 @@ if(POINTVEIL_PROGRAM)
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(program PROPERTIES ENVIRONMENT
     "POINTVEIL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
-  if(POINTVEIL_SANITIZE) # a finding gets a status of its own, as many tests expect the status 1
-    set_property(TEST program APPEND PROPERTY ENVIRONMENT
-      "LD_PRELOAD=${POINTVEIL_ASAN_RUNTIME}"
-      "ASAN_OPTIONS=exitcode=99:detect_leaks=0:allocator_may_return_null=1:verify_asan_link_order=0"
-      "UBSAN_OPTIONS=exitcode=99:print_stacktrace=1")
+  if(POINTVEIL_SANITIZE) # leaks are sought in the unit tests, as Python and MPI have their own
+    set_property(TEST program APPEND PROPERTY ENVIRONMENT "LD_PRELOAD=${POINTVEIL_ASAN_RUNTIME}")
+    set_property(TEST program PROPERTY ENVIRONMENT_MODIFICATION "ASAN_OPTIONS=string_append::detect_leaks=0")
   endif()
 endif()

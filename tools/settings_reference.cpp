@@ -121,7 +121,10 @@ void print_page() {
       "How points become a model's input, and their augmentation. The task decides which kind "
       "applies.",
       {{"Shapes", "For tasks on single objects", parse_options<ShapeInput>},
-       {"Scenes", "For tasks on crops and tiles of scans", parse_options<SceneInput>},
+       {"Scenes",
+        "For tasks on crops and tiles of scans. Training crops are always flipped and rotated "
+        "about z at random",
+        parse_options<SceneInput>},
        {"Frames",
         "For detection, and for pre-training on crops that are augmented as for a detector",
         parse_options<FrameInput>}});

@@ -96,7 +96,7 @@ def _arrays(
     xyz: ArrayLike, fields: dict[str, ArrayLike]
 ) -> tuple[NDArray[np.float64], dict[str, NDArray[np.float64]]]:
     return np.asarray(xyz, float), {
-        name: np.asarray(field, float) for name, field in fields.items()
+        name: np.asarray(field, float) for name, field in fields.items() if field is not None
     }
 
 

@@ -47,7 +47,10 @@ TEST(Suggest, CorrectsSpellings) {
 }
 
 TEST(Suggest, PrefersTheSectionThatWasTyped) {
-  expect_matches(recipe_keys(), {{"encoder.dim", "encoder.widths"}, {"task.dim", "task.width"}});
+  expect_matches(recipe_keys(), {{"encoder.dim", "encoder.widths"},
+                                 {"task.dim", "task.width"},
+                                 {"input.flip", "nothing"},
+                                 {"input.rotate", "nothing"}});
 }
 
 TEST(Suggest, FindsCommandsByPrefixAndSynonym) {

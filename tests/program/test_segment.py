@@ -98,7 +98,7 @@ def test_a_score_from_too_few_patches_says_so(tmp_path):
     data, run = write_las(tmp_path / "a.laz", xyz, codes), tmp_path / "run"
     options = ("--classes", "2,5,6", "--steps", 1, "--out", run)
     assert "too few to score" in call("finetune", data, *SEGMENT, *options).stderr
-    assert "points of building are scored" in ok("evaluate", run, data)["warnings"][0]
+    assert "building has too few scored points" in ok("evaluate", run, data)["warnings"][0]
 
 
 def test_a_run_remembers_its_unit_and_label_field(tmp_path):
@@ -164,3 +164,9 @@ def test_a_model_of_the_wrong_kind_is_refused(run, segmenter, survey, shapes):
     assert "only pre-trained" in refused(2, "evaluate", run, survey)
     assert "30 shapes, not one cloud" in refused(1, "probe", segmenter, shapes)
     assert "high vegetation" in call("evaluate", segmenter, survey).stdout
+
+
+def test_classes_of_las_files_may_be_given_by_their_standard_names(survey, tmp_path):
+    options = (*SEGMENT, "--classes", "ground,Building", "--steps", 0, "--out", tmp_path)
+    ok("finetune", survey, *options)
+    assert ok("info", tmp_path)["classes"] == [2, 6]

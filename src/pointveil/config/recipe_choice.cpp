@@ -95,7 +95,14 @@ Json& setting_named(const std::string& key, Json& settings) {
       if (keys.back() == key) return entry.value();
     }
   }
-  throw UsageError("unknown setting '{}': {}", key, suggest(key, keys));
+  const std::optional<std::string> match = closest_match(key, keys);
+  const std::string section = key.substr(0, key.find('.')) + ".";
+  if (!match && settings.contains(key.substr(0, key.find('.'))))
+    std::erase_if(keys, [&](const std::string& other) { return !other.starts_with(section); });
+  throw UsageError(
+      "unknown setting '{}' for the task {}: {}{}", key, to_text(settings["task"]["name"]),
+      suggest(key, keys),
+      match == "train.length" ? " It counts in train.unit: --epochs or --steps sets both" : "");
 }
 
 void apply_override(const std::string& assignment, Json& settings) {

@@ -63,7 +63,8 @@ struct TaskSpec {
   /// Which head of a family is the default depends on the data.
   enum class Default : uint8_t { kNever, kIndoors, kOutdoors } default_for = Default::kNever;
   bool needs_parts = false;  ///< its shapes need a label for each point
-  /// Those that it takes of --keep, --unlabelled, --category, --min-score, --iou and --size.
+  /// The task-specific flags that it accepts, of --keep, --unlabelled, --category, --min-score,
+  /// --iou and --size.
   std::set<std::string> flags;
   /// Fills in the settings, other than `task.classes`, that follow the training data.
   std::function<void(const data::DataStats&, Json& settings, std::vector<std::string>& notes)>

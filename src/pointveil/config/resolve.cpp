@@ -28,12 +28,12 @@ double voxel_after(const PretrainedRecord& pretrained, double voxel, double spac
 [[noreturn]] void refuse_absent_field(const std::string& field, const data::DataStats& stats) {
   const std::vector<std::string> choices(stats.field_names.begin(), stats.field_names.end());
   throw UsageError(
-      "input.fields has '{}', but no training scan has numbers in such a field. To train without "
-      "named fields, give --set input.fields=none{}",
+      "input.fields has '{}', but no training scan has numbers in such a field{}. To train without "
+      "named fields, give --set input.fields=none",
       field,
       choices.empty() || stats.field_names.contains(lower_case(field))
           ? ""
-          : ". Otherwise, " + suggest(field, choices));
+          : " (" + suggest(field, choices) + ")");
 }
 
 /// Checks that the training scans have the extra channels, and standardises the named fields.
@@ -74,8 +74,8 @@ void note_changed_channels(const PretrainedRecord& pretrained, const std::vector
         fmt::format("The encoder has never seen {}, so its weights for that start at 0.", name));
   }
   for (const std::string& name : seen) {
-    notes.push_back(
-        fmt::format("The encoder knows {}, which is not used here: it goes on without.", name));
+    notes.push_back(fmt::format(
+        "The encoder knows {}, which is not used here: its weights for that are unused.", name));
   }
 }
 
@@ -128,9 +128,8 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
     settings["input"]["orientation"] = stats.orientation;
     if (stats.orientation == "any") {
       notes.emplace_back(
-          "Shapes may lie any way up. If they all stand upright, or are aligned, --orientation "
-          "says so "
-          "and helps.");
+          "Shapes are taken to have any rotation. If they are all upright or aligned, give "
+          "--orientation for better accuracy.");
     }
   }
   return {Recipe(settings), notes};

@@ -83,7 +83,7 @@ void Settings::read(const std::string& key, bool& value, std::string_view help) 
 void Settings::read(const std::string& key, std::string& value, std::string_view help) {
   record(key, "string", value, help);
   const Json& given = resolve(key, value);
-  require(given.is_string(), key, "be a name");
+  require(given.is_string(), key, fmt::format("be a text, such as {:?}", value));
   given.get_to(value);
 }
 

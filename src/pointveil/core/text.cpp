@@ -44,7 +44,16 @@ constexpr auto kSynonyms = std::to_array<Synonyms>({
     {"views", "tta"},
     {"epochs", "num_epochs max_epochs"},
     {"steps", "iterations iters max_iters max_steps num_steps"},
-    {"min_score", "confidence score_threshold"},
+    {"min_score", "conf confidence threshold score_threshold"},
+    {"labels", "label"},
+    {"label_field", "label"},
+    {"ways", "n_way"},
+    {"shots", "k_shot"},
+    // Tasks
+    {"classify", "classification cls"},
+    {"parts", "part_segmentation partseg"},
+    {"segment", "segmentation semantic_segmentation semseg"},
+    {"detect", "detection"},
     // Training
     {"rate", "lr learning_rate base_lr max_lr"},
     {"lowest_rate", "min_lr lr_min eta_min min_learning_rate"},
@@ -63,6 +72,8 @@ constexpr auto kSynonyms = std::to_array<Synonyms>({
     {"voxel", "voxel_size grid_size"},
     {"colour", "rgb use_color"},
     {"colour_shift", "color_jitter colour_jitter"},
+    {"normals", "use_normals with_normals"},
+    {"balance", "class_weight class_weights"},
     {"farthest", "fps"},
     {"window", "crop_size block_size"},
     {"turn", "rotate rotation"},
@@ -143,6 +154,7 @@ std::optional<double> mismatch_cost(const ComparedName& typed, const ComparedNam
   if (is_synonym(typed.word, choice.word)) return section + 0.5;
   const size_t max_edits = std::max<size_t>(1, typed.word.size() / 3);
   const size_t edits = edit_distance(typed.word, choice.word);
+  if (section > 0 && edits > 0) return std::nullopt;  // input.flip is not a misspelt train.clip
   if (edits <= max_edits) return section + static_cast<double>(edits);
   if (typed.word.size() >= kMinPrefix && choice.word.starts_with(typed.word)) return section + 1.5;
   return std::nullopt;

@@ -61,7 +61,7 @@ struct ClassToken {
 };
 
 /// A backbone, which turns points into tokens. Heads take their input sizes from the widths that it
-/// declares, so any encoder serves any head.
+/// declares, so they need not know which encoder it is.
 class Encoder : public nn::Module {
  public:
   /// Adds to `sample` what `encode` needs for its whole cloud, such as patches or kernel maps. It

@@ -14,7 +14,8 @@ bool is_finished(const FileJobs::Job& job) {
   if (!exists(job.output)) return false;
   if (io::stamp_of(job.output) == job.stamp) return true;
   throw UsageError(
-      "{} exists, and is not known to be from this model, input and options: add --overwrite",
+      "{} exists, but is damaged, edited, or from another model, input or options. Delete it to "
+      "make it again. --overwrite replaces every output, including any that you corrected",
       job.output.string());
 }
 

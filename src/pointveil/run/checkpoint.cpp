@@ -65,7 +65,8 @@ SavedModel SavedModel::load_finetuned(const Path& run) {
   SavedModel model = load(run);
   if (model.config.recipe.task().needs_labels()) return model;
   throw UsageError(
-      "{} is only pre-trained, so it knows no classes: use probe or embed, or finetune --from it",
+      "{} is only pre-trained, so it knows no classes: use probe or embed, or give it to finetune "
+      "as --from",
       run.string());
 }
 

@@ -5,8 +5,10 @@
 namespace pointveil {
 namespace {
 
-/// Of several heads, it takes the one that is named, the recipe's, the encoder's or the data's.
-const TaskSpec& choose_task(const FinetuneRequest& request, const Pretrained* from) {
+/// Of a task with several heads, it chooses the one of --head, or else the recipe's, or else the
+/// encoder's default, or else the default for the data.
+const TaskSpec& choose_task(const FinetuneRequest& request, const Pretrained* from,
+                            Monitor& monitor) {
   const std::vector<const TaskSpec*> heads = tasks_named(request.task);
   if (heads[0]->family.empty()) {
     if (!request.head.empty() && request.head != request.task)
@@ -26,7 +28,10 @@ const TaskSpec& choose_task(const FinetuneRequest& request, const Pretrained* fr
     const auto usual = std::ranges::find(
         heads, outdoors ? TaskSpec::Default::kOutdoors : TaskSpec::Default::kIndoors,
         &TaskSpec::default_for);
-    return usual == heads.end() ? *heads[0] : **usual;
+    const TaskSpec& head = usual == heads.end() ? *heads[0] : **usual;
+    monitor.note(fmt::format("Using the head {}, for {} scenes. --head chooses another.", head.name,
+                             outdoors ? "outdoor" : "indoor"));
+    return head;
   }
   if (const auto named = std::ranges::find(heads, name, &TaskSpec::name); named != heads.end())
     return **named;
@@ -63,7 +68,7 @@ std::string variant_for(const std::string& recipe, const std::string& path) {
 
 RunConfig finetuning_config(const FinetuneRequest& request, const Pretrained* from,
                             Monitor& monitor, const std::optional<TaskSpec::Recipes>& defaults) {
-  const TaskSpec& task = choose_task(request, from);
+  const TaskSpec& task = choose_task(request, from, monitor);
   const std::string kind = task.family.empty() ? "task" : "head";
   const auto budget = data::LabelBudget::parse(request.labels);
   if (from != nullptr && task.data != DataKind::kObjects && !from->recipe().input().takes_scans()) {

@@ -7,6 +7,7 @@
 #include "pointveil/data/scenes/measure_scans.h"
 #include "pointveil/data/scenes/scan_set.h"
 #include "pointveil/data/scenes/scene_classes.h"
+#include "pointveil/io/format.h"
 #include "pointveil/metrics/confusion.h"
 
 namespace pointveil::data {
@@ -55,9 +56,17 @@ class SceneDataset final : public Dataset {
   LabelMap requested_labels() const {
     LabelMap labels{set_.common_names()};
     const CodeMap& map = request_.reading.map;
+    // A LAS file needs no classes.txt for the standard's names.
+    LabelMap known = labels;
+    for (int64_t code = 0; code < 32 && io::is_las(set_.entries[0].path); ++code) {
+      const std::string name = asprs_name(code);
+      const auto is_taken = [&](const auto& entry) { return class_key(entry.second) == name; };
+      if (name != std::to_string(code) && std::ranges::none_of(labels.names, is_taken))
+        known.names.emplace(code, name);
+    }
     labels.classes = request_.classes.empty() ? request_.recipe_classes
-                                              : labels.parse_codes(request_.classes, "--classes",
-                                                                   set_.root_merges().then(map));
+                                              : known.parse_codes(request_.classes, "--classes",
+                                                                  set_.root_merges().then(map));
     for (const auto& rule : map.for_removed_codes().targets) labels.names.erase(rule.first);
     return labels;
   }

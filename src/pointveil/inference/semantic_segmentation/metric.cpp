@@ -48,7 +48,7 @@ class MeanIou final : public Metric {
             {{"absent_class", name}, {"code", code}, {"predicted", confusion_.predictions(row)}});
       } else if (support > 0 && support < kMinPointsToScore) {
         result.warnings.push_back(fmt::format(
-            "Only {} points of {} are scored, so miou says little of it.", support, name));
+            "The class {} has too few scored points ({}) for a reliable IoU.", name, support));
       }
       per_class.push_back({{"class", name},
                            {"code", code},
