@@ -81,6 +81,10 @@ function(pointveil_layer name)
   set(kernels ${sources})
   list(FILTER kernels INCLUDE REGEX "/cpu/") # Highway includes each once for every instruction set
   set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  if(POINTVEIL_SANITIZE AND NOT POINTVEIL_SANITIZE_KERNELS)
+    set_source_files_properties(${kernels} PROPERTIES
+      COMPILE_OPTIONS "-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/unsanitized.txt")
+  endif()
   add_library(pointveil_${name} STATIC ${sources})
   add_library(pointveil::${name} ALIAS pointveil_${name})
   set_property(GLOBAL APPEND PROPERTY POINTVEIL_OBJECTS "$<TARGET_OBJECTS:pointveil_${name}>")
