@@ -18,6 +18,7 @@ option(POINTVEIL_PROGRAM "Build the layers above train, and the program" ON)
 option(POINTVEIL_PYTHON "Build the Python package, beside the program (needs pybind11)" ON)
 set(POINTVEIL_PYTHON_DIRECTORY "" CACHE PATH "Where to install the Python package; empty to skip it")
 option(POINTVEIL_SANITIZE "Build with AddressSanitizer and UBSan (needs clang)" OFF)
+option(POINTVEIL_SANITIZE_KERNELS "With those, also check the CPU kernels, which is slow" ON)
 option(POINTVEIL_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
