@@ -28,6 +28,7 @@ def start(*args, env=None, ranks=1, **options):
     launcher = [*MPIRUN, "-n", str(ranks)] if ranks > 1 else []
     if launcher:
         env |= {"HOME": CACHE.name, "PATH": os.defpath}
+        env |= {name: value for name, value in os.environ.items() if name.startswith("OMPI_MCA_")}
     command = [*launcher, BUILD / "pointveil", *map(str, args)]
     return subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=env, **options

@@ -42,7 +42,7 @@ def test_numbers_are_decimal():
 
 def test_a_printed_recipe_is_a_recipe(tmp_path):
     names = [row["name"] for row in ok("recipes")["recipes"]]
-    assert names == sorted(path.stem for path in (ROOT / "recipes").iterdir())
+    assert names == sorted(path.stem for path in (ROOT / "recipes").glob("*.yaml"))
     for name in names:
         printed = call("recipes", name).stdout
         (tmp_path / "mine.yaml").write_text(printed)

@@ -11,9 +11,10 @@ import zlib
 import h5py
 import numpy as np
 import pytest
-from helpers import BUILD, CACHE, ok
+from helpers import BUILD, CACHE, SANITIZERS, ok
 from scans import landscape, write_las
 
+LITTLE_MEMORY = "" if SANITIZERS else "ulimit -v 150000"
 DECODERS = BUILD / "libexec/pointveil"
 
 
@@ -110,6 +111,7 @@ def test_the_time_that_a_job_is_stopped_does_not_count(start_with, tmp_path):
     assert process.wait(60) == 0, process.stderr.read()
 
 
+@pytest.mark.skipif(bool(SANITIZERS), reason="AddressSanitizer cannot start under ulimit -v")
 def test_resource_limits_are_not_called_damage(start_with, tmp_path):
     write_zeros(tmp_path / "a.h5", (19_000_000, 3))
     assert "memory limit" in failure_of(start_with("ulimit -v 150000", "a.h5"))
@@ -120,7 +122,7 @@ def test_resource_limits_are_not_called_damage(start_with, tmp_path):
 
 def test_a_stack_of_shapes_past_the_limit_is_refused_from_its_header(start_with, tmp_path):
     write_zeros(tmp_path / "a.h5", (1, 21_000_000, 3))
-    assert "limit for a mesh or a shape" in failure_of(start_with("ulimit -v 150000", "a.h5"))
+    assert "limit for a mesh or a shape" in failure_of(start_with(LITTLE_MEMORY, "a.h5"))
 
 
 def test_a_large_file_is_read_as_a_small_one_is(tmp_path):
@@ -134,5 +136,5 @@ def test_a_large_file_is_read_as_a_small_one_is(tmp_path):
 
 def test_one_shape_past_the_limit_is_refused_from_its_header(start_with, run, tmp_path):
     write_zeros(tmp_path / "a.h5", (21_000_000, 3))
-    process = start_with("ulimit -v 150000", "a.h5", command=("embed", "--out", "x.npy", run))
+    process = start_with(LITTLE_MEMORY, "a.h5", command=("embed", "--out", "x.npy", run))
     assert "limit for a mesh or a shape" in failure_of(process)

@@ -23,9 +23,9 @@ def prefix(tmp_path_factory):
     return folder
 
 
-def build_example(name, prefix, folder):
-    search = f"-DCMAKE_PREFIX_PATH={prefix};{TOOLS.parent}"
-    run("cmake", "-G", "Ninja", "-S", ROOT / "examples" / name, "-B", "build", search, cwd=folder)
+def build_example(name, prefix, folder, *options):
+    options += ("-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix};{TOOLS.parent}")
+    run("cmake", "-S", ROOT / "examples" / name, "-B", "build", *options, cwd=folder)
     run("cmake", "--build", "build", "--parallel", 1, cwd=folder)
 
 
@@ -92,7 +92,9 @@ def test_the_example_builds_against_the_installed_library_and_labels_clouds(
 
 
 def test_an_outside_encoder_and_task_build_against_the_installed_library(prefix, shapes, tmp_path):
-    build_example("extend", prefix, tmp_path)
+    # GCC and Clang give a JSON object different sizes, so it needs the library's compiler.
+    compiler = re.search(r"CMAKE_CXX_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
+    build_example("extend", prefix, tmp_path, f"-DCMAKE_CXX_COMPILER={compiler}")
     small = ("input.points=64", "train.unit=steps", "train.length=150", "train.batch=12")
     said = run("build/extend", shapes, "runs", *small, cwd=tmp_path)
     untrained, trained = map(float, re.findall(r"macro F1 (\S+)", said))

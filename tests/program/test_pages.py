@@ -55,7 +55,10 @@ def visit(tmp_path):
             os.geteuid() == 0
         )
         dom = subprocess.check_output(
-            [browser, *flags, "--dump-dom", copy.as_uri()], text=True, timeout=120
+            [browser, *flags, "--dump-dom", copy.as_uri()],
+            text=True,
+            timeout=120,
+            env=os.environ | {"LD_PRELOAD": ""},  # a sanitizer would hang the browser
         )
         seen = json.loads(html.unescape(re.search("<output>(.*)</output>", dom)[1]))
         assert (seen["errors"], seen["b"]) == ([], 0)
