@@ -21,7 +21,8 @@ struct Evaluation {
   bool scored_on_trained_data = false;
 
   /// Adds pictures of the ground truth and the prediction, which are rows of `names`, side by side.
-  void draw(const std::string& caption, const Tensor& xyz, const Tensor& truth, const Tensor& predicted, const std::vector<std::string>& names);
+  void draw(const std::string& caption, const Tensor& xyz, const Tensor& truth,
+            const Tensor& predicted, const std::vector<std::string>& names);
   /// What `evaluate --json` prints.
   Json to_json() const;
 };

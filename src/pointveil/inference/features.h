@@ -14,7 +14,8 @@ class FeaturePredictor final : public Predictor {
 
   Output predict(const Source& source, Monitor& monitor) const override;
   transforms::DataKind source_kind() const override {
-    return model_.input.takes_scans() ? transforms::DataKind::kScenes : transforms::DataKind::kObjects;
+    return model_.input.takes_scans() ? transforms::DataKind::kScenes
+                                      : transforms::DataKind::kObjects;
   }
   /// Refuses an encoder of scans that cannot give a feature for each point.
   void require_features() const;

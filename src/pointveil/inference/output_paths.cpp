@@ -30,9 +30,9 @@ data::FileRecord to_be_copied(const data::FileRecord& entry) {
 
 }  // namespace
 
-std::vector<InputAndOutput> pair_with_outputs(
-    const Path& input, const data::DatasetIndex& index, bool is_only_input, const Path& out,
-    const ExtensionRule& extension_for) {
+std::vector<InputAndOutput> pair_with_outputs(const Path& input, const data::DatasetIndex& index,
+                                              bool is_only_input, const Path& out,
+                                              const ExtensionRule& extension_for) {
   if (out.empty()) throw UsageError("--out needs a name");
   if (index.synthetic())
     throw UsageError("{} is generated, so it has no file to label", input.string());
@@ -90,8 +90,10 @@ void refuse_clashes(const std::vector<InputAndOutput>& pairs) {
 }
 
 void check_single_output(const Path& out, std::string_view extension, bool overwrite) {
-  if (io::extension_of(out) != extension) throw UsageError("--out must end in {}, but is '{}'", extension, out.string());
-  if (fs::exists(out) && !overwrite) throw UsageError("{} exists: choose another --out, or add --overwrite", out.string());
+  if (io::extension_of(out) != extension)
+    throw UsageError("--out must end in {}, but is '{}'", extension, out.string());
+  if (fs::exists(out) && !overwrite)
+    throw UsageError("{} exists: choose another --out, or add --overwrite", out.string());
 }
 
 const Path& with_parent_folders(const Path& file) {

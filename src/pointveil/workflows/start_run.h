@@ -16,7 +16,8 @@ RunConfig new_config(const std::string& command, const TrainRequest& request,
 /// The run that a fine-tuning asks for, before its data is read. `from` may be null. `defaults`
 /// replace the task's own default recipes.
 RunConfig finetuning_config(const FinetuneRequest& request, const Pretrained* from,
-                            Monitor& monitor, const std::optional<TaskSpec::Recipes>& defaults = {});
+                            Monitor& monitor,
+                            const std::optional<TaskSpec::Recipes>& defaults = {});
 
 /// Reads the data, and trains or resumes `config` in the request's folder.
 Json start_run(const TrainRequest& request, RunConfig config, Monitor& monitor);

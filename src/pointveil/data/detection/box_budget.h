@@ -3,8 +3,8 @@
 #include "pointveil/data/detection/frame_crops.h"
 #include "pointveil/data/labels/label_list.h"
 
-// The label budget of a detector. A frame that is not chosen is left out. An object that is not chosen
-// counts as background, as in the ScanNet benchmark.
+// The label budget of a detector. A frame that is not chosen is left out. An object that is not
+// chosen counts as background, as in the ScanNet benchmark.
 
 namespace pointveil::data {
 

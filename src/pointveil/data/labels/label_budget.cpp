@@ -40,7 +40,8 @@ int64_t LabelBudget::share_of(int64_t count) const {
                              std::min<int64_t>(1, count), count);
 }
 
-LabelSelection::LabelSelection(const LabelBudget& budget, const std::function<void(const Offer&)>& enumerate)
+LabelSelection::LabelSelection(const LabelBudget& budget,
+                               const std::function<void(const Offer&)>& enumerate)
     : per_scene_(budget.kind == LabelBudget::Kind::kPerScene) {
   if (budget.kind == LabelBudget::Kind::kAll) return;
   const bool is_share = budget.kind == LabelBudget::Kind::kShare;
@@ -52,7 +53,9 @@ LabelSelection::LabelSelection(const LabelBudget& budget, const std::function<vo
     if (!is_share && static_cast<double>(keys.size()) > budget.amount) keys.pop();
   });
   for (auto& keys : lowest) {
-    for (const int64_t kept = budget.share_of(std::ssize(keys)); is_share && std::ssize(keys) > kept;) keys.pop();
+    for (const int64_t kept = budget.share_of(std::ssize(keys));
+         is_share && std::ssize(keys) > kept;)
+      keys.pop();
     max_keys_.push_back(keys.empty() ? decltype(Candidate::key)() : keys.top());
   }
 }
