@@ -1,6 +1,7 @@
 #include <torch/library.h>
 
 #include "conformance/checks.h"
+#include "support/scenes.h"
 #include "support/ties.h"
 
 namespace pointveil::test {
@@ -106,7 +107,7 @@ void check_finite_differences(const TinyRun& run) {
   constexpr int64_t kDirections = 2;
 
   const std::shared_ptr<Task> task = run.initialised_task();
-  const Batch batch = collate(*task, run.clouds(0));
+  const Batch batch = prepared(*task, run.clouds(0));
   // Weights that start at zero would hide some gradients, and put LayerNorms at their singularity.
   Random noise("noise");
   for (Tensor& parameter : task->parameters()) {

@@ -7,6 +7,7 @@
 #include "pointveil/io/safetensors.h"
 #include "pointveil/run/checkpoint.h"
 #include "pointveil/run/run_folder.h"
+#include "support/scenes.h"
 
 namespace pointveil::test {
 namespace {
@@ -49,7 +50,7 @@ SavedModel train_in_memory(const TinyRun& run) {
 /// These also depend on what inference does not use, such as a decoder or a teacher.
 NamedTensors loss_sums(Task& task, const Clouds& clouds) {
   NamedTensors sums;
-  for (const auto& [name, loss] : task.losses(collate(task, clouds))) sums[name] = loss.sum;
+  for (const auto& [name, loss] : task.losses(prepared(task, clouds))) sums[name] = loss.sum;
   return sums;
 }
 

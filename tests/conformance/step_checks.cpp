@@ -1,6 +1,7 @@
 // However a step is computed, its gradient is the same.
 
 #include "conformance/checks.h"
+#include "support/scenes.h"
 
 namespace pointveil::test {
 namespace {
@@ -52,7 +53,7 @@ Step first_step(const TinyRun& run, std::span<const PointCloud> clouds, StepOpti
   std::shared_ptr<Task> task = run.initialised_task();
   if (!options.dropout) task = std::make_shared<WithoutDropout>(task);
   const int64_t size = run.recipe().train().batch;
-  OneBatch batches(collate(*task, clouds));
+  OneBatch batches(prepared(*task, {clouds.begin(), clouds.end()}));
   const StepResult result =
       Trainer(*task, {.batch = size, .recompute = options.recompute}, size).step(batches);
   Tensors gradients;

@@ -2,6 +2,7 @@
 
 #include "conformance/tiny_data.h"
 #include "pointveil/workflows/start_run.h"
+#include "support/scenes.h"
 #include "support/ties.h"
 
 namespace pointveil::test {
@@ -69,7 +70,7 @@ const std::vector<Clouds>& TinyRun::batches_clear_of_ties(int64_t size) const {
     const std::shared_ptr<Task> task = initialised_task();
     Clouds batch = clouds(draw);
     if (size > 0) batch.erase(batch.begin(), batch.end() - size);
-    if (is_clear_of_ties(*task, collate(*task, batch))) batches.push_back(batch);
+    if (is_clear_of_ties(*task, prepared(*task, batch))) batches.push_back(batch);
   }
   return clear_of_ties_[size] = batches;
 }
@@ -79,15 +80,6 @@ Json TinyRun::train(const Path& out, const Compute& compute, Monitor& monitor) c
   request.out = out;
   request.compute = compute;
   return recipe().task().needs_labels() ? finetune(request, monitor) : pretrain(request, monitor);
-}
-
-Batch collate(const Task& task, std::span<const PointCloud> clouds) {
-  std::vector<Sample> samples;
-  for (const PointCloud& cloud : clouds) {
-    Random random("prepare");
-    task.prepare(samples.emplace_back(cloud), random);
-  }
-  return Batch(samples);
 }
 
 }  // namespace pointveil::test

@@ -37,7 +37,4 @@ class TinyRun {
   mutable std::map<int64_t, std::vector<Clouds>> clear_of_ties_;  ///< by size
 };
 
-/// Prepares and collates `clouds`. Each gets the same random draws, wherever it is in the batch.
-Batch collate(const Task& task, std::span<const PointCloud> clouds);
-
 }  // namespace pointveil::test

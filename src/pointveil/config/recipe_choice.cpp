@@ -96,9 +96,10 @@ Json& setting_named(const std::string& key, Json& settings) {
     }
   }
   const std::optional<std::string> match = closest_match(key, keys);
-  const std::string section = key.substr(0, key.find('.')) + ".";
-  if (!match && settings.contains(key.substr(0, key.find('.'))))
-    std::erase_if(keys, [&](const std::string& other) { return !other.starts_with(section); });
+  if (const std::string section = key.substr(0, key.find('.'));
+      !match && settings.contains(section))
+    std::erase_if(keys,
+                  [&](const std::string& other) { return !other.starts_with(section + "."); });
   throw UsageError(
       "unknown setting '{}' for the task {}: {}{}", key, to_text(settings["task"]["name"]),
       suggest(key, keys),

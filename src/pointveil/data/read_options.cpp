@@ -19,9 +19,10 @@ ReadOptions ReadOptions::with_channels_of(const transforms::SceneInput& input,
                                           bool has_point_labels) const {
   const std::string& labels = label_field.empty() ? trained_label_field : label_field;
   for (const std::string& field : input.field_names()) {
-    if (!has_point_labels) break;
-    if (labels.empty() ? io::is_label_name(field)
-                       : io::normalised_name(field) == io::normalised_name(labels))
+    const bool is_label = labels.empty()
+                              ? io::is_label_name(field)
+                              : io::normalised_name(field) == io::normalised_name(labels);
+    if (has_point_labels && is_label)
       throw UsageError(
           "input.fields has '{}', which holds the labels and so cannot be an input. Remove it, or "
           "take the labels from another field with --label-field",

@@ -50,21 +50,21 @@ void FileJobs::add(size_t argument, const data::DatasetIndex& index,
     jobs.push_back({pair, argument});
 }
 
-bool FileJobs::attempt(const std::function<void()>& work) {
+void FileJobs::attempt(const std::function<void()>& work) {
   try {
     work();
-    return true;
   } catch (const JobError&) {
     throw;
+  } catch (const UnreadableInput& cause) {
+    if (jobs.size() == 1) throw;
+    unreadable_.emplace_back(cause.what());
   } catch (const Error& cause) {
     if (jobs.size() == 1) throw;
-    (dynamic_cast<const UnreadableInput*>(&cause) != nullptr ? unreadable_ : failures_)
-        .emplace_back(cause.what());
+    failures_.emplace_back(cause.what());
   } catch (const std::filesystem::filesystem_error& cause) {
     if (jobs.size() == 1) throw;
     failures_.push_back(fmt::format("{}: {}", cause.path1().string(), cause.code().message()));
   }
-  return false;
 }
 
 void FileJobs::plan(const std::string& options, const std::function<void(size_t)>& check) {

@@ -76,8 +76,8 @@ class FileJobs {
 
  private:
   void add(size_t argument, const data::DatasetIndex& index, const ExtensionRule& extension_for);
-  /// Returns whether `work` succeeded. The failure of a lone job is thrown.
-  bool attempt(const std::function<void()>& work);
+  /// Runs `work`, and lists its failure. The failure of a lone job is thrown.
+  void attempt(const std::function<void()>& work);
 
   const Predictor& predictor_;
   const FileRequest& request_;
