@@ -63,6 +63,25 @@ void add_label_budget(CLI::App& command, std::string& labels) {
       ->type_name("BUDGET");
 }
 
+void add_split(CLI::App& command, std::optional<data::Split>& split) {
+  const auto choose = [&split](const std::string& name) {
+    for (const data::Split one : data::kScoringOrder) {
+      if (data::name_of(one) == name) split = one;
+    }
+  };
+  one_of({"train", "val", "test"},
+         command.add_option_function<std::string>(
+             "--split", choose,
+             "The split to score. Of train, only the held-out part is scored if there is one. "
+             "Default: test if it has labels, or else val."));
+}
+
+void add_validate(CLI::App& command, bool& validate) {
+  command.add_flag("--validate", validate,
+                   "If the data has no val split, hold out a fifth of the training labels and "
+                   "validate on those. By default, all of a train split is trained on.");
+}
+
 void add_recipe_overrides(CLI::App& command, RecipeChoice& recipe) {
   add_repeatable(command, "--set", recipe.overrides,
                  "Override any setting of the recipe, such as the learning rate with --set "

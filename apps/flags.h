@@ -34,6 +34,8 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
 // These options go under the current heading.
 void add_task(CLI::App& command, FinetuneRequest& request);
 void add_label_budget(CLI::App& command, std::string& labels);
+void add_split(CLI::App& command, std::optional<data::Split>& split);
+void add_validate(CLI::App& command, bool& validate);
 void add_recipe_overrides(CLI::App& command, RecipeChoice& recipe);
 void add_size(CLI::App& command, RecipeChoice& recipe);
 void add_tile_points(CLI::App& command, inference::Tiling& tiling);

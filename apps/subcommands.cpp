@@ -42,12 +42,19 @@ Job add_pretrain(CLI::App& command) {
       {"pretrain survey/ --out pre", "pretrain demo:shapes --out runs/demo --steps 500",
        "pretrain parts/ --recipe umae --set task.mask_ratio=0.6 --out runs/parts"});
   command.add_option("DATA", request->data, kDataHelp)->required();
+  const auto from = std::make_shared<Path>();
+  heading(command, "Starting point");
+  command
+      .add_option("--from", *from,
+                  "A run to pre-train further, on the same data or on other data. Default: none, "
+                  "which starts from random weights.")
+      ->type_name("RUN");
   add_run_folder(command, *request);
   add_training(command, request->recipe);
   add_read_options(command, request->reading);
   hide(command, {"--label-field", "--map"});  // The run only records them, for `probe`.
   add_compute(command, request->compute);
-  return [request](Monitor& monitor) { return pretrain(*request, monitor); };
+  return [request, from](Monitor& monitor) { return pretrain(*request, monitor, *from); };
 }
 
 Job add_finetune(CLI::App& command) {
@@ -63,13 +70,14 @@ Job add_finetune(CLI::App& command) {
   add_task(command, *request);
   command
       .add_option("--from", request->from,
-                  "The run whose pre-trained encoder (backbone) the model starts from. Default: "
+                  "The run whose pre-trained encoder (backbone) the model starts from. A run of the same task also gives its head. Default: "
                   "none, which trains from scratch.")
       ->type_name("RUN");
   add_label_budget(command, request->labels);
   command.add_flag("--hold-out,!--no-hold-out", request->hold_out,
                    "Whether to hold out a fifth of the labels for evaluation, if the data has no "
                    "splits. By default, they are held out.");
+  add_validate(command, request->validate);
   add_run_folder(command, *request);
   add_training(command, request->recipe);
   add_size(command, request->recipe);
@@ -104,6 +112,8 @@ Job add_compare(CLI::App& command) {
   command.add_flag("--longer", request->longer,
                    "Add an equal-compute baseline, which trains from scratch for as long as "
                    "pre-training and fine-tuning took together.");
+  add_split(command, request->split);
+  add_validate(command, request->validate);
   heading(command, "Output");
   request->out = "comparison";
   command
@@ -130,6 +140,7 @@ Job add_evaluate(CLI::App& command) {
   heading(command, "Scoring");
   add_list(command, "--classes", request->classes,
            "The classes to score, by code or name. Default: all of the model's.");
+  add_split(command, request->split);
   command.add_option("--iou", request->iou,
                      "The IoU threshold at which a box of an outdoor detector matches the ground "
                      "truth. Default: 0.7 for vehicles, and 0.5 for other classes.");
@@ -214,6 +225,7 @@ Job add_probe(CLI::App& command) {
   add_list(command, "--classes", request->classes,
            "The classes to learn and score, by code or name. Default: all that are labelled.");
   add_label_budget(command, request->labels);
+  add_split(command, request->split);
   one_of(
       {"standardised", "paper"},
       command.add_option_function<std::string>(
@@ -225,7 +237,7 @@ Job add_probe(CLI::App& command) {
                      "chosen by cross-validation or by --protocol; for scans, 1.");
   command.add_option(
       "--seed", request->seed,
-      fmt::format("The random seed for the hold-out, the label budget, the crops and "
+      fmt::format("The random seed for the label budget, the crops and "
                   "the cross-validation folds. Default: {}.",
                   request->seed));
   add_read_options(command, request->reading);

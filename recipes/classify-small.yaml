@@ -10,4 +10,5 @@ task:
   smoothing: 0.2
 train:
   length: 800
+  adaptation_rate: 0.2
   clip: 10

@@ -26,6 +26,7 @@ from pointveil._options import (
 )
 
 type Result = dict[str, Any]
+type Split = Literal["train", "val", "test"]
 type Task = Literal["classify", "parts", "segment", "detect"]
 
 
@@ -93,7 +94,7 @@ def info(path: PathLike, **options: Unpack[InfoOptions]) -> Result:
 
 
 @_document_keywords
-def pretrain(data: PathLike, *, out: PathLike, **options: Unpack[PretrainOptions]) -> Result:
+def pretrain(data: PathLike, *, out: PathLike, from_: PathLike | None = None, **options: Unpack[PretrainOptions]) -> Result:
     """Pre-trains an encoder on unlabelled data (self-supervised learning).
 
     Repeating the call resumes an unfinished run.
@@ -106,7 +107,7 @@ def pretrain(data: PathLike, *, out: PathLike, **options: Unpack[PretrainOptions
         A dictionary with the "run" folder, its "steps", the "loss" of the last step, and the number
         of steps that were "skipped" because their gradient was not finite.
     """
-    return _run("pretrain", [data], out=out, **options)
+    return _run("pretrain", [data], out=out, from_=from_, **options)
 
 
 @_document_keywords
@@ -118,6 +119,7 @@ def finetune(
     from_: PathLike | None = None,
     labels: PathLike | None = None,
     hold_out: bool = True,
+    validate: bool = False,
     **options: Unpack[FinetuneOptions],
 ) -> Result:
     """Trains a model on labelled data, from a pre-trained encoder or from scratch.
@@ -140,6 +142,7 @@ def finetune(
         from_=from_,
         labels=labels,
         hold_out=hold_out,
+        validate=validate,
         **options,
     )
 
@@ -154,6 +157,8 @@ def compare(
     labels: Sequence[PathLike] | None = None,
     seeds: int | None = None,
     longer: bool = False,
+    split: Split | None = None,
+    validate: bool = False,
     **options: Unpack[FinetuneOptions],
 ) -> Result:
     """Measures whether pre-training helped: fine-tunes with and without it, and scores both.
@@ -178,6 +183,8 @@ def compare(
         labels=labels,
         seeds=seeds,
         longer=longer,
+        split=split,
+        validate=validate,
         **options,
     )
 
@@ -203,6 +210,7 @@ def evaluate(
     data: PathLike,
     *,
     classes: Codes | None = None,
+    split: Split | None = None,
     iou: float | None = None,
     **options: Unpack[InferenceOptions],
 ) -> Result:
@@ -218,7 +226,7 @@ def evaluate(
         classification, "miou_instance" for part segmentation, "miou" for semantic segmentation, or
         a mean average precision (mAP) such as "ap25" for detection. "per_class" has each class's.
     """
-    return _run("evaluate", [run, data], classes=classes, iou=iou, **options)
+    return _run("evaluate", [run, data], classes=classes, split=split, iou=iou, **options)
 
 
 @_document_keywords
@@ -269,6 +277,7 @@ def probe(
     data: PathLike,
     *,
     classes: Codes | None = None,
+    split: Split | None = None,
     protocol: Literal["standardised", "paper"] | None = None,
     c: float | None = None,
     labels: PathLike | None = None,
@@ -292,6 +301,7 @@ def probe(
         "probe",
         [run, data],
         classes=classes,
+        split=split,
         protocol=protocol,
         c=c,
         labels=labels,

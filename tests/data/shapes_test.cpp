@@ -14,7 +14,7 @@ std::string triangle(int height) {
 
 data::LabelledShapes labelled(const Scratch& scratch, const std::vector<std::string>& wanted = {}) {
   Monitor silent;
-  return data::LabelledShapes::read(data::ShapeSet(scratch.path), wanted, 0, silent);
+  return data::LabelledShapes::read(data::ShapeSet(scratch.path), wanted, {}, silent);
 }
 
 TEST(Surface, IsSampledUniformlyByArea) {

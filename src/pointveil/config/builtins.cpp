@@ -21,6 +21,8 @@
 #include "pointveil/tasks/pretrain/mae/scene_reconstruction.h"
 #include "pointveil/tasks/pretrain/msp/shape_prediction.h"
 #include "pointveil/tasks/semantic_segmentation/segmentation.h"
+#include "pointveil/encoders/hypercolumn_unet.h"
+#include "pointveil/tasks/pretrain/structure/structure_prediction.h"
 
 namespace pointveil {
 
@@ -72,6 +74,8 @@ std::deque<EncoderSpec> builtin_encoders() {
            kScenes, parse_encoder<EqNet, EqNetOptions>},
           {"sparse-unet", "A U-Net of sparse convolutions", kScenes,
            parse_encoder<SparseUnet, SparseUnetOptions>},
+          {"hypercolumn-unet", "A sparse U-Net that concatenates the features of all its levels",
+           kScenes, parse_encoder<HypercolumnUnet, HypercolumnUnetOptions>},
           {.name = "scene-umae",
            .description = "Point-UMAE for rooms, with patches from ball queries",
            .data = kFrames,
@@ -90,6 +94,8 @@ std::deque<TaskSpec> builtin_tasks() {
        parse_task<SceneReconstruction, ReconstructionOptions>},
       {"shape-prediction", "Pre-training of scenes by Masked Shape Prediction (MSP)", kScenes,
        parse_task<ShapePrediction, ShapePredictionOptions>},
+      {"structure-prediction", "Pre-training of scenes by predicting heights, superpoints and shape from a masked view", kScenes,
+       parse_task<StructurePrediction, StructurePredictionOptions>},
       {.name = "point-contrast",
        .description = "Contrastive pre-training of scenes (PointContrast)",
        .data = kScenes,
@@ -126,7 +132,7 @@ std::deque<TaskSpec> builtin_tasks() {
        .predictor = inference::point_segmenter,
        .metric = inference::miou_metric,
        .writer = inference::write_point_labels,
-       .recipes = {"segment-small", "segment-few", "segment", /*max_few_labels=*/1000},
+       .recipes = {"segment-hypercolumn", "segment-hypercolumn-few", "segment", /*max_few_labels=*/1000},
        .flags = {"--keep", "--unlabelled"}},
       detector("votenet", "Indoor detection by Hough voting (VoteNet)",
                parse_task<VoteNet, VoteNetOptions>, /*outdoors=*/false, kIndoors),

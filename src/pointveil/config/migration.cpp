@@ -12,9 +12,20 @@ double usual_roughness(double spacing) {
   return spacing < kMinAirborneSpacing ? 0 : 0.03 * spacing;
 }
 
+data::HoldOutSeed hold_out_seed(const RunConfig& config) {
+  return config.format > 1 ? std::nullopt : std::optional(config.recipe.train().seed);
+}
+
+std::string former_default_recipe(const RunConfig& stored) {
+  const std::string& name = stored.recipe_name;
+  const bool was_default = name == "msp-small" || name == "segment-small" || name == "segment-few";
+  return stored.format == 1 && was_default ? name : "";
+}
+
 void continue_as(const RunConfig& stored, const RecipeChoice& recipe, RunConfig& wanted) {
   if (stored.format > 1) return;
   wanted.format = stored.format;
+  if (wanted.pretrained) wanted.pretrained->head.reset();
   Json kept = wanted.recipe.settings();
   const auto keep_stored = [&](const std::string& section, const std::string& key) {
     const auto sets_it = [&](const std::string& change) {

@@ -7,7 +7,8 @@
 //
 // Format 1 read GLB files with their axes as stored, had no augmentation for slope, low noise or
 // density, and trained the small segmentation recipes for 2,000 steps. Of its training scans it
-// recorded only their spacing, which it estimated in another way.
+// recorded only their spacing, which it estimated in another way. Its seed chose what to hold
+// out, it took only the encoder of a `--from` run, and scans had other default recipes.
 
 namespace pointveil {
 
@@ -17,6 +18,13 @@ bool turns_glb(const RunConfig& config);
 /// For a run that did not record it: the roughness that airborne scans with this spacing usually
 /// have. For denser ones it differs too much between sensors, and is 0 for unknown.
 double usual_roughness(double spacing);
+
+/// The seed that chose what the run holds out, if one did.
+data::HoldOutSeed hold_out_seed(const RunConfig& config);
+
+/// The built-in recipe that `stored` began with, if a command that names none has another default
+/// today. Otherwise it is empty.
+std::string former_default_recipe(const RunConfig& stored);
 
 /// Gives `wanted` the defaults that `stored` began with, so that repeating a run's first command
 /// resumes it. What the user changed in `recipe` stays.

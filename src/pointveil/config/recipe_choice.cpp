@@ -141,6 +141,7 @@ Json RecipeChoice::resolve(const Json& inherited, bool keep_points) const {
     const int64_t points = settings["input"]["points"];
     const bool has_own_stem = settings["input"]["features"] == "lidar";
     settings["encoder"] = inherited.at("encoder");
+    if (inherited.contains("task")) settings["task"] = inherited.at("task");
     Json input = inherited.at("input");
     // A recipe keeps the extra channels that it names itself, and one for shapes takes none.
     for (const char* key : {"normals", "fields"}) {
@@ -161,7 +162,7 @@ Json RecipeChoice::resolve(const Json& inherited, bool keep_points) const {
   }
 
   Json& train = settings["train"];
-  if (epochs) train.update({{"length", *epochs}, {"unit", "epochs"}, {"least_steps", 0}});
+  if (epochs) train.update({{"length", *epochs}, {"unit", "epochs"}, {"least_steps", 0}, {"most_steps", 0}});
   if (steps) train.update({{"length", *steps}, {"unit", "steps"}});
   if (batch) train["batch"] = *batch;
   if (seed) train["seed"] = *seed;

@@ -79,6 +79,17 @@ void note_changed_channels(const PretrainedRecord& pretrained, const std::vector
   }
 }
 
+/// The augmentation for raw surveys only slows learning on rooms, which have no terrain.
+void resolve_room_augmentation(const transforms::SceneInput& asked, const data::ScanStats& scans,
+                               Json& input, Notes& notes) {
+  if (std::max(scans.extent[0], scans.extent[1]) >= asked.room_size) return;
+  input.update({{"slope", 0}, {"low_noise", 0}, {"min_density", 1}});
+  notes.push_back(fmt::format(
+      "The scans are under {} m wide (input.room_size), so they are taken for rooms, and are not "
+      "augmented with slopes, low noise or lower densities.",
+      asked.room_size));
+}
+
 /// A standard channel that no training point has is switched off, as its weights would stay
 /// untrained.
 void resolve_scan_input(const transforms::SceneInput& asked, const data::DataStats& stats,
@@ -94,6 +105,7 @@ void resolve_scan_input(const transforms::SceneInput& asked, const data::DataSta
   if (voxel == 0) voxel = data::two_digits(kVoxelsPerSpacing * spacing);
   if (input["voxel"] != voxel) input["voxel"] = voxel;
 
+  resolve_room_augmentation(asked, stats.scans, input, notes);
   resolve_extra_channels(asked, stats, input, notes);
   std::vector<std::string> used;
   for (const transforms::Channel& channel : asked.channels()) {
@@ -120,7 +132,9 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
   Json settings = recipe.settings();
   Notes notes;
   if (!pretrained) settings["train"]["pretrained_rate"] = 1;
+  if (!pretrained || !pretrained->head) settings["train"]["adaptation_rate"] = 1;
   if (recipe.task().needs_labels()) settings["task"]["classes"] = stats.labels.classes;
+  if (settings["task"].contains("kept_classes")) settings["task"]["kept_classes"] = stats.kept_classes;
   if (recipe.task().fit_to_data) recipe.task().fit_to_data(stats, settings, notes);
   if (recipe.input().takes_scans()) {
     resolve_scan_input(recipe.input().scenes(), stats, pretrained, settings["input"], notes);

@@ -12,6 +12,8 @@ struct PretrainedRecord {
   double voxel = 0, spacing = 0;
   std::map<std::string, bool> fields;       ///< whether it has seen colour, intensity and returns
   std::vector<std::string> extra_channels;  ///< the names of the other channels that it has seen
+  /// Set if the run keeps that run's head too. It has the head's classes, if it has any.
+  std::optional<data::ClassNames> head;
 };
 
 struct ResolvedRecipe {

@@ -46,7 +46,7 @@ void read_data_section(const Json& data, RunConfig& config) {
   reading.variant = data.value("variant", "");
   reading.skip_bad = data.value("skip_bad", false);
   config.data = {data.value("path", ""), reading, data.value("wanted", Strings()),
-                 data.value("labels", "all"), data.value("held_out", false)};
+                 data.value("labels", "all"), data.value("held_out", false), data.value("validate", false)};
   config.fingerprint = {data.at("hash"),
                         data.at("samples"),
                         data.value("files", 0),
@@ -72,6 +72,7 @@ void read_data_section(const Json& data, RunConfig& config) {
   config.pretrained = {data.value("from", ""), stored.value("hash", ""), stored.value("voxel", 0.0),
                        stored.value("spacing", 0.0)};
   config.pretrained->extra_channels = stored.value("extra_channels", Strings());
+  if (stored.contains("head")) config.pretrained->head = names_from(stored["head"].value("classes", Json()));
   for (const auto& entry : stored.items()) {
     if (entry.value().is_boolean()) config.pretrained->fields[entry.key()] = entry.value();
   }
@@ -94,6 +95,7 @@ Json data_section(const RunConfig& config) {
   add_if(config.recipe.task().needs_parts, "parts", stored_names(stats.part_names));
   add_if(!request.classes.empty(), "wanted", request.classes);
   add_if(request.labels != "all", "labels", request.labels);
+  add_if(request.validate, "validate", true);
   add_if(request.reading.skip_bad, "skip_bad", true);
   add_if(fingerprint.block_side > 0, "block_side", fingerprint.block_side);
   add_if(!fingerprint.label_list.empty(), "label_list", fingerprint.label_list);
@@ -114,6 +116,7 @@ Json data_section(const RunConfig& config) {
       stored.update({{"voxel", pretrained->voxel}, {"spacing", pretrained->spacing}});
     for (const auto& [field, was_seen] : pretrained->fields) stored[field] = was_seen;
     if (!pretrained->extra_channels.empty()) stored["extra_channels"] = pretrained->extra_channels;
+    if (pretrained->head) stored["head"] = {{"classes", stored_names(*pretrained->head)}};
   }
   return data;
 }

@@ -10,9 +10,9 @@ namespace pointveil {
 /// migration.h tells what the earlier versions mean.
 inline constexpr int64_t kRunFormat = 2;
 
-/// Whether a setting only trades time for memory or safety, so that it may change within a run.
+/// Whether a setting has no effect on the trained weights, so that it may change within a run.
 inline bool changes_no_result(std::string_view key) {
-  return key == "train.checkpoint_seconds" || key == "train.recompute";
+  return key == "train.checkpoint_seconds" || key == "train.recompute" || key == "train.validate_every";
 }
 
 /// All that defines a run: the content of its config.yaml.

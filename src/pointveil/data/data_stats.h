@@ -10,6 +10,8 @@ namespace pointveil::data {
 /// new data with it. Members that are for another kind of data stay empty.
 struct DataStats {
   LabelMap labels;  ///< the class codes that are learnt, and the names of all codes
+  /// How many of the last classes have no labels, as they come from a fine-tuned run's head.
+  int64_t kept_classes = 0;
 
   // Of objects.
   std::string orientation;  ///< "aligned", "upright" or "any", as far as the layout tells

@@ -3,6 +3,7 @@
 #include "pointveil/data/detection/detection_dataset.h"
 #include "pointveil/data/objects/object_dataset.h"
 #include "pointveil/data/scenes/scene_dataset.h"
+#include "pointveil/core/text.h"
 
 namespace pointveil::data {
 
@@ -29,8 +30,23 @@ Dataset::Dataset(DatasetRequest request, const DatasetIndex& index)
     : request_(std::move(request)),
       budget_(LabelBudget::parse(request_.labels)),
       fingerprint_{.synthetic = index.synthetic(),
-                   .holds_out = request_.hold_out && !index.has_splits(),
-                   .variant = index.variant} {}
+                   .variant = index.variant} {
+  if (!request_.needs_labels) return;
+  const std::vector<Split> splits = index.splits();
+  // A benchmark's only split is trained on, whatever its name.
+  const bool has_val = splits.size() > 1 && contains(splits, Split::kVal);
+  fingerprint_.holds_out =
+      (request_.hold_out && !index.has_splits()) || (request_.validate && !has_val);
+  Monitor silent;
+  if (has_val) fingerprint_.validation = Split::kVal;
+  if (fingerprint_.holds_out) fingerprint_.validation = index.training_split(silent);
+}
+
+std::string Dataset::held_out_note(std::string_view items) const {
+  return fingerprint_.validation == Split::kNone
+             ? fmt::format("The data has no splits, so {} are held out for evaluate", items)
+             : fmt::format("The data has no val split, so {} are held out for validation", items);
+}
 
 std::optional<LabelList> Dataset::find_label_list(const DatasetIndex& index, bool of_boxes,
                                                   Monitor& monitor) {

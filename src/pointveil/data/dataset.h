@@ -5,6 +5,7 @@
 #include "pointveil/data/labels/label_list.h"
 #include "pointveil/data/provenance.h"
 #include "pointveil/transforms/input_options.h"
+#include "pointveil/data/hold_out.h"
 
 namespace pointveil::data {
 
@@ -15,12 +16,14 @@ struct DatasetRequest {
   std::vector<std::string> classes;  ///< the codes or names of `--classes`; all, if empty
   std::string labels = "all";        ///< the label budget, as `LabelBudget` spells it
   bool hold_out = false;             ///< keep a fifth for `evaluate`, if the data has no splits
+  bool validate = false;             ///< keep a fifth for validation, if it has no `val` split
 
   // These follow from the recipe.
   bool needs_labels = false;
   bool needs_parts = false;
   std::vector<int64_t> recipe_classes;  ///< used unless `classes` is given
   int64_t seed = 0;
+  HoldOutSeed hold_out_seed;
   bool is_resumed = false;  ///< the scans were accepted before, so they are not checked again
 };
 
@@ -38,6 +41,7 @@ struct Fingerprint {
   std::string label_list;  ///< the hash of the list that chose the labels, if one did
   std::string variant;     ///< of a benchmark that has several
   CodeMap merged;          ///< the codes that were merged because they share a name
+  std::optional<Split> validation;  ///< the split to validate on; it is not stored
 };
 
 /// The training split of a data set. Items are ordered by their content, so renaming or moving
@@ -63,6 +67,8 @@ class Dataset {
  protected:
   Dataset(DatasetRequest request, const DatasetIndex& index);
   void set_hash(uint64_t hash) { fingerprint_.hash = fmt::format("{:016x}", hash); }
+  /// Says why `items`, such as "3 shapes", are held out. It has no full stop.
+  std::string held_out_note(std::string_view items) const;
   /// The list that stands for the label budget, if there is one. The fingerprint records it.
   std::optional<LabelList> find_label_list(const DatasetIndex& index, bool of_boxes,
                                            Monitor& monitor);

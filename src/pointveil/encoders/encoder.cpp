@@ -24,7 +24,7 @@ Batch Encoder::inference_batch(const PointCloud& cloud) const {
 Tensor Encoder::query_points(
     const PointCloud& scene, const Tensor& rows,
     const std::function<Tensor(const Tensor&, const Tensor&)>& head) const {
-  constexpr int64_t kQueriesPerChunk = 1 << 16;
+  constexpr int64_t kQueriesPerChunk = 1 << 12;  // so that their features stay in the cache
   const Encoding encoding = encode(inference_batch(scene));
 
   std::vector<Tensor> parts;

@@ -5,8 +5,7 @@
 #include "pointveil/core/settings.h"
 #include "pointveil/encoders/encoder.h"
 #include "pointveil/encoders/voxel_pyramid.h"
-#include "pointveil/nn/layers.h"
-#include "pointveil/nn/sparse_conv.h"
+#include "pointveil/encoders/sparse_conv_unit.h"
 
 namespace pointveil {
 
@@ -37,13 +36,12 @@ class SparseUnet : public Encoder {
   std::string stem_weight() const override { return "stem.weight"; }
 
  private:
-  class Unit;
   class Block;
 
   struct Level {
     std::vector<Block*> before, after;  ///< on the way down, and up; the coarsest has only `before`
-    Unit* down = nullptr;
-    Unit* up = nullptr;
+    SparseConvUnit* down = nullptr;
+    SparseConvUnit* up = nullptr;
   };
 
   /// Returns the outputs of this level and of all coarser ones, coarsest first.

@@ -7,6 +7,7 @@
 #include "pointveil/nn/kernel_map.h"
 #include "pointveil/ops/neighbours.h"
 #include "pointveil/ops/voxels.h"
+#include "pointveil/core/settings.h"
 
 namespace pointveil {
 
@@ -24,6 +25,9 @@ class VoxelPyramid {
   /// Adds the pyramid to a sample whose cloud is in voxels and has the field "features".
   /// `downsampling` holds the kernel from each level to the next.
   static void prepare(Sample& sample, std::span<const ops::Window> downsampling);
+
+  /// Declares the setting "widths" of an encoder that has one for each level.
+  static void declare_widths(Settings& settings, std::vector<int64_t>& widths);
 
   /// The side of a level's voxels, in voxels of level 0.
   static constexpr int64_t stride(size_t level) { return int64_t{1} << level; }
@@ -44,8 +48,24 @@ class VoxelPyramid {
   /// The kernel map of the strided convolution from `level - 1` to `level`.
   nn::KernelMap downsampling_map(size_t level) const;
 
+  /// For each level of `features`, the feature of the voxel nearest to each query, and then the
+  /// offset to that voxel: [Q, the sum of the widths + 3 * levels].
+  Tensor nearest_at_all_levels(std::span<const Tensor> features, const ops::Scenes& queries) const;
+
  private:
   const Batch& batch_;
+};
+
+/// Finds the finest voxels of a pyramid by position. It may outlive the pyramid's batch.
+struct VoxelLookup {
+  explicit VoxelLookup(const VoxelPyramid& pyramid)
+      : keys(pyramid.keys(0)), centres(pyramid.centres(0)) {}
+
+  /// The row of the voxel that each query lies in, or else of the nearest one in its scene.
+  Tensor rows_at(const ops::Scenes& queries) const;
+
+  Tensor keys;
+  ops::Scenes centres;
 };
 
 }  // namespace pointveil

@@ -29,12 +29,11 @@ Json Evaluation::to_json() const {
 }
 
 std::optional<Evaluation> score_first_split(const data::DatasetIndex& index,
-                                            const TrainedModel& model, std::string_view items,
+                                            const EvaluationJob& job, std::string_view items,
                                             Monitor& monitor, const SplitScorer& score) {
   index.report_notes(monitor);
-  for (const data::Split split : data::kScoringOrder) {
-    if (!contains(index.splits(), split)) continue;
-    data::LeakageCheck leakage(model.provenance);
+  for (const data::Split split : index.splits_to_score(job.split)) {
+    data::LeakageCheck leakage(job.model.provenance);
     std::optional<Evaluation> result = score(split, leakage);
     if (!result) continue;
     if (result->split.empty()) result->split = data::name_of(split);
@@ -43,6 +42,10 @@ std::optional<Evaluation> score_first_split(const data::DatasetIndex& index,
     std::ranges::copy(leakage.warnings(items),
                       std::inserter(result->warnings, result->warnings.begin()));
     return result;
+  }
+  if (job.split) {
+    throw Error("the split '{}' of {} has no ground truth of the model's classes",
+                data::name_of(*job.split), job.data);
   }
   return std::nullopt;
 }

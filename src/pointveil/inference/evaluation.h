@@ -48,9 +48,10 @@ struct EvaluationJob {
   InferenceOptions options;
   PredictorFactory make_predictor;
   MetricFactory make_metric;
+  std::optional<data::Split> split;
 };
 
-/// Scores the first of the splits test, val, none and train that has ground truth for the model's
+/// Scores `job.split`, or else the first of the splits test, val, none and train that has ground truth for the model's
 /// classes. Of data that its training held a part out of, it scores that part alone.
 Evaluation evaluate(const EvaluationJob& job, Monitor& monitor);
 

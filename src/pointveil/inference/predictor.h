@@ -19,7 +19,6 @@ struct TrainedModel {
   transforms::InputOptions input;
   data::DataStats stats;
   data::Provenance provenance;
-  int64_t seed = 0;       ///< of its training, which also chose what to hold out
   double block_side = 0;  ///< in metres, if blocks of its training scans were held out
 };
 

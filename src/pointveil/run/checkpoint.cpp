@@ -32,6 +32,7 @@ SavedModel model_in(const TensorFile& file, const std::optional<RunConfig>& conf
   model.provenance.trained_on = hashes_in(metadata("trained_on"));
   model.provenance.held_out = hashes_in(metadata("held_out"));
   if (saved_with.pretrained) model.provenance.pretrained_on = hashes_in(metadata("pretrained_on"));
+  if (file.metadata.contains("chosen_on")) model.chosen_on = metadata("chosen_on");
   if (file.metadata.contains("labels_used")) {
     const Json used = Json::parse(metadata("labels_used"), nullptr, /*allow_exceptions=*/false);
     if (!used.is_object()) throw Error("its metadata is damaged");
@@ -77,18 +78,19 @@ void SavedModel::save(const Path& file) const {
   if (shared.pretrained) shared.pretrained->path.clear();
   std::map<std::string, int64_t> used;
   for (const auto& [hash, count] : provenance.labels_used) used[as_text({hash})] = count;
-  const TensorFile content{task->weights(),
+  TensorFile content{task->weights(),
                            {{"config", to_yaml(shared.to_json())},
                             {"steps", std::to_string(steps_done)},
                             {"trained_on", as_text(provenance.trained_on)},
                             {"held_out", as_text(provenance.held_out)},
                             {"pretrained_on", as_text(provenance.pretrained_on)},
                             {"labels_used", to_text(used)}}};
+  if (!chosen_on.empty()) content.metadata["chosen_on"] = chosen_on;
   content.write(file);
 }
 
 std::vector<std::string> SavedModel::warnings() const {
-  if (is_finished()) return {};
+  if (is_finished() || !chosen_on.empty()) return {};
   return {fmt::format("The run is unfinished: this is its model at step {} of {}.", steps_done,
                       config.steps())};
 }

@@ -11,6 +11,7 @@ struct SavedModel {
   std::shared_ptr<Task> task = config.recipe.build();
   int64_t steps_done = 0;
   data::Provenance provenance;
+  std::string chosen_on;  ///< for the best model of a validation: the split that chose it
 
   /// Loads a run's folder or its model file, whole or not at all. The task is in evaluation mode.
   static SavedModel load(const Path& run);
@@ -24,7 +25,7 @@ struct SavedModel {
   std::vector<std::string> warnings() const;
   inference::TrainedModel for_inference() const {
     return {task,       config.recipe.input(),      config.stats,
-            provenance, config.recipe.train().seed, config.fingerprint.block_side};
+            provenance, config.fingerprint.block_side};
   }
   /// The predictor of a fine-tuned model. `options.reading` comes from `RunConfig::reading_for`.
   std::unique_ptr<inference::Predictor> predictor(const inference::InferenceOptions& options) const;

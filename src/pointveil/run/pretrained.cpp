@@ -1,5 +1,8 @@
 #include "pointveil/run/pretrained.h"
 
+#include "pointveil/config/kept_classes.h"
+#include "pointveil/core/text.h"
+
 namespace pointveil {
 namespace {
 
@@ -17,6 +20,18 @@ std::vector<int64_t> source_columns(const transforms::InputOptions& source,
                                                     .returns = false};
   if (input.features != source.scenes().features) return {};
   return input.columns_in(source.scenes());
+}
+
+NamedTensors head_weights(const Task& task) {
+  NamedTensors weights = task.weights();
+  std::erase_if(weights, [](const auto& entry) { return entry.first.starts_with("encoder."); });
+  return weights;
+}
+
+bool have_same_shapes(const NamedTensors& one, const NamedTensors& other) {
+  return std::ranges::equal(one, other, [](const auto& left, const auto& right) {
+    return left.first == right.first && left.second.sizes() == right.second.sizes();
+  });
 }
 
 }  // namespace
@@ -105,6 +120,58 @@ void Pretrained::copy_into(Encoder& encoder, const Recipe& target) const {
     if (columns[i] < 0) unseen.push_back(i);
   }
   if (!unseen.empty()) encoder.zero_input_weights(unseen);
+}
+
+Json Pretrained::head_settings() const {
+  Json task = recipe().settings()["task"];
+  if (!recipe().task().needs_labels()) return task;
+  if (model_.task->class_parameters().empty()) return {};
+  task.update({{"classes", Json::array()}, {"kept_classes", 0}});
+  return task;
+}
+
+bool Pretrained::has_head_for(const Recipe& target) const {
+  if (&target.task() != &recipe().task()) return false;
+  if (model_.task->class_parameters().empty()) return true;  // its sizes may follow the data
+  const auto with_same_classes = target.with("task", "classes", recipe().classes()).build();
+  return have_same_shapes(head_weights(*model_.task), head_weights(*with_same_classes));
+}
+
+void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) const {
+  const data::LabelMap& known = model_.config.stats.labels;
+  const data::LabelMap& labels = target.config.stats.labels;
+  const data::ClassNames names = inference::names_of(known.classes, known.names);
+  const auto known_row = [&](int64_t code) {
+    return known.class_index_of(matching_class(names, labels, code).value_or(-1));
+  };
+  const Tensor rows = at::tensor(transformed(labels.classes, known_row), at::kLong);
+  const Tensor shared = rows.ge(0).nonzero().flatten();
+
+  const NamedTensors head = head_weights(*target.task);
+  NamedTensors weights = head_weights(*model_.task);
+  const std::vector<std::string> by_class = target.task->class_parameters();
+  for (const std::string& path : by_class) {
+    if (!head.contains(path) || !weights.contains(path)) continue;
+    const Tensor kept = gather_rows(weights[path].detach().cpu(), gather_rows(rows, shared));
+    weights[path] = head.at(path).detach().cpu().index_copy(0, shared, kept);
+  }
+  const auto parts_of = [](const Recipe& of) { return of.settings()["task"].value("parts", Json()); };
+  const bool outputs_match =
+      !by_class.empty() || (rows.equal(at::arange(std::ssize(known.classes))) &&
+                            parts_of(recipe()) == parts_of(target.config.recipe));
+  if (outputs_match && have_same_shapes(weights, head)) {
+    nn::copy_tensors(weights, head);
+    monitor.note(labels.classes.empty()
+                     ? "Keeping the decoder of --from."
+                     : fmt::format("Keeping the head of --from, which knows {} of the {} classes.",
+                                   shared.size(0), rows.size(0)));
+  } else if (target.config.stats.kept_classes == 0) {
+    monitor.note("The head of --from has other classes or sizes, so a new one is trained.");
+  } else {
+    throw UsageError(
+        "the head of --from does not fit this data, so its other classes cannot be kept: name the "
+        "classes to learn with --classes");
+  }
 }
 
 }  // namespace pointveil

@@ -4,7 +4,7 @@
 
 namespace pointveil {
 
-/// The run that a fine-tuning takes its encoder from.
+/// The run of `--from`. A new run takes its encoder and, for the same task, its head.
 class Pretrained {
  public:
   explicit Pretrained(const Path& run) : path_(run), model_(SavedModel::load(run)) {}
@@ -29,6 +29,15 @@ class Pretrained {
   /// Copies the other weights into the encoder of a model of `target`, or names those that do not
   /// fit. Input channels are matched by name, and those that it never saw start with zero weight.
   void copy_into(Encoder& encoder, const Recipe& target) const;
+
+  /// Its `task` section, for a run of the same task that names no recipe. It is null if those
+  /// settings follow the data, as a detector's do.
+  Json head_settings() const;
+  /// Whether a model of `target` has a head of the same task and sizes, apart from its classes.
+  bool has_head_for(const Recipe& target) const;
+  /// Copies all weights outside the encoder. Classes that both know keep their weights, and the
+  /// others stay as they are. A head that cannot be matched class by class is left new, with a note.
+  void copy_head_into(const SavedModel& target, Monitor& monitor) const;
 
  private:
   Path path_;

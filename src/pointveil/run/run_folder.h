@@ -14,6 +14,7 @@ struct RunFolder {
 
   Path config_file() const { return path / "config.yaml"; }
   Path model_file() const { return path / "model.safetensors"; }
+  Path best_model_file() const { return path / "best.safetensors"; }
   Path state_file() const { return path / "state.safetensors"; }
   Path metrics_file() const { return path / "metrics.jsonl"; }
   Path pictures_file() const { return path / "pictures.json"; }

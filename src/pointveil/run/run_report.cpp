@@ -27,6 +27,8 @@ Json curves_of(const RunFolder& folder, int64_t steps_done) {
     for (const char* name : {"loss", "rate", "gradient_norm"}) add(name, row.value(name, Json()));
     const Json measures = row.value("measures", Json());
     for (const auto& measure : measures.items()) add(measure.key(), measure.value());
+    const Json validation = row.value("validation", Json());
+    for (const auto& score : validation.items()) add("validation: " + score.key(), score.value());
     const Json losses = row.value("losses", Json());
     if (losses.size() < 2) return;  // it would repeat the total
     for (const auto& loss : losses.items()) add("loss: " + loss.key(), loss.value());
@@ -60,15 +62,22 @@ Json progress_of(const RunFolder& folder, int64_t steps_done) {
   Json loss;
   int64_t skipped = 0;
   double seconds = 0;
+  Json best = Json::object();
   MetricsLog::read(folder.metrics_file(), steps_done, [&](const Json& row) {
     seconds += row.value("seconds", 0.0);
+    for (const Json& score : row.value("validation", Json())) {
+      if (score.is_number() && (best.empty() || score > best["best_validation"]))
+        best = {{"best_validation", score}, {"best_step", row["step"]}};
+    }
     if (row.value("skipped", false)) {
       ++skipped;
     } else {
       loss = row.value("loss", Json());
     }
   });
-  return {{"steps", steps_done}, {"loss", loss}, {"skipped", skipped}, {"seconds", seconds}};
+  Json progress{{"steps", steps_done}, {"loss", loss}, {"skipped", skipped}, {"seconds", seconds}};
+  progress.update(best);
+  return progress;
 }
 
 Json named_pictures(std::vector<Picture> pictures, const RunConfig& config) {

@@ -5,7 +5,8 @@
 
 namespace pointveil {
 
-/// The progress of a run at `steps_done`: its steps, last loss, skipped steps and training time.
+/// The progress of a run at `steps_done`: its steps, last loss, skipped steps and training time,
+/// and its best validation if it has had one.
 Json progress_of(const RunFolder& folder, int64_t steps_done);
 
 /// Encodes pictures for the report, with the user's names for classes and parts.

@@ -12,6 +12,7 @@
 #include "pointveil/run/run_report.h"
 #include "pointveil/train/learning_signal.h"
 #include "pointveil/train/loop.h"
+#include "pointveil/run/validation.h"
 
 namespace pointveil {
 namespace {
@@ -24,14 +25,15 @@ constexpr int64_t kPictures = 3;
 class FolderRecorder final : public Recorder {
  public:
   /// `shown` is the batch that the report's pictures show.
-  FolderRecorder(RunFolder folder, SavedModel model, Batch shown)
+  FolderRecorder(RunFolder folder, SavedModel model, Batch shown, Monitor& monitor)
       : folder_(std::move(folder)),
         model_(std::move(model)),
         shown_(std::move(shown)),
-        log_(folder_.metrics_file(), model_.steps_done) {}
+        log_(folder_.metrics_file(), model_.steps_done),
+ validation_(folder_, model_, monitor) {}
 
   void log(const Trainer& trainer, const StepResult& result, double seconds) override {
-    log_.add({{"step", trainer.steps_done()},
+    Json row{{"step", trainer.steps_done()},
               {"epoch", trainer.schedule().epochs(trainer.steps_done())},
               {"loss", result.loss},
               {"losses", result.means},
@@ -39,7 +41,11 @@ class FolderRecorder final : public Recorder {
               {"rate", result.rate},
               {"gradient_norm", result.gradient_norm},
               {"skipped", result.skipped},
-              {"seconds", seconds}});
+              {"seconds", seconds}};
+    model_.steps_done = trainer.steps_done();
+    model_.provenance.is_trained = true;
+    if (const Json score = validation_.score(model_); !score.is_null()) row["validation"] = score;
+    log_.add(row);
   }
 
   /// Resuming needs the state alone. The model is written last, so a finished model means that the
@@ -79,6 +85,7 @@ class FolderRecorder final : public Recorder {
   SavedModel model_;
   Batch shown_;
   MetricsLog log_;
+  Validation validation_;
 };
 
 /// The recorder of every rank but the leader.
@@ -87,13 +94,14 @@ class NoRecorder final : public Recorder {
   void checkpoint(const Trainer& /*trainer*/) override {}
 };
 
-/// Initialises the weights, and copies in the pre-trained encoder if there is one.
-void initialise_weights(SavedModel& model) {
+/// Initialises the weights, and copies in those of the `--from` run if there is one.
+void initialise_weights(SavedModel& model, Monitor& monitor) {
   const Recipe& recipe = model.config.recipe;
   model.task->initialise(recipe.train().seed);
   if (!model.config.pretrained) return;
   const Pretrained from = Pretrained::of(*model.config.pretrained);
   from.copy_into(model.task->encoder(), recipe);
+  if (model.config.pretrained->head) from.copy_head_into(model, monitor);
   model.provenance.pretrained_on = from.model().provenance.all_seen();
 }
 
@@ -104,7 +112,7 @@ void initialise_or_restore(const RunFolder& folder, SavedModel& model, const Tra
       throw Error("{} is missing, so the run cannot go on. --overwrite starts it again",
                   folder.state_file().string());
     }
-    initialise_weights(model);
+    initialise_weights(model, monitor);
     return;
   }
   TensorFile state = TensorFile::read(folder.state_file());
@@ -136,7 +144,7 @@ void train_in(const RunFolder& folder, const TrainingData& data, Monitor& monito
   if (trainer.ranks().is_leader()) {
     initialise_or_restore(folder, model, trainer, monitor);
     recorder = std::make_unique<FolderRecorder>(folder, model,
-                                                data.sample_batch(*task, kPictures, options.seed));
+                                                data.sample_batch(*task, kPictures, options.seed), monitor);
   }
   for (const auto& entry : trainer.state()) trainer.ranks().broadcast(entry.second);
   if (trainer.steps_done() >= config.steps()) {
@@ -225,7 +233,8 @@ Json start_or_resume(const RunFolder& folder, TrainingData data, const Compute& 
   // The leader tells all ranks how the run began, or nothing if it is finished.
   const Json began = run_on_leader([&]() -> Json {
     SavedModel trial{wanted};
-    initialise_weights(trial);
+    Monitor silent;
+    initialise_weights(trial, silent);
     folder.check_free_or_run();
     if ((overwrite || !folder.holds_run()) && !wanted.recipe.task().needs_labels() &&
         wanted.steps() > 0) {

@@ -2,6 +2,8 @@
 
 #include "pointveil/config/migration.h"
 #include "pointveil/data/data_loader.h"
+#include "pointveil/config/kept_classes.h"
+#include "pointveil/core/text.h"
 
 namespace pointveil {
 namespace {
@@ -12,6 +14,21 @@ data::Sampler::Prepare preparer(const TrainingData& data, const Task& task) {
     task.prepare(sample, random);
     return sample;
   };
+}
+
+/// Adds the classes that the head of the `--from` run knows and the data lacks, unless the user
+/// chose the classes.
+void keep_classes_of_head(RunConfig& config, Monitor& monitor) {
+  if (!config.pretrained || !config.pretrained->head || !config.data.classes.empty() ||
+      !config.recipe.settings()["task"].contains("kept_classes"))
+    return;
+  data::LabelMap& labels = config.stats.labels;
+  const std::vector<int64_t> kept = add_missing_classes(labels, *config.pretrained->head);
+  config.stats.kept_classes = std::ssize(kept);
+  if (kept.empty()) return;
+  const auto name = [&](int64_t code) { return data::name_of(labels.names, code); };
+  monitor.note(fmt::format("Keeping these classes of --from, which have no labels here: {}.",
+                           fmt::join(transformed(kept, name), ", ")));
 }
 
 }  // namespace
@@ -27,6 +44,9 @@ TrainingData TrainingData::read(RunConfig asked, Monitor& monitor) {
   request.needs_labels = task.needs_labels();
   request.needs_parts = task.needs_parts;
   request.recipe_classes = asked.recipe.classes();
+  const size_t kept = asked.recipe.settings()["task"].value("kept_classes", 0);
+  request.recipe_classes.resize(request.recipe_classes.size() - std::min(kept, request.recipe_classes.size()));
+  request.hold_out_seed = hold_out_seed(asked);
   request.seed = asked.recipe.train().seed;
   std::unique_ptr<data::Dataset> dataset = data::Dataset::open(task.data, request, monitor);
   if (!dataset->fingerprint().synthetic)
@@ -36,11 +56,12 @@ TrainingData TrainingData::read(RunConfig asked, Monitor& monitor) {
 
 TrainingData TrainingData::of(RunConfig asked, std::unique_ptr<data::Dataset> dataset,
                               Monitor& monitor) {
-  const auto [recipe, notes] = resolve(asked.recipe, dataset->stats(), asked.pretrained);
+  asked.stats = dataset->stats();
+  keep_classes_of_head(asked, monitor);
+  const auto [recipe, notes] = resolve(asked.recipe, asked.stats, asked.pretrained);
   for (const std::string& note : notes) monitor.note(note);
   dataset->configure(recipe.input(), monitor);
   asked.recipe = recipe;
-  asked.stats = dataset->stats();
   asked.fingerprint = dataset->fingerprint();
   return {std::move(asked), std::move(dataset)};
 }

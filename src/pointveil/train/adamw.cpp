@@ -2,6 +2,8 @@
 
 #include <torch/utils.h>
 
+#include "pointveil/train/muon.h"
+
 namespace pointveil {
 namespace {
 
@@ -13,9 +15,13 @@ Tensor gradient_of(const Tensor& parameter) {
 }  // namespace
 
 AdamW::AdamW(const nn::Module& model, double weight_decay, bool decay_all,
-             const std::function<double(const std::string&)>& learning_rate_scale) {
+             const std::function<double(const std::string&)>& learning_rate_scale, bool leaves_kernels) {
   for (const auto& parameter : model.named_parameters()) {
     if (!parameter->requires_grad()) continue;
+    if (leaves_kernels && Muon::suits(parameter.key(), *parameter)) {
+      kernels_.push_back(*parameter);
+      continue;
+    }
     const double decay = decay_all || parameter->dim() > 1 ? weight_decay : 0;
     const double scale = learning_rate_scale ? learning_rate_scale(parameter.key()) : 1;
     const auto match = std::ranges::find_if(groups_, [&](const Group& other) {
@@ -34,6 +40,7 @@ std::vector<Tensor> AdamW::gradients() const {
   for (const Group& group : groups_) {
     std::ranges::transform(group.parameters, std::back_inserter(all), gradient_of);
   }
+  std::ranges::transform(kernels_, std::back_inserter(all), gradient_of);
   return all;
 }
 
@@ -42,6 +49,7 @@ void AdamW::clear_gradients() const {
   for (const Group& group : groups_) {
     for (const Tensor& parameter : group.parameters) parameter.mutable_grad().reset();
   }
+  for (const Tensor& kernel : kernels_) kernel.mutable_grad().reset();
 }
 
 void AdamW::update(double learning_rate, double beta1, double beta2) {

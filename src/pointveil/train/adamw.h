@@ -12,9 +12,10 @@ namespace pointveil {
 class AdamW {
  public:
   /// `learning_rate_scale(path)`, if given, multiplies the learning rate of the parameter at
-  /// `path`.
+  /// `path`. With `leaves_kernels`, it does not update the parameters that `Muon` trains.
   AdamW(const nn::Module& model, double weight_decay, bool decay_all = false,
-        const std::function<double(const std::string&)>& learning_rate_scale = {});
+        const std::function<double(const std::string&)>& learning_rate_scale = {},
+ bool leaves_kernels = false);
 
   /// Returns the gradient of each trainable parameter, with zeros where no backward pass reached
   /// it.
@@ -35,6 +36,7 @@ class AdamW {
   };
 
   std::vector<Group> groups_;
+  std::vector<Tensor> kernels_;  ///< those that it leaves to Muon
   Tensor updates_ = at::zeros({}, at::kLong);
 };
 

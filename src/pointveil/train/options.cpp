@@ -25,6 +25,9 @@ void TrainOptions::declare(Settings& settings) {
   settings.read("least_steps", least_steps, 0, 100'000'000,
                 "The minimum number of steps. A length in epochs is raised to reach it, which "
                 "matters on small data sets.");
+  settings.read("most_steps", most_steps, 0, 100'000'000,
+                "The maximum number of steps for a length in epochs, which bounds the time on "
+                "large data sets. 0 is no limit.");
   settings.read(
       "batch", batch, 1, 1 << 16,
       "The batch size: the samples in one optimiser step, over all processes and micro-batches.");
@@ -34,13 +37,19 @@ void TrainOptions::declare(Settings& settings) {
   settings.read("recompute", recompute,
                 "Gradient checkpointing: layers run again in the backward pass, which saves memory "
                 "and changes no result.");
-  settings.read("rate", rate, 0, 1e30, "The peak learning rate of AdamW.");
+  settings.read("optimiser", optimiser,
+                "The optimiser: `adamw`, or `muon`, which is Muon for the kernels of sparse "
+                "convolutions and AdamW for all other parameters.");
+  settings.read("rate", rate, 0, 1e30, "The peak learning rate.");
   settings.read("lowest_rate", lowest_rate, 0, rate,
                 "The minimum learning rate, at which the warm-up starts and the cosine ends. It is "
                 "at most `rate`.");
   settings.read(
       "pretrained_rate", pretrained_rate, 0, 100,
       "The learning rate multiplier for a pre-trained encoder. 0 freezes its parameters.");
+  settings.read("adaptation_rate", adaptation_rate, 0, 100,
+                "The learning rate multiplier for the whole model, when it keeps the head of a "
+                "fine-tuned run.");
   settings.read("warmup", warmup, 0, 1,
                 "The learning rate warm-up, as a fraction of the whole schedule.");
   settings.read("stop_at", stop_at, 0.01, 1,
@@ -62,6 +71,9 @@ void TrainOptions::declare(Settings& settings) {
                 "Gradient clipping: the maximum L2 norm of the whole gradient. 0 turns it off.");
   settings.read("checkpoint_seconds", checkpoint_seconds, 0, 86'400,
                 "The time between checkpoints, in seconds. 0 saves one after every step.");
+  settings.read("validate_every", validate_every, 0, 100'000'000,
+                "The number of steps between validations of a fine-tuning. 0 turns them off.");
+  settings.require(optimiser == "adamw" || optimiser == "muon", "optimiser", "be adamw or muon");
   settings.require(unit == "epochs" || unit == "steps", "unit", "be epochs or steps");
 }
 

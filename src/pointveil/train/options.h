@@ -12,12 +12,15 @@ struct TrainOptions {
   int64_t length = 300;
   std::string unit = "epochs";
   int64_t least_steps = 0;
+  int64_t most_steps = 0;
   int64_t batch = 256;
   int64_t accumulate = 1;
   bool recompute = false;
+  std::string optimiser = "adamw";
   double rate = 1e-3;
   double lowest_rate = 1e-6;
   double pretrained_rate = 1;
+  double adaptation_rate = 1;
   double warmup = 0.025;
   double stop_at = 0.75;
   bool one_cycle = false;
@@ -27,6 +30,7 @@ struct TrainOptions {
   bool decay_all = false;
   double clip = 0;
   double checkpoint_seconds = 120;
+  int64_t validate_every = 400;
 
   /// The number of micro-batches that each of `ranks` processes runs in a step: `accumulate`, or
   /// fewer if one would be empty. More processes than samples in a batch are a `UsageError`.

@@ -10,6 +10,9 @@ Schedule::Schedule(TrainOptions options, int64_t samples)
   if (!counts_epochs()) return;
   options_.length =
       std::max(options_.length, (options_.least_steps * options_.batch + samples - 1) / samples);
+  if (options_.most_steps == 0 || steps() <= options_.most_steps) return;
+  options_.unit = "steps";
+  options_.length = options_.most_steps;
 }
 
 int64_t Schedule::steps() const {

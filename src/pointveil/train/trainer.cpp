@@ -52,6 +52,13 @@ void all_reduce_in_buckets(const std::vector<Tensor>& tensors, Collective& ranks
   }
 }
 
+auto learning_rate_scales(const Task& task, const TrainOptions& options) {
+  return [&](const std::string& path) {
+    return task.learning_rate_scale(path) * options.adaptation_rate *
+           (path.starts_with("encoder.") ? options.pretrained_rate : 1);
+  };
+}
+
 Task& moved_to_device(Task& task) {
   task.to(context().device);
   return task;
@@ -63,10 +70,11 @@ Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
     : task_(moved_to_device(task)),
       options_(options),
       schedule_(options, samples),
-      optimiser_(task, options.weight_decay, options.decay_all, [&](const std::string& path) {
-        return task.learning_rate_scale(path) *
-               (path.starts_with("encoder.") ? options.pretrained_rate : 1);
-      }) {}
+      optimiser_(task, options.weight_decay, options.decay_all, learning_rate_scales(task, options),
+                 /*leaves_kernels=*/options.optimiser == "muon") {
+  if (options.optimiser == "muon")
+    muon_.emplace(task, options.weight_decay, learning_rate_scales(task, options));
+}
 
 /// Runs `work` for one micro-batch of the current step. Its dropout is keyed by (seed, step, rank,
 /// micro-batch).
@@ -100,6 +108,7 @@ StepResult Trainer::step(BatchSource& batches) {
       at::_foreach_mul_(optimiser_.gradients(), options_.clip / result.gradient_norm);
     }
     optimiser_.update(result.rate, schedule_.momentum(steps_done() - 1), options_.beta2);
+    if (muon_) muon_->update(result.rate);
     const torch::NoGradGuard no_grad;
     task_.after_update(schedule_.steps());
   }
@@ -163,6 +172,8 @@ NamedTensors Trainer::state() const {
   NamedTensors all{{"steps_done", steps_done_}, {"steps_skipped", steps_skipped_}};
   for (const auto& [name, tensor] : task_.weights()) all["model." + name] = tensor;
   for (const auto& [name, tensor] : optimiser_.state()) all["optimiser." + name] = tensor;
+  for (const auto& [name, tensor] : muon_ ? muon_->state() : NamedTensors())
+    all["optimiser." + name] = tensor;
   return all;
 }
 

@@ -7,6 +7,7 @@
 #include "pointveil/tasks/task.h"
 #include "pointveil/train/adamw.h"
 #include "pointveil/train/schedule.h"
+#include "pointveil/train/muon.h"
 
 namespace pointveil {
 
@@ -60,6 +61,7 @@ class Trainer {
   Context context_ = context();
   Schedule schedule_;
   AdamW optimiser_;
+  std::optional<Muon> muon_;
   Tensor steps_done_ = at::zeros({}, at::kLong);
   Tensor steps_skipped_ = at::zeros({}, at::kLong);
 };

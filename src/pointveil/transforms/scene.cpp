@@ -154,6 +154,9 @@ void SceneInput::declare(Settings& settings) {
   settings.read("min_density", min_density, 0.001, 1,
                 "Point dropout: 35% of the crops are randomly subsampled, and keep at least this "
                 "fraction of their points. 1 is none.");
+  settings.read("room_size", room_size, 0, 1e6,
+                "Training scans that are all narrower than this, in metres, are taken for rooms. "
+                "That switches off `slope`, `low_noise` and `min_density`.");
   settings.require(features == "paper" || features == "local", "features", "be paper or local");
 }
 
@@ -248,8 +251,18 @@ PointCloud SceneInput::degraded(PointCloud crop, Random& random) const {
   return crop;
 }
 
+PointCloud SceneInput::thinned(const PointCloud& crop) const {
+  return thin ? voxel_downsample(crop, voxel) : crop;
+}
+
+SceneInput SceneInput::with_all_points() const {
+  SceneInput options = *this;
+  options.thin = false;
+  return options;
+}
+
 PointCloud SceneInput::augmented(PointCloud crop, Random& random) const {
-  if (thin) crop = voxel_downsample(crop, voxel);
+  crop = thinned(crop);
 
   const Tensor matrix = at::eye(3) + jitter * at::randn({3, 3}, random.generator());
   const bool flip = random.below(2) == 0;

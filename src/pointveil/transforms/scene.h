@@ -39,6 +39,7 @@ struct SceneInput {
   double slope = 0;
   double low_noise = 0;
   double min_density = 1;
+  double room_size = 0;
   bool has_ground = true;  ///< It is false for a shape, in which no point is low noise.
 
   void declare(Settings& settings);
@@ -67,6 +68,11 @@ struct SceneInput {
   /// Randomly subsamples a crop and adds low noise to it. The crop is in metres and has the field
   /// "label". This comes before `augmented`, as all views of a crop must have the same points.
   PointCloud degraded(PointCloud crop, Random& random) const;
+
+  /// Voxel downsampling of a crop in metres, if `thin` asks for it. `augmented` begins with this.
+  PointCloud thinned(const PointCloud& crop) const;
+  /// These options without `thin`, for a crop that is already `thinned`.
+  SceneInput with_all_points() const;
 
   /// Augments the coordinates and attributes, and converts metres to voxels. Which points remain,
   /// and their order, does not depend on `random`.

@@ -10,6 +10,7 @@
 #include "pointveil/core/json.h"
 #include "pointveil/core/monitor.h"
 #include "pointveil/inference/tiling.h"
+#include "pointveil/data/index/file_record.h"
 
 // One function for each command of the program. Each returns what `--json` prints, and throws
 // `UsageError` for a wrong call, `Interrupted` if the monitor stopped it, or `Error`.
@@ -33,7 +34,8 @@ struct TrainRequest {
   /// free or holds this one.
   bool beside_other_runs = false;
 };
-Json pretrain(const TrainRequest& request, Monitor& monitor);
+/// `from` is a run to go on from; if it is empty, training starts from random weights.
+Json pretrain(const TrainRequest& request, Monitor& monitor, const Path& from = {});
 
 struct FinetuneRequest : TrainRequest {
   std::string task;
@@ -42,6 +44,7 @@ struct FinetuneRequest : TrainRequest {
   Path from;                         ///< the pre-trained run; empty to train from scratch
   std::string labels = "all";        ///< the label budget: also "10%", "10/class" or "100/scene"
   bool hold_out = true;              ///< keep a fifth for `evaluate`, if the data has no splits
+  bool validate = false;             ///< keep a fifth for validation, if it has no `val` split
 };
 Json finetune(const FinetuneRequest& request, Monitor& monitor);
 
@@ -50,6 +53,7 @@ struct CompareRequest : FinetuneRequest {
   std::vector<std::string> label_counts;  ///< label budgets to compare, in place of `labels`
   int64_t seeds = 3;                      ///< how many, starting at `recipe.seed` or 0
   bool longer = false;  ///< also train from scratch for the time of pre-training and fine-tuning
+  std::optional<data::Split> split;  ///< to score; by default test, or else val
 };
 Json compare(const CompareRequest& request, Monitor& monitor);
 
@@ -62,6 +66,7 @@ struct EvaluateRequest {
   data::ReadOptions reading;
   inference::Tiling tiling;
   Compute compute;
+  std::optional<data::Split> split;  ///< to score; by default test, or else val
 };
 Json evaluate(const EvaluateRequest& request, Monitor& monitor);
 
@@ -101,6 +106,7 @@ struct ProbeRequest {
   std::string labels = "all";
   data::ReadOptions reading;
   Compute compute;
+  std::optional<data::Split> split;  ///< to score; by default test, or else val
 };
 Json probe(const ProbeRequest& request, Monitor& monitor);
 

@@ -38,6 +38,8 @@ class Comparison {
       if (!contains(budgets_, budget)) budgets_.push_back(budget);
     }
     if (budgets_.empty()) budgets_ = {"all"};
+    // A split that the data lacks is refused before any training.
+    if (request.split) data::DatasetIndex::of(request.data, request.reading).splits_to_score(request.split);
     const Pretrained from(request.from);
     pretraining_seconds_ = progress_of({request.from}, from.model().steps_done)["seconds"];
     if (request.longer && pretraining_seconds_ == 0) {
@@ -94,13 +96,9 @@ class Comparison {
       };
       train("pretrained");
 
-      if (RunFolder{tuning.out}.read_config().recipe.train().pretrained_rate != 1) {
-        warnings_.insert(
-            "train.pretrained_rate is not 1, so the arms also differ in their encoder's learning "
-            "rate.");
-      }
+      note_learning_rates(RunFolder{tuning.out}.read_config().recipe.train());
 
-      // The other arms copy that run's settings, so that only their initial weights differ.
+      // The other arms copy that run's settings. Those that are only for `--from` have no effect.
       tuning.from.clear();
       tuning.recipe = {.name = RunFolder{tuning.out}.config_file()};
       const Json scratch = train("scratch");
@@ -135,6 +133,17 @@ class Comparison {
     return row;
   }
 
+  void note_learning_rates(const TrainOptions& pretrained) {
+    const double encoder = pretrained.pretrained_rate * pretrained.adaptation_rate;
+    const std::string arms =
+        encoder == 1 && pretrained.adaptation_rate == 1
+            ? "All arms have the same settings."
+            : fmt::format("Each arm has its own learning rates: {:.3g} from scratch, and with --from {:.3g} for the encoder and {:.3g} for the head.",
+                          pretrained.rate, pretrained.rate * encoder, pretrained.rate * pretrained.adaptation_rate);
+    monitor_.note(arms);
+    facts_["arms"] = arms;
+  }
+
   Json train_and_score(const FinetuneRequest& tuning, const std::string& arm, int64_t seed) {
     monitor_.run = fmt::format("{}, seed {}, {}", tuning.labels, seed, arm);
     const Json trained = finetune(tuning, monitor_);
@@ -142,7 +151,7 @@ class Comparison {
       return evaluate({.run = tuning.out,
                        .data = tuning.data,
                        .reading = tuning.reading,
-                       .compute = tuning.compute},
+                       .compute = tuning.compute, .split = request_.split},
                       monitor_);
     });
     const std::string metric = scored["metric"];

@@ -70,8 +70,9 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
   const FinetuneRequest tuning{
       {.data = request.data, .recipe = request.recipe, .reading = request.reading},
       basic_task(DataKind::kObjects).name};
-  const RunConfig common = finetuning_config(
+  RunConfig common = finetuning_config(
       tuning, &from, outer, TaskSpec::Recipes{.small = "few-shot-small", .paper_size = "few-shot"});
+  common.pretrained->head.reset();  // each episode learns its own classes
   common.check_map(request.reading);
   const int64_t seed = common.recipe.train().seed;
 
@@ -81,7 +82,7 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
   if (is_published && !request.classes.empty())
     throw UsageError("published episodes have their own classes: leave out --classes");
   const auto shapes = is_published ? data::LabelledShapes{.held_out_name = "published episodes"}
-                                   : data::LabelledShapes::read(set, request.classes, seed, outer);
+                                   : data::LabelledShapes::read(set, request.classes, {}, outer);
 
   RunMonitor monitor(outer);
   const std::set<uint64_t> pretrained_on = from.model().provenance.all_seen();
@@ -94,7 +95,7 @@ Json fewshot(const FewshotRequest& request, Monitor& outer) {
     Random random("episode", {seed, number});
     const data::LabelledShapes episode =
         is_published ? data::LabelledShapes::read(*set.episode(request.ways, request.shots, number),
-                                                  {}, seed, monitor)
+                                                  {}, {}, monitor)
                      : shapes.episode(request.ways, request.shots, kQueries, random);
     has_leakage |= !episode.leakage_warnings(pretrained_on).empty();
     RunConfig config = common;

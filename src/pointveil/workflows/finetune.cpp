@@ -1,5 +1,4 @@
 #include "pointveil/core/text.h"
-#include "pointveil/data/index/folders.h"
 #include "pointveil/workflows/start_run.h"
 
 namespace pointveil {
@@ -102,18 +101,14 @@ RunConfig finetuning_config(const FinetuneRequest& request, const Pretrained* fr
   config.data.classes = request.classes;
   config.data.labels = budget.text();
   config.data.hold_out = request.hold_out;
+  config.data.validate = request.validate;
   return config;
 }
 
 Json finetune(const FinetuneRequest& request, Monitor& monitor) {
   const ComputeScope scope(request.compute);
-  if (request.from.empty())
-    return start_run(request, finetuning_config(request, nullptr, monitor), monitor);
-  const Pretrained from(request.from);
-  if (data::is_within(canonical(request.from), weakly_canonical(absolute(request.out))))
-    throw UsageError("--out holds the run of --from: choose another");
-  for (const std::string& warning : from.model().warnings()) monitor.note("--from: " + warning);
-  return start_run(request, finetuning_config(request, &from, monitor), monitor);
+  const std::optional<Pretrained> from = load_source(request.from, request.out, monitor);
+  return start_run(request, finetuning_config(request, from ? &*from : nullptr, monitor), monitor);
 }
 
 }  // namespace pointveil

@@ -2,6 +2,7 @@
 
 #include "pointveil/config/migration.h"
 #include "pointveil/run/training.h"
+#include "pointveil/data/index/folders.h"
 
 namespace pointveil {
 namespace {
@@ -22,22 +23,50 @@ RunFolder first_usable_folder(const RunFolder& first, const RunConfig& wanted) {
 
 }  // namespace
 
+std::optional<Pretrained> load_source(const Path& from, const Path& out, Monitor& monitor) {
+  if (from.empty()) return std::nullopt;
+  Pretrained source(from);
+  if (data::is_within(canonical(from), weakly_canonical(absolute(out))))
+    throw UsageError("--out holds the run of --from: choose another");
+  for (const std::string& warning : source.model().warnings()) monitor.note("--from: " + warning);
+  return source;
+}
+
 RunConfig new_config(const std::string& command, const TrainRequest& request,
                      const std::string& fallback, const std::string& purpose,
                      const Pretrained* from, Monitor& monitor) {
   RecipeChoice choice = request.recipe;
-  if (choice.name.empty()) {
+  const RunFolder folder{request.out};
+  if (choice.name.empty() && !request.out.empty() && folder.holds_run() && !request.overwrite && !request.beside_other_runs) {
+    const RunConfig stored = folder.read_config();
+    if (stored.command == command) choice.name = former_default_recipe(stored);
+  }
+  const bool is_default = choice.name.empty();
+  if (is_default) {
     choice.name = fallback;
     monitor.note(fmt::format("Using the recipe {}, for {}.", fallback, purpose));
     if (!context().device.is_cpu() && purpose.ends_with("CPU"))
       monitor.note("This GPU can train the papers' sizes too: see 'pointveil recipes'.");
   }
-  const Json inherited = from == nullptr ? Json() : from->inherited_settings();
-  return {.command = command,
-          .recipe_name = Path(choice.name).filename().string(),
-          .recipe = Recipe(choice.resolve(inherited, /*keep_points=*/!request.recipe.name.empty())),
-          .data = {request.data, request.reading},
-          .pretrained = from == nullptr ? std::nullopt : std::optional(from->record())};
+  Json inherited = from == nullptr ? Json() : from->inherited_settings();
+  if (const Json head = is_default && from != nullptr ? from->head_settings() : Json(); !head.is_null()) {
+    const Recipe usual(RecipeChoice{fallback}.resolve());
+    const TaskSpec& task = from->recipe().task();
+    // Pre-training goes on with the objective that it had, whichever that was.
+    if (&usual.task() == &task || (command == "pretrain" && !task.needs_labels())) inherited["task"] = head;
+  }
+  RunConfig config{
+      .command = command,
+      .recipe_name = Path(choice.name).filename().string(),
+      .recipe = Recipe(choice.resolve(inherited, /*keep_points=*/!request.recipe.name.empty())),
+      .data = {request.data, request.reading}};
+  if (from == nullptr) return config;
+  config.pretrained = from->record();
+  if (from->has_head_for(config.recipe)) {
+    const data::LabelMap& labels = from->model().config.stats.labels;
+    config.pretrained->head = inference::names_of(labels.classes, labels.names);
+  }
+  return config;
 }
 
 Json start_run(const TrainRequest& request, RunConfig config, Monitor& monitor) {

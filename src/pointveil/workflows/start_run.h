@@ -7,6 +7,9 @@
 
 namespace pointveil {
 
+/// Loads the run of `--from` for a training in `out`, or returns nothing if `from` is empty.
+std::optional<Pretrained> load_source(const Path& from, const Path& out, Monitor& monitor);
+
 /// A run of the recipe that the request names, or else of `fallback`, with a note that it is for
 /// `purpose`. `from` is the pre-trained run whose settings it inherits, or null.
 RunConfig new_config(const std::string& command, const TrainRequest& request,

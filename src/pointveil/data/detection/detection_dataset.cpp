@@ -21,10 +21,10 @@ class DetectionDataset final : public Dataset {
     choose_box_classes(frames, set.box_names());
     if (fingerprint_.holds_out) {
       const size_t all = frames.size();
-      provenance_.held_out = hold_out(frames, request.seed);
-      monitor.note(fmt::format("The data has no splits, so {} {} are held out for evaluate.",
-                               provenance_.held_out.size(),
-                               frames.size() < all ? "scans" : "strips of scans"));
+      provenance_.held_out = hold_out(frames, request.hold_out_seed);
+      const std::string items = fmt::format("{} {}", provenance_.held_out.size(),
+                                            frames.size() < all ? "scans" : "strips of scans");
+      monitor.note(held_out_note(items) + ".");
     }
     note_other_classes(frames, monitor);
     assign_classes(frames, monitor);

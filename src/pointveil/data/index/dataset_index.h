@@ -54,6 +54,9 @@ struct DatasetIndex {
   /// Returns the splits that have files, in the order of the enum.
   std::vector<Split> splits() const;
   bool has_splits() const { return splits() != std::vector{Split::kNone}; }
+  /// Returns the splits that may be scored, the preferred one first: only `wanted`, if it is given.
+  /// It is a `UsageError` if the data lacks that split.
+  std::vector<Split> splits_to_score(std::optional<Split> wanted) const;
   /// Reports `notes`, `box_failures` and `ignored_files` to the user.
   void report_notes(Monitor& monitor) const;
 

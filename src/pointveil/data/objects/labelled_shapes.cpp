@@ -27,16 +27,23 @@ std::vector<Shape> labelled(const ShapeSet& set, Split split, bool parts, Monito
   return shapes;
 }
 
-/// Moves a fifth of each class out of `train`. Copies of one shape stay together.
-std::vector<Shape> hold_out(std::vector<Shape>& train, int64_t seed) {
+/// Moves about a fifth of each class out of `train`. Copies of one shape stay together.
+std::vector<Shape> hold_out(std::vector<Shape>& train, HoldOutSeed seed) {
   std::map<std::string, std::set<uint64_t>> keys_of_class;
-  const auto key_of = [&](const Shape& shape) { return hash_combine(scramble(seed), shape.hash); };
+  const auto key_of = [&](const Shape& shape) {
+    return hash_combine(scramble(seed.value_or(0)), shape.hash);
+  };
   for (const Shape& shape : train) keys_of_class[class_key(shape.label)].insert(key_of(shape));
 
   std::set<uint64_t> chosen;
   for (const auto& [label, of_class] : keys_of_class) {
-    const size_t count = std::min(of_class.size() - 1, (of_class.size() + 4) / 5);
-    std::copy_n(of_class.begin(), count, std::inserter(chosen, chosen.end()));
+    std::vector<uint64_t> keys;
+    std::ranges::copy_if(of_class, std::back_inserter(keys), is_in_fixed_fifth);
+    if (seed || !is_usable_hold_out(keys.size(), of_class.size())) {
+      keys.assign(of_class.begin(), of_class.end());
+      keys.resize(std::min(keys.size() - 1, (keys.size() + 4) / 5));
+    }
+    chosen.insert(keys.begin(), keys.end());
   }
   const auto rest = std::ranges::stable_partition(
       train, [&](const Shape& shape) { return !chosen.contains(key_of(shape)); });
@@ -149,15 +156,15 @@ std::vector<std::string> LabelledShapes::leakage_warnings(std::set<uint64_t> pre
 }
 
 LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::string>& wanted,
-                                    int64_t seed, Monitor& monitor) {
+                                    std::optional<Split> scored, Monitor& monitor) {
   LabelledShapes shapes{.train = training_shapes(set, /*parts=*/false, monitor)};
-  for (const Split split : std::span(kScoringOrder).first(2)) {
-    if (!shapes.held_out.empty()) break;
+  for (const Split split : set.splits_to_score(scored)) {
+    if (!shapes.held_out.empty() || split == Split::kNone || split == Split::kTrain) break;
     shapes.held_out = labelled(set, split, /*parts=*/false, monitor);
     shapes.held_out_name = name_of(split);
   }
-  if (shapes.held_out.empty()) {
-    shapes.held_out = hold_out(shapes.train, seed);
+  if (shapes.held_out.empty() && scored.value_or(Split::kTrain) == Split::kTrain) {
+    shapes.held_out = hold_out(shapes.train, {});
     shapes.held_out_name = "held-out 20%";
   }
 
@@ -170,7 +177,7 @@ LabelledShapes LabelledShapes::read(const ShapeSet& set, const std::vector<std::
 
 LabelledShapes LabelledShapes::for_training(const ShapeSet& set, bool parts,
                                             const std::vector<std::string>& wanted, bool holds_out,
-                                            int64_t seed, Monitor& monitor) {
+                                            HoldOutSeed seed, Monitor& monitor) {
   LabelledShapes shapes{.train = training_shapes(set, parts, monitor)};
   if (holds_out) shapes.held_out = hold_out(shapes.train, seed);
   keep_wanted_classes(shapes, set, wanted, /*allow_one_class=*/parts);

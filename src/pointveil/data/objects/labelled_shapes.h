@@ -6,6 +6,7 @@
 #include "pointveil/core/random.h"
 #include "pointveil/data/labels/label_budget.h"
 #include "pointveil/data/objects/shape_set.h"
+#include "pointveil/data/hold_out.h"
 
 namespace pointveil::data {
 
@@ -24,17 +25,17 @@ struct LabelledShapes {
   /// Says which held-out shapes are copies of training shapes, or among the hashes `pretrained_on`.
   std::vector<std::string> leakage_warnings(std::set<uint64_t> pretrained_on) const;
 
-  /// Reads the training split, and test or else val to score on. Without either, it holds out a
+  /// Reads the training split, and `scored`, or test or else val, to score on. Without either, it holds out a
   /// seeded fifth of each class. Letter case does not tell classes apart. `wanted`, unless empty,
   /// has the codes or names of the only classes to use.
   static LabelledShapes read(const ShapeSet& set, const std::vector<std::string>& wanted,
-                             int64_t seed, Monitor& monitor);
+                             std::optional<Split> scored, Monitor& monitor);
 
   /// Like `read`, but it reads the training split alone, and holds shapes out only if asked to.
   /// For part segmentation, shapes without classes all count as one class.
   static LabelledShapes for_training(const ShapeSet& set, bool parts,
                                      const std::vector<std::string>& wanted, bool holds_out,
-                                     int64_t seed, Monitor& monitor);
+                                     HoldOutSeed seed, Monitor& monitor);
 
   /// Applies a label budget to each class's training shapes. Each class keeps at least one.
   void limit_to(const LabelBudget& limit, int64_t seed);

@@ -38,10 +38,9 @@ class ObjectDataset final : public Dataset {
 
   void read_labelled(const ShapeSet& set, Monitor& monitor) {
     auto shapes = LabelledShapes::for_training(set, request_.needs_parts, request_.classes,
-                                               fingerprint_.holds_out, request_.seed, monitor);
+                                               fingerprint_.holds_out, request_.hold_out_seed, monitor);
     if (fingerprint_.holds_out) {
-      monitor.note(fmt::format("The data has no splits, so {} shapes are held out for evaluate.",
-                               shapes.held_out.size()));
+      monitor.note(held_out_note(fmt::format("{} shapes", shapes.held_out.size())) + ".");
       if (shapes.held_out.empty())
         monitor.note("No class has two shapes, so nothing can be scored: add more.");
     }

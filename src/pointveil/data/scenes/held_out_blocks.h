@@ -4,6 +4,7 @@
 #include <span>
 
 #include "pointveil/data/scenes/scan.h"
+#include "pointveil/data/hold_out.h"
 
 namespace pointveil::data {
 
@@ -13,15 +14,17 @@ struct HeldOutBlocks {
   double side = 1;            ///< in metres
   std::set<uint64_t> blocks;  ///< the hashes of their grid coordinates
 
-  /// Chooses, by the seed, blocks with about a fifth of the points of `label_map.classes`. No class
-  /// loses more than a third, so that a class with few labelled patches is still learnt.
+  /// Chooses blocks with about a fifth of the points of `label_map.classes`: every fifth block of
+  /// the grid, a knight's move apart. No class loses more than a third, so that a class with few
+  /// labelled patches is still learnt.
   static HeldOutBlocks choose(std::span<const Scan> scans, const LabelMap& label_map, double voxel,
-                              int64_t seed);
+                              HoldOutSeed seed);
 
   bool holds(const Vec3& point) const {
     return !blocks.empty() && blocks.contains(block_of(point));
   }
   uint64_t block_of(const Vec3& point) const;
+  bool is_on_lattice(const Vec3& point) const;
 };
 
 }  // namespace pointveil::data

@@ -75,7 +75,7 @@ class SceneDataset final : public Dataset {
   TrainingLabels visible_labels(double voxel, Monitor& monitor) {
     HeldOutBlocks blocks;
     if (fingerprint_.holds_out) {
-      blocks = HeldOutBlocks::choose(scans_, stats_.labels, voxel, request_.seed);
+      blocks = HeldOutBlocks::choose(scans_, stats_.labels, voxel, request_.hold_out_seed);
       fingerprint_.block_side = blocks.side;
       provenance_.held_out = blocks.blocks;
     }
@@ -118,8 +118,7 @@ class SceneDataset final : public Dataset {
       too_few |= held < kMinPointsToScore;
       listed.push_back(fmt::format("{} of {} {}", held, all, name_of(stats_.labels.names, code)));
     }
-    monitor.note(fmt::format("The data has no splits, so blocks are held out for evaluate: {}.",
-                             fmt::join(listed, ", ")));
+    monitor.note(fmt::format("{}: {}.", held_out_note("blocks"), fmt::join(listed, ", ")));
     if (too_few)
       monitor.note(
           "That is too few to score every class. Label more patches, or add a test folder.");

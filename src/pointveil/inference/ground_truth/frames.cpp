@@ -18,7 +18,7 @@ Evaluation evaluate_frames(const EvaluationJob& job, Monitor& monitor) {
     for (const data::Frame& frame : set.read(sources, data::Scan::Keep::kSummary, monitor)) {
       all.push_back({frame});
       if (const auto part =
-              data::held_out_part(frame, job.model.provenance.held_out, job.model.seed))
+              data::held_out_part(frame, job.model.provenance.held_out))
         held_out.push_back({frame, *part});
     }
     const std::vector<FrameSource>& scored = held_out.empty() ? all : held_out;
@@ -44,7 +44,7 @@ Evaluation evaluate_frames(const EvaluationJob& job, Monitor& monitor) {
     result.coverage = {{"scans", scored.size()}};
     return result;
   };
-  if (auto result = score_first_split(set, job.model, "scans", monitor, score)) return *result;
+  if (auto result = score_first_split(set, job, "scans", monitor, score)) return *result;
   throw Error("{} has no scan with a file of boxes", job.data);
 }
 

@@ -55,7 +55,7 @@ Evaluation evaluate_objects(const EvaluationJob& job, Monitor& monitor) {
     if (!set.variant.empty()) result.coverage["variant"] = set.variant;
     return result;
   };
-  if (auto result = score_first_split(set, job.model, "shapes", monitor, score)) return *result;
+  if (auto result = score_first_split(set, job, "shapes", monitor, score)) return *result;
   throw Error("{} has no labelled shape of one of the model's classes: {}", job.data,
               fmt::join(classes, ", "));
 }

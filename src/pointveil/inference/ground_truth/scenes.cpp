@@ -127,7 +127,7 @@ Evaluation evaluate_scenes(const EvaluationJob& job, Monitor& monitor) {
     return score_scans(job, *predictor, scored_classes, scans,
                        predictor->mosaic_of(scans, sources, reading, monitor), leakage, monitor);
   };
-  if (auto result = score_first_split(set, job.model, "scans", monitor, score)) return *result;
+  if (auto result = score_first_split(set, job, "scans", monitor, score)) return *result;
   throw Error("{} has no point whose ground truth is one of the model's classes, {}", job.data,
               fmt::join(job.model.stats.labels.classes, ","));
 }

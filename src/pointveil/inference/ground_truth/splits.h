@@ -12,7 +12,7 @@ using SplitScorer = std::function<std::optional<Evaluation>(data::Split, data::L
 
 /// Tries the splits of `index` in the order of preference. `items` is "shapes" or "scans".
 std::optional<Evaluation> score_first_split(const data::DatasetIndex& index,
-                                            const TrainedModel& model, std::string_view items,
+                                            const EvaluationJob& job, std::string_view items,
                                             Monitor& monitor, const SplitScorer& score);
 
 Evaluation evaluate_objects(const EvaluationJob& job, Monitor& monitor);

@@ -6,6 +6,7 @@
 #include "pointveil/core/error.h"
 #include "pointveil/tasks/losses.h"
 #include "pointveil/tasks/pictures.h"
+#include "pointveil/tasks/kept_classes.h"
 
 namespace pointveil {
 namespace {
@@ -19,6 +20,7 @@ constexpr double kSizeJitter = 0.03;  // of the log radius, so that no shape is 
 void ClassificationOptions::declare(Settings& settings) {
   settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max(),
                 "The class codes, one for each output. They are taken from the training data.");
+  declare_kept_classes(settings, kept_classes);
   settings.read("hidden", hidden, 1, 4096, "The hidden widths of the MLP head.");
   settings.read("dropout", dropout, 0, 0.9, "The dropout rate in the head.");
   settings.read("smoothing", smoothing, 0, 0.9,
@@ -96,7 +98,8 @@ Tensor smoothed_cross_entropy(const Tensor& logits, const Tensor& classes, doubl
 }
 
 Losses Classification::losses(const Batch& batch) {
-  const Tensor per_shape = smoothed_cross_entropy(logits(summaries(batch), batch),
+  const Tensor scores = protect_kept_classes(logits(summaries(batch), batch), options_.kept_classes);
+  const Tensor per_shape = smoothed_cross_entropy(scores,
                                                   batch.packed("class"), options_.smoothing);
   return {{"cross_entropy", mean_of(per_shape, 1)}};
 }

@@ -11,6 +11,7 @@ namespace pointveil {
 /// The defaults are Point-UMAE's.
 struct ClassificationOptions {
   std::vector<int64_t> classes;
+  int64_t kept_classes = 0;
   std::vector<int64_t> hidden{256, 256};
   double dropout = 0.5;
   double smoothing = 0.3;
@@ -28,6 +29,9 @@ class Classification : public Task {
 
   void prepare(Sample& sample, Random& random) const override;
   Losses losses(const Batch& batch) override;
+  std::vector<std::string> class_parameters() const override {
+    return {"head.out.weight", "head.out.bias"};
+  }
   LossCounts counts(const Batch& batch) override;
   std::vector<Picture> illustrate(const Batch& batch) override;
 

@@ -4,6 +4,7 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/tasks/pictures.h"
+#include "pointveil/tasks/kept_classes.h"
 
 namespace pointveil {
 namespace {
@@ -58,6 +59,7 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.read("classes", classes, 0, std::numeric_limits<int32_t>::max(),
                 "The class codes, one for each output. `--classes` sets them; otherwise they are "
                 "taken from the training data.");
+  declare_kept_classes(settings, kept_classes);
   settings.read("queries", queries, 1, 10'000'000,
                 "The number of points of each crop that the head runs on in a step. Labelled "
                 "points are chosen first.");
@@ -118,7 +120,7 @@ Tensor Segmentation::logits(const Tensor& encoded, const Tensor& point_features)
 
 Losses Segmentation::losses(const Batch& batch) {
   const QueryFeatures encoded = encoder().encode(batch).query(ops::Scenes::in(batch, "queries"));
-  const Tensor scores = logits(encoded.features, batch.packed("query_features"));
+  const Tensor scores = protect_kept_classes(logits(encoded.features, batch.packed("query_features")), options_.kept_classes);
   Losses all{{"cross_entropy", {summed_cross_entropy(scores, batch), total_weight(batch)}}};
   if (aux_heads_ != nullptr) {
     all["auxiliary"] = {aux_heads_->loss(encoded.aux_features, batch), total_weight(batch),
@@ -129,6 +131,10 @@ Losses Segmentation::losses(const Batch& batch) {
 
 LossCounts Segmentation::counts(const Batch& batch) {
   return {{"cross_entropy", total_weight(batch)}, {"auxiliary", total_weight(batch)}};
+}
+
+std::vector<std::string> Segmentation::class_parameters() const {
+  return {"classify.weight", "classify.bias", "taps.classify.weight", "taps.classify.bias"};
 }
 
 Tensor Segmentation::point_logits(const PointCloud& cloud, const Tensor& rows) const {

@@ -12,6 +12,7 @@ namespace pointveil {
 /// The defaults are those of the Masked Shape Prediction paper.
 struct SegmentationOptions {
   std::vector<int64_t> classes;
+  int64_t kept_classes = 0;
   int64_t queries = 10'000;
   std::vector<int64_t> merge{64, 32};
   double auxiliary = 1;
@@ -32,6 +33,7 @@ class Segmentation : public Task {
   void prepare(Sample& sample, Random& random) const override;
   Losses losses(const Batch& batch) override;
   LossCounts counts(const Batch& batch) override;
+  std::vector<std::string> class_parameters() const override;
   Tensor point_logits(const PointCloud& cloud, const Tensor& rows) const override;
   std::vector<Picture> illustrate(const Batch& batch) override;
 

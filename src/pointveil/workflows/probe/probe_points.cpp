@@ -9,8 +9,10 @@
 namespace pointveil {
 namespace {
 
-constexpr int64_t kCrops = 64;
-constexpr int64_t kMaxPointsOfCrop = 400;
+// Points of one crop are much alike, so the classifier gets a few points of many crops.
+constexpr int64_t kMinCrops = 64;
+constexpr int64_t kMaxCrops = 512;
+constexpr int64_t kProbePoints = 32'768;
 constexpr int64_t kCalibrationPasses = 8;
 constexpr int64_t kCropsInPass = 2;
 
@@ -28,6 +30,8 @@ RunConfig probing_config(const Pretrained& run, const ProbeRequest& request) {
   Json input{{"jitter", 0}, {"elastic", 0},   {"colour_shift", 0}, {"field_dropout", 0},
              {"slope", 0},  {"low_noise", 0}, {"min_density", 1},  {"balance", 0.3}};
   input.update(config.pretrained->fields);
+  config.pretrained->head.reset();
+  config.data.validate = request.split == data::Split::kTrain;
   config.recipe = config.recipe.with({{"input", input}});
   return config;
 }
@@ -60,12 +64,14 @@ class Prober {
                                 model.for_inference(),
                                 {model.config.reading_for(request_.reading)},
                                 task.predictor,
-                                task.metric},
+                                task.metric, request_.split},
                                monitor_)
         .to_json();
   }
 
  private:
+  int64_t crop_count() const { return std::clamp(data_.dataset->size(), kMinCrops, kMaxCrops); }
+
   Batch crops(const PointProbe& probe, int64_t count, int64_t index) const {
     const auto prepare = [&](int64_t item, Random& random) {
       Sample sample(
@@ -76,7 +82,7 @@ class Prober {
       // Thinning may have dropped the crop's only label. A point without weight then stands in.
       const PointCloud points = sample.cloud.select(
           size == 0 ? at::zeros({1}, at::kLong)
-                    : gather_rows(labelled, random.choose(std::min(size, kMaxPointsOfCrop), size)));
+                    : gather_rows(labelled, random.choose(std::min(size, kProbePoints / crop_count()), size)));
       sample.add("queries", points.xyz);
       sample.add("labels", points.fields.at("label").clamp_min(0));
       sample.add("weights", points.fields.at("weight"));
@@ -93,14 +99,14 @@ class Prober {
     const torch::NoGradGuard no_grad;
     probe.eval();
     std::vector<Tensor> features, labels, weights;
-    for (int64_t i = 0; i < kCrops; ++i) {
-      monitor_.show_or_stop({"fitting", i, kCrops});
+    for (int64_t i = 0; i < crop_count(); ++i) {
+      monitor_.show_or_stop({"fitting", i, crop_count()});
       const Batch batch = crops(probe, 1, i);
       features.push_back(features_of(probe, batch).cpu());
       labels.push_back(batch.packed("labels").cpu());
       weights.push_back(batch.packed("weights").cpu());
     }
-    monitor_.show({"fitting", kCrops, kCrops});
+    monitor_.show({"fitting", crop_count(), crop_count()});
     probe.fit(at::cat(features), at::cat(labels), at::cat(weights),
               std::ssize(data_.config.recipe.classes()), request_.c.value_or(1));
   }

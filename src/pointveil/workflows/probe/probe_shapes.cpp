@@ -90,7 +90,7 @@ class ShapeProbe {
 
 Json probe_shapes(const SavedModel& model, const ProbeRequest& request, Monitor& monitor) {
   const data::ShapeSet set(request.data, model.config.reading_for(request.reading));
-  auto shapes = data::LabelledShapes::read(set, request.classes, request.seed, monitor);
+  auto shapes = data::LabelledShapes::read(set, request.classes, request.split, monitor);
   shapes.limit_to(data::LabelBudget::parse(request.labels), request.seed);
   std::ranges::stable_sort(shapes.train, {}, &data::Shape::hash);
   Recipe recipe = model.config.recipe;

@@ -1,5 +1,7 @@
 #include "pointveil/tasks/pretrain/msp/cube_mask.h"
 
+#include <fmt/format.h>
+
 #include "pointveil/ops/voxels.h"
 
 namespace pointveil {
@@ -10,6 +12,15 @@ Tensor mask_cubes(const Tensor& xyz, double side, double ratio, Random& random) 
   const int64_t wanted = std::llround(ratio * static_cast<double>(count));
   const int64_t hidden = std::min(std::max<int64_t>(wanted, 1), count - 1);
   return gather_rows(random.permutation(count) < hidden, cubes.rows);
+}
+
+std::string why_nothing_to_mask(const Tensor& xyz, double side, double voxel) {
+  // A crop that is smaller than a cube may still lie across a face, but only by chance.
+  if ((xyz.amax(0) - xyz.amin(0)).max().item<double>() >= side) return {};
+  return fmt::format(
+      "a crop fits in one cube of the mask, {} voxels of {} m wide, so there are no cubes to "
+      "choose from. Lower task.cube or input.voxel, or raise input.points or input.window",
+      side, voxel);
 }
 
 Tensor cube_edges(const Tensor& xyz, double side) {

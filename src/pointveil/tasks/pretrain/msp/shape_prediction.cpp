@@ -137,14 +137,9 @@ Losses ShapePrediction::losses(const Batch& batch) {
 }
 
 std::string ShapePrediction::why_trivial(const Batch& batch) const {
-  // A crop that is smaller than a cube may still lie across a face, but only by chance.
   const Tensor xyz = at::cat({batch.packed("all_visible"), batch.packed("all_hidden")});
-  if ((xyz.amax(0) - xyz.amin(0)).max().item<double>() < options_.cube) {
-    return fmt::format(
-        "a crop fits in one cube of the mask, {} voxels of {} m wide, so there are no cubes to "
-        "choose from. Lower task.cube or input.voxel, or raise input.points or input.window",
-        options_.cube, input_.voxel);
-  }
+  if (std::string why = why_nothing_to_mask(xyz, options_.cube, input_.voxel); !why.empty())
+    return why;
   const auto is_empty = [&](const Target& target) {
     return target.is_empty && target.is_empty(batch);
   };
