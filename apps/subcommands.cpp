@@ -70,7 +70,8 @@ Job add_finetune(CLI::App& command) {
   add_task(command, *request);
   command
       .add_option("--from", request->from,
-                  "The run whose pre-trained encoder (backbone) the model starts from. A run of the same task also gives its head. Default: "
+                  "The run whose pre-trained encoder (backbone) the model starts from. A run of "
+                  "the same task also gives its head. Default: "
                   "none, which trains from scratch.")
       ->type_name("RUN");
   add_label_budget(command, request->labels);
@@ -235,11 +236,10 @@ Job add_probe(CLI::App& command) {
   command.add_option("--c", request->c,
                      "The classifier's inverse regularisation strength C. Default: for shapes, "
                      "chosen by cross-validation or by --protocol; for scans, 1.");
-  command.add_option(
-      "--seed", request->seed,
-      fmt::format("The random seed for the label budget, the crops and "
-                  "the cross-validation folds. Default: {}.",
-                  request->seed));
+  command.add_option("--seed", request->seed,
+                     fmt::format("The random seed for the label budget, the crops and "
+                                 "the cross-validation folds. Default: {}.",
+                                 request->seed));
   add_read_options(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return probe(*request, monitor); };

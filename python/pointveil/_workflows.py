@@ -94,7 +94,13 @@ def info(path: PathLike, **options: Unpack[InfoOptions]) -> Result:
 
 
 @_document_keywords
-def pretrain(data: PathLike, *, out: PathLike, from_: PathLike | None = None, **options: Unpack[PretrainOptions]) -> Result:
+def pretrain(
+    data: PathLike,
+    *,
+    out: PathLike,
+    from_: PathLike | None = None,
+    **options: Unpack[PretrainOptions],
+) -> Result:
     """Pre-trains an encoder on unlabelled data (self-supervised learning).
 
     Repeating the call resumes an unfinished run.

@@ -1,5 +1,6 @@
 #include "pointveil/config/run_config.h"
 
+#include "pointveil/config/kept_classes.h"
 #include "pointveil/config/recipe_choice.h"
 #include "pointveil/io/yaml.h"
 #include "support/support.h"
@@ -37,6 +38,29 @@ TEST(Resolve, ScalesAPretrainedVoxelOnlyForDataOfAnotherDensity) {
   };
   EXPECT_EQ(voxel_after(0.45), 0.1);
   EXPECT_EQ(voxel_after(0.125), 0.4);
+}
+
+TEST(Resolve, DropsTheAugmentationForSurveysOnlyForRooms) {
+  const auto slope_at = [](double width) {
+    data::DataStats stats = survey_stats();
+    stats.scans.extent = {5, width, 3};
+    return resolve(named_recipe("segment-hypercolumn"), stats, {}).recipe.input().scenes().slope;
+  };
+  EXPECT_EQ(slope_at(8), 0);
+  EXPECT_EQ(slope_at(50), 0.7);
+}
+
+TEST(KeptClasses, MatchByNameBeforeCodeAndGetAFreeCodeIfTheirsIsTaken) {
+  const data::ClassNames known{{1, "Car"}, {2, "ground"}, {3, "tree"}, {4, "4"}, {5, "pole"}};
+  data::LabelMap labels{{{3, "car"}, {4, "wire"}, {8, "pole"}}, {2, 3, 4}};
+  EXPECT_EQ(matching_class(known, labels, 2), 2);
+  EXPECT_EQ(matching_class(known, labels, 3), 1);
+  EXPECT_EQ(matching_class(known, labels, 4), 4);
+  EXPECT_THAT(add_missing_classes(labels, known), testing::ElementsAre(9, 8));
+  EXPECT_EQ(labels.names.at(9), "tree");
+
+  data::LabelMap unrelated{{{1, "bed"}, {2, "sofa"}}, {1, 2}};
+  EXPECT_TRUE(add_missing_classes(unrelated, known).empty());
 }
 
 TEST(RunConfig, ReadsBackWhatItWrites) {

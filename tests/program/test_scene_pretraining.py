@@ -68,7 +68,9 @@ def test_every_ablation_is_a_setting(settings, losses, survey, tmp_path):
 
 
 def test_scans_choose_the_scene_recipe_and_the_papers_takes_a_step(survey, tmp_path):
-    assert ok("pretrain", survey, "--steps", 1, "--out", tmp_path / "a")["recipe"] == "msp-small"
+    assert (
+        ok("pretrain", survey, "--steps", 1, "--out", tmp_path / "a")["recipe"] == "structure-small"
+    )
     small = ("--set", "input.points=300", "--batch", 1, "--steps", 1)
     ok("pretrain", "demo:rooms", "--recipe", "msp", *small, "--out", tmp_path / "b")
     tuning = ("finetune", "demo:rooms", "--task", "segment", *small, "--from", tmp_path / "b")

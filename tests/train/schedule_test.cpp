@@ -39,5 +39,14 @@ TEST(Schedule, TakesOneStepAtAUsefulLearningRateOnLessThanABatch) {
   EXPECT_GT(schedule.learning_rate(0), 1e-4);
 }
 
+TEST(Schedule, FollowsTheSizeOfTheDataBetweenItsBounds) {
+  const TrainOptions options{.length = 10, .least_steps = 50, .most_steps = 300, .batch = 4};
+  EXPECT_EQ(Schedule(options, 2).steps(), 50);
+  EXPECT_EQ(Schedule(options, 40).steps(), 100);
+  const Schedule bounded(options, 4000);
+  EXPECT_EQ(bounded.steps(), 300);
+  EXPECT_LT(bounded.learning_rate(299), options.rate / 6);  // the decay is not cut short
+}
+
 }  // namespace
 }  // namespace pointveil::test

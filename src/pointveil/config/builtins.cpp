@@ -2,6 +2,7 @@
 
 #include "pointveil/config/fit_to_data.h"
 #include "pointveil/encoders/eq_net.h"
+#include "pointveil/encoders/hypercolumn_unet.h"
 #include "pointveil/encoders/point_mae.h"
 #include "pointveil/encoders/point_umae.h"
 #include "pointveil/encoders/scene_umae.h"
@@ -20,9 +21,8 @@
 #include "pointveil/tasks/pretrain/contrastive/scene_contexts.h"
 #include "pointveil/tasks/pretrain/mae/scene_reconstruction.h"
 #include "pointveil/tasks/pretrain/msp/shape_prediction.h"
-#include "pointveil/tasks/semantic_segmentation/segmentation.h"
-#include "pointveil/encoders/hypercolumn_unet.h"
 #include "pointveil/tasks/pretrain/structure/structure_prediction.h"
+#include "pointveil/tasks/semantic_segmentation/segmentation.h"
 
 namespace pointveil {
 
@@ -94,8 +94,9 @@ std::deque<TaskSpec> builtin_tasks() {
        parse_task<SceneReconstruction, ReconstructionOptions>},
       {"shape-prediction", "Pre-training of scenes by Masked Shape Prediction (MSP)", kScenes,
        parse_task<ShapePrediction, ShapePredictionOptions>},
-      {"structure-prediction", "Pre-training of scenes by predicting heights, superpoints and shape from a masked view", kScenes,
-       parse_task<StructurePrediction, StructurePredictionOptions>},
+      {"structure-prediction",
+       "Pre-training of scenes by predicting heights, superpoints and shape from a masked view",
+       kScenes, parse_task<StructurePrediction, StructurePredictionOptions>},
       {.name = "point-contrast",
        .description = "Contrastive pre-training of scenes (PointContrast)",
        .data = kScenes,
@@ -132,7 +133,8 @@ std::deque<TaskSpec> builtin_tasks() {
        .predictor = inference::point_segmenter,
        .metric = inference::miou_metric,
        .writer = inference::write_point_labels,
-       .recipes = {"segment-hypercolumn", "segment-hypercolumn-few", "segment", /*max_few_labels=*/1000},
+       .recipes = {"segment-hypercolumn", "segment-hypercolumn-few", "segment",
+                   /*max_few_labels=*/1000},
        .flags = {"--keep", "--unlabelled"}},
       detector("votenet", "Indoor detection by Hough voting (VoteNet)",
                parse_task<VoteNet, VoteNetOptions>, /*outdoors=*/false, kIndoors),

@@ -162,7 +162,8 @@ Json RecipeChoice::resolve(const Json& inherited, bool keep_points) const {
   }
 
   Json& train = settings["train"];
-  if (epochs) train.update({{"length", *epochs}, {"unit", "epochs"}, {"least_steps", 0}, {"most_steps", 0}});
+  if (epochs)
+    train.update({{"length", *epochs}, {"unit", "epochs"}, {"least_steps", 0}, {"most_steps", 0}});
   if (steps) train.update({{"length", *steps}, {"unit", "steps"}});
   if (batch) train["batch"] = *batch;
   if (seed) train["seed"] = *seed;

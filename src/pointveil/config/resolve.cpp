@@ -134,7 +134,8 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
   if (!pretrained) settings["train"]["pretrained_rate"] = 1;
   if (!pretrained || !pretrained->head) settings["train"]["adaptation_rate"] = 1;
   if (recipe.task().needs_labels()) settings["task"]["classes"] = stats.labels.classes;
-  if (settings["task"].contains("kept_classes")) settings["task"]["kept_classes"] = stats.kept_classes;
+  if (settings["task"].contains("kept_classes"))
+    settings["task"]["kept_classes"] = stats.kept_classes;
   if (recipe.task().fit_to_data) recipe.task().fit_to_data(stats, settings, notes);
   if (recipe.input().takes_scans()) {
     resolve_scan_input(recipe.input().scenes(), stats, pretrained, settings["input"], notes);

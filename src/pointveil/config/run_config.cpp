@@ -45,8 +45,9 @@ void read_data_section(const Json& data, RunConfig& config) {
   reading.map = data::CodeMap::parse(given.value("map", Strings()));
   reading.variant = data.value("variant", "");
   reading.skip_bad = data.value("skip_bad", false);
-  config.data = {data.value("path", ""), reading, data.value("wanted", Strings()),
-                 data.value("labels", "all"), data.value("held_out", false), data.value("validate", false)};
+  config.data = {data.value("path", ""),          reading,
+                 data.value("wanted", Strings()), data.value("labels", "all"),
+                 data.value("held_out", false),   data.value("validate", false)};
   config.fingerprint = {data.at("hash"),
                         data.at("samples"),
                         data.value("files", 0),
@@ -72,7 +73,8 @@ void read_data_section(const Json& data, RunConfig& config) {
   config.pretrained = {data.value("from", ""), stored.value("hash", ""), stored.value("voxel", 0.0),
                        stored.value("spacing", 0.0)};
   config.pretrained->extra_channels = stored.value("extra_channels", Strings());
-  if (stored.contains("head")) config.pretrained->head = names_from(stored["head"].value("classes", Json()));
+  if (stored.contains("head"))
+    config.pretrained->head = names_from(stored["head"].value("classes", Json()));
   for (const auto& entry : stored.items()) {
     if (entry.value().is_boolean()) config.pretrained->fields[entry.key()] = entry.value();
   }

@@ -12,7 +12,8 @@ inline constexpr int64_t kRunFormat = 2;
 
 /// Whether a setting has no effect on the trained weights, so that it may change within a run.
 inline bool changes_no_result(std::string_view key) {
-  return key == "train.checkpoint_seconds" || key == "train.recompute" || key == "train.validate_every";
+  return key == "train.checkpoint_seconds" || key == "train.recompute" ||
+         key == "train.validate_every";
 }
 
 /// All that defines a run: the content of its config.yaml.

@@ -1,9 +1,9 @@
 #include "pointveil/data/dataset.h"
 
+#include "pointveil/core/text.h"
 #include "pointveil/data/detection/detection_dataset.h"
 #include "pointveil/data/objects/object_dataset.h"
 #include "pointveil/data/scenes/scene_dataset.h"
-#include "pointveil/core/text.h"
 
 namespace pointveil::data {
 
@@ -29,8 +29,7 @@ std::unique_ptr<Dataset> Dataset::open(transforms::DataKind kind, const DatasetR
 Dataset::Dataset(DatasetRequest request, const DatasetIndex& index)
     : request_(std::move(request)),
       budget_(LabelBudget::parse(request_.labels)),
-      fingerprint_{.synthetic = index.synthetic(),
-                   .variant = index.variant} {
+      fingerprint_{.synthetic = index.synthetic(), .variant = index.variant} {
   if (!request_.needs_labels) return;
   const std::vector<Split> splits = index.splits();
   // A benchmark's only split is trained on, whatever its name.

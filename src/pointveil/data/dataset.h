@@ -2,10 +2,10 @@
 
 #include "pointveil/core/json.h"
 #include "pointveil/data/data_stats.h"
+#include "pointveil/data/hold_out.h"
 #include "pointveil/data/labels/label_list.h"
 #include "pointveil/data/provenance.h"
 #include "pointveil/transforms/input_options.h"
-#include "pointveil/data/hold_out.h"
 
 namespace pointveil::data {
 
@@ -36,11 +36,11 @@ struct Fingerprint {
   int64_t samples = 0;
   int64_t files = 0;  ///< of scans
   bool synthetic = false;
-  bool holds_out = false;  ///< a part was in fact held out
-  double block_side = 0;   ///< in metres, if blocks of scans were held out
-  std::string label_list;  ///< the hash of the list that chose the labels, if one did
-  std::string variant;     ///< of a benchmark that has several
-  CodeMap merged;          ///< the codes that were merged because they share a name
+  bool holds_out = false;           ///< a part was in fact held out
+  double block_side = 0;            ///< in metres, if blocks of scans were held out
+  std::string label_list;           ///< the hash of the list that chose the labels, if one did
+  std::string variant;              ///< of a benchmark that has several
+  CodeMap merged;                   ///< the codes that were merged because they share a name
   std::optional<Split> validation;  ///< the split to validate on; it is not stored
 };
 

@@ -46,10 +46,10 @@ SparseUnet::SparseUnet(SparseUnetOptions options, int64_t inputs)
     }
     if (i + 1 == levels_.size()) break;
     const int64_t coarser = options_.widths[i + 1];
-    level.down = &add<SparseConvUnit>(fmt::format("levels.{}.down", i), ops::kDownsampleBy2.volume(),
-                            channels, coarser);
-    level.up =
-        &add<SparseConvUnit>(fmt::format("levels.{}.up", i), ops::kDownsampleBy2.volume(), coarser, channels);
+    level.down = &add<SparseConvUnit>(fmt::format("levels.{}.down", i),
+                                      ops::kDownsampleBy2.volume(), channels, coarser);
+    level.up = &add<SparseConvUnit>(fmt::format("levels.{}.up", i), ops::kDownsampleBy2.volume(),
+                                    coarser, channels);
     for (int64_t block = 0; block < options_.blocks; ++block) {
       level.after.push_back(&add<Block>(fmt::format("levels.{}.after.{}", i, block),
                                         block == 0 ? 2 * channels : channels, channels));

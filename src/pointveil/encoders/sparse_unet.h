@@ -4,8 +4,8 @@
 
 #include "pointveil/core/settings.h"
 #include "pointveil/encoders/encoder.h"
-#include "pointveil/encoders/voxel_pyramid.h"
 #include "pointveil/encoders/sparse_conv_unit.h"
+#include "pointveil/encoders/voxel_pyramid.h"
 
 namespace pointveil {
 

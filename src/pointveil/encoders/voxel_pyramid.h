@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "pointveil/core/batch.h"
+#include "pointveil/core/settings.h"
 #include "pointveil/nn/kernel_map.h"
 #include "pointveil/ops/neighbours.h"
 #include "pointveil/ops/voxels.h"
-#include "pointveil/core/settings.h"
 
 namespace pointveil {
 

@@ -51,8 +51,9 @@ struct EvaluationJob {
   std::optional<data::Split> split;
 };
 
-/// Scores `job.split`, or else the first of the splits test, val, none and train that has ground truth for the model's
-/// classes. Of data that its training held a part out of, it scores that part alone.
+/// Scores `job.split`, or else the first of the splits test, val, none and train that has ground
+/// truth for the model's classes. Of data that its training held a part out of, it scores that part
+/// alone.
 Evaluation evaluate(const EvaluationJob& job, Monitor& monitor);
 
 }  // namespace pointveil::inference

@@ -79,12 +79,12 @@ void SavedModel::save(const Path& file) const {
   std::map<std::string, int64_t> used;
   for (const auto& [hash, count] : provenance.labels_used) used[as_text({hash})] = count;
   TensorFile content{task->weights(),
-                           {{"config", to_yaml(shared.to_json())},
-                            {"steps", std::to_string(steps_done)},
-                            {"trained_on", as_text(provenance.trained_on)},
-                            {"held_out", as_text(provenance.held_out)},
-                            {"pretrained_on", as_text(provenance.pretrained_on)},
-                            {"labels_used", to_text(used)}}};
+                     {{"config", to_yaml(shared.to_json())},
+                      {"steps", std::to_string(steps_done)},
+                      {"trained_on", as_text(provenance.trained_on)},
+                      {"held_out", as_text(provenance.held_out)},
+                      {"pretrained_on", as_text(provenance.pretrained_on)},
+                      {"labels_used", to_text(used)}}};
   if (!chosen_on.empty()) content.metadata["chosen_on"] = chosen_on;
   content.write(file);
 }

@@ -24,8 +24,7 @@ struct SavedModel {
   /// A warning for the model's users if its training is unfinished. Otherwise it is empty.
   std::vector<std::string> warnings() const;
   inference::TrainedModel for_inference() const {
-    return {task,       config.recipe.input(),      config.stats,
-            provenance, config.fingerprint.block_side};
+    return {task, config.recipe.input(), config.stats, provenance, config.fingerprint.block_side};
   }
   /// The predictor of a fine-tuned model. `options.reading` comes from `RunConfig::reading_for`.
   std::unique_ptr<inference::Predictor> predictor(const inference::InferenceOptions& options) const;

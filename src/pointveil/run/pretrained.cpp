@@ -155,7 +155,9 @@ void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) cons
     const Tensor kept = gather_rows(weights[path].detach().cpu(), gather_rows(rows, shared));
     weights[path] = head.at(path).detach().cpu().index_copy(0, shared, kept);
   }
-  const auto parts_of = [](const Recipe& of) { return of.settings()["task"].value("parts", Json()); };
+  const auto parts_of = [](const Recipe& of) {
+    return of.settings()["task"].value("parts", Json());
+  };
   const bool outputs_match =
       !by_class.empty() || (rows.equal(at::arange(std::ssize(known.classes))) &&
                             parts_of(recipe()) == parts_of(target.config.recipe));

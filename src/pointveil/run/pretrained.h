@@ -36,7 +36,8 @@ class Pretrained {
   /// Whether a model of `target` has a head of the same task and sizes, apart from its classes.
   bool has_head_for(const Recipe& target) const;
   /// Copies all weights outside the encoder. Classes that both know keep their weights, and the
-  /// others stay as they are. A head that cannot be matched class by class is left new, with a note.
+  /// others stay as they are. A head that cannot be matched class by class is left new, with a
+  /// note.
   void copy_head_into(const SavedModel& target, Monitor& monitor) const;
 
  private:

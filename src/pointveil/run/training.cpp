@@ -10,9 +10,9 @@
 #include "pointveil/run/metrics_log.h"
 #include "pointveil/run/pretrained.h"
 #include "pointveil/run/run_report.h"
+#include "pointveil/run/validation.h"
 #include "pointveil/train/learning_signal.h"
 #include "pointveil/train/loop.h"
-#include "pointveil/run/validation.h"
 
 namespace pointveil {
 namespace {
@@ -30,18 +30,18 @@ class FolderRecorder final : public Recorder {
         model_(std::move(model)),
         shown_(std::move(shown)),
         log_(folder_.metrics_file(), model_.steps_done),
- validation_(folder_, model_, monitor) {}
+        validation_(folder_, model_, monitor) {}
 
   void log(const Trainer& trainer, const StepResult& result, double seconds) override {
     Json row{{"step", trainer.steps_done()},
-              {"epoch", trainer.schedule().epochs(trainer.steps_done())},
-              {"loss", result.loss},
-              {"losses", result.means},
-              {"measures", result.measures},
-              {"rate", result.rate},
-              {"gradient_norm", result.gradient_norm},
-              {"skipped", result.skipped},
-              {"seconds", seconds}};
+             {"epoch", trainer.schedule().epochs(trainer.steps_done())},
+             {"loss", result.loss},
+             {"losses", result.means},
+             {"measures", result.measures},
+             {"rate", result.rate},
+             {"gradient_norm", result.gradient_norm},
+             {"skipped", result.skipped},
+             {"seconds", seconds}};
     model_.steps_done = trainer.steps_done();
     model_.provenance.is_trained = true;
     if (const Json score = validation_.score(model_); !score.is_null()) row["validation"] = score;
@@ -143,8 +143,8 @@ void train_in(const RunFolder& folder, const TrainingData& data, Monitor& monito
   std::unique_ptr<Recorder> recorder = std::make_unique<NoRecorder>();
   if (trainer.ranks().is_leader()) {
     initialise_or_restore(folder, model, trainer, monitor);
-    recorder = std::make_unique<FolderRecorder>(folder, model,
-                                                data.sample_batch(*task, kPictures, options.seed), monitor);
+    recorder = std::make_unique<FolderRecorder>(
+        folder, model, data.sample_batch(*task, kPictures, options.seed), monitor);
   }
   for (const auto& entry : trainer.state()) trainer.ranks().broadcast(entry.second);
   if (trainer.steps_done() >= config.steps()) {

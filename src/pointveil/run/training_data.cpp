@@ -1,9 +1,9 @@
 #include "pointveil/run/training_data.h"
 
-#include "pointveil/config/migration.h"
-#include "pointveil/data/data_loader.h"
 #include "pointveil/config/kept_classes.h"
+#include "pointveil/config/migration.h"
 #include "pointveil/core/text.h"
+#include "pointveil/data/data_loader.h"
 
 namespace pointveil {
 namespace {
@@ -45,7 +45,8 @@ TrainingData TrainingData::read(RunConfig asked, Monitor& monitor) {
   request.needs_parts = task.needs_parts;
   request.recipe_classes = asked.recipe.classes();
   const size_t kept = asked.recipe.settings()["task"].value("kept_classes", 0);
-  request.recipe_classes.resize(request.recipe_classes.size() - std::min(kept, request.recipe_classes.size()));
+  request.recipe_classes.resize(request.recipe_classes.size() -
+                                std::min(kept, request.recipe_classes.size()));
   request.hold_out_seed = hold_out_seed(asked);
   request.seed = asked.recipe.train().seed;
   std::unique_ptr<data::Dataset> dataset = data::Dataset::open(task.data, request, monitor);

@@ -57,8 +57,8 @@ class Task : public nn::Module {
   /// The learning rate multiplier for the parameter at `path`.
   virtual double learning_rate_scale(const std::string& /*path*/) const { return 1; }
 
-  /// The paths of the parameters that have a row for each class. A task that lists them and declares
-  /// `kept_classes` can take over a fine-tuned head whose classes differ from its own.
+  /// The paths of the parameters that have a row for each class. A task that lists them and
+  /// declares `kept_classes` can take over a fine-tuned head whose classes differ from its own.
   virtual std::vector<std::string> class_parameters() const { return {}; }
 
   /// A task that labels points returns the logits [Q, classes] of the points `rows` (int64 [Q]) of

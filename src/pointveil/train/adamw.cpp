@@ -15,7 +15,8 @@ Tensor gradient_of(const Tensor& parameter) {
 }  // namespace
 
 AdamW::AdamW(const nn::Module& model, double weight_decay, bool decay_all,
-             const std::function<double(const std::string&)>& learning_rate_scale, bool leaves_kernels) {
+             const std::function<double(const std::string&)>& learning_rate_scale,
+             bool leaves_kernels) {
   for (const auto& parameter : model.named_parameters()) {
     if (!parameter->requires_grad()) continue;
     if (leaves_kernels && Muon::suits(parameter.key(), *parameter)) {

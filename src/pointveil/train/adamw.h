@@ -15,7 +15,7 @@ class AdamW {
   /// `path`. With `leaves_kernels`, it does not update the parameters that `Muon` trains.
   AdamW(const nn::Module& model, double weight_decay, bool decay_all = false,
         const std::function<double(const std::string&)>& learning_rate_scale = {},
- bool leaves_kernels = false);
+        bool leaves_kernels = false);
 
   /// Returns the gradient of each trainable parameter, with zeros where no backward pass reached
   /// it.

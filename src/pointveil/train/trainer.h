@@ -6,8 +6,8 @@
 #include "pointveil/core/context.h"
 #include "pointveil/tasks/task.h"
 #include "pointveil/train/adamw.h"
-#include "pointveil/train/schedule.h"
 #include "pointveil/train/muon.h"
+#include "pointveil/train/schedule.h"
 
 namespace pointveil {
 

@@ -9,8 +9,8 @@
 #include "pointveil/core/files.h"
 #include "pointveil/core/json.h"
 #include "pointveil/core/monitor.h"
-#include "pointveil/inference/tiling.h"
 #include "pointveil/data/index/file_record.h"
+#include "pointveil/inference/tiling.h"
 
 // One function for each command of the program. Each returns what `--json` prints, and throws
 // `UsageError` for a wrong call, `Interrupted` if the monitor stopped it, or `Error`.

@@ -39,7 +39,8 @@ class Comparison {
     }
     if (budgets_.empty()) budgets_ = {"all"};
     // A split that the data lacks is refused before any training.
-    if (request.split) data::DatasetIndex::of(request.data, request.reading).splits_to_score(request.split);
+    if (request.split)
+      data::DatasetIndex::of(request.data, request.reading).splits_to_score(request.split);
     const Pretrained from(request.from);
     pretraining_seconds_ = progress_of({request.from}, from.model().steps_done)["seconds"];
     if (request.longer && pretraining_seconds_ == 0) {
@@ -138,8 +139,11 @@ class Comparison {
     const std::string arms =
         encoder == 1 && pretrained.adaptation_rate == 1
             ? "All arms have the same settings."
-            : fmt::format("Each arm has its own learning rates: {:.3g} from scratch, and with --from {:.3g} for the encoder and {:.3g} for the head.",
-                          pretrained.rate, pretrained.rate * encoder, pretrained.rate * pretrained.adaptation_rate);
+            : fmt::format(
+                  "Each arm has its own learning rates: {:.3g} from scratch, and with --from "
+                  "{:.3g} for the encoder and {:.3g} for the head.",
+                  pretrained.rate, pretrained.rate * encoder,
+                  pretrained.rate * pretrained.adaptation_rate);
     monitor_.note(arms);
     facts_["arms"] = arms;
   }
@@ -151,7 +155,8 @@ class Comparison {
       return evaluate({.run = tuning.out,
                        .data = tuning.data,
                        .reading = tuning.reading,
-                       .compute = tuning.compute, .split = request_.split},
+                       .compute = tuning.compute,
+                       .split = request_.split},
                       monitor_);
     });
     const std::string metric = scored["metric"];

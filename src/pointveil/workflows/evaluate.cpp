@@ -12,13 +12,15 @@ Json evaluate(const EvaluateRequest& request, Monitor& monitor) {
                                             .tiling = request.tiling,
                                             .votes = request.votes,
                                             .iou = request.iou};
-  inference::Evaluation result = inference::evaluate(
-      {request.data, request.classes, model.for_inference(), options, task.predictor, task.metric, request.split},
-      monitor);
+  inference::Evaluation result =
+      inference::evaluate({request.data, request.classes, model.for_inference(), options,
+                           task.predictor, task.metric, request.split},
+                          monitor);
   append(result.warnings, model.warnings());
   if (model.chosen_on == result.split) {
     result.warnings.push_back(fmt::format(
-        "This checkpoint was chosen for its score on {}, so on that data its score is optimistic.", result.split));
+        "This checkpoint was chosen for its score on {}, so on that data its score is optimistic.",
+        result.split));
   }
   return add_to_report(request.run, model, request.data, result.to_json(), result.pictures,
                        monitor);

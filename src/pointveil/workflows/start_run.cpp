@@ -1,8 +1,8 @@
 #include "pointveil/workflows/start_run.h"
 
 #include "pointveil/config/migration.h"
-#include "pointveil/run/training.h"
 #include "pointveil/data/index/folders.h"
+#include "pointveil/run/training.h"
 
 namespace pointveil {
 namespace {
@@ -37,7 +37,8 @@ RunConfig new_config(const std::string& command, const TrainRequest& request,
                      const Pretrained* from, Monitor& monitor) {
   RecipeChoice choice = request.recipe;
   const RunFolder folder{request.out};
-  if (choice.name.empty() && !request.out.empty() && folder.holds_run() && !request.overwrite && !request.beside_other_runs) {
+  if (choice.name.empty() && !request.out.empty() && folder.holds_run() && !request.overwrite &&
+      !request.beside_other_runs) {
     const RunConfig stored = folder.read_config();
     if (stored.command == command) choice.name = former_default_recipe(stored);
   }
@@ -49,11 +50,13 @@ RunConfig new_config(const std::string& command, const TrainRequest& request,
       monitor.note("This GPU can train the papers' sizes too: see 'pointveil recipes'.");
   }
   Json inherited = from == nullptr ? Json() : from->inherited_settings();
-  if (const Json head = is_default && from != nullptr ? from->head_settings() : Json(); !head.is_null()) {
+  if (const Json head = is_default && from != nullptr ? from->head_settings() : Json();
+      !head.is_null()) {
     const Recipe usual(RecipeChoice{fallback}.resolve());
     const TaskSpec& task = from->recipe().task();
     // Pre-training goes on with the objective that it had, whichever that was.
-    if (&usual.task() == &task || (command == "pretrain" && !task.needs_labels())) inherited["task"] = head;
+    if (&usual.task() == &task || (command == "pretrain" && !task.needs_labels()))
+      inherited["task"] = head;
   }
   RunConfig config{
       .command = command,

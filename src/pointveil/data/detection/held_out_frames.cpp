@@ -49,7 +49,9 @@ std::set<uint64_t> draw_quota(const std::map<uint64_t, uint64_t>& with_objects,
 }  // namespace
 
 std::set<uint64_t> hold_out(std::vector<Frame>& frames, HoldOutSeed seed) {
-  const auto key_of = [&](const Frame& frame) { return frame.scan.summary.sampling_key(seed.value_or(0)); };
+  const auto key_of = [&](const Frame& frame) {
+    return frame.scan.summary.sampling_key(seed.value_or(0));
+  };
   std::set<uint64_t> hashes;
   const auto has_objects = [](const Frame& frame) { return !frame.objects().empty(); };
   if (frames.size() < kOneIn || std::ranges::count_if(frames, has_objects) < 2) {
@@ -66,9 +68,11 @@ std::set<uint64_t> hold_out(std::vector<Frame>& frames, HoldOutSeed seed) {
   for (const Frame& frame : frames)
     by_key[frame.objects().empty() ? 1 : 0][key_of(frame)] = frame.scan.summary.geometry_hash;
   const auto with_objects = std::views::values(by_key[0]);
-  if (!seed && is_usable_hold_out(std::ranges::count_if(with_objects, is_in_fixed_fifth), with_objects.size())) {
+  if (!seed && is_usable_hold_out(std::ranges::count_if(with_objects, is_in_fixed_fifth),
+                                  with_objects.size())) {
     for (const auto& group : by_key)
-      std::ranges::copy_if(std::views::values(group), std::inserter(hashes, hashes.end()), is_in_fixed_fifth);
+      std::ranges::copy_if(std::views::values(group), std::inserter(hashes, hashes.end()),
+                           is_in_fixed_fifth);
   } else {
     hashes = draw_quota(by_key[0], by_key[1]);
   }

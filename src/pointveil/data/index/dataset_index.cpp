@@ -212,11 +212,14 @@ void DatasetIndex::report_notes(Monitor& monitor) const {
 
 std::vector<Split> DatasetIndex::splits_to_score(std::optional<Split> wanted) const {
   const std::vector<Split> present = splits();
-  if (!wanted) return filtered(std::vector(kScoringOrder.begin(), kScoringOrder.end()), [&](Split split) { return contains(present, split); });
+  if (!wanted)
+    return filtered(std::vector(kScoringOrder.begin(), kScoringOrder.end()),
+                    [&](Split split) { return contains(present, split); });
   if (contains(present, *wanted)) return {*wanted};
   const auto names = transformed(present, [](Split split) { return name_of(split); });
-  throw UsageError("--split {}: the data has {}", name_of(*wanted),
-                   has_splits() ? fmt::format("only these splits: {}", fmt::join(names, ", ")) : "no splits");
+  throw UsageError(
+      "--split {}: the data has {}", name_of(*wanted),
+      has_splits() ? fmt::format("only these splits: {}", fmt::join(names, ", ")) : "no splits");
 }
 
 Split DatasetIndex::training_split(Monitor& monitor) const {

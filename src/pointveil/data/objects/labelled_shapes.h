@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "pointveil/core/random.h"
+#include "pointveil/data/hold_out.h"
 #include "pointveil/data/labels/label_budget.h"
 #include "pointveil/data/objects/shape_set.h"
-#include "pointveil/data/hold_out.h"
 
 namespace pointveil::data {
 
@@ -25,9 +25,9 @@ struct LabelledShapes {
   /// Says which held-out shapes are copies of training shapes, or among the hashes `pretrained_on`.
   std::vector<std::string> leakage_warnings(std::set<uint64_t> pretrained_on) const;
 
-  /// Reads the training split, and `scored`, or test or else val, to score on. Without either, it holds out a
-  /// seeded fifth of each class. Letter case does not tell classes apart. `wanted`, unless empty,
-  /// has the codes or names of the only classes to use.
+  /// Reads the training split, and `scored`, or test or else val, to score on. Without either, it
+  /// holds out a seeded fifth of each class. Letter case does not tell classes apart. `wanted`,
+  /// unless empty, has the codes or names of the only classes to use.
   static LabelledShapes read(const ShapeSet& set, const std::vector<std::string>& wanted,
                              std::optional<Split> scored, Monitor& monitor);
 

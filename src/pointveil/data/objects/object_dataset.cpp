@@ -37,8 +37,9 @@ class ObjectDataset final : public Dataset {
   }
 
   void read_labelled(const ShapeSet& set, Monitor& monitor) {
-    auto shapes = LabelledShapes::for_training(set, request_.needs_parts, request_.classes,
-                                               fingerprint_.holds_out, request_.hold_out_seed, monitor);
+    auto shapes =
+        LabelledShapes::for_training(set, request_.needs_parts, request_.classes,
+                                     fingerprint_.holds_out, request_.hold_out_seed, monitor);
     if (fingerprint_.holds_out) {
       monitor.note(held_out_note(fmt::format("{} shapes", shapes.held_out.size())) + ".");
       if (shapes.held_out.empty())

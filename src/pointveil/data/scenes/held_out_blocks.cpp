@@ -34,7 +34,8 @@ HeldOutBlocks HeldOutBlocks::choose(std::span<const Scan> scans, const LabelMap&
   }
 
   std::map<uint64_t, uint64_t> shuffled;
-  for (const auto& entry : counts) shuffled[hash_combine(entry.first, seed.value_or(0))] = entry.first;
+  for (const auto& entry : counts)
+    shuffled[hash_combine(entry.first, seed.value_or(0))] = entry.first;
   const auto sum = [](const Counts& values) { return std::reduce(values.begin(), values.end()); };
   const auto is_within_limit = [](int64_t lost, int64_t all) { return 3 * lost <= all; };
   Counts held(totals.size());

@@ -3,8 +3,8 @@
 #include <set>
 #include <span>
 
-#include "pointveil/data/scenes/scan.h"
 #include "pointveil/data/hold_out.h"
+#include "pointveil/data/scenes/scan.h"
 
 namespace pointveil::data {
 

@@ -17,8 +17,7 @@ Evaluation evaluate_frames(const EvaluationJob& job, Monitor& monitor) {
     std::vector<FrameSource> all, held_out;
     for (const data::Frame& frame : set.read(sources, data::Scan::Keep::kSummary, monitor)) {
       all.push_back({frame});
-      if (const auto part =
-              data::held_out_part(frame, job.model.provenance.held_out))
+      if (const auto part = data::held_out_part(frame, job.model.provenance.held_out))
         held_out.push_back({frame, *part});
     }
     const std::vector<FrameSource>& scored = held_out.empty() ? all : held_out;

@@ -4,9 +4,9 @@
 #include <numbers>
 
 #include "pointveil/core/error.h"
+#include "pointveil/tasks/kept_classes.h"
 #include "pointveil/tasks/losses.h"
 #include "pointveil/tasks/pictures.h"
-#include "pointveil/tasks/kept_classes.h"
 
 namespace pointveil {
 namespace {
@@ -98,9 +98,10 @@ Tensor smoothed_cross_entropy(const Tensor& logits, const Tensor& classes, doubl
 }
 
 Losses Classification::losses(const Batch& batch) {
-  const Tensor scores = protect_kept_classes(logits(summaries(batch), batch), options_.kept_classes);
-  const Tensor per_shape = smoothed_cross_entropy(scores,
-                                                  batch.packed("class"), options_.smoothing);
+  const Tensor scores =
+      protect_kept_classes(logits(summaries(batch), batch), options_.kept_classes);
+  const Tensor per_shape =
+      smoothed_cross_entropy(scores, batch.packed("class"), options_.smoothing);
   return {{"cross_entropy", mean_of(per_shape, 1)}};
 }
 

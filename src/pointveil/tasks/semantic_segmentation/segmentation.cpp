@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "pointveil/core/error.h"
-#include "pointveil/tasks/pictures.h"
 #include "pointveil/tasks/kept_classes.h"
+#include "pointveil/tasks/pictures.h"
 
 namespace pointveil {
 namespace {
@@ -120,7 +120,8 @@ Tensor Segmentation::logits(const Tensor& encoded, const Tensor& point_features)
 
 Losses Segmentation::losses(const Batch& batch) {
   const QueryFeatures encoded = encoder().encode(batch).query(ops::Scenes::in(batch, "queries"));
-  const Tensor scores = protect_kept_classes(logits(encoded.features, batch.packed("query_features")), options_.kept_classes);
+  const Tensor scores = protect_kept_classes(
+      logits(encoded.features, batch.packed("query_features")), options_.kept_classes);
   Losses all{{"cross_entropy", {summed_cross_entropy(scores, batch), total_weight(batch)}}};
   if (aux_heads_ != nullptr) {
     all["auxiliary"] = {aux_heads_->loss(encoded.aux_features, batch), total_weight(batch),

@@ -64,7 +64,8 @@ class Prober {
                                 model.for_inference(),
                                 {model.config.reading_for(request_.reading)},
                                 task.predictor,
-                                task.metric, request_.split},
+                                task.metric,
+                                request_.split},
                                monitor_)
         .to_json();
   }
@@ -81,8 +82,10 @@ class Prober {
       const int64_t size = labelled.size(0);
       // Thinning may have dropped the crop's only label. A point without weight then stands in.
       const PointCloud points = sample.cloud.select(
-          size == 0 ? at::zeros({1}, at::kLong)
-                    : gather_rows(labelled, random.choose(std::min(size, kProbePoints / crop_count()), size)));
+          size == 0
+              ? at::zeros({1}, at::kLong)
+              : gather_rows(labelled,
+                            random.choose(std::min(size, kProbePoints / crop_count()), size)));
       sample.add("queries", points.xyz);
       sample.add("labels", points.fields.at("label").clamp_min(0));
       sample.add("weights", points.fields.at("weight"));

@@ -22,7 +22,8 @@ struct StructurePredictionOptions {
 
 /// Masked structure prediction. The encoder sees a masked and distorted view of a scene. At visible
 /// keypoints, an MLP predicts from its features the structure of the whole scene: how high the
-/// point is above what supports it, which surface it is a part of, and where there are other points.
+/// point is above what supports it, which surface it is a part of, and where there are other
+/// points.
 ///
 /// The heights and the superpoints are found before augmentation, so all views must agree on them.
 class StructurePrediction : public PretextTask {

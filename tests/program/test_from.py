@@ -1,0 +1,125 @@
+"""What --from takes over: a fine-tuned head with its classes, or a whole pre-training."""
+
+import laspy
+import numpy as np
+import pytest
+from helpers import CLASSIFY, call, model_bytes, ok, refused, write_shapes
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+from scans import MSP, SEGMENT, landscape, write_las
+
+import pointveil
+
+STRUCTURE = ("--set", "input.points=1500", "--set", "encoder.widths=8,16,16")
+STRUCTURE += ("--set", "encoder.depths=1,1,1", "--set", "task.keypoints=200", "--batch", 2)
+
+
+def weights(run):
+    return load_file(run / "model.safetensors")
+
+
+@pytest.fixture(scope="module")
+def segmenter(survey, tmp_path_factory):
+    run = tmp_path_factory.mktemp("from") / "segmenter"
+    ok("finetune", survey, *SEGMENT, "--steps", 150, "--out", run)
+    return run
+
+
+def test_a_finished_run_goes_on_from_all_its_weights(segmenter, scene_run, survey, tmp_path):
+    for source, command in (
+        (segmenter, ("finetune", "--task=segment")),
+        (scene_run, ("pretrain",)),
+    ):
+        out = tmp_path / command[0]
+        ok(*command, survey, "--from", source, "--steps", 0, "--out", out)
+        old, new = weights(source), weights(out)
+        assert old.keys() == new.keys()
+        assert all(np.array_equal(old[name], new[name]) for name in old)
+    assert "--from" in refused(2, "pretrain", survey, "--from", scene_run, "--out", scene_run)
+
+
+def test_shared_classes_keep_their_weights_and_new_ones_are_added(segmenter, tmp_path):
+    xyz, codes = landscape(4)
+    relabelled = np.select([codes == 6, xyz[:, 0] < 10], [1, 3], codes)
+    scan = write_las(tmp_path / "a.laz", xyz, codes, classification=relabelled)
+    tune = ("finetune", scan, "--task", "segment", "--from", segmenter, "--steps", 0)
+    said = call(*tune, "--out", tmp_path / "run").stderr
+    assert "which have no labels here: building" in said
+    assert list(ok("recipes", tmp_path / "run/config.yaml")["task"]["classes"]) == [2, 3, 5, 6]
+    old, new = (weights(run)["classify.weight"] for run in (segmenter, tmp_path / "run"))
+    assert np.array_equal(new[[0, 2, 3]], old)
+    assert "already finished" in call(*tune, "--out", tmp_path / "run").stderr
+
+    ok(*tune, "--classes", "2,5", "--out", tmp_path / "fewer")
+    assert np.array_equal(weights(tmp_path / "fewer")["classify.weight"], old[:2])
+
+
+def test_a_class_that_the_new_labels_lack_is_not_forgotten(segmenter, survey, tmp_path):
+    xyz, codes = landscape(4)
+    scan = write_las(tmp_path / "a.laz", xyz, codes, classification=np.where(codes == 5, 1, codes))
+    run = tmp_path / "run"
+    small = ("--set", "input.points=1500", "--batch", 2, "--steps", 150)
+    ok("finetune", scan, "--task", "segment", "--from", segmenter, *small, "--out", run)
+    assert list(pointveil.load(run).classes) == [2, 5, 6]
+    before, after = (
+        next(row["iou"] for row in ok("evaluate", one, survey)["per_class"] if row["code"] == 5)
+        for one in (segmenter, run)
+    )
+    assert after > before - 10 > 60
+    ok("predict", run, survey / "test/c.laz", "--out", tmp_path / "c.laz")
+    assert set(laspy.read(tmp_path / "c.laz").classification) == {2, 5, 6}
+
+    (run / "model.safetensors").rename(tmp_path / "finished")
+    ok("resume", run)
+    assert model_bytes(run) == (tmp_path / "finished").read_bytes()
+
+
+def test_classes_of_shapes_match_by_name(tmp_path):
+    first, second = write_shapes(tmp_path / "first"), write_shapes(tmp_path / "second", seed=1)
+    (second / "classes.txt").write_text("Rod\ncube\nball\n")
+    ok("finetune", first, *CLASSIFY, "--steps", 3, "--out", tmp_path / "a")
+    ok(
+        "finetune",
+        second,
+        *CLASSIFY,
+        "--from",
+        tmp_path / "a",
+        "--steps",
+        0,
+        "--out",
+        tmp_path / "b",
+    )
+    assert list(pointveil.load(tmp_path / "b").classes.values()) == ["Rod", "cube", "ball", "disc"]
+    old, new = (weights(tmp_path / run)["head.out.weight"] for run in "ab")
+    assert np.array_equal(new[[2, 3, 0]], old)
+
+
+def test_a_head_of_another_size_starts_anew(segmenter, survey, tmp_path):
+    wider = ("--set", "task.merge=24", "--steps", 0)
+    ok("finetune", survey, *SEGMENT, "--from", segmenter, *wider, "--out", tmp_path)
+    assert weights(tmp_path)["classify.weight"].shape == (3, 24)
+
+
+def test_the_default_objective_learns_and_its_encoder_serves_other_commands(survey, tmp_path):
+    pre = tmp_path / "pre"
+    first = ok("pretrain", survey, *STRUCTURE, "--steps", 1, "--out", tmp_path / "start")
+    assert (
+        ok("pretrain", survey, *STRUCTURE, "--steps", 100, "--out", pre)["loss"] < first["loss"] / 2
+    )
+    scan = survey / "test/c.laz"
+    ok("embed", pre, scan, "--per-point", "--out", tmp_path / "features.npy")
+    assert np.load(tmp_path / "features.npy").shape == (6400, 8 + 16 + 16)
+    ok("reconstruct", pre, scan, "--out", tmp_path / "page.html")
+    assert "predicted height" in (tmp_path / "page.html").read_text()
+    detect = ("--task", "detect", "--head", "votenet", "--steps", 1, "--batch", 1)
+    assert ok("finetune", "demo:rooms", *detect, "--from", pre, "--out", tmp_path / "d")["loss"] > 0
+
+
+def test_probe_warns_of_an_encoder_that_is_worse_than_its_control(survey, tmp_path):
+    ok("pretrain", survey, *MSP, "--steps", 1, "--out", tmp_path)
+    with safe_open(tmp_path / "model.safetensors", "np") as model:
+        metadata = {key: text for key, text in model.metadata().items() if key != "checksums"}
+    blind = weights(tmp_path)
+    blind["encoder.norm.bias"] = np.full_like(blind["encoder.norm.bias"], -1e4)
+    save_file(blind, tmp_path / "model.safetensors", metadata)
+    assert any("below the untrained" in text for text in ok("probe", tmp_path, survey)["warnings"])
