@@ -10,6 +10,7 @@ task:
   category_dropout: 0.3
   queries: 256
 train:
+  adaptation_rate: 1
   length: 1100
   batch: 16
   rate: 0.002

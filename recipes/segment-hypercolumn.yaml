@@ -10,7 +10,7 @@ task:
 train:
   length: 30
   unit: epochs
-  least_steps: 1600
+  least_steps: 3200
   most_steps: 8000
   optimiser: muon
   pretrained_rate: 0.5

@@ -51,16 +51,23 @@ TEST(Resolve, DropsTheAugmentationForSurveysOnlyForRooms) {
 }
 
 TEST(KeptClasses, MatchByNameBeforeCodeAndGetAFreeCodeIfTheirsIsTaken) {
-  const data::ClassNames known{{1, "Car"}, {2, "ground"}, {3, "tree"}, {4, "4"}, {5, "pole"}};
-  data::LabelMap labels{{{3, "car"}, {4, "wire"}, {8, "pole"}}, {2, 3, 4}};
-  EXPECT_EQ(matching_class(known, labels, 2), 2);
-  EXPECT_EQ(matching_class(known, labels, 3), 1);
-  EXPECT_EQ(matching_class(known, labels, 4), 4);
-  EXPECT_THAT(add_missing_classes(labels, known), testing::ElementsAre(9, 8));
-  EXPECT_EQ(labels.names.at(9), "tree");
+  const KnownClasses known{{{1, "Car"}, {2, "ground"}, {3, "tree"}, {4, "4"}, {6, "pole"}}};
+  data::LabelMap labels{{{3, "car"}, {4, "wire"}, {9, "pole"}}, {2, 3, 4}};
+  EXPECT_EQ(known.match(labels, 2), 2);
+  EXPECT_EQ(known.match(labels, 3), 1);
+  EXPECT_EQ(known.match(labels, 4), 4);
+  // In LAS, 7 is noise and 8 a key point.
+  EXPECT_THAT(known.add_missing_to(labels), testing::ElementsAre(10, 9));
+  EXPECT_EQ(labels.names.at(10), "tree");
+  EXPECT_FALSE(known.shares_any_with({{{1, "bed"}, {2, "sofa"}}, {1, 2}}));
+}
 
-  data::LabelMap unrelated{{{1, "bed"}, {2, "sofa"}}, {1, 2}};
-  EXPECT_TRUE(add_missing_classes(unrelated, known).empty());
+TEST(KeptClasses, OfShapesMatchByNameAloneEvenIfThatIsANumber) {
+  const KnownClasses known{{{0, "0"}, {1, "1"}}, /*of_scans=*/false};
+  data::LabelMap labels{{{0, "0"}, {1, "7"}}, {0, 1}};
+  EXPECT_EQ(known.match(labels, 1), std::nullopt);
+  EXPECT_THAT(known.add_missing_to(labels), testing::ElementsAre(2));
+  EXPECT_EQ(labels.names.at(2), "1");
 }
 
 TEST(RunConfig, ReadsBackWhatItWrites) {

@@ -55,9 +55,10 @@ void check_range(const Tensor& boxes, const std::vector<double>& range,
 
 void fit_classifier(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes) {
   Json& task = settings["task"];
-  task.update({{"size", stats.has_sizes && task["size"] == true},
-               {"least_size", stats.min_radius},
-               {"most_size", stats.max_radius}});
+  task["size"] = stats.has_sizes && task["size"] == true;
+  // Classes that are kept from another run are known by their sizes within that run's range.
+  if (stats.kept_classes == 0 || task["least_size"] == task["most_size"])
+    task.update({{"least_size", stats.min_radius}, {"most_size", stats.max_radius}});
   if (task["size"] == false || stats.oddly_sized.empty()) return;
   notes.push_back(fmt::format(
       "{} shapes are ten times the size of their class, or a tenth. If they are in another unit, "

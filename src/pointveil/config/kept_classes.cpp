@@ -2,36 +2,41 @@
 
 namespace pointveil {
 
-std::optional<int64_t> matching_class(const data::ClassNames& known, const data::LabelMap& labels,
-                                      int64_t code) {
+std::optional<int64_t> KnownClasses::match(const data::LabelMap& labels, int64_t code) const {
   const std::string number = std::to_string(code);
   const std::string name = data::name_of(labels.names, code);
   const auto has_name = [&](const auto& entry) {
     return data::class_key(entry.second) == data::class_key(name);
   };
-  if (const auto named = std::ranges::find_if(known, has_name); named != known.end())
+  if (const auto named = std::ranges::find_if(names, has_name); named != names.end())
     return named->first;
-  if (known.contains(code) && (name == number || known.at(code) == number)) return code;
+  if (of_scans && names.contains(code) && (name == number || names.at(code) == number)) return code;
   return std::nullopt;
 }
 
-std::vector<int64_t> add_missing_classes(data::LabelMap& labels, const data::ClassNames& known) {
-  data::ClassNames missing = known;
-  for (const int64_t code : labels.classes) {
-    if (const auto match = matching_class(known, labels, code)) missing.erase(*match);
-  }
-  if (missing.size() == known.size()) return {};
+bool KnownClasses::shares_any_with(const data::LabelMap& labels) const {
+  return std::ranges::any_of(labels.classes,
+                             [&](int64_t code) { return match(labels, code).has_value(); });
+}
 
-  int64_t free_code = 1 + std::max({known.rbegin()->first, std::ranges::max(labels.classes),
-                                    labels.names.empty() ? 0 : labels.names.rbegin()->first});
+std::vector<int64_t> KnownClasses::add_missing_to(data::LabelMap& labels) const {
+  data::ClassNames missing = names;
+  for (const int64_t code : labels.classes) {
+    if (const auto known = match(labels, code)) missing.erase(*known);
+  }
+  const auto is_taken = [&](int64_t code) {
+    return labels.class_index_of(code) >= 0 || labels.names.contains(code);
+  };
   std::vector<int64_t> added;
   for (const auto& [old_code, name] : missing) {
     // The data may list the class, although it has no labels of it.
-    const auto listed = matching_class(labels.names, {.names = known}, old_code);
+    const auto listed = KnownClasses{labels.names, of_scans}.match({.names = names}, old_code);
     int64_t code = listed.value_or(old_code);
-    if (labels.class_index_of(code) >= 0 || (!listed && labels.names.contains(code)))
-      code = free_code++;
-    if (name != std::to_string(old_code)) labels.names.emplace(code, name);
+    if (listed ? labels.class_index_of(code) >= 0 : is_taken(code)) {
+      code = names.rbegin()->first + 1;
+      while (is_taken(code) || (of_scans && data::is_no_class_in_las(code))) ++code;
+    }
+    if (!of_scans || name != std::to_string(code)) labels.names.emplace(code, name);
     labels.classes.push_back(added.emplace_back(code));
   }
   return added;

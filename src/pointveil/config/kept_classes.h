@@ -2,18 +2,22 @@
 
 #include "pointveil/data/labels/label_map.h"
 
-// How the classes of a fine-tuned run carry over to a run that starts from it.
-
 namespace pointveil {
 
-/// Returns the code in `known` of the class that has `code` in `labels`. Classes match by name in
-/// any letter case, or else by code if one of the two has no name.
-std::optional<int64_t> matching_class(const data::ClassNames& known, const data::LabelMap& labels,
-                                      int64_t code);
+/// The classes of a fine-tuned run's head, for a run that starts from it.
+struct KnownClasses {
+  data::ClassNames names;  ///< a class without a name has its code as text
+  bool of_scans = true;    ///< the codes of shapes' classes mean nothing, as those all have names
 
-/// Adds to the end of `labels` the `known` classes that it lacks, and returns their codes. One
-/// whose code means something else there gets a free code. If the two have no class in common,
-/// they are about different things, and nothing is added.
-std::vector<int64_t> add_missing_classes(data::LabelMap& labels, const data::ClassNames& known);
+  /// Returns the known code of the class that has `code` in `labels`. Classes match by name in any
+  /// letter case. Those of scans also match by code, if one of the two has no name.
+  std::optional<int64_t> match(const data::LabelMap& labels, int64_t code) const;
+
+  bool shares_any_with(const data::LabelMap& labels) const;
+
+  /// Adds to the end of `labels` the known classes that it lacks, and returns their codes. One
+  /// whose code means something else there gets a free code.
+  std::vector<int64_t> add_missing_to(data::LabelMap& labels) const;
+};
 
 }  // namespace pointveil

@@ -22,6 +22,9 @@ double usual_roughness(double spacing);
 /// The seed that chose what the run holds out, if one did.
 data::HoldOutSeed hold_out_seed(const RunConfig& config);
 
+/// Whether the run takes over the head of its `--from` run.
+inline bool keeps_heads(const RunConfig& config) { return config.format > 1; }
+
 /// The built-in recipe that `stored` began with, if a command that names none has another default
 /// today. Otherwise it is empty.
 std::string former_default_recipe(const RunConfig& stored);

@@ -79,15 +79,18 @@ void note_changed_channels(const PretrainedRecord& pretrained, const std::vector
   }
 }
 
-/// The augmentation for raw surveys only slows learning on rooms, which have no terrain.
-void resolve_room_augmentation(const transforms::SceneInput& asked, const data::ScanStats& scans,
-                               Json& input, Notes& notes) {
+/// Rooms have no terrain. Without the augmentation for raw surveys, training needs fewer steps.
+void resolve_rooms(const transforms::SceneInput& asked, const data::ScanStats& scans,
+                   Json& settings, Notes& notes) {
+  constexpr int64_t kLeastStepsOfRooms = 1600;
   if (std::max(scans.extent[0], scans.extent[1]) >= asked.room_size) return;
-  input.update({{"slope", 0}, {"low_noise", 0}, {"min_density", 1}});
+  settings["input"].update({{"slope", 0}, {"low_noise", 0}, {"min_density", 1}});
+  Json& least_steps = settings["train"]["least_steps"];
+  least_steps = std::min(least_steps.get<int64_t>(), kLeastStepsOfRooms);
   notes.push_back(fmt::format(
-      "The scans are under {} m wide (input.room_size), so they are taken for rooms, and are not "
-      "augmented with slopes, low noise or lower densities.",
-      asked.room_size));
+      "The scans are under {} m wide (input.room_size), so they are taken for rooms. They are not "
+      "augmented with slopes, low noise or lower densities, and train.least_steps is at most {}.",
+      asked.room_size, kLeastStepsOfRooms));
 }
 
 /// A standard channel that no training point has is switched off, as its weights would stay
@@ -105,7 +108,6 @@ void resolve_scan_input(const transforms::SceneInput& asked, const data::DataSta
   if (voxel == 0) voxel = data::two_digits(kVoxelsPerSpacing * spacing);
   if (input["voxel"] != voxel) input["voxel"] = voxel;
 
-  resolve_room_augmentation(asked, stats.scans, input, notes);
   resolve_extra_channels(asked, stats, input, notes);
   std::vector<std::string> used;
   for (const transforms::Channel& channel : asked.channels()) {
@@ -138,6 +140,7 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
     settings["task"]["kept_classes"] = stats.kept_classes;
   if (recipe.task().fit_to_data) recipe.task().fit_to_data(stats, settings, notes);
   if (recipe.input().takes_scans()) {
+    resolve_rooms(recipe.input().scenes(), stats.scans, settings, notes);
     resolve_scan_input(recipe.input().scenes(), stats, pretrained, settings["input"], notes);
   } else if (recipe.input().shapes().orientation == "auto") {
     settings["input"]["orientation"] = stats.orientation;

@@ -122,6 +122,17 @@ void Pretrained::copy_into(Encoder& encoder, const Recipe& target) const {
   if (!unseen.empty()) encoder.zero_input_weights(unseen);
 }
 
+bool Pretrained::learnt_held_out_labels(const data::Provenance& of_new_run) const {
+  const data::Provenance& seen = model_.provenance;
+  const auto was_trained_on = [&](uint64_t hash) { return seen.used_labels_of(hash); };
+  if (!recipe().task().needs_labels() || !seen.is_trained) return false;
+  if (std::ranges::any_of(of_new_run.held_out, was_trained_on)) return true;
+  // Blocks are parts of scans that both runs train on.
+  return recipe().task().data == DataKind::kScenes &&
+         std::ranges::any_of(of_new_run.trained_on, was_trained_on) &&
+         !std::ranges::includes(seen.held_out, of_new_run.held_out);
+}
+
 Json Pretrained::head_settings() const {
   Json task = recipe().settings()["task"];
   if (!recipe().task().needs_labels()) return task;
@@ -140,9 +151,10 @@ bool Pretrained::has_head_for(const Recipe& target) const {
 void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) const {
   const data::LabelMap& known = model_.config.stats.labels;
   const data::LabelMap& labels = target.config.stats.labels;
-  const data::ClassNames names = inference::names_of(known.classes, known.names);
+  const KnownClasses classes{inference::names_of(known.classes, known.names),
+                             recipe().input().takes_scans()};
   const auto known_row = [&](int64_t code) {
-    return known.class_index_of(matching_class(names, labels, code).value_or(-1));
+    return known.class_index_of(classes.match(labels, code).value_or(-1));
   };
   const Tensor rows = at::tensor(transformed(labels.classes, known_row), at::kLong);
   const Tensor shared = rows.ge(0).nonzero().flatten();

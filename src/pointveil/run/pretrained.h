@@ -30,6 +30,9 @@ class Pretrained {
   /// fit. Input channels are matched by name, and those that it never saw start with zero weight.
   void copy_into(Encoder& encoder, const Recipe& target) const;
 
+  /// Whether it has learnt labels that a new run holds out.
+  bool learnt_held_out_labels(const data::Provenance& of_new_run) const;
+
   /// Its `task` section, for a run of the same task that names no recipe. It is null if those
   /// settings follow the data, as a detector's do.
   Json head_settings() const;

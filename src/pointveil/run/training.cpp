@@ -102,6 +102,11 @@ void initialise_weights(SavedModel& model, Monitor& monitor) {
   const Pretrained from = Pretrained::of(*model.config.pretrained);
   from.copy_into(model.task->encoder(), recipe);
   if (model.config.pretrained->head) from.copy_head_into(model, monitor);
+  if (from.learnt_held_out_labels(model.provenance)) {
+    monitor.note(
+        "--from has learnt labels that are held out here, so scores on them are optimistic. Score "
+        "on a test split.");
+  }
   model.provenance.pretrained_on = from.model().provenance.all_seen();
 }
 

@@ -17,13 +17,19 @@ data::Sampler::Prepare preparer(const TrainingData& data, const Task& task) {
 }
 
 /// Adds the classes that the head of the `--from` run knows and the data lacks, unless the user
-/// chose the classes.
+/// chose the classes. A head that knows none of the data's classes is not kept.
 void keep_classes_of_head(RunConfig& config, Monitor& monitor) {
-  if (!config.pretrained || !config.pretrained->head || !config.data.classes.empty() ||
-      !config.recipe.settings()["task"].contains("kept_classes"))
+  if (!config.pretrained || !config.pretrained->head || !config.recipe.task().needs_labels())
     return;
   data::LabelMap& labels = config.stats.labels;
-  const std::vector<int64_t> kept = add_missing_classes(labels, *config.pretrained->head);
+  const KnownClasses known{*config.pretrained->head, config.recipe.input().takes_scans()};
+  if (!known.shares_any_with(labels)) {
+    config.pretrained->head.reset();
+    return;
+  }
+  if (!config.data.classes.empty() || !config.recipe.settings()["task"].contains("kept_classes"))
+    return;
+  const std::vector<int64_t> kept = known.add_missing_to(labels);
   config.stats.kept_classes = std::ssize(kept);
   if (kept.empty()) return;
   const auto name = [&](int64_t code) { return data::name_of(labels.names, code); };

@@ -5,22 +5,10 @@
 #include "pointveil/run/run_report.h"
 
 namespace pointveil {
-namespace {
-
-/// Passes on a request to stop, but not the notes, which would repeat those of training.
-class StopOnlyMonitor final : public Monitor {
- public:
-  explicit StopOnlyMonitor(const Monitor& outer) : outer_(outer) {}
-  bool stop_requested() const override { return outer_.stop_requested(); }
-
- private:
-  const Monitor& outer_;
-};
-
-}  // namespace
 
 Validation::Validation(RunFolder folder, const SavedModel& model, Monitor& monitor)
     : folder_(std::move(folder)), monitor_(monitor), split_(model.config.fingerprint.validation) {
+  if (split_ != data::Split::kVal && model.provenance.held_out.empty()) split_.reset();
   best_ = progress_of(folder_, model.steps_done).value("best_validation", best_);
 }
 
@@ -38,7 +26,7 @@ Json Validation::score(const SavedModel& model) {
   model.task->eval();
   inference::Evaluation result;
   try {
-    StopOnlyMonitor quiet(monitor_);
+    Monitor quiet;  // a request to stop waits, as resuming would not make up for this score
     result = inference::evaluate(
         {.data = config.data.path,
          .model = model.for_inference(),
@@ -47,9 +35,7 @@ Json Validation::score(const SavedModel& model) {
          .make_metric = task.metric,
          .split = split_},
         quiet);
-  } catch (const Interrupted&) {
-    return {};  // the training loop sees the request too, and saves a checkpoint
-  } catch (const Error& cause) {
+  } catch (const std::exception& cause) {
     monitor_.note(fmt::format("Training goes on without validation: {}", cause.what()));
     split_.reset();
     return {};

@@ -156,7 +156,8 @@ void SceneInput::declare(Settings& settings) {
                 "fraction of their points. 1 is none.");
   settings.read("room_size", room_size, 0, 1e6,
                 "Training scans that are all narrower than this, in metres, are taken for rooms. "
-                "That switches off `slope`, `low_noise` and `min_density`.");
+                "That switches off `slope`, `low_noise` and `min_density`, and lowers "
+                "`train.least_steps` to 1,600.");
   settings.require(features == "paper" || features == "local", "features", "be paper or local");
 }
 

@@ -27,6 +27,15 @@ std::string folder_name(const std::string& labels) {
   return name;
 }
 
+/// Leaves out the classes that are only kept from `--from`, as the other arms lack those. It is
+/// empty, which means all classes, if there are none.
+std::vector<std::string> labelled_classes(const Recipe& recipe) {
+  const size_t kept = recipe.settings()["task"].value("kept_classes", 0);
+  if (kept == 0) return {};
+  const auto labelled = std::span(recipe.classes()).first(recipe.classes().size() - kept);
+  return transformed(labelled, [](int64_t code) { return std::to_string(code); });
+}
+
 class Comparison {
  public:
   Comparison(const CompareRequest& request, Monitor& monitor)
@@ -150,10 +159,20 @@ class Comparison {
 
   Json train_and_score(const FinetuneRequest& tuning, const std::string& arm, int64_t seed) {
     monitor_.run = fmt::format("{}, seed {}, {}", tuning.labels, seed, arm);
+    const RunFolder folder{tuning.out};
+    if (has_earlier_format_ && run_on_leader([&] { return folder.holds_run(); }) == false) {
+      throw UsageError(
+          "{} has runs of an earlier release, whose defaults and hold-out new runs would not "
+          "share: add --overwrite, or choose another --out",
+          request_.out.string());
+    }
     const Json trained = finetune(tuning, monitor_);
+    const RunConfig config = folder.read_config();
+    has_earlier_format_ |= config.format < kRunFormat;
     const Json scored = run_on_leader([&] {
       return evaluate({.run = tuning.out,
                        .data = tuning.data,
+                       .classes = labelled_classes(config.recipe),
                        .reading = tuning.reading,
                        .compute = tuning.compute,
                        .split = request_.split},
@@ -192,6 +211,7 @@ class Comparison {
   RunMonitor monitor_;
   std::vector<std::string> budgets_;
   double pretraining_seconds_ = 0;
+  bool has_earlier_format_ = false;
   Json rows_, runs_;
   Json facts_ = Json::object();
   std::set<std::string> warnings_;

@@ -37,10 +37,12 @@ RunConfig new_config(const std::string& command, const TrainRequest& request,
                      const Pretrained* from, Monitor& monitor) {
   RecipeChoice choice = request.recipe;
   const RunFolder folder{request.out};
+  bool takes_head = from != nullptr;
   if (choice.name.empty() && !request.out.empty() && folder.holds_run() && !request.overwrite &&
       !request.beside_other_runs) {
     const RunConfig stored = folder.read_config();
     if (stored.command == command) choice.name = former_default_recipe(stored);
+    takes_head &= keeps_heads(stored);
   }
   const bool is_default = choice.name.empty();
   if (is_default) {
@@ -50,7 +52,7 @@ RunConfig new_config(const std::string& command, const TrainRequest& request,
       monitor.note("This GPU can train the papers' sizes too: see 'pointveil recipes'.");
   }
   Json inherited = from == nullptr ? Json() : from->inherited_settings();
-  if (const Json head = is_default && from != nullptr ? from->head_settings() : Json();
+  if (const Json head = is_default && takes_head ? from->head_settings() : Json();
       !head.is_null()) {
     const Recipe usual(RecipeChoice{fallback}.resolve());
     const TaskSpec& task = from->recipe().task();

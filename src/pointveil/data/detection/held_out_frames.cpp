@@ -65,8 +65,12 @@ std::set<uint64_t> hold_out(std::vector<Frame>& frames, HoldOutSeed seed) {
   }
   // Frames with and without objects are sampled separately. Copies of a scan share their key.
   std::array<std::map<uint64_t, uint64_t>, 2> by_key;
-  for (const Frame& frame : frames)
-    by_key[frame.objects().empty() ? 1 : 0][key_of(frame)] = frame.scan.summary.geometry_hash;
+  for (const Frame& frame : frames) {
+    // The fixed fifth gets the lowest keys, so that a quota only adds to it or takes from it.
+    const uint64_t hash = frame.scan.summary.geometry_hash;
+    const uint64_t rank = is_in_fixed_fifth(hash) ? 0 : uint64_t{1} << 63U;
+    by_key[frame.objects().empty() ? 1 : 0][seed ? key_of(frame) : rank + key_of(frame) / 2] = hash;
+  }
   const auto with_objects = std::views::values(by_key[0]);
   if (!seed && is_usable_hold_out(std::ranges::count_if(with_objects, is_in_fixed_fifth),
                                   with_objects.size())) {

@@ -41,6 +41,7 @@ std::vector<Shape> hold_out(std::vector<Shape>& train, HoldOutSeed seed) {
     std::ranges::copy_if(of_class, std::back_inserter(keys), is_in_fixed_fifth);
     if (seed || !is_usable_hold_out(keys.size(), of_class.size())) {
       keys.assign(of_class.begin(), of_class.end());
+      if (!seed) std::ranges::stable_partition(keys, is_in_fixed_fifth);
       keys.resize(std::min(keys.size() - 1, (keys.size() + 4) / 5));
     }
     chosen.insert(keys.begin(), keys.end());
