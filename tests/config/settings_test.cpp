@@ -35,7 +35,7 @@ TEST(Recipes, SuggestWhatWasMeant) {
   };
   EXPECT_THAT(resolving("umae", "mask_ratio=0.5"), fails_with("did you mean 'task.mask_ratio'?"));
   EXPECT_THAT(resolving("umae", "train.epochs=3"), fails_with("--epochs or --steps sets both"));
-  EXPECT_THAT(resolving("umae", "train.optimiser=sgd"), fails_with("choose from train."));
+  EXPECT_THAT(resolving("umae", "train.nesterov=true"), fails_with("choose from train."));
   EXPECT_THAT(resolving("umae-smal", "x=1"), fails_with("did you mean 'umae-small'?"));
   EXPECT_THAT(resolving("umae", "encoder.heads=5"), fails_with("multiples of the 5 heads"));
 }

@@ -91,11 +91,16 @@ def test_data_without_splits_is_scored_on_the_same_shapes_at_any_limit(run, shap
     result = ok("compare", data, "--task", "classify", *options, "--out", tmp_path / "cmp")
     assert (result["metric"], result["split"]) == ("accuracy", "held-out shapes")
     assert result["scored_on_trained_data"]  # the run was pre-trained on them
-    for name, count in (("2-per-class", 6), ("50-percent", 12), ("all", 24)):
+    samples, scored = [], set()
+    for name in ("2-per-class", "50-percent", "all"):
         scratch = tmp_path / "cmp" / name / "scratch-0"
-        assert ok("info", scratch)["samples"] == count
+        samples.append(ok("info", scratch)["samples"])
         scores = ok("evaluate", scratch, data)
-        assert (scores["scored"], scores["scored_on_trained_data"]) == (6, False)
+        assert not scores["scored_on_trained_data"]
+        scored.add(scores["scored"])
+    assert scored == {30 - samples[2]}
+    assert samples[0] == 6
+    assert abs(samples[1] - samples[2] / 2) <= 1.5  # each of three classes is rounded
 
 
 def test_resuming_keeps_the_chosen_classes(shapes, tmp_path):

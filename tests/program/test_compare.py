@@ -87,7 +87,11 @@ def test_an_untrained_encoder_gains_nothing_and_a_finetuned_one_is_named(
         "--steps",
         5,
     )
-    result = ok(*command, "--from", tmp_path / "pre", "--out", tmp_path / "a")
+    untrained = ("--from", tmp_path / "pre")
+    by_default = ok(*command, *untrained, "--out", tmp_path / "default")
+    assert "0.008 from scratch, and with --from 0.004 for the encoder" in by_default["arms"]
+    result = ok(*command, *untrained, "--set", "train.pretrained_rate=1", "--out", tmp_path / "a")
+    assert result["arms"] == "All arms have the same settings."
     assert (result["rows"][0]["gain"], result["warnings"]) == (0, [])
     assert (
         "knows labels" in ok(*command, "--from", segmenter, "--out", tmp_path / "b")["warnings"][0]

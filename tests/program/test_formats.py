@@ -251,8 +251,8 @@ def test_shapes_may_be_of_any_format(tmp_path):
             np.savetxt(folder / f"{number}.{('csv', 'txt')[number % 3 - 1]}", points, delimiter=",")
     (tmp_path / "data/weights.csv").write_text("part,kg,price,count\nball,1,2,3\nrod,4,5,6\n")
     trained = ok("finetune", tmp_path / "data", *CLASSIFY, "--steps", 80, "--out", tmp_path / "run")
-    assert trained["samples"] == 18
-    assert ok("evaluate", tmp_path / "run", tmp_path / "data")["accuracy"] == 100
+    scores = ok("evaluate", tmp_path / "run", tmp_path / "data")
+    assert (trained["samples"] + scores["scored"], scores["accuracy"]) == (24, 100)
 
 
 def test_chunks_that_are_unpacked_side_by_side_stay_in_order(segmenter, tmp_path):

@@ -40,7 +40,7 @@ def test_a_finished_run_goes_on_from_all_its_weights(segmenter, scene_run, surve
 
 def test_shared_classes_keep_their_weights_and_new_ones_are_added(segmenter, tmp_path):
     xyz, codes = landscape(4)
-    relabelled = np.select([codes == 6, xyz[:, 0] < 10], [1, 3], codes)
+    relabelled = np.select([codes == 6, xyz[:, 0] < 10], [7, 3], codes)
     scan = write_las(tmp_path / "a.laz", xyz, codes, classification=relabelled)
     tune = ("finetune", scan, "--task", "segment", "--from", segmenter, "--steps", 0)
     said = call(*tune, "--out", tmp_path / "run").stderr
@@ -50,7 +50,7 @@ def test_shared_classes_keep_their_weights_and_new_ones_are_added(segmenter, tmp
     assert np.array_equal(new[[0, 2, 3]], old)
     assert "already finished" in call(*tune, "--out", tmp_path / "run").stderr
 
-    ok(*tune, "--classes", "2,5", "--out", tmp_path / "fewer")
+    assert "Dropping" in call(*tune, "--classes", "2,5", "--out", tmp_path / "fewer").stderr
     assert np.array_equal(weights(tmp_path / "fewer")["classify.weight"], old[:2])
 
 
@@ -59,7 +59,19 @@ def test_a_class_that_the_new_labels_lack_is_not_forgotten(segmenter, survey, tm
     scan = write_las(tmp_path / "a.laz", xyz, codes, classification=np.where(codes == 5, 1, codes))
     run = tmp_path / "run"
     small = ("--set", "input.points=1500", "--batch", 2, "--steps", 150)
-    ok("finetune", scan, "--task", "segment", "--from", segmenter, *small, "--out", run)
+    ok(
+        "finetune",
+        scan,
+        "--task",
+        "segment",
+        "--from",
+        segmenter,
+        *small,
+        "--classes",
+        "2,5,6",
+        "--out",
+        run,
+    )
     assert list(pointveil.load(run).classes) == [2, 5, 6]
     before, after = (
         next(row["iou"] for row in ok("evaluate", one, survey)["per_class"] if row["code"] == 5)

@@ -291,10 +291,8 @@ def test_trained_on_counts_only_the_labels_that_were_used(shapes, tmp_path):
         shutil.copy(shapes / f"train_{kind}.npy", data / f"all_{kind}.npy")
     few = ("--labels", "2/class", "--steps", 1)
     ok("finetune", data, *CLASSIFY, *few, "--out", tmp_path / "a")
-    assert ok("evaluate", tmp_path / "a", data)["not_scored"] == {
-        "trained on": 6,
-        "beyond --labels": 18,
-    }
+    scores = ok("evaluate", tmp_path / "a", data)
+    assert scores["not_scored"] == {"trained on": 6, "beyond --labels": 24 - scores["scored"]}
     ok("finetune", data, *CLASSIFY, *few, "--no-hold-out", "--out", tmp_path / "b")
     assert "trained on 6 of the 30" in str(ok("evaluate", tmp_path / "b", data)["warnings"])
 

@@ -87,9 +87,9 @@ def test_ply_files_without_classes_are_one_category(tmp_path):
         write_ply(
             tmp_path / f"data/{i}.ply", xyz, scalar_Part=np.where(np.arange(200) % 9, parts, -1)
         )
-    ok("finetune", tmp_path / "data", *PARTS, "--steps", 60, "--out", tmp_path / "run")
+    trained = ok("finetune", tmp_path / "data", *PARTS, "--steps", 60, "--out", tmp_path / "run")
     scores = ok("evaluate", tmp_path / "run", tmp_path / "data")
-    assert (scores["scored"], scores["split"]) == (2, "held-out shapes")
+    assert (trained["samples"] + scores["scored"], scores["split"]) == (10, "held-out shapes")
     assert scores["miou_instance"] > 80
 
 

@@ -12,6 +12,7 @@ struct DataStats {
   LabelMap labels;  ///< the class codes that are learnt, and the names of all codes
   /// How many of the last classes have no labels, as they come from a fine-tuned run's head.
   int64_t kept_classes = 0;
+  std::vector<int64_t> absent_classes;  ///< codes that were asked for, but that no label has
 
   // Of objects.
   std::string orientation;  ///< "aligned", "upright" or "any", as far as the layout tells
@@ -29,9 +30,8 @@ struct DataStats {
   std::set<std::string> field_names;  ///< of all the scans' files, in lower case
 
   // Of frames.
-  Tensor boxes;                         ///< float64 [K, 7]: the boxes that are learnt, in metres
-  Tensor box_classes;                   ///< int64 [K]: rows of `labels.classes`
-  std::vector<int64_t> absent_classes;  ///< codes that were asked for, but that no box has
+  Tensor boxes;        ///< float64 [K, 7]: the boxes that are learnt, in metres
+  Tensor box_classes;  ///< int64 [K]: rows of `labels.classes`
 
   /// The user's name for a picture's layer such as "class 2" or "part 2", if there is one.
   std::string name_of_layer(const std::string& layer) const {

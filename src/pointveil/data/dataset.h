@@ -22,6 +22,7 @@ struct DatasetRequest {
   bool needs_labels = false;
   bool needs_parts = false;
   std::vector<int64_t> recipe_classes;  ///< used unless `classes` is given
+  ClassNames known_classes;  ///< of a head that is kept; `classes` may name them without labels
   int64_t seed = 0;
   HoldOutSeed hold_out_seed;
   bool is_resumed = false;  ///< the scans were accepted before, so they are not checked again

@@ -16,19 +16,35 @@ data::Sampler::Prepare preparer(const TrainingData& data, const Task& task) {
   };
 }
 
-/// Adds the classes that the head of the `--from` run knows and the data lacks, unless the user
-/// chose the classes. A head that knows none of the data's classes is not kept.
+/// Leaves in `known` only the classes that --classes names.
+void drop_unnamed_classes(KnownClasses& known, const data::DataStats& stats, Monitor& monitor) {
+  std::vector<int64_t> named = stats.absent_classes;
+  for (const int64_t code : stats.labels.classes)
+    named.push_back(known.match(stats.labels, code).value_or(-1));
+  std::vector<std::string> dropped;
+  for (const auto& [code, name] : data::ClassNames(known.names)) {
+    if (contains(named, code)) continue;
+    dropped.push_back(name);
+    known.names.erase(code);
+  }
+  if (dropped.empty()) return;
+  monitor.note(fmt::format("Dropping these classes of --from, which --classes does not name: {}.",
+                           fmt::join(dropped, ", ")));
+}
+
+/// Adds the classes that the head of the `--from` run knows and the data lacks. A head that knows
+/// none of the data's classes is not kept.
 void keep_classes_of_head(RunConfig& config, Monitor& monitor) {
   if (!config.pretrained || !config.pretrained->head || !config.recipe.task().needs_labels())
     return;
   data::LabelMap& labels = config.stats.labels;
-  const KnownClasses known{*config.pretrained->head, config.recipe.input().takes_scans()};
+  KnownClasses known{*config.pretrained->head, config.recipe.input().takes_scans()};
   if (!known.shares_any_with(labels)) {
     config.pretrained->head.reset();
     return;
   }
-  if (!config.data.classes.empty() || !config.recipe.settings()["task"].contains("kept_classes"))
-    return;
+  if (!config.recipe.settings()["task"].contains("kept_classes")) return;
+  if (!config.data.classes.empty()) drop_unnamed_classes(known, config.stats, monitor);
   const std::vector<int64_t> kept = known.add_missing_to(labels);
   config.stats.kept_classes = std::ssize(kept);
   if (kept.empty()) return;
@@ -53,6 +69,7 @@ TrainingData TrainingData::read(RunConfig asked, Monitor& monitor) {
   const size_t kept = asked.recipe.settings()["task"].value("kept_classes", 0);
   request.recipe_classes.resize(request.recipe_classes.size() -
                                 std::min(kept, request.recipe_classes.size()));
+  if (asked.pretrained) request.known_classes = asked.pretrained->head.value_or(data::ClassNames());
   request.hold_out_seed = hold_out_seed(asked);
   request.seed = asked.recipe.train().seed;
   std::unique_ptr<data::Dataset> dataset = data::Dataset::open(task.data, request, monitor);

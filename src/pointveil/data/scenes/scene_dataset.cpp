@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "pointveil/core/hash.h"
+#include "pointveil/core/text.h"
 #include "pointveil/data/scenes/crops.h"
 #include "pointveil/data/scenes/measure_scans.h"
 #include "pointveil/data/scenes/scan_set.h"
@@ -25,6 +26,7 @@ class SceneDataset final : public Dataset {
     // Both of the next two steps need these statistics, so they are measured once.
     for (const size_t i : indices_to_measure(scans_)) scans_[i].summary.stats = scans_[i].stats();
     if (request.needs_labels) choose_classes(scans_, labels, monitor);
+    set_aside_known_classes_without_labels();
     measure_scans(scans_, request.reading,
                   set_.layout == DatasetIndex::kPlain && !request.is_resumed, stats_, monitor);
 
@@ -58,6 +60,7 @@ class SceneDataset final : public Dataset {
     const CodeMap& map = request_.reading.map;
     // A LAS file needs no classes.txt for the standard's names.
     LabelMap known = labels;
+    known.names.insert(request_.known_classes.begin(), request_.known_classes.end());
     for (int64_t code = 0; code < 32 && io::is_las(set_.entries[0].path); ++code) {
       const std::string name = asprs_name(code);
       const auto is_taken = [&](const auto& entry) { return class_key(entry.second) == name; };
@@ -69,6 +72,17 @@ class SceneDataset final : public Dataset {
                                                                   set_.root_merges().then(map));
     for (const auto& rule : map.for_removed_codes().targets) labels.names.erase(rule.first);
     return labels;
+  }
+
+  void set_aside_known_classes_without_labels() {
+    std::vector<int64_t>& classes = stats_.labels.classes;
+    stats_.absent_classes = filtered(classes, [&](int64_t code) {
+      const auto has_it = [&](const Scan& scan) { return scan.summary.codes.contains(code); };
+      return request_.known_classes.contains(code) && std::ranges::none_of(scans_, has_it);
+    });
+    // If no class has labels, they all stay, and `visible_labels` refuses the first.
+    if (stats_.absent_classes.size() == classes.size()) return;
+    std::erase_if(classes, [&](int64_t code) { return contains(stats_.absent_classes, code); });
   }
 
   /// Holds blocks out if need be, and then applies the label budget.
