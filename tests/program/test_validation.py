@@ -41,7 +41,7 @@ def test_val_gives_curves_and_a_best_model_and_changes_no_weight(with_val, tmp_p
 
     last = ok("evaluate", run, with_val, "--split", "val")
     assert (last["split"], last["miou"]) == ("val", pytest.approx(scores[25]))
-    best = ok("evaluate", run / "best.safetensors", with_val, "--split", "val")
+    best = ok("evaluate", summary["best_model"], with_val, "--split", "val")
     assert best["miou"] == pytest.approx(summary["best_validation"])
     assert any("optimistic" in warning for warning in best["warnings"])
     on_test = ok("evaluate", run / "best.safetensors", with_val)
@@ -73,7 +73,7 @@ def test_the_test_split_is_never_validated_on(survey, tmp_path):
     data = shutil.copytree(survey, tmp_path / "data")
     (data / "test/c.laz").write_bytes(b"not a scan")
     assert "best_step" not in ok("finetune", data, *SEGMENT, *OFTEN, "--out", tmp_path / "a")
-    assert not (tmp_path / "a/best.safetensors").exists()
+    assert "not been validated" in refused(2, "evaluate", tmp_path / "a/best.safetensors", data)
 
     ok("finetune", data, *SEGMENT, *OFTEN, "--validate", "--out", tmp_path / "b")
     scored = ok("evaluate", tmp_path / "b", data, "--split", "train")

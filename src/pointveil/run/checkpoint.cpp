@@ -50,6 +50,13 @@ SavedModel SavedModel::load(const Path& run) {
   std::optional<RunConfig> config;
   Path path = run;
   if (!std::filesystem::is_regular_file(run)) {
+    if (const RunFolder parent{run.parent_path()};
+        run == parent.best_model_file() && parent.holds_run()) {
+      throw UsageError(
+          "{} does not exist, because the run has not been validated. That needs a val split or "
+          "--validate, and at least train.validate_every steps",
+          run.string());
+    }
     const RunFolder folder{run};
     config = folder.read_config();
     path = folder.model_file();

@@ -179,6 +179,10 @@ void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) cons
                      ? "Keeping the decoder of --from."
                      : fmt::format("Keeping the head of --from, which knows {} of the {} classes.",
                                    shared.size(0), rows.size(0)));
+    if (const double factor = target.config.recipe.train().adaptation_rate; factor != 1) {
+      monitor.note(
+          fmt::format("All learning rates are multiplied by {} (train.adaptation_rate).", factor));
+    }
   } else if (target.config.stats.kept_classes == 0) {
     monitor.note("The head of --from has other classes or sizes, so a new one is trained.");
   } else {

@@ -187,6 +187,7 @@ Json summary_of(const RunFolder& folder, const RunConfig& config) {
                  {"samples", config.fingerprint.samples},
                  {"synthetic", config.fingerprint.synthetic}};
     summary.update(progress_of(folder, config.steps()));
+    if (summary.contains("best_step")) summary["best_model"] = folder.best_model_file().string();
     summary["report"] = folder.report_file().string();
     return summary;
   });

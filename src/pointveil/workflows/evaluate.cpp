@@ -17,6 +17,10 @@ Json evaluate(const EvaluateRequest& request, Monitor& monitor) {
                            task.predictor, task.metric, request.split},
                           monitor);
   append(result.warnings, model.warnings());
+  if (result.scored_on_trained_data && model.config.pretrained && model.config.pretrained->head) {
+    result.warnings.emplace_back(
+        "This run began from a fine-tuned one, which may have learnt the labels of that data.");
+  }
   if (model.chosen_on == result.split) {
     result.warnings.push_back(fmt::format(
         "This checkpoint was chosen for its score on {}, so on that data its score is optimistic.",

@@ -15,7 +15,7 @@ Json pretrain(const TrainRequest& request, Monitor& monitor, const Path& from) {
   if (source && !source->recipe().task().needs_labels() &&
       named_recipes().contains(source->model().config.recipe_name)) {
     fallback = source->model().config.recipe_name;
-    purpose = "the run of --from";
+    purpose = "continuing the --from run";
   }
   const RunConfig config =
       new_config("pretrain", request, fallback, purpose, source ? &*source : nullptr, monitor);

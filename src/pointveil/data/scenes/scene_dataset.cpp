@@ -133,9 +133,10 @@ class SceneDataset final : public Dataset {
       listed.push_back(fmt::format("{} of {} {}", held, all, name_of(stats_.labels.names, code)));
     }
     monitor.note(fmt::format("{}: {}.", held_out_note("blocks"), fmt::join(listed, ", ")));
-    if (too_few)
-      monitor.note(
-          "That is too few to score every class. Label more patches, or add a test folder.");
+    if (!too_few) return;
+    monitor.note(fmt::format(
+        "That is too few to score every class. Label more patches, or add a {} folder.",
+        fingerprint_.validation == Split::kNone ? "test" : "val"));
   }
 
   ScanSet set_;
