@@ -77,10 +77,11 @@ void add_split(CLI::App& command, std::optional<data::Split>& split) {
 }
 
 void add_validate(CLI::App& command, bool& validate) {
-  command.add_flag("--validate", validate,
-                   "If the data has no val split, hold out a fifth of the training labels and "
-                   "validate on those, every train.validate_every steps. The best model is saved as "
-                   "best.safetensors. By default, all of a train split is trained on.");
+  command.add_flag(
+      "--validate", validate,
+      "If the data has no val split, hold out a fifth of the training labels and "
+      "validate on those, every train.validate_every steps. The best model is saved as "
+      "best.safetensors. By default, all of a train split is trained on.");
 }
 
 void add_recipe_overrides(CLI::App& command, RecipeChoice& recipe) {

@@ -5,6 +5,7 @@ input:
   balance: 0.5
 task:
   queries: 1000
+  heights: 5
 train:
   least_steps: 1000
   batch: 4

@@ -11,5 +11,5 @@ encoder:
   position_range: 8
   neighbours: 6
   rounds: 2
-task: { name: segment, merge: [16] }
+task: { name: segment, merge: [16], heights: 1 }
 train: { length: 4, unit: steps, batch: 2, rate: 0.002 }

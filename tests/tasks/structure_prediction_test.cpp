@@ -1,5 +1,5 @@
 #include "pointveil/tasks/pretrain/structure/superpoints.h"
-#include "pointveil/tasks/pretrain/structure/top_hat.h"
+#include "pointveil/tasks/top_hat.h"
 #include "support/support.h"
 
 namespace pointveil::test {
@@ -34,6 +34,14 @@ TEST(TopHat, MatchesABruteForceOpeningOfASparseCloud) {
     EXPECT_TRUE(
         heights.select(1, static_cast<int64_t>(column)).allclose((z - opened).nan_to_num(0, 0, 0)));
   }
+}
+
+TEST(TopHat, OrdinalHeightsCountThePowersOfTwoBelowAHeight) {
+  // A point 3 voxels above level ground exceeds 1/4, 1/2, 1 and 2, whatever the window.
+  const Tensor xyz = at::cat({level_grid(10), at::tensor({5.F, 5.F, 3.F}).unsqueeze(0)});
+  const Tensor exceeds = ordinal_heights(xyz, at::zeros({101}, at::kBool), at::tensor({100L, 0L}));
+  EXPECT_TRUE(exceeds[0].equal(at::arange(kOrdinalHeights) % kHeightThresholds < 4));
+  EXPECT_FALSE(exceeds[1].any().item<bool>());
 }
 
 TEST(TopHat, OnlyAWindowWiderThanARoofMeasuresItsHeight) {

@@ -134,9 +134,9 @@ class SceneDataset final : public Dataset {
     }
     monitor.note(fmt::format("{}: {}.", held_out_note("blocks"), fmt::join(listed, ", ")));
     if (!too_few) return;
-    monitor.note(fmt::format(
-        "That is too few to score every class. Label more patches, or add a {} folder.",
-        fingerprint_.validation == Split::kNone ? "test" : "val"));
+    monitor.note(
+        fmt::format("That is too few to score every class. Label more patches, or add a {} folder.",
+                    fingerprint_.validation == Split::kNone ? "test" : "val"));
   }
 
   ScanSet set_;

@@ -4,7 +4,9 @@
 
 #include "pointveil/core/error.h"
 #include "pointveil/tasks/kept_classes.h"
+#include "pointveil/tasks/losses.h"
 #include "pointveil/tasks/pictures.h"
+#include "pointveil/tasks/top_hat.h"
 
 namespace pointveil {
 namespace {
@@ -68,6 +70,9 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.read("auxiliary", auxiliary, 0, 100,
                 "The weight of the auxiliary loss (deep supervision) on the encoder's intermediate "
                 "features, if it has any, as EQ-Net does.");
+  settings.read("heights", heights, 0, 100,
+                "The weight of an auxiliary loss that needs no labels: the head also predicts each "
+                "point's heights above the surfaces that support it (top-hat transforms).");
   settings.read("point_features", point_features,
                 "Whether the head also gets each point's input features, so that points of one "
                 "voxel can differ.");
@@ -92,6 +97,9 @@ Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions
   if (options_.auxiliary > 0 && !encoder().aux_widths().empty()) {
     aux_heads_ = &add<AuxHeads>("taps", encoder().aux_widths(), std::ssize(options_.classes));
   }
+  if (options_.heights > 0)
+    heights_ =
+        &add<nn::Linear>("heights", options_.merge.back(), kOrdinalHeights, nn::Init::kFanIn);
 }
 
 void Segmentation::prepare(Sample& sample, Random& random) const {
@@ -111,27 +119,34 @@ void Segmentation::prepare(Sample& sample, Random& random) const {
   sample.add("query_features", queries.fields.at("features"));
   sample.add("query_labels", labels);
   sample.add("query_weights", queries.fields.at("weight") * (labels != kUnlabelled));
+  if (heights_ != nullptr)
+    sample.add("heights", ordinal_heights(cloud.xyz, cloud.fields.at("is_noise"), chosen));
 }
 
-Tensor Segmentation::logits(const Tensor& encoded, const Tensor& point_features) const {
-  return classify_(
-      merge_(options_.point_features ? at::cat({encoded, point_features}, 1) : encoded));
+Tensor Segmentation::merged(const Tensor& encoded, const Tensor& point_features) const {
+  return merge_(options_.point_features ? at::cat({encoded, point_features}, 1) : encoded);
 }
 
 Losses Segmentation::losses(const Batch& batch) {
   const QueryFeatures encoded = encoder().encode(batch).query(ops::Scenes::in(batch, "queries"));
-  const Tensor scores = protect_kept_classes(
-      logits(encoded.features, batch.packed("query_features")), options_.kept_classes);
+  const Tensor features = merged(encoded.features, batch.packed("query_features"));
+  const Tensor scores = protect_kept_classes(classify_(features), options_.kept_classes);
   Losses all{{"cross_entropy", {summed_cross_entropy(scores, batch), total_weight(batch)}}};
   if (aux_heads_ != nullptr) {
     all["auxiliary"] = {aux_heads_->loss(encoded.aux_features, batch), total_weight(batch),
                         options_.auxiliary};
   }
+  if (heights_ != nullptr) {
+    all["heights"] =
+        mean_of(bce_with_logits((*heights_)(features), batch.packed("heights")), options_.heights);
+  }
   return all;
 }
 
 LossCounts Segmentation::counts(const Batch& batch) {
-  return {{"cross_entropy", total_weight(batch)}, {"auxiliary", total_weight(batch)}};
+  return {{"cross_entropy", total_weight(batch)},
+          {"auxiliary", total_weight(batch)},
+          {"heights", static_cast<double>(batch.packed("queries").size(0) * kOrdinalHeights)}};
 }
 
 std::vector<std::string> Segmentation::class_parameters() const {
@@ -140,14 +155,15 @@ std::vector<std::string> Segmentation::class_parameters() const {
 
 Tensor Segmentation::point_logits(const PointCloud& cloud, const Tensor& rows) const {
   return encoder().query_points(cloud, rows, [&](const Tensor& features, const Tensor& chunk) {
-    return logits(features, gather_rows(cloud.fields.at("features"), chunk).to(features.device()));
+    const Tensor inputs = gather_rows(cloud.fields.at("features"), chunk).to(features.device());
+    return classify_(merged(features, inputs));
   });
 }
 
 std::vector<Picture> Segmentation::illustrate(const Batch& batch) {
   const auto queries = ops::Scenes::in(batch, "queries");
   const Tensor encoded = encoder().encode(batch).at(queries);
-  const Tensor predicted = logits(encoded, batch.packed("query_features")).argmax(1);
+  const Tensor predicted = classify_(merged(encoded, batch.packed("query_features"))).argmax(1);
   return in_rows(batch.size(), [&](int64_t i) {
     return labelling_pictures(queries.of(i), queries.of(i, batch.packed("query_labels")),
                               queries.of(i, predicted), queries.of(i, encoded),

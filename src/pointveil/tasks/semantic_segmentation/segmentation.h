@@ -16,6 +16,7 @@ struct SegmentationOptions {
   int64_t queries = 10'000;
   std::vector<int64_t> merge{64, 32};
   double auxiliary = 1;
+  double heights = 0;
   bool point_features = false;
 
   void declare(Settings& settings);
@@ -40,13 +41,14 @@ class Segmentation : public Task {
  private:
   class AuxHeads;
 
-  Tensor logits(const Tensor& encoded, const Tensor& point_features) const;
+  Tensor merged(const Tensor& encoded, const Tensor& point_features) const;
 
   SegmentationOptions options_;
   transforms::SceneInput input_;
   nn::NormedMlp& merge_;
   nn::Linear& classify_;
   AuxHeads* aux_heads_ = nullptr;
+  nn::Linear* heights_ = nullptr;
 };
 
 }  // namespace pointveil

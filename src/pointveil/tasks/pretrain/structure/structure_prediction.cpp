@@ -6,28 +6,17 @@
 #include "pointveil/tasks/pictures.h"
 #include "pointveil/tasks/pretrain/msp/cube_mask.h"
 #include "pointveil/tasks/pretrain/structure/superpoints.h"
-#include "pointveil/tasks/pretrain/structure/top_hat.h"
+#include "pointveil/tasks/top_hat.h"
 #include "pointveil/transforms/low_noise.h"
 
 namespace pointveil {
 namespace {
-
-constexpr auto kOpeningRadii = std::to_array<int64_t>({1, 3, 8, 20});  // in cells
-constexpr int64_t kHeightThresholds = 9;
 
 struct Granularity {
   float scale, colour_weight;
 };
 /// Small superpoints that follow colour, as a picture does, and large ones that follow shape.
 constexpr auto kGranularities = std::to_array<Granularity>({{1.5F, 1.5F}, {4.F, 0.1F}});
-
-/// Whether each top-hat height of the points `rows` exceeds 1/4, 1/2, 1 and so on up to 64 voxels.
-/// Classes such as low and medium vegetation are defined by thresholds like these.
-Tensor ordinal_heights(const Tensor& xyz, const Tensor& rows) {
-  const Tensor heights = top_hat_heights(xyz, transforms::find_low_noise(xyz), kOpeningRadii);
-  const Tensor thresholds = (at::arange(kHeightThresholds) - 2).exp2();
-  return (gather_rows(heights, rows).unsqueeze(2) > thresholds).flatten(1);
-}
 
 }  // namespace
 
@@ -59,8 +48,7 @@ StructurePrediction::StructurePrediction(const EncoderMaker& make_encoder,
       options_(std::move(options)),
       input_(std::move(input)),
       decoder_(add<nn::NormedMlp>("decoder", encoder().query_width(), std::vector{options_.width})),
-      heights_(add<nn::Linear>("heights", options_.width,
-                               std::ssize(kOpeningRadii) * kHeightThresholds, nn::Init::kFanIn)),
+      heights_(add<nn::Linear>("heights", options_.width, kOrdinalHeights, nn::Init::kFanIn)),
       superpoints_(add<nn::Linear>("superpoints", options_.width,
                                    std::ssize(kGranularities) * kSuperpointDescriptors,
                                    nn::Init::kFanIn)),
@@ -88,7 +76,8 @@ void StructurePrediction::add_masked_view(Sample& sample, const PointCloud& crop
   sample.add("shape_context", ops::shape_context(keypoints, view.xyz, options_.bins));
 
   const Tensor undistorted = (crop.xyz - crop.xyz.amin(0)) / input_.voxel;
-  sample.add("heights", ordinal_heights(undistorted, rows));
+  sample.add("heights",
+             ordinal_heights(undistorted, transforms::find_low_noise(undistorted), rows));
   const Tensor colour = input_.visible_attributes(crop.fields.at("attributes"), nullptr)
                             .slice(1, transforms::kRed, transforms::kIntensity);
   const SuperpointGraph graph(undistorted, colour);

@@ -1,4 +1,4 @@
-#include "pointveil/tasks/pretrain/structure/top_hat.h"
+#include "pointveil/tasks/top_hat.h"
 
 namespace pointveil {
 namespace {
@@ -28,6 +28,12 @@ Tensor top_hat_heights(const Tensor& xyz, const Tensor& is_noise, std::span<cons
     heights.push_back(z - gather_rows(opened.flatten(), index));
   }
   return at::stack(heights, 1).nan_to_num(0, 0, 0);
+}
+
+Tensor ordinal_heights(const Tensor& xyz, const Tensor& is_noise, const Tensor& rows) {
+  const Tensor heights = gather_rows(top_hat_heights(xyz, is_noise, kOpeningRadii), rows);
+  const Tensor thresholds = (at::arange(kHeightThresholds) - 2).exp2();
+  return (heights.unsqueeze(2) > thresholds).flatten(1);
 }
 
 }  // namespace pointveil

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "pointveil/core/tensor.h"
@@ -17,5 +18,14 @@ inline constexpr double kTopHatCell = 2;
 /// `xyz` [N, 3] is in voxels and not negative. Points marked in `is_noise` (bool [N]) are not part
 /// of the surface, and those with no surface in reach get a height of 0.
 Tensor top_hat_heights(const Tensor& xyz, const Tensor& is_noise, std::span<const int64_t> radii);
+
+inline constexpr auto kOpeningRadii = std::to_array<int64_t>({1, 3, 8, 20});  // in cells
+inline constexpr int64_t kHeightThresholds = 9;
+inline constexpr int64_t kOrdinalHeights = std::ssize(kOpeningRadii) * kHeightThresholds;
+
+/// Returns whether the top-hat heights of the points `rows` (int64 [Q]) exceed 1/4, 1/2, 1 and so
+/// on up to 64 voxels, for each of `kOpeningRadii` in turn: bool [Q, kOrdinalHeights]. Classes such
+/// as low and medium vegetation are defined by thresholds like these.
+Tensor ordinal_heights(const Tensor& xyz, const Tensor& is_noise, const Tensor& rows);
 
 }  // namespace pointveil
