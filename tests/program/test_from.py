@@ -106,6 +106,18 @@ def test_classes_of_shapes_match_by_name(tmp_path):
     assert np.array_equal(new[[2, 3, 0]], old)
 
 
+def test_a_head_is_kept_when_the_loss_of_heights_is_added_or_dropped(segmenter, survey, tmp_path):
+    tune = ("finetune", survey, "--task", "segment", "--steps", 0)
+    few, full = tmp_path / "few", tmp_path / "full"
+    ok(*tune, "--from", segmenter, "--labels", "20/class", "--out", few)
+    ok(*tune, "--from", few, "--out", full)
+    assert ["heights.weight" in weights(run) for run in (few, full)] == [True, False]
+    for run in (few, full):
+        assert np.array_equal(
+            weights(run)["classify.weight"], weights(segmenter)["classify.weight"]
+        )
+
+
 def test_a_head_of_another_size_starts_anew(segmenter, survey, tmp_path):
     wider = ("--set", "task.merge=24", "--steps", 0)
     ok("finetune", survey, *SEGMENT, "--from", segmenter, *wider, "--out", tmp_path)

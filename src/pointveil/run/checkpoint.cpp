@@ -53,8 +53,8 @@ SavedModel SavedModel::load(const Path& run) {
     if (const RunFolder parent{run.parent_path()};
         run == parent.best_model_file() && parent.holds_run()) {
       throw UsageError(
-          "{} does not exist, because the run has not been validated. That needs a val split or "
-          "--validate, and at least train.validate_every steps",
+          "{} does not exist. A fine-tuning writes it only once it has been validated, after "
+          "train.validate_every steps. If the data has a train split but no val, give --validate",
           run.string());
     }
     const RunFolder folder{run};

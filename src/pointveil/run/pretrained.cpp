@@ -22,9 +22,13 @@ std::vector<int64_t> source_columns(const transforms::InputOptions& source,
   return input.columns_in(source.scenes());
 }
 
-NamedTensors head_weights(const Task& task) {
+/// The weights of `task` outside its encoder, without the optional ones that `other` lacks.
+NamedTensors head_weights(const Task& task, const Task& other) {
   NamedTensors weights = task.weights();
   std::erase_if(weights, [](const auto& entry) { return entry.first.starts_with("encoder."); });
+  for (const std::string& path : task.optional_parameters()) {
+    if (!other.weights().contains(path)) weights.erase(path);
+  }
   return weights;
 }
 
@@ -145,7 +149,8 @@ bool Pretrained::has_head_for(const Recipe& target) const {
   if (&target.task() != &recipe().task()) return false;
   if (model_.task->class_parameters().empty()) return true;  // its sizes may follow the data
   const auto with_same_classes = target.with("task", "classes", recipe().classes()).build();
-  return have_same_shapes(head_weights(*model_.task), head_weights(*with_same_classes));
+  return have_same_shapes(head_weights(*model_.task, *with_same_classes),
+                          head_weights(*with_same_classes, *model_.task));
 }
 
 void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) const {
@@ -159,8 +164,8 @@ void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) cons
   const Tensor rows = at::tensor(transformed(labels.classes, known_row), at::kLong);
   const Tensor shared = rows.ge(0).nonzero().flatten();
 
-  const NamedTensors head = head_weights(*target.task);
-  NamedTensors weights = head_weights(*model_.task);
+  const NamedTensors head = head_weights(*target.task, *model_.task);
+  NamedTensors weights = head_weights(*model_.task, *target.task);
   const std::vector<std::string> by_class = target.task->class_parameters();
   for (const std::string& path : by_class) {
     if (!head.contains(path) || !weights.contains(path)) continue;

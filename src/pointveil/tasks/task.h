@@ -61,6 +61,10 @@ class Task : public nn::Module {
   /// declares `kept_classes` can take over a fine-tuned head whose classes differ from its own.
   virtual std::vector<std::string> class_parameters() const { return {}; }
 
+  /// The paths of the parameters that only an optional loss has. A head is kept whether or not the
+  /// other run has them.
+  virtual std::vector<std::string> optional_parameters() const { return {}; }
+
   /// A task that labels points returns the logits [Q, classes] of the points `rows` (int64 [Q]) of
   /// `cloud`, which is already transformed into a model's input. Other tasks throw a `UsageError`.
   virtual Tensor point_logits(const PointCloud& cloud, const Tensor& rows) const;

@@ -59,6 +59,9 @@ RunConfig new_config(const std::string& command, const TrainRequest& request,
     // Pre-training goes on with the objective that it had, whichever that was.
     if (&usual.task() == &task || (command == "pretrain" && !task.needs_labels()))
       inherited["task"] = head;
+    // This auxiliary loss depends on the number of new labels, and not on the old head.
+    if (&usual.task() == &task && task.needs_labels() && head.contains("heights"))
+      inherited["task"]["heights"] = usual.settings()["task"]["heights"];
   }
   RunConfig config{
       .command = command,

@@ -217,14 +217,13 @@ std::vector<Split> DatasetIndex::splits_to_score(std::optional<Split> wanted) co
                     [&](Split split) { return contains(present, split); });
   if (contains(present, *wanted)) return {*wanted};
   if (!has_splits()) {
-    throw UsageError("--split {}: the data has no splits. Leave it out to score the held-out part",
-                     name_of(*wanted));
+    throw UsageError("--split {}: the data has no splits, so leave it out", name_of(*wanted));
   }
   const auto names = transformed(present, [](Split split) { return name_of(split); });
   throw UsageError("--split {}: the data has only these splits: {}{}", name_of(*wanted),
                    fmt::join(names, ", "),
                    wanted == Split::kVal && contains(present, Split::kTrain)
-                       ? ". --split train scores the part that --validate held out"
+                       ? ". If the run was trained with --validate, give --split train"
                        : "");
 }
 

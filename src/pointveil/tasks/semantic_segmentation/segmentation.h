@@ -35,6 +35,9 @@ class Segmentation : public Task {
   Losses losses(const Batch& batch) override;
   LossCounts counts(const Batch& batch) override;
   std::vector<std::string> class_parameters() const override;
+  std::vector<std::string> optional_parameters() const override {
+    return {"heights.weight", "heights.bias"};
+  }
   Tensor point_logits(const PointCloud& cloud, const Tensor& rows) const override;
   std::vector<Picture> illustrate(const Batch& batch) override;
 
