@@ -28,12 +28,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-set(POINTVEIL_LIBEXEC libexec/pointveil) # holds the decoder programs and the MPI module
+set(POINTVEIL_LIBEXEC libexec/pointveil) # holds the decoder programs, the MPI module and the models
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # so that the program runs without activating conda
 
 include(cmake/Targets.cmake)
 add_subdirectory(src/pointveil)
 if(POINTVEIL_PROGRAM)
+  add_subdirectory(models)
   add_subdirectory(apps)
   if(POINTVEIL_PYTHON)
     add_subdirectory(python)

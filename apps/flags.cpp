@@ -196,6 +196,13 @@ void add_read_options(CLI::App& command, data::ReadOptions& reading) {
                    "an error.");
 }
 
+void add_insist(CLI::App& command, data::ReadOptions& reading) {
+  command.add_flag(
+      "--insist", reading.insist,
+      "Use the model even on a scan that seems to be of another kind, density, unit or "
+      "orientation than it is for. By default, such a scan is refused.");
+}
+
 void add_compute(CLI::App& command, Compute& compute) {
   heading(command, "Hardware");
   command

@@ -45,6 +45,7 @@ void add_threads(CLI::App& command, Compute& compute);
 void add_training(CLI::App& command, RecipeChoice& recipe);
 void add_inference(CLI::App& command, inference::Tiling& tiling, int64_t& votes);
 void add_read_options(CLI::App& command, data::ReadOptions& reading);
+void add_insist(CLI::App& command, data::ReadOptions& reading);
 void add_compute(CLI::App& command, Compute& compute);
 
 }  // namespace pointveil::app

@@ -128,6 +128,7 @@ Job add_compare(CLI::App& command) {
   add_training(command, request->recipe);
   add_size(command, request->recipe);
   add_read_options(command, request->reading);
+  add_insist(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return compare(*request, monitor); };
 }
@@ -147,6 +148,7 @@ Job add_evaluate(CLI::App& command) {
                      "truth. Default: 0.7 for vehicles, and 0.5 for other classes.");
   add_inference(command, request->tiling, request->votes);
   add_read_options(command, request->reading);
+  add_insist(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return evaluate(*request, monitor); };
 }
@@ -194,6 +196,7 @@ Job add_predict(CLI::App& command) {
                   kDefaultMinScore));
   add_inference(command, request->tiling, request->votes);
   add_read_options(command, request->reading);
+  add_insist(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return predict(*request, monitor); };
 }
@@ -269,6 +272,7 @@ Job add_embed(CLI::App& command) {
                    "requires this.");
   add_tile_points(command, request->tiling);
   add_unlabelled_read_options(command, request->reading);
+  add_insist(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return embed(*request, monitor); };
 }
@@ -332,6 +336,7 @@ Job add_reconstruct(CLI::App& command) {
                                  "Default: {}.",
                                  request->seed));
   add_unlabelled_read_options(command, request->reading);
+  add_insist(command, request->reading);
   add_compute(command, request->compute);
   return [request](Monitor& monitor) { return reconstruct(*request, monitor); };
 }
@@ -405,6 +410,12 @@ Job add_recipes(CLI::App& command) {
   return [choice](Monitor&) { return recipes(*choice); };
 }
 
+Job add_models(CLI::App& command) {
+  describe<std::monostate>(command, "List the trained models that come with the program.",
+                           {"models"});
+  return [](Monitor&) { return models(); };
+}
+
 }  // namespace
 
 std::vector<Subcommand> subcommands() {
@@ -422,6 +433,7 @@ std::vector<Subcommand> subcommands() {
           {"embed", add_embed},
           {"reconstruct", add_reconstruct},
           {"reproduce", add_reproduce, kOnAllRanks},
+          {"models", add_models},
           {"recipes", add_recipes}};
 }
 

@@ -131,6 +131,7 @@ Model load(const std::string& run, const std::string& options_json) {
   options.reading.up = given.at("up");
   options.reading.map = data::CodeMap::parse(given.at("map"));
   options.reading.colour_bits = given.at("colour_bits");
+  options.reading.insist = given.at("insist");
   options.tiling.views = given.at("views");
   if (!given.at("tile_points").is_null()) options.tiling.points = given.at("tile_points");
   if (!given.at("min_score").is_null()) options.min_score = given.at("min_score").get<double>();

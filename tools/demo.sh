@@ -1,11 +1,22 @@
 #!/usr/bin/env bash
-# Pre-trains briefly on the shapes in $DEMO_DATA, or on synthetic ones, and probes the result.
+# Labels $DEMO_DATA if it is a LAS or LAZ file. Otherwise it pre-trains briefly on the shapes in
+# that folder, or on synthetic ones, and probes the result.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 data=${DEMO_DATA:-demo:shapes}
 data=${data/#\~\//$HOME/}
 run=runs/demo
+
+if [[ ${data,,} == *.la[sz] ]]; then
+  name=$(basename -- "$data")
+  out=runs/${name%.*}-labelled.${name##*.}
+  mkdir -p runs
+  build/pointveil predict --out "$out" -- builtin:airborne "$data"
+  echo
+  echo "The labelled tile is $out"
+  exit
+fi
 
 build/pointveil pretrain --recipe umae-small --steps 1200 --out "$run" --overwrite -- "$data"
 echo

@@ -120,11 +120,12 @@ def load(
     votes: int = 0,
     tile_points: int | None = None,
     min_score: float | None = None,
+    insist: bool = False,
 ) -> Model:
     """Loads a trained model, for inference on NumPy arrays.
 
     Args:
-        run: The folder of a training run, or its model.safetensors.
+        run: The folder of a training run, its model.safetensors, or "builtin:airborne".
         threads: The number of CPU threads. 0 means OMP_NUM_THREADS, or else all usable cores.
         device: Where the model runs. "auto" is a GPU if the build and the machine have one.
         precision: The precision of matrix multiplications; "bf16" is mixed precision. "auto" is
@@ -141,6 +142,8 @@ def load(
             less memory and more time. None means 600,000.
         min_score: For detection, the confidence threshold below which boxes are dropped. None
             means 0.3.
+        insist: Whether to use the model even on a scan that seems to be of another kind, density,
+            unit or orientation than it is for.
 
     Returns:
         A `Model`, which threads may share.
@@ -157,6 +160,7 @@ def load(
         "votes": votes,
         "tile_points": tile_points,
         "min_score": min_score,
+        "insist": insist,
     }
     with Listener([os.fsdecode(run), *_rules(map)]):
         return Model(_native.Model(os.fsencode(run), json.dumps(options, default=float)))

@@ -64,6 +64,7 @@ class InferenceOptions(LabelledOptions, total=False):
     votes: int
     views: int
     tile_points: int
+    insist: bool
 
 
 class PretrainOptions(UnlabelledOptions, RecipeOverrides, total=False):

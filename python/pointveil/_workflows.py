@@ -165,6 +165,7 @@ def compare(
     longer: bool = False,
     split: Split | None = None,
     validate: bool = False,
+    insist: bool = False,
     **options: Unpack[FinetuneOptions],
 ) -> Result:
     """Measures whether pre-training helped: fine-tunes with and without it, and scores both.
@@ -191,7 +192,7 @@ def compare(
         longer=longer,
         split=split,
         validate=validate,
-        **options,
+        insist=insist, **options,
     )
 
 
@@ -361,6 +362,7 @@ def embed(
     per_point: bool = False,
     tile_points: int | None = None,
     overwrite: bool = False,
+    insist: bool = False,
     **options: Unpack[UnlabelledOptions],
 ) -> Result:
     """Extracts features: writes the encoder's embedding of each shape or point.
@@ -381,7 +383,7 @@ def embed(
         per_point=per_point,
         tile_points=tile_points,
         overwrite=overwrite,
-        **options,
+        insist=insist, **options,
     )
 
 
@@ -395,6 +397,7 @@ def reconstruct(
     seed: int | None = None,
     mask_ratio: float | None = None,
     overwrite: bool = False,
+    insist: bool = False,
     **options: Unpack[UnlabelledOptions],
 ) -> Result:
     """Visualises a masked input and a pre-trained model's reconstruction of it.
@@ -414,7 +417,7 @@ def reconstruct(
         seed=seed,
         mask_ratio=mask_ratio,
         overwrite=overwrite,
-        **options,
+        insist=insist, **options,
     )
 
 
@@ -469,3 +472,13 @@ def recipes(name: PathLike | None = None, **options: Unpack[RecipeOverrides]) ->
         setting. Without a name, it has the list of "recipes".
     """
     return _run("recipes", [name], **options)
+
+
+def models() -> Result:
+    """Lists the trained models that come with the package.
+
+    Returns:
+        A dictionary with the list of "models". Each has a "name", such as "builtin:airborne", which
+        serves wherever a run is only read.
+    """
+    return _run("models", [])

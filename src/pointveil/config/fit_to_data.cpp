@@ -1,5 +1,6 @@
 #include "pointveil/config/fit_to_data.h"
 
+#include "pointveil/core/asprs.h"
 #include "pointveil/core/box.h"
 #include "pointveil/core/error.h"
 #include "pointveil/io/text/cells.h"
@@ -64,6 +65,16 @@ void fit_classifier(const data::DataStats& stats, Json& settings, std::vector<st
       "{} shapes are ten times the size of their class, or a tenth. If they are in another unit, "
       "convert them or give --size ignore: {}",
       stats.oddly_sized.size(), fmt::join(stats.oddly_sized | std::views::take(10), ", ")));
+}
+
+void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes) {
+  const data::LabelMap& labels = stats.labels;
+  const bool is_standard = labels.class_index_of(asprs::kGround) >= 0 &&
+                           labels.class_index_of(asprs::kBuilding) >= 0 &&
+                           data::has_standard_ground(labels.names);
+  if (is_standard || settings["task"]["ground_check"] == false) return;
+  settings["task"]["ground_check"] = false;
+  notes.emplace_back("task.ground_check is off, as it needs the classes 2 ground and 6 building.");
 }
 
 void fit_part_segmenter(const data::DataStats& stats, Json& settings,

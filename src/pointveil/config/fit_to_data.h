@@ -11,6 +11,9 @@ namespace pointveil {
 void fit_classifier(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes);
 
 /// Gives the head an output for each part of each class.
+/// Switches the ground check off unless the classes are those of the LAS standard.
+void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes);
+
 void fit_part_segmenter(const data::DataStats& stats, Json& settings,
                         std::vector<std::string>& notes);
 

@@ -1,5 +1,7 @@
 #include "pointveil/config/kept_classes.h"
 
+#include "pointveil/core/asprs.h"
+
 namespace pointveil {
 
 std::optional<int64_t> KnownClasses::match(const data::LabelMap& labels, int64_t code) const {
@@ -10,7 +12,15 @@ std::optional<int64_t> KnownClasses::match(const data::LabelMap& labels, int64_t
   };
   if (const auto named = std::ranges::find_if(names, has_name); named != names.end())
     return named->first;
-  if (of_scans && names.contains(code) && (name == number || names.at(code) == number)) return code;
+  if (!of_scans || !names.contains(code)) return std::nullopt;
+  if (name == number || names.at(code) == number) return code;
+  // Where both follow the LAS standard, "5 trees" is the class "5 high vegetation".
+  const auto has_known_name = [&](int64_t other) {
+    return data::class_key(data::name_of(labels.names, other)) == data::class_key(names.at(code));
+  };
+  if (data::has_standard_ground(names) && data::has_standard_ground(labels.names) &&
+      code <= asprs::kLowNoise && std::ranges::none_of(labels.classes, has_known_name))
+    return code;
   return std::nullopt;
 }
 
@@ -25,7 +35,9 @@ std::vector<int64_t> KnownClasses::add_missing_to(data::LabelMap& labels) const 
     if (const auto known = match(labels, code)) missing.erase(*known);
   }
   const auto is_taken = [&](int64_t code) {
-    return labels.class_index_of(code) >= 0 || labels.names.contains(code);
+    return labels.class_index_of(code) >= 0 ||
+           (labels.names.contains(code) &&
+            (!of_scans || data::meaning_of_name(labels.names.at(code)) == data::Meaning::kClass));
   };
   std::vector<int64_t> added;
   for (const auto& [old_code, name] : missing) {
@@ -34,6 +46,7 @@ std::vector<int64_t> KnownClasses::add_missing_to(data::LabelMap& labels) const 
     int64_t code = listed.value_or(old_code);
     if (listed ? labels.class_index_of(code) >= 0 : is_taken(code)) {
       code = names.rbegin()->first + 1;
+      if (of_scans && data::has_standard_ground(names)) code = std::max(code, asprs::kFirstUnused);
       while (is_taken(code) || (of_scans && data::is_no_class_in_las(code))) ++code;
     }
     if (!of_scans || name != std::to_string(code)) labels.names.emplace(code, name);

@@ -10,7 +10,8 @@ struct KnownClasses {
   bool of_scans = true;    ///< the codes of shapes' classes mean nothing, as those all have names
 
   /// Returns the known code of the class that has `code` in `labels`. Classes match by name in any
-  /// letter case. Those of scans also match by code, if one of the two has no name.
+  /// letter case. Those of scans also match by code, if one of the two has no name, or if both
+  /// follow the LAS standard.
   std::optional<int64_t> match(const data::LabelMap& labels, int64_t code) const;
 
   bool shares_any_with(const data::LabelMap& labels) const;

@@ -147,6 +147,9 @@ Json RecipeChoice::resolve(const Json& inherited, bool keep_points) const {
     for (const char* key : {"normals", "fields"}) {
       if (settings["input"].value(key, "") != "none") input.erase(key);
     }
+    for (const char* key : {"terrain_planes", "airborne"}) {
+      if (settings["input"].value(key, true)) input.erase(key);
+    }
     if (has_own_stem) input.erase("features");
     settings["input"].update(input);
     if (keep_points && inherited.at("input").contains("points")) set_points(settings, points);

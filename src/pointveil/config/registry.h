@@ -69,6 +69,9 @@ struct TaskSpec {
   /// Fills in the settings, other than `task.classes`, that follow the training data.
   std::function<void(const data::DataStats&, Json& settings, std::vector<std::string>& notes)>
       fit_to_data;
+  /// A run that keeps the head of `--from` takes over its `task` settings, except for these. They
+  /// suit that run's labels, and do not change the head's shape.
+  std::vector<std::string> not_inherited;
 
   bool needs_labels() const { return predictor != nullptr; }
   /// The value of `--task`.

@@ -1,5 +1,7 @@
 #include "pointveil/config/resolve.h"
 
+#include "pointveil/config/kept_classes.h"
+#include "pointveil/data/scenes/airborne.h"
 #include "pointveil/data/scenes/scan_checks.h"
 
 namespace pointveil {
@@ -102,7 +104,15 @@ void resolve_scan_input(const transforms::SceneInput& asked, const data::DataSta
   constexpr double kVoxelsPerSpacing = 0.8;
   const double spacing = stats.scans.spacing;
   double voxel = input["voxel"];
-  if (pretrained) voxel = voxel_after(*pretrained, voxel, spacing, notes);
+  if (const auto cause = data::why_not_airborne(stats.scans); cause && asked.airborne) {
+    input["airborne"] = false;
+    notes.push_back(
+        fmt::format("The data is not an airborne survey (input.airborne): {}.", *cause));
+  }
+  // A model of airborne surveys knows all their densities at one voxel size.
+  const bool is_airborne = input.value("airborne", false);
+  if (pretrained)
+    voxel = voxel_after(*pretrained, voxel, is_airborne ? pretrained->spacing : spacing, notes);
   if (voxel == 0 && spacing == 0)
     throw Error("there are too few points to measure their spacing: set input.voxel");
   if (voxel == 0) voxel = data::two_digits(kVoxelsPerSpacing * spacing);
@@ -134,7 +144,8 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
   Json settings = recipe.settings();
   Notes notes;
   if (!pretrained) settings["train"]["pretrained_rate"] = 1;
-  if (!pretrained || !pretrained->head) settings["train"]["adaptation_rate"] = 1;
+  if (!pretrained || !pretrained->head)
+    settings["train"].update({{"adaptation_rate", 1}, {"freeze_norms", false}});
   if (recipe.task().needs_labels()) settings["task"]["classes"] = stats.labels.classes;
   if (settings["task"].contains("kept_classes"))
     settings["task"]["kept_classes"] = stats.kept_classes;

@@ -38,6 +38,7 @@ class Batch {
   explicit Batch(std::span<const Sample> samples);
 
   int64_t size() const { return size_; }
+  bool has(const std::string& name) const { return columns_.contains(name); }
   /// Returns the concatenated rows of all samples: [total rows, ...].
   const Tensor& packed(const std::string& name) const;
   /// Returns int64 [size + 1]: sample i has the packed rows from offsets[i] up to offsets[i + 1].

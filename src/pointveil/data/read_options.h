@@ -18,6 +18,8 @@ struct ReadOptions : io::FieldOptions {
   std::string up;           ///< "x", "y" or "z". Empty means the format's up axis, or z.
   CodeMap map;              ///< It merges and renames the points' class codes.
 
+  bool insist = false;  ///< Whether to go on with a scan that is unlike a model's training data.
+
   // The same options as a model was trained with. They are fallbacks, for files without a CRS and
   // for data that has such a variant.
   std::string trained_unit, trained_variant, trained_up;

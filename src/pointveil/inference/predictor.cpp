@@ -34,7 +34,9 @@ int64_t Predictor::row_of_name(const std::string& name) const {
 }
 
 std::vector<int64_t> Predictor::codes_to_score(std::vector<std::string> words) const {
-  if (words.empty()) return labels_.classes;
+  if (words.empty())
+    return filtered(labels_.classes,
+                    [&](int64_t code) { return !contains(model_.unscored_codes, code); });
   // A class of shapes may be named by a number that is not its code.
   for (std::string& word : words) {
     if (!model_.input.takes_scans() && row_of_name(word) >= 0)

@@ -20,6 +20,7 @@ struct TrainedModel {
   data::DataStats stats;
   data::Provenance provenance;
   double block_side = 0;  ///< in metres, if blocks of its training scans were held out
+  std::vector<int64_t> unscored_codes;  ///< classes that are scored only if `--classes` names them
 };
 
 /// As the flags of the same names.
@@ -112,7 +113,7 @@ class Predictor {
   std::vector<std::string> class_names() const;
   /// The row of the class with this name, in any letter case, or -1.
   int64_t row_of_name(const std::string& name) const;
-  /// The codes of the classes that `--classes` names, or all if it is empty.
+  /// The codes of the classes that `--classes` names, or all that are scored by default.
   std::vector<int64_t> codes_to_score(std::vector<std::string> words) const;
   /// The number of augmented views of a shape whose logits are averaged (voting, or TTA).
   int64_t votes() const {

@@ -1,9 +1,11 @@
 #include "pointveil/run/checkpoint.h"
 
+#include "pointveil/core/asprs.h"
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
 #include "pointveil/io/safetensors.h"
 #include "pointveil/io/yaml.h"
+#include "pointveil/run/builtin_models.h"
 #include "pointveil/run/run_folder.h"
 
 namespace pointveil {
@@ -47,6 +49,11 @@ SavedModel model_in(const TensorFile& file, const std::optional<RunConfig>& conf
 }  // namespace
 
 SavedModel SavedModel::load(const Path& run) {
+  if (names_builtin_model(run)) {
+    SavedModel model = load(builtin_model_file(run));
+    model.is_builtin = true;
+    return model;
+  }
   std::optional<RunConfig> config;
   Path path = run;
   if (!std::filesystem::is_regular_file(run)) {
@@ -100,6 +107,19 @@ std::vector<std::string> SavedModel::warnings() const {
   if (is_finished() || !chosen_on.empty()) return {};
   return {fmt::format("The run is unfinished: this is its model at step {} of {}.", steps_done,
                       config.steps())};
+}
+
+inference::TrainedModel SavedModel::for_inference() const {
+  inference::TrainedModel model{task, config.recipe.input(), config.stats, provenance,
+                                config.fingerprint.block_side};
+  // Code 1 is a class in the ground truth only if this run's user has made it one.
+  const std::vector<int64_t>& classes = config.stats.labels.classes;
+  const int64_t kept = config.recipe.settings()["task"].value("kept_classes", 0);
+  const int64_t row = config.stats.labels.class_index_of(asprs::kUnclassified);
+  if (row >= 0 && (is_builtin || row >= std::ssize(classes) - kept) &&
+      data::has_standard_ground(config.stats.labels.names))
+    model.unscored_codes = {asprs::kUnclassified};
+  return model;
 }
 
 std::unique_ptr<inference::Predictor> SavedModel::predictor(

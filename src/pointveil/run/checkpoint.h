@@ -12,8 +12,10 @@ struct SavedModel {
   int64_t steps_done = 0;
   data::Provenance provenance;
   std::string chosen_on;  ///< for the best model of a validation: the split that chose it
+  bool is_builtin = false;
 
-  /// Loads a run's folder or its model file, whole or not at all. The task is in evaluation mode.
+  /// Loads a run's folder, its model file or a built-in model, whole or not at all. The task is in
+  /// evaluation mode.
   static SavedModel load(const Path& run);
   /// Like `load`, but a run that was only pre-trained is a `UsageError`.
   static SavedModel load_finetuned(const Path& run);
@@ -23,9 +25,7 @@ struct SavedModel {
   bool is_finished() const { return steps_done >= config.steps(); }
   /// A warning for the model's users if its training is unfinished. Otherwise it is empty.
   std::vector<std::string> warnings() const;
-  inference::TrainedModel for_inference() const {
-    return {task, config.recipe.input(), config.stats, provenance, config.fingerprint.block_side};
-  }
+  inference::TrainedModel for_inference() const;
   /// The predictor of a fine-tuned model. `options.reading` comes from `RunConfig::reading_for`.
   std::unique_ptr<inference::Predictor> predictor(const inference::InferenceOptions& options) const;
 };

@@ -2,6 +2,7 @@
 
 #include "pointveil/config/kept_classes.h"
 #include "pointveil/core/text.h"
+#include "pointveil/run/builtin_models.h"
 
 namespace pointveil {
 namespace {
@@ -41,7 +42,7 @@ bool have_same_shapes(const NamedTensors& one, const NamedTensors& other) {
 }  // namespace
 
 Pretrained Pretrained::of(const PretrainedRecord& record) {
-  if (std::filesystem::exists(record.path)) {
+  if (names_builtin_model(record.path) || std::filesystem::exists(record.path)) {
     Pretrained found(record.path);
     if (found.record().hash == record.hash) return found;
   }
@@ -53,7 +54,7 @@ Pretrained Pretrained::of(const PretrainedRecord& record) {
 
 PretrainedRecord Pretrained::record() const {
   PretrainedRecord record{
-      canonical(path_).string(),
+      (model_.is_builtin ? path_ : canonical(path_)).string(),
       fmt::format("{:016x}", inference::hash_of(model_.task->encoder().weights()))};
   if (!recipe().input().takes_scans()) return record;
   record.voxel = recipe().input().scenes().voxel;
@@ -73,8 +74,11 @@ Json Pretrained::inherited_settings() const {
   Json inherited{{"encoder", recipe().settings()["encoder"]}};
   if (input.takes_scans()) {
     const transforms::SceneInput& scenes = input.scenes();
-    inherited["input"] = {
-        {"features", scenes.features}, {"normals", scenes.normals}, {"fields", scenes.fields}};
+    inherited["input"] = {{"features", scenes.features},
+                          {"normals", scenes.normals},
+                          {"fields", scenes.fields},
+                          {"terrain_planes", scenes.terrain_planes},
+                          {"airborne", scenes.airborne}};
     return inherited;
   }
   const transforms::ShapeInput& shapes = input.shapes();

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "pointveil/core/error.h"
+#include "pointveil/run/builtin_models.h"
 
 namespace pointveil {
 namespace {
@@ -23,6 +24,9 @@ bool RunFolder::holds_run() const {
 }
 
 RunConfig RunFolder::read_config() const {
+  if (names_builtin_model(path))
+    throw UsageError("{} is not a run's folder: to train it further, give it to finetune as --from",
+                     path.string());
   if (!fs::exists(path)) throw UsageError("{}: there is no such run", path.string());
   if (!fs::exists(config_file())) {
     throw UsageError("{} is not a run: it has no config.yaml. Give the --out folder of a training",
@@ -34,6 +38,9 @@ RunConfig RunFolder::read_config() const {
 
 void RunFolder::check_free_or_run() const {
   if (path.empty()) throw UsageError("--out needs the name of a folder");
+  if (names_builtin_model(path))
+    throw UsageError(
+        "--out cannot begin with builtin:, which names the models that come with pointveil");
   const auto is_ours = [](const fs::directory_entry& entry) {
     return entry.path().filename() == kLockName || AtomicFile::is_draft(entry.path());
   };

@@ -53,7 +53,7 @@ void AdamW::clear_gradients() const {
   for (const Tensor& kernel : kernels_) kernel.mutable_grad().reset();
 }
 
-void AdamW::update(double learning_rate, double beta1, double beta2) {
+void AdamW::update(double learning_rate, double beta1, double beta2, double epsilon) {
   const torch::NoGradGuard no_grad;
   const Tensor count = updates_.add_(1).to(groups_.at(0).parameters[0].options());
   for (const Group& group : groups_) {
@@ -62,7 +62,7 @@ void AdamW::update(double learning_rate, double beta1, double beta2) {
     at::_fused_adamw_(group.parameters, gradients, group.first_moments, group.second_moments, {},
                       std::vector(gradients.size(), count),
                       learning_rate * group.learning_rate_scale, beta1, beta2, group.weight_decay,
-                      /*eps=*/1e-8, /*amsgrad=*/false,
+                      epsilon, /*amsgrad=*/false,
                       /*maximize=*/false);
   }
 }

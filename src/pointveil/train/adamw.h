@@ -22,7 +22,8 @@ class AdamW {
   std::vector<Tensor> gradients() const;
   void clear_gradients() const;
   /// Takes one optimiser step.
-  void update(double learning_rate, double beta1 = 0.9, double beta2 = 0.999);
+  void update(double learning_rate, double beta1 = 0.9, double beta2 = 0.999,
+              double epsilon = 1e-8);
 
   /// Returns the moments and the number of updates. They share memory with the optimiser.
   NamedTensors state() const;

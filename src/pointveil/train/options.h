@@ -21,6 +21,9 @@ struct TrainOptions {
   double lowest_rate = 1e-6;
   double pretrained_rate = 1;
   double adaptation_rate = 1;
+  int64_t adaptation_steps = 0;
+  bool freeze_norms = false;
+  double epsilon = 1e-8;
   double warmup = 0.025;
   double stop_at = 0.75;
   bool one_cycle = false;

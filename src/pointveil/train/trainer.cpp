@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "pointveil/nn/layers.h"
+
 namespace pointveil {
 namespace {
 
@@ -59,6 +61,12 @@ auto learning_rate_scales(const Task& task, const TrainOptions& options) {
   };
 }
 
+void freeze_batch_norms(Task& task) {
+  for (const auto& module : task.modules(/*include_self=*/false)) {
+    if (module->as<nn::BatchNorm>() != nullptr) module->eval();
+  }
+}
+
 Task& moved_to_device(Task& task) {
   task.to(context().device);
   return task;
@@ -93,6 +101,7 @@ StepResult Trainer::step(BatchSource& batches) {
   while (std::ssize(micro_batches) < parts()) micro_batches.push_back(batches.next());
 
   task_.train();
+  if (options_.freeze_norms) freeze_batch_norms(task_);
   const BufferSnapshot buffers(task_);
   StepResult result = accumulate_gradients(micro_batches);
   result.rate = schedule_.learning_rate(steps_done());
@@ -107,7 +116,8 @@ StepResult Trainer::step(BatchSource& batches) {
     if (options_.clip > 0 && result.gradient_norm > options_.clip) {
       at::_foreach_mul_(optimiser_.gradients(), options_.clip / result.gradient_norm);
     }
-    optimiser_.update(result.rate, schedule_.momentum(steps_done() - 1), options_.beta2);
+    optimiser_.update(result.rate, schedule_.momentum(steps_done() - 1), options_.beta2,
+                      options_.epsilon);
     if (muon_) muon_->update(result.rate);
     const torch::NoGradGuard no_grad;
     task_.after_update(schedule_.steps());

@@ -7,6 +7,7 @@
 
 #include "pointveil/core/text.h"
 #include "pointveil/transforms/normals.h"
+#include "pointveil/transforms/terrain_planes.h"
 
 namespace pointveil::transforms {
 namespace {
@@ -55,7 +56,7 @@ const std::vector<Channel>& standard_channels() {
 Channel normals_channel(bool estimated) {
   Channel channel{.name = "normals", .width = 3, .feature_count = 6, .encode = encode_normal};
   if (estimated) {
-    channel.compute = estimate_normals;
+    channel.compute = [](const Tensor& xyz, const Tensor&) { return estimate_normals(xyz); };
   } else {
     channel.column_names = {{"nx", "normal_x", "normal_0", "normals_0"},
                             {"ny", "normal_y", "normal_1", "normals_1"},
@@ -63,6 +64,23 @@ Channel normals_channel(bool estimated) {
     channel.is_normal = true;
   }
   return channel;
+}
+
+Channel terrain_planes_channel() {
+  return {.name = "terrain planes",
+          .width = kTerrainPlaneFeatures,
+          .feature_count = kTerrainPlaneFeatures,
+          .encode = [](const float* values,
+                       float* features) { std::copy_n(values, kTerrainPlaneFeatures, features); },
+          .compute =
+              [](const Tensor& xyz, const Tensor& is_noise) {
+                // ATen vectorises the logarithm and the root, but not asinh.
+                const Tensor values = terrain_planes(xyz, is_noise).mul_(8);
+                return (values.square().add_(1).sqrt_() + values.abs())
+                    .log_()
+                    .mul_(values.sign())
+                    .div_(2);
+              }};
 }
 
 std::string field_channel_name(const std::string& field) {
@@ -80,8 +98,9 @@ Channel field_channel(const std::string& field, double mean, double deviation) {
 }
 
 void write_features(const Channel& channel, const Tensor& xyz, const Tensor& attributes,
-                    const Tensor& features) {
-  const Tensor source = (channel.compute ? channel.compute(xyz) : attributes).contiguous();
+                    const Tensor& features, const Tensor& is_noise) {
+  const Tensor source =
+      (channel.compute ? channel.compute(xyz, is_noise) : attributes).contiguous();
   const float* values = source.data_ptr<float>() + (channel.compute ? 0 : channel.first_attribute);
   float* output = elements<float>(features).data() + channel.first_feature;
   const int64_t value_stride = source.size(1);

@@ -26,8 +26,9 @@ struct Channel {
 
   /// For each value of an extra channel, the names that its column may have in a file.
   std::vector<std::vector<std::string>> column_names;
-  /// If this is set, the values are not read but computed: [N, width] from coordinates [N, 3].
-  std::function<Tensor(const Tensor& xyz)> compute;
+  /// If this is set, the values are not read but computed: [N, width] from coordinates [N, 3] and
+  /// the marks of low noise (bool [N]; undefined in a detector's frame).
+  std::function<Tensor(const Tensor& xyz, const Tensor& is_noise)> compute;
   /// Whether the values are a surface normal, which must follow every change of the coordinates.
   bool is_normal = false;
 
@@ -48,6 +49,10 @@ const std::vector<Channel>& standard_channels();
 /// features are the six distinct products in n nᵀ, so a normal's sign does not matter.
 Channel normals_channel(bool estimated);
 
+/// The values v of `terrain_planes`. The features are asinh(8 v) / 2, which resolves centimetres
+/// near the ground.
+Channel terrain_planes_channel();
+
 /// Returns the name of the channel for a named field, which ignores its letter case.
 std::string field_channel_name(const std::string& field);
 
@@ -57,6 +62,6 @@ Channel field_channel(const std::string& field, double mean, double deviation);
 /// Fills the channel's columns of `features` (float32 [N, F]) for the points `xyz` ([N, 3], with
 /// one unit along all axes), whose "attributes" are `attributes`.
 void write_features(const Channel& channel, const Tensor& xyz, const Tensor& attributes,
-                    const Tensor& features);
+                    const Tensor& features, const Tensor& is_noise = {});
 
 }  // namespace pointveil::transforms

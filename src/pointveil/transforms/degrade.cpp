@@ -9,11 +9,17 @@ double log_uniform(double low, double high, Random& random) {
 
 }  // namespace
 
+Tensor has_label(const PointCloud& crop) {
+  const Tensor has_class = crop.fields.at("label") >= 0;
+  return crop.fields.contains("excluded") ? has_class | crop.fields.at("excluded").any(1)
+                                          : has_class;
+}
+
 PointCloud random_subsample(const PointCloud& crop, double fraction, Random& random) {
   constexpr double kRareLabelFraction = 0.05;  // of the points that are kept
   const Tensor uniform = at::rand({crop.size()}, random.generator());
   Tensor kept = uniform <= uniform.min().clamp_min(fraction);
-  const Tensor labelled = crop.fields.at("label") >= 0;
+  const Tensor labelled = has_label(crop);
   if (labelled.sum().item<double>() <= std::max(1., kRareLabelFraction * kept.sum().item<double>()))
     kept |= labelled;
   return crop.select(kept.nonzero().flatten());

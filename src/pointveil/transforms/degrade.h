@@ -8,6 +8,9 @@
 
 namespace pointveil::transforms {
 
+/// Returns bool [N]: whether each point has a label, or a partial one in the field "excluded".
+Tensor has_label(const PointCloud& crop);
+
 /// Keeps each point with the probability `fraction`, and at least one point. If labelled points are
 /// rare, all of them are kept.
 PointCloud random_subsample(const PointCloud& crop, double fraction, Random& random);

@@ -1,8 +1,8 @@
 #include "pointveil/transforms/low_noise.h"
 
-#include <numeric>
 #include <vector>
 
+#include "pointveil/core/disjoint_sets.h"
 #include "pointveil/transforms/below_ground.h"
 #include "pointveil/transforms/height_grid.h"
 
@@ -43,24 +43,17 @@ std::vector<int32_t> connected_components(const ops::Voxelisation& blocks) {
   const auto is_core = [count = elements<int64_t>(counts)](int32_t block) {
     return block >= 0 && count[block] >= kMinPointsOfCore;
   };
-  std::vector<int32_t> parents(blocks.keys.size(0));
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root_of = [&](int32_t block) {
-    while (parents[block] != block) block = parents[block] = parents[parents[block]];
-    return block;
-  };
+  DisjointSets components(blocks.keys.size(0));
   const Tensor window = ops::window_rows(blocks.keys, blocks.keys, {});
   const auto neighbours = window.accessor<int32_t, 2>();
   for (int32_t block = 0; block < neighbours.size(0); ++block) {
     for (int64_t slot = 0; is_core(block) && slot < neighbours.size(1) / 2; ++slot) {
-      if (!is_core(neighbours[block][slot])) continue;
-      const int32_t root = root_of(block);
-      const int32_t other = root_of(neighbours[block][slot]);
-      parents[std::max(root, other)] = std::min(root, other);
+      if (is_core(neighbours[block][slot])) components.join(block, neighbours[block][slot]);
     }
   }
-  for (int32_t& parent : parents) parent = parents[parent];
-  return parents;
+  std::vector<int32_t> roots(neighbours.size(0));
+  for (int32_t block = 0; int32_t& root : roots) root = components.root_of(block++);
+  return roots;
 }
 
 /// The component of each block.

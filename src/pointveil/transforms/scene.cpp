@@ -55,7 +55,7 @@ PointCloud with_features(PointCloud cloud, const SceneInput& input, const Tensor
       input.features == "paper"
           ? paper_features(metres_from(corner, cloud.xyz, is_noise, input.voxel), attributes)
           : local_features(cloud.xyz, attributes, is_noise);
-  cloud.fields["features"] = input.with_extra_features(base, cloud.xyz, attributes);
+  cloud.fields["features"] = input.with_extra_features(base, cloud.xyz, attributes, is_noise);
   return cloud;
 }
 
@@ -137,6 +137,14 @@ void SceneInput::declare_common(Settings& settings) {
 
 void SceneInput::declare(Settings& settings) {
   declare_common(settings);
+  settings.read("terrain_planes", terrain_planes,
+                "Whether a point's heights above local planes, which are fitted to the lowest "
+                "points around it, are inputs. They help to find the ground on slopes.");
+  settings.read(
+      "airborne", airborne,
+      "Whether the model is for airborne surveys of 2 to 70 points a square metre. It then "
+      "refuses other kinds of scans, and keeps its voxel size when it is fine-tuned. It is "
+      "switched off if the training scans are of another kind.");
   settings.read("thin", thin,
                 "Voxel downsampling: whether a training crop keeps only one point of each voxel.");
   settings.read("balance", balance, 0, 1,
@@ -185,6 +193,7 @@ std::vector<Channel> SceneInput::channels() const {
                                : field_channel(name, field_means.at(i), field_deviations.at(i)));
     ++i;
   }
+  if (terrain_planes) append(terrain_planes_channel());
   return list;
 }
 
@@ -231,12 +240,12 @@ Tensor SceneInput::visible_attributes(const Tensor& attributes, Random* random) 
 }
 
 Tensor SceneInput::with_extra_features(const Tensor& base, const Tensor& xyz,
-                                       const Tensor& attributes) const {
+                                       const Tensor& attributes, const Tensor& is_noise) const {
   const int64_t extra = feature_count() - base.size(1);
   if (extra == 0) return base;
   const Tensor all = at::constant_pad_nd(base, {0, extra});
   for (const Channel& channel : channels()) {
-    if (channel.is_extra()) write_features(channel, xyz, attributes, all);
+    if (channel.is_extra()) write_features(channel, xyz, attributes, all, is_noise);
   }
   return all;
 }

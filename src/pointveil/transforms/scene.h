@@ -25,8 +25,10 @@ struct SceneInput {
   bool returns = true;
   std::string normals = "none";
   std::string fields = "none";
+  bool terrain_planes = false;
   std::vector<double> field_means, field_deviations;
   int64_t margin = 128;
+  bool airborne = false;
 
   int64_t points = 200'000;
   int64_t window = 512;
@@ -48,7 +50,7 @@ struct SceneInput {
   std::vector<std::string> field_names() const;
 
   /// Returns the declared list of the model's channels: the standard ones, and then the extra ones
-  /// that `normals` and `fields` ask for.
+  /// that `normals`, `fields` and `terrain_planes` ask for.
   std::vector<Channel> channels() const;
 
   /// The width of "features": those that `features` names, and then those of the extra channels.
@@ -63,7 +65,8 @@ struct SceneInput {
   Tensor visible_attributes(const Tensor& attributes, Random* random) const;
 
   /// Appends the extra channels' features to `base` [N, F]. `xyz` has one unit along all axes.
-  Tensor with_extra_features(const Tensor& base, const Tensor& xyz, const Tensor& attributes) const;
+  Tensor with_extra_features(const Tensor& base, const Tensor& xyz, const Tensor& attributes,
+                             const Tensor& is_noise = {}) const;
 
   /// Randomly subsamples a crop and adds low noise to it. The crop is in metres and has the field
   /// "label". This comes before `augmented`, as all views of a crop must have the same points.

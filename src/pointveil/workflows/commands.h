@@ -16,7 +16,8 @@
 // `UsageError` for a wrong call, `Interrupted` if the monitor stopped it, or `Error`.
 //
 // `data` is a folder, a file, or a generated set such as "demo:shapes". Where a run is only read,
-// its model.safetensors serves as well as its folder.
+// its model.safetensors serves as well as its folder, and so does the name of a built-in model,
+// such as "builtin:airborne".
 //
 // Within a `RanksScope`, all ranks call `pretrain`, `finetune`, `compare`, `resume`, `reproduce`
 // and `predict`, and share their work. The others are for one process: see `run_on_leader`.
@@ -174,5 +175,8 @@ Json info(const InfoRequest& request, Monitor& monitor);
 
 /// Lists the built-in recipes or, given a name or a file, resolves that recipe.
 Json recipes(const RecipeChoice& choice);
+
+/// Lists the models that are installed with the program.
+Json models();
 
 }  // namespace pointveil

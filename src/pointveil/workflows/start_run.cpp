@@ -26,7 +26,8 @@ RunFolder first_usable_folder(const RunFolder& first, const RunConfig& wanted) {
 std::optional<Pretrained> load_source(const Path& from, const Path& out, Monitor& monitor) {
   if (from.empty()) return std::nullopt;
   Pretrained source(from);
-  if (data::is_within(canonical(from), weakly_canonical(absolute(out))))
+  if (!source.model().is_builtin &&
+      data::is_within(canonical(from), weakly_canonical(absolute(out))))
     throw UsageError("--out holds the run of --from: choose another");
   for (const std::string& warning : source.model().warnings()) monitor.note("--from: " + warning);
   return source;
@@ -59,9 +60,9 @@ RunConfig new_config(const std::string& command, const TrainRequest& request,
     // Pre-training goes on with the objective that it had, whichever that was.
     if (&usual.task() == &task || (command == "pretrain" && !task.needs_labels()))
       inherited["task"] = head;
-    // This auxiliary loss depends on the number of new labels, and not on the old head.
-    if (&usual.task() == &task && task.needs_labels() && head.contains("heights"))
-      inherited["task"]["heights"] = usual.settings()["task"]["heights"];
+    for (const std::string& key : task.not_inherited) {
+      if (&usual.task() == &task) inherited["task"][key] = usual.settings()["task"][key];
+    }
   }
   RunConfig config{
       .command = command,

@@ -1,6 +1,7 @@
 #include "pointveil/data/labels/common_codes.h"
 
-#include "pointveil/data/labels/label_map.h"
+#include "pointveil/core/asprs.h"
+#include "pointveil/data/labels/partial_labels.h"
 
 namespace pointveil::data {
 namespace {
@@ -10,6 +11,11 @@ std::string loose_key(const std::string& name) {
   std::string key = class_key(name);
   std::ranges::replace(key, '_', ' ');
   return key;
+}
+
+/// A partial label needs a common code as a class does, or it could not be told from no label.
+bool needs_common_code(const std::string& name) {
+  return meaning_of_name(name) == Meaning::kClass || is_partial_label(name);
 }
 
 class CodeAssigner {
@@ -34,7 +40,7 @@ class CodeAssigner {
     assign([&](int64_t code, auto&) { return code_if(can_keep(code), code); });
     assign([&](int64_t, auto&) { return std::optional(free_code()); });
     for (const auto& [code, name] : root) {
-      if (meaning_of_name(name) != Meaning::kClass) names_.emplace(code, name);
+      if (!needs_common_code(name)) names_.emplace(code, name);
     }
   }
 
@@ -47,7 +53,7 @@ class CodeAssigner {
       // The root's unlabelled and noise codes stay, so that `--classes` can make them classes.
       const bool is_root_code = root_.contains(code) && names_.contains(code) &&
                                 root_.at(code) == name && names_.at(code) == name;
-      const int64_t target = meaning == Meaning::kClass   ? codes_.at(loose_key(name))
+      const int64_t target = needs_common_code(name)      ? codes_.at(loose_key(name))
                              : is_root_code               ? code
                              : meaning == Meaning::kNoise ? kNoiseCode
                                                           : io::kNoCode;
@@ -63,7 +69,7 @@ class CodeAssigner {
     const auto offer = [&](const ClassNames& table) {
       for (const auto& [code, name] : table) {
         const std::string key = loose_key(name);
-        if (meaning_of_name(name) != Meaning::kClass || codes_.contains(key)) continue;
+        if (!needs_common_code(name) || codes_.contains(key)) continue;
         if (const std::optional<int64_t> common = choose(code, key)) {
           codes_[key] = *common;
           names_.emplace(*common, name);
@@ -81,14 +87,12 @@ class CodeAssigner {
            (!is_no_class_in_las(code) || std::ranges::all_of(tables_, is_named));
   }
 
-  /// LAS gives no meaning to the codes from 23 to 31, and all its point formats can hold them.
   int64_t free_code() const {
-    constexpr int64_t kFirstUnusedInLas = 23;
     const auto is_taken = [&](int64_t code) {
       return names_.contains(code) || root_.contains(code) || model_.contains(code) ||
              std::ranges::any_of(tables_, [&](const auto& table) { return table.contains(code); });
     };
-    int64_t code = kFirstUnusedInLas;
+    int64_t code = asprs::kFirstUnused;
     while (is_taken(code)) ++code;
     return code;
   }

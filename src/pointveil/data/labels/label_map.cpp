@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include "pointveil/core/asprs.h"
 #include "pointveil/core/error.h"
 #include "pointveil/core/text.h"
+#include "pointveil/data/labels/partial_labels.h"
 
 namespace pointveil::data {
 
@@ -20,7 +22,8 @@ Meaning meaning_of_name(const std::string& name) {
   std::erase_if(letters,
                 [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; });
   if (noise.contains(letters)) return Meaning::kNoise;
-  return unlabelled.contains(letters) ? Meaning::kUnlabelled : Meaning::kClass;
+  return unlabelled.contains(letters) || is_partial_label(name) ? Meaning::kUnlabelled
+                                                                : Meaning::kClass;
 }
 
 bool is_no_class_in_las(int64_t code) {
@@ -41,6 +44,17 @@ Meaning LabelMap::meaning_of(int64_t code, const io::ScanFile::Facts& file) cons
 int64_t LabelMap::class_index_of(int64_t code) const {
   const auto found = std::ranges::find(classes, code);
   return found == classes.end() ? -1 : found - classes.begin();
+}
+
+LabelMap LabelMap::with_asprs_names() const {
+  LabelMap named = *this;
+  for (int64_t code = 0; code < 32; ++code) {
+    const std::string name = asprs_name(code);
+    const auto is_taken = [&](const auto& entry) { return class_key(entry.second) == name; };
+    if (name != std::to_string(code) && std::ranges::none_of(names, is_taken))
+      named.names.emplace(code, name);
+  }
+  return named;
 }
 
 std::vector<int64_t> LabelMap::parse_codes(const std::vector<std::string>& words,
@@ -65,6 +79,10 @@ std::vector<int64_t> LabelMap::parse_codes(const std::vector<std::string>& words
     }
   }
   return {codes.begin(), codes.end()};
+}
+
+bool has_standard_ground(const ClassNames& names) {
+  return class_key(name_of(names, asprs::kGround)) == asprs_name(asprs::kGround);
 }
 
 std::string asprs_name(int64_t code) {

@@ -28,17 +28,24 @@ struct LabelMap {
   /// Returns the index of `code` in `classes`, or -1.
   int64_t class_index_of(int64_t code) const;
 
+  /// Returns a copy in which the codes without a name have their ASPRS names, if those are free.
+  LabelMap with_asprs_names() const;
+
   /// Converts `words`, each a code or a class name, to sorted, distinct codes. A code that `merged`
   /// removes gives the code that it becomes. An error names `flag`.
   std::vector<int64_t> parse_codes(const std::vector<std::string>& words, std::string_view flag,
                                    const CodeMap& merged = {}) const;
 };
 
-/// Recognises names such as "noise" and "unclassified". Any other name is a class.
+/// Recognises names such as "noise" and "unclassified". A partial label counts as unlabelled, and
+/// any other name is a class.
 Meaning meaning_of_name(const std::string& name);
 
 /// Returns whether any LAS point format uses `code` for noise or for unlabelled points.
 bool is_no_class_in_las(int64_t code);
+
+/// Returns whether code 2 is named ground, which is the sign that `names` follow the LAS standard.
+bool has_standard_ground(const ClassNames& names);
 
 /// Returns the ASPRS (LAS) name of `code`, or the code as text.
 std::string asprs_name(int64_t code);

@@ -41,11 +41,22 @@ std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const 
   return points;
 }
 
+/// Turns the partial labels among a crop's "label" into the field "excluded".
+void split_off_partial_labels(PointCloud& crop, const TrainingLabels& labels) {
+  const int64_t classes = std::ssize(labels.classes());
+  const Tensor table = at::zeros({1 + std::ssize(labels.partial()), classes}, at::kBool);
+  for (int64_t row = 1; const PartialLabel& label : labels.partial())
+    table[row++].index_fill_(0, at::tensor(label.excluded), true);
+  Tensor& rows = crop.fields.at("label");
+  crop.fields["excluded"] = gather_rows(table, (rows - classes + 1).clamp_min(0));
+  rows.masked_fill_(rows >= classes, -1);
+}
+
 }  // namespace
 
 Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::SceneInput input)
     : labels_(std::move(labels)), input_(std::move(input)) {
-  std::vector<int64_t> labelled(labels_.classes().size());
+  std::vector<int64_t> labelled(labels_.size());
   for (const Scan& scan : scans) {
     LabelledScan source{sources_.size(), scan, std::vector<Centres>(labelled.size())};
     collect_centres(source);
@@ -121,6 +132,7 @@ PointCloud Crops::draw(int64_t item, Random& random) const {
   PointCloud crop = builder.finish(centre);
   crop.fields["label"] = at::tensor(labels);
   crop.fields["weight"] = at::tensor(weights);
+  if (!labels_.partial().empty()) split_off_partial_labels(crop, labels_);
   scan.store->release();
   return crop;
 }

@@ -18,7 +18,9 @@ class Crops {
   int64_t size() const { return std::ssize(scan_of_item_); }
 
   /// Returns a random crop in metres, with the fields "attributes", "label" (int64 [N], -1 for
-  /// none) and "weight" (float32 [N]). It is thread-safe.
+  /// none) and "weight" (float32 [N]). If the data has partial labels, their points have the label
+  /// -1, and "excluded" (bool [N, classes]) marks the classes that they rule out. It is
+  /// thread-safe.
   PointCloud draw(int64_t item, Random& random) const;
 
  private:

@@ -1,5 +1,8 @@
 #include "pointveil/data/scenes/scan_checks.h"
 
+#include "pointveil/data/data_stats.h"
+#include "pointveil/data/scenes/airborne.h"
+
 namespace pointveil::data {
 namespace {
 
@@ -7,7 +10,8 @@ namespace {
 bool is_sideways_terrain(const ScanStats& scan, size_t up) {
   constexpr double kTallerThanRoom = 8;
   constexpr double kTallerThanForest = 100;
-  const auto& [spacing, height, roughness, facing, extent] = scan;
+  const Vec3& facing = scan.facing;
+  const Vec3& extent = scan.extent;
   const bool faces_sideways =
       facing[up] > 0.03 && facing[up] > 8 * facing[2] && facing[up] > 4 * facing[1 - up];
   const bool is_sheet = 3 * extent[up] < std::min(extent[2], extent[1 - up]);
@@ -70,6 +74,34 @@ void refuse_too_sparse(const Scan& scan, const ScanStats& stats, const ScanStats
       density_text(scan, stats, trained), unit_in_use(scan, reading),
       scan.summary.facts.crs ? ""
                              : "if the file is in another unit, name it with --unit. If not, ");
+}
+
+std::string airborne_density_text(const Scan& scan, const ScanStats& stats) {
+  return fmt::format("{} has about {:g} points a square metre, and the model is made for {} to {}",
+                     scan.path.string(), two_digits(stats.density), kMinAirborneDensity,
+                     kMaxAirborneDensity);
+}
+
+/// A model for airborne surveys knows a wide range of densities, so the training data's typical
+/// spacing says little about a scan within that range.
+void refuse_unless_airborne(const Scan& scan, const ScanStats& stats, const ScanStats& trained,
+                            const ReadOptions& reading) {
+  constexpr int64_t kMinPointsOfObject = 500;
+  constexpr double kTallerThanTrees = 70;
+  if (const auto cause = why_not_airborne(stats);
+      cause && scan.summary.usable >= kMinPointsOfObject) {
+    throw Error(
+        "{} does not seem to be an airborne survey, which this model is for: {}. Train a "
+        "model on such data, or give --insist to use this one",
+        scan.path.string(), *cause);
+  }
+  if (!reading.unit.empty() || scan.summary.usable < kMinPointsToCheck) return;
+  if (stats.density < 0.75 * kMinAirborneDensity || stats.height > kTallerThanTrees)
+    refuse_wrong_unit(scan, stats, trained, reading);
+  if (stats.density >= kMinAirborneDensity / 5) return;
+  throw Error(
+      "{}. {}ive --insist to use this model all the same", airborne_density_text(scan, stats),
+      scan.summary.facts.crs ? "G" : "If it is in another unit, name that with --unit. If not, g");
 }
 
 std::vector<std::string> lacking_fields(const transforms::SceneInput& input,
@@ -189,9 +221,11 @@ std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
                                     bool is_training_scan) {
   const ScanStats stats = scan.stats();
   const bool can_compare = std::min(stats.spacing, trained.spacing) > 0;
-  if (!is_training_scan) {
+  if (!is_training_scan && !reading.insist) {
     refuse_sideways(scan, stats, trained, reading);
-    if (can_compare && reading.unit.empty() && scan.summary.usable >= kMinPointsToCheck) {
+    if (can_compare && input.airborne) {
+      refuse_unless_airborne(scan, stats, trained, reading);
+    } else if (can_compare && reading.unit.empty() && scan.summary.usable >= kMinPointsToCheck) {
       refuse_wrong_unit(scan, stats, trained, reading);
       refuse_too_sparse(scan, stats, trained, input.min_density, reading);
     }
@@ -204,7 +238,13 @@ std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
     warnings.push_back(fmt::format("{} has no {}, which the training data had.", scan.path.string(),
                                    fmt::join(lacking, " or ")));
   }
-  if (can_compare && (stats.spacing > 2 * trained.spacing || 3 * stats.spacing < trained.spacing)) {
+  if (input.airborne) {
+    const bool is_outside =
+        stats.density < 0.75 * kMinAirborneDensity || stats.density > 2 * kMaxAirborneDensity;
+    if (is_outside && scan.summary.usable >= kMinPointsToCheck)
+      warnings.push_back(airborne_density_text(scan, stats) + ".");
+  } else if (can_compare &&
+             (stats.spacing > 2 * trained.spacing || 3 * stats.spacing < trained.spacing)) {
     const auto unit = likelier_unit(stats, trained, scan.summary.scales[0]);
     warnings.push_back(density_text(scan, stats, trained) + "." +
                        (unit ? fmt::format(" If its unit is {0}, give --unit {0}.", *unit) : ""));

@@ -18,18 +18,23 @@ double quantile_of(const Tensor& values, double fraction) {
   return quantile_of({elements<double>(dense).begin(), elements<double>(dense).end()}, fraction);
 }
 
-double typical_height(const PointStore& store, double spacing) {
+/// Measures the height, the density and its unevenness, given the spacing.
+void measure_surroundings(const PointStore& store, ScanStats& stats) {
   constexpr size_t kSamples = 200;
   constexpr double kRadius = 8;  // in spacings
-  std::vector<double> heights;
+  const double radius = kRadius * stats.spacing;
+  std::vector<double> heights, densities;
   store.for_each_sample(kSamples, [&](const io::ScanPoint& sample) {
     std::vector<double> drops;
-    store.for_each_in(Area::around(sample.xyz, kRadius * spacing), [&](const io::ScanPoint& point) {
+    store.for_each_in(Area::around(sample.xyz, radius), [&](const io::ScanPoint& point) {
       drops.push_back(sample.xyz[2] - point.xyz[2]);
     });
+    densities.push_back(static_cast<double>(drops.size()) / (4 * radius * radius));
     heights.push_back(quantile_of(std::move(drops), 0.97));  // not the lowest, which may be noise
   });
-  return quantile_of(std::move(heights), 0.95);
+  stats.height = std::max(0., quantile_of(std::move(heights), 0.95));
+  stats.density = quantile_of(densities, 0.5);
+  stats.unevenness = quantile_of(densities, 0.9) / quantile_of(densities, 0.1);
 }
 
 }  // namespace
@@ -57,7 +62,7 @@ ScanStats ScanStats::of(const PointStore& store) {
 
   ScanStats stats{.spacing =
                       std::max(quantile_of(distances, 0.5), 0.6 * quantile_of(distances, 0.9))};
-  stats.height = std::max(0., typical_height(store, stats.spacing));
+  measure_surroundings(store, stats);
   stats.roughness = quantile_of(variances.select(1, 0).clamp_min(0).sqrt(), 0.2);
   for (int64_t axis = 0; axis < 3; ++axis) {
     const Tensor faces = is_flat & (normals.select(1, axis) > kMinCosine);
@@ -78,6 +83,8 @@ ScanStats ScanStats::typical(std::span<const ScanStats> scans) {
   };
   ScanStats result{median(&ScanStats::spacing), median(&ScanStats::height),
                    median(&ScanStats::roughness)};
+  result.density = median(&ScanStats::density);
+  result.unevenness = median(&ScanStats::unevenness);
   for (size_t axis = 0; axis < 3; ++axis) {
     result.facing[axis] = median([&](const ScanStats& scan) { return scan.facing[axis]; });
     for (const ScanStats& scan : scans)

@@ -20,6 +20,10 @@ struct ScanStats {
   Vec3 facing{};  ///< The fraction of the points on flat surfaces whose normal is near each axis.
   Vec3 extent{};  ///< The distance from the 1st to the 99th percentile along each axis.
 
+  /// The median number of points a square metre, seen from above, in a square around each point.
+  double density = 0;
+  double unevenness = 0;  ///< The 90th percentile of that number over its 10th.
+
   static ScanStats of(const PointStore& store);
 
   /// Combines several scans: the largest extent, and the median of each other known value.

@@ -2,13 +2,14 @@
 
 #include <set>
 
+#include "pointveil/core/asprs.h"
+#include "pointveil/data/labels/partial_labels.h"
 #include "pointveil/data/scenes/measure_scans.h"
 
 namespace pointveil::data {
 namespace {
 
 constexpr size_t kMaxClasses = 1000;
-constexpr int64_t kGroundCode = 2;
 constexpr size_t kCodeSamples = 1000;
 constexpr int64_t kRareOneIn = 10;  // a rarer code keeps its standard meaning
 
@@ -22,7 +23,8 @@ std::set<int64_t> labelled_codes(const Scan& scan, const LabelMap& label_map) {
 }
 
 bool has_only_ground(const Scan& scan, const LabelMap& label_map) {
-  return scan.summary.facts.asprs_codes && labelled_codes(scan, label_map) == std::set{kGroundCode};
+  return scan.summary.facts.asprs_codes &&
+         labelled_codes(scan, label_map) == std::set{asprs::kGround};
 }
 
 /// Returns whether a scan clearly uses `code`, which LAS defines as unlabelled, as a class. The
@@ -97,8 +99,8 @@ std::set<int64_t> classes_against_standard(const std::vector<Scan>& scans,
       if (code < 0 || label_map.names.contains(code)) continue;
       const Meaning meaning = label_map.meaning_of(code, scan.summary.facts);
       // The overlap code may cover all above the ground, so with standard codes it is no class.
-      if (meaning == Meaning::kUnlabelled && code > 1 && scan.summary.codes.contains(kGroundCode) &&
-          lies_on_ground(kGroundCode, scan))
+      if (meaning == Meaning::kUnlabelled && code > 1 &&
+          scan.summary.codes.contains(asprs::kGround) && lies_on_ground(asprs::kGround, scan))
         continue;
       if (meaning == Meaning::kNoise ||
           (meaning == Meaning::kUnlabelled && is_used_as_class(code, scan, label_map)))
@@ -139,10 +141,10 @@ bool follows_standard(const std::vector<Scan>& scans, const LabelMap& label_map)
   if (!std::ranges::all_of(scans, [](const Scan& s) { return s.summary.facts.asprs_codes; }))
     return false;
   if (std::ranges::none_of(label_map.classes, is_no_class_in_las)) return true;
-  return label_map.class_index_of(0) < 0 && label_map.class_index_of(kGroundCode) >= 0 &&
+  return label_map.class_index_of(0) < 0 && label_map.class_index_of(asprs::kGround) >= 0 &&
          std::ranges::all_of(
              scans_to_measure(scans),
-             [](const Scan& scan) { return lies_on_ground(kGroundCode, scan); });
+             [](const Scan& scan) { return lies_on_ground(asprs::kGround, scan); });
 }
 
 /// Such as "5 tree", or "5" if it has no name.
@@ -195,14 +197,19 @@ void note_classes(const std::vector<Scan>& scans, const LabelMap& label_map,
   for (const int64_t code : label_map.classes)
     classes.push_back(
         fmt::format("{}: {}", code_and_name(label_map, code), learnt[classes.size()]));
-  monitor.note(fmt::format("Learning {} classes from these labelled points: {}.", classes.size(),
-                           fmt::join(classes, ", ")));
+  const std::vector<PartialLabel> partial = partial_labels_of(label_map);
+  for (const PartialLabel& label : partial)
+    classes.push_back(
+        fmt::format("{}: {}", label_map.names.at(label.code), learnt[classes.size()]));
+  monitor.note(fmt::format("Learning {} classes from these labelled points: {}.",
+                           label_map.classes.size(), fmt::join(classes, ", ")));
 
   std::map<std::string, int64_t> left_out;
   for (const Scan& scan : scans) {
     left_out["withheld"] += scan.summary.withheld;
     for (const auto& [code, count] : scan.summary.codes) {
-      if (label_map.class_index_of(code) < 0)
+      if (label_map.class_index_of(code) < 0 &&
+          std::ranges::count(partial, code, &PartialLabel::code) == 0)
         left_out[why_left_out(label_map, code, label_map.meaning_of(code, scan.summary.facts))] +=
             count;
     }

@@ -61,12 +61,7 @@ class SceneDataset final : public Dataset {
     // A LAS file needs no classes.txt for the standard's names.
     LabelMap known = labels;
     known.names.insert(request_.known_classes.begin(), request_.known_classes.end());
-    for (int64_t code = 0; code < 32 && io::is_las(set_.entries[0].path); ++code) {
-      const std::string name = asprs_name(code);
-      const auto is_taken = [&](const auto& entry) { return class_key(entry.second) == name; };
-      if (name != std::to_string(code) && std::ranges::none_of(labels.names, is_taken))
-        known.names.emplace(code, name);
-    }
+    if (io::is_las(set_.entries[0].path)) known = known.with_asprs_names();
     labels.classes = request_.classes.empty() ? request_.recipe_classes
                                               : known.parse_codes(request_.classes, "--classes",
                                                                   set_.root_merges().then(map));
@@ -95,7 +90,8 @@ class SceneDataset final : public Dataset {
     }
     TrainingLabels labels(stats_.labels, blocks);
     std::vector<int64_t> counts = labels.counts(scans_);
-    if (const auto none = std::ranges::find(counts, 0); none != counts.end()) {
+    if (const auto none = std::ranges::find(counts, 0);
+        none - counts.begin() < std::ssize(labels.classes())) {
       throw UsageError("no training point has the class {}: leave it out of --classes",
                        labels.classes()[none - counts.begin()]);
     }
@@ -109,7 +105,7 @@ class SceneDataset final : public Dataset {
   std::vector<int64_t> apply_budget(TrainingLabels& labels, Monitor& monitor) {
     const std::optional<LabelList> list = find_label_list(set_, /*of_boxes=*/false, monitor);
     list ? labels.limit_to(*list, scans_) : labels.limit_to(budget_, scans_, request_.seed);
-    std::vector<int64_t> counts(labels.classes().size());
+    std::vector<int64_t> counts(labels.size());
     for (size_t number = 0; const Scan& scan : scans_) {
       const std::vector<int64_t> in_scan = labels.counts_in(number++, scan);
       std::ranges::transform(counts, in_scan, counts.begin(), std::plus());

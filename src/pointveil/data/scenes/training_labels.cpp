@@ -38,7 +38,10 @@ void TrainingLabels::limit_to(const LabelList& list, std::span<const Scan> scans
 }
 
 int64_t TrainingLabels::of(size_t scan, const io::ScanPoint& point) const {
-  const int64_t row = label_map_.class_index_of(point.code);
+  int64_t row = label_map_.class_index_of(point.code);
+  if (const auto label = std::ranges::find(partial_, point.code, &PartialLabel::code);
+      label != partial_.end())
+    row = std::ssize(classes()) + (label - partial_.begin());
   if (row < 0 || held_out_.holds(point.xyz)) return -1;
   if (!listed_.empty() && listed_[scan] && !std::ranges::binary_search(*listed_[scan], point.row))
     return -1;
@@ -46,14 +49,14 @@ int64_t TrainingLabels::of(size_t scan, const io::ScanPoint& point) const {
 }
 
 std::vector<int64_t> TrainingLabels::counts(std::span<const Scan> scans) const {
-  std::vector<int64_t> found(label_map_.classes.size());
+  std::vector<int64_t> found(size());
   for (size_t number = 0; const Scan& scan : scans)
     std::ranges::transform(found, counts_in(number++, scan), found.begin(), std::plus());
   return found;
 }
 
 std::vector<int64_t> TrainingLabels::counts_in(size_t number, const Scan& scan) const {
-  std::vector<int64_t> found(label_map_.classes.size());
+  std::vector<int64_t> found(size());
   scan.store->for_each([&](const io::ScanPoint& point) {
     if (const int64_t row = of(number, point); row >= 0) ++found[row];
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pointveil/data/labels/label_list.h"
+#include "pointveil/data/labels/partial_labels.h"
 #include "pointveil/data/scenes/held_out_blocks.h"
 
 namespace pointveil::data {
@@ -10,7 +11,9 @@ namespace pointveil::data {
 class TrainingLabels {
  public:
   explicit TrainingLabels(LabelMap label_map, HeldOutBlocks held_out = {})
-      : label_map_(std::move(label_map)), held_out_(std::move(held_out)) {}
+      : label_map_(std::move(label_map)),
+        partial_(partial_labels_of(label_map_)),
+        held_out_(std::move(held_out)) {}
   /// For scans that were read without labels: all their points count as one class.
   static TrainingLabels none() { return TrainingLabels({{}, {io::kNoCode}}); }
 
@@ -20,9 +23,13 @@ class TrainingLabels {
   void limit_to(const LabelList& list, std::span<const Scan> scans);
 
   const std::vector<int64_t>& classes() const { return label_map_.classes; }
-  /// The point's row of `classes`, or -1 if its label is hidden.
+  const std::vector<PartialLabel>& partial() const { return partial_; }
+  /// The number of distinct labels. Their rows are those of `classes`, and then of `partial`.
+  size_t size() const { return classes().size() + partial_.size(); }
+
+  /// The row of the point's label, or -1 if that is hidden.
   int64_t of(size_t scan, const io::ScanPoint& point) const;
-  /// The visible labels of each class, in all scans or in one.
+  /// The visible labels of each row, in all scans or in one.
   std::vector<int64_t> counts(std::span<const Scan> scans) const;
   std::vector<int64_t> counts_in(size_t number, const Scan& scan) const;
 
@@ -30,6 +37,7 @@ class TrainingLabels {
   LabelSelection::Candidate candidate(size_t scan, const io::ScanPoint& point, int64_t row) const;
 
   LabelMap label_map_;
+  std::vector<PartialLabel> partial_;
   HeldOutBlocks held_out_;
   bool samples_scans_ = false;
   std::vector<uint64_t> scan_keys_;

@@ -2,11 +2,14 @@
 
 #include <limits>
 
+#include "pointveil/core/asprs.h"
 #include "pointveil/core/error.h"
 #include "pointveil/tasks/kept_classes.h"
 #include "pointveil/tasks/losses.h"
 #include "pointveil/tasks/pictures.h"
+#include "pointveil/tasks/semantic_segmentation/terrain_rules.h"
 #include "pointveil/tasks/top_hat.h"
+#include "pointveil/transforms/degrade.h"
 
 namespace pointveil {
 namespace {
@@ -17,10 +20,24 @@ double total_weight(const Batch& batch) {
   return batch.packed("query_weights").sum(at::kDouble).item<double>();
 }
 
+/// The likelihood of a partial label is the total probability of the classes that it allows.
 Tensor summed_cross_entropy(const Tensor& logits, const Batch& batch) {
-  const Tensor labels = batch.packed("query_labels").clamp_min(0).unsqueeze(1);
-  const Tensor nll = logits.logsumexp(1) - logits.gather(1, labels).squeeze(1);
+  const Tensor& labels = batch.packed("query_labels");
+  Tensor of_label = logits.gather(1, labels.clamp_min(0).unsqueeze(1)).squeeze(1);
+  if (batch.has("query_excluded")) {
+    const Tensor allowed = logits.masked_fill(batch.packed("query_excluded"), -INFINITY);
+    of_label = at::where(labels == kUnlabelled, allowed.logsumexp(1), of_label);
+  }
+  const Tensor nll = logits.logsumexp(1) - of_label;
   return (nll * batch.packed("query_weights")).sum();
+}
+
+void require_classes(const std::vector<int64_t>& classes, const std::vector<int64_t>& needed,
+                     std::string_view setting) {
+  const auto is_learnt = [&](int64_t code) { return std::ranges::count(classes, code) > 0; };
+  if (!std::ranges::all_of(needed, is_learnt))
+    throw UsageError("task.{} needs the classes {}, and the model has {}", setting,
+                     fmt::join(needed, ","), fmt::join(classes, ","));
 }
 
 }  // namespace
@@ -76,6 +93,17 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.read("point_features", point_features,
                 "Whether the head also gets each point's input features, so that points of one "
                 "voxel can differ.");
+  settings.read(
+      "ground_check", ground_check,
+      "Whether patches of predicted ground that are roofs, spikes or pits get another class. "
+      "It needs the classes 2 ground and 6 building.");
+  settings.read("vegetation_heights", vegetation_heights, 0, 1000,
+                "The heights above the predicted ground, in metres, at which medium and high "
+                "vegetation begin. They need the classes 2 ground, and 3, 4 and 5. With [], the "
+                "network alone tells those apart.");
+  settings.require(vegetation_heights.empty() || (vegetation_heights.size() == 2 &&
+                                                  vegetation_heights[0] <= vegetation_heights[1]),
+                   "vegetation_heights", "be two heights in rising order, or []");
 }
 
 Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
@@ -94,6 +122,14 @@ Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions
         "more",
         options_.classes.size());
   }
+  if (options_.ground_check)
+    require_classes(options_.classes, {asprs::kGround, asprs::kBuilding}, "ground_check");
+  if (!options_.vegetation_heights.empty()) {
+    require_classes(
+        options_.classes,
+        {asprs::kGround, asprs::kLowVegetation, asprs::kMediumVegetation, asprs::kHighVegetation},
+        "vegetation_heights");
+  }
   if (options_.auxiliary > 0 && !encoder().aux_widths().empty()) {
     aux_heads_ = &add<AuxHeads>("taps", encoder().aux_widths(), std::ssize(options_.classes));
   }
@@ -110,15 +146,17 @@ void Segmentation::prepare(Sample& sample, Random& random) const {
   // others fill up the queries, so that the head's batch norms see the whole scene.
   const PointCloud& cloud = sample.cloud;
   const Tensor order = random.permutation(cloud.size());
-  const Tensor labelled = gather_rows(cloud.fields.at("label"), order) != kUnlabelled;
+  const Tensor has_label = transforms::has_label(cloud);
+  const Tensor labelled = gather_rows(has_label, order);
   const Tensor chosen = at::cat({order.masked_select(labelled), order.masked_select(~labelled)})
                             .slice(0, 0, options_.queries);
   const PointCloud queries = cloud.select(chosen);
-  const Tensor& labels = queries.fields.at("label");
   sample.add("queries", queries.xyz);
   sample.add("query_features", queries.fields.at("features"));
-  sample.add("query_labels", labels);
-  sample.add("query_weights", queries.fields.at("weight") * (labels != kUnlabelled));
+  sample.add("query_labels", queries.fields.at("label"));
+  sample.add("query_weights", queries.fields.at("weight") * gather_rows(has_label, chosen));
+  if (const auto excluded = queries.fields.find("excluded"); excluded != queries.fields.end())
+    sample.add("query_excluded", at::constant_pad_nd(excluded->second, {0, options_.kept_classes}));
   if (heights_ != nullptr)
     sample.add("heights", ordinal_heights(cloud.xyz, cloud.fields.at("is_noise"), chosen));
 }
@@ -154,10 +192,23 @@ std::vector<std::string> Segmentation::class_parameters() const {
 }
 
 Tensor Segmentation::point_logits(const PointCloud& cloud, const Tensor& rows) const {
-  return encoder().query_points(cloud, rows, [&](const Tensor& features, const Tensor& chunk) {
+  const auto classify = [&](const Tensor& features, const Tensor& chunk) {
     const Tensor inputs = gather_rows(cloud.fields.at("features"), chunk).to(features.device());
     return classify_(merged(features, inputs));
-  });
+  };
+  const std::vector<double>& limits = options_.vegetation_heights;
+  if (!options_.ground_check && limits.empty())
+    return encoder().query_points(cloud, rows, classify);
+
+  // The rules need the ground of the whole tile, whichever points are wanted.
+  const Tensor probabilities =
+      encoder().query_points(cloud, at::arange(cloud.size()), classify).softmax(1);
+  if (options_.ground_check) correct_ground(cloud.xyz, options_.classes, probabilities);
+  if (!limits.empty())
+    split_vegetation(cloud.xyz, options_.classes,
+                     {limits[0] / input_.voxel, limits[1] / input_.voxel}, probabilities);
+  constexpr double kMinProbability = 1e-9;
+  return gather_rows(probabilities, rows).clamp_min_(kMinProbability).log_();
 }
 
 std::vector<Picture> Segmentation::illustrate(const Batch& batch) {

@@ -18,6 +18,8 @@ struct SegmentationOptions {
   double auxiliary = 1;
   double heights = 0;
   bool point_features = false;
+  bool ground_check = false;
+  std::vector<double> vegetation_heights;
 
   void declare(Settings& settings);
 };
@@ -25,7 +27,8 @@ struct SegmentationOptions {
 /// Semantic segmentation: it gives each point of a scene a class.
 ///
 /// A training crop has the fields "label" (int64: an index into `classes`, or -1) and "weight"
-/// (float32: the point's weight in the loss).
+/// (float32: the point's weight in the loss). It may have "excluded" too (bool, with a column for
+/// each class that is not kept: those that the point's partial label rules out).
 class Segmentation : public Task {
  public:
   Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,

@@ -1,4 +1,5 @@
 #include "pointveil/io/format.h"
+#include "pointveil/run/builtin_models.h"
 #include "pointveil/run/checkpoint.h"
 #include "pointveil/run/run_report.h"
 #include "pointveil/workflows/commands.h"
@@ -38,7 +39,8 @@ Json describe_run(const Path& path) {
 
 Json info(const InfoRequest& request, Monitor& monitor) {
   const Path path = request.path;
-  if (RunFolder{path}.holds_run() || io::extension_of(path) == ".safetensors")
+  if (names_builtin_model(path) || RunFolder{path}.holds_run() ||
+      io::extension_of(path) == ".safetensors")
     return describe_run(path);
   const ComputeScope scope({.threads = request.compute.threads, .device = "cpu"});
   data::DatasetIndex index = data::DatasetIndex::of(path, request.reading);
