@@ -60,7 +60,7 @@ Job add_pretrain(CLI::App& command) {
 Job add_finetune(CLI::App& command) {
   const auto request = describe<FinetuneRequest>(
       command, "Train a model on labelled data, from a pre-trained encoder or from scratch.",
-      {"finetune labelled/ --task segment --classes 2,3,4,5,6 --out seg",
+      {"finetune a-few-labels/ --task segment --from builtin:airborne --out mine", "finetune labelled/ --task segment --classes 2,3,4,5,6 --out seg",
        "finetune labelled/ --task segment --from pre --labels 100/scene --out seg",
        "finetune parts/ --task classify --from pre --orientation upright --out sorter",
        "finetune demo:rooms --task detect --head votenet --from pre --out det",
@@ -71,7 +71,7 @@ Job add_finetune(CLI::App& command) {
   command
       .add_option("--from", request->from,
                   "The run whose pre-trained encoder (backbone) the model starts from. A run of "
-                  "the same task also gives its head. Default: "
+                  "the same task, such as builtin:airborne, also gives its head. Default: "
                   "none, which trains from scratch.")
       ->type_name("RUN");
   add_label_budget(command, request->labels);
@@ -156,7 +156,7 @@ Job add_evaluate(CLI::App& command) {
 Job add_predict(CLI::App& command) {
   const auto request = describe<PredictRequest>(
       command, "Run inference on files, and write labelled points, classes of shapes, or boxes.",
-      {"predict seg tile.laz --out tile-labelled.laz",
+      {"predict builtin:airborne survey/ --out labelled/", "predict seg tile.laz --out tile-labelled.laz",
        "predict seg survey/ --out labelled/ --keep 2", "predict det room.ply --out room.json",
        "predict sorter new-parts/ --out classes.csv"});
   command.add_option("RUN", request->run, kRunHelp)->required();

@@ -68,6 +68,7 @@ tests:
       - pointveil predict seg a.xyz --unit m --out a.laz
       - pointveil info a.laz
       - test -f "$PREFIX/libexec/pointveil/mpi.so"
+      - pointveil models
       - python -c "import pointveil; print(pointveil.info('a.laz'))"
       - python -c "import numpy, pointveil; print(pointveil.load('seg').predict(numpy.random.rand(999, 3)).codes[:9])"
 

@@ -72,6 +72,11 @@ def test_an_installed_program_uses_its_own_decoders_and_a_copy_those_of_the_buil
     real = decoder.rename(decoder.with_name("real"))
     decoder.write_text(f'#!/bin/sh\ntouch used\nexec "{real}" "$@"\n')
     decoder.chmod(0o755)
+    assert (prefix / "libexec/pointveil/airborne.safetensors").is_file()
+    (moved / "libexec/pointveil/airborne.safetensors").write_text("damaged")
+    with pytest.raises(AssertionError, match="moved/libexec/pointveil/airborne.safetensors"):
+        run(moved / "bin/pointveil", "models", cwd=tmp_path)
+    assert "builtin:airborne" in run(prefix / "bin/pointveil", "models", cwd=tmp_path)
     (tmp_path / "link").symlink_to(moved / "bin/pointveil")
     run("./link", "info", "a.laz", cwd=tmp_path)
     assert (tmp_path / "used").exists()

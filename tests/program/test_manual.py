@@ -56,7 +56,8 @@ def home(tmp_path_factory):
         xyz, codes = landscape(seed, side=20)
         codes[:200] = np.arange(200) % 5 + 2
         write_las(folder / f"{name}.laz", xyz, codes)
-    shutil.copytree(folder / "labelled", folder / "aerial")
+    for name in ("aerial", "a-few-labels"):
+        shutil.copytree(folder / "labelled", folder / name)
     for name in ("shapes", "moved-shapes", "labelled-shapes"):
         write_shapes(folder / name)
     for name in ("ShapeNet55", "modelnet40", "modelnet10"):

@@ -1,7 +1,7 @@
 """Changes a tile's vegetation and terrain, and adds the noise of raw data."""
 
 import numpy as np
-from points import GROUND, LOW_NOISE, OTHER, VEGETATION, Points, log_uniform
+from points import GROUND, GROUND_OR_LOW, LOW_NOISE, OTHER, VEGETATION, Points, log_uniform
 from structures import Random
 
 
@@ -31,6 +31,21 @@ def close_canopy(points: Points, random: Random) -> Points:
     is_covered = (points.return_number > 1) | (points.code == VEGETATION)
     kept = np.where(is_covered, passes.clip(max=1) ** depth, np.sqrt(passes))
     return points[random.uniform(size=len(points)) < kept]
+
+
+def add_undergrowth(points: Points, random: Random) -> Points:
+    """Stops most pulses just short of the ground, in patches of ferns, brush or crops."""
+    cover = random_field(points.xy, log_uniform(6, 40, random), random) + random.uniform(-0.5, 1)
+    clumps = np.exp(0.35 * random_field(points.xy, log_uniform(2, 6, random), random))
+    top = log_uniform(0.6, 2.5, random) * clumps * (2 * cover).clip(0, 1)
+    height = top * random.beta(random.uniform(1.5, 6), 1.5, len(points))
+    is_stopped = random.uniform(size=len(points)) > log_uniform(0.03, 0.5, random)
+    is_stopped &= (points.code == GROUND) & (height > 0.08)
+    points.height = np.where(is_stopped, height, points.height)
+    points.code = np.where(
+        is_stopped, np.where(height < 0.25, GROUND_OR_LOW, VEGETATION), points.code
+    )
+    return points
 
 
 def roughen_terrain(points: Points, random: Random) -> Points:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import landscapes
 import numpy as np
-from points import NAMES, Points, log_uniform
+from points import GROUND, NAMES, Points, log_uniform
 from sites import FOREST, SITES, Site, read_site
 from structures import Random, Structure
 from towns import build_town, real_buildings
@@ -44,6 +44,8 @@ def vary(tile: Points, site: Site, real: list[Structure], random: Random) -> Poi
         tile = landscapes.rescale_vegetation(tile, random)
     if is_forest and chance(0.3):
         tile = landscapes.close_canopy(tile, random)
+    if chance(0.45 if is_forest else 0.15):
+        tile = landscapes.add_undergrowth(tile, random)
     if is_forest and chance(0.4):
         tile = landscapes.roughen_terrain(tile, random)
     if is_forest and chance(0.2):
@@ -59,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds surveys/train, aerial and aerial-sites")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--points", type=int, default=50_000_000, help="in all tiles together")
+    parser.add_argument("--points", type=int, default=45_000_000, help="in all tiles together")
     parser.add_argument("--leave-out", nargs="*", default=[], choices=[site.name for site in SITES])
     args = parser.parse_args()
 
@@ -78,6 +80,8 @@ def main() -> None:
         while written < wanted:
             row = random.choice(len(files), p=areas / areas.sum())
             tile = vary(cut_tile(files[row], densities[row], random), site, real, random)
+            if np.mean(tile.code == GROUND) > 0.85 and random.uniform() < 0.75:
+                continue  # bare fields teach little
             tile.write(args.out / f"{site.name}-{tiles}.las", np.ptp(files[row].intensity) > 0)
             tiles, written = tiles + 1, written + len(tile)
         print(f"{site.name}: {tiles} tiles, {written} points", flush=True)

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 # The model's classes. Until a tile is written, VEGETATION stands for all three of its heights.
 OTHER, GROUND, LOW_VEGETATION, MEDIUM_VEGETATION, VEGETATION, BUILDING, LOW_NOISE = range(1, 8)
 UNLABELLED = 0
-NOT_GROUND, NOT_GROUND_OR_BUILDING, OTHER_OR_BUILDING, GROUND_OR_LOW = range(23, 27)
+NOT_GROUND, NOT_GROUND_OR_BUILDING, OTHER_OR_BUILDING, GROUND_OR_LOW = range(251, 255)
 NAMES = {
     UNLABELLED: "unlabelled",
     OTHER: "other",
@@ -77,7 +77,7 @@ def cell_keys(xy: np.ndarray, side: float) -> np.ndarray:
 
 
 def terrain_under(xy: np.ndarray, ground: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Interpolates the points `ground` [G, 3]. Returns each z, and whether it is within their hull."""
+    """Interpolates the points `ground` [G, 3]. Returns each z, and whether they surround it."""
     ground = ground[np.unique(cell_keys(ground[:, :2], 0.8), return_index=True)[1]]
     order = np.argsort(cell_keys(xy, 2))  # the interpolator walks from one point to the next
     z = np.empty(len(xy))

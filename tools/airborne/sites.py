@@ -54,13 +54,13 @@ def survey(name: str, codes: Codes, share: float, takes_buildings: bool = True) 
 SITES = [
     Site("aerial/train", IGN, 4, takes_buildings=False),
     Site("aerial-sites/train", IGN, 9),
-    survey("ca-nrcan-bc", FOREST, 5),
+    survey("ca-nrcan-bc", FOREST, 6),
     survey("ca-nrcan-quebec", FOREST | {18: OTHER}, 2),
-    survey("de-nrw-291-5744", GROUND_ONLY | {17: OTHER, 20: NOT_GROUND}, 4),
+    survey("de-nrw-291-5744", GROUND_ONLY | {17: OTHER, 20: NOT_GROUND}, 3),
     survey("fr-l93-0484-6633", IGN, 2),
     survey("fr-l93-0870-6618", {1: NOT_GROUND, 6: BUILDING}, 0.5, takes_buildings=False),
     survey("fr-l93-0949-6716", IGN, 0.3),
-    survey("fr-yvelines", IGN_WITH_ROOFS_IN_1, 3),
+    survey("fr-yvelines", IGN_WITH_ROOFS_IN_1, 3.5),
     survey("nl-achterhoek", AHN, 2),
     survey("nl-amsterdam-centre", AHN, 0.4, takes_buildings=False),
     survey("nl-amsterdam-east-ahn4", AHN, 1.2, takes_buildings=False),
@@ -77,7 +77,7 @@ SITES = [
     survey("us-ky-frankfort", KENTUCKY, 7),
     survey("us-ky-georgetown", KENTUCKY, 7),
     survey("us-ky-woodford", KENTUCKY, 4),
-    survey("us-or-bk-creek", FOREST, 6),
+    survey("us-or-bk-creek", FOREST, 8),
 ]
 
 

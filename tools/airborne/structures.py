@@ -1,10 +1,10 @@
-"""Buildings and vehicles as height fields, and how an airborne lidar would see them."""
+"""Buildings, vehicles and garden plants as height fields, and how a lidar would see them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from points import BUILDING, OTHER, Points, cell_keys, log_uniform
+from points import BUILDING, OTHER, VEGETATION, Points, cell_keys, log_uniform
 
 Random = np.random.Generator
 
@@ -16,6 +16,7 @@ class Structure:
     radius: float
     roof: Callable[[np.ndarray], np.ndarray]  # the heights [N] at xy [N, 2], or NaN beside it
     code: int = BUILDING
+    penetration: float = 0  # the mean depth of a return within it
 
 
 @dataclass
@@ -61,14 +62,18 @@ def rooftop_units(wing: Wing, count: int, random: Random) -> list[Wing]:
 def house(random: Random) -> Structure:
     """A shed, a house or a villa, with extensions and porches."""
     half = log_uniform(1.8, 9, random) * random.uniform([1, 0.6], [1.7, 1])
-    eaves = random.uniform(2.1, 3.5) + 2.8 * random.binomial(2, 0.2) * (half[1] > 3)
+    eaves = random.uniform(2.1, 3.5) + 2.8 * random.binomial(3, 0.2) * (half[1] > 3)
     shape = str(random.choice(["gable", "hip", "flat", "shed"], p=[0.37, 0.37, 0.16, 0.1]))
-    pitch = log_uniform(0.15, 1.1, random)
+    pitch = random.uniform(0.15, 0.7) if random.uniform() < 0.65 else random.uniform(0.7, 1.6)
     wings = [Wing(np.zeros(2), half, eaves, shape, pitch)]
     for _ in range(random.integers(4)):
         place, size = half * random.uniform(-1.1, 1.1, 2), half[1] * random.uniform(0.4, 1.1, 2)
         lean_to = Wing(place, size, random.uniform(2.1, 3), "flat")
         wings.append(lean_to if random.uniform() < 0.4 else Wing(place, size, eaves, shape, pitch))
+    for _ in range(random.integers(5) if pitch > 0.7 and shape != "flat" else 0):
+        place = half * [random.uniform(-0.7, 0.7), random.choice([-0.5, 0.5])]
+        dormer = np.array([random.uniform(0.6, 1.5), 0.35 * half[1]])
+        wings.append(Wing(place, dormer, eaves + 0.65 * pitch * half[1], "gable", 0.5))
     return of_wings(wings + rooftop_units(wings[0], random.binomial(2, 0.2), random))
 
 
@@ -111,6 +116,33 @@ def vehicle(random: Random) -> Structure:
     return of_wings([Wing(np.zeros(2), half, 0.62 * height), cabin], OTHER)
 
 
+def fence(random: Random) -> Structure:
+    half = np.array([random.uniform(4, 14), random.uniform(0.05, 0.2)])
+    return of_wings([Wing(np.zeros(2), half, random.uniform(1, 2.2))], OTHER)
+
+
+def hedge(random: Random) -> Structure:
+    half = random.uniform([3, 0.4], [12, 1.4])
+    box = of_wings([Wing(np.zeros(2), half, log_uniform(1, 4, random))])
+    return Structure(box.radius, box.roof, VEGETATION, random.uniform(0.1, 0.5))
+
+
+def dense_crown(random: Random) -> Structure:
+    """A shrub or a tree of several lobes, which no pulse passes through."""
+    radius = log_uniform(1, 6, random)
+    lobes = random.normal(0, 0.4 * radius, (random.integers(2, 9), 2))
+    widths = radius * random.uniform(0.35, 0.7, len(lobes))
+    tops = radius * random.uniform(0.7, 2) * random.uniform(0.7, 1.1, len(lobes))
+
+    def roof(xy: np.ndarray) -> np.ndarray:
+        squares = ((xy[:, None] - lobes) ** 2).sum(2) / widths**2
+        domes = tops * (0.55 + 0.45 * np.sqrt(np.where(squares < 1, 1 - squares, np.nan)))
+        return np.asarray(np.fmax.reduce(domes, axis=1))
+
+    reach = float((np.hypot(*lobes.T) + widths).max())
+    return Structure(reach, roof, VEGETATION, random.uniform(0.15, 0.7))
+
+
 @dataclass
 class Scanner:
     """What varies between flights."""
@@ -120,7 +152,9 @@ class Scanner:
 
     @staticmethod
     def random(random: Random) -> "Scanner":
-        return Scanner(log_uniform(0.01, 0.07, random), random.normal(0, 0.1, 2))
+        return Scanner(
+            log_uniform(0.01, 0.07, random), random.normal(0, log_uniform(0.05, 0.3, random), 2)
+        )
 
     def scan(self, structure: Structure, around: Points, base: float, random: Random) -> Points:
         """Stands the structure at the origin of `around`, at the height `base`.
@@ -146,6 +180,7 @@ class Scanner:
         is_hit = hit_z > pulses.terrain + 0.3
         hits = pulses[is_hit]
         hits.height = hit_z[is_hit] - hits.terrain + random.normal(0, self.noise, len(hits))
+        hits.height = (hits.height - random.exponential(structure.penetration, len(hits))).clip(0.3)
         hits.code = np.full(len(hits), structure.code)
         hits.intensity = random.normal(random.uniform(), random.uniform(0.03, 0.2), len(hits))
         hits.return_number = np.ones_like(hits.return_number)

@@ -1,12 +1,23 @@
-"""Builds on a tile: real buildings from other sites, generated ones, and vehicles."""
+"""Builds on a tile: real buildings from other sites, generated ones, vehicles and gardens."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from points import BUILDING, GROUND, Points, cell_keys, log_uniform, rotation
+from points import BUILDING, GROUND, OTHER, Points, cell_keys, log_uniform, rotation
 from scipy import ndimage
 from scipy.spatial import KDTree
-from structures import Random, Scanner, Structure, city_block, hall, house, vehicle
+from structures import (
+    Random,
+    Scanner,
+    Structure,
+    city_block,
+    dense_crown,
+    fence,
+    hall,
+    hedge,
+    house,
+    vehicle,
+)
 
 
 def real_buildings(points: Points) -> Iterator[Structure]:
@@ -51,14 +62,14 @@ class Town:
             return
         # On a slope, the uphill side of a building is dug in.
         base = float(np.quantile(under.terrain, self.random.uniform(0.6, 1)))
-        if np.ptp(under.terrain) > (0.6 if structure.code != BUILDING else 7):
+        if np.ptp(under.terrain) > {BUILDING: 7, OTHER: 0.6}.get(structure.code, 2):
             return
         scanned = self.scanner.scan(structure, around, base, self.random)
         scanned.xy = scanned.xy @ rotation(-angle) + place
         self.points = self.points[~is_near] + scanned
 
     def scatter(self, structure: Structure, is_open: bool = False) -> None:
-        """Builds at a free place on the ground, if one is found. With `is_open`, not under trees."""
+        """Builds at a free place, if one is found. With `is_open`, not under trees."""
         for row in self.random.integers(len(self.points), size=10):
             place = self.points.xy[row].copy()
             is_bare = self.points.code[row] == GROUND and self.points.returns[row] == 1
@@ -88,7 +99,7 @@ def build_town(points: Points, real: list[Structure], random: Random) -> Points:
     hectares = len(points) / points.density() / 10_000
     is_level = np.ptp(points.terrain) < 15
     kind = random.choice(
-        ["suburb", "industry", "city"], p=[0.62, 0.23, 0.15] if is_level else [1, 0, 0]
+        ["suburb", "industry", "city"], p=[0.75, 0.15, 0.1] if is_level else [1, 0, 0]
     )
     if kind == "city":
         town.add_city_blocks()
@@ -100,4 +111,8 @@ def build_town(points: Points, real: list[Structure], random: Random) -> Points:
         town.scatter(real[random.integers(len(real))] if random.uniform() < 0.3 else house(random))
     for _ in range(random.poisson(hectares * random.uniform(0, 16))):
         town.scatter(vehicle(random), is_open=True)
+    town.taken = [(place, radius / 2) for place, radius in town.taken]  # gardens touch their houses
+    for _ in range(random.poisson(hectares * random.uniform(0, 50))):
+        kinds = [fence, hedge, dense_crown, dense_crown, dense_crown]
+        town.scatter(kinds[random.integers(len(kinds))](random), is_open=True)
     return town.points

@@ -14,7 +14,13 @@ def bare_ground(side: float, density: float, random: Random) -> Points:
     terrain = hill + 0.4 * random_field(xy, 70, random)
     single = np.ones(count, int)
     return Points(
-        xy, terrain, random.normal(0, 0.03, count), GROUND * single, random.uniform(0.4, 1, count), single, single.copy()
+        xy,
+        terrain,
+        random.normal(0, 0.03, count),
+        GROUND * single,
+        random.uniform(0.4, 1, count),
+        single,
+        single.copy(),
     )
 
 

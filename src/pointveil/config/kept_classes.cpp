@@ -49,6 +49,7 @@ std::vector<int64_t> KnownClasses::add_missing_to(data::LabelMap& labels) const 
       if (of_scans && data::has_standard_ground(names)) code = std::max(code, asprs::kFirstUnused);
       while (is_taken(code) || (of_scans && data::is_no_class_in_las(code))) ++code;
     }
+    if (!listed) labels.names.erase(code);
     if (!of_scans || name != std::to_string(code)) labels.names.emplace(code, name);
     labels.classes.push_back(added.emplace_back(code));
   }

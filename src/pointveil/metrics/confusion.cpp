@@ -22,6 +22,7 @@ Confusion& Confusion::operator+=(const Confusion& other) {
     for (size_t predicted = 0; predicted < counts_.size(); ++predicted) {
       counts_[truth][predicted] += other.counts_[truth][predicted];
     }
+    ruled_out_[truth] += other.ruled_out_[truth];
   }
   return *this;
 }
@@ -31,7 +32,7 @@ int64_t Confusion::support(int64_t truth) const {
 }
 
 int64_t Confusion::predictions(int64_t row) const {
-  int64_t count = 0;
+  int64_t count = ruled_out_.at(row);
   for (const auto& of_truth : counts_) count += of_truth.at(row);
   return count;
 }

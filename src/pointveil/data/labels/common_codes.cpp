@@ -35,9 +35,10 @@ class CodeAssigner {
     assign([&](int64_t, const std::string& key) {
       return model_codes.contains(key) ? std::optional(model_codes[key]) : std::nullopt;
     });
-    assign(
-        [&](int64_t code, auto&) { return code_if(can_keep(code) && model.contains(code), code); });
-    assign([&](int64_t code, auto&) { return code_if(can_keep(code), code); });
+    assign([&](int64_t code, const std::string& key) {
+      return code_if(can_keep(code) && model.contains(code) && !is_partial_label(key), code);
+    });
+    assign([&](int64_t code, auto&) { return code_if(can_keep(code) && !model.contains(code), code); });
     assign([&](int64_t, auto&) { return std::optional(free_code()); });
     for (const auto& [code, name] : root) {
       if (!needs_common_code(name)) names_.emplace(code, name);

@@ -1,3 +1,4 @@
+#include "pointveil/data/labels/partial_labels.h"
 #include "pointveil/data/scenes/held_out_blocks.h"
 #include "pointveil/data/scenes/scan_set.h"
 #include "pointveil/inference/ground_truth/splits.h"
@@ -53,6 +54,9 @@ Evaluation score_scans(const EvaluationJob& job, const Predictor& predictor,
   const data::Provenance& seen = job.model.provenance;
   const data::HeldOutBlocks blocks{job.model.block_side, seen.held_out};
   const std::unique_ptr<Metric> metric = job.make_metric(predictor, scored_classes.classes);
+  data::LabelMap scored_codes = scored_classes;
+  for (const data::PartialLabel& label : data::partial_labels_of(predictor.labels()))
+    scored_codes.classes.push_back(label.code);
   Coverage coverage;
   std::vector<std::string> warnings;
   bool used_blocks = false;
@@ -64,11 +68,11 @@ Evaluation score_scans(const EvaluationJob& job, const Predictor& predictor,
     used_blocks |= only_blocks;
     if (only_blocks)
       coverage.labels_used += find_or(seen.labels_used, summary.geometry_and_unit_hash, 0);
-    coverage.add_scan(summary, predictor.labels(), scored_classes);
+    coverage.add_scan(summary, predictor.labels(), scored_codes);
     leakage.add(summary.geometry_hash, scans[i].path.string(), only_blocks);
 
     const auto is_scored = [&](const io::ScanPoint& point) {
-      return scored_classes.class_index_of(point.code) >= 0 &&
+      return scored_codes.class_index_of(point.code) >= 0 &&
              (!only_blocks || blocks.holds(point.xyz));
     };
     const Source source =

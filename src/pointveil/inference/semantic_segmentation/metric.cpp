@@ -1,4 +1,5 @@
 #include "pointveil/core/hash.h"
+#include "pointveil/data/labels/partial_labels.h"
 #include "pointveil/inference/semantic_segmentation/semantic_segmentation.h"
 #include "pointveil/metrics/confusion.h"
 #include "pointveil/tasks/pictures.h"
@@ -21,7 +22,11 @@ class MeanIou final : public Metric {
       if (codes[point.row] == io::kNoCode) return;
       const int64_t truth = labels_.class_index_of(point.code);
       const int64_t predicted = labels_.class_index_of(codes[point.row]);
-      confusion_.add(truth, predicted);
+      if (truth >= 0) {
+        confusion_.add(truth, predicted);
+      } else if (contains(std::ranges::find(partial_, point.code, &data::PartialLabel::code)->excluded, predicted)) {
+        confusion_.add_false_positive(predicted);
+      }
       if (!draws || scramble(point.row) % one_in != 0) return;
       drawn.insert(drawn.end(), {point.xyz[0], point.xyz[1], point.xyz[2],
                                  static_cast<double>(truth), static_cast<double>(predicted)});
@@ -71,6 +76,7 @@ class MeanIou final : public Metric {
 
  private:
   const data::LabelMap& labels_;
+  std::vector<data::PartialLabel> partial_ = data::partial_labels_of(labels_);
   std::vector<int64_t> scored_;
   Confusion confusion_{std::ssize(labels_.classes)};
   Evaluation drawn_;

@@ -1,0 +1,189 @@
+"""builtin:airborne: labelling raw surveys, refusing other scans, and adapting to a few labels."""
+
+import os
+import subprocess
+
+import laspy
+import numpy as np
+import pytest
+from helpers import BUILD, CACHE, ROOT, call, model_bytes, ok, refused
+from landscapes import add_noise
+from points import BUILDING, GROUND, LOW_NOISE, VEGETATION
+from structures import Wing, of_wings
+from towns import Town
+from village import bare_ground, village
+
+import pointveil
+
+MODEL = "builtin:airborne"
+
+
+def iou(truth, found):
+    return 100 * (truth & found).sum() / (truth | found).sum()
+
+
+def label(points, **fields):
+    xyz = np.column_stack([points.xy, points.z])
+    return pointveil.load(MODEL, threads=1).predict(xyz, **fields)
+
+
+def write_raw(points, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    points.write(path)
+    las = laspy.read(path)
+    las.classification[:] = 1
+    las.write(path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def points():
+    return village(seed=0, side=90, density=6)
+
+
+@pytest.fixture(scope="module")
+def labelled(points, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("village")
+    result = ok("predict", MODEL, write_raw(points, folder / "raw.laz"), "--out", folder / "a.laz")
+    assert (result["kept"], result["warnings"]) == (0, [])
+    return folder / "a.laz"
+
+
+def test_models_lists_it_and_other_names_are_explained(survey, tmp_path):
+    (row,) = ok("models")["models"]
+    assert (row["name"], row["task"], row["classes"]) == (MODEL, "segment", [*range(1, 8)])
+    assert row["megabytes"] < 10
+    assert pointveil.models() == {"models": [row]}
+    facts = ok("info", MODEL)
+    assert facts["steps"] == facts["planned_steps"] == ok("recipes", "airborne")["train"]["length"]
+
+    assert f"'{MODEL}'" in refused(2, "predict", "builtin:airborn", survey, "--out", tmp_path)
+    assert "--from" in refused(2, "resume", MODEL)
+    assert "--out" in refused(2, "pretrain", survey, "--out", MODEL, cwd=tmp_path)
+
+
+def test_it_labels_a_raw_village_with_vegetation_by_its_height(points, labelled):
+    codes = np.array(laspy.read(labelled).classification)
+    assert iou(points.code == GROUND, codes == 2) > 98
+    assert iou(points.code == BUILDING, codes == 6) > 90
+    is_vegetation = np.isin(codes, (3, 4, 5))
+    assert iou(points.code == VEGETATION, is_vegetation) > 90
+    is_clear = is_vegetation & (np.abs(points.height[:, None] - [0.5, 1.5]).min(1) > 0.15)
+    expected = 3 + np.digitize(points.height, (0.5, 1.5))
+    assert (codes == expected)[is_clear].mean() > 0.995
+
+
+@pytest.mark.parametrize("density", [2, 70])
+def test_it_needs_only_coordinates_at_either_end_of_its_densities(density):
+    points = village(seed=2, side=60, density=density)
+    with pytest.warns(UserWarning, match="has no intensity or returns") as caught:
+        codes = label(points).codes
+    assert len(caught) == 1
+    assert iou(points.code == GROUND, codes == 2) > 97
+    assert iou(points.code == BUILDING, codes == 6) > 85
+
+
+@pytest.mark.filterwarnings("ignore:.*has no intensity")
+def test_low_noise_is_labelled_and_leaves_no_pit(points):
+    noisy = add_noise(add_noise(points, np.random.default_rng(4)), np.random.default_rng(5))
+    codes = label(noisy).codes
+    assert (noisy.code == LOW_NOISE).sum() > 100
+    assert iou(noisy.code == LOW_NOISE, codes == 7) > 90
+    assert noisy.height[codes == 2].min() > -1
+
+
+@pytest.mark.filterwarnings("ignore:.*has no intensity")
+def test_a_roof_wider_than_the_network_can_see_is_not_ground():
+    random = np.random.default_rng(0)
+    points = bare_ground(260, 2, random)
+    points.terrain *= 0.02
+    town = Town(points, random)
+    town.build(of_wings([Wing(np.zeros(2), np.array([110, 100]), 8)]), np.array([130, 130]), 0.1)
+    codes = label(town.points).codes
+    assert iou(town.points.code == BUILDING, codes == 6) > 99
+    assert town.points.height[codes == 2].max() < 2
+
+
+def test_a_survey_gets_the_same_labels_however_it_is_cut(points, labelled, tmp_path):
+    las = laspy.read(labelled.with_name("raw.laz"))
+    is_west = np.array(las.x) < 40
+    (tmp_path / "in").mkdir()
+    for name, rows in (("west", is_west), ("east", ~is_west)):
+        las[rows].write(tmp_path / f"in/{name}.laz")
+    ok("predict", MODEL, tmp_path / "in", "--out", tmp_path / "out")
+    whole = np.array(laspy.read(labelled).classification)
+    for name, rows in (("west", is_west), ("east", ~is_west)):
+        assert (laspy.read(tmp_path / f"out/{name}.laz").classification != whole[rows]).sum() <= 5
+
+
+def test_other_kinds_of_scan_are_refused_unless_the_user_insists():
+    random = np.random.default_rng(0)
+    room = random.uniform(0, [5, 4, 3], (20_000, 3))
+    room[:10_000, 2] = room[10_000:15_000, 0] = room[15_000:, 1] = 0
+    ranges, angles = 1.8 / np.tan(random.uniform(0.03, 0.4, 60_000)), random.uniform(0, 7, 60_000)
+    sweep = np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges])
+    sparse = random.uniform(0, [300, 300, 0.1], (9000, 3))
+    model, insistent = pointveil.load(MODEL), pointveil.load(MODEL, insist=True)
+    for xyz, cause in ((room, "like a room"), (sweep, "on the ground"), (sparse, "square metre")):
+        with pytest.raises(pointveil.Error, match=f"{cause}.*insist"):
+            model.predict(xyz)
+        with pytest.warns(UserWarning):
+            assert insistent.predict(xyz).codes.min() >= 1
+
+
+def test_evaluate_takes_code_1_for_unlabelled_unless_it_is_named(points, tmp_path):
+    points = points[np.arange(len(points))]
+    points.code[points.xy[:, 0] > 45] = 1
+    points.write(tmp_path / "a.laz")
+    assert ok("evaluate", MODEL, tmp_path)["scored"] == (points.code != 1).sum()
+    assert ok("evaluate", MODEL, tmp_path, "--classes", "1,2")["scored"] == (points.code < 3).sum()
+
+
+def test_adapting_keeps_the_voxel_size_and_the_codes_whatever_the_users_names(points, tmp_path):
+    sparse = points[np.arange(len(points))]
+    sparse.code[np.arange(len(points)) % 400 > 0] = 1
+    sparse.code[(sparse.code == VEGETATION) & (sparse.height < 1.5)] = 1
+    (tmp_path / "few").mkdir()
+    sparse.write(tmp_path / "few/a.laz")
+    (tmp_path / "few/classes.txt").write_text("1 unclassified\n2 Ground\n5 trees\n6 roofs\n7 noise")
+    run = tmp_path / "mine"
+    tune = ("finetune", tmp_path / "few", "--task", "segment", "--from", MODEL, "--no-hold-out")
+    assert "knows 7 of the 7 classes" in call(*tune, "--steps", 10, "--out", run).stderr
+    settings = ok("recipes", run / "config.yaml")
+    assert (settings["input"]["voxel"], settings["task"]["ground_check"]) == (0.7, True)
+    assert sorted(pointveil.load(run).classes) == [*range(1, 8)]
+    scores = ok("evaluate", run, tmp_path / "few")
+    assert (scores["scored"], scores["accuracy"] > 95) == ((sparse.code != 1).sum(), True)
+
+    finished = model_bytes(run)
+    for name in ("model", "state"):
+        (run / f"{name}.safetensors").unlink()
+    ok("resume", run)
+    assert model_bytes(run) == finished
+
+
+def test_a_model_adapted_to_rooms_takes_rooms(tmp_path):
+    tune = ("finetune", "demo:rooms", "--task", "segment", "--from", MODEL, "--steps", 1)
+    assert "not an airborne survey" in call(*tune, "--out", tmp_path).stderr
+    settings = ok("recipes", tmp_path / "config.yaml")
+    assert settings["input"]["voxel"] < 0.2
+    assert not (settings["input"]["airborne"] or settings["task"]["ground_check"])
+
+
+def test_the_demo_labels_a_tile(labelled, tmp_path):
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "tools/demo.sh").symlink_to(ROOT / "tools/demo.sh")
+    (tmp_path / "build").symlink_to(BUILD)
+    (tmp_path / "my tile.LAZ").symlink_to(labelled.with_name("raw.laz"))
+    env = os.environ | {"DEMO_DATA": "my tile.LAZ", "POINTVEIL_CACHE": CACHE.name}
+    subprocess.run([tmp_path / "tools/demo.sh"], env=env, check=True)
+    codes = laspy.read(tmp_path / "runs/my tile-labelled.LAZ").classification
+    assert (codes == laspy.read(labelled).classification).mean() > 0.9999
+
+
+def test_real_scans_of_other_kinds_are_refused_and_surveys_are_not(shared, tmp_path):
+    data = shared / "data"
+    for folder in ("street/test", "nyu/test", "kitti-drives/test", "sunrgbd-100/test"):
+        scan = min((data / folder).glob("*.laz"))
+        assert "--insist" in refused(1, "predict", MODEL, scan, "--out", tmp_path / "a.laz")
+    assert ok("evaluate", MODEL, data / "aerial", "--map", "3,4=5")["miou"] > 90
