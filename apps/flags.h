@@ -11,7 +11,9 @@ namespace pointveil::app {
 inline constexpr const char* kDataHelp =
     "A folder or file of point clouds or meshes, or a synthetic dataset: demo:shapes, demo:rooms "
     "or demo:streets.";
-inline constexpr const char* kRunHelp = "The folder of a training run, its model.safetensors, or a model that 'pointveil models' lists.";
+inline constexpr const char* kRunHelp =
+    "The folder of a training run, its model.safetensors, or a model that 'pointveil models' "
+    "lists.";
 
 /// The options that are declared after this call are listed under `title` in the help.
 void heading(CLI::App& command, const std::string& title);

@@ -60,7 +60,8 @@ Job add_pretrain(CLI::App& command) {
 Job add_finetune(CLI::App& command) {
   const auto request = describe<FinetuneRequest>(
       command, "Train a model on labelled data, from a pre-trained encoder or from scratch.",
-      {"finetune a-few-labels/ --task segment --from builtin:airborne --out mine", "finetune labelled/ --task segment --classes 2,3,4,5,6 --out seg",
+      {"finetune a-few-labels/ --task segment --from builtin:airborne --out mine",
+       "finetune labelled/ --task segment --classes 2,3,4,5,6 --out seg",
        "finetune labelled/ --task segment --from pre --labels 100/scene --out seg",
        "finetune parts/ --task classify --from pre --orientation upright --out sorter",
        "finetune demo:rooms --task detect --head votenet --from pre --out det",
@@ -156,7 +157,8 @@ Job add_evaluate(CLI::App& command) {
 Job add_predict(CLI::App& command) {
   const auto request = describe<PredictRequest>(
       command, "Run inference on files, and write labelled points, classes of shapes, or boxes.",
-      {"predict builtin:airborne survey/ --out labelled/", "predict seg tile.laz --out tile-labelled.laz",
+      {"predict builtin:airborne survey/ --out labelled/",
+       "predict seg tile.laz --out tile-labelled.laz",
        "predict seg survey/ --out labelled/ --keep 2", "predict det room.ply --out room.json",
        "predict sorter new-parts/ --out classes.csv"});
   command.add_option("RUN", request->run, kRunHelp)->required();

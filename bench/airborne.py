@@ -1,7 +1,7 @@
 """Measures a model of airborne surveys beyond what surveys.py scores.
 
-    airborne.py confidence TRUTH PREDICTED   how well the confidence ranks and predicts the errors
-    airborne.py adapt RUN SITE...            adapts RUN to the west of each site, and scores the east
+airborne.py confidence TRUTH PREDICTED   how well the confidence ranks and predicts the errors
+airborne.py adapt RUN SITE...            adapts RUN to the west of each site, and scores the east
 """
 
 import argparse

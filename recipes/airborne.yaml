@@ -15,7 +15,7 @@ task:
   queries: 4000
   merge: [96, 64]
   ground_check: true
-  vegetation_heights: [0.5, 1.5]
+  vegetation_heights: [0.2, 0.5, 1.5]
 train:
   length: 14000
   unit: steps

@@ -15,3 +15,4 @@ train:
   optimiser: muon
   pretrained_rate: 0.5
   adaptation_rate: 0.2
+  adaptation_steps: 400

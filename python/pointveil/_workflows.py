@@ -192,7 +192,8 @@ def compare(
         longer=longer,
         split=split,
         validate=validate,
-        insist=insist, **options,
+        insist=insist,
+        **options,
     )
 
 
@@ -383,7 +384,8 @@ def embed(
         per_point=per_point,
         tile_points=tile_points,
         overwrite=overwrite,
-        insist=insist, **options,
+        insist=insist,
+        **options,
     )
 
 
@@ -417,7 +419,8 @@ def reconstruct(
         seed=seed,
         mask_ratio=mask_ratio,
         overwrite=overwrite,
-        insist=insist, **options,
+        insist=insist,
+        **options,
     )
 
 

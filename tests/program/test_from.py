@@ -108,14 +108,36 @@ def test_classes_of_shapes_match_by_name(tmp_path):
 
 def test_a_head_is_kept_when_the_loss_of_heights_is_added_or_dropped(segmenter, survey, tmp_path):
     tune = ("finetune", survey, "--task", "segment", "--steps", 0)
+    in_full = ("--set", "train.adaptation_steps=0")
     few, full = tmp_path / "few", tmp_path / "full"
-    ok(*tune, "--from", segmenter, "--labels", "20/class", "--out", few)
+    ok(*tune, "--from", segmenter, "--labels", "20/class", *in_full, "--out", few)
     ok(*tune, "--from", few, "--out", full)
     assert ["heights.weight" in weights(run) for run in (few, full)] == [True, False]
     for run in (few, full):
         assert np.array_equal(
             weights(run)["classify.weight"], weights(segmenter)["classify.weight"]
         )
+
+
+def test_known_classes_are_adapted_gently_for_as_many_steps_as_there_are_labels(
+    segmenter, tmp_path
+):
+    xyz, codes = landscape(4)
+    known = write_las(tmp_path / "known.laz", xyz, codes)
+    new = write_las(tmp_path / "new.laz", xyz, np.where(xyz[:, 0] < 5, 11, codes))
+
+    def tune(scan, name, *flags):
+        options = ("--task", "segment", "--from", segmenter, "--set", "input.points=1500")
+        steps = ok("finetune", scan, *options, *flags, "--out", tmp_path / name)["steps"]
+        before, after = weights(segmenter), weights(tmp_path / name)
+        norms = [key for key in before if key.endswith("running_mean")]
+        return steps, all(np.array_equal(before[key], after[key]) for key in norms)
+
+    assert tune(known, "few", "--labels", "5/class") == (40, True)
+    assert tune(known, "more", "--labels", "20/class") == (60, True)
+    assert tune(new, "new", "--steps", 2) == (2, False)
+    before, after = (ok("evaluate", run, known)["miou"] for run in (segmenter, tmp_path / "few"))
+    assert after > before - 2
 
 
 def test_a_head_of_another_size_starts_anew(segmenter, survey, tmp_path):

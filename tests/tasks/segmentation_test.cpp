@@ -9,7 +9,8 @@ namespace {
 TEST(Segmentation, APartialLabelHasTheProbabilityOfTheClassesThatItAllows) {
   const transforms::SceneInput input{.voxel = 1, .features = "local"};
   const auto encoder = [&] {
-    return std::make_shared<HypercolumnUnet>(HypercolumnUnetOptions{{8, 8}, {1, 1}}, input.feature_count());
+    return std::make_shared<HypercolumnUnet>(HypercolumnUnetOptions{{8, 8}, {1, 1}},
+                                             input.feature_count());
   };
   Segmentation task(encoder, {.classes = {2, 5, 6, 9}, .kept_classes = 1}, input);
   task.initialise(0);
@@ -23,7 +24,8 @@ TEST(Segmentation, APartialLabelHasTheProbabilityOfTheClassesThatItAllows) {
                  .fields = {{"attributes", at::full({4, transforms::kAttributes}, NAN)},
                             {"label", at::tensor({1L, -1L, -1L, -1L})},
                             {"weight", at::ones({4})},
-                            {"excluded", at::tensor({0, 0, 0, 1, 0, 0, 1, 0, 1, 0, 0, 0}).view({4, 3}) > 0}}});
+                            {"excluded",
+                             at::tensor({0, 0, 0, 1, 0, 0, 1, 0, 1, 0, 0, 0}).view({4, 3}) > 0}}});
   task.prepare(sample, random);
   const Loss loss = task.losses(Batch({&sample, 1})).at("cross_entropy");
   EXPECT_EQ(loss.count, 3);

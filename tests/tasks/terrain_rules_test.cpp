@@ -27,8 +27,12 @@ class PredictedTile {
   }
   Tensor xyz() const { return xyz_.view({-1, 3}); }
   const Tensor& codes() const { return codes_; }
-  Tensor probabilities() const { return at::one_hot(codes_.flatten() - 1, 7).to(at::kFloat) * 0.93 + 0.01; }
-  static Tensor codes_of(const Tensor& probabilities) { return (probabilities.argmax(1) + 1).view({120, 120}); }
+  Tensor probabilities() const {
+    return at::one_hot(codes_.flatten() - 1, 7).to(at::kFloat) * 0.93 + 0.01;
+  }
+  static Tensor codes_of(const Tensor& probabilities) {
+    return (probabilities.argmax(1) + 1).view({120, 120});
+  }
 
   Tensor checked() const {
     const Tensor corrected = probabilities();
@@ -80,10 +84,12 @@ TEST(VegetationHeights, AreMeasuredFromTheGroundOnASlope) {
   const std::array heights{0.9F, 1.1F, 2.9F, 3.1F};
   for (int64_t i = 0; i < 4; ++i) tile.put(20 * i + 11, 20 * i + 16, heights[i], 4 + i % 2);
   tile.put(100, 105, 2, 6);
+  tile.put(110, 113, 0.2F, 3);
   const Tensor probabilities = tile.probabilities();
-  split_vegetation(tile.xyz(), PredictedTile::kClasses, {1, 3}, probabilities);
+  split_vegetation(tile.xyz(), PredictedTile::kClasses, {0.3, 1, 3}, probabilities);
 
   const Tensor expected = tile.codes().clone();
+  PredictedTile::square(expected, 110, 113).fill_(2);
   for (int64_t i = 0; const int64_t code : {3, 4, 4, 5}) {
     PredictedTile::square(expected, 20 * i + 11, 20 * i + 16).fill_(code);
     ++i;
@@ -97,7 +103,7 @@ TEST(TerrainRules, ChangeNothingWithoutGround) {
   tile.put(0, 120, 0, 5);
   const Tensor probabilities = tile.probabilities();
   correct_ground(tile.xyz(), PredictedTile::kClasses, probabilities);
-  split_vegetation(tile.xyz(), PredictedTile::kClasses, {1, 3}, probabilities);
+  split_vegetation(tile.xyz(), PredictedTile::kClasses, {0.3, 1, 3}, probabilities);
   EXPECT_TRUE(probabilities.equal(tile.probabilities()));
 }
 

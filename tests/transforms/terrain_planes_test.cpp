@@ -60,8 +60,9 @@ TEST(TerrainPlanes, DoNotDependOnTheOrderOfThePoints) {
   const WoodedSlope slope(random);
   const Tensor xyz = (slope.xyz * 2).round() / 2;  // so that heights are tied
   const Tensor order = random.permutation(xyz.size(0));
-  EXPECT_TRUE(transforms::terrain_planes(gather_rows(xyz, order), gather_rows(slope.is_noise, order))
-                  .equal(gather_rows(transforms::terrain_planes(xyz, slope.is_noise), order)));
+  EXPECT_TRUE(
+      transforms::terrain_planes(gather_rows(xyz, order), gather_rows(slope.is_noise, order))
+          .equal(gather_rows(transforms::terrain_planes(xyz, slope.is_noise), order)));
 }
 
 }  // namespace

@@ -137,6 +137,29 @@ void resolve_scan_input(const transforms::SceneInput& asked, const data::DataSta
                               voxel, fmt::join(used, ", ")));
 }
 
+/// A gentle adaptation cannot teach a new class, or data at another scale. It leaves out the
+/// auxiliary loss and the harsh augmentation, which would move a model that fits its labels.
+void resolve_adaptation(const data::DataStats& stats,
+                        const std::optional<PretrainedRecord>& pretrained, Json& settings) {
+  constexpr double kSameScale = 2;
+  Json& steps = settings["train"]["adaptation_steps"];
+  if (steps == 0) return;
+  const bool has_head = pretrained && pretrained->head && settings["task"]["name"] == "segment";
+  const auto is_known = [&](int64_t code) {
+    return KnownClasses{*pretrained->head}.match(stats.labels, code).has_value();
+  };
+  const double scale = has_head ? settings["input"]["voxel"].get<double>() / pretrained->voxel : 0;
+  const auto labelled = stats.labels.classes |
+                        std::views::take(std::ssize(stats.labels.classes) - stats.kept_classes);
+  if (!has_head || !std::ranges::all_of(labelled, is_known) ||
+      std::max(scale, 1 / scale) > kSameScale) {
+    steps = 0;
+    return;
+  }
+  settings["task"]["heights"] = 0;
+  settings["input"].update({{"low_noise", 0}, {"min_density", 1}});
+}
+
 }  // namespace
 
 ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
@@ -144,8 +167,7 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
   Json settings = recipe.settings();
   Notes notes;
   if (!pretrained) settings["train"]["pretrained_rate"] = 1;
-  if (!pretrained || !pretrained->head)
-    settings["train"].update({{"adaptation_rate", 1}, {"freeze_norms", false}});
+  if (!pretrained || !pretrained->head) settings["train"]["adaptation_rate"] = 1;
   if (recipe.task().needs_labels()) settings["task"]["classes"] = stats.labels.classes;
   if (settings["task"].contains("kept_classes"))
     settings["task"]["kept_classes"] = stats.kept_classes;
@@ -161,6 +183,7 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
           "--orientation for better accuracy.");
     }
   }
+  resolve_adaptation(stats, pretrained, settings);
   return {Recipe(settings), notes};
 }
 

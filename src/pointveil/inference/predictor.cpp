@@ -4,12 +4,17 @@
 
 #include "pointveil/core/hash.h"
 #include "pointveil/core/threads.h"
+#include "pointveil/data/labels/partial_labels.h"
 #include "pointveil/data/scenes/scan_checks.h"
 
 namespace pointveil::inference {
 
 Predictor::Predictor(TrainedModel model, InferenceOptions options)
     : model_(std::move(model)), options_(std::move(options)), labels_(model_.stats.labels) {
+  // What a partial label rules out holds only for the data whose classes.txt says so.
+  for (auto& [code, name] : labels_.names) {
+    if (data::is_partial_label(name) && labels_.class_index_of(code) < 0) name = "unlabelled";
+  }
   for (int64_t row = 0; const std::string& name : class_names())
     rows_by_name_[data::class_key(name)] = row++;
   const auto& [points, views] = options_.tiling;

@@ -13,10 +13,12 @@ inline constexpr int64_t kMinPointsToScore = 100;
 /// are indices from 0, and all scores are percentages.
 class Confusion {
  public:
-  explicit Confusion(int64_t classes) : counts_(classes, std::vector<int64_t>(classes)), ruled_out_(classes) {}
+  explicit Confusion(int64_t classes)
+      : counts_(classes, std::vector<int64_t>(classes)), ruled_out_(classes) {}
 
   void add(int64_t truth, int64_t predicted) { ++counts_.at(truth).at(predicted); }
-  /// Counts a prediction that a partial label rules out. It lowers that class's IoU, and no accuracy.
+  /// Counts a prediction that a partial label rules out. It lowers that class's IoU, and no
+  /// accuracy.
   void add_false_positive(int64_t predicted) { ++ruled_out_.at(predicted); }
   Confusion& operator+=(const Confusion& other);
 

@@ -53,6 +53,17 @@ void keep_classes_of_head(RunConfig& config, Monitor& monitor) {
                            fmt::join(transformed(kept, name), ", ")));
 }
 
+/// The fewer the labels, the less a gentle adaptation may move the model.
+Recipe with_steps_for_labels(const Recipe& recipe, int64_t labels, Monitor& monitor) {
+  constexpr int64_t kFewestSteps = 40;
+  if (!recipe.train().adapts_gently()) return recipe;
+  monitor.note(
+      "The model knows every labelled class, so it is adapted gently. To train it in full, give "
+      "--set train.adaptation_steps=0.");
+  return recipe.with("train", "adaptation_steps",
+                     std::min(recipe.train().adaptation_steps, std::max(kFewestSteps, labels)));
+}
+
 }  // namespace
 
 TrainingData TrainingData::read(RunConfig asked, Monitor& monitor) {
@@ -85,7 +96,7 @@ TrainingData TrainingData::of(RunConfig asked, std::unique_ptr<data::Dataset> da
   const auto [recipe, notes] = resolve(asked.recipe, asked.stats, asked.pretrained);
   for (const std::string& note : notes) monitor.note(note);
   dataset->configure(recipe.input(), monitor);
-  asked.recipe = recipe;
+  asked.recipe = with_steps_for_labels(recipe, dataset->labelled_points(), monitor);
   asked.fingerprint = dataset->fingerprint();
   return {std::move(asked), std::move(dataset)};
 }

@@ -11,6 +11,8 @@ namespace pointveil {
 /// weight decay skips one-dimensional parameters: biases, norm weights and learned tokens.
 class AdamW {
  public:
+  static constexpr double kEpsilon = 1e-8;
+
   /// `learning_rate_scale(path)`, if given, multiplies the learning rate of the parameter at
   /// `path`. With `leaves_kernels`, it does not update the parameters that `Muon` trains.
   AdamW(const nn::Module& model, double weight_decay, bool decay_all = false,
@@ -23,7 +25,7 @@ class AdamW {
   void clear_gradients() const;
   /// Takes one optimiser step.
   void update(double learning_rate, double beta1 = 0.9, double beta2 = 0.999,
-              double epsilon = 1e-8);
+              double epsilon = kEpsilon);
 
   /// Returns the moments and the number of updates. They share memory with the optimiser.
   NamedTensors state() const;

@@ -50,12 +50,12 @@ void TrainOptions::declare(Settings& settings) {
   settings.read("adaptation_rate", adaptation_rate, 0, 100,
                 "The learning rate multiplier for the whole model, when it keeps the head of a "
                 "fine-tuned run.");
-  settings.read("adaptation_steps", adaptation_steps, 0, 100'000'000, "TODO");
-  settings.read("epsilon", epsilon, 0, 100, "TODO");
   settings.read(
-      "freeze_norms", freeze_norms,
-      "Whether batch norm keeps the statistics of the `--from` run, and does not use those of "
-      "each batch. It is switched off unless the head of that run is kept.");
+      "adaptation_steps", adaptation_steps, 0, 100'000'000,
+      "Gentle adaptation, for a kept head that knows every labelled class: this replaces a "
+      "higher `least_steps`, and is lowered for few labels. Batch norm keeps its "
+      "statistics, and AdamW runs without weight decay and with an epsilon of 0.1. 0 turns "
+      "it off.");
   settings.read("warmup", warmup, 0, 1,
                 "The learning rate warm-up, as a fraction of the whole schedule.");
   settings.read("stop_at", stop_at, 0.01, 1,

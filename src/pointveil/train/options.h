@@ -22,8 +22,6 @@ struct TrainOptions {
   double pretrained_rate = 1;
   double adaptation_rate = 1;
   int64_t adaptation_steps = 0;
-  bool freeze_norms = false;
-  double epsilon = 1e-8;
   double warmup = 0.025;
   double stop_at = 0.75;
   bool one_cycle = false;
@@ -38,6 +36,8 @@ struct TrainOptions {
   /// The number of micro-batches that each of `ranks` processes runs in a step: `accumulate`, or
   /// fewer if one would be empty. More processes than samples in a batch are a `UsageError`.
   int64_t parts(int64_t ranks) const;
+
+  bool adapts_gently() const { return adaptation_steps > 0; }
 
   void declare(Settings& settings);
 };

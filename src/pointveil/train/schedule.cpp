@@ -8,6 +8,8 @@ namespace pointveil {
 Schedule::Schedule(TrainOptions options, int64_t samples)
     : options_(std::move(options)), samples_(samples) {
   if (!counts_epochs()) return;
+  if (options_.adapts_gently())
+    options_.least_steps = std::min(options_.least_steps, options_.adaptation_steps);
   options_.length =
       std::max(options_.length, (options_.least_steps * options_.batch + samples - 1) / samples);
   if (options_.most_steps == 0 || steps() <= options_.most_steps) return;

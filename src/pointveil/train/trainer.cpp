@@ -61,6 +61,14 @@ auto learning_rate_scales(const Task& task, const TrainOptions& options) {
   };
 }
 
+/// Adam and Muon take steps of one size however small the gradient, so they move a model that
+/// already fits its labels. With this epsilon, Adam's steps shrink with the gradient, as SGD's do.
+constexpr double kGentleEpsilon = 0.1;
+
+bool uses_muon(const TrainOptions& options) {
+  return options.optimiser == "muon" && !options.adapts_gently();
+}
+
 void freeze_batch_norms(Task& task) {
   for (const auto& module : task.modules(/*include_self=*/false)) {
     if (module->as<nn::BatchNorm>() != nullptr) module->eval();
@@ -78,9 +86,10 @@ Trainer::Trainer(Task& task, const TrainOptions& options, int64_t samples)
     : task_(moved_to_device(task)),
       options_(options),
       schedule_(options, samples),
-      optimiser_(task, options.weight_decay, options.decay_all, learning_rate_scales(task, options),
-                 /*leaves_kernels=*/options.optimiser == "muon") {
-  if (options.optimiser == "muon")
+      optimiser_(task, options.adapts_gently() ? 0 : options.weight_decay, options.decay_all,
+                 learning_rate_scales(task, options),
+                 /*leaves_kernels=*/uses_muon(options)) {
+  if (uses_muon(options))
     muon_.emplace(task, options.weight_decay, learning_rate_scales(task, options));
 }
 
@@ -101,7 +110,7 @@ StepResult Trainer::step(BatchSource& batches) {
   while (std::ssize(micro_batches) < parts()) micro_batches.push_back(batches.next());
 
   task_.train();
-  if (options_.freeze_norms) freeze_batch_norms(task_);
+  if (options_.adapts_gently()) freeze_batch_norms(task_);
   const BufferSnapshot buffers(task_);
   StepResult result = accumulate_gradients(micro_batches);
   result.rate = schedule_.learning_rate(steps_done());
@@ -117,7 +126,7 @@ StepResult Trainer::step(BatchSource& batches) {
       at::_foreach_mul_(optimiser_.gradients(), options_.clip / result.gradient_norm);
     }
     optimiser_.update(result.rate, schedule_.momentum(steps_done() - 1), options_.beta2,
-                      options_.epsilon);
+                      options_.adapts_gently() ? kGentleEpsilon : AdamW::kEpsilon);
     if (muon_) muon_->update(result.rate);
     const torch::NoGradGuard no_grad;
     task_.after_update(schedule_.steps());

@@ -38,7 +38,9 @@ class CodeAssigner {
     assign([&](int64_t code, const std::string& key) {
       return code_if(can_keep(code) && model.contains(code) && !is_partial_label(key), code);
     });
-    assign([&](int64_t code, auto&) { return code_if(can_keep(code) && !model.contains(code), code); });
+    assign([&](int64_t code, auto&) {
+      return code_if(can_keep(code) && !model.contains(code), code);
+    });
     assign([&](int64_t, auto&) { return std::optional(free_code()); });
     for (const auto& [code, name] : root) {
       if (!needs_common_code(name)) names_.emplace(code, name);

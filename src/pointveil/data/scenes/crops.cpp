@@ -70,17 +70,17 @@ Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::
     sources_.push_back(std::move(source));
   }
 
-  double points = 0;
   double weighted = 0;
   const auto class_weight = [&](int64_t count) {
     return count == 0 ? 0 : std::pow(count, -input_.balance);
   };
   for (const int64_t count : labelled) {
-    points += static_cast<double>(count);
+    labelled_points_ += count;
     weighted += static_cast<double>(count) * class_weight(count);
   }
   for (const int64_t count : labelled)
-    weights_.push_back(static_cast<float>(class_weight(count) * points / weighted));
+    weights_.push_back(
+        static_cast<float>(class_weight(count) * static_cast<double>(labelled_points_) / weighted));
 }
 
 void Crops::collect_centres(LabelledScan& source) const {

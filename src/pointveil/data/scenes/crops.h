@@ -16,6 +16,7 @@ class Crops {
 
   /// The crops in an epoch: enough to cover the labelled points of each scan once.
   int64_t size() const { return std::ssize(scan_of_item_); }
+  int64_t labelled_points() const { return labelled_points_; }
 
   /// Returns a random crop in metres, with the fields "attributes", "label" (int64 [N], -1 for
   /// none) and "weight" (float32 [N]). If the data has partial labels, their points have the label
@@ -43,6 +44,7 @@ class Crops {
   transforms::SceneInput input_;
   std::vector<LabelledScan> sources_;
   std::vector<size_t> scan_of_item_;
+  int64_t labelled_points_ = 0;
   std::vector<float> weights_;  ///< Class weights, with a mean of 1 over the labelled points.
 };
 

@@ -170,7 +170,9 @@ void choose_classes(const std::vector<Scan>& scans, LabelMap& label_map, Monitor
   for (const Scan& scan : scans) {
     const std::set<int64_t> codes = labelled_codes(scan, label_map);
     found.insert(codes.begin(), codes.end());
-    const auto is_partial = [&](const auto& entry) { return is_partial_label(name_of(label_map.names, entry.first)); };
+    const auto is_partial = [&](const auto& entry) {
+      return is_partial_label(name_of(label_map.names, entry.first));
+    };
     if (std::ranges::any_of(scan.summary.codes, is_partial)) continue;
     if (codes.empty()) monitor.note(fmt::format("{} has no labelled point.", scan.path.string()));
     if (has_only_ground(scan, label_map))

@@ -52,6 +52,7 @@ class SceneDataset final : public Dataset {
     scans_ = {};
   }
 
+  int64_t labelled_points() const override { return crops_->labelled_points(); }
   PointCloud get(int64_t item, Random& random) const override { return crops_->draw(item, random); }
 
  private:

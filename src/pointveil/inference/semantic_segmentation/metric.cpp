@@ -24,7 +24,9 @@ class MeanIou final : public Metric {
       const int64_t predicted = labels_.class_index_of(codes[point.row]);
       if (truth >= 0) {
         confusion_.add(truth, predicted);
-      } else if (contains(std::ranges::find(partial_, point.code, &data::PartialLabel::code)->excluded, predicted)) {
+      } else if (contains(
+                     std::ranges::find(partial_, point.code, &data::PartialLabel::code)->excluded,
+                     predicted)) {
         confusion_.add_false_positive(predicted);
       }
       if (!draws || scramble(point.row) % one_in != 0) return;

@@ -97,13 +97,14 @@ void SegmentationOptions::declare(Settings& settings) {
       "ground_check", ground_check,
       "Whether patches of predicted ground that are roofs, spikes or pits get another class. "
       "It needs the classes 2 ground and 6 building.");
-  settings.read("vegetation_heights", vegetation_heights, 0, 1000,
-                "The heights above the predicted ground, in metres, at which medium and high "
-                "vegetation begin. They need the classes 2 ground, and 3, 4 and 5. With [], the "
-                "network alone tells those apart.");
-  settings.require(vegetation_heights.empty() || (vegetation_heights.size() == 2 &&
-                                                  vegetation_heights[0] <= vegetation_heights[1]),
-                   "vegetation_heights", "be two heights in rising order, or []");
+  settings.read(
+      "vegetation_heights", vegetation_heights, 0, 1000,
+      "The heights above the predicted ground, in metres, at which low, medium and high "
+      "vegetation begin. Lower vegetation counts as ground. They need the classes 2, 3, 4 "
+      "and 5. With [], the network alone tells those apart.");
+  settings.require(vegetation_heights.empty() || (vegetation_heights.size() == 3 &&
+                                                  std::ranges::is_sorted(vegetation_heights)),
+                   "vegetation_heights", "be three heights in rising order, or []");
 }
 
 Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
@@ -206,7 +207,8 @@ Tensor Segmentation::point_logits(const PointCloud& cloud, const Tensor& rows) c
   if (options_.ground_check) correct_ground(cloud.xyz, options_.classes, probabilities);
   if (!limits.empty())
     split_vegetation(cloud.xyz, options_.classes,
-                     {limits[0] / input_.voxel, limits[1] / input_.voxel}, probabilities);
+                     {limits[0] / input_.voxel, limits[1] / input_.voxel, limits[2] / input_.voxel},
+                     probabilities);
   constexpr double kMinProbability = 1e-9;
   return gather_rows(probabilities, rows).clamp_min_(kMinProbability).log_();
 }

@@ -82,14 +82,14 @@ void correct_ground(const Tensor& xyz, std::span<const int64_t> classes,
 }
 
 void split_vegetation(const Tensor& xyz, std::span<const int64_t> classes,
-                      std::array<double, 2> limits, const Tensor& probabilities) {
+                      std::array<double, 3> limits, const Tensor& probabilities) {
   const std::array columns{column_of(asprs::kLowVegetation, classes),
                            column_of(asprs::kMediumVegetation, classes),
                            column_of(asprs::kHighVegetation, classes)};
   const Tensor of_vegetation =
       probabilities.index_select(1, at::tensor(at::IntArrayRef(columns))).sum(1);
-  const Tensor of_ground = probabilities.select(1, column_of(asprs::kGround, classes));
-  const Tensor ground = xyz.index({(of_ground > 0.5)});
+  const int64_t ground_column = column_of(asprs::kGround, classes);
+  const Tensor ground = xyz.index({probabilities.select(1, ground_column) > 0.5});
   // Below this probability, vegetation is not the likeliest class however it is split.
   const Tensor candidates = (of_vegetation * std::ssize(classes) >= 1).nonzero().flatten();
   if (ground.size(0) == 0 || candidates.size(0) == 0) return;
@@ -99,8 +99,10 @@ void split_vegetation(const Tensor& xyz, std::span<const int64_t> classes,
   auto rows = probabilities.accessor<float, 2>();
   for (size_t i = 0; const float height : elements<float>(heights)) {
     const int64_t point = elements<int64_t>(candidates)[i++];
-    const int64_t chosen = columns[std::ranges::upper_bound(limits, height) - limits.begin()];
-    for (const int64_t column : columns) rows[point][column] = column == chosen ? totals[point] : 0;
+    const auto layer =
+        std::upper_bound(limits.begin() + 1, limits.end(), height) - limits.begin() - 1;
+    for (const int64_t column : columns) rows[point][column] = 0;
+    rows[point][std::abs(height) < limits[0] ? ground_column : columns[layer]] += totals[point];
   }
 }
 
