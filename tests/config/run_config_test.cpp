@@ -57,8 +57,8 @@ TEST(KeptClasses, MatchByNameBeforeCodeAndGetAFreeCodeIfTheirsIsTaken) {
   EXPECT_EQ(known.match(labels, 3), 1);
   EXPECT_EQ(known.match(labels, 4), 4);
   // In LAS, 7 is noise and 8 a key point.
-  EXPECT_THAT(known.add_missing_to(labels), testing::ElementsAre(10, 9));
-  EXPECT_EQ(labels.names.at(10), "tree");
+  EXPECT_THAT(known.add_missing_to(labels), testing::ElementsAre(23, 9));
+  EXPECT_EQ(labels.names.at(23), "tree");
   EXPECT_FALSE(known.shares_any_with({{{1, "bed"}, {2, "sofa"}}, {1, 2}}));
 }
 

@@ -162,6 +162,44 @@ def test_adapting_keeps_the_voxel_size_and_the_codes_whatever_the_users_names(po
     assert model_bytes(run) == finished
 
 
+def test_it_adapts_to_a_survey_that_labels_only_the_ground(points, tmp_path):
+    ground_only = points[np.arange(len(points))]
+    ground_only.code[(points.code != GROUND) | (points.xy[:, 0] > 80)] = 1
+    (tmp_path / "in").mkdir()
+    ground_only.write(tmp_path / "in/a.laz")
+    (tmp_path / "in/classes.txt").write_text("1 any class but ground\n")
+    run = tmp_path / "mine"
+    tune = ("finetune", tmp_path / "in", "--task", "segment", "--from", MODEL, "--no-hold-out")
+    said = call(*tune, "--steps", 1, "--out", run).stderr
+    assert f"any class but ground: {(ground_only.code == 1).sum()}" in said
+    assert pointveil.load(run).classes == pointveil.load(MODEL).classes
+
+    expected = iou(ground_only.code == GROUND, points.code == GROUND)
+    for model in (MODEL, run):
+        scores = {
+            row["code"]: row["iou"] for row in ok("evaluate", model, tmp_path / "in")["per_class"]
+        }
+        assert scores[2] == pytest.approx(expected, abs=2)
+    result = ok("predict", MODEL, tmp_path / "in", "--keep", 1, "--out", tmp_path / "out")
+    assert result["kept"] == (laspy.read(tmp_path / "out/a.laz").classification == 1).sum() > 10_000
+
+
+def test_a_class_with_another_meaning_is_new_and_compare_trains_scratch_in_full(points, tmp_path):
+    points.write(tmp_path / "a.laz")
+    tune = (tmp_path, "--task", "segment", "--from", MODEL, "--steps", 1, "--labels", "10/class")
+    tune += ("--classes", "2,5,6")
+    out = tmp_path.with_name(tmp_path.name + "-out")
+    assert "gently" in ok("compare", *tune, "--seeds", 1, "--out", out / "a")["arms"]
+    heights = [
+        ok("recipes", path)["task"]["heights"] for path in sorted(out.glob("a/*/*/config.yaml"))
+    ]
+    assert heights == [0, 5]
+
+    (tmp_path / "classes.txt").write_text("2 ground\n5 trees\n6 water\n")
+    said = call("finetune", *tune, "--out", out / "b").stderr
+    assert "knows 2 of the 3" in said and "ground_check is off" in said and "gently" not in said
+
+
 def test_a_model_adapted_to_rooms_takes_rooms(tmp_path):
     tune = ("finetune", "demo:rooms", "--task", "segment", "--from", MODEL, "--steps", 1)
     assert "not an airborne survey" in call(*tune, "--out", tmp_path).stderr

@@ -7,17 +7,17 @@ from scans import SEGMENT, landscape, write_las
 
 
 def write_producers(folder, name):
-    """One producer labels roofs and trees but no ground, and the other only the ground."""
+    """One producer labels all classes, and the other only the ground."""
     for seed in range(2):
         xyz, codes = landscape(seed)
-        labels = np.where(codes == 2, seed + 1, 1 if seed else codes)
+        labels = np.where(codes == 2, 2, 1 if seed else codes)
         write_las(folder / f"train/{seed}/a.laz", xyz, codes, classification=labels)
     (folder / "train/1/classes.txt").write_text(f"1 {name}\n")
     return folder
 
 
 def test_a_partial_label_teaches_what_a_point_is_not(tmp_path):
-    """Only the trees and roofs of a flat site are partly labelled, and it alone has ground."""
+    """One point of a tree has a full label. All else above the ground has the code 1."""
     xyz, codes = landscape(0)
     labels = np.where(codes == 2, 2, 1)
     labels[np.flatnonzero(codes == 5)[0]] = 5

@@ -20,12 +20,14 @@ TEST(Segmentation, APartialLabelHasTheProbabilityOfTheClassesThatItAllows) {
 
   // A class, "any class but 2", "any class but 2 or 6", and no label.
   Random random("partial");
-  Sample sample({.xyz = normal({4, 3}, random),
-                 .fields = {{"attributes", at::full({4, transforms::kAttributes}, NAN)},
-                            {"label", at::tensor({1L, -1L, -1L, -1L})},
-                            {"weight", at::ones({4})},
-                            {"excluded",
-                             at::tensor({0, 0, 0, 1, 0, 0, 1, 0, 1, 0, 0, 0}).view({4, 3}) > 0}}});
+  Sample sample(
+      {.xyz = normal({4, 3}, random),
+       .fields = {
+           {"attributes", at::full({4, transforms::kAttributes}, NAN)},
+           {"label", at::tensor({1L, -1L, -1L, -1L})},
+           {"weight", at::ones({4})},
+           {"excluded",
+            at::tensor({0, 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 0, 0, 0, 0}).view({4, 4}) > 0}}});
   task.prepare(sample, random);
   const Loss loss = task.losses(Batch({&sample, 1})).at("cross_entropy");
   EXPECT_EQ(loss.count, 3);

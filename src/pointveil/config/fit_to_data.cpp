@@ -1,5 +1,6 @@
 #include "pointveil/config/fit_to_data.h"
 
+#include "pointveil/config/kept_classes.h"
 #include "pointveil/core/asprs.h"
 #include "pointveil/core/box.h"
 #include "pointveil/core/error.h"
@@ -69,9 +70,19 @@ void fit_classifier(const data::DataStats& stats, Json& settings, std::vector<st
 
 void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes) {
   const data::LabelMap& labels = stats.labels;
-  const bool is_standard = labels.class_index_of(asprs::kGround) >= 0 &&
-                           labels.class_index_of(asprs::kBuilding) >= 0 &&
-                           data::has_standard_ground(labels.names);
+  const auto is_learnt = [&](int64_t code) { return labels.class_index_of(code) >= 0; };
+  const std::array by_height{asprs::kGround, asprs::kLowVegetation, asprs::kMediumVegetation,
+                             asprs::kHighVegetation};
+  if (!settings["task"]["vegetation_heights"].empty() &&
+      !std::ranges::all_of(by_height, is_learnt)) {
+    throw UsageError("task.vegetation_heights needs the classes {}, and the model has {}",
+                     fmt::join(by_height, ","), fmt::join(labels.classes, ","));
+  }
+  const KnownClasses standard{{{asprs::kGround, data::asprs_name(asprs::kGround)},
+                               {asprs::kBuilding, data::asprs_name(asprs::kBuilding)}}};
+  const bool is_standard = is_learnt(asprs::kGround) && is_learnt(asprs::kBuilding) &&
+                           data::has_standard_ground(labels.names) &&
+                           standard.match(labels, asprs::kBuilding) == asprs::kBuilding;
   if (is_standard || settings["task"]["ground_check"] == false) return;
   settings["task"]["ground_check"] = false;
   notes.emplace_back("task.ground_check is off, as it needs the classes 2 ground and 6 building.");

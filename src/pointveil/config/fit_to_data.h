@@ -10,10 +10,11 @@ namespace pointveil {
 /// Sets the range of sizes, and turns the size input off where sizes mean nothing.
 void fit_classifier(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes);
 
-/// Gives the head an output for each part of each class.
-/// Switches the ground check off unless the classes are those of the LAS standard.
+/// Switches the ground check off unless the classes are those of the LAS standard, and refuses
+/// heights of vegetation without their classes.
 void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes);
 
+/// Gives the head an output for each part of each class.
 void fit_part_segmenter(const data::DataStats& stats, Json& settings,
                         std::vector<std::string>& notes);
 

@@ -1,8 +1,23 @@
 #include "pointveil/config/kept_classes.h"
 
+#include <regex>
+
 #include "pointveil/core/asprs.h"
 
 namespace pointveil {
+namespace {
+
+/// Whether `name` is a usual one for what the LAS standard means by `code`.
+bool suits_standard_code(const std::string& name, int64_t code) {
+  static const std::regex plants("veg|tree|canopy|forest|shrub|bush|hedge|grass",
+                                 std::regex::icase);
+  static const std::regex buildings("building|roof|house", std::regex::icase);
+  if (code == asprs::kBuilding) return std::regex_search(name, buildings);
+  return code >= asprs::kLowVegetation && code <= asprs::kHighVegetation &&
+         std::regex_search(name, plants);
+}
+
+}  // namespace
 
 std::optional<int64_t> KnownClasses::match(const data::LabelMap& labels, int64_t code) const {
   const std::string number = std::to_string(code);
@@ -15,13 +30,10 @@ std::optional<int64_t> KnownClasses::match(const data::LabelMap& labels, int64_t
   if (!of_scans || !names.contains(code)) return std::nullopt;
   if (name == number || names.at(code) == number) return code;
   // Where both follow the LAS standard, "5 trees" is the class "5 high vegetation".
-  const auto has_known_name = [&](int64_t other) {
-    return data::class_key(data::name_of(labels.names, other)) == data::class_key(names.at(code));
-  };
-  if (data::has_standard_ground(names) && data::has_standard_ground(labels.names) &&
-      code <= asprs::kLowNoise && std::ranges::none_of(labels.classes, has_known_name))
-    return code;
-  return std::nullopt;
+  const bool are_synonyms =
+      data::has_standard_ground(names) && data::has_standard_ground(labels.names) &&
+      suits_standard_code(name, code) && suits_standard_code(names.at(code), code);
+  return are_synonyms ? std::optional(code) : std::nullopt;
 }
 
 bool KnownClasses::shares_any_with(const data::LabelMap& labels) const {

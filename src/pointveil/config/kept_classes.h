@@ -11,7 +11,7 @@ struct KnownClasses {
 
   /// Returns the known code of the class that has `code` in `labels`. Classes match by name in any
   /// letter case. Those of scans also match by code, if one of the two has no name, or if both
-  /// follow the LAS standard.
+  /// are usual names for that code in the LAS standard.
   std::optional<int64_t> match(const data::LabelMap& labels, int64_t code) const;
 
   bool shares_any_with(const data::LabelMap& labels) const;

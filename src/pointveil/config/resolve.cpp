@@ -138,7 +138,7 @@ void resolve_scan_input(const transforms::SceneInput& asked, const data::DataSta
 }
 
 /// A gentle adaptation cannot teach a new class, or data at another scale. It leaves out the
-/// auxiliary loss and the harsh augmentation, which would move a model that fits its labels.
+/// auxiliary loss, which would move a model that fits its labels.
 void resolve_adaptation(const data::DataStats& stats,
                         const std::optional<PretrainedRecord>& pretrained, Json& settings) {
   constexpr double kSameScale = 2;
@@ -157,7 +157,9 @@ void resolve_adaptation(const data::DataStats& stats,
     return;
   }
   settings["task"]["heights"] = 0;
-  settings["input"].update({{"low_noise", 0}, {"min_density", 1}});
+  // Such a model knows low noise as a class, and no density far below that of a sparse survey.
+  if (settings["input"]["airborne"] == true)
+    settings["input"].update({{"low_noise", 0}, {"min_density", 1}});
 }
 
 }  // namespace

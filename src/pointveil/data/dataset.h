@@ -57,6 +57,8 @@ class Dataset {
   virtual ~Dataset() = default;
 
   const DataStats& stats() const { return stats_; }
+  /// Tells it, before `configure`, the model's classes with those that are kept from another run.
+  void set_model_classes(LabelMap labels) { model_classes_ = std::move(labels); }
   virtual void configure(const transforms::InputOptions& /*input*/, Monitor& /*monitor*/) {}
 
   int64_t size() const { return fingerprint_.samples; }
@@ -79,6 +81,7 @@ class Dataset {
   DatasetRequest request_;
   LabelBudget budget_;
   DataStats stats_;
+  std::optional<LabelMap> model_classes_;
   Fingerprint fingerprint_;
   Provenance provenance_;
 };

@@ -58,8 +58,8 @@ Recipe with_steps_for_labels(const Recipe& recipe, int64_t labels, Monitor& moni
   constexpr int64_t kFewestSteps = 40;
   if (!recipe.train().adapts_gently()) return recipe;
   monitor.note(
-      "The model knows every labelled class, so it is adapted gently. To train it in full, give "
-      "--set train.adaptation_steps=0.");
+      "The model knows every labelled class, so it is adapted gently, without task.heights. To "
+      "train it in full, give --set train.adaptation_steps=0.");
   return recipe.with("train", "adaptation_steps",
                      std::min(recipe.train().adaptation_steps, std::max(kFewestSteps, labels)));
 }
@@ -93,6 +93,7 @@ TrainingData TrainingData::of(RunConfig asked, std::unique_ptr<data::Dataset> da
                               Monitor& monitor) {
   asked.stats = dataset->stats();
   keep_classes_of_head(asked, monitor);
+  dataset->set_model_classes(asked.stats.labels);
   const auto [recipe, notes] = resolve(asked.recipe, asked.stats, asked.pretrained);
   for (const std::string& note : notes) monitor.note(note);
   dataset->configure(recipe.input(), monitor);

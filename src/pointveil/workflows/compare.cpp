@@ -6,8 +6,8 @@
 #include "pointveil/report/report.h"
 #include "pointveil/run/pretrained.h"
 #include "pointveil/run/run_report.h"
-#include "pointveil/workflows/commands.h"
 #include "pointveil/workflows/run_monitor.h"
+#include "pointveil/workflows/start_run.h"
 
 namespace pointveil {
 namespace {
@@ -106,11 +106,14 @@ class Comparison {
       };
       train("pretrained");
 
-      note_learning_rates(RunFolder{tuning.out}.read_config().recipe.train());
+      const TrainOptions adapted = RunFolder{tuning.out}.read_config().recipe.train();
+      note_learning_rates(adapted);
 
       // The other arms copy that run's settings. Those that are only for `--from` have no effect.
+      tuning.recipe = {.name = RunFolder{tuning.out}.config_file(),
+                       .overrides = adapted.adapts_gently() ? settings_of_full_training(tuning)
+                                                            : std::vector<std::string>()};
       tuning.from.clear();
-      tuning.recipe = {.name = RunFolder{tuning.out}.config_file()};
       const Json scratch = train("scratch");
       if (!request_.longer) continue;
       if (longer_steps == 0) {
@@ -143,10 +146,22 @@ class Comparison {
     return row;
   }
 
+  /// Restores the settings that a gentle adaptation turns off, as training from scratch needs them.
+  static std::vector<std::string> settings_of_full_training(const FinetuneRequest& tuning) {
+    Monitor silent;
+    const Pretrained from(tuning.from);
+    const Json asked = finetuning_config(tuning, &from, silent).recipe.settings();
+    return {"task.heights=" + to_text(asked["task"]["heights"]),
+            "input.low_noise=" + to_text(asked["input"]["low_noise"]),
+            "input.min_density=" + to_text(asked["input"]["min_density"])};
+  }
+
   void note_learning_rates(const TrainOptions& pretrained) {
     const double encoder = pretrained.pretrained_rate * pretrained.adaptation_rate;
     const std::string arms =
-        encoder == 1 && pretrained.adaptation_rate == 1
+        pretrained.adapts_gently()
+            ? "The model of --from is adapted gently, and the one from scratch is trained in full."
+        : encoder == 1 && pretrained.adaptation_rate == 1
             ? "All arms have the same settings."
             : fmt::format(
                   "Each arm has its own learning rates: {:.3g} from scratch, and with --from "

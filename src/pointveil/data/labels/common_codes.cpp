@@ -13,15 +13,11 @@ std::string loose_key(const std::string& name) {
   return key;
 }
 
-/// A partial label needs a common code as a class does, or it could not be told from no label.
-bool needs_common_code(const std::string& name) {
-  return meaning_of_name(name) == Meaning::kClass || is_partial_label(name);
-}
-
 class CodeAssigner {
  public:
-  CodeAssigner(const ClassNames& root, std::span<const ClassNames> tables, const ClassNames& model)
-      : root_(root), tables_(tables), model_(model) {
+  CodeAssigner(const ClassNames& root, std::span<const ClassNames> tables, const ClassNames& model,
+               bool with_partial_labels)
+      : root_(root), tables_(tables), model_(model), with_partial_labels_(with_partial_labels) {
     std::map<std::string, int64_t> model_codes;
     for (const auto& [code, name] : model) model_codes.emplace(loose_key(name), code);
     const auto code_if = [](bool holds, int64_t code) {
@@ -66,6 +62,12 @@ class CodeAssigner {
   }
 
  private:
+  /// A partial label needs a common code as a class does, or it could not be told from no label.
+  bool needs_common_code(const std::string& name) const {
+    return meaning_of_name(name) == Meaning::kClass ||
+           (with_partial_labels_ && is_partial_label(name));
+  }
+
   /// Calls `choose(code, loose key)` for each code of a class that has no common code yet.
   template <typename Choose>
   void assign(const Choose& choose) {
@@ -103,6 +105,7 @@ class CodeAssigner {
   const ClassNames& root_;
   std::span<const ClassNames> tables_;
   const ClassNames& model_;
+  bool with_partial_labels_;
   std::map<std::string, int64_t> codes_;
   ClassNames names_;
 };
@@ -119,8 +122,8 @@ CodeMap CommonCodes::merges_of(const ClassNames& table) const {
 }
 
 CommonCodes CommonCodes::of(const ClassNames& root, std::span<const ClassNames> tables,
-                            const ClassNames& model_classes) {
-  const CodeAssigner assigner(root, tables, model_classes);
+                            const ClassNames& model_classes, bool with_partial_labels) {
+  const CodeAssigner assigner(root, tables, model_classes, with_partial_labels);
   CommonCodes common{assigner.names()};
   common.from_table[root] = assigner.map_of(root);
   for (const ClassNames& table : tables) common.from_table[table] = assigner.map_of(table);

@@ -18,8 +18,9 @@ struct CommonCodes {
   CodeMap merges_of(const ClassNames& table) const;
 
   /// `tables` are the distinct class names of the scans' folders, and `root` those of the top one.
+  /// Unless `with_partial_labels`, a partial label is taken for no label.
   static CommonCodes of(const ClassNames& root, std::span<const ClassNames> tables,
-                        const ClassNames& model_classes);
+                        const ClassNames& model_classes, bool with_partial_labels = true);
 };
 
 }  // namespace pointveil::data

@@ -19,21 +19,21 @@ std::optional<std::string> excluded_part_of(std::string_view name) {
 
 bool is_partial_label(std::string_view name) { return excluded_part_of(name).has_value(); }
 
-std::vector<PartialLabel> partial_labels_of(const LabelMap& labels) {
+std::vector<PartialLabel> partial_labels_of(const LabelMap& data, const LabelMap& model) {
   static const std::regex separator(R"(\s*,\s*(?:or\s+)?|\s+or\s+)", std::regex::icase);
   std::vector<PartialLabel> found;
-  for (const auto& [code, name] : labels.names) {
+  for (const auto& [code, name] : data.names) {
     const std::optional<std::string> list = excluded_part_of(name);
-    if (!list || labels.class_index_of(code) >= 0) continue;
+    if (!list || data.class_index_of(code) >= 0) continue;
     PartialLabel label{code};
     const std::vector<std::string> words(
         std::sregex_token_iterator(list->begin(), list->end(), separator, -1), {});
     for (const int64_t excluded :
-         labels.with_asprs_names().parse_codes(words, "classes.txt has " + excerpt(name))) {
-      if (const int64_t row = labels.class_index_of(excluded); row >= 0)
+         model.with_asprs_names().parse_codes(words, "classes.txt has " + excerpt(name))) {
+      if (const int64_t row = model.class_index_of(excluded); row >= 0)
         label.excluded.push_back(row);
     }
-    if (!label.excluded.empty() && label.excluded.size() < labels.classes.size())
+    if (!label.excluded.empty() && label.excluded.size() < model.classes.size())
       found.push_back(std::move(label));
   }
   return found;

@@ -44,7 +44,8 @@ std::vector<const io::ScanPoint*> nearest_points(const PointStore& store, const 
 /// Turns the partial labels among a crop's "label" into the field "excluded".
 void split_off_partial_labels(PointCloud& crop, const TrainingLabels& labels) {
   const int64_t classes = std::ssize(labels.classes());
-  const Tensor table = at::zeros({1 + std::ssize(labels.partial()), classes}, at::kBool);
+  const Tensor table =
+      at::zeros({1 + std::ssize(labels.partial()), labels.model_classes()}, at::kBool);
   for (int64_t row = 1; const PartialLabel& label : labels.partial())
     table[row++].index_fill_(0, at::tensor(label.excluded), true);
   Tensor& rows = crop.fields.at("label");

@@ -96,12 +96,28 @@ void refuse_unless_airborne(const Scan& scan, const ScanStats& stats, const Scan
         scan.path.string(), *cause);
   }
   if (!reading.unit.empty() || scan.summary.usable < kMinPointsToCheck) return;
-  if (stats.density < 0.75 * kMinAirborneDensity || stats.height > kTallerThanTrees)
+  if (stats.density < 0.6 * kMinAirborneDensity || stats.height > kTallerThanTrees)
     refuse_wrong_unit(scan, stats, trained, reading);
-  if (stats.density >= kMinAirborneDensity / 5) return;
+  if (stats.density >= kMinAirborneDensity / 5 || stats.spacing <= 2 * trained.spacing) return;
   throw Error(
       "{}. {}ive --insist to use this model all the same", airborne_density_text(scan, stats),
       scan.summary.facts.crs ? "G" : "If it is in another unit, name that with --unit. If not, g");
+}
+
+/// An adapted model also knows the density of its own training data, whatever that is.
+std::vector<std::string> airborne_warnings(const Scan& scan, const ScanStats& stats,
+                                           const ScanStats& trained, const ReadOptions& reading) {
+  std::vector<std::string> warnings;
+  if ((stats.density < 0.6 * kMinAirborneDensity && stats.spacing > 1.3 * trained.spacing) ||
+      (stats.density > 2 * kMaxAirborneDensity && 2 * stats.spacing < trained.spacing))
+    warnings.push_back(airborne_density_text(scan, stats) + ".");
+  // A dense scan in feet is much like a sparse one in metres.
+  if (!scan.summary.facts.crs && reading.unit.empty() &&
+      likelier_unit(stats, trained, scan.summary.scales[0]) == "ft") {
+    warnings.push_back(fmt::format("{} has no CRS, and may be in feet. If it is, give --unit ft.",
+                                   scan.path.string()));
+  }
+  return warnings;
 }
 
 std::vector<std::string> lacking_fields(const transforms::SceneInput& input,
@@ -239,10 +255,8 @@ std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
                                    fmt::join(lacking, " or ")));
   }
   if (input.airborne) {
-    const bool is_outside =
-        stats.density < 0.75 * kMinAirborneDensity || stats.density > 2 * kMaxAirborneDensity;
-    if (is_outside && scan.summary.usable >= kMinPointsToCheck)
-      warnings.push_back(airborne_density_text(scan, stats) + ".");
+    if (can_compare && scan.summary.usable >= kMinPointsToCheck)
+      append(warnings, airborne_warnings(scan, stats, trained, reading));
   } else if (can_compare &&
              (stats.spacing > 2 * trained.spacing || 3 * stats.spacing < trained.spacing)) {
     const auto unit = likelier_unit(stats, trained, scan.summary.scales[0]);

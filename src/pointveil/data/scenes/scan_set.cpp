@@ -100,7 +100,8 @@ void ScanSet::find_common_codes() {
         tables.push_back(table);
     }
   }
-  const CommonCodes common = CommonCodes::of(folders.of_root(), tables, reading_.model_classes);
+  const CommonCodes common = CommonCodes::of(folders.of_root(), tables, reading_.model_classes,
+                                             /*with_partial_labels=*/reading_.ground_truth);
   common_names_ = common.names;
   root_merges_ = common.merges_of(folders.of_root());
   for (const auto& [folder, table] : table_of_folder) {

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "pointveil/core/asprs.h"
-#include "pointveil/data/labels/partial_labels.h"
 #include "pointveil/data/scenes/measure_scans.h"
 
 namespace pointveil::data {
@@ -165,22 +164,27 @@ std::string why_left_out(const LabelMap& label_map, int64_t code, Meaning meanin
 
 }  // namespace
 
-void choose_classes(const std::vector<Scan>& scans, LabelMap& label_map, Monitor& monitor) {
+void choose_classes(const std::vector<Scan>& scans, LabelMap& label_map, bool keeps_head,
+                    Monitor& monitor) {
   std::set<int64_t> found;
+  size_t fewest = 2;
   for (const Scan& scan : scans) {
     const std::set<int64_t> codes = labelled_codes(scan, label_map);
     found.insert(codes.begin(), codes.end());
     const auto is_partial = [&](const auto& entry) {
       return is_partial_label(name_of(label_map.names, entry.first));
     };
-    if (std::ranges::any_of(scan.summary.codes, is_partial)) continue;
+    if (std::ranges::any_of(scan.summary.codes, is_partial)) {
+      fewest = keeps_head ? 1 : 2;
+      continue;
+    }
     if (codes.empty()) monitor.note(fmt::format("{} has no labelled point.", scan.path.string()));
     if (has_only_ground(scan, label_map))
       monitor.note(fmt::format("{} has only ground labelled.", scan.path.string()));
   }
   const bool is_chosen = !label_map.classes.empty();
   if (!is_chosen) label_map.classes.assign(found.begin(), found.end());
-  if (label_map.classes.size() < 2 || label_map.classes.size() > kMaxClasses) {
+  if (label_map.classes.size() < fewest || label_map.classes.size() > kMaxClasses) {
     throw UsageError(
         "training needs 2 to {} classes, and there are {}. In LAS, 0 and 1 mean unlabelled unless "
         "you make them classes, as --classes 1,2 or a name in classes.txt does. --label-field or "
@@ -195,13 +199,13 @@ void choose_classes(const std::vector<Scan>& scans, LabelMap& label_map, Monitor
 }
 
 void note_classes(const std::vector<Scan>& scans, const LabelMap& label_map,
-                  const std::vector<int64_t>& learnt, Monitor& monitor) {
+                  const std::vector<PartialLabel>& partial, const std::vector<int64_t>& learnt,
+                  Monitor& monitor) {
   constexpr size_t kMaxListed = 50;
   std::vector<std::string> classes;
   for (const int64_t code : label_map.classes)
     classes.push_back(
         fmt::format("{}: {}", code_and_name(label_map, code), learnt[classes.size()]));
-  const std::vector<PartialLabel> partial = partial_labels_of(label_map);
   for (const PartialLabel& label : partial)
     classes.push_back(
         fmt::format("{}: {}", label_map.names.at(label.code), learnt[classes.size()]));

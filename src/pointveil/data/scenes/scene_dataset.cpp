@@ -25,7 +25,8 @@ class SceneDataset final : public Dataset {
     std::ranges::sort(scans_, {}, [](const Scan& scan) { return scan.summary.content_hash; });
     // Both of the next two steps need these statistics, so they are measured once.
     for (const size_t i : indices_to_measure(scans_)) scans_[i].summary.stats = scans_[i].stats();
-    if (request.needs_labels) choose_classes(scans_, labels, monitor);
+    if (request.needs_labels)
+      choose_classes(scans_, labels, /*keeps_head=*/!request.known_classes.empty(), monitor);
     set_aside_known_classes_without_labels();
     measure_scans(scans_, request.reading,
                   set_.layout == DatasetIndex::kPlain && !request.is_resumed, stats_, monitor);
@@ -89,7 +90,7 @@ class SceneDataset final : public Dataset {
       fingerprint_.block_side = blocks.side;
       provenance_.held_out = blocks.blocks;
     }
-    TrainingLabels labels(stats_.labels, blocks);
+    TrainingLabels labels(stats_.labels, model_classes_.value_or(stats_.labels), blocks);
     std::vector<int64_t> counts = labels.counts(scans_);
     if (const auto none = std::ranges::find(counts, 0);
         none - counts.begin() < std::ssize(labels.classes())) {
@@ -98,7 +99,7 @@ class SceneDataset final : public Dataset {
     }
     if (fingerprint_.holds_out) note_held_out(counts, monitor);
     if (budget_.kind != LabelBudget::Kind::kAll) counts = apply_budget(labels, monitor);
-    note_classes(scans_, stats_.labels, counts, monitor);
+    note_classes(scans_, stats_.labels, labels.partial(), counts, monitor);
     return labels;
   }
 

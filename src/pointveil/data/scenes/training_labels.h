@@ -10,10 +10,14 @@ namespace pointveil::data {
 /// and within the label budget. Scans are numbered by their place in the training set.
 class TrainingLabels {
  public:
-  explicit TrainingLabels(LabelMap label_map, HeldOutBlocks held_out = {})
+  /// `model` has the classes of `label_map`, and then any that are kept from another run.
+  TrainingLabels(LabelMap label_map, const LabelMap& model, HeldOutBlocks held_out)
       : label_map_(std::move(label_map)),
-        partial_(partial_labels_of(label_map_)),
+        partial_(partial_labels_of(label_map_, model)),
+        model_classes_(std::ssize(model.classes)),
         held_out_(std::move(held_out)) {}
+  explicit TrainingLabels(const LabelMap& label_map, HeldOutBlocks held_out = {})
+      : TrainingLabels(label_map, label_map, std::move(held_out)) {}
   /// For scans that were read without labels: all their points count as one class.
   static TrainingLabels none() { return TrainingLabels({{}, {io::kNoCode}}); }
 
@@ -24,6 +28,7 @@ class TrainingLabels {
 
   const std::vector<int64_t>& classes() const { return label_map_.classes; }
   const std::vector<PartialLabel>& partial() const { return partial_; }
+  int64_t model_classes() const { return model_classes_; }
   /// The number of distinct labels. Their rows are those of `classes`, and then of `partial`.
   size_t size() const { return classes().size() + partial_.size(); }
 
@@ -38,6 +43,7 @@ class TrainingLabels {
 
   LabelMap label_map_;
   std::vector<PartialLabel> partial_;
+  int64_t model_classes_;
   HeldOutBlocks held_out_;
   bool samples_scans_ = false;
   std::vector<uint64_t> scan_keys_;

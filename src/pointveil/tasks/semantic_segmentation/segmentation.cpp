@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "pointveil/core/asprs.h"
 #include "pointveil/core/error.h"
 #include "pointveil/tasks/kept_classes.h"
 #include "pointveil/tasks/losses.h"
@@ -30,14 +29,6 @@ Tensor summed_cross_entropy(const Tensor& logits, const Batch& batch) {
   }
   const Tensor nll = logits.logsumexp(1) - of_label;
   return (nll * batch.packed("query_weights")).sum();
-}
-
-void require_classes(const std::vector<int64_t>& classes, const std::vector<int64_t>& needed,
-                     std::string_view setting) {
-  const auto is_learnt = [&](int64_t code) { return std::ranges::count(classes, code) > 0; };
-  if (!std::ranges::all_of(needed, is_learnt))
-    throw UsageError("task.{} needs the classes {}, and the model has {}", setting,
-                     fmt::join(needed, ","), fmt::join(classes, ","));
 }
 
 }  // namespace
@@ -123,14 +114,6 @@ Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions
         "more",
         options_.classes.size());
   }
-  if (options_.ground_check)
-    require_classes(options_.classes, {asprs::kGround, asprs::kBuilding}, "ground_check");
-  if (!options_.vegetation_heights.empty()) {
-    require_classes(
-        options_.classes,
-        {asprs::kGround, asprs::kLowVegetation, asprs::kMediumVegetation, asprs::kHighVegetation},
-        "vegetation_heights");
-  }
   if (options_.auxiliary > 0 && !encoder().aux_widths().empty()) {
     aux_heads_ = &add<AuxHeads>("taps", encoder().aux_widths(), std::ssize(options_.classes));
   }
@@ -157,7 +140,7 @@ void Segmentation::prepare(Sample& sample, Random& random) const {
   sample.add("query_labels", queries.fields.at("label"));
   sample.add("query_weights", queries.fields.at("weight") * gather_rows(has_label, chosen));
   if (const auto excluded = queries.fields.find("excluded"); excluded != queries.fields.end())
-    sample.add("query_excluded", at::constant_pad_nd(excluded->second, {0, options_.kept_classes}));
+    sample.add("query_excluded", excluded->second);
   if (heights_ != nullptr)
     sample.add("heights", ordinal_heights(cloud.xyz, cloud.fields.at("is_noise"), chosen));
 }

@@ -27,8 +27,8 @@ struct SegmentationOptions {
 /// Semantic segmentation: it gives each point of a scene a class.
 ///
 /// A training crop has the fields "label" (int64: an index into `classes`, or -1) and "weight"
-/// (float32: the point's weight in the loss). It may have "excluded" too (bool, with a column for
-/// each class that is not kept: those that the point's partial label rules out).
+/// (float32: the point's weight in the loss). It may have "excluded" too (bool [N, classes]: the
+/// classes that the point's partial label rules out).
 class Segmentation : public Task {
  public:
   Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,

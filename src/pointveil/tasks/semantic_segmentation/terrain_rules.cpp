@@ -3,6 +3,7 @@
 #include <ATen/Parallel.h>
 
 #include "pointveil/core/asprs.h"
+#include "pointveil/core/error.h"
 #include "pointveil/ops/neighbours.h"
 #include "pointveil/ops/voxels.h"
 #include "pointveil/tasks/semantic_segmentation/ground_check.h"
@@ -11,9 +12,10 @@
 namespace pointveil {
 namespace {
 
-/// It is the number of classes if `code` is not among them.
 int64_t column_of(int64_t code, std::span<const int64_t> classes) {
-  return std::ranges::find(classes, code) - classes.begin();
+  const auto found = std::ranges::find(classes, code);
+  if (found == classes.end()) throw Error("the model's rules for terrain need the class {}", code);
+  return found - classes.begin();
 }
 
 /// The height [N] of each of `xyz` above a plane through the nearest BEV cells of `ground` [G, 3].
@@ -56,7 +58,7 @@ void correct_ground(const Tensor& xyz, std::span<const int64_t> classes,
   constexpr float kTrustInCheck = 0.8F;  // below 1, so that a corrected point has a low confidence
   const int64_t ground = column_of(asprs::kGround, classes);
   const int64_t building = column_of(asprs::kBuilding, classes);
-  const int64_t noise = column_of(asprs::kLowNoise, classes);
+  const int64_t noise = std::ranges::find(classes, asprs::kLowNoise) - classes.begin();
   const Tensor predicted = probabilities.argmax(1);
   const Tensor faults = find_ground_faults(xyz, predicted == ground, predicted == building);
 
@@ -75,7 +77,7 @@ void correct_ground(const Tensor& xyz, std::span<const int64_t> classes,
     const int64_t target = fault == GroundFault::kRoof  ? building
                            : fault == GroundFault::kPit ? noise
                                                         : likeliest_above_ground(point);
-    if (target == rows.size(1)) continue;
+    if (target == rows.size(1)) continue;  // the model has no class of noise
     rows[point][target] += kTrustInCheck * rows[point][ground];
     rows[point][ground] *= 1 - kTrustInCheck;
   }

@@ -88,7 +88,7 @@ class Prober {
                             random.choose(std::min(size, kProbePoints / crop_count()), size)));
       sample.add("queries", points.xyz);
       sample.add("labels", points.fields.at("label").clamp_min(0));
-      sample.add("weights", points.fields.at("weight"));
+      sample.add("weights", points.fields.at("weight") * points.fields.at("label").ge(0));
       return sample;
     };
     return data::Sampler{request_.seed, data_.dataset->size(), count}.make(index, prepare);
