@@ -66,7 +66,7 @@ def measure_confidence(truth: Path, predicted: Path) -> None:
 
 
 def pointveil(*words: object) -> dict[str, float]:
-    command = [PROGRAM, *map(str, words), "--json"]
+    command = [str(word) for word in (PROGRAM, *words, "--json")]
     return dict(json.loads(subprocess.run(command, check=True, capture_output=True).stdout))
 
 

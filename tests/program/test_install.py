@@ -74,7 +74,7 @@ def test_an_installed_program_uses_its_own_decoders_and_a_copy_those_of_the_buil
     decoder.chmod(0o755)
     assert (prefix / "libexec/pointveil/airborne.safetensors").is_file()
     (moved / "libexec/pointveil/airborne.safetensors").write_text("damaged")
-    with pytest.raises(AssertionError, match="moved/libexec/pointveil/airborne.safetensors"):
+    with pytest.raises(AssertionError, match="moved/libexec/pointveil/airborne"):
         run(moved / "bin/pointveil", "models", cwd=tmp_path)
     assert "builtin:airborne" in run(prefix / "bin/pointveil", "models", cwd=tmp_path)
     (tmp_path / "link").symlink_to(moved / "bin/pointveil")

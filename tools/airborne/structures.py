@@ -83,25 +83,27 @@ def hall(random: Random) -> Structure:
     shapes = ["flat", "gable", "barrel", "sawtooth"]
     shape = str(random.choice(shapes, p=[0.55, 0.3, 0.08, 0.07]))
     eaves, pitch = log_uniform(3, 14, random), log_uniform(0.04, 0.35, random)
-    wings = [Wing(np.zeros(2), half, eaves, shape, pitch, random.choice([0, 0.4, 1]))]
+    wings = [Wing(np.zeros(2), half, eaves, shape, pitch, float(random.choice([0, 0.4, 1])))]
     for _ in range(random.integers(3)):
         place, size = half * random.uniform(-1, 1, 2), half * random.uniform(0.2, 0.6, 2)
         wings.append(Wing(place, size, max(2.8, eaves * random.uniform(0.5, 1.5))))
-    return of_wings(wings + rooftop_units(wings[0], random.choice([0, 4, 15]), random))
+    return of_wings(wings + rooftop_units(wings[0], int(random.choice([0, 4, 15])), random))
 
 
 def city_block(half: np.ndarray, typical_height: float, random: Random) -> Structure:
     """Adjoining buildings of different heights, with yards between them."""
     lots = np.maximum(1, 2 * half // random.uniform(9, 35, 2)).astype(int)
-    wings = []
+    wings: list[Wing] = []
     for lot in np.ndindex(*lots):
         if wings and random.uniform() < 0.12:
             continue
         size, eaves = half / lots, max(3.0, typical_height * random.lognormal(0, 0.45))
         shape = "flat" if eaves > 25 or random.uniform() < 0.6 else "gable"
         centre = size * (2 * np.array(lot) + 1) - half
-        wing = Wing(centre, size, eaves, shape, random.uniform(0.3, 1), random.choice([0, 0.9]))
-        wings += [wing, *rooftop_units(wing, random.integers(4), random)]
+        wing = Wing(
+            centre, size, eaves, shape, random.uniform(0.3, 1), float(random.choice([0, 0.9]))
+        )
+        wings += [wing, *rooftop_units(wing, int(random.integers(4)), random)]
         if eaves > 25 and random.uniform() < 0.5:
             wings.append(Wing(centre, size * random.uniform(0.5, 0.8), 1.4 * eaves))
     return of_wings(wings)

@@ -59,5 +59,5 @@ def village(seed: int, side: float = 120, density: float = 10) -> Points:
         if is_free and place[1] > 0.62 * side:
             points = plant(points, place, random.uniform(7, 18), random)
         elif is_free and random.uniform() < 0.45:
-            points = plant(points, place, random.choice([1.2, 1.4, 5, 9]), random)
+            points = plant(points, place, float(random.choice([1.2, 1.4, 5, 9])), random)
     return points
