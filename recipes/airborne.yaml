@@ -17,7 +17,7 @@ task:
   ground_check: true
   vegetation_heights: [0.2, 0.5, 1.5]
 train:
-  length: 14000
+  length: 28000
   unit: steps
   batch: 4
   warmup: 0.02

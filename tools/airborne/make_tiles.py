@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds surveys/train, aerial and aerial-sites")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--points", type=int, default=45_000_000, help="in all tiles together")
+    parser.add_argument("--points", type=int, default=90_000_000, help="in all tiles together")
     parser.add_argument("--leave-out", nargs="*", default=[], choices=[site.name for site in SITES])
     args = parser.parse_args()
 
