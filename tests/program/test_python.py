@@ -290,7 +290,8 @@ def test_every_flag_is_a_keyword():
         keywords = {
             key for key, parameter in parameters.items() if parameter.kind == parameter.KEYWORD_ONLY
         }
-        keywords |= get_args(parameters["options"].annotation)[0].__annotations__.keys()
+        if "options" in parameters:
+            keywords |= get_args(parameters["options"].annotation)[0].__annotations__.keys()
         assert {k.rstrip("_").replace("_", "-") for k in keywords} - {"progress"} == flags_of(
             name
         ), name

@@ -11,7 +11,7 @@ from scipy.ndimage import minimum_filter
 from village import village
 
 ROOT = Path(__file__).parents[2]
-WIDTH, HEIGHT = 800, 520
+WIDTH, HEIGHT = 740, 520
 GREY = (185, 188, 195)
 COLOURS = np.array(
     [
