@@ -162,12 +162,34 @@ def test_adapting_keeps_the_voxel_size_and_the_codes_whatever_the_users_names(po
     assert model_bytes(run) == finished
 
 
+@pytest.mark.filterwarnings("ignore:.*has no intensity")
+def test_medium_vegetation_that_classes_leaves_out_counts_as_high_vegetation(points, tmp_path):
+    (tmp_path / "in").mkdir()
+    points.write(tmp_path / "in/a.laz")
+
+    def unchanged(source, classes, name):
+        tune = ("finetune", tmp_path / "in", "--task", "segment", "--from", source, "--steps", 1)
+        tune += ("--set", "train.adaptation_rate=0", "--set", "task.ground_check=false")
+        ok(*tune, "--classes", classes, "--out", tmp_path / name)
+        model = pointveil.load(tmp_path / name, precision="fp32")
+        return model.predict(np.column_stack([points.xy, points.z]))
+
+    apart = unchanged(MODEL, "2,4,5,6", "apart")
+    assert (apart.codes == 4).sum() > 50
+    for source, name in ((MODEL, "merged"), (tmp_path / "merged", "again")):
+        merged = unchanged(source, "2,5,6", name)
+        assert (merged.codes[np.isin(apart.codes, (4, 5))] == 5).all()
+        rest = merged.codes != 5  # dropping a class would raise their probabilities
+        np.testing.assert_allclose(merged.confidence[rest], apart.confidence[rest], atol=5e-3)
+    assert set(unchanged(tmp_path / "merged", "2,6", "without").codes) == {2, 6}
+
+
 def test_it_adapts_to_a_survey_that_labels_only_the_ground(points, tmp_path):
     ground_only = points[np.arange(len(points))]
     ground_only.code[(points.code != GROUND) | (points.xy[:, 0] > 80)] = 1
     (tmp_path / "in").mkdir()
     ground_only.write(tmp_path / "in/a.laz")
-    (tmp_path / "in/classes.txt").write_text("1 any class but ground\n")
+    (tmp_path / "in/classes.txt").write_text("1 any class\u00a0but ground\n")
     run = tmp_path / "mine"
     tune = ("finetune", tmp_path / "in", "--task", "segment", "--from", MODEL, "--no-hold-out")
     said = call(*tune, "--steps", 1, "--out", run).stderr

@@ -78,6 +78,8 @@ void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std
     throw UsageError("task.vegetation_heights needs the classes {}, and the model has {}",
                      fmt::join(by_height, ","), fmt::join(labels.classes, ","));
   }
+  if (!is_learnt(asprs::kHighVegetation) || is_learnt(asprs::kMediumVegetation))
+    settings["task"]["merged_vegetation"] = false;
   const KnownClasses standard{{{asprs::kGround, data::asprs_name(asprs::kGround)},
                                {asprs::kBuilding, data::asprs_name(asprs::kBuilding)}}};
   const bool is_standard = is_learnt(asprs::kGround) && is_learnt(asprs::kBuilding) &&

@@ -11,7 +11,7 @@ namespace pointveil {
 void fit_classifier(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes);
 
 /// Switches the ground check off unless the classes are those of the LAS standard, and refuses
-/// heights of vegetation without their classes.
+/// heights of vegetation without their classes. Vegetation that is a class again is not merged.
 void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes);
 
 /// Gives the head an output for each part of each class.

@@ -152,7 +152,11 @@ Json Pretrained::head_settings() const {
 bool Pretrained::has_head_for(const Recipe& target) const {
   if (&target.task() != &recipe().task()) return false;
   if (model_.task->class_parameters().empty()) return true;  // its sizes may follow the data
-  const auto with_same_classes = target.with("task", "classes", recipe().classes()).build();
+  Json settings = target.settings();
+  for (const char* key : {"classes", "merged_vegetation"}) {
+    if (settings["task"].contains(key)) settings["task"][key] = recipe().settings()["task"][key];
+  }
+  const auto with_same_classes = Recipe(settings).build();
   return have_same_shapes(head_weights(*model_.task, *with_same_classes),
                           head_weights(*with_same_classes, *model_.task));
 }
@@ -165,7 +169,14 @@ void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) cons
   const auto known_row = [&](int64_t code) {
     return known.class_index_of(classes.match(labels, code).value_or(-1));
   };
-  const Tensor rows = at::tensor(transformed(labels.classes, known_row), at::kLong);
+  std::vector<int64_t> source_rows = transformed(labels.classes, known_row);
+  const auto known_classes =
+      std::ranges::count_if(source_rows, [](int64_t row) { return row >= 0; });
+  data::LabelMap outputs = known;
+  std::ranges::copy(model_.task->merged_classes(), std::back_inserter(outputs.classes));
+  for (const int64_t code : target.task->merged_classes())
+    source_rows.push_back(outputs.class_index_of(code));
+  const Tensor rows = at::tensor(source_rows, at::kLong);
   const Tensor shared = rows.ge(0).nonzero().flatten();
 
   const NamedTensors head = head_weights(*target.task, *model_.task);
@@ -187,7 +198,7 @@ void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) cons
     monitor.note(labels.classes.empty()
                      ? "Keeping the decoder of --from."
                      : fmt::format("Keeping the head of --from, which knows {} of the {} classes.",
-                                   shared.size(0), rows.size(0)));
+                                   known_classes, labels.classes.size()));
     if (const double factor = target.config.recipe.train().adaptation_rate; factor != 1) {
       monitor.note(
           fmt::format("All learning rates are multiplied by {} (train.adaptation_rate).", factor));

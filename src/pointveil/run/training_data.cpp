@@ -2,6 +2,7 @@
 
 #include "pointveil/config/kept_classes.h"
 #include "pointveil/config/migration.h"
+#include "pointveil/core/asprs.h"
 #include "pointveil/core/text.h"
 #include "pointveil/data/data_loader.h"
 
@@ -14,6 +15,18 @@ data::Sampler::Prepare preparer(const TrainingData& data, const Task& task) {
     task.prepare(sample, random);
     return sample;
   };
+}
+
+/// Labels with one class of plants mean shrubs by it too. So medium vegetation that --classes
+/// leaves out is merged into high vegetation, and does not fall to the next likeliest class.
+void merge_unnamed_vegetation(KnownClasses& known, RunConfig& config, Monitor& monitor) {
+  if (!config.recipe.settings()["task"].contains("merged_vegetation") ||
+      !known.has_only_high_vegetation_in(config.stats.labels) ||
+      contains(config.stats.absent_classes, asprs::kMediumVegetation))
+    return;
+  known.names.erase(asprs::kMediumVegetation);
+  config.recipe = config.recipe.with("task", "merged_vegetation", true);
+  monitor.note("Medium vegetation, which --classes does not name, counts as class 5.");
 }
 
 /// Leaves in `known` only the classes that --classes names.
@@ -44,7 +57,10 @@ void keep_classes_of_head(RunConfig& config, Monitor& monitor) {
     return;
   }
   if (!config.recipe.settings()["task"].contains("kept_classes")) return;
-  if (!config.data.classes.empty()) drop_unnamed_classes(known, config.stats, monitor);
+  if (!config.data.classes.empty()) {
+    merge_unnamed_vegetation(known, config, monitor);
+    drop_unnamed_classes(known, config.stats, monitor);
+  }
   const std::vector<int64_t> kept = known.add_missing_to(labels);
   config.stats.kept_classes = std::ssize(kept);
   if (kept.empty()) return;

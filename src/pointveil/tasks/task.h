@@ -61,6 +61,9 @@ class Task : public nn::Module {
   /// declares `kept_classes` can take over a fine-tuned head whose classes differ from its own.
   virtual std::vector<std::string> class_parameters() const { return {}; }
 
+  /// The codes of the further rows that those parameters have after the classes' rows.
+  virtual std::vector<int64_t> merged_classes() const { return {}; }
+
   /// The paths of the parameters that only an optional loss has. A head is kept whether or not the
   /// other run has them.
   virtual std::vector<std::string> optional_parameters() const { return {}; }

@@ -30,13 +30,14 @@ std::string unquoted(std::string_view cell) {
 
 std::vector<ClassLine> class_lines_in(std::string_view text) {
   constexpr size_t kMaxLineLength = 500;
-  static const std::regex coded(R"re("?(\d{1,9})"?(?:[ \t]*[,;:=][ \t]*|[ \t]+-[ \t]+|[ \t]+|)re"
-                                "\xC2\xA0"
-                                R"re()(.+))re");
+  static const std::regex no_break_space("\xC2\xA0");
+  static const std::regex coded(
+      R"re("?(\d{1,9})"?(?:[ \t]*[,;:=][ \t]*|[ \t]+-[ \t]+|[ \t]+)(.+))re");
   std::vector<ClassLine> lines;
   for (io::TextScanner scanner(text); scanner.next_line();) {
     if (scanner.rest_of_line().size() > kMaxLineLength) scanner.fail("it is too long for a name");
-    ClassLine line{unquoted(scanner.rest_of_line())};
+    ClassLine line{
+        unquoted(std::regex_replace(std::string(scanner.rest_of_line()), no_break_space, " "))};
     if (Json::parse(to_text(line.text)) != line.text)
       scanner.fail("it is not UTF-8: save the file as UTF-8");
     if (std::smatch parts; std::regex_match(line.text, parts, coded)) {

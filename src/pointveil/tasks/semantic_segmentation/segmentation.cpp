@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "pointveil/core/asprs.h"
 #include "pointveil/core/error.h"
 #include "pointveil/tasks/kept_classes.h"
 #include "pointveil/tasks/losses.h"
@@ -17,6 +18,20 @@ constexpr int64_t kUnlabelled = -1;
 
 double total_weight(const Batch& batch) {
   return batch.packed("query_weights").sum(at::kDouble).item<double>();
+}
+
+int64_t output_count(const SegmentationOptions& options) {
+  return std::ssize(options.classes) + (options.merged_vegetation ? 1 : 0);
+}
+
+/// Turns a classifier's outputs into logits [N, classes]. A further output is medium vegetation,
+/// whose probability is added to that of high vegetation.
+Tensor class_logits(const Tensor& outputs, const std::vector<int64_t>& classes) {
+  const int64_t count = std::ssize(classes);
+  if (outputs.size(1) == count) return outputs;
+  const int64_t high = std::ranges::find(classes, asprs::kHighVegetation) - classes.begin();
+  const Tensor vegetation = outputs.select(1, high).logaddexp(outputs.select(1, count));
+  return outputs.slice(1, 0, count).select_scatter(vegetation, 1, high);
 }
 
 /// The likelihood of a partial label is the total probability of the classes that it allows.
@@ -36,9 +51,11 @@ Tensor summed_cross_entropy(const Tensor& logits, const Batch& batch) {
 /// Deep supervision: each auxiliary feature has its own projection, and all share one classifier.
 class Segmentation::AuxHeads : public nn::Module {
  public:
-  AuxHeads(const std::vector<int64_t>& widths, int64_t classes)
-      : hidden_(add<nn::NormedMlp>("hidden", kWidth, std::vector{kWidth / 2})),
-        classify_(add<nn::Linear>("classify", kWidth / 2, classes, nn::Init::kFanIn)) {
+  AuxHeads(const std::vector<int64_t>& widths, const SegmentationOptions& options)
+      : classes_(options.classes),
+        hidden_(add<nn::NormedMlp>("hidden", kWidth, std::vector{kWidth / 2})),
+        classify_(
+            add<nn::Linear>("classify", kWidth / 2, output_count(options), nn::Init::kFanIn)) {
     for (const int64_t width : widths) {
       const size_t i = projections_.size();
       projections_.emplace_back(
@@ -51,8 +68,8 @@ class Segmentation::AuxHeads : public nn::Module {
   Tensor loss(const std::vector<Tensor>& aux_features, const Batch& batch) const {
     std::vector<Tensor> losses;
     for (const auto& [project, norm] : projections_) {
-      const Tensor logits = classify_(hidden_((*norm)((*project)(aux_features[losses.size()]))));
-      losses.push_back(summed_cross_entropy(logits, batch));
+      const Tensor outputs = classify_(hidden_((*norm)((*project)(aux_features[losses.size()]))));
+      losses.push_back(summed_cross_entropy(class_logits(outputs, classes_), batch));
     }
     return at::stack(losses).mean();
   }
@@ -60,6 +77,7 @@ class Segmentation::AuxHeads : public nn::Module {
  private:
   static constexpr int64_t kWidth = 64;
 
+  std::vector<int64_t> classes_;
   std::vector<std::pair<nn::Linear*, nn::LayerNorm*>> projections_;
   nn::NormedMlp& hidden_;
   nn::Linear& classify_;
@@ -96,6 +114,10 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.require(vegetation_heights.empty() || (vegetation_heights.size() == 3 &&
                                                   std::ranges::is_sorted(vegetation_heights)),
                    "vegetation_heights", "be three heights in rising order, or []");
+  settings.read(
+      "merged_vegetation", merged_vegetation,
+      "Whether medium vegetation keeps an output of its own, but counts as class 5. It is "
+      "set if the `--from` run knows both, and `--classes` names only 5.");
 }
 
 Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
@@ -106,7 +128,7 @@ Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions
       merge_(add<nn::NormedMlp>(
           "merge", encoder().query_width() + (options_.point_features ? input_.feature_count() : 0),
           options_.merge)),
-      classify_(add<nn::Linear>("classify", options_.merge.back(), std::ssize(options_.classes),
+      classify_(add<nn::Linear>("classify", options_.merge.back(), output_count(options_),
                                 nn::Init::kFanIn)) {
   if (options_.classes.size() < 2) {
     throw UsageError(
@@ -114,8 +136,11 @@ Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions
         "more",
         options_.classes.size());
   }
+  if (options_.merged_vegetation &&
+      std::ranges::count(options_.classes, asprs::kHighVegetation) == 0)
+    throw UsageError("task.merged_vegetation needs the class 5");
   if (options_.auxiliary > 0 && !encoder().aux_widths().empty()) {
-    aux_heads_ = &add<AuxHeads>("taps", encoder().aux_widths(), std::ssize(options_.classes));
+    aux_heads_ = &add<AuxHeads>("taps", encoder().aux_widths(), options_);
   }
   if (options_.heights > 0)
     heights_ =
@@ -145,14 +170,18 @@ void Segmentation::prepare(Sample& sample, Random& random) const {
     sample.add("heights", ordinal_heights(cloud.xyz, cloud.fields.at("is_noise"), chosen));
 }
 
-Tensor Segmentation::merged(const Tensor& encoded, const Tensor& point_features) const {
+Tensor Segmentation::head_features(const Tensor& encoded, const Tensor& point_features) const {
   return merge_(options_.point_features ? at::cat({encoded, point_features}, 1) : encoded);
+}
+
+Tensor Segmentation::logits(const Tensor& features) const {
+  return class_logits(classify_(features), options_.classes);
 }
 
 Losses Segmentation::losses(const Batch& batch) {
   const QueryFeatures encoded = encoder().encode(batch).query(ops::Scenes::in(batch, "queries"));
-  const Tensor features = merged(encoded.features, batch.packed("query_features"));
-  const Tensor scores = protect_kept_classes(classify_(features), options_.kept_classes);
+  const Tensor features = head_features(encoded.features, batch.packed("query_features"));
+  const Tensor scores = protect_kept_classes(logits(features), options_.kept_classes);
   Losses all{{"cross_entropy", {summed_cross_entropy(scores, batch), total_weight(batch)}}};
   if (aux_heads_ != nullptr) {
     all["auxiliary"] = {aux_heads_->loss(encoded.aux_features, batch), total_weight(batch),
@@ -175,10 +204,15 @@ std::vector<std::string> Segmentation::class_parameters() const {
   return {"classify.weight", "classify.bias", "taps.classify.weight", "taps.classify.bias"};
 }
 
+std::vector<int64_t> Segmentation::merged_classes() const {
+  if (!options_.merged_vegetation) return {};
+  return {asprs::kMediumVegetation};
+}
+
 Tensor Segmentation::point_logits(const PointCloud& cloud, const Tensor& rows) const {
   const auto classify = [&](const Tensor& features, const Tensor& chunk) {
     const Tensor inputs = gather_rows(cloud.fields.at("features"), chunk).to(features.device());
-    return classify_(merged(features, inputs));
+    return logits(head_features(features, inputs));
   };
   const std::vector<double>& limits = options_.vegetation_heights;
   if (!options_.ground_check && limits.empty())
@@ -199,7 +233,7 @@ Tensor Segmentation::point_logits(const PointCloud& cloud, const Tensor& rows) c
 std::vector<Picture> Segmentation::illustrate(const Batch& batch) {
   const auto queries = ops::Scenes::in(batch, "queries");
   const Tensor encoded = encoder().encode(batch).at(queries);
-  const Tensor predicted = classify_(merged(encoded, batch.packed("query_features"))).argmax(1);
+  const Tensor predicted = logits(head_features(encoded, batch.packed("query_features"))).argmax(1);
   return in_rows(batch.size(), [&](int64_t i) {
     return labelling_pictures(queries.of(i), queries.of(i, batch.packed("query_labels")),
                               queries.of(i, predicted), queries.of(i, encoded),

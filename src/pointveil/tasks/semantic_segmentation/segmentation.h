@@ -20,6 +20,7 @@ struct SegmentationOptions {
   bool point_features = false;
   bool ground_check = false;
   std::vector<double> vegetation_heights;
+  bool merged_vegetation = false;
 
   void declare(Settings& settings);
 };
@@ -38,6 +39,7 @@ class Segmentation : public Task {
   Losses losses(const Batch& batch) override;
   LossCounts counts(const Batch& batch) override;
   std::vector<std::string> class_parameters() const override;
+  std::vector<int64_t> merged_classes() const override;
   std::vector<std::string> optional_parameters() const override {
     return {"heights.weight", "heights.bias"};
   }
@@ -47,7 +49,8 @@ class Segmentation : public Task {
  private:
   class AuxHeads;
 
-  Tensor merged(const Tensor& encoded, const Tensor& point_features) const;
+  Tensor head_features(const Tensor& encoded, const Tensor& point_features) const;
+  Tensor logits(const Tensor& features) const;
 
   SegmentationOptions options_;
   transforms::SceneInput input_;
