@@ -81,7 +81,7 @@ def cut_at_median_x(site: Path, out: Path) -> None:
                 las[np.array(rows)].write(out / split / name)
 
 
-def measure_adapting(run: str, site: Path, labels: str, seeds: int) -> None:
+def measure_adapting(run: str, site: Path, labels: str, seeds: int, in_full: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         data, classes = Path(folder) / "data", ("--classes", "2,5,6")
         cut_at_median_x(site, data)
@@ -91,7 +91,8 @@ def measure_adapting(run: str, site: Path, labels: str, seeds: int) -> None:
         for seed in range(seeds):
             out, start = Path(folder) / str(seed), time.perf_counter()
             options = ("--from", run, "--labels", labels, "--seed", seed, "--out", out)
-            pointveil("finetune", data, "--task", "segment", *classes, *options)
+            settings = ("--set", "train.adaptation_steps=0") if in_full else ()
+            pointveil("finetune", data, "--task", "segment", *classes, *options, *settings)
             seconds = time.perf_counter() - start
             after = pointveil("evaluate", out, data)["miou"]
             print(f"{site.name:26} seed {seed}      {after:.1f} in {seconds:.0f} s", flush=True)
@@ -108,12 +109,13 @@ def main() -> None:
     adapt.add_argument("sites", type=Path, nargs="+")
     adapt.add_argument("--labels", default="10/class")
     adapt.add_argument("--seeds", type=int, default=3)
+    adapt.add_argument("--in-full", action="store_true", help="train in full, and not gently")
     args = parser.parse_args()
     if args.job == "confidence":
         measure_confidence(args.truth, args.predicted)
         return
     for site in args.sites:
-        measure_adapting(args.run, site, args.labels, args.seeds)
+        measure_adapting(args.run, site, args.labels, args.seeds, args.in_full)
 
 
 if __name__ == "__main__":
