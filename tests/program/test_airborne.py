@@ -152,6 +152,7 @@ def test_adapting_keeps_the_voxel_size_and_the_codes_whatever_the_users_names(po
     assert "knows 7 of the 7 classes" in call(*tune, "--steps", 10, "--out", run).stderr
     settings = ok("recipes", run / "config.yaml")
     assert (settings["input"]["voxel"], settings["task"]["ground_check"]) == (0.7, True)
+    assert settings["task"]["vegetation_heights"] == [0.2, 0.5, 1.5]
     assert sorted(pointveil.load(run).classes) == [*range(1, 8)]
     scores = ok("evaluate", run, tmp_path / "few")
     assert (scores["scored"], scores["accuracy"] > 95) == ((sparse.code != 1).sum(), True)
@@ -168,21 +169,52 @@ def test_medium_vegetation_that_classes_leaves_out_counts_as_high_vegetation(poi
     (tmp_path / "in").mkdir()
     points.write(tmp_path / "in/a.laz")
 
-    def unchanged(source, classes, name):
+    def unchanged(source, name, *options):
         tune = ("finetune", tmp_path / "in", "--task", "segment", "--from", source, "--steps", 1)
         tune += ("--set", "train.adaptation_rate=0", "--set", "task.ground_check=false")
-        ok(*tune, "--classes", classes, "--out", tmp_path / name)
+        ok(*tune, "--set", "task.vegetation_heights=[]", *options, "--out", tmp_path / name)
         model = pointveil.load(tmp_path / name, precision="fp32")
         return model.predict(np.column_stack([points.xy, points.z]))
 
-    apart = unchanged(MODEL, "2,4,5,6", "apart")
+    apart = unchanged(MODEL, "apart", "--classes", "2,4,5,6")
     assert (apart.codes == 4).sum() > 50
-    for source, name in ((MODEL, "merged"), (tmp_path / "merged", "again")):
-        merged = unchanged(source, "2,5,6", name)
+    first = tmp_path / "merged"
+    for merged in (
+        unchanged(MODEL, first.name, "--classes", "2,5,6"),
+        unchanged(first, "again", "--recipe", "airborne"),
+        unchanged(MODEL, "no-plants", "--classes", "2,5,6", "--map", "5=0"),
+    ):
         assert (merged.codes[np.isin(apart.codes, (4, 5))] == 5).all()
         rest = merged.codes != 5  # dropping a class would raise their probabilities
         np.testing.assert_allclose(merged.confidence[rest], apart.confidence[rest], atol=5e-3)
-    assert set(unchanged(tmp_path / "merged", "2,6", "without").codes) == {2, 6}
+    assert (unchanged(first, "split", "--classes", "2,4,5,6").codes == apart.codes).mean() > 0.999
+    assert set(unchanged(first, "without", "--classes", "2,6").codes) == {2, 6}
+
+    assert not np.isin(unchanged(MODEL, "mapped", "--map", "3,4=5").codes, (3, 4)).any()
+
+    (tmp_path / "in/classes.txt").write_text("2 ground\n5 cars\n6 building\n")
+    assert (unchanged(first, "cars").codes[apart.codes == 4] == 4).mean() > 0.9
+
+
+def test_one_sided_labels_do_not_spread_over_the_survey(points, labelled, tmp_path):
+    """Some trees are called buildings, and nothing else is labelled."""
+    wrong = points[np.arange(len(points))]
+    wrong.code[:] = 1
+    wrong.code[np.flatnonzero((points.code == VEGETATION) & (points.height > 3))[:30]] = BUILDING
+    (tmp_path / "in").mkdir()
+    wrong.write(tmp_path / "in/a.laz")
+    tune = ("finetune", tmp_path / "in", "--task", "segment", "--from", MODEL, "--no-hold-out")
+    ok(*tune, "--classes", "2,5,6", "--out", tmp_path / "run")
+    ok("predict", tmp_path / "run", labelled.with_name("raw.laz"), "--out", tmp_path / "a.laz")
+    codes = np.array(laspy.read(tmp_path / "a.laz").classification)
+    assert iou(points.code == GROUND, codes == 2) > 98
+    assert iou(points.code == VEGETATION, codes == 5) > 80
+
+
+def test_a_scrap_of_a_tile_gets_a_warning(points):
+    with pytest.warns(UserWarning) as caught:
+        label(points[(points.xy < 8).all(1)])
+    assert any("m wide" in str(warning.message) for warning in caught)
 
 
 def test_it_adapts_to_a_survey_that_labels_only_the_ground(points, tmp_path):

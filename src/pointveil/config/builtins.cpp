@@ -137,7 +137,7 @@ std::deque<TaskSpec> builtin_tasks() {
                    /*max_few_labels=*/1000},
        .flags = {"--keep", "--unlabelled"},
        .fit_to_data = fit_segmenter,
-       .not_inherited = {"queries", "heights", "vegetation_heights"}},
+       .not_inherited = {"queries", "heights", "distillation"}},
       detector("votenet", "Indoor detection by Hough voting (VoteNet)",
                parse_task<VoteNet, VoteNetOptions>, /*outdoors=*/false, kIndoors),
       detector("groupfree", "Indoor detection by attention over all points (Group-Free)",

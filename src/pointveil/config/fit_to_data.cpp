@@ -71,23 +71,26 @@ void fit_classifier(const data::DataStats& stats, Json& settings, std::vector<st
 void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes) {
   const data::LabelMap& labels = stats.labels;
   const auto is_learnt = [&](int64_t code) { return labels.class_index_of(code) >= 0; };
+  const auto is_standard = [&](int64_t code) {
+    const KnownClasses standard{
+        {{asprs::kGround, data::asprs_name(asprs::kGround)}, {code, data::asprs_name(code)}}};
+    return is_learnt(code) && data::has_standard_ground(labels.names) &&
+           standard.match(labels, code) == code;
+  };
+  Json& task = settings["task"];
   const std::array by_height{asprs::kGround, asprs::kLowVegetation, asprs::kMediumVegetation,
                              asprs::kHighVegetation};
-  if (!settings["task"]["vegetation_heights"].empty() &&
-      !std::ranges::all_of(by_height, is_learnt)) {
-    throw UsageError("task.vegetation_heights needs the classes {}, and the model has {}",
-                     fmt::join(by_height, ","), fmt::join(labels.classes, ","));
+  if (!task["vegetation_heights"].empty() && !std::ranges::all_of(by_height, is_standard)) {
+    task["vegetation_heights"] = Json::array();
+    notes.emplace_back(
+        "task.vegetation_heights is off, as it needs the classes 2 ground and 3 to 5 vegetation.");
   }
-  if (!is_learnt(asprs::kHighVegetation) || is_learnt(asprs::kMediumVegetation))
-    settings["task"]["merged_vegetation"] = false;
-  const KnownClasses standard{{{asprs::kGround, data::asprs_name(asprs::kGround)},
-                               {asprs::kBuilding, data::asprs_name(asprs::kBuilding)}}};
-  const bool is_standard = is_learnt(asprs::kGround) && is_learnt(asprs::kBuilding) &&
-                           data::has_standard_ground(labels.names) &&
-                           standard.match(labels, asprs::kBuilding) == asprs::kBuilding;
-  if (is_standard || settings["task"]["ground_check"] == false) return;
-  settings["task"]["ground_check"] = false;
-  notes.emplace_back("task.ground_check is off, as it needs the classes 2 ground and 6 building.");
+  if (task["ground_check"] == true &&
+      !(is_standard(asprs::kGround) && is_standard(asprs::kBuilding))) {
+    task["ground_check"] = false;
+    notes.emplace_back(
+        "task.ground_check is off, as it needs the classes 2 ground and 6 building.");
+  }
 }
 
 void fit_part_segmenter(const data::DataStats& stats, Json& settings,

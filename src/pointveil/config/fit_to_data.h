@@ -10,8 +10,8 @@ namespace pointveil {
 /// Sets the range of sizes, and turns the size input off where sizes mean nothing.
 void fit_classifier(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes);
 
-/// Switches the ground check off unless the classes are those of the LAS standard, and refuses
-/// heights of vegetation without their classes. Vegetation that is a class again is not merged.
+/// Switches off the ground check and the heights of vegetation, unless the classes that they need
+/// are those of the LAS standard.
 void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std::string>& notes);
 
 /// Gives the head an output for each part of each class.

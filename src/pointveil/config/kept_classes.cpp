@@ -46,7 +46,7 @@ bool KnownClasses::has_only_high_vegetation_in(const data::LabelMap& labels) con
     return names.contains(code) && suits_standard_code(names.at(code), code);
   };
   const auto is_medium = [&](int64_t code) {
-    return match(labels, code) == asprs::kMediumVegetation;
+    return code == asprs::kMediumVegetation || match(labels, code) == asprs::kMediumVegetation;
   };
   return is_vegetation(asprs::kMediumVegetation) && is_vegetation(asprs::kHighVegetation) &&
          labels.class_index_of(asprs::kHighVegetation) >= 0 &&

@@ -169,7 +169,11 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
   Json settings = recipe.settings();
   Notes notes;
   if (!pretrained) settings["train"]["pretrained_rate"] = 1;
-  if (!pretrained || !pretrained->head) settings["train"]["adaptation_rate"] = 1;
+  if (!pretrained || !pretrained->head) {
+    settings["train"]["adaptation_rate"] = 1;
+    if (settings["task"].contains("merged_vegetation"))
+      settings["task"]["merged_vegetation"] = false;
+  }
   if (recipe.task().needs_labels()) settings["task"]["classes"] = stats.labels.classes;
   if (settings["task"].contains("kept_classes"))
     settings["task"]["kept_classes"] = stats.kept_classes;

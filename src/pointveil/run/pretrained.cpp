@@ -47,7 +47,7 @@ Pretrained Pretrained::of(const PretrainedRecord& record) {
     if (found.record().hash == record.hash) return found;
   }
   throw Error(
-      "the run has no checkpoint yet, and the encoder that it began from is no longer at {}: "
+      "the run still needs the model that it began from, which is no longer at {}: "
       "repeat the first command with --from",
       record.path);
 }
@@ -161,8 +161,17 @@ bool Pretrained::has_head_for(const Recipe& target) const {
                           head_weights(*with_same_classes, *model_.task));
 }
 
+data::LabelMap Pretrained::head_outputs() const {
+  data::LabelMap outputs = model_.config.stats.labels;
+  for (const int64_t code : model_.task->merged_classes()) {
+    outputs.classes.push_back(code);
+    outputs.names[code] = data::asprs_name(code);
+  }
+  return outputs;
+}
+
 void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) const {
-  const data::LabelMap& known = model_.config.stats.labels;
+  const data::LabelMap known = head_outputs();
   const data::LabelMap& labels = target.config.stats.labels;
   const KnownClasses classes{inference::names_of(known.classes, known.names),
                              recipe().input().takes_scans()};
@@ -172,10 +181,8 @@ void Pretrained::copy_head_into(const SavedModel& target, Monitor& monitor) cons
   std::vector<int64_t> source_rows = transformed(labels.classes, known_row);
   const auto known_classes =
       std::ranges::count_if(source_rows, [](int64_t row) { return row >= 0; });
-  data::LabelMap outputs = known;
-  std::ranges::copy(model_.task->merged_classes(), std::back_inserter(outputs.classes));
   for (const int64_t code : target.task->merged_classes())
-    source_rows.push_back(outputs.class_index_of(code));
+    source_rows.push_back(known.class_index_of(code));
   const Tensor rows = at::tensor(source_rows, at::kLong);
   const Tensor shared = rows.ge(0).nonzero().flatten();
 

@@ -38,6 +38,8 @@ class Pretrained {
   Json head_settings() const;
   /// Whether a model of `target` has a head of the same task and sizes, apart from its classes.
   bool has_head_for(const Recipe& target) const;
+  /// The classes of the head's outputs, with any that it merges into another at the end.
+  data::LabelMap head_outputs() const;
   /// Copies all weights outside the encoder. Classes that both know keep their weights, and the
   /// others stay as they are. A head that cannot be matched class by class is left new, with a
   /// note.

@@ -160,6 +160,14 @@ void train_in(const RunFolder& folder, const TrainingData& data, Monitor& monito
   if (const double bytes = kBytesPerParameter * static_cast<double>(task->parameter_count());
       bytes > 100e6)
     monitor.note(fmt::format("The run takes about {} on the disk.", size_text(bytes)));
+  if (options.adapts_gently()) {
+    task->set_teacher([&] {
+      SavedModel first{.config = config};
+      Monitor silent;
+      initialise_weights(first, silent);
+      return first.task;
+    });
+  }
   const std::unique_ptr<BatchSource> batches = data.batches(*task, trainer);
   try {
     train(trainer, *batches, *recorder, monitor);

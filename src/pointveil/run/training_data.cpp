@@ -17,16 +17,28 @@ data::Sampler::Prepare preparer(const TrainingData& data, const Task& task) {
   };
 }
 
-/// Labels with one class of plants mean shrubs by it too. So medium vegetation that --classes
-/// leaves out is merged into high vegetation, and does not fall to the next likeliest class.
+/// Labels with one class of plants mean shrubs by it too. So medium vegetation that --classes or
+/// --map leaves out is merged into high vegetation, and stays so in a run that goes on from there.
 void merge_unnamed_vegetation(KnownClasses& known, RunConfig& config, Monitor& monitor) {
-  if (!config.recipe.settings()["task"].contains("merged_vegetation") ||
-      !known.has_only_high_vegetation_in(config.stats.labels) ||
-      contains(config.stats.absent_classes, asprs::kMediumVegetation))
-    return;
+  const Json& task = config.recipe.settings()["task"];
+  const bool names_classes = !config.data.classes.empty();
+  if (!task.contains("merged_vegetation")) return;
+  data::LabelMap labels = config.stats.labels;
+  std::ranges::copy(config.stats.absent_classes, std::back_inserter(labels.classes));
+  if (const auto high = known.names.find(asprs::kHighVegetation);
+      !names_classes && high != known.names.end())
+    KnownClasses{{*high}}.add_missing_to(labels);
+  const auto maps_to_high = [&](int64_t code) {
+    return config.data.reading.map(code) == asprs::kHighVegetation;
+  };
+  const bool merges = (names_classes || maps_to_high(asprs::kMediumVegetation) ||
+                       task["merged_vegetation"] == true) &&
+                      known.has_only_high_vegetation_in(labels);
+  config.recipe = config.recipe.with("task", "merged_vegetation", merges);
+  if (!merges) return;
   known.names.erase(asprs::kMediumVegetation);
-  config.recipe = config.recipe.with("task", "merged_vegetation", true);
-  monitor.note("Medium vegetation, which --classes does not name, counts as class 5.");
+  if (maps_to_high(asprs::kLowVegetation)) known.names.erase(asprs::kLowVegetation);
+  monitor.note("What the head of --from takes for medium vegetation is predicted as class 5.");
 }
 
 /// Leaves in `known` only the classes that --classes names.
@@ -57,10 +69,8 @@ void keep_classes_of_head(RunConfig& config, Monitor& monitor) {
     return;
   }
   if (!config.recipe.settings()["task"].contains("kept_classes")) return;
-  if (!config.data.classes.empty()) {
-    merge_unnamed_vegetation(known, config, monitor);
-    drop_unnamed_classes(known, config.stats, monitor);
-  }
+  merge_unnamed_vegetation(known, config, monitor);
+  if (!config.data.classes.empty()) drop_unnamed_classes(known, config.stats, monitor);
   const std::vector<int64_t> kept = known.add_missing_to(labels);
   config.stats.kept_classes = std::ssize(kept);
   if (kept.empty()) return;
@@ -70,14 +80,20 @@ void keep_classes_of_head(RunConfig& config, Monitor& monitor) {
 }
 
 /// The fewer the labels, the less a gentle adaptation may move the model.
-Recipe with_steps_for_labels(const Recipe& recipe, int64_t labels, Monitor& monitor) {
+Recipe with_adaptation_to_labels(const Recipe& recipe, int64_t labels, Monitor& monitor) {
   constexpr int64_t kFewestSteps = 40;
+  constexpr int64_t kFewestLabels = 30;
+  constexpr double kWorthOfTeacher = 150;  // in labels
   if (!recipe.train().adapts_gently()) return recipe;
   monitor.note(
       "The model knows every labelled class, so it is adapted gently, without task.heights. To "
       "train it in full, give --set train.adaptation_steps=0.");
-  return recipe.with("train", "adaptation_steps",
-                     std::min(recipe.train().adaptation_steps, std::max(kFewestSteps, labels)));
+  Json settings = recipe.settings();
+  settings["train"]["adaptation_steps"] =
+      std::min(recipe.train().adaptation_steps, std::max(kFewestSteps, labels));
+  if (Json& weight = settings["task"]["distillation"]; weight == 0)
+    weight = kWorthOfTeacher / static_cast<double>(std::max(kFewestLabels, labels));
+  return Recipe(settings);
 }
 
 }  // namespace
@@ -113,7 +129,7 @@ TrainingData TrainingData::of(RunConfig asked, std::unique_ptr<data::Dataset> da
   const auto [recipe, notes] = resolve(asked.recipe, asked.stats, asked.pretrained);
   for (const std::string& note : notes) monitor.note(note);
   dataset->configure(recipe.input(), monitor);
-  asked.recipe = with_steps_for_labels(recipe, dataset->labelled_points(), monitor);
+  asked.recipe = with_adaptation_to_labels(recipe, dataset->labelled_points(), monitor);
   asked.fingerprint = dataset->fingerprint();
   return {std::move(asked), std::move(dataset)};
 }

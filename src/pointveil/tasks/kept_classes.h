@@ -16,9 +16,16 @@ inline void declare_kept_classes(Settings& settings, int64_t& count) {
 
 /// Stops the gradient of the last `count` columns of `logits` [N, classes]. Cross-entropy would
 /// otherwise only ever lower them, until the model had forgotten those classes.
-inline Tensor protect_kept_classes(const Tensor& logits, int64_t count) {
+///
+/// Given the `original` model's logits, it stops the gradient only below those. The result is then
+/// a true gradient, which cannot run away when batch norm is frozen.
+inline Tensor protect_kept_classes(const Tensor& logits, int64_t count,
+                                   const Tensor& original = {}) {
   if (count == 0) return logits;
-  return at::cat({logits.slice(1, 0, -count), logits.slice(1, -count).detach()}, 1);
+  const Tensor kept = logits.slice(1, -count);
+  return at::cat({logits.slice(1, 0, -count),
+                  original.defined() ? kept.maximum(original.slice(1, -count)) : kept.detach()},
+                 1);
 }
 
 }  // namespace pointveil

@@ -54,6 +54,10 @@ class Task : public nn::Module {
   /// `steps` is the length of the whole run.
   virtual void after_update(int64_t /*steps*/) {}
 
+  /// A gentle adaptation calls this before its steps. `make` builds the model as it was at step 0,
+  /// for a task that distils from it. That teacher is not saved, as the `--from` run holds it.
+  virtual void set_teacher(const std::function<std::shared_ptr<Task>()>& /*make*/) {}
+
   /// The learning rate multiplier for the parameter at `path`.
   virtual double learning_rate_scale(const std::string& /*path*/) const { return 1; }
 

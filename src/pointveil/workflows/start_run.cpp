@@ -72,8 +72,10 @@ RunConfig new_config(const std::string& command, const TrainRequest& request,
   if (from == nullptr) return config;
   config.pretrained = from->record();
   if (from->has_head_for(config.recipe)) {
-    const data::LabelMap& labels = from->model().config.stats.labels;
+    const data::LabelMap labels = from->head_outputs();
     config.pretrained->head = inference::names_of(labels.classes, labels.names);
+    if (!from->model().task->merged_classes().empty())
+      config.recipe = config.recipe.with("task", "merged_vegetation", true);
   }
   return config;
 }

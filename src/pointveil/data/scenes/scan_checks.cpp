@@ -255,6 +255,14 @@ std::vector<std::string> check_scan(const Scan& scan, const ScanStats& trained,
                                    fmt::join(lacking, " or ")));
   }
   if (input.airborne) {
+    constexpr double kMinWidthOfContext = 15;
+    if (const double width = std::max(stats.extent[0], stats.extent[1]);
+        width > 0 && width < kMinWidthOfContext) {
+      warnings.push_back(
+          fmt::format("{} is only {:.2g} m wide. Unless the tiles around it are given too, the "
+                      "model may not find its ground.",
+                      scan.path.string(), width));
+    }
     if (can_compare && scan.summary.usable >= kMinPointsToCheck)
       append(warnings, airborne_warnings(scan, stats, trained, reading));
   } else if (can_compare &&

@@ -20,6 +20,10 @@ double total_weight(const Batch& batch) {
   return batch.packed("query_weights").sum(at::kDouble).item<double>();
 }
 
+double query_count(const Batch& batch) {
+  return static_cast<double>(batch.packed("queries").size(0));
+}
+
 int64_t output_count(const SegmentationOptions& options) {
   return std::ssize(options.classes) + (options.merged_vegetation ? 1 : 0);
 }
@@ -99,6 +103,10 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.read("heights", heights, 0, 100,
                 "The weight of an auxiliary loss that needs no labels: the head also predicts each "
                 "point's heights above the surfaces that support it (top-hat transforms).");
+  settings.read(
+      "distillation", distillation, 0, 100,
+      "In a gentle adaptation, the weight of a loss that keeps the predictions at unlabelled "
+      "points close to those of the `--from` run. 0 chooses it from the number of labels.");
   settings.read("point_features", point_features,
                 "Whether the head also gets each point's input features, so that points of one "
                 "voxel can differ.");
@@ -116,8 +124,8 @@ void SegmentationOptions::declare(Settings& settings) {
                    "vegetation_heights", "be three heights in rising order, or []");
   settings.read(
       "merged_vegetation", merged_vegetation,
-      "Whether medium vegetation keeps an output of its own, but counts as class 5. It is "
-      "set if the `--from` run knows both, and `--classes` names only 5.");
+      "Whether the head has a further output for medium vegetation, whose probability is added to "
+      "that of class 5. It is taken from the `--from` run and `--classes`.");
 }
 
 Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
@@ -178,14 +186,35 @@ Tensor Segmentation::logits(const Tensor& features) const {
   return class_logits(classify_(features), options_.classes);
 }
 
+Tensor Segmentation::query_logits(const Batch& batch) const {
+  const Tensor encoded = encoder().encode(batch).at(ops::Scenes::in(batch, "queries"));
+  return logits(head_features(encoded, batch.packed("query_features")));
+}
+
+void Segmentation::set_teacher(const std::function<std::shared_ptr<Task>()>& make) {
+  if (options_.distillation == 0) return;
+  teacher_ = std::dynamic_pointer_cast<Segmentation>(make());
+  teacher_->to(classify_.parameters().front().device());
+  teacher_->eval();
+  for (const Tensor& parameter : teacher_->parameters()) parameter.requires_grad_(false);
+}
+
 Losses Segmentation::losses(const Batch& batch) {
   const QueryFeatures encoded = encoder().encode(batch).query(ops::Scenes::in(batch, "queries"));
   const Tensor features = head_features(encoded.features, batch.packed("query_features"));
-  const Tensor scores = protect_kept_classes(logits(features), options_.kept_classes);
+  const Tensor predicted = logits(features);
+  const Tensor original = teacher_ == nullptr ? Tensor() : teacher_->query_logits(batch);
+  const Tensor scores = protect_kept_classes(predicted, options_.kept_classes, original);
   Losses all{{"cross_entropy", {summed_cross_entropy(scores, batch), total_weight(batch)}}};
   if (aux_heads_ != nullptr) {
     all["auxiliary"] = {aux_heads_->loss(encoded.aux_features, batch), total_weight(batch),
                         options_.auxiliary};
+  }
+  if (teacher_ != nullptr) {
+    const Tensor target = original.log_softmax(1);
+    const Tensor divergence = (target.exp() * (target - predicted.log_softmax(1))).sum(1);
+    all["distillation"] = {(divergence * batch.packed("query_weights").eq(0)).sum(),
+                           query_count(batch), options_.distillation};
   }
   if (heights_ != nullptr) {
     all["heights"] =
@@ -197,7 +226,8 @@ Losses Segmentation::losses(const Batch& batch) {
 LossCounts Segmentation::counts(const Batch& batch) {
   return {{"cross_entropy", total_weight(batch)},
           {"auxiliary", total_weight(batch)},
-          {"heights", static_cast<double>(batch.packed("queries").size(0) * kOrdinalHeights)}};
+          {"distillation", query_count(batch)},
+          {"heights", query_count(batch) * kOrdinalHeights}};
 }
 
 std::vector<std::string> Segmentation::class_parameters() const {

@@ -17,6 +17,7 @@ struct SegmentationOptions {
   std::vector<int64_t> merge{64, 32};
   double auxiliary = 1;
   double heights = 0;
+  double distillation = 0;
   bool point_features = false;
   bool ground_check = false;
   std::vector<double> vegetation_heights;
@@ -38,6 +39,7 @@ class Segmentation : public Task {
   void prepare(Sample& sample, Random& random) const override;
   Losses losses(const Batch& batch) override;
   LossCounts counts(const Batch& batch) override;
+  void set_teacher(const std::function<std::shared_ptr<Task>()>& make) override;
   std::vector<std::string> class_parameters() const override;
   std::vector<int64_t> merged_classes() const override;
   std::vector<std::string> optional_parameters() const override {
@@ -51,6 +53,7 @@ class Segmentation : public Task {
 
   Tensor head_features(const Tensor& encoded, const Tensor& point_features) const;
   Tensor logits(const Tensor& features) const;
+  Tensor query_logits(const Batch& batch) const;
 
   SegmentationOptions options_;
   transforms::SceneInput input_;
@@ -58,6 +61,7 @@ class Segmentation : public Task {
   nn::Linear& classify_;
   AuxHeads* aux_heads_ = nullptr;
   nn::Linear* heights_ = nullptr;
+  std::shared_ptr<Segmentation> teacher_;
 };
 
 }  // namespace pointveil
