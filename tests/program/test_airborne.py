@@ -167,9 +167,11 @@ def test_adapting_keeps_the_voxel_size_and_the_codes_whatever_the_users_names(po
 @pytest.mark.filterwarnings("ignore:.*has no intensity")
 def test_medium_vegetation_that_classes_leaves_out_counts_as_high_vegetation(points, tmp_path):
     (tmp_path / "in").mkdir()
-    points.write(tmp_path / "in/a.laz")
 
-    def unchanged(source, name, *options):
+    def unchanged(source, name, *options, plants_from=2):
+        labels = points[np.arange(len(points))]
+        labels.code[(points.code == VEGETATION) & (points.height < plants_from)] = 1
+        labels.write(tmp_path / "in/a.laz")
         tune = ("finetune", tmp_path / "in", "--task", "segment", "--from", source, "--steps", 1)
         tune += ("--set", "train.adaptation_rate=0", "--set", "task.ground_check=false")
         ok(*tune, "--set", "task.vegetation_heights=[]", *options, "--out", tmp_path / name)
@@ -182,7 +184,7 @@ def test_medium_vegetation_that_classes_leaves_out_counts_as_high_vegetation(poi
     for merged in (
         unchanged(MODEL, first.name, "--classes", "2,5,6"),
         unchanged(first, "again", "--recipe", "airborne"),
-        unchanged(MODEL, "no-plants", "--classes", "2,5,6", "--map", "5=0"),
+        unchanged(MODEL, "no-plants", "--classes", "2,5,6", plants_from=np.inf),
     ):
         assert (merged.codes[np.isin(apart.codes, (4, 5))] == 5).all()
         rest = merged.codes != 5  # dropping a class would raise their probabilities
@@ -190,7 +192,8 @@ def test_medium_vegetation_that_classes_leaves_out_counts_as_high_vegetation(poi
     assert (unchanged(first, "split", "--classes", "2,4,5,6").codes == apart.codes).mean() > 0.999
     assert set(unchanged(first, "without", "--classes", "2,6").codes) == {2, 6}
 
-    assert not np.isin(unchanged(MODEL, "mapped", "--map", "3,4=5").codes, (3, 4)).any()
+    mapped = unchanged(MODEL, "mapped", "--map", "3,4=5", plants_from=0)
+    assert not np.isin(mapped.codes, (3, 4)).any()
 
     (tmp_path / "in/classes.txt").write_text("2 ground\n5 cars\n6 building\n")
     assert (unchanged(first, "cars").codes[apart.codes == 4] == 4).mean() > 0.9
@@ -209,6 +212,25 @@ def test_one_sided_labels_do_not_spread_over_the_survey(points, labelled, tmp_pa
     codes = np.array(laspy.read(tmp_path / "a.laz").classification)
     assert iou(points.code == GROUND, codes == 2) > 98
     assert iou(points.code == VEGETATION, codes == 5) > 80
+
+
+def test_many_labels_in_one_place_move_it_no_more_than_a_few(points, tmp_path):
+    def adaptation(name, rows):
+        labels = points[np.arange(len(points))]
+        labels.code[np.setdiff1d(np.arange(len(points)), rows)] = 1
+        (tmp_path / name).mkdir()
+        labels.write(tmp_path / name / "a.laz")
+        tune = ("finetune", tmp_path / name, "--task", "segment", "--from", MODEL, "--no-hold-out")
+        ok(*tune, "--steps", 1, "--out", tmp_path / f"{name}-run")
+        settings = ok("recipes", tmp_path / f"{name}-run/config.yaml")
+        return settings["train"]["adaptation_steps"], settings["task"]["distillation"]
+
+    roof = points.xy[points.code == BUILDING]
+    corner = roof[roof.sum(1).argmin()]
+    steps, weight = adaptation("patch", np.hypot(*(points.xy - corner).T).argsort()[:300])
+    assert (steps, weight > 4) == (40, True)
+    steps, weight = adaptation("spread", np.random.default_rng(0).choice(len(points), 300))
+    assert (steps > 240, weight < 0.7) == (True, True)
 
 
 def test_a_scrap_of_a_tile_gets_a_warning(points):

@@ -62,8 +62,8 @@ class Dataset {
   virtual void configure(const transforms::InputOptions& /*input*/, Monitor& /*monitor*/) {}
 
   int64_t size() const { return fingerprint_.samples; }
-  /// The number of points whose labels the training sees. Only a set of scenes counts them.
-  virtual int64_t labelled_points() const { return 0; }
+  /// The number of distinct places whose labels the training sees. Only scenes have them.
+  virtual int64_t labelled_places() const { return 0; }
   /// A shape, or a random crop of a scan, before augmentation. Any thread may call it.
   virtual PointCloud get(int64_t item, Random& random) const = 0;
   const Fingerprint& fingerprint() const { return fingerprint_; }

@@ -79,20 +79,22 @@ void keep_classes_of_head(RunConfig& config, Monitor& monitor) {
                            fmt::join(transformed(kept, name), ", ")));
 }
 
-/// The fewer the labels, the less a gentle adaptation may move the model.
-Recipe with_adaptation_to_labels(const Recipe& recipe, int64_t labels, Monitor& monitor) {
+/// The fewer the labelled places, the less a gentle adaptation may move the model.
+Recipe with_adaptation_to_labels(const Recipe& recipe, const data::Dataset& dataset,
+                                 Monitor& monitor) {
   constexpr int64_t kFewestSteps = 40;
-  constexpr int64_t kFewestLabels = 30;
-  constexpr double kWorthOfTeacher = 150;  // in labels
+  constexpr int64_t kFewestPlaces = 30;
+  constexpr double kWorthOfTeacher = 150;  // in labelled places
   if (!recipe.train().adapts_gently()) return recipe;
   monitor.note(
       "The model knows every labelled class, so it is adapted gently, without task.heights. To "
       "train it in full, give --set train.adaptation_steps=0.");
+  const int64_t places = dataset.labelled_places();
   Json settings = recipe.settings();
   settings["train"]["adaptation_steps"] =
-      std::min(recipe.train().adaptation_steps, std::max(kFewestSteps, labels));
+      std::min(recipe.train().adaptation_steps, std::max(kFewestSteps, places));
   if (Json& weight = settings["task"]["distillation"]; weight == 0)
-    weight = kWorthOfTeacher / static_cast<double>(std::max(kFewestLabels, labels));
+    weight = kWorthOfTeacher / static_cast<double>(std::max(kFewestPlaces, places));
   return Recipe(settings);
 }
 
@@ -129,7 +131,7 @@ TrainingData TrainingData::of(RunConfig asked, std::unique_ptr<data::Dataset> da
   const auto [recipe, notes] = resolve(asked.recipe, asked.stats, asked.pretrained);
   for (const std::string& note : notes) monitor.note(note);
   dataset->configure(recipe.input(), monitor);
-  asked.recipe = with_adaptation_to_labels(recipe, dataset->labelled_points(), monitor);
+  asked.recipe = with_adaptation_to_labels(recipe, *dataset, monitor);
   asked.fingerprint = dataset->fingerprint();
   return {std::move(asked), std::move(dataset)};
 }

@@ -1,5 +1,7 @@
 #include "pointveil/data/scenes/crops.h"
 
+#include <set>
+
 #include "pointveil/data/scenes/scene_builder.h"
 
 namespace pointveil::data {
@@ -71,17 +73,36 @@ Crops::Crops(const std::vector<Scan>& scans, TrainingLabels labels, transforms::
     sources_.push_back(std::move(source));
   }
 
+  double total = 0;
   double weighted = 0;
   const auto class_weight = [&](int64_t count) {
     return count == 0 ? 0 : std::pow(count, -input_.balance);
   };
   for (const int64_t count : labelled) {
-    labelled_points_ += count;
+    total += static_cast<double>(count);
     weighted += static_cast<double>(count) * class_weight(count);
   }
   for (const int64_t count : labelled)
-    weights_.push_back(
-        static_cast<float>(class_weight(count) * static_cast<double>(labelled_points_) / weighted));
+    weights_.push_back(static_cast<float>(class_weight(count) * total / weighted));
+}
+
+int64_t Crops::labelled_places() const {
+  constexpr int64_t kEnough = 10'000;
+  const double side = 4 * input_.voxel;
+  int64_t count = 0;
+  for (const LabelledScan& source : sources_) {
+    for (const Centres& centres : source.classes) {
+      std::set<Vec3> cells;
+      for (const uint32_t index : centres.candidates.get()) {
+        const auto& [x, y, z] = source.scan.store->points()[index].xyz;
+        cells.insert({std::floor(x / side), std::floor(y / side), std::floor(z / side)});
+      }
+      count += std::ssize(cells);
+    }
+    source.scan.store->release();
+    if (count >= kEnough) return kEnough;
+  }
+  return count;
 }
 
 void Crops::collect_centres(LabelledScan& source) const {

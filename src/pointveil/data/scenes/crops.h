@@ -16,7 +16,9 @@ class Crops {
 
   /// The crops in an epoch: enough to cover the labelled points of each scan once.
   int64_t size() const { return std::ssize(scan_of_item_); }
-  int64_t labelled_points() const { return labelled_points_; }
+  /// The number of cells of a few voxels that hold a label, counted for each class, up to 10,000.
+  /// Labels within one cell tell a model little more than one of them does.
+  int64_t labelled_places() const;
 
   /// Returns a random crop in metres, with the fields "attributes", "label" (int64 [N], -1 for
   /// none) and "weight" (float32 [N]). If the data has partial labels, their points have the label
@@ -44,7 +46,6 @@ class Crops {
   transforms::SceneInput input_;
   std::vector<LabelledScan> sources_;
   std::vector<size_t> scan_of_item_;
-  int64_t labelled_points_ = 0;
   std::vector<float> weights_;  ///< Class weights, with a mean of 1 over the labelled points.
 };
 

@@ -53,7 +53,7 @@ class SceneDataset final : public Dataset {
     scans_ = {};
   }
 
-  int64_t labelled_points() const override { return crops_->labelled_points(); }
+  int64_t labelled_places() const override { return crops_->labelled_places(); }
   PointCloud get(int64_t item, Random& random) const override { return crops_->draw(item, random); }
 
  private:

@@ -106,7 +106,8 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.read(
       "distillation", distillation, 0, 100,
       "In a gentle adaptation, the weight of a loss that keeps the predictions at unlabelled "
-      "points close to those of the `--from` run. 0 chooses it from the number of labels.");
+      "points close to those of the `--from` run. 0 chooses it from the number of labelled "
+      "places.");
   settings.read("point_features", point_features,
                 "Whether the head also gets each point's input features, so that points of one "
                 "voxel can differ.");
