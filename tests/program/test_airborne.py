@@ -1,5 +1,6 @@
 """builtin:airborne: labelling raw surveys, refusing other scans, and adapting to a few labels."""
 
+import json
 import os
 import subprocess
 
@@ -149,7 +150,9 @@ def test_adapting_keeps_the_voxel_size_and_the_codes_whatever_the_users_names(po
     (tmp_path / "few/classes.txt").write_text("1 unclassified\n2 Ground\n5 trees\n6 roofs\n7 noise")
     run = tmp_path / "mine"
     tune = ("finetune", tmp_path / "few", "--task", "segment", "--from", MODEL, "--no-hold-out")
-    assert "knows 7 of the 7 classes" in call(*tune, "--steps", 10, "--out", run).stderr
+    said = call(*tune, "--steps", 10, "--out", run).stderr
+    assert "knows 7 of the 7 classes" in said
+    assert "from 0.2, 0.5, 1.5 m above the ground" in said
     settings = ok("recipes", run / "config.yaml")
     assert (settings["input"]["voxel"], settings["task"]["ground_check"]) == (0.7, True)
     assert settings["task"]["vegetation_heights"] == [0.2, 0.5, 1.5]
@@ -231,6 +234,16 @@ def test_many_labels_in_one_place_move_it_no_more_than_a_few(points, tmp_path):
     assert (steps, weight > 4) == (40, True)
     steps, weight = adaptation("spread", np.random.default_rng(0).choice(len(points), 300))
     assert (steps > 240, weight < 0.7) == (True, True)
+
+
+def test_it_distils_around_a_patch_with_more_labels_than_queries(points, tmp_path):
+    patch = points[np.arange(len(points))]
+    patch.code[(points.xy > 25).any(1)] = 1
+    patch.write(tmp_path / "a.laz")
+    tune = ("finetune", tmp_path / "a.laz", "--task", "segment", "--from", MODEL, "--no-hold-out")
+    ok(*tune, "--steps", 4, "--set", "task.queries=50", "--out", tmp_path / "run")
+    last = json.loads((tmp_path / "run/metrics.jsonl").read_text().splitlines()[-1])
+    assert last["losses"]["distillation"] > 0
 
 
 def test_a_scrap_of_a_tile_gets_a_warning(points):

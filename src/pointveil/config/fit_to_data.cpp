@@ -85,6 +85,12 @@ void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std
     notes.emplace_back(
         "task.vegetation_heights is off, as it needs the classes 2 ground and 3 to 5 vegetation.");
   }
+  if (const std::vector<double> heights = task["vegetation_heights"]; !heights.empty()) {
+    notes.push_back(fmt::format(
+        "Plants get the codes 3, 4 and 5 from {} m above the ground (task.vegetation_heights), "
+        "whatever their labels. If your code 5 stands for all plants, give --classes 2,5,6.",
+        fmt::join(heights, ", ")));
+  }
   if (task["ground_check"] == true &&
       !(is_standard(asprs::kGround) && is_standard(asprs::kBuilding))) {
     task["ground_check"] = false;

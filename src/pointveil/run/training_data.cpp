@@ -37,8 +37,9 @@ void merge_unnamed_vegetation(KnownClasses& known, RunConfig& config, Monitor& m
   config.recipe = config.recipe.with("task", "merged_vegetation", merges);
   if (!merges) return;
   known.names.erase(asprs::kMediumVegetation);
-  if (maps_to_high(asprs::kLowVegetation)) known.names.erase(asprs::kLowVegetation);
   monitor.note("What the head of --from takes for medium vegetation is predicted as class 5.");
+  if (maps_to_high(asprs::kLowVegetation) && known.names.erase(asprs::kLowVegetation) > 0)
+    monitor.note("Dropping the class low vegetation of --from, as --map turns its code into 5.");
 }
 
 /// Leaves in `known` only the classes that --classes names.

@@ -20,9 +20,9 @@ double total_weight(const Batch& batch) {
   return batch.packed("query_weights").sum(at::kDouble).item<double>();
 }
 
-double query_count(const Batch& batch) {
-  return static_cast<double>(batch.packed("queries").size(0));
-}
+Tensor is_unlabelled(const Batch& batch) { return batch.packed("query_weights").eq(0); }
+
+double unlabelled_count(const Batch& batch) { return is_unlabelled(batch).sum().item<double>(); }
 
 int64_t output_count(const SegmentationOptions& options) {
   return std::ssize(options.classes) + (options.merged_vegetation ? 1 : 0);
@@ -126,7 +126,7 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.read(
       "merged_vegetation", merged_vegetation,
       "Whether the head has a further output for medium vegetation, whose probability is added to "
-      "that of class 5. It is taken from the `--from` run and `--classes`.");
+      "that of class 5. It is taken from the `--from` run, `--classes` and `--map`.");
 }
 
 Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
@@ -161,13 +161,18 @@ void Segmentation::prepare(Sample& sample, Random& random) const {
   encoder().prepare(sample, random);
 
   // Labelled points come first, because a random choice would miss most of the sparse labels. The
-  // others fill up the queries, so that the head's batch norms see the whole scene.
+  // others fill up the queries, so that the head's batch norms see the whole scene. Distillation
+  // needs them, so it keeps half of the queries for them.
   const PointCloud& cloud = sample.cloud;
   const Tensor order = random.permutation(cloud.size());
   const Tensor has_label = transforms::has_label(cloud);
   const Tensor labelled = gather_rows(has_label, order);
-  const Tensor chosen = at::cat({order.masked_select(labelled), order.masked_select(~labelled)})
-                            .slice(0, 0, options_.queries);
+  const Tensor unlabelled = order.masked_select(~labelled);
+  const int64_t reserved =
+      teacher_ == nullptr ? 0 : std::min(options_.queries / 2, unlabelled.size(0));
+  const Tensor chosen =
+      at::cat({order.masked_select(labelled).slice(0, 0, options_.queries - reserved), unlabelled})
+          .slice(0, 0, options_.queries);
   const PointCloud queries = cloud.select(chosen);
   sample.add("queries", queries.xyz);
   sample.add("query_features", queries.fields.at("features"));
@@ -214,8 +219,8 @@ Losses Segmentation::losses(const Batch& batch) {
   if (teacher_ != nullptr) {
     const Tensor target = original.log_softmax(1);
     const Tensor divergence = (target.exp() * (target - predicted.log_softmax(1))).sum(1);
-    all["distillation"] = {(divergence * batch.packed("query_weights").eq(0)).sum(),
-                           query_count(batch), options_.distillation};
+    all["distillation"] = {(divergence * is_unlabelled(batch)).sum(), unlabelled_count(batch),
+                           options_.distillation};
   }
   if (heights_ != nullptr) {
     all["heights"] =
@@ -227,8 +232,8 @@ Losses Segmentation::losses(const Batch& batch) {
 LossCounts Segmentation::counts(const Batch& batch) {
   return {{"cross_entropy", total_weight(batch)},
           {"auxiliary", total_weight(batch)},
-          {"distillation", query_count(batch)},
-          {"heights", query_count(batch) * kOrdinalHeights}};
+          {"distillation", teacher_ == nullptr ? 0 : unlabelled_count(batch)},
+          {"heights", static_cast<double>(batch.packed("queries").size(0) * kOrdinalHeights)}};
 }
 
 std::vector<std::string> Segmentation::class_parameters() const {
