@@ -168,7 +168,7 @@ def test_adapting_keeps_the_voxel_size_and_the_codes_whatever_the_users_names(po
 
 
 @pytest.mark.filterwarnings("ignore:.*has no intensity")
-def test_medium_vegetation_that_classes_leaves_out_counts_as_high_vegetation(points, tmp_path):
+def test_vegetation_that_classes_or_map_leave_out_counts_as_high_vegetation(points, tmp_path):
     (tmp_path / "in").mkdir()
 
     def unchanged(source, name, *options, plants_from=2):
@@ -195,8 +195,16 @@ def test_medium_vegetation_that_classes_leaves_out_counts_as_high_vegetation(poi
     assert (unchanged(first, "split", "--classes", "2,4,5,6").codes == apart.codes).mean() > 0.999
     assert set(unchanged(first, "without", "--classes", "2,6").codes) == {2, 6}
 
-    mapped = unchanged(MODEL, "mapped", "--map", "3,4=5", plants_from=0)
-    assert not np.isin(mapped.codes, (3, 4)).any()
+    whole = unchanged(MODEL, "whole")
+    assert (whole.codes == 3).sum() > 20
+    for mapped in (
+        unchanged(MODEL, "mapped", "--map", "3,4=5", plants_from=0),
+        unchanged(tmp_path / "mapped", "mapped-again"),
+    ):
+        assert not np.isin(mapped.codes, (3, 4)).any()
+        assert (mapped.codes[np.isin(whole.codes, (3, 4, 5))] == 5).all()
+        rest = mapped.codes != 5
+        np.testing.assert_allclose(mapped.confidence[rest], whole.confidence[rest], atol=5e-3)
 
     (tmp_path / "in/classes.txt").write_text("2 ground\n5 cars\n6 building\n")
     assert (unchanged(first, "cars").codes[apart.codes == 4] == 4).mean() > 0.9

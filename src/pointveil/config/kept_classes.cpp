@@ -41,17 +41,16 @@ bool KnownClasses::shares_any_with(const data::LabelMap& labels) const {
                              [&](int64_t code) { return match(labels, code).has_value(); });
 }
 
-bool KnownClasses::has_only_high_vegetation_in(const data::LabelMap& labels) const {
+bool KnownClasses::can_merge_into_high_vegetation(int64_t lower,
+                                                  const data::LabelMap& labels) const {
   const auto is_vegetation = [&](int64_t code) {
     return names.contains(code) && suits_standard_code(names.at(code), code);
   };
-  const auto is_medium = [&](int64_t code) {
-    return code == asprs::kMediumVegetation || match(labels, code) == asprs::kMediumVegetation;
-  };
-  return is_vegetation(asprs::kMediumVegetation) && is_vegetation(asprs::kHighVegetation) &&
+  const auto is_lower = [&](int64_t code) { return code == lower || match(labels, code) == lower; };
+  return is_vegetation(lower) && is_vegetation(asprs::kHighVegetation) &&
          labels.class_index_of(asprs::kHighVegetation) >= 0 &&
          match(labels, asprs::kHighVegetation) == asprs::kHighVegetation &&
-         std::ranges::none_of(labels.classes, is_medium);
+         std::ranges::none_of(labels.classes, is_lower);
 }
 
 std::vector<int64_t> KnownClasses::add_missing_to(data::LabelMap& labels) const {

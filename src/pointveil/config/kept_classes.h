@@ -16,9 +16,9 @@ struct KnownClasses {
 
   bool shares_any_with(const data::LabelMap& labels) const;
 
-  /// Whether the codes 4 and 5 are known as vegetation, and only 5 is among the classes of
+  /// Whether the codes `lower` and 5 are known as vegetation, and only 5 is among the classes of
   /// `labels`.
-  bool has_only_high_vegetation_in(const data::LabelMap& labels) const;
+  bool can_merge_into_high_vegetation(int64_t lower, const data::LabelMap& labels) const;
 
   /// Adds to the end of `labels` the known classes that it lacks, and returns their codes. One
   /// whose code means something else there gets a free code.

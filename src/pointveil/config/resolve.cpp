@@ -172,7 +172,7 @@ ResolvedRecipe resolve(const Recipe& recipe, const data::DataStats& stats,
   if (!pretrained || !pretrained->head) {
     settings["train"]["adaptation_rate"] = 1;
     if (settings["task"].contains("merged_vegetation"))
-      settings["task"]["merged_vegetation"] = false;
+      settings["task"]["merged_vegetation"] = Json::array();
   }
   if (recipe.task().needs_labels()) settings["task"]["classes"] = stats.labels.classes;
   if (settings["task"].contains("kept_classes"))

@@ -17,8 +17,9 @@ data::Sampler::Prepare preparer(const TrainingData& data, const Task& task) {
   };
 }
 
-/// Labels with one class of plants mean shrubs by it too. So medium vegetation that --classes or
-/// --map leaves out is merged into high vegetation, and stays so in a run that goes on from there.
+/// Labels with one class of plants mean shrubs by it too. So medium vegetation that --classes
+/// leaves out is merged into high vegetation, as is any vegetation that --map turns into it. It
+/// stays so in a run that goes on from there.
 void merge_unnamed_vegetation(KnownClasses& known, RunConfig& config, Monitor& monitor) {
   const Json& task = config.recipe.settings()["task"];
   const bool names_classes = !config.data.classes.empty();
@@ -28,18 +29,19 @@ void merge_unnamed_vegetation(KnownClasses& known, RunConfig& config, Monitor& m
   if (const auto high = known.names.find(asprs::kHighVegetation);
       !names_classes && high != known.names.end())
     KnownClasses{{*high}}.add_missing_to(labels);
-  const auto maps_to_high = [&](int64_t code) {
-    return config.data.reading.map(code) == asprs::kHighVegetation;
-  };
-  const bool merges = (names_classes || maps_to_high(asprs::kMediumVegetation) ||
-                       task["merged_vegetation"] == true) &&
-                      known.has_only_high_vegetation_in(labels);
-  config.recipe = config.recipe.with("task", "merged_vegetation", merges);
-  if (!merges) return;
-  known.names.erase(asprs::kMediumVegetation);
-  monitor.note("What the head of --from takes for medium vegetation is predicted as class 5.");
-  if (maps_to_high(asprs::kLowVegetation) && known.names.erase(asprs::kLowVegetation) > 0)
-    monitor.note("Dropping the class low vegetation of --from, as --map turns its code into 5.");
+  const auto inherited = task["merged_vegetation"].get<std::vector<int64_t>>();
+  std::vector<int64_t> merged;
+  for (const int64_t code : {asprs::kLowVegetation, asprs::kMediumVegetation}) {
+    const bool is_asked = (names_classes && code == asprs::kMediumVegetation) ||
+                          config.data.reading.map(code) == asprs::kHighVegetation ||
+                          contains(inherited, code);
+    if (!is_asked || !known.can_merge_into_high_vegetation(code, labels)) continue;
+    monitor.note(fmt::format("What the head of --from takes for {} is predicted as class 5.",
+                             known.names.at(code)));
+    known.names.erase(code);
+    merged.push_back(code);
+  }
+  config.recipe = config.recipe.with("task", "merged_vegetation", merged);
 }
 
 /// Leaves in `known` only the classes that --classes names.

@@ -74,8 +74,8 @@ RunConfig new_config(const std::string& command, const TrainRequest& request,
   if (from->has_head_for(config.recipe)) {
     const data::LabelMap labels = from->head_outputs();
     config.pretrained->head = inference::names_of(labels.classes, labels.names);
-    if (!from->model().task->merged_classes().empty())
-      config.recipe = config.recipe.with("task", "merged_vegetation", true);
+    if (const std::vector<int64_t> merged = from->model().task->merged_classes(); !merged.empty())
+      config.recipe = config.recipe.with("task", "merged_vegetation", merged);
   }
   return config;
 }

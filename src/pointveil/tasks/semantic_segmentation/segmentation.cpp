@@ -25,16 +25,17 @@ Tensor is_unlabelled(const Batch& batch) { return batch.packed("query_weights").
 double unlabelled_count(const Batch& batch) { return is_unlabelled(batch).sum().item<double>(); }
 
 int64_t output_count(const SegmentationOptions& options) {
-  return std::ssize(options.classes) + (options.merged_vegetation ? 1 : 0);
+  return std::ssize(options.classes) + std::ssize(options.merged_vegetation);
 }
 
-/// Turns a classifier's outputs into logits [N, classes]. A further output is medium vegetation,
-/// whose probability is added to that of high vegetation.
+/// Turns a classifier's outputs into logits [N, classes]. Further outputs are lower vegetation,
+/// whose probabilities are added to that of high vegetation.
 Tensor class_logits(const Tensor& outputs, const std::vector<int64_t>& classes) {
   const int64_t count = std::ssize(classes);
   if (outputs.size(1) == count) return outputs;
   const int64_t high = std::ranges::find(classes, asprs::kHighVegetation) - classes.begin();
-  const Tensor vegetation = outputs.select(1, high).logaddexp(outputs.select(1, count));
+  const Tensor lower = outputs.slice(1, count).logsumexp(1);
+  const Tensor vegetation = outputs.select(1, high).logaddexp(lower);
   return outputs.slice(1, 0, count).select_scatter(vegetation, 1, high);
 }
 
@@ -123,10 +124,11 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.require(vegetation_heights.empty() || (vegetation_heights.size() == 3 &&
                                                   std::ranges::is_sorted(vegetation_heights)),
                    "vegetation_heights", "be three heights in rising order, or []");
-  settings.read(
-      "merged_vegetation", merged_vegetation,
-      "Whether the head has a further output for medium vegetation, whose probability is added to "
-      "that of class 5. It is taken from the `--from` run, `--classes` and `--map`.");
+  settings.read("merged_vegetation", merged_vegetation, asprs::kLowVegetation,
+                asprs::kMediumVegetation,
+                "The codes of vegetation that have further outputs of the head, whose "
+                "probabilities are added to "
+                "that of class 5. They are taken from the `--from` run, `--classes` and `--map`.");
 }
 
 Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
@@ -145,7 +147,7 @@ Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions
         "more",
         options_.classes.size());
   }
-  if (options_.merged_vegetation &&
+  if (!options_.merged_vegetation.empty() &&
       std::ranges::count(options_.classes, asprs::kHighVegetation) == 0)
     throw UsageError("task.merged_vegetation needs the class 5");
   if (options_.auxiliary > 0 && !encoder().aux_widths().empty()) {
@@ -240,10 +242,7 @@ std::vector<std::string> Segmentation::class_parameters() const {
   return {"classify.weight", "classify.bias", "taps.classify.weight", "taps.classify.bias"};
 }
 
-std::vector<int64_t> Segmentation::merged_classes() const {
-  if (!options_.merged_vegetation) return {};
-  return {asprs::kMediumVegetation};
-}
+std::vector<int64_t> Segmentation::merged_classes() const { return options_.merged_vegetation; }
 
 Tensor Segmentation::point_logits(const PointCloud& cloud, const Tensor& rows) const {
   const auto classify = [&](const Tensor& features, const Tensor& chunk) {

@@ -21,7 +21,7 @@ struct SegmentationOptions {
   bool point_features = false;
   bool ground_check = false;
   std::vector<double> vegetation_heights;
-  bool merged_vegetation = false;
+  std::vector<int64_t> merged_vegetation;
 
   void declare(Settings& settings);
 };
