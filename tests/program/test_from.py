@@ -119,12 +119,16 @@ def test_a_head_is_kept_when_the_loss_of_heights_is_added_or_dropped(segmenter, 
         )
 
 
-def test_known_classes_are_adapted_gently_for_as_many_steps_as_there_are_labels(
-    segmenter, tmp_path
-):
+def test_known_classes_are_adapted_gently_for_one_step_a_labelled_place(segmenter, tmp_path):
     xyz, codes = landscape(4)
     known = write_las(tmp_path / "known.laz", xyz, codes)
     new = write_las(tmp_path / "new.laz", xyz, np.where(xyz[:, 0] < 5, 11, codes))
+    # A place is under 3 m wide, so labels on a grid of 8 by 8 nodes 5 m apart are 64 places.
+    nodes = 2.5 + 5 * np.indices((8, 8)).reshape(2, -1).T
+    rows = np.abs(xyz[:, :2] - nodes[:, None]).max(2).argmin(1)
+    sparse = np.zeros_like(codes)
+    sparse[rows] = codes[rows]
+    on_grid = write_las(tmp_path / "grid.laz", xyz, sparse)
 
     def tune(scan, name, *flags):
         options = ("--task", "segment", "--from", segmenter, "--set", "input.points=1500")
@@ -134,7 +138,7 @@ def test_known_classes_are_adapted_gently_for_as_many_steps_as_there_are_labels(
         return steps, all(np.array_equal(before[key], after[key]) for key in norms)
 
     assert tune(known, "few", "--labels", "5/class") == (40, True)
-    assert tune(known, "more", "--labels", "20/class") == (60, True)
+    assert tune(on_grid, "more", "--no-hold-out") == (64, True)
     assert tune(new, "new", "--steps", 2) == (2, False)
     before, after = (ok("evaluate", run, known)["miou"] for run in (segmenter, tmp_path / "few"))
     assert after > before - 2
