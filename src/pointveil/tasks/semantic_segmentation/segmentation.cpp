@@ -127,8 +127,8 @@ void SegmentationOptions::declare(Settings& settings) {
   settings.read("merged_vegetation", merged_vegetation, asprs::kLowVegetation,
                 asprs::kMediumVegetation,
                 "The codes of vegetation that have further outputs of the head, whose "
-                "probabilities are added to "
-                "that of class 5. They are taken from the `--from` run, `--classes` and `--map`.");
+                "probabilities are added to that of class 5. They are taken from the `--from` run, "
+                "`--classes` and `--map`.");
 }
 
 Segmentation::Segmentation(const EncoderMaker& make_encoder, SegmentationOptions options,
