@@ -119,6 +119,17 @@ def test_a_head_is_kept_when_the_loss_of_heights_is_added_or_dropped(segmenter, 
         )
 
 
+def test_a_head_is_kept_when_deep_supervision_is_added_or_dropped(survey, tmp_path):
+    tune = ("finetune", survey, "--task", "segment", "--set", "task.heights=0")
+    first, without, again = (tmp_path / name for name in ("first", "without", "again"))
+    ok(*tune, "--recipe", "segment-small-eq", "--steps", 2, "--batch", 1, "--out", first)
+    ok(*tune, "--from", first, "--set", "task.auxiliary=0", "--steps", 0, "--out", without)
+    ok(*tune, "--from", without, "--set", "task.auxiliary=0.3", "--steps", 0, "--out", again)
+    assert ["taps.classify.weight" in weights(run) for run in (without, again)] == [False, True]
+    for run in (without, again):
+        assert np.array_equal(weights(run)["classify.weight"], weights(first)["classify.weight"])
+
+
 def test_known_classes_are_adapted_gently_for_one_step_a_labelled_place(segmenter, tmp_path):
     xyz, codes = landscape(4)
     known = write_las(tmp_path / "known.laz", xyz, codes)

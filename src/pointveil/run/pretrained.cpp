@@ -26,10 +26,12 @@ std::vector<int64_t> source_columns(const transforms::InputOptions& source,
 /// The weights of `task` outside its encoder, without the optional ones that `other` lacks.
 NamedTensors head_weights(const Task& task, const Task& other) {
   NamedTensors weights = task.weights();
-  std::erase_if(weights, [](const auto& entry) { return entry.first.starts_with("encoder."); });
-  for (const std::string& path : task.optional_parameters()) {
-    if (!other.weights().contains(path)) weights.erase(path);
-  }
+  const NamedTensors others = other.weights();
+  const std::vector<std::string> optional = task.optional_modules();
+  std::erase_if(weights, [&](const auto& entry) {
+    const std::string module = entry.first.substr(0, entry.first.find('.'));
+    return module == "encoder" || (contains(optional, module) && !others.contains(entry.first));
+  });
   return weights;
 }
 

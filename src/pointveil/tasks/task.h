@@ -68,9 +68,9 @@ class Task : public nn::Module {
   /// The codes of the further rows that those parameters have after the classes' rows.
   virtual std::vector<int64_t> merged_classes() const { return {}; }
 
-  /// The paths of the parameters that only an optional loss has. A head is kept whether or not the
+  /// The names of the modules that only an optional loss has. A head is kept whether or not the
   /// other run has them.
-  virtual std::vector<std::string> optional_parameters() const { return {}; }
+  virtual std::vector<std::string> optional_modules() const { return {}; }
 
   /// A task that labels points returns the logits [Q, classes] of the points `rows` (int64 [Q]) of
   /// `cloud`, which is already transformed into a model's input. Other tasks throw a `UsageError`.

@@ -42,9 +42,7 @@ class Segmentation : public Task {
   void set_teacher(const std::function<std::shared_ptr<Task>()>& make) override;
   std::vector<std::string> class_parameters() const override;
   std::vector<int64_t> merged_classes() const override;
-  std::vector<std::string> optional_parameters() const override {
-    return {"heights.weight", "heights.bias"};
-  }
+  std::vector<std::string> optional_modules() const override { return {"heights", "taps"}; }
   Tensor point_logits(const PointCloud& cloud, const Tensor& rows) const override;
   std::vector<Picture> illustrate(const Batch& batch) override;
 
