@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pointveil import _native
+from pointveil._errors import UsageError
 from pointveil._listener import Listener
 from pointveil._options import Axis, CodeMap, Device, PathLike, Precision, Unit
 
@@ -96,8 +97,18 @@ def _arrays(
     xyz: ArrayLike, fields: dict[str, ArrayLike]
 ) -> tuple[NDArray[np.float64], dict[str, NDArray[np.float64]]]:
     return np.asarray(xyz, float), {
-        name: np.asarray(field, float) for name, field in fields.items() if field is not None
+        name: _field(name, values) for name, values in fields.items() if values is not None
     }
+
+
+def _field(name: str, values: ArrayLike) -> NDArray[np.float64]:
+    try:
+        return np.asarray(values, float)
+    except (TypeError, ValueError) as cause:
+        raise UsageError(
+            f"`{name}` is not an array of numbers. The keywords here are per-point fields, and "
+            "options such as `unit` and `map` are given to `load`"
+        ) from cause
 
 
 def _rules(code_map: CodeMap) -> list[str]:

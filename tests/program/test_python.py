@@ -164,6 +164,9 @@ def test_a_wrong_keyword_is_named_as_a_keyword(keywords, message, tmp_path):
 def test_load_and_model_name_keywords(segmenter, tile):
     with pytest.raises(pointveil.UsageError, match=r"^`tile_points` must"):
         pointveil.load(segmenter, tile_points=5).predict(tile[0])
+    for name, value in {"unit": "ft", "map": {3: 5}}.items():
+        with pytest.raises(pointveil.UsageError, match=rf"^`{name}` is not an array.* to `load`"):
+            pointveil.load(segmenter).predict(tile[0], **{name: value})
     with pytest.raises(pointveil.Error, match='up="y"'):
         pointveil.load(segmenter).predict(tile[0][:, [1, 2, 0]])
 
