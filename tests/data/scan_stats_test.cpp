@@ -75,6 +75,13 @@ TEST(InputChecks, FindTheAxisThatPointsUp) {
   const Tensor steep = xyz.clone();
   steep.select(1, 2) += 0.9 * xyz.select(1, 0);
   EXPECT_EQ(up_of(steep), 2);
+
+  // Scan lines through a closed canopy are upright sheets of points, 2 m apart.
+  Random random("canopy");
+  const Tensor canopy = at::rand({40'000, 3}, random.generator(), at::kDouble) * 20;
+  canopy.select(1, 1).floor_();
+  for (const double height : {30., 60.})
+    EXPECT_EQ(up_of(canopy * at::tensor({2., 2., height / 20})), 2) << height;
 }
 
 TEST(UpAxis, RotatesWithoutMirroringAndRoundTripsBoxes) {

@@ -6,18 +6,19 @@
 namespace pointveil::data {
 namespace {
 
-/// Terrain faces up and is wider than it is high. The minimum size excludes a room's wall.
+/// Terrain faces up and is wider than it is high. Facing alone is no proof, as scan lines through a
+/// canopy look like upright surfaces. The minimum size excludes a room's wall.
 bool is_sideways_terrain(const ScanStats& scan, size_t up) {
   constexpr double kTallerThanRoom = 8;
   constexpr double kTallerThanForest = 100;
   const Vec3& facing = scan.facing;
   const Vec3& extent = scan.extent;
-  const bool faces_sideways =
-      facing[up] > 0.03 && facing[up] > 8 * facing[2] && facing[up] > 4 * facing[1 - up];
-  const bool is_sheet = 3 * extent[up] < std::min(extent[2], extent[1 - up]);
+  const double width = std::min(extent[2], extent[1 - up]);
+  const bool faces_sideways = extent[up] < 0.9 * width && facing[up] > 0.03 &&
+                              facing[up] > 8 * facing[2] && facing[up] > 4 * facing[1 - up];
+  const bool is_sheet = 3 * extent[up] < width;
   if (extent[2] > kTallerThanForest && is_sheet && facing[up] >= facing[2]) return true;
-  return std::min(extent[2], extent[1 - up]) > kTallerThanRoom &&
-         (faces_sideways || (is_sheet && facing[up] > 2 * facing[2]));
+  return width > kTallerThanRoom && (faces_sideways || (is_sheet && facing[up] > 2 * facing[2]));
 }
 
 /// Whether it is taller than any training scan, but would resemble them with `up` as its vertical.
