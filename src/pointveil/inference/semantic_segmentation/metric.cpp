@@ -65,9 +65,9 @@ class MeanIou final : public Metric {
     }
     if (!absent.empty()) {
       result.warnings.push_back(fmt::format(
-          "The data has no point of {} of the model's classes, so miou is the mean over the other "
-          "{}. If it has merged them, --map scores the model so too.",
-          absent.size(), ious.size()));
+          "The data lacks {} of the model's {} classes, so miou is the mean over the others. If "
+          "the data has merged classes, --map merges the model's too.",
+          absent.size(), absent.size() + ious.size()));
     }
     result.metric = "miou";
     result.scores = {{"miou", mean_of_scores(ious)}, {"accuracy", confusion_.accuracy()}};
