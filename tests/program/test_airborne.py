@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import laspy
@@ -208,6 +209,42 @@ def test_vegetation_that_classes_or_map_leave_out_counts_as_high_vegetation(poin
 
     (tmp_path / "in/classes.txt").write_text("2 ground\n5 cars\n6 building\n")
     assert (unchanged(first, "cars").codes[apart.codes == 4] == 4).mean() > 0.9
+
+
+def test_merged_vegetation_is_labelled_again_and_keeps_its_lowest_height(
+    points, labelled, tmp_path
+):
+    (tmp_path / "in").mkdir()
+    labels = points[np.arange(len(points))]
+    labels.code[(points.code == VEGETATION) & (points.height < 2)] = 1
+    labels.write(tmp_path / "in/a.laz")
+    tune = ("finetune", tmp_path / "in", "--task", "segment", "--steps", 1)
+    tune += ("--set", "train.adaptation_rate=0")
+    ok(*tune, "--from", MODEL, "--map", "3,4=5", "--out", tmp_path / "mapped")
+    ok(*tune, "--from", tmp_path / "mapped", "--out", tmp_path / "merged")
+
+    def relabelled(source, name):
+        ok("predict", tmp_path / "merged", source, "--out", tmp_path / name)
+        return np.array(laspy.read(tmp_path / name / "a.laz").classification)
+
+    before = np.array(laspy.read(labelled).classification)
+    is_lower = np.isin(before, (3, 4))
+    after = relabelled(labelled.parent, "again")
+    assert is_lower.sum() > 50 and not np.isin(after, (3, 4)).any()
+    assert (after[before == GROUND] == GROUND).mean() > 0.999
+
+    (tmp_path / "cars").mkdir()
+    shutil.copy(labelled, tmp_path / "cars")
+    (tmp_path / "cars/classes.txt").write_text("3 low plants and grass\n4 cars\n")
+    assert np.array_equal(np.isin(relabelled(tmp_path / "cars", "kept"), (3, 4)), before == 4)
+
+    ok(*tune, "--from", tmp_path / "mapped", "--map", "3=2,4=5", "--out", tmp_path / "lawn")
+    for run, merged, heights in (
+        ("merged", [3, 4], [0.2, 0.5, 1.5]),
+        ("lawn", [4], [0.2, 0.5, 1.5]),
+    ):
+        task = ok("recipes", tmp_path / run / "config.yaml")["task"]
+        assert (task["merged_vegetation"], task["vegetation_heights"]) == (merged, heights)
 
 
 def test_one_sided_labels_do_not_spread_over_the_survey(points, labelled, tmp_path):

@@ -98,6 +98,23 @@ TEST(VegetationHeights, AreMeasuredFromTheGroundOnASlope) {
   EXPECT_NEAR(probabilities.view({120, 120, 7})[11][11][2].item<float>(), 0.96, 1e-6);
 }
 
+TEST(VegetationHeights, GiveAMergedLayerToHighVegetation) {
+  PredictedTile tile(0.7F);
+  tile.put(11, 16, 0.2F, 5);
+  tile.put(31, 36, 0.9F, 4);
+  tile.put(51, 56, 1.1F, 5);
+  const Tensor classes = at::tensor({2L, 4L, 5L});
+  const Tensor probabilities = tile.probabilities().index_select(1, classes - 1);
+  const Tensor totals = probabilities.sum(1);
+  split_vegetation(tile.xyz(), elements<int64_t>(classes), {0.3, 1, 3}, probabilities);
+
+  const Tensor expected = at::full({120, 120}, 2, at::kLong);
+  PredictedTile::square(expected, 31, 36).fill_(5);
+  PredictedTile::square(expected, 51, 56).fill_(4);
+  EXPECT_TRUE(gather_rows(classes, probabilities.argmax(1)).equal(expected.flatten()));
+  EXPECT_TRUE(near(probabilities.sum(1), totals));
+}
+
 TEST(TerrainRules, ChangeNothingWithoutGround) {
   PredictedTile tile(0);
   tile.put(0, 120, 0, 5);

@@ -78,18 +78,23 @@ void fit_segmenter(const data::DataStats& stats, Json& settings, std::vector<std
            standard.match(labels, code) == code;
   };
   Json& task = settings["task"];
+  const std::vector<int64_t> merged = task["merged_vegetation"];
+  const auto is_predicted = [&](int64_t code) {
+    return is_standard(code) || (contains(merged, code) && !is_learnt(code));
+  };
   const std::array by_height{asprs::kGround, asprs::kLowVegetation, asprs::kMediumVegetation,
                              asprs::kHighVegetation};
-  if (!task["vegetation_heights"].empty() && !std::ranges::all_of(by_height, is_standard)) {
+  if (!task["vegetation_heights"].empty() && !std::ranges::all_of(by_height, is_predicted)) {
     task["vegetation_heights"] = Json::array();
     notes.emplace_back(
         "task.vegetation_heights is off, as it needs the classes 2 ground and 3 to 5 vegetation.");
   }
   if (const std::vector<double> heights = task["vegetation_heights"]; !heights.empty()) {
     notes.push_back(fmt::format(
-        "Plants get the codes 3, 4 and 5 from {} m above the ground (task.vegetation_heights), "
-        "whatever their labels. If your code 5 stands for all plants, give --classes 2,5,6.",
-        fmt::join(heights, ", ")));
+        "Plants count as low, medium and high from {} m above the ground, and lower ones as "
+        "ground, whatever their labels (task.vegetation_heights).{}",
+        fmt::join(heights, ", "),
+        merged.empty() ? " If your code 5 stands for all plants, give --classes 2,5,6." : ""));
   }
   if (task["ground_check"] == true &&
       !(is_standard(asprs::kGround) && is_standard(asprs::kBuilding))) {

@@ -1,23 +1,8 @@
 #include "pointveil/config/kept_classes.h"
 
-#include <regex>
-
 #include "pointveil/core/asprs.h"
 
 namespace pointveil {
-namespace {
-
-/// Whether `name` is a usual one for what the LAS standard means by `code`.
-bool suits_standard_code(const std::string& name, int64_t code) {
-  static const std::regex plants("veg|tree|canopy|forest|shrub|bush|hedge|grass",
-                                 std::regex::icase);
-  static const std::regex buildings("building|roof|house", std::regex::icase);
-  if (code == asprs::kBuilding) return std::regex_search(name, buildings);
-  return code >= asprs::kLowVegetation && code <= asprs::kHighVegetation &&
-         std::regex_search(name, plants);
-}
-
-}  // namespace
 
 std::optional<int64_t> KnownClasses::match(const data::LabelMap& labels, int64_t code) const {
   const std::string number = std::to_string(code);
@@ -32,7 +17,7 @@ std::optional<int64_t> KnownClasses::match(const data::LabelMap& labels, int64_t
   // Where both follow the LAS standard, "5 trees" is the class "5 high vegetation".
   const bool are_synonyms =
       data::has_standard_ground(names) && data::has_standard_ground(labels.names) &&
-      suits_standard_code(name, code) && suits_standard_code(names.at(code), code);
+      data::suits_standard_code(name, code) && data::suits_standard_code(names.at(code), code);
   return are_synonyms ? std::optional(code) : std::nullopt;
 }
 
@@ -44,7 +29,7 @@ bool KnownClasses::shares_any_with(const data::LabelMap& labels) const {
 bool KnownClasses::can_merge_into_high_vegetation(int64_t lower,
                                                   const data::LabelMap& labels) const {
   const auto is_vegetation = [&](int64_t code) {
-    return names.contains(code) && suits_standard_code(names.at(code), code);
+    return names.contains(code) && data::suits_standard_code(names.at(code), code);
   };
   const auto is_lower = [&](int64_t code) { return code == lower || match(labels, code) == lower; };
   return is_vegetation(lower) && is_vegetation(asprs::kHighVegetation) &&

@@ -10,7 +10,11 @@
 namespace pointveil::inference {
 
 Predictor::Predictor(TrainedModel model, InferenceOptions options)
-    : model_(std::move(model)), options_(std::move(options)), labels_(model_.stats.labels) {
+    : model_(std::move(model)),
+      options_(std::move(options)),
+      labels_(model_.stats.labels),
+      subclasses_(model_.task->merged_classes()) {
+  add_names(model_.stats.labels.names);
   // What a partial label rules out holds only for the data whose classes.txt says so.
   for (auto& [code, name] : labels_.names) {
     if (data::is_partial_label(name) && labels_.class_index_of(code) < 0) name = "unlabelled";
@@ -77,6 +81,7 @@ void Predictor::add_names(const data::ClassNames& names) {
   for (const auto& [code, name] : names) {
     if (labels_.class_index_of(code) < 0 || !labels_.names.contains(code))
       labels_.names[code] = name;
+    if (!data::suits_standard_code(name, code)) std::erase(subclasses_, code);
   }
 }
 

@@ -126,9 +126,10 @@ class Predictor {
   void map_classes(const data::CodeMap& map);
   /// Takes the names that some data gives to codes, except for the model's own classes.
   void add_names(const data::ClassNames& names);
-  /// Whether a point with this code gets a new label: it has none, or one of the model's classes.
+  /// Whether a point with this code gets a new label: it has none, or one of the model's classes,
+  /// or a part of one.
   bool may_label(int64_t code, const io::ScanFile::Facts& file) const {
-    return labels_.class_index_of(code) >= 0 ||
+    return labels_.class_index_of(code) >= 0 || contains(subclasses_, code) ||
            labels_.meaning_of(code, file) == data::Meaning::kUnlabelled;
   }
   /// Refuses a scan that the model cannot handle, and returns warnings about lesser differences.
@@ -151,6 +152,7 @@ class Predictor {
 
  private:
   data::LabelMap labels_;
+  std::vector<int64_t> subclasses_;  ///< the codes that the head predicts as a part of a class
   std::map<std::string, int64_t> rows_by_name_;
   data::CodeMap merged_;  ///< from the codes of training to those of `labels_`
   std::vector<int64_t> merged_rows_;

@@ -19,7 +19,7 @@ data::Sampler::Prepare preparer(const TrainingData& data, const Task& task) {
 
 /// Labels with one class of plants mean shrubs by it too. So medium vegetation that --classes
 /// leaves out is merged into high vegetation, as is any vegetation that --map turns into it. It
-/// stays so in a run that goes on from there.
+/// stays so in a run that goes on from there, unless --map gives it another code.
 void merge_unnamed_vegetation(KnownClasses& known, RunConfig& config, Monitor& monitor) {
   const Json& task = config.recipe.settings()["task"];
   const bool names_classes = !config.data.classes.empty();
@@ -32,9 +32,10 @@ void merge_unnamed_vegetation(KnownClasses& known, RunConfig& config, Monitor& m
   const auto inherited = task["merged_vegetation"].get<std::vector<int64_t>>();
   std::vector<int64_t> merged;
   for (const int64_t code : {asprs::kLowVegetation, asprs::kMediumVegetation}) {
-    const bool is_asked = (names_classes && code == asprs::kMediumVegetation) ||
-                          config.data.reading.map(code) == asprs::kHighVegetation ||
-                          contains(inherited, code);
+    const int64_t mapped = config.data.reading.map(code);
+    const bool is_implied =
+        (names_classes && code == asprs::kMediumVegetation) || contains(inherited, code);
+    const bool is_asked = mapped == asprs::kHighVegetation || (mapped == code && is_implied);
     if (!is_asked || !known.can_merge_into_high_vegetation(code, labels)) continue;
     monitor.note(fmt::format("What the head of --from takes for {} is predicted as class 5.",
                              known.names.at(code)));

@@ -1,5 +1,6 @@
 #include "pointveil/data/labels/label_map.h"
 
+#include <regex>
 #include <set>
 
 #include "pointveil/core/asprs.h"
@@ -83,6 +84,15 @@ std::vector<int64_t> LabelMap::parse_codes(const std::vector<std::string>& words
 
 bool has_standard_ground(const ClassNames& names) {
   return class_key(name_of(names, asprs::kGround)) == asprs_name(asprs::kGround);
+}
+
+bool suits_standard_code(const std::string& name, int64_t code) {
+  static const std::regex plants("veg|tree|canopy|forest|shrub|bush|hedge|grass",
+                                 std::regex::icase);
+  static const std::regex buildings("building|roof|house", std::regex::icase);
+  if (code == asprs::kBuilding) return std::regex_search(name, buildings);
+  return code >= asprs::kLowVegetation && code <= asprs::kHighVegetation &&
+         std::regex_search(name, plants);
 }
 
 std::string asprs_name(int64_t code) {

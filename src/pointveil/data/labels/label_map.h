@@ -47,6 +47,10 @@ bool is_no_class_in_las(int64_t code);
 /// Returns whether code 2 is named ground, which is the sign that `names` follow the LAS standard.
 bool has_standard_ground(const ClassNames& names);
 
+/// Returns whether `name` is a usual one for what LAS means by `code`, which is vegetation or
+/// building. It is false for any other code.
+bool suits_standard_code(const std::string& name, int64_t code);
+
 /// Returns the ASPRS (LAS) name of `code`, or the code as text.
 std::string asprs_name(int64_t code);
 

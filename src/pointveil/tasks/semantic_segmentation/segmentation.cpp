@@ -120,7 +120,8 @@ void SegmentationOptions::declare(Settings& settings) {
       "vegetation_heights", vegetation_heights, 0, 1000,
       "The heights above the predicted ground, in metres, at which low, medium and high "
       "vegetation begin. Lower vegetation counts as ground. They need the classes 2, 3, 4 "
-      "and 5. With [], the network alone tells those apart.");
+      "and 5, of which 3 and 4 may be merged into 5. With [], the network alone tells those "
+      "apart.");
   settings.require(vegetation_heights.empty() || (vegetation_heights.size() == 3 &&
                                                   std::ranges::is_sorted(vegetation_heights)),
                    "vegetation_heights", "be three heights in rising order, or []");

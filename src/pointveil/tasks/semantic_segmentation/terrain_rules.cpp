@@ -85,11 +85,16 @@ void correct_ground(const Tensor& xyz, std::span<const int64_t> classes,
 
 void split_vegetation(const Tensor& xyz, std::span<const int64_t> classes,
                       std::array<double, 3> limits, const Tensor& probabilities) {
-  const std::array columns{column_of(asprs::kLowVegetation, classes),
-                           column_of(asprs::kMediumVegetation, classes),
-                           column_of(asprs::kHighVegetation, classes)};
-  const Tensor of_vegetation =
-      probabilities.index_select(1, at::tensor(at::IntArrayRef(columns))).sum(1);
+  const auto column_of_layer = [&](int64_t code) {
+    return column_of(std::ranges::count(classes, code) > 0 ? code : asprs::kHighVegetation,
+                     classes);
+  };
+  const std::array columns{column_of_layer(asprs::kLowVegetation),
+                           column_of_layer(asprs::kMediumVegetation),
+                           column_of_layer(asprs::kHighVegetation)};
+  const Tensor is_vegetation =
+      at::zeros({std::ssize(classes)}).index_fill_(0, at::tensor(at::IntArrayRef(columns)), 1);
+  const Tensor of_vegetation = (probabilities * is_vegetation).sum(1);
   const int64_t ground_column = column_of(asprs::kGround, classes);
   const Tensor ground = xyz.index({probabilities.select(1, ground_column) > 0.5});
   // Below this probability, vegetation is not the likeliest class however it is split.

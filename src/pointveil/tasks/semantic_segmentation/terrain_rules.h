@@ -18,7 +18,8 @@ void correct_ground(const Tensor& xyz, std::span<const int64_t> classes,
 /// Gives all of a point's probability of vegetation to the low, medium or high class, by its height
 /// above the predicted ground. Low, medium and high vegetation begin at `limits`, in voxels. A
 /// point that is nearer to the ground than the first gives it to the ground. Without any ground,
-/// nothing changes. `classes` must have ground and the three classes of vegetation.
+/// nothing changes. `classes` must have ground and high vegetation, which stands in for a lower
+/// class that it lacks.
 void split_vegetation(const Tensor& xyz, std::span<const int64_t> classes,
                       std::array<double, 3> limits, const Tensor& probabilities);
 
