@@ -181,7 +181,7 @@ Job add_predict(CLI::App& command) {
   heading(command, "Labels and boxes");
   add_list(command, "--keep", request->keep,
            "For semantic segmentation: the classes, by code or name, whose points keep the label "
-           "that they have, as those of classes that the model lacks always do. Default: none.");
+           "that they have, as those of classes that the model never learnt do. Default: none.");
   add_list(command, "--unlabelled", request->unlabelled,
            "For semantic segmentation: further codes that mean \"no label\", so that their points "
            "are labelled. Default: none.");

@@ -233,10 +233,10 @@ def test_merged_vegetation_is_labelled_again_and_keeps_its_lowest_height(
     assert is_lower.sum() > 50 and not np.isin(after, (3, 4)).any()
     assert (after[before == GROUND] == GROUND).mean() > 0.999
 
-    (tmp_path / "cars").mkdir()
-    shutil.copy(labelled, tmp_path / "cars")
-    (tmp_path / "cars/classes.txt").write_text("3 low plants and grass\n4 cars\n")
-    assert np.array_equal(np.isin(relabelled(tmp_path / "cars", "kept"), (3, 4)), before == 4)
+    (tmp_path / "road").mkdir()
+    shutil.copy(labelled, tmp_path / "road")
+    (tmp_path / "road/classes.txt").write_text("3 scrub\n4 street lights\n")
+    assert np.array_equal(np.isin(relabelled(tmp_path / "road", "kept"), (3, 4)), before == 4)
 
     ok(*tune, "--from", tmp_path / "mapped", "--map", "3=2,4=5", "--out", tmp_path / "lawn")
     for run, merged, heights in (
@@ -245,6 +245,30 @@ def test_merged_vegetation_is_labelled_again_and_keeps_its_lowest_height(
     ):
         task = ok("recipes", tmp_path / run / "config.yaml")["task"]
         assert (task["merged_vegetation"], task["vegetation_heights"]) == (merged, heights)
+
+
+@pytest.mark.parametrize(
+    ("rule", "sources", "target"), [("3=2", (3,), 2), ("4,5=3", (4, 5), 3), ("3=0", (), 0)]
+)
+def test_a_run_writes_its_vegetation_as_its_map_says(
+    points, labelled, tmp_path, rule, sources, target
+):
+    (tmp_path / "in").mkdir()
+    points.write(tmp_path / "in/a.laz")
+    tune = ("finetune", tmp_path / "in", "--task", "segment", "--from", MODEL, "--steps", 0)
+    ok(*tune, "--map", rule, "--out", tmp_path / "run")
+
+    def predicted(name, *options):
+        source = labelled.with_name("raw.laz")
+        ok("predict", tmp_path / "run", source, *options, "--out", tmp_path / name)
+        return np.array(laspy.read(tmp_path / name).classification)
+
+    before = np.array(laspy.read(labelled).classification)
+    assert all((before == code).sum() > 20 for code in (3, 4, 5))
+    after = predicted("mapped.laz")
+    assert not np.isin(after, sources).any()
+    assert (after == np.where(np.isin(before, sources), target, before)).mean() > 0.999
+    assert np.array_equal(predicted("undone.laz", "--map", "3=3,4=4,5=5"), before)
 
 
 def test_one_sided_labels_do_not_spread_over_the_survey(points, labelled, tmp_path):

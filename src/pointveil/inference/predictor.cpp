@@ -2,12 +2,35 @@
 
 #include <torch/utils.h>
 
+#include "pointveil/core/asprs.h"
 #include "pointveil/core/hash.h"
 #include "pointveil/core/threads.h"
 #include "pointveil/data/labels/partial_labels.h"
 #include "pointveil/data/scenes/scan_checks.h"
 
 namespace pointveil::inference {
+namespace {
+
+/// The rules of a run's own map for the heights of vegetation that it kept from another run. After
+/// training with `--map 3=2`, what the head still takes for low vegetation is ground.
+data::CodeMap rules_for_kept_vegetation(const data::ReadOptions& reading,
+                                        const data::LabelMap& labels) {
+  const auto is_vegetation = [&](int64_t code) {
+    return code <= asprs::kHighVegetation && labels.class_index_of(code) >= 0 &&
+           data::suits_standard_code(data::name_of(labels.names, code), code);
+  };
+  data::CodeMap rules = reading.trained_map.for_removed_codes();
+  std::erase_if(rules.targets, [&](const auto& rule) {
+    const auto [source, target] = rule;
+    const bool is_ground = target == asprs::kGround && data::has_standard_ground(labels.names) &&
+                           labels.class_index_of(target) >= 0;
+    return !is_vegetation(source) || !(is_ground || is_vegetation(target)) ||
+           reading.new_rules().targets.contains(source);
+  });
+  return rules;
+}
+
+}  // namespace
 
 Predictor::Predictor(TrainedModel model, InferenceOptions options)
     : model_(std::move(model)),
@@ -60,7 +83,8 @@ std::vector<int64_t> Predictor::codes_to_score(std::vector<std::string> words) c
   return codes;
 }
 
-void Predictor::map_classes(const data::CodeMap& map) {
+void Predictor::map_classes(const data::CodeMap& asked) {
+  const data::CodeMap map = rules_for_kept_vegetation(options_.reading, labels_).then(asked);
   if (map.empty()) return;
   merged_ = map;
   std::map<int64_t, std::vector<std::string>> members;

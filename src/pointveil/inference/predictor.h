@@ -122,8 +122,9 @@ class Predictor {
 
   // The rest is for models of scans.
 
-  /// Merges and renames the predicted classes. It may be called once.
-  void map_classes(const data::CodeMap& map);
+  /// Merges and renames the predicted classes, after the run's own map has merged its kept
+  /// vegetation. It may be called once.
+  void map_classes(const data::CodeMap& asked);
   /// Takes the names that some data gives to codes, except for the model's own classes.
   void add_names(const data::ClassNames& names);
   /// Whether a point with this code gets a new label: it has none, or one of the model's classes,

@@ -87,7 +87,8 @@ bool has_standard_ground(const ClassNames& names) {
 }
 
 bool suits_standard_code(const std::string& name, int64_t code) {
-  static const std::regex plants("veg|tree|canopy|forest|shrub|bush|hedge|grass",
+  // "tree" must begin a word, as "street" contains it.
+  static const std::regex plants("veg|(^|[^a-z])tree|canopy|forest|shrub|scrub|bush|hedge|grass",
                                  std::regex::icase);
   static const std::regex buildings("building|roof|house", std::regex::icase);
   if (code == asprs::kBuilding) return std::regex_search(name, buildings);

@@ -65,7 +65,7 @@ class MeanIou final : public Metric {
     }
     if (!absent.empty()) {
       result.warnings.push_back(fmt::format(
-          "The data lacks {} of the model's {} classes, so miou is the mean over the others. If "
+          "The data lacks {} of the {} scored classes, so miou is the mean over the others. If "
           "the data has merged classes, --map merges the model's too.",
           absent.size(), absent.size() + ious.size()));
     }
