@@ -18,6 +18,14 @@ from surveys import BUILDING, CLEARANCE, GROUND, UNSCORED, VEGETATION, terrain
 
 PROGRAM = Path(__file__).parents[1] / "build" / "pointveil"
 
+# The options with which a model is adapted, and those with which it is scored before and after.
+THREE_CLASSES, ONE_VEGETATION = ("--classes", "2,5,6"), ("--map", "3,4=5")
+CLASSES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "three": (THREE_CLASSES, THREE_CLASSES + ONE_VEGETATION),
+    "merged": (ONE_VEGETATION, THREE_CLASSES + ONE_VEGETATION),
+    "all": ((), ("--classes", "2,3,4,5,6")),
+}
+
 
 def errors_and_confidence(truth: Path, predicted: Path) -> tuple[np.ndarray, np.ndarray]:
     """Whether each point that surveys.py scores is wrong, and the model's confidence in it.
@@ -71,31 +79,62 @@ def pointveil(*words: object) -> dict[str, float]:
 
 
 def cut_at_median_x(site: Path, out: Path) -> None:
-    """Writes the west of a site to out/train, and its east to out/test."""
+    """Writes the west of a site to out/train, and its east to out/test.
+
+    Classes that the model lacks become unlabelled, as it would be trained in full to learn them.
+    """
     files = {path.name: laspy.read(path) for path in site.glob("*.laz")}
     median = np.median(np.concatenate([np.array(las.x) for las in files.values()]))
     for name, las in files.items():
+        codes = np.array(las.classification)
+        las.classification = np.where(np.isin(codes, (GROUND, *VEGETATION, BUILDING)), codes, 0)
         for split, rows in {"train": las.x < median, "test": las.x >= median}.items():
             if np.any(rows):
                 (out / split).mkdir(parents=True, exist_ok=True)
                 las[np.array(rows)].write(out / split / name)
 
 
-def measure_adapting(run: str, site: Path, labels: str, seeds: int, in_full: bool) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        data, classes = Path(folder) / "data", ("--classes", "2,5,6")
-        cut_at_median_x(site, data)
-        # The site's code 5 is all vegetation, so the model's three heights count as that.
-        before = pointveil("evaluate", run, data, *classes, "--map", "3,4=5")["miou"]
-        print(f"{site.name:26} not adapted {before:.1f}")
-        for seed in range(seeds):
-            out, start = Path(folder) / str(seed), time.perf_counter()
-            options = ("--from", run, "--labels", labels, "--seed", seed, "--out", out)
-            settings = ("--set", "train.adaptation_steps=0") if in_full else ()
-            pointveil("finetune", data, "--task", "segment", *classes, *options, *settings)
+def keep_labels_in_patches(folder: Path, width: float, seed: int) -> None:
+    """Leaves the labels in one square around a random point of each class, and removes the rest."""
+    files = {path: laspy.read(path) for path in sorted(folder.glob("*.laz"))}
+    xy = np.concatenate([las.xyz[:, :2] for las in files.values()])
+    codes = np.concatenate([np.array(las.classification) for las in files.values()])
+    random = np.random.default_rng(seed)
+    centres = [random.choice(xy[codes == code]) for code in np.unique(codes[codes > 0])]
+    for path, las in files.items():
+        distance = np.min([np.abs(las.xyz[:, :2] - centre).max(1) for centre in centres], axis=0)
+        las.classification = np.where(distance < width / 2, np.array(las.classification), 0)
+        las.write(path)
+
+
+def measure_adapting(site: Path, args: argparse.Namespace) -> list[float]:
+    """Returns the mIoU that adapting adds with each seed.
+
+    The control has the same options and no steps, as dropping classes raises the score by itself.
+    """
+    training, scoring = CLASSES[args.classes]
+    if not args.patches:
+        training += ("--labels", args.labels)
+    if args.in_full:
+        training += ("--set", "train.adaptation_steps=0")
+    gains = []
+    for seed in range(args.seeds):
+        with tempfile.TemporaryDirectory() as folder:
+            data, control, out = (Path(folder) / name for name in ("data", "control", "run"))
+            cut_at_median_x(site, data)
+            if args.patches:
+                keep_labels_in_patches(data / "train", args.patches, seed)
+            tune = ("finetune", data, "--task", "segment", "--from", args.run, "--seed", seed)
+            pointveil(*tune, *training, "--steps", 0, "--out", control)
+            start = time.perf_counter()
+            pointveil(*tune, *training, "--out", out)
             seconds = time.perf_counter() - start
-            after = pointveil("evaluate", out, data)["miou"]
-            print(f"{site.name:26} seed {seed}      {after:.1f} in {seconds:.0f} s", flush=True)
+            before, after = (
+                pointveil("evaluate", run, data, *scoring)["miou"] for run in (control, out)
+            )
+        print(f"{site.name:26} seed {seed}: {before:.1f} to {after:.1f} in {seconds:.0f} s")
+        gains.append(after - before)
+    return gains
 
 
 def main() -> None:
@@ -107,15 +146,18 @@ def main() -> None:
     adapt = jobs.add_parser("adapt")
     adapt.add_argument("run")
     adapt.add_argument("sites", type=Path, nargs="+")
-    adapt.add_argument("--labels", default="10/class")
+    adapt.add_argument("--classes", choices=CLASSES, default="three")
+    labels = adapt.add_mutually_exclusive_group()
+    labels.add_argument("--labels", default="10/class")
+    labels.add_argument("--patches", type=float, metavar="METRES", help="label squares this wide")
     adapt.add_argument("--seeds", type=int, default=3)
     adapt.add_argument("--in-full", action="store_true", help="train in full, and not gently")
     args = parser.parse_args()
     if args.job == "confidence":
         measure_confidence(args.truth, args.predicted)
         return
-    for site in args.sites:
-        measure_adapting(args.run, site, args.labels, args.seeds, args.in_full)
+    gains = [gain for site in args.sites for gain in measure_adapting(site, args)]
+    print(f"mean gain {np.mean(gains):+.1f}, worst of {len(gains)} runs {min(gains):+.1f}")
 
 
 if __name__ == "__main__":
